@@ -1,0 +1,72 @@
+/* Arenas: bump allocation from a chain of chunks, freed all at once. */
+#include "kernel/base/context.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { FIRST_CHUNK = 8 << 10, LARGEST_CHUNK = 1 << 20 };
+static const size_t LARGEST_BLOCK = (size_t)1 << 34;
+
+struct epi_chunk {
+    struct epi_chunk *previous;
+    char bytes[];
+};
+
+struct epi_deferred {
+    struct epi_deferred *previous;
+    void (*release)(void *resource);
+    void *resource;
+};
+
+static char *add_chunk(epi_ctx *cx, size_t size) {
+    struct epi_chunk *chunk = malloc(sizeof *chunk + size);
+    if (!chunk) epi_raise(cx, "out of memory");
+    chunk->previous = cx->arena->chunks;
+    cx->arena->chunks = chunk;
+    cx->arena->size += size;
+    return chunk->bytes;
+}
+
+void *epi_alloc_slowly(epi_ctx *cx, size_t size) {
+    epi_arena *arena = cx->arena;
+    if (size > LARGEST_BLOCK) epi_raise(cx, "out of memory");
+    size = (size + 7) & ~(size_t)7;
+    size_t chunk_size = arena->size < FIRST_CHUNK ? FIRST_CHUNK : arena->size;
+    if (chunk_size > LARGEST_CHUNK) chunk_size = LARGEST_CHUNK;
+    if (size > chunk_size / 4) return add_chunk(cx, size);
+    char *block = add_chunk(cx, chunk_size);
+    arena->next = block + size;
+    arena->end = block + chunk_size;
+    return block;
+}
+
+void *epi_alloc_zeroed(epi_ctx *cx, size_t count, size_t size) {
+    if (size && count > LARGEST_BLOCK / size) epi_raise(cx, "out of memory");
+    return memset(epi_alloc(cx, count * size), 0, count * size);
+}
+
+void *epi_grow(epi_ctx *cx, void *items, int count, int *capacity, size_t item_size) {
+    if (count > INT_MAX / 2) epi_raise(cx, "out of memory");
+    const int larger = count ? 2 * count : 4;
+    void *moved = epi_alloc(cx, (size_t)larger * item_size);
+    if (count) memcpy(moved, items, (size_t)count * item_size);
+    *capacity = larger;
+    return moved;
+}
+
+void epi_defer(epi_ctx *cx, void (*release)(void *resource), void *resource) {
+    struct epi_deferred *entry = epi_alloc(cx, sizeof *entry);
+    *entry = (struct epi_deferred){cx->arena->deferred, release, resource};
+    cx->arena->deferred = entry;
+}
+
+void epi_arena_free(epi_arena *arena) {
+    for (struct epi_deferred *entry = arena->deferred; entry; entry = entry->previous)
+        entry->release(entry->resource);
+    for (struct epi_chunk *chunk = arena->chunks, *previous; chunk; chunk = previous) {
+        previous = chunk->previous;
+        free(chunk);
+    }
+    *arena = (epi_arena){.movable = arena->movable};
+}

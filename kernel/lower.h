@@ -1,0 +1,78 @@
+/* Lowering: an actor says, as arithmetic on the tape, what it does between events.
+ *
+ * An actor that has lowered itself sleeps: it is neither fired nor committed, and the tape stands
+ * in for it. It wakes for any iteration in which an input departs from what it was lowered with, a
+ * request of its own is due (from microstep 0 of that time up to the microstep asked for), or one
+ * of its alarms is true. So `lower` promises that in all other iterations `fire` would send exactly
+ * these outputs, bit for bit, and `commit` would change nothing. It returns false if it cannot
+ * promise that; the actor then stays awake, which is slower and always right.
+ *
+ * An actor that a flag of an absent port keeps from being ready sleeps without being asked. */
+#ifndef EPI_KERNEL_LOWER_H
+#define EPI_KERNEL_LOWER_H
+
+#include "kernel/actor.h"
+#include "kernel/tape/tape.h"
+
+/* A signal between events: always absent, always a boolean, int or double given by a term, or
+ * EPI_UNKNOWN: not on the tape. Operations on an unknown wave give an unknown wave, and an actor
+ * that outputs one, or sets an alarm by one, has declined. */
+typedef struct {
+    epi_kind kind;
+    epi_term term;
+} epi_wave;
+
+static inline bool epi_wave_is_absent(epi_wave w) { return w.kind == EPI_ABSENT; }
+
+/* Arithmetic on waves, exactly as on tokens; unknown where the tape has no equivalent. */
+
+epi_wave epi_wave_constant(epi_tape *tape, epi_value v);
+epi_wave epi_wave_convert(epi_wave w, const epi_type *type);
+epi_wave epi_wave_unary(epi_tape *tape, epi_operator op, epi_wave a);
+epi_wave epi_wave_binary(epi_tape *tape, epi_operator op, epi_wave a, epi_wave b);
+/* The branches must be of one kind. */
+epi_wave epi_wave_select(epi_tape *tape, epi_wave condition, epi_wave a, epi_wave b);
+/* A built-in function of the expression language. */
+epi_wave epi_wave_call(epi_tape *tape, const char *name, const epi_wave *arguments, int count);
+
+/* Gives the wave of a name that is bound to a parameter, a local, or (with its arguments) a host
+ * function. */
+typedef struct epi_wave_source {
+    epi_wave (*find)(const struct epi_wave_source *source, const epi_binding *binding,
+                     const epi_wave *arguments, int count);
+} epi_wave_source;
+epi_wave epi_wave_of_expr(epi_ctx *cx, epi_tape *tape, const epi_expr *expr, const epi_scope *scope,
+                          const epi_wave_source *source);
+
+/* For `lower` hooks */
+
+epi_tape *epi_lower_tape(epi_lowering *l);
+/* An input, converted to the port's type. An output that is not given is absent. The hook of an
+ * actor with EPI_LATE ports is called twice: those read as unknown the first time, when only its
+ * outputs count, and all else that it declares counts the second time. */
+epi_wave epi_lower_in(epi_lowering *l, int port, int channel);
+void epi_lower_out(epi_lowering *l, int port, int channel, epi_wave w);
+bool epi_lower_is_second_pass(const epi_lowering *l);
+/* A parameter by its index in the actor's table, and by its index in the model. */
+epi_wave epi_lower_param(epi_lowering *l, int param);
+epi_wave epi_lower_variable(epi_lowering *l, int param);
+/* The time of the actor's director, in seconds. */
+epi_wave epi_lower_time(epi_lowering *l);
+/* A token in the actor's state struct (not in a list), which is read again after each commit. */
+epi_wave epi_lower_held(epi_lowering *l, const epi_value *token);
+/* The lowering holds only while these bytes of the state struct stay as they are now. */
+void epi_lower_assume(epi_lowering *l, const void *bytes, size_t size);
+/* Wakes the actor whenever a boolean wave is true. */
+void epi_lower_alarm(epi_lowering *l, epi_wave condition);
+
+/* The value of one of the actor's continuous states, and its derivative. */
+struct epi_variable;
+epi_wave epi_lower_state(epi_lowering *l, struct epi_variable *variable);
+void epi_lower_rate(epi_lowering *l, struct epi_variable *variable, epi_wave rate);
+
+/* Ready-made hooks: for an actor that does nothing while all its inputs are absent, and for one
+ * that does nothing, whatever its continuous inputs, except at the times that it requests. */
+bool epi_lower_reactive(epi_lowering *l, epi_actor *a);
+bool epi_lower_timed(epi_lowering *l, epi_actor *a);
+
+#endif

@@ -1,0 +1,135 @@
+/* The model: the immutable result of elaboration, which any number of runs and threads share. */
+#ifndef EPI_KERNEL_MODEL_H
+#define EPI_KERNEL_MODEL_H
+
+#include "kernel/class.h"
+#include "kernel/expr/expr.h"
+
+/* The type of a port or a parameter. */
+typedef struct {
+    const epi_type *type;
+    bool declared;
+    struct epi_type_readers *readers; /* inference's own */
+} epi_typevar;
+
+/* A run keeps the values in an array with the same indices. */
+typedef struct {
+    const epi_node *node;
+    const epi_param_def *def; /* NULL unless a descriptor defines it */
+    epi_value value;          /* at the start; absent if blank */
+    epi_typevar type;
+    bool assigned; /* something in the model may assign it during a run */
+    bool varies;   /* it is assigned or tunable, or follows one that is; else it is a constant */
+    int owner;     /* the unit in whose table it is, or -1 */
+    const epi_code *code; /* if it follows others that vary */
+    epi_ints followers;   /* those that follow it, directly or not, in an order to evaluate them */
+} epi_param;
+
+/* How an input channel keeps tokens. The director of the reader decides. */
+typedef enum {
+    EPI_QUEUE,  /* first in, first out */
+    EPI_CELL,   /* unknown, absent or one token; it only ever goes from unknown to known */
+    EPI_LATEST, /* the last thing written; reading leaves it there */
+} epi_receiver_kind;
+
+/* One channel of one port of one unit. */
+typedef struct {
+    int unit, port, channel;
+} epi_endpoint;
+
+typedef struct {
+    epi_endpoint at;
+    int director;     /* the composite unit whose director governs it */
+    epi_ints senders; /* indices in model->senders */
+} epi_receiver;
+
+typedef struct {
+    epi_endpoint at;
+    epi_ints receivers; /* in link order */
+} epi_sender;
+
+/* A port receives on one run of channels and sends on another. An input of an atomic actor only
+ * receives, and an output only sends. An input of an opaque composite receives outside and sends
+ * inside; its output receives inside and sends outside. */
+typedef struct {
+    unsigned flags;
+    int first_receiver, receivers;
+    int first_sender, senders;
+    int param;        /* of an EPI_PARAMETER port, else -1 */
+    int first_signal; /* of an EPI_RECORDED port, else -1 */
+    bool fed;         /* some channel has a sender */
+    /* Parameters of the port, or -1: its defaultValue (if not blank), and its dataflow rates. */
+    int default_param, rate_param, initial_param;
+    epi_typevar type;
+    const epi_node *node;
+} epi_port;
+
+/* An atomic actor or an opaque composite. Transparent composites leave no unit. */
+struct epi_unit {
+    const epi_node *node;
+    const epi_node *director_node; /* of a composite */
+    const epi_class *def;          /* a composite's is that of its director */
+    int index, rank;               /* in model->units; among its siblings */
+    epi_unit *parent;
+    EPI_VECTOR(epi_unit *) children; /* in actor order */
+    /* Hidden sinks that record probed ports here. Where receivers are cells they are children too;
+     * elsewhere the runtime serves them, so that they disturb no schedule. */
+    EPI_VECTOR(epi_unit *) probes;
+    unsigned traits; /* its class's, which `declare` may amend */
+    epi_port *ports; /* those of the descriptor, then those that the model adds */
+    int port_count;
+    int first_param; /* the parameters of def's table are consecutive from here */
+    /* Of a composite: the receivers that its director governs, which are consecutive, and the
+     * director's startTime, stopTime and clock rate parameters. */
+    int first_receiver, receivers;
+    int start_param, stop_param, rate_param;
+    epi_causality causality;
+    const void *plan; /* whatever its class prepared */
+};
+
+/* A column of the result. */
+typedef struct {
+    const char *name;   /* "Plot.input[0]" */
+    const char *legend; /* or NULL */
+    epi_endpoint at;
+} epi_signal_def;
+
+typedef struct epi_model {
+    epi_arena arena; /* holds everything here */
+    const char *path;
+    const epi_node *tree;
+    double resolution;
+    EPI_VECTOR(epi_unit *) units; /* depth first; the top level is first */
+    EPI_VECTOR(epi_param) params;
+    EPI_VECTOR(epi_receiver) receivers;
+    EPI_VECTOR(epi_sender) senders;
+    EPI_VECTOR(epi_signal_def) signals;
+    const epi_object_ops *objects;
+    const char *solver; /* chosen in place of the model's own, or NULL */
+} epi_model;
+
+/* The index of a unit's port, or -1. */
+int epi_unit_port(const epi_unit *unit, const char *name);
+/* The token that stands for an element of the model in expressions. */
+epi_value epi_node_object(const epi_node *node);
+
+/* Causality. `live` is the unit's actor when a run asks again, for state-dependent answers, and
+ * otherwise NULL. Results are allocated in cx->arena. */
+
+epi_causality epi_causality_of(epi_ctx *cx, const epi_model *model, const epi_unit *unit,
+                               const epi_actor *live);
+/* Fills c for a composite from the paths through its children. */
+void epi_causality_by_paths(epi_ctx *cx, const epi_model *model, const epi_unit *composite,
+                            const epi_actor *live, epi_causality *c);
+
+typedef struct {
+    int *of_receiver; /* by receiver, counted from composite->first_receiver */
+    int *of_child;    /* by rank */
+    int deepest;
+    const char *loop; /* if there is a delay-free loop: its ports, a line each, with their places */
+} epi_depths;
+/* Receivers for which `cut` (indexed as of_receiver; may be NULL) is true count as unfed. */
+epi_depths epi_depths_of(epi_ctx *cx, const epi_model *model, const epi_unit *composite,
+                         const epi_actor *live, const bool *cut);
+
+#endif

@@ -1,0 +1,89 @@
+/* The tree: a model as its files describe it, with classes instantiated and nothing evaluated. */
+#ifndef EPI_KERNEL_TREE_H
+#define EPI_KERNEL_TREE_H
+
+#include "kernel/base/text.h"
+
+typedef struct epi_node epi_node;
+typedef struct epi_class epi_class;
+typedef struct epi_loader epi_loader;
+
+/* Each is also a name space among the members of a node. */
+typedef enum { EPI_PROPERTY, EPI_PORT, EPI_ENTITY, EPI_RELATION, EPI_NODE_KINDS } epi_node_kind;
+
+/* What a property is. */
+typedef enum {
+    EPI_ROLE_MARKER,     /* no value that matters */
+    EPI_ROLE_EXPRESSION, /* a parameter */
+    EPI_ROLE_STRING,     /* a parameter in string mode */
+    EPI_ROLE_LITERAL,    /* plain text, in no scope */
+    EPI_ROLE_TYPE,       /* a parameter whose type is declared for its container */
+    EPI_ROLE_SCOPE,      /* its parameters count as its container's */
+    EPI_ROLE_DIRECTOR,
+    EPI_ROLE_DRAWING, /* kept for diagrams and plots, and never evaluated */
+} epi_role;
+
+enum {
+    EPI_NODE_INPUT = 1 << 0,
+    EPI_NODE_OUTPUT = 1 << 1,
+    EPI_NODE_MULTIPORT = 1 << 2,
+    EPI_NODE_PORT_PARAMETER = 1 << 3, /* both the parameter and its port */
+    EPI_NODE_CLASS = 1 << 4,          /* a class definition, which never runs */
+    EPI_NODE_BUILT_IN = 1 << 5,       /* made from a descriptor */
+    EPI_NODE_GIVEN = 1 << 6,          /* its text comes from a file or an override */
+    EPI_NODE_SHORT_FORM = 1 << 7,     /* written in the short form */
+};
+
+typedef EPI_VECTOR(epi_node *) epi_nodes;
+
+struct epi_node {
+    epi_site site; /* name, container, file and line */
+    epi_node_kind kind;
+    epi_role role;
+    unsigned flags;
+    int slot; /* set by elaboration, else -1: index of the parameter, the unit, or the unit's port
+               */
+    const char *class_name; /* of the built-in class at the root of its ancestry, in full */
+    const epi_class *def;   /* of an entity, a director or a transition; else NULL */
+    const char *text;       /* a property's value, or NULL */
+    /* In creation order: those of the descriptor first, in its order. */
+    epi_nodes members[EPI_NODE_KINDS];
+    /* A port's relations in link order (NULL for an empty position); on a relation, `outside` has
+     * its ports in link order and `inside` the relations joined to it. */
+    epi_nodes outside, inside;
+    struct epi_node_extra *extra; /* the loader's own */
+};
+
+static inline epi_node *epi_node_parent(const epi_node *node) {
+    return (epi_node *)node->site.parent;
+}
+/* NULL if there is none. These only read, so threads may share a finished tree. */
+epi_node *epi_node_member(const epi_node *node, epi_node_kind kind, const char *name);
+/* Follows a dotted path through members of any kind, to one of `kind`. */
+epi_node *epi_node_find(const epi_node *node, epi_node_kind kind, const char *path);
+/* The text of a property of `node`, or NULL. */
+const char *epi_node_text(const epi_node *node, const char *property);
+/* The director property of a composite, or NULL. */
+epi_node *epi_node_director(const epi_node *node);
+/* The label to show in place of the name, the text of <configure>, and the name of the MoML class
+ * that it was made from; each NULL if there is none. */
+const char *epi_node_display_name(const epi_node *node);
+const char *epi_node_configuration(const epi_node *node);
+const char *epi_node_origin(const epi_node *node);
+/* Compares the `_createdBy` of the top level with `version`, as strcmp; none counts as newest. */
+int epi_node_compare_version(const epi_node *node, const char *version);
+
+/* Editing, for classes that build their own contents. Each acts as the MoML element would:
+ * a member that exists is reopened. `class_name` and `text` may be NULL. */
+epi_ctx *epi_loader_ctx(epi_loader *loader);
+epi_node *epi_tree_add(epi_loader *loader, epi_node *parent, epi_node_kind kind, const char *name,
+                       const char *class_name, const char *text);
+epi_node *epi_tree_copy(epi_loader *loader, const epi_node *original, epi_node *parent,
+                        const char *name);
+void epi_tree_remove(epi_loader *loader, epi_node *node);
+/* Appends a link: inside the port if the relation lies within the port's entity. */
+void epi_tree_link(epi_loader *loader, epi_node *port, epi_node *relation);
+/* As <connect>: joins two ports, named by paths from `composite`. */
+void epi_tree_connect(epi_loader *loader, epi_node *composite, const char *from, const char *to);
+
+#endif

@@ -1,0 +1,157 @@
+/* A run: all that changes while a model executes. */
+#ifndef EPI_KERNEL_RUN_H
+#define EPI_KERNEL_RUN_H
+
+#include "kernel/model.h"
+
+#include <stdatomic.h>
+
+typedef struct epi_run epi_run;
+
+/* A zero leaves the choice to the model. */
+typedef struct {
+    bool has_seed, has_stop_time;
+    uint64_t seed; /* if there is none, the run picks one for whatever the model leaves unseeded */
+    double stop_time;
+    int64_t iterations;
+    double rtol, atol, step, interval;
+    bool stop_at_zeno;
+    int64_t max_microsteps; /* at one instant */
+    bool realtime;
+    bool write_anywhere; /* file actors may write outside the working directory */
+    bool no_native;      /* refuse code that comes with a model */
+} epi_settings;
+
+typedef struct {
+    int64_t iterations, steps, rejected_steps, events, evaluations, tape_evaluations;
+} epi_counters;
+
+/* What the owner of a run hears of it. Each member is optional; a clone starts with none. */
+typedef struct {
+    void *user;
+    /* The token is borrowed for the call. */
+    void (*record)(void *user, int signal, epi_tag tag, epi_value value);
+    /* A state machine has started in, or changed to, a state. */
+    void (*mode)(void *user, const epi_node *machine, const epi_node *state, epi_tag tag);
+    /* Text that the model writes to standard output. */
+    void (*print)(void *user, const char *text);
+    /* Picks one of `count` labelled alternatives, or returns -1 to leave it to chance. */
+    int (*choose)(void *user, const epi_node *chooser, const char *const *labels, int count);
+    /* A figure for the summary, given when the run finishes. */
+    void (*statistic)(void *user, const epi_node *actor, const char *name, double value);
+    const atomic_bool *interrupt; /* stops the run between iterations */
+} epi_observer;
+
+/* The time of one director. */
+typedef struct {
+    epi_tag now;
+    epi_time start, stop;
+    epi_time outer_anchor, local_anchor;
+    double rate;
+    bool has_microsteps; /* else now.microstep stays 0 */
+    bool initializing;
+    bool stop_asked;  /* by an actor, for the end of this iteration */
+    bool stale_order; /* a child's causality or rates have changed */
+} epi_clock;
+
+/* A receiver in a run. */
+typedef struct {
+    epi_value latched; /* what the current firing sees */
+    epi_value token;   /* the cell, or the head of the queue */
+    epi_value memory;  /* what a port with a default, or a smooth input, falls back on */
+    epi_list behind;   /* the rest of the queue */
+    /* The members from here on are not state. */
+    epi_actor *reader, *director;
+    uint8_t kind;       /* an epi_receiver_kind */
+    uint8_t token_kind; /* an epi_kind that needs no conversion */
+    uint8_t habits;     /* the runtime's own */
+    int index;          /* in the model's receivers */
+} epi_channel;
+
+/* A port in a run. */
+typedef struct {
+    epi_channel *in;
+    const epi_sender *out;
+    int receivers, senders;
+    unsigned flags;
+    uint8_t token_kind; /* an epi_kind that is sure to fit the port's type */
+} epi_live_port;
+
+/* The state that the runtime keeps for every actor. */
+typedef struct {
+    int32_t waiting; /* tokens in its queues */
+    bool ended;      /* since its last start */
+} epi_status_bits;
+
+struct epi_actor {
+    const epi_class *def;
+    epi_run *run;
+    epi_ctx *cx;
+    void *state;
+    epi_live_port *ports;
+    const epi_value *params; /* its table's */
+    epi_actor *parent;       /* the composite whose director fires it */
+    epi_clock *clock;        /* that director's; the top level has its own here */
+    epi_channel *inputs;     /* the outside receivers of all its ports, which are consecutive */
+    int input_count;
+    unsigned input_flags; /* of all its connected inputs together */
+    epi_status_bits status;
+    int rank;
+    const epi_site *site;
+    const epi_unit *unit;
+    const void *plan;
+    void *cache;
+    /* Of a composite: */
+    epi_actor **children;
+    int child_count;
+    epi_clock *inside;
+};
+
+struct epi_run {
+    epi_ctx cx;
+    const epi_model *model;
+    double resolution;
+    epi_settings settings;
+    epi_observer observer;
+    epi_counters counters;
+    epi_actor *actors; /* by unit */
+    epi_channel *channels;
+    epi_value *params;
+    bool *pinned;               /* by parameter: assigned, so that it no longer follows its text */
+    epi_list deferred;          /* assignments for the end of the top-level iteration */
+    uint64_t chance;            /* the stream behind nondeterministic choices */
+    int64_t assignments;        /* a count that grows whenever a parameter changes */
+    int64_t instant_iterations; /* since time last advanced */
+    epi_time
+        horizon; /* epi_run_advance's limit, which a director that runs on by itself respects */
+    enum { EPI_RUN_NEW, EPI_RUN_GOING, EPI_RUN_DONE, EPI_RUN_FINISHED } phase;
+    epi_arena fixed; /* what lasts as long as the run and never moves */
+    epi_arena heap;  /* tokens and lists */
+    size_t collect_at;
+};
+
+/* These do not unwind: each returns false or NULL, and leaves the failure in run->cx.problem. */
+
+/* NULL only if memory runs out. The model must outlive the run. */
+epi_run *epi_run_create(const epi_model *model, const epi_settings *settings);
+void epi_run_destroy(epi_run *run);
+/* Sets a tunable parameter, before the start or between iterations. */
+bool epi_run_tune(epi_run *run, int param, epi_value value);
+/* Does the checks that need a run but fire nothing. Advancing does it too. */
+bool epi_run_setup(epi_run *run);
+/* Starts if need be, then does top-level iterations until the model is done, `count` have been
+ * done, or every tag up to `horizon` has been. */
+bool epi_run_advance(epi_run *run, int64_t count, epi_time horizon);
+/* Lets the actors check and close what they hold. Call it once, also after a failure. */
+bool epi_run_finish(epi_run *run);
+
+/* Snapshots, between iterations. */
+
+epi_run *epi_run_copy(epi_run *run);
+/* Gives all of the run's state to `write`, as bytes that hold no addresses. */
+bool epi_run_save(epi_run *run, void (*write)(void *user, const void *bytes, size_t size),
+                  void *user);
+/* Puts those bytes into a new run of the same model. */
+bool epi_run_load(epi_run *run, const void *bytes, size_t size);
+
+#endif

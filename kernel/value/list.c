@@ -1,0 +1,32 @@
+/* Growing and editing lists. */
+#include "kernel/value/list.h"
+
+enum { LONGEST_LIST = 1 << 28 };
+
+void epi_list_grow(epi_ctx *cx, epi_list *list, epi_shape shape) {
+    if (list->capacity >= LONGEST_LIST)
+        epi_raise(cx, "a queue has grown past %d entries", LONGEST_LIST);
+    const uint32_t capacity = list->capacity ? 2 * list->capacity : 4;
+    char *items = epi_alloc(cx, (size_t)capacity * shape.size);
+    for (uint32_t i = 0; i < list->count; i++)
+        memcpy(items + (size_t)i * shape.size, epi_list_at(list, (int)i), shape.size);
+    *list = (epi_list){items, 0, list->count, capacity, shape};
+}
+
+void *epi_list_insert(epi_ctx *cx, epi_list *list, epi_shape shape, int index) {
+    epi_list_push(cx, list, shape);
+    for (int i = epi_list_count(list) - 1; i > index; i--)
+        memcpy(epi_list_at(list, i), epi_list_at(list, i - 1), shape.size);
+    return epi_list_at(list, index);
+}
+
+void epi_list_remove(epi_list *list, int index) {
+    for (int i = index + 1; i < epi_list_count(list); i++)
+        memcpy(epi_list_at(list, i - 1), epi_list_at(list, i), list->shape.size);
+    list->count--;
+}
+
+void epi_list_resize(epi_ctx *cx, epi_list *list, epi_shape shape, int count) {
+    while (epi_list_count(list) < count) memset(epi_list_push(cx, list, shape), 0, shape.size);
+    list->count = (uint32_t)count;
+}

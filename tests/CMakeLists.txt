@@ -1,0 +1,17 @@
+find_library(CUNIT_LIBRARY cunit REQUIRED)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support_sources})
+target_link_libraries(test_support PUBLIC epicycle_static ${CUNIT_LIBRARY})
+target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+# Models stand in the tests as long string literals.
+target_compile_options(test_support PUBLIC -Wno-overlength-strings)
+
+# Each test_*.c is a program of its own.
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS test_*.c)
+foreach(source ${test_sources})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE test_support)
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()

@@ -1,0 +1,39 @@
+/* Running a model in a test. Results last until the test program ends. */
+#ifndef EPI_TESTS_SIMULATE_H
+#define EPI_TESTS_SIMULATE_H
+
+#include "kernel/elaborate/elaborate.h"
+#include "kernel/run/run.h"
+#include "tests/support/test.h"
+
+typedef struct {
+    double time;
+    int microstep;
+    double value;     /* NaN unless the token is a real number or a boolean */
+    const char *text; /* as the expression language prints it */
+} sample;
+
+typedef struct {
+    epi_fault fault;
+    const char *error;    /* "file:line: element: message", or "" */
+    const char *warnings; /* a line each */
+    epi_counters counters;
+    struct recording *recording;
+} outcome;
+
+typedef struct {
+    epi_elab_options model;
+    epi_settings run;
+} simulation;
+
+/* `model` is XML, or else a path from the root of the source tree. `how` may be NULL. */
+outcome simulate(const char *model, const simulation *how);
+/* The samples of a signal such as "Plot.input[0]". Returns how many. */
+int samples_of(outcome o, const char *signal, const sample **samples);
+/* The last value of a signal, or NaN. */
+double final_value(outcome o, const char *signal);
+/* "1@(0,1) 2@(0.5,1)" and "1 2". After a failure, each ends with the error. */
+const char *trace_of(outcome o, const char *signal);
+const char *values_of(outcome o, const char *signal);
+
+#endif
