@@ -9,7 +9,12 @@
 typedef struct {
     const epi_type *type;
     bool declared;
-    struct epi_type_readers *readers; /* inference's own */
+    /* Inference's own: */
+    bool constrained;
+    uint8_t raises;
+    const epi_node *node;
+    struct epi_type_reader *readers;
+    struct epi_constraint *cause;
 } epi_typevar;
 
 /* A run keeps the values in an array with the same indices. */
@@ -18,9 +23,10 @@ typedef struct {
     const epi_param_def *def; /* NULL unless a descriptor defines it */
     epi_value value;          /* at the start; absent if blank */
     epi_typevar type;
-    bool assigned; /* something in the model may assign it during a run */
-    bool varies;   /* it is assigned or tunable, or follows one that is; else it is a constant */
-    int owner;     /* the unit in whose table it is, or -1 */
+    bool assigned;   /* something in the model may assign it during a run */
+    bool varies;     /* it is assigned or tunable, or follows one that is; else it is a constant */
+    bool structural; /* elaboration consumed its value, so another value needs another model */
+    int owner;       /* the unit in whose table it is, or -1 */
     const epi_code *code; /* if it follows others that vary */
     epi_ints followers;   /* those that follow it, directly or not, in an order to evaluate them */
 } epi_param;
@@ -108,6 +114,12 @@ typedef struct epi_model {
     const char *solver; /* chosen in place of the model's own, or NULL */
 } epi_model;
 
+/* The class of the hidden units that record probed ports. */
+extern const epi_class epi_probe_class;
+
+/* A value as the parameter holds it: converted to its declared type, with the index of its choice
+ * in `detail`. Fails if the parameter may not take it. */
+epi_value epi_param_check(epi_ctx *cx, const epi_param *param, epi_value v);
 /* The index of a unit's port, or -1. */
 int epi_unit_port(const epi_unit *unit, const char *name);
 /* The token that stands for an element of the model in expressions. */
