@@ -1,0 +1,98 @@
+/* Reading a tape: its terms, the instructions of its programs, and what each opcode means. */
+#ifndef EPI_KERNEL_TAPE_GRAPH_H
+#define EPI_KERNEL_TAPE_GRAPH_H
+
+#include "kernel/tape/tape.h"
+
+#include <math.h>
+
+typedef struct {
+    epi_opcode op;
+    epi_term operands[3];
+    double value; /* of a constant */
+    int level;    /* the length of the longest path to a leaf */
+    bool varies;  /* it depends on a state or on time */
+} epi_tape_node;
+
+/* The pointer lasts until the next term is added. */
+const epi_tape_node *epi_tape_at(const epi_tape *tape, epi_term term);
+/* One more than the largest term, which is also the number of registers. */
+int epi_tape_size(const epi_tape *tape);
+/* All that some terms need, leaves included and operands first, in time proportional to its size.
+ * Returns how many. The array lasts until the next cone or program of this tape is made. */
+int epi_tape_cone(epi_tape *tape, const epi_term *results, int count, const epi_term **cone);
+
+static inline bool epi_op_is_leaf(epi_opcode op) { return op <= EPI_OP_TIME; }
+
+/* Registers. An operand that the operation does not have is register 0, which nothing uses. */
+typedef struct {
+    int32_t to, a, b, c;
+} epi_instruction;
+
+/* Instructions of one opcode, up to but not including `end`. */
+typedef struct {
+    epi_opcode op;
+    int end;
+} epi_batch;
+
+struct epi_program {
+    void (*native)(double *registers); /* NULL until it has been translated */
+    int64_t patience;                  /* runs until translating it is worth the cost */
+    epi_instruction *code;
+    epi_batch *batches;
+    epi_term *results, *leaves;
+    int length, batch_count, result_count, leaf_count;
+    epi_tape *tape;
+};
+
+/* epi_program_run, without machine code. */
+void epi_program_interpret(const epi_program *program, double *registers);
+/* Makes machine code now. Returns false where that cannot be done, which is harmless. */
+bool epi_program_translate(epi_program *program);
+
+/* Unlike C's pow, 1 to a power that is not finite is NaN. */
+double epi_op_pow(double a, double b);
+
+/* With a constant `op` this compiles to that one operation. */
+__attribute__((always_inline)) static inline double epi_op_apply(epi_opcode op, double a, double b,
+                                                                 double c) {
+    switch (op) {
+    case EPI_OP_ABS: return fabs(a);
+    case EPI_OP_SQRT: return sqrt(a);
+    case EPI_OP_CBRT: return cbrt(a);
+    case EPI_OP_EXP: return exp(a);
+    case EPI_OP_EXPM1: return expm1(a);
+    case EPI_OP_LOG: return log(a);
+    case EPI_OP_LOG1P: return log1p(a);
+    case EPI_OP_SIN: return sin(a);
+    case EPI_OP_COS: return cos(a);
+    case EPI_OP_TAN: return tan(a);
+    case EPI_OP_ASIN: return asin(a);
+    case EPI_OP_ACOS: return acos(a);
+    case EPI_OP_ATAN: return atan(a);
+    case EPI_OP_FLOOR: return floor(a);
+    case EPI_OP_NOT: return a == 0;
+    case EPI_OP_ADD: return a + b;
+    case EPI_OP_SUBTRACT: return a - b;
+    case EPI_OP_MULTIPLY:
+    case EPI_OP_AND: return a * b;
+    case EPI_OP_DIVIDE: return a / b;
+    case EPI_OP_FMOD: return fmod(a, b);
+    case EPI_OP_POW: return epi_op_pow(a, b);
+    case EPI_OP_ATAN2: return atan2(a, b);
+    case EPI_OP_HYPOT: return hypot(a, b);
+    case EPI_OP_MIN: return a < b || isnan(a) || (a == b && signbit(a)) ? a : b;
+    case EPI_OP_MAX: return a > b || isnan(a) || (a == b && signbit(b)) ? a : b;
+    case EPI_OP_LESS: return a < b;
+    case EPI_OP_LESS_EQUAL: return a <= b;
+    case EPI_OP_EQUAL: return a == b;
+    case EPI_OP_OR: return a > b ? a : b;
+    case EPI_OP_SELECT: return a != 0 ? b : c;
+    default: return NAN;
+    }
+}
+
+/* The same out of line, for an `op` that is not constant. */
+double epi_op_value(epi_opcode op, double a, double b, double c);
+
+#endif

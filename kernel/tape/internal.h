@@ -1,0 +1,27 @@
+/* The tape's own data, shared by the files that build it and that make its programs. */
+#ifndef EPI_KERNEL_TAPE_INTERNAL_H
+#define EPI_KERNEL_TAPE_INTERNAL_H
+
+#include "kernel/tape/graph.h"
+
+struct epi_tape {
+    epi_ctx *cx;
+    epi_arena *arena; /* a tape grows here, whatever arena is current by then */
+    EPI_VECTOR(epi_tape_node) nodes;
+    epi_term *table; /* open addressing over constants and operations, at most half full */
+    size_t table_size;
+    epi_term time;
+    int *registers; /* by term, once sealed */
+    struct {
+        int capacity;
+        uint64_t stamp, *stamps; /* by term: the latest walk that reached it */
+        epi_term *stack, *order;
+    } walk;
+};
+
+/* Zeroed memory that lasts as long as the tape. */
+void *epi_tape_alloc(epi_tape *tape, size_t count, size_t size);
+#define EPI_TAPE_NEW(tape, type, count)                                                            \
+    ((type *)epi_tape_alloc(tape, (size_t)(count), sizeof(type)))
+
+#endif

@@ -1,0 +1,21 @@
+/* Shorthands for the files that turn expressions into terms. */
+#ifndef EPI_KERNEL_TAPE_WAVE_H
+#define EPI_KERNEL_TAPE_WAVE_H
+
+#include "kernel/lower.h"
+
+static inline epi_wave epi_wave_unknown(void) { return (epi_wave){EPI_UNKNOWN}; }
+
+static inline bool epi_wave_is_number(epi_wave w) {
+    return w.kind == EPI_INT || w.kind == EPI_DOUBLE;
+}
+
+static inline epi_term epi_term_of(epi_tape *tape, epi_opcode op, epi_term a) {
+    return epi_tape_op(tape, op, a, 0, 0);
+}
+
+static inline epi_term epi_term_with(epi_tape *tape, epi_opcode op, epi_term a, double b) {
+    return epi_tape_op(tape, op, a, epi_tape_constant(tape, b), 0);
+}
+
+#endif
