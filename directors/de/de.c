@@ -1,0 +1,257 @@
+/* The discrete-event director: events in order of tag, depth, priority and posting. */
+#include "directors/de/de.h"
+
+/* Posting */
+
+static int32_t priority_of(const epi_actor *self, const epi_de_slot *slot) {
+    if (slot->priority < 0) return 0;
+    const epi_value priority = self->run->params[slot->priority];
+    return epi_is_present(priority) ? epi_integer(self->cx, priority) : 0;
+}
+
+static void post_later(epi_actor *self, int slot, epi_tag tag) {
+    epi_de_queue *q = &((epi_de_state *)self->state)->queue;
+    epi_de_post_later(self->cx, q, slot, priority_of(self, &epi_de_slots(q)[slot]), tag);
+}
+
+/* A token that comes while no tag is being served, or at microstep 0, which is not for events. */
+static void arrived_early(epi_actor *self, const epi_channel *channel) {
+    const epi_tag now = self->inside->now;
+    if (now.microstep == 0 && epi_param_bool(self, EPI_DE_ENFORCE_MICROSTEPS) &&
+        !self->inside->initializing)
+        epi_fail(channel->reader,
+                 "received a non-discrete event, at microstep 0; sample the signal first, or set "
+                 "the director's enforceMicrostepSemantics to false");
+    post_later(self, epi_de_channel_slot(self, channel),
+               (epi_tag){now.time, now.microstep ? now.microstep : 1});
+}
+
+static void arrived(epi_actor *self, epi_channel *channel) {
+    epi_de_state *s = self->state;
+    if (channel->reader->status.ended && channel->reader != self) {
+        epi_channel_reset(channel);
+    } else if (s->serving && self->inside->now.microstep > 0) {
+        const epi_de_slot *slot = &epi_de_slots(&s->queue)[epi_de_channel_slot(self, channel)];
+        epi_de_post_now(self->cx, &s->queue, slot->merged, priority_of(self, slot),
+                        ++s->queue.serial);
+    } else {
+        arrived_early(self, channel);
+    }
+}
+
+static epi_time request(epi_actor *self, epi_actor *child, epi_time t, int64_t microstep) {
+    const epi_clock *clock = self->inside;
+    if (t <= clock->now.time) {
+        t = clock->now.time;
+        if (microstep <= clock->now.microstep && !clock->initializing)
+            microstep = clock->now.microstep + 1;
+    }
+    if (child->status.ended) return t;
+    if (((epi_de_state *)self->state)->between) epi_request_outward(self, t, microstep);
+    post_later(self, child->rank, (epi_tag){t, microstep});
+    return t;
+}
+
+static void withdraw(epi_actor *self, epi_actor *child, epi_time t) {
+    epi_de_state *s = self->state;
+    const epi_tag tag = {t, 1}, now = self->inside->now;
+    if (epi_tag_before(tag, now)) return;
+    if (s->serving && !epi_tag_before(now, tag))
+        epi_de_withdraw_now(&s->queue, child->rank);
+    else
+        epi_de_withdraw_later(&s->queue, child->rank, tag);
+}
+
+static epi_time next_time(epi_actor *self) {
+    const epi_de_queue *q = &((epi_de_state *)self->state)->queue;
+    epi_time own = epi_de_next_actor(q) < 0 ? EPI_NEVER : self->inside->now.time;
+    if (epi_de_has_future(q)) own = epi_de_first_tag(q).time;
+    if (!self->parent) return own;
+    const epi_time outer = epi_local_time(self, epi_next_time(self->parent));
+    return own < outer ? own : outer;
+}
+
+static epi_time upcoming(epi_actor *self) {
+    const epi_de_queue *q = &((epi_de_state *)self->state)->queue;
+    return epi_de_has_future(q) ? epi_de_first_tag(q).time : self->inside->now.time;
+}
+
+/* Serving */
+
+/* Fires an actor, and again for as long as it is ready and has tokens waiting. */
+static void serve(epi_actor *child) {
+    int64_t fruitless = 0;
+    for (int32_t fewest = INT32_MAX; !child->status.ended && epi_prefire(child);) {
+        epi_fire(child);
+        if (!epi_postfire(child) || child->status.waiting == 0) return;
+        if (child->status.waiting < fewest)
+            fewest = child->status.waiting;
+        else if (++fruitless >= child->run->settings.max_microsteps)
+            epi_de_fail_unread(child);
+    }
+}
+
+/* Halfway to the limit, starts to note who is involved; past it, fails. */
+static void watch(epi_actor *self, epi_de_state *s, int64_t count, const char *what) {
+    const int64_t limit = self->run->settings.max_microsteps;
+    if (count <= limit / 2 + 1) s->suspect_from = s->queue.serial - 1;
+    if (count > limit || count >= INT32_MAX - 1) epi_de_fail_endless(self, what);
+}
+
+/* Serves every event of the first tag. Returns whether the last was one for the composite itself,
+ * which fires nothing. */
+static bool serve_tag(epi_actor *self, epi_de_state *s) {
+    epi_de_queue *q = &s->queue;
+    epi_run *run = self->run;
+    self->inside->now = epi_de_first_tag(q);
+    if (self->inside->now.microstep > 1) watch(self, s, self->inside->now.microstep, "microsteps");
+    epi_de_open_tag(self->cx, q);
+    s->serving = true;
+    epi_actor *child = NULL;
+    /* Each slot may have a turn before any counts as repetition. */
+    int64_t repeats = -(int64_t)q->slots.count;
+    for (int actor = epi_de_next_actor(q); actor >= 0; actor = epi_de_next_actor(q)) {
+        if (++repeats > 0) watch(self, s, repeats, "events at one tag");
+        do {
+            epi_de_take(q, 0);
+        } while (epi_de_next_actor(q) == actor);
+        child = &run->actors[actor];
+        if (child == self) continue;
+        run->counters.events++;
+        serve(child);
+    }
+    s->serving = false;
+    return child == self;
+}
+
+static bool has_event_by(const epi_de_queue *q, epi_time limit) {
+    return epi_de_has_future(q) && epi_de_first_tag(q).time <= limit;
+}
+
+/* An event for the composite itself does not close the iteration. */
+static void fire_top(epi_actor *self, epi_de_state *s) {
+    while (has_event_by(&s->queue, self->inside->stop) && serve_tag(self, s)) {
+    }
+}
+
+static bool is_due_inside(const epi_actor *self, const epi_de_queue *q) {
+    const epi_tag now = self->inside->now;
+    return has_event_by(q, now.time) &&
+           (!self->clock->has_microsteps || epi_de_first_tag(q).microstep <= now.microstep);
+}
+
+/* An output with no token is left unwritten, which a modal model can tell from absent. */
+static void pass_outputs(epi_actor *self) {
+    for (int port = 0; port < self->unit->port_count; port++) {
+        if (!(self->ports[port].flags & EPI_OUT)) continue;
+        for (int channel = 0; channel < epi_width(self, port); channel++) {
+            const epi_value token = epi_take(self, port, channel);
+            if (epi_is_present(token)) epi_send_at(self, port, channel, token);
+        }
+    }
+}
+
+static void fire_inside(epi_actor *self, epi_de_state *s) {
+    epi_pass_inputs(self);
+    while (is_due_inside(self, &s->queue)) {
+        s->past_stop = self->inside->now.time > self->inside->stop;
+        if (s->past_stop || !serve_tag(self, s) || self->clock->has_microsteps) break;
+    }
+    pass_outputs(self);
+}
+
+static bool has_outputs_left(const epi_actor *self) {
+    for (int port = 0; port < self->unit->port_count; port++)
+        if (self->ports[port].flags & EPI_OUT)
+            for (int channel = 0; channel < epi_width(self, port); channel++)
+                if (epi_has_new(self, port, channel)) return true;
+    return false;
+}
+
+/* The life cycle */
+
+static void adopt_microstep(epi_actor *self) {
+    if (self->clock->has_microsteps) self->inside->now.microstep = self->clock->now.microstep;
+}
+
+static void request_first_event(epi_actor *self, const epi_de_queue *q) {
+    if (epi_de_has_future(q))
+        epi_request_outward(self, epi_de_first_tag(q).time, epi_de_first_tag(q).microstep);
+}
+
+void epi_de_start(epi_actor *self, void *state) {
+    epi_de_state *s = state;
+    epi_clock *clock = self->inside;
+    epi_de_clear(&s->queue);
+    epi_de_order(self, &s->queue);
+    s->serving = s->between = s->past_stop = false;
+    clock->now.microstep = 0;
+    if (self->parent) adopt_microstep(self);
+    /* An actor may be sent a token before its own turn to start. */
+    for (int i = 0; i < self->child_count; i++) self->children[i]->status.ended = false;
+    clock->initializing = true;
+    for (int i = 0; i < self->child_count; i++) epi_start(self->children[i]);
+    clock->initializing = false;
+    if (clock->stop != EPI_NEVER && clock->stop >= clock->now.time)
+        post_later(self, epi_de_stop_slot(self), (epi_tag){clock->stop, 1});
+    if (!self->parent) return;
+    request_first_event(self, &s->queue);
+    s->between = true;
+}
+
+bool epi_de_ready(epi_actor *self, void *state) {
+    epi_de_state *s = state;
+    if (!self->parent) return true;
+    s->between = false;
+    epi_follow_clock(self);
+    adopt_microstep(self);
+    while (has_event_by(&s->queue, self->inside->now.time - 1))
+        epi_de_remove(&s->queue.future, 0, epi_de_slots(&s->queue));
+    return true;
+}
+
+void epi_de_fire(epi_actor *self, void *state) {
+    epi_de_state *s = state;
+    if (self->inside->stale_order) epi_de_order(self, &s->queue);
+    if (self->parent)
+        fire_inside(self, s);
+    else
+        fire_top(self, s);
+}
+
+void epi_de_commit(epi_actor *self, void *state) {
+    epi_de_state *s = state;
+    if (self->inside->stop_asked || s->past_stop) {
+        epi_end(self);
+    } else if (!self->parent) {
+        if (!has_event_by(&s->queue, self->inside->stop)) epi_end(self);
+    } else {
+        if (has_outputs_left(self))
+            epi_request_outward(self, self->inside->now.time, 1);
+        else
+            request_first_event(self, &s->queue);
+        s->between = true;
+    }
+}
+
+const epi_directing epi_de_directing = {
+    .domain = EPI_DOMAIN_DE,
+    .receivers = EPI_QUEUE,
+    .has_microsteps = true,
+    .request = request,
+    .withdraw = withdraw,
+    .arrived = arrived,
+    .next_time = next_time,
+    .upcoming = upcoming,
+};
+
+static const epi_param_def params[] = {EPI_DE_PARAMS};
+
+const epi_class epi_de_director_class = {
+    .name = "ptolemy.domains.de.kernel.DEDirector",
+    .short_name = "DE",
+    .doc = "Discrete events: fires an actor when a token reaches it or a time that it asked for "
+           "comes, in order of time, microstep and data dependency.",
+    EPI_PARAMS(params),
+    EPI_DE_BEHAVIOUR,
+};

@@ -1,0 +1,58 @@
+/* The discrete-event director, for directors that are DE with further parameters:
+ *
+ *     static const epi_param_def params[] = {EPI_DE_PARAMS, [EPI_DE_PARAM_COUNT] = {...}};
+ *     const epi_class my_class = {.name = ..., EPI_PARAMS(params), EPI_DE_BEHAVIOUR};
+ */
+#ifndef EPI_DIRECTORS_DE_H
+#define EPI_DIRECTORS_DE_H
+
+#include "directors/de/queue.h"
+#include "kernel/director.h"
+#include "kernel/lower.h"
+
+enum { EPI_DE_ENFORCE_MICROSTEPS, EPI_DE_PARAM_COUNT = 5 };
+
+/* Only the first affects a run. With no events left a model ends, where Ptolemy II would wait for
+ * ever if told not to stop. */
+#define EPI_DE_PARAMS                                                                              \
+    {"enforceMicrostepSemantics", "false", "boolean"},                                             \
+        {"stopWhenQueueIsEmpty", "true", "boolean"}, {"isCQAdaptive", "true", "boolean"},          \
+        {"minBinCount", "2", "int"}, {                                                             \
+        "binCountFactor", "2", "int"                                                               \
+    }
+
+typedef struct {
+    epi_de_queue queue;
+    int64_t suspect_from; /* slots posted since this serial are named if an instant never ends */
+    bool serving;         /* the present heap is open */
+    bool between;         /* an inner director is between iterations */
+    bool past_stop;       /* an inner director has come to an event after its stop time */
+} epi_de_state;
+
+void epi_de_prepare(epi_elab *e, epi_unit *unit);
+void epi_de_start(epi_actor *self, void *state);
+bool epi_de_ready(epi_actor *self, void *state);
+void epi_de_fire(epi_actor *self, void *state);
+void epi_de_commit(epi_actor *self, void *state);
+extern const epi_directing epi_de_directing;
+
+#define EPI_DE_BEHAVIOUR                                                                           \
+    .traits = EPI_EAGER, .state = EPI_SHAPE(epi_de_state, 0, EPI_DE_QUEUE_LISTS),                  \
+    .prepare = epi_de_prepare, .start = epi_de_start, .ready = epi_de_ready, .fire = epi_de_fire,  \
+    .commit = epi_de_commit, .lower = epi_lower_reactive, .directing = &epi_de_directing
+
+/* Between this folder's files */
+
+/* Slots: one for the requests of each child, by rank; one for the stop time; one a receiver. */
+static inline int epi_de_stop_slot(const epi_actor *self) { return self->child_count; }
+static inline int epi_de_channel_slot(const epi_actor *self, const epi_channel *channel) {
+    return self->child_count + 1 + channel->index - self->unit->first_receiver;
+}
+/* Makes the slots if there are none, and gives them new depths if the order is stale. */
+void epi_de_order(epi_actor *self, epi_de_queue *q);
+
+/* Each fails, explaining why time cannot advance. */
+_Noreturn void epi_de_fail_endless(epi_actor *self, const char *what);
+_Noreturn void epi_de_fail_unread(const epi_actor *child);
+
+#endif
