@@ -44,6 +44,8 @@ typedef struct epi_directing {
     epi_time (*upcoming)(epi_actor *self);
     /* A modal model has resumed this refinement by a history transition. */
     void (*resumed)(epi_actor *self);
+    /* Something from outside is about to change the state of a child that is asleep. */
+    void (*disturbed)(epi_actor *self, epi_actor *child);
 } epi_directing;
 
 /* The domain of the director that fires `a`. */

@@ -18,6 +18,7 @@ typedef struct {
     bool stop_at_zeno;
     int64_t max_microsteps; /* at one instant */
     bool realtime;
+    bool no_tape; /* fire every actor in every stage: the plain evaluator, which the tape equals */
     bool write_anywhere; /* file actors may write outside the working directory */
     bool no_native;      /* refuse code that comes with a model */
 } epi_settings;
@@ -80,7 +81,8 @@ typedef struct {
 /* The state that the runtime keeps for every actor. */
 typedef struct {
     int32_t waiting; /* tokens in its queues */
-    bool ended;      /* since its last start */
+    bool started;
+    bool ended; /* since its last start */
 } epi_status_bits;
 
 struct epi_actor {
@@ -96,6 +98,7 @@ struct epi_actor {
     int input_count;
     unsigned input_flags; /* of all its connected inputs together */
     epi_status_bits status;
+    bool asleep; /* its director keeps part of its state; see kernel/lower.h */
     int rank;
     const epi_site *site;
     const epi_unit *unit;
@@ -117,17 +120,20 @@ struct epi_run {
     epi_actor *actors; /* by unit */
     epi_channel *channels;
     epi_value *params;
-    bool *pinned;               /* by parameter: assigned, so that it no longer follows its text */
-    epi_list deferred;          /* assignments for the end of the top-level iteration */
-    uint64_t chance;            /* the stream behind nondeterministic choices */
-    int64_t assignments;        /* a count that grows whenever a parameter changes */
+    epi_value *beneath;  /* by parameter: its own value, while a token from its port covers it */
+    bool *pinned;        /* by parameter: assigned, so that it no longer follows its text */
+    epi_list deferred;   /* assignments for the end of the top-level iteration */
+    uint64_t chance;     /* the stream behind nondeterministic choices */
+    int64_t assignments; /* a count that grows whenever a parameter changes */
     int64_t instant_iterations; /* since time last advanced */
     epi_time
         horizon; /* epi_run_advance's limit, which a director that runs on by itself respects */
-    enum { EPI_RUN_NEW, EPI_RUN_GOING, EPI_RUN_DONE, EPI_RUN_FINISHED } phase;
-    epi_arena fixed; /* what lasts as long as the run and never moves */
-    epi_arena heap;  /* tokens and lists */
+    enum { EPI_RUN_NEW, EPI_RUN_SET_UP, EPI_RUN_GOING, EPI_RUN_DONE, EPI_RUN_FINISHED } phase;
+    epi_arena fixed;    /* what lasts as long as the run and never moves */
+    epi_arena heap;     /* tokens and lists */
+    epi_arena old_heap; /* during a collection */
     size_t collect_at;
+    double wall_origin; /* the wall clock at model time 0, when the run is paced */
 };
 
 /* These do not unwind: each returns false or NULL, and leaves the failure in run->cx.problem. */

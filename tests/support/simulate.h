@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
     epi_elab_options model;
     epi_settings run;
+    int clone_every; /* iterations after which the run is replaced by its clone; 0 for never */
 } simulation;
 
 /* `model` is XML, or else a path from the root of the source tree. `how` may be NULL. */

@@ -1,0 +1,168 @@
+/* Driving the top level: set up, start, iterate, finish. */
+#include "kernel/run/internal.h"
+
+#include <time.h>
+
+bool epi_run_protect(epi_run *run, void (*body)(void *arg), void *arg) {
+    if (epi_try(&run->cx, body, arg)) return true;
+    epi_problem *problem = &run->cx.problem;
+    if (run->phase >= EPI_RUN_GOING) {
+        const epi_tag now = run->actors->inside->now;
+        problem->has_tag = true;
+        problem->time = epi_time_seconds(now.time, run->resolution);
+        problem->microstep = (int)now.microstep;
+    }
+    return false;
+}
+
+static epi_value director_param(const epi_actor *top, const char *name) {
+    const epi_node *node = epi_node_member(top->unit->director_node, EPI_PROPERTY, name);
+    return node && node->slot >= 0 ? top->run->params[node->slot] : epi_absent();
+}
+
+static void check_that_time_advances(const epi_actor *top) {
+    const epi_value period = director_param(top, "period");
+    const epi_domain domain = top->def->directing->domain;
+    const bool periodic = domain == EPI_DOMAIN_SDF || domain == EPI_DOMAIN_SR;
+    if (domain == EPI_DOMAIN_ALGEBRAIC || (periodic && epi_real(top->cx, period) == 0))
+        epi_raise_at(top->cx, EPI_FAULT_USAGE, &top->unit->director_node->site,
+                     "time never advances in this model, so it has no stop time; bound it with "
+                     "--iterations, or give the director a period");
+}
+
+static void set_up_actor(epi_actor *a) {
+    for (int i = 0; i < a->child_count; i++) set_up_actor(a->children[i]);
+    a->cx->site = a->site;
+    if (a->def->setup) a->def->setup(a, a->state);
+}
+
+static void set_up(void *arg) {
+    epi_run *run = arg;
+    if (run->phase != EPI_RUN_NEW) return;
+    if (run->settings.has_stop_time) check_that_time_advances(run->actors);
+    set_up_actor(run->actors);
+    run->phase = EPI_RUN_SET_UP;
+}
+
+bool epi_run_setup(epi_run *run) {
+    run->cx.fault = EPI_FAULT_MODEL;
+    const bool done = epi_run_protect(run, set_up, run);
+    run->cx.fault = EPI_FAULT_RUN;
+    return done;
+}
+
+static double wall_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static bool is_interrupted(const epi_run *run) {
+    return run->observer.interrupt &&
+           atomic_load_explicit(run->observer.interrupt, memory_order_relaxed);
+}
+
+static void wait_for(epi_run *run, epi_time t) {
+    const epi_actor *top = run->actors;
+    const epi_value paced = director_param(top, "synchronizeToRealTime");
+    if (!epi_is_present(paced) || !epi_truth(top->cx, paced) || !epi_time_is_finite(t)) return;
+    if (isnan(run->wall_origin)) run->wall_origin = wall_seconds() - epi_seconds(top, epi_now(top));
+    while (!is_interrupted(run)) {
+        const double left = run->wall_origin + epi_seconds(top, t) - wall_seconds();
+        if (left <= 0) break;
+        nanosleep(&(struct timespec){.tv_nsec = (long)(fmin(left, 0.05) * 1e9)}, NULL);
+    }
+}
+
+static epi_time upcoming(epi_actor *top) {
+    const epi_directing *directing = top->def->directing;
+    return directing->upcoming ? directing->upcoming(top) : epi_now(top);
+}
+
+/* DE and Continuous end at their stop time by themselves. */
+static bool is_past_stop_time(epi_actor *top) {
+    const epi_domain domain = top->def->directing->domain;
+    return top->run->settings.has_stop_time && domain != EPI_DOMAIN_DE &&
+           domain != EPI_DOMAIN_CONTINUOUS && upcoming(top) > top->inside->stop;
+}
+
+static void iterate(epi_run *run) {
+    epi_actor *top = run->actors;
+    const epi_time before = epi_now(top);
+    if (epi_prefire(top)) {
+        epi_fire(top);
+        epi_postfire(top);
+    }
+    run->instant_iterations = epi_now(top) == before ? run->instant_iterations + 1 : 0;
+    if (epi_list_count(&run->deferred)) epi_apply_deferred(run);
+    if (++run->counters.iterations == run->settings.iterations || top->status.ended ||
+        is_past_stop_time(top))
+        run->phase = EPI_RUN_DONE;
+    if (run->heap.size >= run->collect_at) epi_collect(run);
+}
+
+typedef struct {
+    epi_run *run;
+    int64_t count;
+} journey;
+
+static void advance(void *arg) {
+    const journey *j = arg;
+    epi_run *run = j->run;
+    if (run->phase == EPI_RUN_SET_UP) {
+        run->phase = EPI_RUN_GOING;
+        epi_start(run->actors);
+        if (run->actors->status.ended) run->phase = EPI_RUN_DONE;
+    }
+    for (int64_t i = 0; i < j->count && run->phase == EPI_RUN_GOING; i++) {
+        if (run->horizon != EPI_NEVER && upcoming(run->actors) > run->horizon) break;
+        if (run->settings.realtime) wait_for(run, upcoming(run->actors));
+        if (is_interrupted(run))
+            epi_raise_at(&run->cx, EPI_FAULT_INTERRUPTED, run->actors->site, "interrupted");
+        iterate(run);
+    }
+}
+
+bool epi_run_advance(epi_run *run, int64_t count, epi_time horizon) {
+    run->horizon = horizon;
+    if (epi_run_setup(run) && epi_run_protect(run, advance, &(journey){run, count})) return true;
+    /* An interrupted run is whole, and may be saved or go on. */
+    if (run->cx.problem.fault != EPI_FAULT_INTERRUPTED) run->phase = EPI_RUN_DONE;
+    return false;
+}
+
+typedef struct {
+    epi_run *run;
+    int param;
+    epi_value value;
+} tuning;
+
+static void tune(void *arg) {
+    const tuning *t = arg;
+    epi_assign(t->run, t->param, t->value);
+}
+
+bool epi_run_tune(epi_run *run, int param, epi_value value) {
+    return epi_run_protect(run, tune, &(tuning){run, param, value});
+}
+
+static void finish_actor(void *arg) {
+    epi_actor *a = arg;
+    a->cx->site = a->site;
+    a->def->finish(a, a->state);
+}
+
+bool epi_run_finish(epi_run *run) {
+    if (run->phase == EPI_RUN_FINISHED) return true;
+    bool failed = false;
+    epi_problem first;
+    for (int i = 0; i < run->model->units.count; i++) {
+        epi_actor *a = &run->actors[i];
+        if (!a->def->finish || !a->status.started || epi_try(a->cx, finish_actor, a)) continue;
+        if (!failed) first = run->cx.problem;
+        failed = true;
+    }
+    if (failed) run->cx.problem = first;
+    run->phase = EPI_RUN_FINISHED;
+    return !failed;
+}

@@ -1,0 +1,102 @@
+/* Reading from receivers, and the memory of ports. */
+#include "kernel/run/internal.h"
+
+/* Smooth tokens persist: each read leaves one stamped now, and the next extrapolates from it. */
+epi_value epi_channel_recall(epi_channel *c, epi_value taken) {
+    epi_actor *director = c->director;
+    const epi_time now = director->inside->now.time;
+    const double resolution = director->run->resolution;
+    if (!epi_is_present(taken)) {
+        if (taken.kind == EPI_UNKNOWN && !(c->habits & EPI_HABIT_DEFAULT)) return taken;
+        if (c->memory.kind != EPI_SMOOTH) return c->memory;
+        const epi_smooth *kept = epi_smooth_of(c->memory);
+        if (kept->stamp == now) return c->memory;
+        if (kept->resolution != 0) {
+            const epi_smooth moved = epi_smooth_at(kept, now, resolution);
+            return c->memory = epi_smooth_token(director->cx, &moved);
+        }
+        taken = c->memory; /* a smooth default is first read as it stands */
+    }
+    if (taken.kind == EPI_SMOOTH) {
+        epi_smooth kept = *epi_smooth_of(taken);
+        const bool current = kept.stamp == now && kept.resolution != 0;
+        kept.stamp = now;
+        kept.resolution = resolution;
+        c->memory = current ? taken : epi_smooth_token(director->cx, &kept);
+    } else if (c->habits & EPI_HABIT_REMEMBERS) {
+        c->memory = taken;
+    } else if (!(c->habits & EPI_HABIT_DEFAULT)) {
+        c->memory = epi_absent();
+    }
+    return taken;
+}
+
+epi_value epi_take(epi_actor *a, int port, int channel) {
+    const epi_live_port *p = &a->ports[port];
+    return channel < p->receivers ? epi_channel_take(&p->in[channel]) : epi_absent();
+}
+
+bool epi_has(const epi_actor *a, int port, int channel, int count) {
+    const epi_live_port *p = &a->ports[port];
+    if (channel >= p->receivers) return count <= 0;
+    const epi_channel *c = &p->in[channel];
+    return epi_channel_count(c) >= count || epi_is_present(c->memory);
+}
+
+void epi_update(epi_actor *a, int port) {
+    const epi_live_port *p = &a->ports[port];
+    if (!p->receivers) return;
+    const epi_value v = p->in->latched = epi_channel_take(p->in);
+    if (epi_is_present(v)) epi_cover_param(a->run, a->unit->ports[port].param, v);
+}
+
+bool epi_any_present(const epi_actor *a, int port) {
+    for (int i = 0; i < epi_width(a, port); i++)
+        if (epi_is_present(epi_in_at(a, port, i))) return true;
+    return false;
+}
+
+bool epi_any_true(const epi_actor *a, int port) {
+    for (int i = 0; i < epi_width(a, port); i++) {
+        const epi_value v = epi_in_at(a, port, i);
+        if (epi_is_present(v) && epi_truth(a->cx, v)) return true;
+    }
+    return false;
+}
+
+bool epi_inputs_persist(const epi_actor *a) {
+    return a->parent && a->parent->def->directing->receivers != EPI_QUEUE;
+}
+
+bool epi_inputs_known(const epi_actor *child) {
+    for (int i = 0; i < child->input_count; i++)
+        if (child->inputs[i].token.kind == EPI_UNKNOWN) return false;
+    return true;
+}
+
+void epi_channel_reset(epi_channel *c) {
+    if (c->kind == EPI_QUEUE) {
+        if (!(c->habits & EPI_HABIT_INSIDE)) c->reader->status.waiting -= epi_channel_count(c);
+        epi_list_clear(&c->behind);
+    }
+    const bool known = c->kind == EPI_QUEUE || (c->kind == EPI_CELL && c->habits & EPI_HABIT_UNFED);
+    c->token = known ? epi_absent() : epi_unknown();
+}
+
+static epi_value default_of(const epi_channel *c) {
+    if (!(c->habits & EPI_HABIT_DEFAULT)) return epi_absent();
+    epi_run *run = c->reader->run;
+    const epi_endpoint at = run->model->receivers.items[c->index].at;
+    const epi_value v = run->params[c->reader->unit->ports[at.port].default_param];
+    if (v.kind != EPI_ARRAY) return v;
+    return at.channel < epi_length(&run->cx, v) ? epi_items(&run->cx, v)[at.channel] : epi_absent();
+}
+
+void epi_reset_inside(epi_actor *self) {
+    epi_channel *channels = epi_inside_channels(self);
+    for (int i = 0; i < self->unit->receivers; i++) {
+        epi_channel_reset(&channels[i]);
+        channels[i].latched = epi_absent();
+        channels[i].memory = default_of(&channels[i]);
+    }
+}

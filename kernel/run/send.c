@@ -1,0 +1,134 @@
+/* Sending tokens to receivers, across composite boundaries, and to the record. */
+#include "kernel/run/internal.h"
+
+static epi_endpoint endpoint_of(const epi_channel *c) {
+    return c->reader->run->model->receivers.items[c->index].at;
+}
+
+static const epi_port *port_of(const epi_channel *c) {
+    return &c->reader->unit->ports[endpoint_of(c).port];
+}
+
+static bool needs_no_check(epi_value v, uint8_t token_kind) {
+    return v.kind == token_kind || (v.kind == EPI_SMOOTH && token_kind == EPI_DOUBLE);
+}
+
+void epi_observe(epi_actor *a, int port, int channel, epi_value v) {
+    const epi_observer *observer = &a->run->observer;
+    if (!observer->record || !epi_is_present(v)) return;
+    const epi_tag tag = {epi_global_now(a), a->clock->has_microsteps ? a->clock->now.microstep : 0};
+    observer->record(observer->user, a->unit->ports[port].first_signal + channel, tag, v);
+}
+
+static void observe_channel(const epi_channel *c, epi_value v) {
+    epi_observe(c->reader, endpoint_of(c).port, endpoint_of(c).channel, v);
+}
+
+void epi_record_probes(epi_actor *self) {
+    for (int i = 0; i < self->unit->probes.count; i++) {
+        const epi_actor *probe = &self->run->actors[self->unit->probes.items[i]->index];
+        for (int j = 0; j < probe->input_count; j++) {
+            epi_channel *c = &probe->inputs[j];
+            if (c->kind != EPI_LATEST) continue;
+            observe_channel(c, c->token);
+            epi_channel_reset(c);
+        }
+    }
+}
+
+static inline void enqueue(epi_channel *c, epi_value v) {
+    if (c->habits & EPI_HABIT_PROBE) {
+        observe_channel(c, v);
+        return;
+    }
+    if (epi_is_present(c->token))
+        epi_list_push_token(c->reader->cx, &c->behind, v);
+    else
+        c->token = v;
+    c->reader->status.waiting += !(c->habits & EPI_HABIT_INSIDE);
+    const epi_directing *directing = c->director->def->directing;
+    if (directing->arrived) directing->arrived(c->director, c);
+}
+
+static const char *describe(epi_ctx *cx, epi_value v) {
+    return epi_is_present(v) ? epi_print(cx, v) : "absent";
+}
+
+static void check_agreement(const epi_channel *c, epi_value v) {
+    epi_ctx *cx = c->reader->cx;
+    const epi_value old = c->token;
+    if (epi_is_present(old) == epi_is_present(v)) {
+        if (!epi_is_present(v) || epi_identical(old, v)) return;
+        if (v.kind == EPI_DOUBLE && old.kind == EPI_DOUBLE && isnan(v.real) && isnan(old.real))
+            return;
+        if (epi_holds(cx, EPI_EQUAL, old, v)) return;
+    }
+    epi_raise(cx,
+              "the signal at %s is already %s at this tag, and cannot become %s; under SR and "
+              "Continuous a signal has one value at each tag",
+              epi_site_path(cx, &port_of(c)->node->site), describe(cx, old), describe(cx, v));
+}
+
+static inline void put(epi_channel *c, epi_value v) {
+    if (!needs_no_check(v, c->token_kind) && epi_is_present(v) && !(c->habits & EPI_HABIT_RAW))
+        v = epi_convert(c->reader->cx, v, port_of(c)->type.type);
+    if (c->kind == EPI_QUEUE) {
+        if (epi_is_present(v)) enqueue(c, v);
+    } else if (c->kind == EPI_LATEST || c->token.kind == EPI_UNKNOWN) {
+        c->token = v;
+    } else if (v.kind != EPI_UNKNOWN) {
+        check_agreement(c, v);
+    }
+}
+
+void epi_put(epi_channel *channel, epi_value v) { put(channel, v); }
+
+static void check_type(const epi_actor *a, int port, epi_value v) {
+    const epi_type *allowed = epi_port_type(a, port);
+    if (a->inside || !allowed || allowed->kind == EPI_GENERAL || allowed->kind == EPI_UNKNOWN ||
+        v.kind == EPI_NIL)
+        return;
+    const epi_type *type = epi_type_of(a->cx, v);
+    if (!epi_type_fits(type, allowed))
+        epi_fail(a, "cannot send %s, of type %s, from port '%s', whose type is %s",
+                 epi_print(a->cx, v), epi_type_print(a->cx, type),
+                 a->unit->ports[port].node->site.name, epi_type_print(a->cx, allowed));
+}
+
+void epi_send_at(epi_actor *a, int port, int channel, epi_value v) {
+    const epi_live_port *p = &a->ports[port];
+    if (channel >= p->senders || channel < 0) return;
+    if (!needs_no_check(v, p->token_kind) && epi_is_present(v)) check_type(a, port, v);
+    const epi_ints *receivers = &p->out[channel].receivers;
+    for (int i = 0; i < receivers->count; i++) put(&a->run->channels[receivers->items[i]], v);
+}
+
+void epi_broadcast(epi_actor *a, int port, epi_value v) {
+    for (int i = 0; i < epi_fanout(a, port); i++) epi_send_at(a, port, i, v);
+}
+
+void epi_clear(epi_actor *a, int port) {
+    const epi_live_port *p = &a->ports[port];
+    for (int i = 0; i < p->senders; i++)
+        for (int j = 0; j < p->out[i].receivers.count; j++) {
+            epi_channel *c = &a->run->channels[p->out[i].receivers.items[j]];
+            if (c->kind == EPI_QUEUE)
+                epi_channel_reset(c);
+            else
+                put(c, epi_absent());
+        }
+}
+
+static void pass(epi_actor *self, unsigned direction) {
+    for (int i = 0; i < self->unit->port_count; i++) {
+        const epi_live_port *p = &self->ports[i];
+        if ((p->flags & (direction | EPI_PARAMETER)) != direction) continue;
+        for (int j = 0; j < p->receivers || j < p->senders; j++) {
+            const bool latched = p->flags & EPI_ENABLE;
+            epi_send_at(self, i, j, latched ? epi_in_at(self, i, j) : epi_take(self, i, j));
+        }
+    }
+}
+
+void epi_pass_inputs(epi_actor *self) { pass(self, EPI_IN); }
+void epi_pass_outputs(epi_actor *self) { pass(self, EPI_OUT); }

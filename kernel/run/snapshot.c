@@ -1,0 +1,172 @@
+/* The state of a run as bytes, and back: the ground of clones and checkpoints. */
+#include "kernel/run/internal.h"
+
+enum { DEEPEST_NESTING = 2000 };
+
+/* The state of the run as a whole. */
+typedef struct {
+    epi_counters counters;
+    uint64_t seed, chance, entropy;
+    int64_t instant_iterations, phase, used_entropy;
+} summary;
+
+static size_t plain_offset(epi_shape shape) {
+    return shape.tokens * sizeof(epi_value) + shape.lists * sizeof(epi_list);
+}
+
+/* Writing */
+
+typedef struct {
+    epi_run *run;
+    void (*write)(void *user, const void *bytes, size_t size);
+    void *user;
+} writer;
+
+static void write_token(const writer *w, epi_value v) {
+    const uint8_t kind = (uint8_t)v.kind;
+    w->write(w->user, &kind, 1);
+    if (!epi_is_present(v)) return;
+    w->write(w->user, &v.detail, sizeof v.detail);
+    if (!epi_is_boxed(v)) {
+        w->write(w->user, &v.integer, sizeof v.integer);
+        return;
+    }
+    const uint32_t sizes[] = {v.box->count, v.box->size};
+    w->write(w->user, sizes, sizeof sizes);
+    for (uint32_t i = 0; i < v.box->count; i++) write_token(w, v.box->items[i]);
+    w->write(w->user, epi_box_bytes(v.box), v.box->size);
+}
+
+static void write_part(void *user, void *part, epi_shape shape) {
+    const writer *w = user;
+    const epi_value *tokens = part;
+    for (int i = 0; i < shape.tokens; i++) write_token(w, tokens[i]);
+    const epi_list *lists = (const epi_list *)(tokens + shape.tokens);
+    for (const epi_list *list = lists; list < lists + shape.lists; list++) {
+        w->write(w->user, &list->count, sizeof list->count);
+        if (list->count) w->write(w->user, &list->shape, sizeof list->shape);
+        for (int i = 0; i < epi_list_count(list); i++)
+            write_part(user, epi_list_at(list, i), list->shape);
+    }
+    w->write(w->user, (char *)part + plain_offset(shape), shape.size - plain_offset(shape));
+}
+
+static void save(void *arg) {
+    const writer *w = arg;
+    epi_run *run = w->run;
+    for (int i = 0; i < run->model->units.count; i++) {
+        epi_actor *a = &run->actors[i];
+        if (a->def->flush) a->def->flush(a, a->state);
+    }
+    const summary whole = {run->counters,       run->settings.seed,      run->chance,
+                           run->cx.entropy,     run->instant_iterations, run->phase,
+                           run->cx.used_entropy};
+    w->write(w->user, &whole, sizeof whole);
+    epi_visit_state(run, write_part, arg);
+}
+
+bool epi_run_save(epi_run *run, void (*write)(void *user, const void *bytes, size_t size),
+                  void *user) {
+    return epi_run_protect(run, save, &(writer){run, write, user});
+}
+
+/* Reading */
+
+typedef struct {
+    epi_run *run;
+    const char *next;
+    size_t left;
+} reader;
+
+static void require(const reader *r, bool condition) {
+    if (!condition)
+        epi_raise_at(&r->run->cx, EPI_FAULT_USAGE, NULL,
+                     "the saved state is damaged, or belongs to another model");
+}
+
+static void read_bytes(reader *r, void *bytes, size_t size) {
+    require(r, size <= r->left);
+    memcpy(bytes, r->next, size);
+    r->next += size;
+    r->left -= size;
+}
+
+static epi_value read_token(reader *r) {
+    epi_ctx *cx = &r->run->cx;
+    uint8_t kind;
+    read_bytes(r, &kind, 1);
+    require(r, kind <= EPI_FUNCTION);
+    epi_value v = {.kind = (epi_kind)kind};
+    if (!epi_is_present(v)) return v;
+    read_bytes(r, &v.detail, sizeof v.detail);
+    if (!epi_is_boxed(v)) {
+        read_bytes(r, &v.integer, sizeof v.integer);
+        return v;
+    }
+    uint32_t sizes[2];
+    read_bytes(r, sizes, sizeof sizes);
+    require(r, sizes[0] <= r->left && sizes[1] <= r->left && ++cx->depth < DEEPEST_NESTING);
+    v.box = epi_box_new(cx, sizes[0], sizes[1]);
+    for (uint32_t i = 0; i < sizes[0]; i++) v.box->items[i] = read_token(r);
+    read_bytes(r, epi_box_bytes(v.box), sizes[1]);
+    cx->depth--;
+    return v;
+}
+
+static void read_part(void *user, void *part, epi_shape shape);
+
+static void read_list(reader *r, epi_list *list) {
+    epi_ctx *cx = &r->run->cx;
+    uint32_t count;
+    epi_shape shape;
+    *list = (epi_list){0};
+    read_bytes(r, &count, sizeof count);
+    if (!count) return;
+    read_bytes(r, &shape, sizeof shape);
+    require(r, count <= r->left && shape.size && shape.size >= plain_offset(shape));
+    require(r, (!plain_offset(shape) || shape.size % 8 == 0) && ++cx->depth < DEEPEST_NESTING);
+    while (count--) read_part(r, epi_list_push(cx, list, shape), shape);
+    cx->depth--;
+}
+
+static void read_part(void *user, void *part, epi_shape shape) {
+    epi_value *tokens = part;
+    for (int i = 0; i < shape.tokens; i++) tokens[i] = read_token(user);
+    epi_list *lists = (epi_list *)(tokens + shape.tokens);
+    for (int i = 0; i < shape.lists; i++) read_list(user, &lists[i]);
+    read_bytes(user, (char *)part + plain_offset(shape), shape.size - plain_offset(shape));
+}
+
+static void load(void *arg) {
+    reader *r = arg;
+    epi_run *run = r->run;
+    summary whole;
+    read_bytes(r, &whole, sizeof whole);
+    require(r, whole.phase >= EPI_RUN_NEW && whole.phase <= EPI_RUN_FINISHED);
+    epi_visit_state(run, read_part, r);
+    require(r, r->left == 0);
+    run->counters = whole.counters;
+    run->settings.seed = whole.seed;
+    run->chance = whole.chance;
+    run->cx.entropy = whole.entropy;
+    run->cx.used_entropy = whole.used_entropy;
+    run->instant_iterations = whole.instant_iterations;
+    run->phase = (int)whole.phase;
+}
+
+bool epi_run_load(epi_run *run, const void *bytes, size_t size) {
+    return epi_run_protect(run, load, &(reader){run, bytes, size});
+}
+
+static void append(void *text, const void *bytes, size_t size) { epi_text_add(text, bytes, size); }
+
+epi_run *epi_run_copy(epi_run *run) {
+    epi_text bytes = {.cx = &run->cx};
+    if (!epi_run_save(run, append, &bytes)) return NULL;
+    epi_run *copy = epi_run_create(run->model, &run->settings);
+    if (copy && epi_run_load(copy, bytes.chars, bytes.length)) return copy;
+    run->cx.problem =
+        copy ? copy->cx.problem : (epi_problem){.fault = EPI_FAULT_RUN, .message = "out of memory"};
+    epi_run_destroy(copy);
+    return NULL;
+}
