@@ -1,0 +1,60 @@
+/* Turns events into a piecewise constant signal. */
+#include "kernel/lower.h"
+#include "kernel/stepping.h"
+
+enum { INPUT, OUTPUT };
+enum { DEFAULT_VALUE };
+typedef struct {
+    epi_value held;
+    bool has_run;
+} hold;
+
+static const epi_port_def ports[] = {
+    [INPUT] = {"input", EPI_IN},
+    [OUTPUT] = {"output", EPI_OUT},
+};
+static const epi_param_def params[] = {
+    [DEFAULT_VALUE] = {"defaultValue"},
+};
+
+static void start(epi_actor *a, void *state) {
+    hold *s = state;
+    epi_need_continuous(a);
+    s->held = epi_param_value(a, DEFAULT_VALUE);
+    s->has_run = false;
+}
+
+static void fire(epi_actor *a, void *state) {
+    const hold *s = state;
+    const bool present = epi_present(a, INPUT);
+    if (present && s->has_run && epi_step_of(a)->size != 0)
+        epi_fail(a, "the input is not purely discrete: it is present between events; sample it "
+                    "first, with a PeriodicSampler for example");
+    epi_send(a, OUTPUT, present ? epi_in(a, INPUT) : s->held);
+}
+
+static void commit(epi_actor *a, void *state) {
+    hold *s = state;
+    if (epi_present(a, INPUT)) s->held = epi_in(a, INPUT);
+    s->has_run = true;
+}
+
+static bool lower(epi_lowering *l, epi_actor *a) {
+    const hold *s = a->state;
+    epi_lower_assume(l, &s->has_run, sizeof s->has_run);
+    epi_lower_out(l, OUTPUT, 0, epi_lower_held(l, &s->held));
+    return s->has_run && epi_wave_is_absent(epi_lower_in(l, INPUT, 0));
+}
+
+const epi_class epi_zero_order_hold_class = {
+    .name = "ptolemy.domains.continuous.lib.ZeroOrderHold",
+    .doc = "Outputs the latest input event at all times, and defaultValue before the first.",
+    EPI_PORTS(ports),
+    EPI_PARAMS(params),
+    .types = "output >= input; output >= defaultValue",
+    .state = EPI_SHAPE(hold, 1, 0),
+    .start = start,
+    .fire = fire,
+    .commit = commit,
+    .lower = lower,
+};
