@@ -1,0 +1,160 @@
+/* Taylor arithmetic to the third order. */
+#include "kernel/tape/series.h"
+
+#include "kernel/tape/graph.h"
+
+static epi_series constant(double value) { return (epi_series){{value}}; }
+
+static epi_series add(epi_series a, double factor, epi_series b) {
+    for (int k = 0; k <= EPI_SERIES_ORDER; k++) a.c[k] += factor * b.c[k];
+    return a;
+}
+
+static epi_series multiply(epi_series a, epi_series b) {
+    const double *x = a.c, *y = b.c;
+    return (epi_series){{x[0] * y[0], x[0] * y[1] + x[1] * y[0],
+                         x[0] * y[2] + x[1] * y[1] + x[2] * y[0],
+                         x[0] * y[3] + x[1] * y[2] + x[2] * y[1] + x[3] * y[0]}};
+}
+
+static epi_series divide(epi_series a, epi_series b) {
+    for (int k = 0; k <= EPI_SERIES_ORDER; k++) {
+        for (int j = 0; j < k; j++) a.c[k] -= a.c[j] * b.c[k - j];
+        a.c[k] /= b.c[0];
+    }
+    return a;
+}
+
+/* What does not move has no derivative, even where the function's own is infinite. */
+static double times(double derivative, double motion) {
+    return motion == 0 ? 0 : derivative * motion;
+}
+
+/* f(a), from the value and the first three derivatives of f at a's value. */
+static epi_series compose(epi_series a, double f, double d1, double d2, double d3) {
+    const double *x = a.c;
+    return (epi_series){
+        {f, times(d1, x[1]), times(d1, x[2]) + times(d2 / 2, x[1] * x[1]),
+         times(d1, x[3]) + times(d2, x[1] * x[2]) + times(d3 / 6, x[1] * x[1] * x[1])}};
+}
+
+static epi_series power(epi_series a, double f, double p) {
+    const double x = a.c[0];
+    if (x != 0) {
+        const double d1 = p * f / x, d2 = (p - 1) * d1 / x;
+        return compose(a, f, d1, d2, (p - 2) * d2 / x);
+    }
+    return compose(a, f, times(pow(0, p - 1), p), times(pow(0, p - 2), p * (p - 1)),
+                   times(pow(0, p - 3), p * (p - 1) * (p - 2)));
+}
+
+static epi_series logarithm(epi_series a, double f, double x) {
+    return compose(a, f, 1 / x, -1 / (x * x), 2 / (x * x * x));
+}
+
+static epi_series arc_sine(epi_series a, double f, double sign) {
+    const double x = a.c[0], r = 1 / (1 - x * x), d = sign * sqrt(r);
+    return compose(a, f, d, x * r * d, (1 + 2 * x * x) * r * r * d);
+}
+
+static epi_series arc_tangent(epi_series a, double f) {
+    const double x = a.c[0], r = 1 / (1 + x * x);
+    return compose(a, f, r, -2 * x * r * r, (6 * x * x - 2) * r * r * r);
+}
+
+static epi_series general_power(epi_series a, epi_series b, double f, int order) {
+    bool moves = false;
+    for (int k = 1; k <= order; k++) moves |= b.c[k] != 0;
+    if (!moves) return power(a, f, b.c[0]);
+    return compose(multiply(b, logarithm(a, log(a.c[0]), a.c[0])), f, f, f, f);
+}
+
+/* Turned back by its present angle, the point (x, y) has an angle that is a plain arc tangent. */
+static epi_series angle(epi_series y, epi_series x, double f) {
+    const epi_series across = add(multiply(constant(x.c[0]), y), -y.c[0], x);
+    const epi_series along = add(multiply(constant(x.c[0]), x), y.c[0], y);
+    return arc_tangent(divide(across, along), f);
+}
+
+static bool is_below(epi_series a, epi_series b, int order) {
+    int k = 0;
+    while (k < order && a.c[k] == b.c[k]) k++;
+    return a.c[k] < b.c[k];
+}
+
+/* All but the value, which is f. */
+static epi_series expand(epi_opcode op, epi_series a, epi_series b, double f, int order) {
+    const double x = a.c[0];
+    switch (op) {
+    case EPI_OP_ABS: return is_below(a, constant(0), order) ? add(constant(0), -1, a) : a;
+    case EPI_OP_SQRT: return power(a, f, 0.5);
+    case EPI_OP_CBRT: return power(a, f, 1.0 / 3);
+    case EPI_OP_EXP: return compose(a, f, f, f, f);
+    case EPI_OP_EXPM1: return compose(a, f, f + 1, f + 1, f + 1);
+    case EPI_OP_LOG: return logarithm(a, f, x);
+    case EPI_OP_LOG1P: return logarithm(a, f, 1 + x);
+    case EPI_OP_SIN: return compose(a, f, cos(x), -f, -cos(x));
+    case EPI_OP_COS: return compose(a, f, -sin(x), -f, sin(x));
+    case EPI_OP_TAN:
+        return compose(a, f, 1 + f * f, 2 * f * (1 + f * f), (2 + 6 * f * f) * (1 + f * f));
+    case EPI_OP_ASIN: return arc_sine(a, f, 1);
+    case EPI_OP_ACOS: return arc_sine(a, f, -1);
+    case EPI_OP_ATAN: return arc_tangent(a, f);
+    case EPI_OP_DIVIDE: return divide(a, b);
+    case EPI_OP_FMOD: return isinf(b.c[0]) ? a : add(a, -rint((x - f) / b.c[0]), b);
+    case EPI_OP_POW: return general_power(a, b, f, order);
+    case EPI_OP_ATAN2: return angle(a, b, f);
+    case EPI_OP_HYPOT: return power(add(multiply(a, a), 1, multiply(b, b)), f, 0.5);
+    case EPI_OP_MIN: return is_below(a, b, order) ? a : b;
+    case EPI_OP_MAX: return is_below(a, b, order) ? b : a;
+    default: return constant(f);
+    }
+}
+
+static epi_series apply(epi_opcode op, epi_series a, epi_series b, int order) {
+    const double f = epi_op_value(op, a.c[0], b.c[0], 0);
+    epi_series result = expand(op, a, b, f, order);
+    result.c[0] = f;
+    return result;
+}
+
+void epi_program_series(const epi_program *program, epi_series *s, int order) {
+    const epi_instruction *i = program->code;
+    for (int k = 0; k < program->batch_count; k++) {
+        const epi_opcode op = program->batches[k].op;
+        const epi_instruction *end = program->code + program->batches[k].end;
+        switch (op) {
+        case EPI_OP_ADD:
+            for (; i < end; i++) s[i->to] = add(s[i->a], 1, s[i->b]);
+            break;
+        case EPI_OP_SUBTRACT:
+            for (; i < end; i++) s[i->to] = add(s[i->a], -1, s[i->b]);
+            break;
+        case EPI_OP_MULTIPLY:
+            for (; i < end; i++) s[i->to] = multiply(s[i->a], s[i->b]);
+            break;
+        case EPI_OP_SELECT:
+            for (; i < end; i++) s[i->to] = s[s[i->a].c[0] != 0 ? i->b : i->c];
+            break;
+        default:
+            for (; i < end; i++) s[i->to] = apply(op, s[i->a], s[i->b], order);
+        }
+    }
+}
+
+void epi_program_hold(const epi_program *program, const double *registers, epi_series *series) {
+    for (int i = 0; i < program->leaf_count; i++) {
+        const int leaf = epi_tape_register(program->tape, program->leaves[i]);
+        series[leaf] = constant(registers[leaf]);
+    }
+}
+
+void epi_program_partials(const epi_program *program, epi_series *series, int leaf_register,
+                          double *column, size_t stride) {
+    series[leaf_register].c[1] = 1;
+    epi_program_series(program, series, 1);
+    for (int i = 0; i < program->result_count; i++)
+        column[(size_t)i * stride] =
+            series[epi_tape_register(program->tape, program->results[i])].c[1];
+    series[leaf_register].c[1] = 0;
+}

@@ -1,0 +1,137 @@
+/* Copying a tape with its discontinuities frozen. */
+#include "kernel/tape/switches.h"
+
+#include "kernel/tape/graph.h"
+
+/* A term in both versions. */
+typedef struct {
+    epi_term frozen, live;
+} pair;
+
+typedef struct {
+    epi_ctx *cx;
+    epi_smoothed out;
+    epi_term origin;
+} copier;
+
+static pair constant(copier *c, double value) {
+    const epi_term term = epi_tape_constant(c->out.tape, value);
+    return (pair){term, term};
+}
+
+static pair ternary(copier *c, epi_opcode op, pair x, pair y, pair z) {
+    return (pair){epi_tape_op(c->out.tape, op, x.frozen, y.frozen, z.frozen),
+                  epi_tape_op(c->out.tape, op, x.live, y.live, z.live)};
+}
+
+static pair plain(copier *c, epi_opcode op, pair x, pair y) {
+    return ternary(c, op, x, y, (pair){0});
+}
+
+static bool varies(const copier *c, pair x) { return epi_tape_at(c->out.tape, x.frozen)->varies; }
+
+/* Watches how x compares with y. */
+static void add_guard(copier *c, pair result, epi_opcode op, pair x, pair y) {
+    const epi_term guard = epi_tape_op(c->out.tape, EPI_OP_SUBTRACT, x.frozen, y.frozen, 0);
+    EPI_APPEND(c->cx, c->out.switches,
+               (epi_switch){result.frozen, result.live, guard, .op = op, .origin = c->origin});
+}
+
+/* A comparison or a floor. */
+static pair jump(copier *c, epi_opcode op, pair x, pair y) {
+    if (!varies(c, x) && !varies(c, y)) return plain(c, op, x, y);
+    const epi_term live = epi_tape_op(c->out.tape, op, x.live, y.live, 0);
+    const pair result = {epi_tape_leaf(c->out.tape, EPI_OP_HELD), live};
+    if (op == EPI_OP_FLOOR) {
+        add_guard(c, result, EPI_OP_LESS, x, result);
+        add_guard(c, result, EPI_OP_LESS, x, plain(c, EPI_OP_ADD, result, constant(c, 1)));
+    } else {
+        add_guard(c, result, op, x, y);
+    }
+    return result;
+}
+
+static pair sign(copier *c, pair x) {
+    const pair negative = jump(c, EPI_OP_LESS, x, constant(c, 0));
+    return ternary(c, EPI_OP_SELECT, negative, constant(c, -1), constant(c, 1));
+}
+
+static pair modulo(copier *c, pair x, pair y) {
+    const pair ratio = plain(c, EPI_OP_DIVIDE, x, y), direction = sign(c, ratio);
+    const pair count =
+        jump(c, EPI_OP_FLOOR, plain(c, EPI_OP_MULTIPLY, direction, ratio), (pair){0});
+    const pair whole = plain(c, EPI_OP_MULTIPLY, plain(c, EPI_OP_MULTIPLY, direction, count), y);
+    return plain(c, EPI_OP_SUBTRACT, x, whole);
+}
+
+static pair copy_operation(copier *c, epi_opcode op, pair x, pair y, pair z) {
+    if (!varies(c, x) && !varies(c, y)) return ternary(c, op, x, y, z);
+    switch (op) {
+    case EPI_OP_FLOOR:
+    case EPI_OP_LESS:
+    case EPI_OP_LESS_EQUAL:
+    case EPI_OP_EQUAL: return jump(c, op, x, y);
+    case EPI_OP_ABS: return plain(c, EPI_OP_MULTIPLY, sign(c, x), x);
+    case EPI_OP_MIN: return ternary(c, EPI_OP_SELECT, jump(c, EPI_OP_LESS, y, x), y, x);
+    case EPI_OP_MAX: return ternary(c, EPI_OP_SELECT, jump(c, EPI_OP_LESS, x, y), y, x);
+    case EPI_OP_FMOD: return modulo(c, x, y);
+    default: return ternary(c, op, x, y, z);
+    }
+}
+
+static pair copy_term(copier *c, const epi_tape_node *node) {
+    if (node->op == EPI_OP_CONSTANT) return constant(c, node->value);
+    if (epi_op_is_leaf(node->op)) {
+        const epi_term leaf = epi_tape_leaf(c->out.tape, node->op);
+        return (pair){leaf, leaf};
+    }
+    pair x[3];
+    for (int k = 0; k < 3; k++)
+        x[k] = (pair){c->out.frozen[node->operands[k]], c->out.live[node->operands[k]]};
+    return copy_operation(c, node->op, x[0], x[1], x[2]);
+}
+
+/* The condition on which an operation looks at its operand k, or 0 if it always does. */
+static epi_term condition_of(const epi_smoothed *s, const epi_tape_node *node, int k) {
+    const epi_term first = s->frozen[node->operands[0]];
+    if (k == 0 || node->op < EPI_OP_AND) return 0;
+    return node->op == EPI_OP_OR || k == 2 ? epi_tape_op(s->tape, EPI_OP_NOT, first, 0, 0) : first;
+}
+
+/* Passes "its value matters now" from the roots down to the switches. */
+static void find_needs(copier *c, const epi_tape *original, const epi_term *roots, int count) {
+    epi_tape *tape = c->out.tape;
+    epi_term *needed = EPI_NEW(c->cx, epi_term, epi_tape_size(original));
+    for (int i = 0; i < count; i++) needed[roots[i]] = epi_tape_constant(tape, 1);
+    for (epi_term term = epi_tape_size(original) - 1; term > 0; term--) {
+        const epi_tape_node *node = epi_tape_at(original, term);
+        for (int k = 0; k < 3 && needed[term] && node->operands[k]; k++) {
+            if (!epi_tape_at(original, node->operands[k])->varies) continue;
+            const epi_term condition = condition_of(&c->out, node, k);
+            const epi_term here = condition
+                                      ? epi_tape_op(tape, EPI_OP_AND, needed[term], condition, 0)
+                                      : needed[term];
+            epi_term *all = &needed[node->operands[k]];
+            *all = *all ? epi_tape_op(tape, EPI_OP_OR, *all, here, 0) : here;
+        }
+    }
+    for (int i = 0; i < c->out.switches.count; i++)
+        c->out.switches.items[i].needed = needed[c->out.switches.items[i].origin];
+}
+
+epi_smoothed epi_tape_smooth(epi_ctx *cx, epi_tape *original, const epi_term *roots, int count) {
+    const int size = epi_tape_size(original);
+    copier c = {cx, {epi_tape_new(cx), EPI_NEW(cx, epi_term, size), EPI_NEW(cx, epi_term, size)}};
+    bool *wanted = EPI_NEW(cx, bool, size);
+    const epi_term *cone;
+    for (int i = epi_tape_cone(original, roots, count, &cone); i-- > 0;) wanted[cone[i]] = true;
+    for (c.origin = 1; c.origin < size; c.origin++) {
+        const epi_tape_node *node = epi_tape_at(original, c.origin);
+        if (!wanted[c.origin] && node->op != EPI_OP_STATE && node->op != EPI_OP_TIME) continue;
+        const pair copy = copy_term(&c, node);
+        c.out.frozen[c.origin] = copy.frozen;
+        c.out.live[c.origin] = copy.live;
+    }
+    if (c.out.switches.count) find_needs(&c, original, roots, count);
+    return c.out;
+}

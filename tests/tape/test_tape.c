@@ -1,0 +1,217 @@
+/* The tape's evaluators, held against each other on random graphs and against closed forms. */
+#include "kernel/tape/graph.h"
+#include "kernel/tape/interval.h"
+#include "kernel/tape/series.h"
+#include "kernel/tape/switches.h"
+#include "tests/support/test.h"
+
+#include <string.h>
+
+enum { STATES = 3, RESULTS = 12 };
+
+static epi_arena arena;
+static epi_ctx cx = {.arena = &arena};
+static uint64_t stream = 1;
+
+static int draw(int below) {
+    stream = stream * 6364136223846793005U + 1442695040888963407U;
+    return (int)((stream >> 33) % (uint64_t)below);
+}
+
+static double uniform(double low, double high) { return low + (high - low) * draw(100001) / 1e5; }
+
+static double awkward(void) {
+    static const double values[] = {0.0, -0.0, 1, -1, 0.5, INFINITY, -INFINITY, NAN};
+    return draw(3) ? uniform(-3, 3) : values[draw(EPI_COUNT(values))];
+}
+
+static bool same_bits(double a, double b) {
+    return (isnan(a) && isnan(b)) || (a == b && signbit(a) == signbit(b));
+}
+
+typedef struct {
+    epi_tape *tape;
+    epi_term results[RESULTS];
+    double *registers;
+    epi_program *program;
+} graph;
+
+static bool is_boolean(epi_opcode op) {
+    return op == EPI_OP_NOT || (op >= EPI_OP_LESS && op <= EPI_OP_OR);
+}
+
+/* The states are in registers 1 to STATES. One operation in `exotic` is not + - * or /. */
+static graph random_graph(int size, int exotic) {
+    graph g = {epi_tape_new(&cx)};
+    epi_ints numbers = {0}, booleans = {0};
+    for (int i = 0; i < STATES; i++) EPI_APPEND(&cx, numbers, epi_tape_leaf(g.tape, EPI_OP_STATE));
+    EPI_APPEND(&cx, numbers, epi_tape_constant(g.tape, draw(7) - 3));
+    EPI_APPEND(&cx, booleans, epi_tape_op(g.tape, EPI_OP_LESS, 1, 2, 0));
+    for (int i = 0; i < size; i++) {
+        const epi_opcode op =
+            draw(exotic) ? EPI_OP_ADD + draw(4) : EPI_OP_ABS + draw(EPI_OP_COUNT - EPI_OP_ABS);
+        epi_term x[3] = {0};
+        for (int k = 0; k < 1 + (op >= EPI_OP_ADD) + (op == EPI_OP_SELECT); k++) {
+            const bool logical = op == EPI_OP_SELECT ? !k : op == EPI_OP_NOT || op >= EPI_OP_AND;
+            const epi_ints *from = logical ? &booleans : &numbers;
+            x[k] = from->items[draw(from->count)];
+        }
+        const epi_term term = epi_tape_op(g.tape, op, x[0], x[1], x[2]);
+        epi_ints *into = is_boolean(op) ? &booleans : &numbers;
+        EPI_APPEND(&cx, *into, term);
+        g.results[i % RESULTS] = term;
+    }
+    g.registers = epi_tape_seal(g.tape);
+    g.program = epi_tape_program(g.tape, g.results, RESULTS);
+    return g;
+}
+
+static double result(const graph *g, int i) {
+    return g->registers[epi_tape_register(g->tape, g->results[i])];
+}
+
+TEST(constants_fold_and_repeats_are_shared) {
+    epi_tape *t = epi_tape_new(&cx);
+    const epi_term x = epi_tape_leaf(t, EPI_OP_STATE), two = epi_tape_constant(t, 2);
+    double value = 0;
+    CU_ASSERT(epi_tape_is_constant(t, epi_tape_op(t, EPI_OP_POW, two, two, 0), &value));
+    CHECK_NEAR(value, 4, 0);
+    CU_ASSERT_EQUAL(epi_tape_op(t, EPI_OP_ADD, x, two, 0), epi_tape_op(t, EPI_OP_ADD, two, x, 0));
+    /* Adding zero turns -0.0 into 0.0. */
+    CU_ASSERT_NOT_EQUAL(epi_tape_op(t, EPI_OP_ADD, x, epi_tape_constant(t, 0), 0), x);
+    epi_arena_free(&arena);
+}
+
+TEST(a_long_chain_needs_no_deep_recursion) {
+    epi_tape *t = epi_tape_new(&cx);
+    const epi_term x = epi_tape_leaf(t, EPI_OP_STATE);
+    epi_term sum = x;
+    for (int i = 1; i < 200000; i++) sum = epi_tape_op(t, EPI_OP_ADD, sum, x, 0);
+    double *registers = epi_tape_seal(t);
+    epi_program *program = epi_tape_program(t, &sum, 1);
+    for (int run = 0; run < 120; run++) {
+        registers[1] = run;
+        epi_program_run(program, registers);
+        CHECK_NEAR(registers[epi_tape_register(t, sum)], 200000.0 * run, 0);
+    }
+    epi_arena_free(&arena);
+}
+
+TEST(machine_code_gives_the_bits_of_the_interpreter) {
+    for (int round = 0; round < 400; round++) {
+        graph g = random_graph(RESULTS + 3 * round, 1 + round % 4 * round);
+        const bool translated = epi_program_translate(g.program);
+#if defined(__x86_64__) && defined(__linux__)
+        CU_ASSERT(translated);
+#endif
+        const size_t size = (size_t)epi_tape_size(g.tape) * sizeof(double);
+        graph twin = g;
+        twin.registers = memcpy(epi_alloc(&cx, size), g.registers, size);
+        for (int trial = 0; translated && trial < 20; trial++) {
+            for (int i = 1; i <= STATES; i++) g.registers[i] = twin.registers[i] = awkward();
+            epi_program_interpret(g.program, g.registers);
+            epi_program_run(g.program, twin.registers);
+            for (int i = 0; i < RESULTS; i++) CU_ASSERT(same_bits(result(&g, i), result(&twin, i)));
+        }
+        epi_arena_free(&arena);
+    }
+}
+
+static double polynomial(const double *c, int degree, double u) {
+    return degree ? c[0] + u * polynomial(c + 1, degree - 1, u) : c[0];
+}
+
+static bool inside(double x, epi_interval range) {
+    const double rounding = 1e-9 * (1 + fabs(x));
+    return x >= range.low - rounding && x <= range.high + rounding;
+}
+
+static bool is_regular(const graph *g) {
+    for (int i = 0; i < epi_tape_size(g->tape); i++)
+        if (!(fabs(g->registers[i]) < 1e6)) return false;
+    return true;
+}
+
+TEST(bounds_hold_every_value) {
+    for (int round = 0; round < 4000; round++) {
+        graph g = random_graph(RESULTS, 1 + round % 2);
+        const int size = epi_tape_size(g.tape);
+        epi_enclosure *models = EPI_NEW(&cx, epi_enclosure, size);
+        epi_interval *ranges = EPI_NEW(&cx, epi_interval, size);
+        const double w = pow(10, -draw(3));
+        for (int i = 1; i < size; i++) {
+            const double path[] = {uniform(-2, 2), uniform(-w, w), w * uniform(-w, w)};
+            models[i] =
+                i <= STATES ? epi_enclosure_of(path, 2) : epi_enclosure_of(g.registers + i, 0);
+            ranges[i] = models[i].range;
+        }
+        epi_program_enclose(g.program, models);
+        epi_program_ranges(g.program, ranges);
+        for (int k = -8; k <= 8; k++) {
+            for (int i = 1; i <= STATES; i++) g.registers[i] = polynomial(models[i].c, 2, k / 8.0);
+            epi_program_interpret(g.program, g.registers);
+            for (int i = 1; i < size && is_regular(&g); i++) {
+                const double x = g.registers[i],
+                             p = polynomial(models[i].c, models[i].degree, k / 8.0);
+                CU_ASSERT(inside(x, ranges[i]) && inside(x, models[i].range));
+                CU_ASSERT(!(fabs(x - p) > models[i].slack + 1e-9 * (1 + fabs(x))));
+            }
+        }
+        epi_arena_free(&arena);
+    }
+}
+
+TEST(series_match_central_differences) {
+    const epi_series paths[] = {{{0.4, 0.3, -0.2, 0.1}}, {{0.17, -0.1, 0.2, 0.3}}};
+    const double h = 1e-3;
+    for (epi_opcode op = EPI_OP_ABS; op < EPI_OP_AND; op++) {
+        epi_tape *t = epi_tape_new(&cx);
+        const epi_term x = epi_tape_leaf(t, EPI_OP_STATE), y = epi_tape_leaf(t, EPI_OP_STATE);
+        const epi_term f = epi_tape_op(t, op, x, op < EPI_OP_ADD ? 0 : y, 0);
+        epi_tape_seal(t);
+        epi_series series[4] = {{{0}}, paths[0], paths[1]};
+        epi_program_series(epi_tape_program(t, &f, 1), series, 3);
+        double v[5];
+        for (int k = 0; k < 5; k++)
+            v[k] = epi_op_value(op, polynomial(paths[0].c, 3, (k - 2) * h),
+                                polynomial(paths[1].c, 3, (k - 2) * h), 0);
+        CHECK_NEAR(series[3].c[0], v[2], 0);
+        CHECK_NEAR(series[3].c[1], (v[3] - v[1]) / (2 * h), 1e-4);
+        CHECK_NEAR(series[3].c[2], (v[3] - 2 * v[2] + v[1]) / (2 * h * h), 1e-4);
+        CHECK_NEAR(series[3].c[3], (v[4] - 2 * v[3] + 2 * v[1] - v[0]) / (12 * h * h * h), 1e-4);
+        epi_arena_free(&arena);
+    }
+}
+
+TEST(a_frozen_copy_equals_its_original_until_a_guard_changes_side) {
+    int unchanged = 0;
+    for (int round = 0; round < 4000; round++) {
+        graph g = random_graph(RESULTS, 1);
+        const epi_smoothed s = epi_tape_smooth(&cx, g.tape, g.results, RESULTS);
+        graph copy = {s.tape, .registers = epi_tape_seal(s.tape)};
+        for (int i = 0; i < RESULTS; i++) copy.results[i] = s.frozen[g.results[i]];
+        epi_ints all = {0};
+        for (epi_term term = 1; term < epi_tape_size(s.tape); term++) EPI_APPEND(&cx, all, term);
+        const epi_program *everything = epi_tape_program(s.tape, all.items, all.count);
+#define AT(term) copy.registers[epi_tape_register(s.tape, s.switches.items[i].term)]
+        for (int i = 1; i <= STATES; i++) copy.registers[i] = uniform(0.1, 3);
+        epi_program_interpret(everything, copy.registers);
+        for (int i = 0; i < s.switches.count; i++) AT(held) = AT(live);
+        epi_program_interpret(everything, copy.registers);
+        unsigned sides[4 * RESULTS];
+        for (int i = 0; i < s.switches.count; i++)
+            sides[i] = AT(needed) ? epi_switch_sides(s.switches.items[i].op, epi_side_of(AT(guard)))
+                                  : EPI_ANY_SIDE;
+        for (int i = 1; i <= STATES; i++) g.registers[i] = copy.registers[i] += uniform(-0.3, 0.3);
+        epi_program_interpret(everything, copy.registers);
+        epi_program_interpret(g.program, g.registers);
+        bool stays = is_regular(&g) && is_regular(&copy);
+        for (int i = 0; i < s.switches.count; i++)
+            stays &= (epi_side_of(AT(guard)) & sides[i]) != 0;
+        for (int i = 0; stays && i < RESULTS; i++)
+            CHECK_NEAR(result(&copy, i), result(&g, i), 1e-6);
+        unchanged += stays;
+        epi_arena_free(&arena);
+    }
+    CU_ASSERT(unchanged > 500);
+}
