@@ -1,0 +1,85 @@
+/* Small pieces that actors of several families are made of. */
+#ifndef EPI_KERNEL_KIT_H
+#define EPI_KERNEL_KIT_H
+
+#include "kernel/lower.h"
+
+/* The port by which a source is told when to fire. */
+#define EPI_TRIGGER_PORT                                                                           \
+    { "trigger", EPI_IN | EPI_MULTI | EPI_TRIGGER | EPI_ANY }
+
+/* epi_binary, with the commonest cases inline. */
+static inline epi_value epi_arithmetic(epi_ctx *cx, epi_operator op, epi_value a, epi_value b) {
+    if (a.kind == EPI_DOUBLE && b.kind == EPI_DOUBLE) {
+        if (op == EPI_ADD) return epi_double(a.real + b.real);
+        if (op == EPI_SUBTRACT) return epi_double(a.real - b.real);
+        if (op == EPI_MULTIPLY) return epi_double(a.real * b.real);
+        if (op == EPI_DIVIDE) return epi_double(a.real / b.real);
+    }
+    if (op == EPI_ADD && a.kind == EPI_INT && b.kind == EPI_INT)
+        return epi_int((int32_t)(uint32_t)(a.integer + b.integer));
+    return epi_binary(cx, op, a, b);
+}
+
+/* Combines `total` with each token on a port in turn. An absent total gives way to the first. */
+static inline epi_value epi_fold(epi_actor *a, int port, epi_operator op, epi_value total) {
+    for (int i = 0; i < epi_width(a, port); i++) {
+        const epi_value x = epi_in_at(a, port, i);
+        if (epi_is_present(x))
+            total = epi_is_present(total) ? epi_arithmetic(a->cx, op, total, x) : x;
+    }
+    return total;
+}
+
+/* The same on the tape. */
+static inline epi_wave epi_lower_fold(epi_lowering *l, const epi_actor *a, int port,
+                                      epi_operator op, epi_wave total) {
+    for (int i = 0; i < epi_width(a, port); i++) {
+        const epi_wave x = epi_lower_in(l, port, i);
+        if (epi_wave_is_absent(x)) continue;
+        total = epi_wave_is_absent(total) ? x : epi_wave_binary(epi_lower_tape(l), op, total, x);
+    }
+    return total;
+}
+
+static inline epi_wave epi_wave_absent(void) { return (epi_wave){.kind = EPI_ABSENT}; }
+static inline epi_wave epi_wave_real(epi_tape *tape, double x) {
+    return epi_wave_constant(tape, epi_double(x));
+}
+
+/* A `lower` hook may act on the present value of a parameter only if this is false. */
+static inline bool epi_param_varies(const epi_actor *a, int param) {
+    return a->run->model->params.items[a->unit->first_param + param].varies;
+}
+
+/* Whether every channel of a port has a token to take. */
+static inline bool epi_all_have(const epi_actor *a, int port) {
+    for (int i = 0; i < epi_width(a, port); i++)
+        if (!epi_has(a, port, i, 1)) return false;
+    return true;
+}
+
+typedef struct {
+    const epi_value *items;
+    int count;
+} epi_elements;
+
+/* A token where an array is wanted: `{}`, which is nil, has no elements, and a scalar is its own
+ * only element. */
+static inline epi_elements epi_elements_of(epi_ctx *cx, const epi_value *v) {
+    if (v->kind == EPI_ARRAY) return (epi_elements){epi_items(cx, *v), epi_length(cx, *v)};
+    return (epi_elements){v, v->kind > EPI_NIL};
+}
+static inline epi_elements epi_param_elements(const epi_actor *a, int param) {
+    return epi_elements_of(a->cx, &a->params[param]);
+}
+
+/* Whether x lies beyond `best` in the direction of EPI_LESS or EPI_GREATER. Complex numbers compare
+ * by magnitude. */
+static inline bool epi_beats(epi_ctx *cx, epi_operator direction, epi_value x, epi_value best) {
+    if (x.kind == EPI_COMPLEX || best.kind == EPI_COMPLEX)
+        return epi_holds(cx, direction, epi_absolute(cx, x), epi_absolute(cx, best));
+    return epi_holds(cx, direction, x, best);
+}
+
+#endif
