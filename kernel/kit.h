@@ -52,7 +52,12 @@ static inline bool epi_param_varies(const epi_actor *a, int param) {
     return a->run->model->params.items[a->unit->first_param + param].varies;
 }
 
-/* Whether every channel of a port has a token to take. */
+/* Whether some channel of a port has a token to take, and whether every channel has. */
+static inline bool epi_some_have(const epi_actor *a, int port) {
+    for (int i = 0; i < epi_width(a, port); i++)
+        if (epi_has(a, port, i, 1)) return true;
+    return false;
+}
 static inline bool epi_all_have(const epi_actor *a, int port) {
     for (int i = 0; i < epi_width(a, port); i++)
         if (!epi_has(a, port, i, 1)) return false;

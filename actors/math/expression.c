@@ -1,0 +1,238 @@
+/* Actors that evaluate an expression over their inputs. */
+#include "kernel/elaborate/elaborate.h"
+#include "kernel/kit.h"
+
+enum { OUTPUT, FIRST_ADDED };
+enum { EXPRESSION, MESSAGE };
+/* The locals of the code: these two, then one for each port by its index. */
+enum { TIME, ITERATION, FIRST_PORT };
+
+typedef struct {
+    epi_scope scope;
+    epi_elab *inferring; /* while types are being inferred, else NULL */
+    epi_unit *unit;
+    const epi_expr *expr;
+    const epi_code *code; /* NULL if the run may assign the text */
+    bool reads_time, reads_iteration;
+    int *passes_to; /* of an Assert, by input: its output, or -1 */
+} formula;
+
+static bool is_input(const epi_unit *unit, int port) { return unit->ports[port].flags & EPI_IN; }
+
+static bool bind(epi_binding *binding, int local, const epi_type *type) {
+    *binding = (epi_binding){.where = EPI_BOUND_LOCAL, .index = local, .type = type};
+    return true;
+}
+
+static bool find(const epi_scope *scope, const char *name, epi_binding *binding) {
+    const formula *f = (const formula *)scope;
+    if (epi_same(name, "time")) return bind(binding, TIME, epi_type_basic(EPI_DOUBLE));
+    if (epi_same(name, "iteration")) return bind(binding, ITERATION, epi_type_basic(EPI_INT));
+    const int index = epi_unit_port(f->unit, name);
+    if (index < 0 || !is_input(f->unit, index)) return false;
+    epi_port *port = &f->unit->ports[index];
+    /* An unconnected port leaves its name to any parameter that has it. */
+    if (port->flags & EPI_PARAMETER) return false;
+    if (!port->receivers && port->default_param < 0) {
+        if (scope->outer->find(scope->outer, name, binding)) return true;
+        if (f->inferring)
+            epi_raise_at(epi_elab_ctx(f->inferring), EPI_FAULT_MODEL, &port->node->site,
+                         "the expression uses '%s', but nothing is connected to that port", name);
+        return false;
+    }
+    return bind(binding, FIRST_PORT + index,
+                f->inferring ? epi_elab_type(f->inferring, &port->type) : port->type.type);
+}
+
+static void suggest(const epi_scope *scope, epi_near *near) {
+    const epi_unit *unit = ((const formula *)scope)->unit;
+    epi_near_offer(near, "time");
+    epi_near_offer(near, "iteration");
+    for (int p = FIRST_ADDED; p < unit->port_count; p++)
+        if (is_input(unit, p)) epi_near_offer(near, unit->ports[p].node->site.name);
+}
+
+static void note_name(void *user, const char *name) {
+    formula *f = user;
+    const bool anything = !f->code || epi_same(name, "eval");
+    f->reads_time |= anything || epi_same(name, "time");
+    f->reads_iteration |= anything || epi_same(name, "iteration");
+}
+
+static const epi_type *result_type(epi_elab *e, void *user) {
+    const formula *f = user;
+    epi_ctx *cx = epi_elab_ctx(e);
+    const epi_site *site = cx->site;
+    cx->site = &f->unit->node->site;
+    const epi_type *type = epi_expr_type(cx, f->expr, &f->scope);
+    cx->site = site;
+    return type;
+}
+
+static void declare(epi_elab *e, epi_unit *unit) {
+    epi_ctx *cx = epi_elab_ctx(e);
+    for (int p = FIRST_ADDED; p < unit->port_count; p++) {
+        const epi_site *port = &unit->ports[p].node->site;
+        if (epi_same(port->name, "time") || epi_same(port->name, "iteration"))
+            epi_raise_at(cx, EPI_FAULT_MODEL, port,
+                         "'%s' already has a meaning in the expression; rename the port",
+                         port->name);
+    }
+    formula *f = EPI_NEW(cx, formula, 1);
+    f->scope = (epi_scope){find, NULL, suggest, epi_elab_scope(e, unit->node)};
+    f->inferring = e;
+    f->unit = unit;
+    const epi_value text = epi_elab_param(e, unit, EXPRESSION);
+    f->expr = epi_is_present(text) ? epi_expr_parse(cx, epi_chars(cx, text)) : NULL;
+    if (!f->expr) epi_raise(cx, "the expression is empty; set the parameter 'expression'");
+    epi_type_at_least_rule(e, &unit->ports[OUTPUT].type, result_type, f);
+    unit->plan = f;
+}
+
+static void prepare(epi_elab *e, epi_unit *unit) {
+    epi_ctx *cx = epi_elab_ctx(e);
+    formula *f = (formula *)unit->plan;
+    f->inferring = NULL;
+    f->scope.outer = epi_elab_scope(e, unit->node);
+    if (epi_elab_model(e)->params.items[unit->first_param + EXPRESSION].assigned) {
+        note_name(f, "");
+        return;
+    }
+    f->code = epi_expr_compile(cx, f->expr, &f->scope);
+    epi_expr_names(cx, f->expr, note_name, f);
+}
+
+static void start(epi_actor *a, void *commits) { *(uint32_t *)commits = 0; }
+
+static void commit(epi_actor *a, void *commits) {
+    *(uint32_t *)commits += ((const formula *)a->plan)->reads_iteration;
+}
+
+static epi_value evaluate(epi_actor *a, const uint32_t *commits) {
+    const formula *f = a->plan;
+    const int ports = a->unit->port_count;
+    epi_value locals[FIRST_PORT + ports];
+    if (f->reads_time) locals[TIME] = epi_double(epi_seconds(a, epi_now(a)));
+    locals[ITERATION] = epi_int((int32_t)(*commits + 1));
+    for (int p = FIRST_ADDED; p < ports; p++) {
+        const int fallback = a->ports[p].receivers ? -1 : a->unit->ports[p].default_param;
+        locals[FIRST_PORT + p] = fallback < 0 ? epi_in(a, p) : a->run->params[fallback];
+    }
+    const epi_frame frame = {.params = a->run->params, .locals = locals};
+    if (f->code) return epi_code_run(a->cx, f->code, &frame);
+    return epi_eval(a->cx, epi_param_chars(a, EXPRESSION), &f->scope, &frame);
+}
+
+static void fire(epi_actor *a, void *commits) { epi_send(a, OUTPUT, evaluate(a, commits)); }
+
+typedef struct {
+    epi_wave_source source;
+    epi_lowering *l;
+    const epi_unit *unit;
+} names;
+
+static epi_wave find_wave(const epi_wave_source *source, const epi_binding *binding,
+                          const epi_wave *arguments, int count) {
+    const names *n = (const names *)source;
+    if (binding->where == EPI_BOUND_PARAM) return epi_lower_variable(n->l, binding->index);
+    if (binding->index == TIME) return epi_lower_time(n->l);
+    const int index = binding->index - FIRST_PORT;
+    const epi_port *port = &n->unit->ports[index];
+    if (!port->receivers) return epi_lower_variable(n->l, port->default_param);
+    return epi_lower_in(n->l, index, 0);
+}
+
+static epi_wave result_wave(epi_lowering *l, epi_actor *a) {
+    const formula *f = a->plan;
+    if (f->reads_iteration) return (epi_wave){.kind = EPI_UNKNOWN};
+    const names n = {{find_wave}, l, a->unit};
+    return epi_wave_of_expr(a->cx, epi_lower_tape(l), f->expr, &f->scope, &n.source);
+}
+
+static bool lower(epi_lowering *l, epi_actor *a) {
+    epi_lower_out(l, OUTPUT, 0, result_wave(l, a));
+    return true;
+}
+
+static const epi_port_def ports[] = {[OUTPUT] = {"output", EPI_OUT}};
+static const epi_param_def params[] = {[EXPRESSION] = {"expression", "", NULL, EPI_LITERAL}};
+
+const epi_class epi_expression_class = {
+    .name = "ptolemy.actor.lib.Expression",
+    .doc = "Once every input has a token, sends the value of an expression over the inputs, the "
+           "parameters in scope, time and iteration. The model adds the input ports.",
+    .traits = EPI_OPEN,
+    EPI_PORTS(ports),
+    EPI_PARAMS(params),
+    .added_ports = EPI_NEEDED | EPI_OPTIONAL,
+    .state = EPI_SHAPE(uint32_t, 0, 0),
+    .declare = declare,
+    .prepare = prepare,
+    .start = start,
+    .fire = fire,
+    .commit = commit,
+    .lower = lower,
+};
+
+/* Assert */
+
+static void declare_assert(epi_elab *e, epi_unit *unit) {
+    epi_ctx *cx = epi_elab_ctx(e);
+    declare(e, unit);
+    int *passes_to = ((formula *)unit->plan)->passes_to = EPI_NEW(cx, int, unit->port_count);
+    for (int p = FIRST_ADDED; p < unit->port_count; p++) {
+        const char *name = unit->ports[p].node->site.name;
+        passes_to[p] = epi_unit_port(unit, epi_format(cx, "_correspondingOutputPort_%s", name));
+        if (passes_to[p] >= 0)
+            epi_type_at_least(e, &unit->ports[passes_to[p]].type, &unit->ports[p].type);
+    }
+}
+
+static void fire_assert(epi_actor *a, void *commits) {
+    const int *passes_to = ((const formula *)a->plan)->passes_to;
+    if (!epi_truth(a->cx, evaluate(a, commits))) {
+        epi_text inputs = {.cx = a->cx};
+        for (int p = FIRST_ADDED; p < a->unit->port_count; p++)
+            if (epi_present(a, p))
+                epi_text_printf(&inputs, ", %s = %s", a->unit->ports[p].node->site.name,
+                                epi_print(a->cx, epi_in(a, p)));
+        epi_fail(a, "%s (%s is false%s)", epi_param_chars(a, MESSAGE),
+                 epi_param_chars(a, EXPRESSION), epi_text_chars(&inputs));
+    }
+    epi_send(a, OUTPUT, epi_bool(true));
+    for (int p = FIRST_ADDED; p < a->unit->port_count; p++)
+        if (passes_to[p] >= 0) epi_send(a, passes_to[p], epi_in(a, p));
+}
+
+static bool lower_assert(epi_lowering *l, epi_actor *a) {
+    const int *passes_to = ((const formula *)a->plan)->passes_to;
+    epi_tape *tape = epi_lower_tape(l);
+    epi_lower_alarm(l, epi_wave_unary(tape, EPI_LOGICAL_NOT, result_wave(l, a)));
+    epi_lower_out(l, OUTPUT, 0, epi_wave_constant(tape, epi_bool(true)));
+    for (int p = FIRST_ADDED; p < a->unit->port_count; p++)
+        if (passes_to[p] >= 0) epi_lower_out(l, passes_to[p], 0, epi_lower_in(l, p, 0));
+    return true;
+}
+
+static const epi_port_def assert_ports[] = {[OUTPUT] = {"output", EPI_OUT, "boolean"}};
+static const epi_param_def assert_params[] = {
+    [EXPRESSION] = {"expression", "", NULL, EPI_LITERAL},
+    [MESSAGE] = {"message", "Assertion failed.", NULL, EPI_STRING_MODE},
+};
+
+const epi_class epi_assert_class = {
+    .name = "ptolemy.actor.lib.Assert",
+    .doc = "Ends the run with a message if an expression over its inputs is false. Otherwise each "
+           "input p passes to the output _correspondingOutputPort_p.",
+    .traits = EPI_OPEN,
+    EPI_PORTS(assert_ports),
+    EPI_PARAMS(assert_params),
+    .added_ports = EPI_NEEDED | EPI_OPTIONAL,
+    .state = EPI_SHAPE(uint32_t, 0, 0),
+    .declare = declare_assert,
+    .prepare = prepare,
+    .start = start,
+    .fire = fire_assert,
+    .commit = commit,
+    .lower = lower_assert,
+};

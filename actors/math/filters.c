@@ -1,0 +1,123 @@
+/* Linear filters over the last few inputs. */
+#include "kernel/kit.h"
+
+enum { INPUT, OUTPUT };
+
+static const epi_port_def ports[] = {
+    [INPUT] = {"input", EPI_IN | EPI_NEEDED},
+    [OUTPUT] = {"output", EPI_OUT},
+};
+
+/* The state of each is a list of past tokens, the newest last. */
+
+static void forget(epi_actor *a, void *past) { epi_list_clear(past); }
+
+static void remember(epi_actor *a, epi_list *past, epi_value v, int most) {
+    epi_list_push_token(a->cx, past, v);
+    while (epi_list_count(past) > most) epi_list_shift(past);
+}
+
+static epi_value ago(const epi_list *past, int steps) {
+    return *epi_list_token(past, epi_list_count(past) - steps);
+}
+
+/* Differential */
+
+static void fire_differential(epi_actor *a, void *past) {
+    const epi_value x = epi_in(a, INPUT);
+    epi_send(a, OUTPUT,
+             epi_list_count(past) ? epi_binary(a->cx, EPI_SUBTRACT, x, ago(past, 1)) : x);
+}
+
+static void commit_differential(epi_actor *a, void *past) {
+    remember(a, past, epi_in(a, INPUT), 1);
+}
+
+const epi_class epi_differential_class = {
+    .name = "ptolemy.actor.lib.Differential",
+    .doc = "Sends each input minus the one before it.",
+    EPI_PORTS(ports),
+    .state = EPI_SHAPE(epi_list, 0, 1),
+    .start = forget,
+    .fire = fire_differential,
+    .commit = commit_differential,
+};
+
+/* MovingAverage */
+
+enum { WINDOW };
+
+static const epi_param_def average_params[] = {
+    [WINDOW] = {"maxPastInputsToAverage", "10", "int", EPI_POSITIVE},
+};
+
+static void fire_average(epi_actor *a, void *past) {
+    remember(a, past, epi_in(a, INPUT), epi_param_int(a, WINDOW));
+    const int count = epi_list_count(past);
+    epi_value sum = ago(past, 1);
+    for (int k = 2; k <= count; k++) sum = epi_arithmetic(a->cx, EPI_ADD, sum, ago(past, k));
+    epi_send(a, OUTPUT, epi_arithmetic(a->cx, EPI_MULTIPLY, epi_double(1.0 / count), sum));
+}
+
+const epi_class epi_moving_average_class = {
+    .name = "ptolemy.actor.lib.MovingAverage",
+    .doc = "Sends the mean of the last few inputs.",
+    .traits = EPI_EAGER,
+    EPI_PORTS(ports),
+    EPI_PARAMS(average_params),
+    .state = EPI_SHAPE(epi_list, 0, 1),
+    .start = forget,
+    .fire = fire_average,
+};
+
+/* IIR, in direct form II */
+
+enum { NUMERATOR, DENOMINATOR };
+
+static const epi_param_def iir_params[] = {
+    [NUMERATOR] = {"numerator", "{1.0}"},
+    [DENOMINATOR] = {"denominator", "{1.0}"},
+};
+
+/* Adds or subtracts each past value, times the coefficient for its age. */
+static epi_value with_past(epi_actor *a, const epi_list *past, int param, epi_operator op,
+                           epi_value total) {
+    const epi_elements c = epi_param_elements(a, param);
+    for (int k = 1; k < c.count && k <= epi_list_count(past); k++)
+        total = epi_arithmetic(a->cx, op, total,
+                               epi_arithmetic(a->cx, EPI_MULTIPLY, c.items[k], ago(past, k)));
+    return total;
+}
+
+static epi_value inner_signal(epi_actor *a, const epi_list *past) {
+    return with_past(a, past, DENOMINATOR, EPI_SUBTRACT, epi_in(a, INPUT));
+}
+
+static void fire_iir(epi_actor *a, void *past) {
+    const epi_elements b = epi_param_elements(a, NUMERATOR);
+    if (!b.count) epi_fail(a, "'numerator' is empty; give it at least one coefficient");
+    const epi_value first = epi_arithmetic(a->cx, EPI_MULTIPLY, b.items[0], inner_signal(a, past));
+    epi_send(a, OUTPUT, with_past(a, past, NUMERATOR, EPI_ADD, first));
+}
+
+static void commit_iir(epi_actor *a, void *past) {
+    const int zeros = epi_param_elements(a, NUMERATOR).count;
+    const int poles = epi_param_elements(a, DENOMINATOR).count;
+    remember(a, past, inner_signal(a, past), (zeros > poles ? zeros : poles) - 1);
+}
+
+static void iir_changed(epi_actor *a, void *past, int param) { forget(a, past); }
+
+const epi_class epi_iir_class = {
+    .name = "ptolemy.actor.lib.IIR",
+    .doc = "A recursive filter, given by polynomials in 1/z. The first coefficient of the "
+           "denominator is taken to be 1.",
+    EPI_PORTS(ports),
+    EPI_PARAMS(iir_params),
+    .types = "output = input; output >= elem(numerator); output >= elem(denominator)",
+    .state = EPI_SHAPE(epi_list, 0, 1),
+    .start = forget,
+    .fire = fire_iir,
+    .commit = commit_iir,
+    .changed = iir_changed,
+};
