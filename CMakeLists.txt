@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.16)
-project(epicycle VERSION 0.1.0 LANGUAGES C)
+project(epicycle VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Simulator for hybrid systems that runs Ptolemy II models")
 
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_EXTENSIONS OFF)
@@ -8,6 +9,7 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 set(CMAKE_C_FLAGS_RELEASE "-O2")
+include(GNUInstallDirs)
 
 # Without contraction, results do not depend on the optimiser or on the processor.
 add_compile_options(-Wall -Wextra -Wpedantic -ffp-contract=off -fno-math-errno)
@@ -18,7 +20,9 @@ add_compile_definitions(_XOPEN_SOURCE=700 _DEFAULT_SOURCE)
 find_package(LibXml2 REQUIRED)
 find_package(GSL REQUIRED)
 find_package(Threads REQUIRED)
+set(dependencies LibXml2::LibXml2 GSL::gsl Threads::Threads m ${CMAKE_DL_LIBS})
 
+# The library is compiled once, for the program and for both of its own forms.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS
      kernel/*.c directors/*.c actors/*.c output/*.c api/*.c)
 file(GLOB_RECURSE library_classes CONFIGURE_DEPENDS library/*.xml)
@@ -27,11 +31,30 @@ add_custom_command(
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/library -DOUTPUT=library_files.c -P
           ${PROJECT_SOURCE_DIR}/cmake/embed_library.cmake
   DEPENDS ${library_classes} cmake/embed_library.cmake)
-add_library(epicycle_static STATIC ${library_sources} library_files.c)
-set_target_properties(epicycle_static PROPERTIES OUTPUT_NAME epicycle)
-target_include_directories(epicycle_static PUBLIC ${PROJECT_SOURCE_DIR} include)
-target_link_libraries(epicycle_static PUBLIC LibXml2::LibXml2 GSL::gsl Threads::Threads m
-                      ${CMAKE_DL_LIBS})
+add_library(epicycle_objects OBJECT ${library_sources} library_files.c)
+set_target_properties(epicycle_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
+                      C_VISIBILITY_PRESET hidden)
+target_include_directories(epicycle_objects PUBLIC ${PROJECT_SOURCE_DIR} include)
+target_link_libraries(epicycle_objects PUBLIC ${dependencies})
+set_source_files_properties(api/registry.c PROPERTIES
+                            COMPILE_DEFINITIONS EPI_VERSION="${PROJECT_VERSION}")
+
+add_library(epicycle_static STATIC $<TARGET_OBJECTS:epicycle_objects>)
+target_link_libraries(epicycle_static PUBLIC ${dependencies})
+add_library(epicycle_shared SHARED $<TARGET_OBJECTS:epicycle_objects>)
+target_link_libraries(epicycle_shared PRIVATE ${dependencies})
+set_target_properties(epicycle_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+foreach(form static shared)
+  set_target_properties(epicycle_${form} PROPERTIES OUTPUT_NAME epicycle EXPORT_NAME ${form})
+  target_include_directories(epicycle_${form} INTERFACE
+    "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR};${PROJECT_SOURCE_DIR}/include>")
+endforeach()
+
+# The program holds the whole library and exports its API, which is what plugins call.
+file(GLOB program_sources CONFIGURE_DEPENDS cli/*.c)
+add_executable(epicycle ${program_sources})
+set_target_properties(epicycle PROPERTIES ENABLE_EXPORTS ON C_VISIBILITY_PRESET hidden)
+target_link_libraries(epicycle PRIVATE epicycle_objects)
 
 include(CTest)
 if(BUILD_TESTING)

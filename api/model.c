@@ -1,0 +1,131 @@
+/* Setting up, loading and inspecting a model. */
+#include "api/model.h"
+
+#include "kernel/elaborate/elaborate.h"
+
+#include <stdlib.h>
+
+epicycle_model *epicycle_model_new(const epicycle_registry *registry) {
+    epi_start_libraries();
+    epicycle_model *model = calloc(1, sizeof *model);
+    if (!model) return NULL;
+    model->registry = registry;
+    model->cx = (epi_ctx){.arena = &model->core.arena,
+                          .fault = EPI_FAULT_MODEL,
+                          .listener = epi_reporter_tell,
+                          .listener_user = &model->reporter};
+    return model;
+}
+
+void epicycle_model_free(epicycle_model *model) {
+    if (model) epi_arena_free(&model->core.arena);
+    free(model);
+}
+
+void epicycle_model_on_problem(epicycle_model *model, epicycle_problem_callback *callback,
+                               void *user) {
+    model->reporter.callback = callback;
+    model->reporter.user = user;
+}
+
+const epicycle_problem *epicycle_model_error(const epicycle_model *model) {
+    return epi_reporter_error(&model->reporter);
+}
+
+static epicycle_status too_late(epicycle_model *model) {
+    return epi_refuse(&model->reporter, "a model is set up, then loaded once; make a new one");
+}
+
+static epicycle_status note(epicycle_model *model, epi_names *list, const char *name,
+                            const char *value) {
+    if (model->phase != EPI_MODEL_EMPTY) return too_late(model);
+    return epi_names_add(&model->reporter, &model->cx, list, name, value);
+}
+
+epicycle_status epicycle_model_set_parameter(epicycle_model *model, const char *path,
+                                             const char *expression) {
+    return note(model, &model->overrides, path, expression);
+}
+
+epicycle_status epicycle_model_add_tunable(epicycle_model *model, const char *path) {
+    return note(model, &model->tunables, path, NULL);
+}
+
+epicycle_status epicycle_model_add_probe(epicycle_model *model, const char *path) {
+    return note(model, &model->probes, path, NULL);
+}
+
+epicycle_status epicycle_model_add_input(epicycle_model *model, const char *port) {
+    return note(model, &model->inputs, port, NULL);
+}
+
+epicycle_status epicycle_model_set_solver(epicycle_model *model, const char *name) {
+    if (model->phase == EPI_MODEL_EMPTY) model->solvers = (epi_names){0};
+    return note(model, &model->solvers, name, NULL);
+}
+
+void epicycle_model_set_lint(epicycle_model *model, bool lint) { model->lint = lint; }
+
+static void load(void *arg) {
+    epicycle_model *model = arg;
+    epi_ctx *cx = &model->cx;
+    model->path = epi_format(cx, "%s", model->path);
+    if (model->xml) model->xml = epi_format(cx, "%s", model->xml);
+    epi_loader *loader = epi_loader_new(cx, epi_registry_catalog(cx, model->registry));
+    epi_node *tree = epi_load_tree(loader, model->path, model->xml);
+    const epi_elab_options options = {
+        .overrides = model->overrides.items,
+        .tunable = model->tunables.items,
+        .probes = model->probes.items,
+        .solver = model->solvers.count ? model->solvers.items[0] : NULL,
+        .lint = model->lint,
+    };
+    epi_elaborate(&model->core, loader, tree, &options);
+}
+
+epicycle_status epicycle_model_load_string(epicycle_model *model, const char *xml,
+                                           const char *path) {
+    if (model->phase != EPI_MODEL_EMPTY) return too_late(model);
+    model->path = path ? path : "model.xml";
+    model->xml = xml;
+    const epicycle_status status = epi_guard(&model->reporter, &model->cx, load, model);
+    model->phase = status ? EPI_MODEL_BROKEN : EPI_MODEL_LOADED;
+    return status;
+}
+
+epicycle_status epicycle_model_load_file(epicycle_model *model, const char *path) {
+    return epicycle_model_load_string(model, NULL, path);
+}
+
+const char *epicycle_model_name(const epicycle_model *model) {
+    return model->phase == EPI_MODEL_LOADED ? model->core.tree->site.name : "";
+}
+
+int epicycle_model_signal_count(const epicycle_model *model) {
+    return model->phase == EPI_MODEL_LOADED ? model->core.signals.count : 0;
+}
+
+static epi_signal_def signal_at(const epicycle_model *model, int signal) {
+    if (signal < 0 || signal >= epicycle_model_signal_count(model)) return (epi_signal_def){0};
+    return model->core.signals.items[signal];
+}
+
+const char *epicycle_model_signal_name(const epicycle_model *model, int signal) {
+    return signal_at(model, signal).name;
+}
+
+const char *epicycle_model_signal_legend(const epicycle_model *model, int signal) {
+    return signal_at(model, signal).legend;
+}
+
+int epicycle_model_find_signal(const epicycle_model *model, const char *name) {
+    const size_t length = strlen(name);
+    int by_legend = -1;
+    for (int i = 0; i < epicycle_model_signal_count(model); i++) {
+        const epi_signal_def *s = &model->core.signals.items[i];
+        const char *rest = strncmp(s->name, name, length) == 0 ? s->name + length : NULL;
+        if (rest && (!*rest || epi_same(rest, "[0]"))) return i;
+        if (by_legend < 0 && s->legend && epi_same(s->legend, name)) by_legend = i;
+    }
+    return by_legend;
+}

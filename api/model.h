@@ -1,0 +1,19 @@
+/* The model behind its handle. */
+#ifndef EPI_API_MODEL_H
+#define EPI_API_MODEL_H
+
+#include "api/registry.h"
+#include "kernel/model.h"
+
+struct epicycle_model {
+    epi_model core;
+    epi_reporter reporter;
+    epi_ctx cx;
+    const epicycle_registry *registry;
+    epi_names overrides, tunables, probes, inputs, solvers;
+    bool lint;
+    const char *path, *xml; /* its source */
+    enum { EPI_MODEL_EMPTY, EPI_MODEL_BROKEN, EPI_MODEL_LOADED } phase;
+};
+
+#endif

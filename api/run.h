@@ -1,0 +1,47 @@
+/* The run behind its handle. */
+#ifndef EPI_API_RUN_H
+#define EPI_API_RUN_H
+
+#include "api/model.h"
+#include "output/recorder.h"
+
+typedef struct {
+    epi_value token;
+    epi_tag tag;
+    epi_arena arena; /* holds its boxes, which the run's heap would drop */
+} epi_latest;
+
+struct epicycle_run {
+    const epicycle_model *model;
+    epi_settings settings;
+    epi_run *core; /* made when first needed, which fixes the settings */
+    epi_reporter reporter;
+    epicycle_status status; /* of the failure that stopped it */
+    bool busy;              /* a call is in progress, so any other comes from a callback */
+    bool finished;
+    bool abandoned; /* nobody reads its outputs any more */
+    atomic_bool interrupt;
+    epi_latest *latest; /* by signal */
+    EPI_VECTOR(epi_recorder *) recorders;
+    int recorders_begun;
+    struct {
+        epicycle_signal_callback *signal;
+        epicycle_mode_callback *mode;
+        epicycle_statistic_callback *statistic;
+        epicycle_text_callback *text;
+        void *signal_user, *mode_user, *statistic_user, *text_user;
+    } on;
+};
+
+/* Calls body(arg) with run->core made, unless the run has failed or finished, or is busy. */
+epicycle_status epi_run_call(epicycle_run *run, void (*body)(void *arg), void *arg);
+/* Connects a new run->core to the callbacks and the outputs. Returns false if memory runs out. */
+bool epi_run_attach(epicycle_run *run);
+/* Makes a token the latest of its signal. */
+void epi_run_remember(epicycle_run *run, epi_ctx *cx, int signal, epi_tag tag, epi_value token);
+
+static inline epicycle_tag epi_public_tag(const epicycle_run *run, epi_tag tag) {
+    return (epicycle_tag){epi_shown_seconds(tag.time, run->core->resolution), tag.microstep};
+}
+
+#endif

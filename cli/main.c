@@ -1,0 +1,46 @@
+/* The program: picks a command and runs it. */
+#include "cli/cli.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+extern const cli_command cli_run_command, cli_help_command;
+
+const cli_command *const cli_commands[] = {
+    &cli_run_command,
+    &cli_help_command,
+    NULL,
+};
+
+static epicycle_status dispatch(int count, char **words) {
+    if (count < 2) {
+        cli_print_overview(stderr);
+        return EPICYCLE_BAD_USAGE;
+    }
+    if (strcmp(words[1], "--version") == 0) {
+        printf("epicycle %s\n", epicycle_version());
+        return EPICYCLE_OK;
+    }
+    const bool helps = strcmp(words[1], "--help") == 0 || strcmp(words[1], "-h") == 0;
+    cli_line line = {helps ? &cli_help_command : cli_find_command(words[1])};
+    if (!line.command) return EPICYCLE_BAD_USAGE;
+    line.given = cli_resize(NULL, (size_t)count, sizeof *line.given);
+    epicycle_status status = cli_parse(&line, words + 2);
+    if (line.wants_help)
+        cli_print_help(line.command);
+    else if (!status)
+        status = line.command->main(&line);
+    free(line.given);
+    return status;
+}
+
+int main(int count, char **words) {
+    /* Both become errors of write, so that other outputs are still completed. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    cli_catch_interrupts(NULL);
+    const epicycle_status status = dispatch(count, words);
+    const epicycle_status written = cli_close(stdout, "to standard output");
+    return (int)(status ? status : written);
+}

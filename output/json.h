@@ -1,0 +1,14 @@
+/* Tokens as JSON. */
+#ifndef EPI_OUTPUT_JSON_H
+#define EPI_OUTPUT_JSON_H
+
+#include "kernel/value/value.h"
+#include "output/stream.h"
+
+void epi_json_string(epi_stream *out, const char *text);
+/* NaN and the infinities are strings. */
+void epi_json_real(epi_stream *out, double number);
+/* A token of a kind that JSON lacks is its printed form, as a string. */
+void epi_json_value(epi_stream *out, epi_value value);
+
+#endif
