@@ -22,5 +22,7 @@ epi_loader *epi_loader_new(epi_ctx *cx, const epi_catalog *catalog);
 /* Reads the file at `path` or, if `text` is not NULL, that text as if it stood there. Problems that
  * leave the rest readable go to epi_report, and the first is raised at the end. */
 epi_node *epi_load_tree(epi_loader *loader, const char *path, const char *text);
+/* What the short form calls a built-in or library class, or NULL if it must be named in full. */
+const char *epi_short_name(epi_loader *loader, const char *full_name);
 
 #endif

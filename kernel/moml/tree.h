@@ -51,7 +51,10 @@ struct epi_node {
     /* A port's relations in link order (NULL for an empty position); on a relation, `outside` has
      * its ports in link order and `inside` the relations joined to it. */
     epi_nodes outside, inside;
-    struct epi_node_extra *extra; /* the loader's own */
+    /* The loader's own. */
+    struct epi_node_extra *extra;
+    int generation; /* how many steps of inheritance it, or its text, has come through */
+    int twin;       /* while it is being copied: where its copy is listed */
 };
 
 static inline epi_node *epi_node_parent(const epi_node *node) {
@@ -70,6 +73,8 @@ epi_node *epi_node_director(const epi_node *node);
 const char *epi_node_display_name(const epi_node *node);
 const char *epi_node_configuration(const epi_node *node);
 const char *epi_node_origin(const epi_node *node);
+/* The text of its <doc>, or NULL. */
+const char *epi_node_doc(const epi_node *node);
 /* Compares the `_createdBy` of the top level with `version`, as strcmp; none counts as newest. */
 int epi_node_compare_version(const epi_node *node, const char *version);
 

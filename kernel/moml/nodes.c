@@ -1,0 +1,250 @@
+/* Making, copying, linking and removing nodes. */
+#include "kernel/moml/loader.h"
+
+enum { FEW_MEMBERS = 24 };
+
+struct epi_node_extra *epi_extra(epi_loader *loader, epi_node *node) {
+    if (!node->extra) node->extra = EPI_NEW(loader->cx, struct epi_node_extra, 1);
+    return node->extra;
+}
+
+static bool is_indexed(const epi_node *node) { return node->extra && node->extra->index.count; }
+
+/* Files `member`'s name under its parent as meaning `meaning`. */
+static void index_as(epi_loader *loader, const epi_node *member, epi_node *meaning) {
+    epi_node *parent = epi_node_parent(member);
+    epi_table_put(loader->cx, &epi_extra(loader, parent)->index, &parent->members[member->kind],
+                  member->site.name, meaning);
+}
+
+static void adopt(epi_loader *loader, epi_node *parent, epi_node *member) {
+    EPI_APPEND(loader->cx, parent->members[member->kind], member);
+    if (is_indexed(parent)) {
+        index_as(loader, member, member);
+    } else if (parent->members[member->kind].count > FEW_MEMBERS) {
+        for (int kind = 0; kind < EPI_NODE_KINDS; kind++)
+            for (int i = 0; i < parent->members[kind].count; i++)
+                index_as(loader, parent->members[kind].items[i], parent->members[kind].items[i]);
+    }
+}
+
+epi_node *epi_new_node(epi_loader *loader, epi_node *parent, epi_node_kind kind, const char *name) {
+    if (++loader->nodes > EPI_MAX_NODES)
+        epi_stop_loading(loader,
+                         "the model has more than %d actors, ports, parameters and relations",
+                         EPI_MAX_NODES);
+    const epi_reading *now = &loader->now;
+    epi_node *node = epi_alloc(loader->cx, sizeof *node);
+    *node = (epi_node){.site = {parent ? &parent->site : NULL, name},
+                       .kind = kind,
+                       .slot = -1,
+                       .generation = now->generation};
+    if (now->built_in) {
+        node->flags = EPI_NODE_BUILT_IN;
+    } else if (now->document) {
+        node->site.file = now->document->path;
+        node->site.line = now->line;
+        node->flags = now->document->hand_written ? EPI_NODE_SHORT_FORM : 0;
+    }
+    if (parent) adopt(loader, parent, node);
+    return node;
+}
+
+static int depth_of(const epi_node *node) {
+    int depth = 0;
+    for (; node; node = epi_node_parent(node)) depth++;
+    return depth;
+}
+
+static void check_depth(epi_loader *loader, int depth) {
+    if (depth > EPI_MAX_NESTING)
+        epi_stop_loading(loader, "the model nests more than %d deep", EPI_MAX_NESTING);
+}
+
+static const char *checked_name(epi_loader *loader, const epi_node *parent, const char *name) {
+    if (parent && strchr(name, '.'))
+        epi_raise(loader->cx, "the name '%s' has a period, which only parts the names of a path",
+                  name);
+    if (strlen(name) > EPI_MAX_NAME)
+        epi_raise(loader->cx, "a name is longer than %d bytes", EPI_MAX_NAME);
+    return epi_keep(loader, name);
+}
+
+epi_node *epi_new_named(epi_loader *loader, epi_node *parent, epi_node_kind kind,
+                        const char *name) {
+    check_depth(loader, depth_of(parent));
+    return epi_new_node(loader, parent, kind, checked_name(loader, parent, name));
+}
+
+const char *epi_unique_name(epi_loader *loader, const epi_node *parent, epi_node_kind kind,
+                            const char *stem) {
+    const char *name = stem;
+    /* Past the first few, counting from the number of members keeps the search short. */
+    for (int n = 2; epi_node_member(parent, kind, name); n++) {
+        if (n == 10 && parent->members[kind].count > n) n = parent->members[kind].count;
+        name = epi_format(loader->cx, "%s%d", stem, n);
+    }
+    return name;
+}
+
+void epi_rename(epi_loader *loader, epi_node *node, const char *name) {
+    const epi_node *parent = epi_node_parent(node);
+    const epi_node *holder = parent ? epi_node_member(parent, node->kind, name) : NULL;
+    if (holder && holder != node)
+        epi_raise(loader->cx, "another %s is already named '%s'", epi_kind_names[node->kind], name);
+    name = checked_name(loader, parent, name);
+    const bool indexed = parent && is_indexed(parent);
+    if (indexed) index_as(loader, node, NULL);
+    node->site.name = name;
+    if (indexed) index_as(loader, node, node);
+}
+
+/* Copying */
+
+static void add_heir(epi_loader *loader, epi_node *node, epi_node *heir, int distance) {
+    struct epi_node_extra *extra = epi_extra(loader, node);
+    epi_extra(loader, heir);
+    EPI_APPEND(loader->cx, extra->heirs, (epi_heir){heir, distance});
+}
+
+static void copy_extra(epi_loader *loader, const struct epi_node_extra *from, epi_node *copy) {
+    *epi_extra(loader, copy) = (struct epi_node_extra){.display_name = from->display_name,
+                                                       .configuration = from->configuration,
+                                                       .origin = from->origin,
+                                                       .doc = from->doc,
+                                                       .family = from->family,
+                                                       .base = from->base};
+    if (from->family) EPI_APPEND(loader->cx, from->family->members, copy);
+}
+
+static epi_node *copy_members(epi_loader *loader, epi_node *original, epi_node *parent,
+                              const char *name, int depth) {
+    check_depth(loader, depth);
+    epi_node *copy = epi_new_node(loader, parent, original->kind, name);
+    copy->site.file = original->site.file;
+    copy->site.line = original->site.line;
+    copy->role = original->role;
+    copy->flags = original->flags;
+    copy->class_name = original->class_name;
+    copy->def = original->def;
+    copy->text = original->text;
+    copy->generation = original->generation;
+    if (original->extra) copy_extra(loader, original->extra, copy);
+    original->twin = loader->twins.count;
+    EPI_APPEND(loader->cx, loader->twins, (epi_twins){original, copy});
+    for (int kind = 0; kind < EPI_NODE_KINDS; kind++) {
+        const epi_nodes *members = &original->members[kind];
+        for (int i = 0; i < members->count; i++)
+            copy_members(loader, members->items[i], copy, members->items[i]->site.name, depth + 1);
+    }
+    return copy;
+}
+
+/* The copy just made of a node, or NULL if it lies outside what was copied. */
+static epi_node *twin_of(const epi_loader *loader, const epi_node *node) {
+    if (!node || node->twin >= loader->twins.count) return NULL;
+    const epi_twins *twins = &loader->twins.items[node->twin];
+    return twins->original == node ? twins->copy : NULL;
+}
+
+static void copy_links(epi_loader *loader, const epi_nodes *from, epi_nodes *to) {
+    for (int i = 0; i < from->count; i++) {
+        epi_node *twin = twin_of(loader, from->items[i]);
+        if (twin || !from->items[i]) EPI_APPEND(loader->cx, *to, twin);
+    }
+}
+
+epi_node *epi_tree_copy(epi_loader *loader, const epi_node *original, epi_node *parent,
+                        const char *name) {
+    if (epi_is_within(parent, original))
+        epi_raise(loader->cx, "'%s' cannot contain an instance of itself", original->site.name);
+    if (parent && epi_node_member(parent, original->kind, name))
+        epi_raise(loader->cx, "there is already something named '%s'", name);
+    loader->twins.count = 0;
+    epi_node *copy = copy_members(loader, (epi_node *)original, parent,
+                                  checked_name(loader, parent, name), depth_of(parent));
+    for (int i = 0; i < loader->twins.count; i++) {
+        const epi_twins twins = loader->twins.items[i];
+        copy_links(loader, &twins.original->outside, &twins.copy->outside);
+        copy_links(loader, &twins.original->inside, &twins.copy->inside);
+    }
+    return copy;
+}
+
+/* Classes and instances inside a copy follow their originals, and the copy of their own class. */
+static void inherit(epi_loader *loader, epi_node *original, epi_node *copy) {
+    epi_node *base = original->extra ? original->extra->base : NULL;
+    if (base || original->flags & EPI_NODE_CLASS) add_heir(loader, original, copy, 1);
+    epi_node *copied_base = twin_of(loader, base);
+    if (!copied_base) return;
+    copy->extra->base = copied_base;
+    add_heir(loader, copied_base, copy, 2);
+}
+
+epi_node *epi_instantiate(epi_loader *loader, epi_node *base, epi_node *parent, const char *name) {
+    epi_node *instance = epi_tree_copy(loader, base, parent, name);
+    for (int i = 0; i < loader->twins.count; i++) {
+        const epi_twins twins = loader->twins.items[i];
+        twins.copy->generation += 1 + loader->now.generation;
+        if (twins.copy->kind == EPI_ENTITY) inherit(loader, (epi_node *)twins.original, twins.copy);
+    }
+    instance->flags &= ~(unsigned)EPI_NODE_CLASS;
+    instance->generation = loader->now.generation;
+    instance->site.file = loader->now.document ? loader->now.document->path : NULL;
+    instance->site.line = loader->now.line;
+    epi_extra(loader, instance)->base = base;
+    return instance;
+}
+
+/* Links */
+
+epi_nodes *epi_side_of(epi_node *port, const epi_node *relation) {
+    return epi_is_within(relation, epi_node_parent(port)) ? &port->inside : &port->outside;
+}
+
+void epi_tree_link(epi_loader *loader, epi_node *port, epi_node *relation) {
+    epi_nodes *side = epi_side_of(port, relation);
+    EPI_APPEND(loader->cx, *side, relation);
+    EPI_APPEND(loader->cx, relation->outside, port);
+}
+
+int epi_position_of(const epi_nodes *list, const epi_node *node) {
+    int position = list->count - 1;
+    while (position >= 0 && list->items[position] != node) position--;
+    return position;
+}
+
+static void remove_at(epi_nodes *list, int position) {
+    if (position < 0) return;
+    for (list->count--; position < list->count; position++)
+        list->items[position] = list->items[position + 1];
+}
+
+static void remove_from(epi_nodes *list, const epi_node *node) {
+    remove_at(list, epi_position_of(list, node));
+}
+
+void epi_unlink(epi_node *port, epi_nodes *side, int position) {
+    if (side->items[position]) remove_from(&side->items[position]->outside, port);
+    remove_at(side, position);
+}
+
+static void unlink_all(epi_node *node) {
+    if (node->kind == EPI_PORT) {
+        while (node->outside.count) epi_unlink(node, &node->outside, node->outside.count - 1);
+        while (node->inside.count) epi_unlink(node, &node->inside, node->inside.count - 1);
+    }
+    while (node->outside.count)
+        remove_from(epi_side_of(node->outside.items[--node->outside.count], node), node);
+    while (node->inside.count) remove_from(&node->inside.items[--node->inside.count]->inside, node);
+    for (int kind = EPI_PORT; kind < EPI_NODE_KINDS; kind++)
+        for (int i = 0; i < node->members[kind].count; i++)
+            unlink_all(node->members[kind].items[i]);
+}
+
+void epi_tree_remove(epi_loader *loader, epi_node *node) {
+    epi_node *parent = epi_node_parent(node);
+    unlink_all(node);
+    if (is_indexed(parent)) index_as(loader, node, NULL);
+    remove_from(&parent->members[node->kind], node);
+}

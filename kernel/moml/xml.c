@@ -1,0 +1,313 @@
+/* Builds elements from libxml2's SAX events. */
+#include "kernel/moml/xml.h"
+
+#include <errno.h>
+#include <libxml/SAX2.h>
+#include <libxml/parserInternals.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct {
+    epi_ctx *cx;
+    epi_site site;
+    xmlParserCtxt *parser;
+    epi_xml *root;
+    epi_xml *open[EPI_MAX_NESTING + 1];
+    epi_xml **tail; /* where the next element goes */
+    int depth, elements;
+    size_t expansion;
+    epi_table names;
+    epi_xml *verbatim; /* the <doc> or <configure> that is open */
+    int verbatim_depth;
+    epi_text content;
+    int error_code;
+    const char *error;
+} builder;
+
+static builder *builder_of(void *parser) { return ((xmlParserCtxt *)parser)->_private; }
+
+/* Handlers never unwind through libxml2 on bad input: they note the first fault and stop it. */
+static void refuse(void *parser, const char *message) {
+    builder *b = builder_of(parser);
+    if (!b->error) {
+        b->error = message;
+        b->site.line = xmlSAX2GetLineNumber(b->parser);
+    }
+    xmlStopParser(parser);
+}
+
+static const char *advice(int code) {
+    switch (code) {
+    case XML_ERR_LT_IN_ATTRIBUTE: return "; write &lt; for <, and check the closing quote";
+    case XML_ERR_ENTITYREF_SEMICOL_MISSING: return "; write &amp; for &";
+    case XML_ERR_TAG_NAME_MISMATCH: return "; an element with no contents ends with />";
+    case XML_ERR_ATTRIBUTE_NOT_STARTED: return "; put the value in quotes";
+    default: return "";
+    }
+}
+
+static void on_error(void *parser, const char *format, ...) {
+    builder *b = builder_of(parser);
+    const xmlError *error = xmlCtxtGetLastError(parser);
+    if (b->error || !error || error->level != XML_ERR_FATAL) return;
+    const char *message = error->message ? error->message : "";
+    const bool bare_ampersand = strstr(message, "EntityRef: no name") != NULL;
+    b->error_code = error->code;
+    b->site.line = xmlSAX2GetLineNumber(b->parser);
+    b->error = bare_ampersand
+                   ? "this is not well-formed XML: write &amp; for &"
+                   : epi_format(b->cx, "this is not well-formed XML: %.*s%s",
+                                (int)strcspn(message, "\n"), message, advice(error->code));
+}
+
+static void on_warning(void *parser, const char *format, ...) {}
+
+/* The parser stands at the end of a start tag, which may have begun some lines earlier. */
+static int line_of_tag(const xmlParserCtxt *parser) {
+    const xmlParserInput *input = parser->input;
+    int line = input->line;
+    for (const xmlChar *c = input->cur; c > input->base && *--c != '<';) line -= *c == '\n';
+    return line;
+}
+
+static const char *intern(builder *b, const xmlChar *name) {
+    char *kept = epi_table_get(&b->names, NULL, (const char *)name);
+    if (!kept) {
+        kept = epi_copy_text(b->cx, (const char *)name, strlen((const char *)name));
+        epi_table_put(b->cx, &b->names, NULL, kept, kept);
+    }
+    return kept;
+}
+
+/* How SAX2 describes an attribute. */
+enum { NAME, PREFIX, URI, VALUE, VALUE_END, FIELDS };
+
+static bool keeps_markup(const builder *b) { return epi_same(b->verbatim->tag, "configure"); }
+
+static void spell_start_tag(builder *b, const xmlChar *tag, int count, const xmlChar **fields) {
+    epi_text_printf(&b->content, "<%s", tag);
+    for (; count--; fields += FIELDS) {
+        epi_text_printf(&b->content, " %s=\"", fields[NAME]);
+        epi_xml_escape(&b->content, (const char *)fields[VALUE],
+                       (size_t)(fields[VALUE_END] - fields[VALUE]));
+        epi_text_add(&b->content, "\"", 1);
+    }
+    epi_text_add(&b->content, ">", 1);
+}
+
+static epi_xml *new_element(builder *b, const xmlChar *tag, int count, const xmlChar **fields) {
+    epi_xml *element =
+        epi_alloc(b->cx, sizeof *element + (size_t)count * sizeof(epi_xml_attribute));
+    *element = (epi_xml){.tag = intern(b, tag), .line = line_of_tag(b->parser)};
+    for (; count--; fields += FIELDS) {
+        if (fields[PREFIX]) continue;
+        element->attributes[element->attribute_count++] = (epi_xml_attribute){
+            intern(b, fields[NAME]), epi_copy_text(b->cx, (const char *)fields[VALUE],
+                                                   (size_t)(fields[VALUE_END] - fields[VALUE]))};
+    }
+    return element;
+}
+
+static void on_start(void *parser, const xmlChar *tag, const xmlChar *prefix, const xmlChar *uri,
+                     int namespace_count, const xmlChar **namespaces, int count, int defaulted,
+                     const xmlChar **fields) {
+    builder *b = builder_of(parser);
+    if (++b->depth > EPI_MAX_NESTING)
+        refuse(parser, epi_format(b->cx, "elements nest more than %d deep", EPI_MAX_NESTING));
+    if (++b->elements > EPI_MAX_XML_ELEMENTS)
+        refuse(parser,
+               epi_format(b->cx, "the file has more than %d elements", EPI_MAX_XML_ELEMENTS));
+    if (b->error) return;
+    count -= defaulted;
+    if (b->verbatim) {
+        if (keeps_markup(b)) spell_start_tag(b, tag, count, fields);
+        return;
+    }
+    epi_xml *element = b->open[b->depth] = *b->tail = new_element(b, tag, count, fields);
+    b->tail = &element->children;
+    if (epi_same(element->tag, "doc") || epi_same(element->tag, "configure")) {
+        b->verbatim = element;
+        b->verbatim_depth = b->depth;
+        b->content.length = 0;
+    }
+}
+
+static void on_end(void *parser, const xmlChar *tag, const xmlChar *prefix, const xmlChar *uri) {
+    builder *b = builder_of(parser);
+    if (b->error) return;
+    const int depth = b->depth--;
+    if (b->verbatim && depth > b->verbatim_depth) {
+        if (keeps_markup(b)) epi_text_printf(&b->content, "</%s>", tag);
+        return;
+    }
+    if (b->verbatim)
+        b->verbatim->text = epi_copy_text(b->cx, epi_text_chars(&b->content), b->content.length);
+    b->verbatim = NULL;
+    b->tail = &b->open[depth]->next;
+}
+
+static void on_text(void *parser, const xmlChar *chars, int length) {
+    builder *b = builder_of(parser);
+    if (!b->verbatim) return;
+    if (b->depth > b->verbatim_depth && keeps_markup(b))
+        epi_xml_escape(&b->content, (const char *)chars, (size_t)length);
+    else
+        epi_text_add(&b->content, (const char *)chars, (size_t)length);
+}
+
+static void on_instruction(void *parser, const xmlChar *target, const xmlChar *data) {
+    builder *b = builder_of(parser);
+    if (b->verbatim && data) epi_text_printf(&b->content, "%s", data);
+}
+
+static void on_entity_declaration(void *parser, const xmlChar *name, int type,
+                                  const xmlChar *public_id, const xmlChar *system_id,
+                                  xmlChar *content) {
+    if (type == XML_INTERNAL_GENERAL_ENTITY) {
+        xmlSAX2EntityDecl(parser, name, type, public_id, system_id, content);
+        return;
+    }
+    refuse(parser, epi_format(builder_of(parser)->cx,
+                              "the XML entity '%s' is an external or parameter entity, and those "
+                              "are never read; use <input source=\"...\"/> to include a file",
+                              name));
+}
+
+static xmlEntity *on_entity_reference(void *parser, const xmlChar *name) {
+    enum { COST_OF_REFERENCE = 64 };
+    builder *b = builder_of(parser);
+    xmlEntity *entity = xmlGetDocEntity(b->parser->myDoc, name);
+    if (entity) b->expansion += (size_t)entity->length + COST_OF_REFERENCE;
+    if (b->expansion > EPI_MAX_EXPANSION)
+        refuse(parser, epi_format(b->cx, "XML entities expand to more than %d MiB",
+                                  EPI_MAX_EXPANSION >> 20));
+    if (!entity && !b->verbatim && !b->parser->inSubset)
+        refuse(parser,
+               epi_format(b->cx, "the XML entity '&%s;' is not defined; write &amp; for &", name));
+    return b->error ? NULL : entity;
+}
+
+static void run_parser(void *parser) { xmlParseDocument(parser); }
+
+static void parse(builder *b, const char *bytes, size_t size, xmlCharEncoding encoding) {
+    xmlInitParser();
+    xmlParserCtxt *parser = b->parser = xmlCreateMemoryParserCtxt(bytes, (int)size);
+    if (!parser) epi_raise(b->cx, "out of memory");
+    /* The limits above replace libxml2's own. */
+    xmlCtxtUseOptions(parser, XML_PARSE_NONET | XML_PARSE_NOENT | XML_PARSE_HUGE |
+                                  (encoding ? XML_PARSE_IGNORE_ENC : 0));
+    *parser->sax = (xmlSAXHandler){
+        .initialized = XML_SAX2_MAGIC,
+        .startDocument = xmlSAX2StartDocument,
+        .internalSubset = xmlSAX2InternalSubset,
+        .entityDecl = on_entity_declaration,
+        .getEntity = on_entity_reference,
+        .startElementNs = on_start,
+        .endElementNs = on_end,
+        .characters = on_text,
+        .ignorableWhitespace = on_text,
+        .processingInstruction = on_instruction,
+        .warning = on_warning,
+        .error = on_error,
+    };
+    parser->_private = b;
+    b->tail = &b->root;
+    if (encoding) xmlSwitchEncoding(parser, encoding);
+    const bool finished = epi_try(b->cx, run_parser, parser);
+    if (!b->error && (!parser->wellFormed || !b->root || b->depth))
+        b->error = "this is not well-formed XML";
+    xmlFreeDoc(parser->myDoc);
+    xmlFreeParserCtxt(parser);
+    if (!finished) epi_reraise(b->cx);
+}
+
+static bool has_stray_bytes(epi_ctx *cx, const char *bytes, size_t size) {
+    return !memchr(bytes, 0, size) &&
+           !xmlCheckUTF8((const xmlChar *)epi_copy_text(cx, bytes, size));
+}
+
+epi_xml *epi_xml_parse(epi_ctx *cx, const char *path, const char *bytes, size_t size) {
+    const epi_site file = {.name = "", .file = path, .line = 1};
+    if (size > EPI_MAX_FILE_BYTES)
+        epi_raise_at(cx, EPI_FAULT_MODEL, &file, "the file is larger than %d MiB",
+                     EPI_MAX_FILE_BYTES >> 20);
+    if (!size) epi_raise_at(cx, EPI_FAULT_MODEL, &file, "the file is empty");
+    const builder fresh = {.cx = cx, .site = file, .content = {.cx = cx}};
+    builder b = fresh;
+    parse(&b, bytes, size, XML_CHAR_ENCODING_NONE);
+    if (b.error_code && has_stray_bytes(cx, bytes, size)) {
+        /* Editors save Latin-1 without saying so. */
+        b = fresh;
+        parse(&b, bytes, size, XML_CHAR_ENCODING_8859_1);
+    }
+    if (b.error) epi_raise_at(cx, EPI_FAULT_MODEL, &b.site, "%s", b.error);
+    return b.root;
+}
+
+typedef struct {
+    epi_ctx *cx;
+    const char *path;
+    char *bytes;
+    size_t size;
+    epi_xml *root;
+} file_contents;
+
+/* Reads to the end, or to just past the limit. Returns an errno. */
+static int slurp(file_contents *file, FILE *stream) {
+    for (size_t capacity = 64 << 10;; capacity *= 4) {
+        char *larger = realloc(file->bytes, capacity + 1);
+        if (!larger) return ENOMEM;
+        file->bytes = larger;
+        file->size += fread(larger + file->size, 1, capacity + 1 - file->size, stream);
+        if (ferror(stream)) return errno;
+        if (file->size <= capacity || file->size > EPI_MAX_FILE_BYTES) return 0;
+    }
+}
+
+static void read_file(void *arg) {
+    file_contents *file = arg;
+    FILE *stream = fopen(file->path, "rb");
+    const int error = stream ? slurp(file, stream) : errno;
+    if (stream) fclose(stream);
+    if (error)
+        epi_raise_at(file->cx, EPI_FAULT_USAGE, NULL, "cannot read '%s': %s", file->path,
+                     strerror(error));
+    file->root = epi_xml_parse(file->cx, file->path, file->bytes, file->size);
+}
+
+epi_xml *epi_xml_read(epi_ctx *cx, const char *path) {
+    file_contents file = {.cx = cx, .path = path};
+    const bool done = epi_try(cx, read_file, &file);
+    free(file.bytes);
+    if (!done) epi_reraise(cx);
+    return file.root;
+}
+
+const char *epi_xml_get(const epi_xml *element, const char *name) {
+    for (int i = 0; i < element->attribute_count; i++) {
+        const epi_xml_attribute *attribute = &element->attributes[i];
+        if (*attribute->name == *name && epi_same(attribute->name, name)) return attribute->value;
+    }
+    return NULL;
+}
+
+const epi_xml *epi_xml_child(const epi_xml *element, const char *tag, const char *name) {
+    for (const epi_xml *child = element->children; child; child = child->next) {
+        const char *given = epi_same(child->tag, tag) ? epi_xml_get(child, "name") : NULL;
+        if (given && epi_same(given, name)) return child;
+    }
+    return NULL;
+}
+
+void epi_xml_escape(epi_text *out, const char *chars, size_t length) {
+    static const char special[] = "&<>\"\n\r\t";
+    static const char *const escapes[] = {"&amp;", "&lt;",  "&gt;", "&quot;",
+                                          "&#10;", "&#13;", "&#9;"};
+    for (size_t i = 0; i < length; i++) {
+        const char *found = memchr(special, chars[i], sizeof special - 1);
+        if (found)
+            epi_text_printf(out, "%s", escapes[found - special]);
+        else
+            epi_text_add(out, &chars[i], 1);
+    }
+}
