@@ -1,0 +1,237 @@
+/* The order of the stages, the hooks that classes have in them, and how problems are gathered. */
+#include "kernel/elaborate/stages.h"
+
+epi_ctx *epi_elab_ctx(epi_elab *e) { return e->cx; }
+epi_loader *epi_elab_loader(epi_elab *e) { return e->loader; }
+epi_model *epi_elab_model(epi_elab *e) { return e->model; }
+
+void *epi_scratch(epi_elab *e, size_t count, size_t size) {
+    epi_arena *previous = epi_use_arena(e->cx, &e->scratch);
+    void *block = epi_alloc_zeroed(e->cx, count, size);
+    epi_use_arena(e->cx, previous);
+    return block;
+}
+
+static void free_scratch(void *arena) { epi_arena_free(arena); }
+
+/* Problems */
+
+typedef struct {
+    epi_elab *e;
+    void (*body)(epi_elab *e, void *arg);
+    void *arg;
+} attempt;
+
+static void run_attempt(void *arg) {
+    const attempt *a = arg;
+    a->body(a->e, a->arg);
+}
+
+bool epi_attempt(epi_elab *e, const epi_site *site, void (*body)(epi_elab *e, void *arg),
+                 void *arg) {
+    const epi_site *outer = e->cx->site;
+    e->cx->site = site;
+    const bool ok = epi_try(e->cx, run_attempt, &(attempt){e, body, arg});
+    e->cx->site = outer;
+    if (ok) return true;
+    if (!e->echo) epi_report(e->cx);
+    e->echo = false;
+    if (!e->first_problem) {
+        e->first_problem = EPI_SCRATCH(e, epi_problem, 1);
+        *e->first_problem = e->cx->problem;
+    }
+    return false;
+}
+
+typedef struct {
+    epi_fault fault;
+    const char *format;
+    va_list arguments;
+} complaint;
+
+static void raise_complaint(epi_elab *e, void *arg) {
+    complaint *c = arg;
+    epi_raise_list(e->cx, c->fault, NULL, c->format, c->arguments);
+}
+
+void epi_complain(epi_elab *e, epi_fault fault, const epi_site *site, const char *format, ...) {
+    complaint c = {fault, format};
+    va_start(c.arguments, format);
+    epi_attempt(e, site, raise_complaint, &c);
+    va_end(c.arguments);
+}
+
+void epi_echo_problem(epi_elab *e) {
+    e->echo = true;
+    e->cx->problem = *e->first_problem;
+    epi_reraise(e->cx);
+}
+
+static void end_stage(epi_elab *e) {
+    if (e->first_problem) epi_echo_problem(e);
+}
+
+/* Hooks */
+
+/* A descriptor's rate becomes a parameter of the port, unless the file has given one. */
+static void add_rates(epi_elab *e, epi_node *node) {
+    for (int i = 0; i < node->def->port_count && node->kind == EPI_ENTITY; i++) {
+        const epi_port_def *def = &node->def->ports[i];
+        epi_node *port = node->members[EPI_PORT].items[i];
+        const char *name = def->flags & EPI_OUT ? "tokenProductionRate" : "tokenConsumptionRate";
+        if (def->rate && !epi_node_member(port, EPI_PROPERTY, name))
+            epi_tree_add(e->loader, port, EPI_PROPERTY, name, "ptolemy.data.expr.Parameter",
+                         def->rate);
+    }
+}
+
+static void call_expand(epi_elab *e, void *arg) {
+    epi_node *node = arg;
+    add_rates(e, node);
+    if (node->def->expand) node->def->expand(e, node);
+}
+
+static void expand(epi_elab *e, epi_node *node);
+
+/* A hook may remove its own node, or append others. */
+static void expand_each(epi_elab *e, const epi_nodes *nodes) {
+    for (int i = 0; i < nodes->count;) {
+        epi_node *node = nodes->items[i];
+        if (!(node->flags & EPI_NODE_CLASS)) expand(e, node);
+        if (i < nodes->count && nodes->items[i] == node) i++;
+    }
+}
+
+static void expand(epi_elab *e, epi_node *node) {
+    if (node->def && !epi_attempt(e, &node->site, call_expand, node)) return;
+    if (epi_is_channel_end(node)) EPI_APPEND(e->cx, e->channel_ends, node);
+    if (node->kind != EPI_ENTITY) return;
+    if (epi_node_has_trait(node, EPI_COMPOSITE)) {
+        epi_node *director = epi_node_director(node);
+        if (director) expand(e, director);
+        expand_each(e, &node->members[EPI_PORT]);
+    }
+    expand_each(e, &node->members[EPI_ENTITY]);
+    expand_each(e, &node->members[EPI_RELATION]);
+}
+
+static void call_declare(epi_elab *e, void *arg) {
+    epi_unit *unit = arg;
+    const epi_class *entity = epi_entity_class(unit);
+    if (entity && entity->declare) entity->declare(e, unit);
+    if (unit->def->declare) unit->def->declare(e, unit);
+}
+
+static void call_prepare(epi_elab *e, void *arg) {
+    epi_unit *unit = arg;
+    const epi_class *entity = epi_entity_class(unit);
+    if (entity && entity->prepare) entity->prepare(e, unit);
+    if (unit->def->prepare) unit->def->prepare(e, unit);
+}
+
+/* Units that are just as their class describes them share one answer. */
+static void find_causality(epi_elab *e, void *arg) {
+    epi_unit *unit = arg;
+    const epi_class *def = unit->def;
+    const bool plain =
+        !unit->director_node && !def->causality && unit->port_count == def->port_count;
+    const epi_causality *shared = plain ? epi_table_get(&e->cache, def, "causality") : NULL;
+    unit->causality = shared ? *shared : epi_causality_of(e->cx, e->model, unit, NULL);
+    if (plain && !shared) epi_table_put(e->cx, &e->cache, def, "causality", &unit->causality);
+}
+
+/* All children are prepared before any is asked for its causality, since that of a state machine
+ * depends on the refinements beside it. */
+static bool prepare(epi_elab *e, epi_unit *unit) {
+    bool ok = true;
+    for (int i = 0; i < unit->children.count; i++) ok &= prepare(e, unit->children.items[i]);
+    for (int i = 0; ok && i < unit->children.count; i++) {
+        epi_unit *child = unit->children.items[i];
+        ok = epi_attempt(e, &child->node->site, find_causality, child);
+    }
+    for (int i = 0; i < unit->probes.count; i++) find_causality(e, unit->probes.items[i]);
+    return ok && epi_attempt(e, &unit->node->site, call_prepare, unit);
+}
+
+/* Stages */
+
+static void rewrite_tree(epi_elab *e) {
+    int overrides = 0;
+    while (e->options->overrides && e->options->overrides[overrides]) overrides++;
+    bool *applied = EPI_SCRATCH(e, bool, overrides);
+    epi_apply_overrides(e, applied, false);
+    end_stage(e);
+    expand(e, e->tree);
+    end_stage(e);
+    epi_apply_overrides(e, applied, true);
+    end_stage(e);
+    if (!epi_node_has_trait(e->tree, EPI_COMPOSITE) || !epi_node_director(e->tree))
+        epi_complain(e, EPI_FAULT_MODEL, &e->tree->site,
+                     "the top level has no director; add one, such as <director class=\"DE\"/> "
+                     "(or Continuous, SR, SDF)");
+    epi_join_channels(e);
+}
+
+static void lint_inputs(epi_elab *e, const epi_unit *unit) {
+    const unsigned excused = EPI_OUT | EPI_OPTIONAL | EPI_MULTI | EPI_TRIGGER | EPI_PARAMETER;
+    for (int p = 0; p < unit->port_count && !unit->director_node; p++) {
+        const epi_port *port = &unit->ports[p];
+        if ((port->flags & (EPI_IN | excused)) == EPI_IN && !port->fed && port->default_param < 0)
+            epi_complain(e, EPI_FAULT_MODEL, &port->node->site,
+                         "nothing feeds this input; connect it, or give it a defaultValue");
+    }
+}
+
+static void find_types(epi_elab *e) {
+    const epi_model *model = e->model;
+    e->phase = EPI_TYPING;
+    epi_inference_init(e);
+    for (int i = 0; i < model->units.count; i++)
+        epi_attempt(e, &model->units.items[i]->node->site, call_declare, model->units.items[i]);
+    const bool declared = !e->first_problem;
+    for (int i = 0; e->options->lint && i < model->units.count; i++)
+        lint_inputs(e, model->units.items[i]);
+    if (!declared) return;
+    epi_constrain_types(e);
+    epi_solve_types(e);
+    /* Any of the problems above leaves types unknown. */
+    if (!e->first_problem) epi_check_types_known(e);
+}
+
+static void prepare_all(epi_elab *e) {
+    epi_unit *top = e->model->units.items[0];
+    e->phase = EPI_SETTLED;
+    epi_find_followers(e);
+    if (prepare(e, top)) epi_attempt(e, &top->node->site, find_causality, top);
+    epi_mark_structural(e);
+}
+
+static void evaluate(epi_elab *e) {
+    epi_evaluate_params(e);
+    epi_mark_tunables(e);
+    epi_find_probes(e);
+}
+
+void epi_elaborate(epi_model *model, epi_loader *loader, epi_node *tree,
+                   const epi_elab_options *options) {
+    static const epi_elab_options defaults = {0};
+    static void (*const stages[])(epi_elab * e) = {
+        rewrite_tree, evaluate,         epi_build_units, epi_infer_widths,
+        epi_wire,     epi_name_signals, find_types,      prepare_all,
+    };
+    epi_ctx *cx = epi_loader_ctx(loader);
+    epi_elab *e = EPI_NEW(cx, epi_elab, 1);
+    *e = (epi_elab){.cx = cx, .loader = loader, .model = model, .tree = tree};
+    e->options = options ? options : &defaults;
+    epi_defer(cx, free_scratch, &e->scratch);
+    model->tree = tree;
+    if (!model->path) model->path = tree->site.file;
+    if (e->options->solver) model->solver = epi_trim(cx, e->options->solver);
+    epi_objects_init(e);
+    epi_evaluation_init(e);
+    for (int i = 0; i < EPI_COUNT(stages); i++) {
+        stages[i](e);
+        end_stage(e);
+    }
+    epi_arena_free(&e->scratch);
+}

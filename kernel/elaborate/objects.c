@@ -1,0 +1,117 @@
+/* Elements of the model as tokens of the expression language.
+ *
+ * A handle is the address of a node. Its low bits say if it stands for a list that the node has. */
+#include "kernel/elaborate/stages.h"
+
+typedef enum { ITSELF, PORTS, ENTITIES, CONNECTED_PORTS, RECEIVERS, VIEWS } view;
+enum { VIEW_MASK = 7, LONGEST_HEAD = 255 };
+
+static const char *const list_methods[VIEWS] = {
+    [PORTS] = "portList",
+    [ENTITIES] = "entityList",
+    [CONNECTED_PORTS] = "connectedPortList",
+    [RECEIVERS] = "getReceivers",
+};
+
+static epi_value handle(const epi_node *node, view v) {
+    return (epi_value){.kind = EPI_OBJECT, .integer = (int64_t)((uintptr_t)node | v)};
+}
+static view view_of(epi_value object) { return (view)(object.integer & VIEW_MASK); }
+static const epi_node *node_of(epi_value object) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): a token has no room for a pointer to a node
+    return (const epi_node *)(uintptr_t)(object.integer & ~(int64_t)VIEW_MASK);
+}
+
+epi_value epi_node_object(const epi_node *node) { return handle(node, ITSELF); }
+
+static const epi_node *find_head(const epi_node *parameter, const char *name) {
+    const epi_node *level = epi_node_parent(parameter);
+    if (epi_same(name, "this")) return level;
+    if (epi_find_in_scope(parameter, name)) return NULL;
+    for (; level; level = epi_scope_above(level)) {
+        const epi_node *found = epi_node_descend(level, name);
+        if (found && !epi_node_is_variable(found)) return found;
+        if (!level->site.parent && epi_same(level->site.name, name)) return level;
+    }
+    return NULL;
+}
+
+const epi_node *epi_find_object(const epi_node *parameter, const char *name) {
+    char head[LONGEST_HEAD + 1] = {0};
+    const size_t length = strcspn(name, ".");
+    if (length > LONGEST_HEAD) return NULL;
+    memcpy(head, name, length);
+    const epi_node *object = find_head(parameter, head);
+    return object && name[length] ? epi_node_descend(object, name + length + 1) : object;
+}
+
+typedef EPI_VECTOR(epi_value) tokens;
+
+static void add_nodes(epi_ctx *cx, tokens *list, const epi_nodes *nodes, const epi_node *except) {
+    for (int i = 0; i < nodes->count; i++)
+        if (nodes->items[i] != except && !(nodes->items[i]->flags & EPI_NODE_CLASS))
+            EPI_APPEND(cx, *list, epi_node_object(nodes->items[i]));
+}
+
+static tokens items_of(epi_ctx *cx, const epi_node *node, view v) {
+    tokens list = {0};
+    if (v == PORTS) add_nodes(cx, &list, &node->members[EPI_PORT], NULL);
+    if (v == ENTITIES) add_nodes(cx, &list, &node->members[EPI_ENTITY], NULL);
+    for (int i = 0; v >= CONNECTED_PORTS && i < node->outside.count; i++) {
+        const epi_node *relation = node->outside.items[i];
+        if (relation && v == RECEIVERS) EPI_APPEND(cx, list, epi_node_object(relation));
+        if (relation && v == CONNECTED_PORTS) add_nodes(cx, &list, &relation->outside, node);
+    }
+    return list;
+}
+
+static epi_value list_member(epi_ctx *cx, epi_value object, const char *name) {
+    const tokens list = items_of(cx, node_of(object), view_of(object));
+    if (epi_same(name, "size") || epi_same(name, "length")) return epi_int(list.count);
+    if (!epi_same(name, "toArray"))
+        epi_raise(cx, "a list has no method '%s'; it has size() and toArray()", name);
+    return list.count ? epi_array(cx, list.items, list.count) : epi_empty_array(cx, object);
+}
+
+static const char *print(const epi_object_ops *ops, epi_ctx *cx, epi_value object) {
+    const epi_node *node = node_of(object);
+    if (!node) return "object(null)";
+    if (view_of(object) != ITSELF) return epi_print(cx, list_member(cx, object, "toArray"));
+    return epi_format(cx, "object(%s {%s})", node->class_name ? node->class_name : "",
+                      epi_site_full_name(cx, &node->site));
+}
+
+static epi_value value_of(epi_elab *e, epi_ctx *cx, const epi_node *parameter) {
+    if (e->phase < EPI_TYPING) return epi_param_read(e, parameter);
+    if (parameter->slot < 0 || !epi_is_present(e->model->params.items[parameter->slot].value))
+        epi_raise(cx, "the parameter %s has no value", epi_node_label(cx, parameter));
+    return e->model->params.items[parameter->slot].value;
+}
+
+static epi_value member(const epi_object_ops *ops, epi_ctx *cx, epi_value object, const char *name,
+                        const epi_value *arguments, int count) {
+    const epi_node *node = node_of(object);
+    if (!node) epi_raise(cx, "the null object has no member '%s'", name);
+    if (view_of(object) != ITSELF) return list_member(cx, object, name);
+    const epi_node *found = count ? NULL : epi_node_descend(node, name);
+    if (found && epi_node_is_variable(found)) return value_of((epi_elab *)ops, cx, found);
+    if (found) return epi_node_object(found);
+    if (epi_same(name, "getName")) return epi_string(cx, node->site.name);
+    if (epi_same(name, "getFullName")) return epi_string(cx, epi_site_full_name(cx, &node->site));
+    if (epi_same(name, "getContainer")) return epi_node_object(epi_node_parent(node));
+    if (epi_same(name, "toString")) return epi_string(cx, print(ops, cx, object));
+    for (view v = PORTS; v < VIEWS; v++)
+        if (epi_same(name, list_methods[v])) return handle(node, v);
+
+    epi_near near = {.wanted = name};
+    for (int kind = 0; kind < EPI_NODE_KINDS; kind++)
+        for (int i = 0; i < node->members[kind].count; i++)
+            epi_near_offer(&near, node->members[kind].items[i]->site.name);
+    epi_raise(cx, "%s has no member or supported method '%s'%s", node->site.name, name,
+              epi_near_hint(cx, &near));
+}
+
+void epi_objects_init(epi_elab *e) {
+    e->objects = (epi_object_ops){member, print};
+    e->model->objects = e->cx->objects = &e->objects;
+}

@@ -1,0 +1,105 @@
+/* The paths that a user gives from outside the model: overrides, tunable parameters and probes. */
+#include "kernel/elaborate/stages.h"
+
+#include <fnmatch.h>
+
+/* Near names */
+
+typedef struct {
+    epi_ctx *cx;
+    epi_node_kind kind;
+    epi_near whole;
+    const char *namesake; /* the shortest path that ends as the wanted one does */
+} suggestion;
+
+static void offer_path(void *user, epi_node *node) {
+    suggestion *s = user;
+    if (node->kind != s->kind || (s->kind == EPI_PROPERTY && !epi_node_is_parameter(node))) return;
+    const char *path = epi_site_path(s->cx, &node->site), *dot = strrchr(s->whole.wanted, '.');
+    epi_near_offer(&s->whole, path);
+    if (epi_same(node->site.name, dot ? dot + 1 : s->whole.wanted) &&
+        (!s->namesake || strlen(path) < strlen(s->namesake)))
+        s->namesake = path;
+}
+
+static void complain_unknown(epi_elab *e, epi_node_kind kind, const char *path) {
+    suggestion s = {e->cx, kind, {.wanted = path}};
+    epi_node_walk(e->tree, offer_path, &s);
+    if (s.namesake && (!s.whole.best || s.whole.distance > 2)) s.whole.best = s.namesake;
+    epi_complain(e, EPI_FAULT_USAGE, NULL, "the model has no %s '%s'%s",
+                 kind == EPI_PORT ? "port" : "parameter", path, epi_near_hint(e->cx, &s.whole));
+}
+
+/* Parameters */
+
+static epi_node *find_parameter(epi_elab *e, const char *path) {
+    epi_node *node = epi_node_find(e->tree, EPI_PROPERTY, path);
+    return node && epi_node_is_parameter(node) ? node : NULL;
+}
+
+void epi_apply_overrides(epi_elab *e, bool *done, bool last) {
+    const char *const *overrides = e->options->overrides;
+    for (int i = 0; overrides && overrides[i]; i++) {
+        if (done[i]) continue;
+        const char *equals = strchr(overrides[i], '=');
+        if (!equals) {
+            epi_complain(e, EPI_FAULT_USAGE, NULL, "'%s' sets nothing; write PATH=EXPRESSION",
+                         overrides[i]);
+            continue;
+        }
+        const char *path =
+            epi_trim(e->cx, epi_copy_text(e->cx, overrides[i], (size_t)(equals - overrides[i])));
+        const epi_node *node = find_parameter(e, path);
+        done[i] = node;
+        if (node)
+            epi_tree_add(e->loader, epi_node_parent(node), EPI_PROPERTY, node->site.name, NULL,
+                         epi_copy_text(e->cx, equals + 1, strlen(equals + 1)));
+        else if (last)
+            complain_unknown(e, EPI_PROPERTY, path);
+    }
+}
+
+void epi_mark_tunables(epi_elab *e) {
+    for (const char *const *path = e->options->tunable; path && *path; path++) {
+        const epi_node *node = find_parameter(e, *path);
+        if (!node) {
+            complain_unknown(e, EPI_PROPERTY, *path);
+        } else if (node->slot < 0) {
+            epi_complain(e, EPI_FAULT_USAGE, NULL,
+                         "'%s' is in a class definition; vary it in an instance", *path);
+        } else {
+            e->model->params.items[node->slot].varies = true;
+        }
+    }
+}
+
+/* Probes */
+
+/* The first name of a path as a pattern in which only '*' is special. */
+static const char *glob_of(epi_ctx *cx, const char *path) {
+    epi_text glob = {.cx = cx};
+    for (; *path && *path != '.'; path++) {
+        if (strchr("?[\\", *path)) epi_text_add(&glob, "\\", 1);
+        epi_text_add(&glob, path, 1);
+    }
+    return epi_text_chars(&glob);
+}
+
+static int probe_matches(epi_elab *e, const epi_node *entity, const char *path) {
+    const char *dot = strchr(path, '.'), *glob = glob_of(e->cx, path);
+    const epi_nodes *members = &entity->members[dot ? EPI_ENTITY : EPI_PORT];
+    int matches = 0;
+    for (int i = 0; i < members->count; i++) {
+        epi_node *member = members->items[i];
+        if (member->flags & EPI_NODE_CLASS || epi_node_has_trait(member, EPI_PASSIVE)) continue;
+        if (fnmatch(glob, member->site.name, 0) != 0) continue;
+        if (!dot) epi_table_put(e->cx, &e->probed, member, "", member);
+        matches += dot ? probe_matches(e, member, dot + 1) : 1;
+    }
+    return matches;
+}
+
+void epi_find_probes(epi_elab *e) {
+    for (const char *const *path = e->options->probes; path && *path; path++)
+        if (!probe_matches(e, e->tree, *path)) complain_unknown(e, EPI_PORT, *path);
+}

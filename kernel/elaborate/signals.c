@@ -1,0 +1,49 @@
+/* Names the columns of the result: one for each channel of each recorded port. */
+#include "kernel/elaborate/stages.h"
+
+/* Takes the first label off a list parted by commas. NULL if it is blank. */
+static const char *next_label(epi_ctx *cx, const char **list) {
+    if (!*list) return NULL;
+    const size_t length = strcspn(*list, ",");
+    const char *label = epi_trim(cx, epi_copy_text(cx, *list, length));
+    *list = (*list)[length] ? *list + length + 1 : NULL;
+    return *label ? label : NULL;
+}
+
+static const char *legend_of(epi_elab *e, const epi_unit *unit) {
+    const int slot = epi_param_slot(unit->node, "legend");
+    if (slot >= 0 && e->model->params.items[slot].value.kind == EPI_STRING)
+        return epi_chars(e->cx, e->model->params.items[slot].value);
+    return epi_node_text(unit->node, "legend");
+}
+
+static int recorded_ports(const epi_unit *unit) {
+    int count = 0;
+    for (int p = 0; p < unit->port_count; p++) count += (unit->ports[p].flags & EPI_RECORDED) != 0;
+    return count;
+}
+
+static void add_signals(epi_elab *e, const epi_unit *unit, int index) {
+    epi_ctx *cx = e->cx;
+    epi_port *port = &unit->ports[index];
+    const char *path = epi_site_path(cx, &port->node->site), *legends = legend_of(e, unit);
+    port->first_signal = e->model->signals.count;
+    for (int c = 0; c < port->receivers; c++) {
+        const char *legend = next_label(cx, &legends);
+        /* The two coordinates of an XY plot share a legend, but are different columns. */
+        if (legend && recorded_ports(unit) > 1)
+            legend = epi_format(cx, "%s.%s", legend, port->node->site.name);
+        const char *name = epi_format(cx, "%s[%d]", path, c);
+        EPI_APPEND(cx, e->model->signals, (epi_signal_def){name, legend, {unit->index, index, c}});
+    }
+    if (epi_unit_is_probe(unit) && !port->fed)
+        epi_warn(cx, &port->node->site, "nothing feeds this probed port, so it records nothing");
+}
+
+void epi_name_signals(epi_elab *e) {
+    for (int i = 0; i < e->model->units.count; i++) {
+        const epi_unit *unit = e->model->units.items[i];
+        for (int p = 0; p < unit->port_count; p++)
+            if (unit->ports[p].flags & EPI_RECORDED) add_signals(e, unit, p);
+    }
+}
