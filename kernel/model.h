@@ -133,6 +133,9 @@ epi_causality epi_causality_of(epi_ctx *cx, const epi_model *model, const epi_un
 /* Fills c for a composite from the paths through its children. */
 void epi_causality_by_paths(epi_ctx *cx, const epi_model *model, const epi_unit *composite,
                             const epi_actor *live, epi_causality *c);
+/* The same, through only the children for which `active`, indexed by rank, is true. */
+void epi_causality_by_active_paths(epi_ctx *cx, const epi_model *model, const epi_unit *composite,
+                                   const epi_actor *live, const bool *active, epi_causality *c);
 
 typedef struct {
     int *of_receiver; /* by receiver, counted from composite->first_receiver */

@@ -74,6 +74,7 @@ typedef struct {
     epi_ctx *cx;
     epi_interior inside;
     epi_causality *result;
+    const bool *active;
     int input;
     int *seen;          /* by port: the latest input that reached it, from 1 */
     int *first_reacher; /* by the first port of a group: likewise the earliest */
@@ -95,6 +96,7 @@ static void reach(path_search *s, epi_endpoint at) {
         share_group(s, port);
         return;
     }
+    if (s->active && !s->active[unit->rank]) return;
     const epi_causality *c = &s->inside.causality[unit->rank];
     share_group(s, port - at.port + c->group[at.port]);
     for (int out = 0; out < c->ports; out++)
@@ -115,16 +117,29 @@ static void search_from(path_search *s, const epi_port *input) {
     }
 }
 
-void epi_causality_by_paths(epi_ctx *cx, const epi_model *model, const epi_unit *composite,
-                            const epi_actor *live, epi_causality *c) {
+/* Nothing leaves a composite until it is known to be enabled. */
+static void depend_on_enables(const epi_unit *composite, epi_causality *c) {
+    for (int in = 0; in < c->ports; in++)
+        for (int out = 0; has_flag(composite, in, EPI_ENABLE) && out < c->ports; out++)
+            c->depends[out * c->ports + in] = has_flag(composite, out, EPI_OUT);
+}
+
+void epi_causality_by_active_paths(epi_ctx *cx, const epi_model *model, const epi_unit *composite,
+                                   const epi_actor *live, const bool *active, epi_causality *c) {
     clear(cx, composite, c);
     if (!c->ports) return;
-    path_search s = {cx, epi_interior_of(cx, model, composite, live), c};
+    path_search s = {cx, epi_interior_of(cx, model, composite, live), c, active};
     s.seen = EPI_NEW(cx, int, s.inside.ports);
     s.first_reacher = EPI_NEW(cx, int, s.inside.ports);
     for (s.input = 0; s.input < c->ports; s.input++)
         if (has_flag(composite, s.input, EPI_IN)) search_from(&s, &composite->ports[s.input]);
+    depend_on_enables(composite, c);
     finish_groups(composite, c, false);
+}
+
+void epi_causality_by_paths(epi_ctx *cx, const epi_model *model, const epi_unit *composite,
+                            const epi_actor *live, epi_causality *c) {
+    epi_causality_by_active_paths(cx, model, composite, live, NULL, c);
 }
 
 epi_causality epi_causality_of(epi_ctx *cx, const epi_model *model, const epi_unit *unit,

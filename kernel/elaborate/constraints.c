@@ -150,8 +150,10 @@ static bool is_free(const epi_port *port, unsigned direction) {
            !port->type.declared && !port->type.constrained;
 }
 
+/* A class that states constraints by a hook answers for the outputs that a model adds to it. */
 static void apply_default_rule(epi_elab *e, epi_unit *unit, bool backward) {
-    for (epi_port *out = unit->ports; out < unit->ports + unit->port_count; out++) {
+    const int outputs = unit->def->declare ? unit->def->port_count : unit->port_count;
+    for (epi_port *out = unit->ports; out < unit->ports + outputs; out++) {
         if (!is_free(out, EPI_OUT)) continue;
         for (epi_port *in = unit->ports; in < unit->ports + unit->port_count; in++) {
             if (in == out || !is_free(in, EPI_IN)) continue;

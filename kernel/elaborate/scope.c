@@ -93,19 +93,8 @@ static bool bind(epi_elab *e, const epi_node *parameter, epi_binding *binding) {
     return true;
 }
 
-/* The constants that relations and ports own. */
-static bool means_minus_one(const epi_node *owner, const char *name) {
-    const epi_node_kind kind = first_level(owner)->kind;
-    return (kind == EPI_RELATION && epi_same(name, "Auto")) ||
-           (kind == EPI_PORT && epi_same(name, "UNBOUNDED"));
-}
-
 static bool find(const epi_scope *base, const char *name, epi_binding *binding) {
     const model_scope *scope = (const model_scope *)base;
-    if (means_minus_one(scope->owner, name)) {
-        *binding = (epi_binding){EPI_BOUND_CONSTANT, .value = epi_int(-1)};
-        return true;
-    }
     const epi_node *parameter = strchr(name, '.') ? NULL : epi_find_in_scope(scope->owner, name);
     return parameter && bind(scope->e, parameter, binding);
 }

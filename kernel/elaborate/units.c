@@ -1,6 +1,7 @@
 /* Makes a unit of each atomic actor and opaque composite, and a terminal of each port. */
 #include "kernel/elaborate/netlist.h"
 
+#include "kernel/director.h"
 #include "kernel/lower.h"
 
 static const double DEFAULT_RESOLUTION = 1e-10;
