@@ -1,0 +1,62 @@
+/* Several streams of events into one. */
+#include "kernel/lower.h"
+
+enum { INPUT, OUTPUT };
+enum { DISCARD };
+
+static const epi_port_def ports[] = {
+    [INPUT] = {"input", EPI_IN | EPI_MULTI | EPI_MANUAL},
+    [OUTPUT] = {"output", EPI_OUT},
+};
+static const epi_param_def params[] = {[DISCARD] = {"discardEvents", "false", "boolean"}};
+
+typedef struct {
+    epi_tag rests_at; /* the tag at which it left tokens for the next microstep */
+} merge_state;
+
+static void start(epi_actor *a, void *state) {
+    ((merge_state *)state)->rests_at = (epi_tag){EPI_LONG_AGO, 0};
+}
+
+static bool ready(epi_actor *a, void *state) {
+    const epi_tag rests_at = ((const merge_state *)state)->rests_at;
+    return rests_at.time != epi_now(a) || rests_at.microstep != epi_microstep(a);
+}
+
+/* The lowest channel from `channel` on that has a token, or the width. */
+static int next_channel(const epi_actor *a, int channel) {
+    while (channel < epi_width(a, INPUT) && !epi_has_new(a, INPUT, channel)) channel++;
+    return channel;
+}
+
+static void fire(epi_actor *a, void *state) {
+    const int width = epi_width(a, INPUT), first = next_channel(a, 0);
+    if (first == width) return;
+    /* Where inputs are not queued, the other channels' tokens cannot wait. */
+    const bool queued = !epi_inputs_persist(a);
+    do {
+        epi_send(a, OUTPUT, epi_take(a, INPUT, first));
+    } while (queued && epi_has_new(a, INPUT, first));
+    if (!queued || next_channel(a, first) == width) return;
+    if (epi_param_bool(a, DISCARD)) {
+        for (int channel = first; (channel = next_channel(a, channel)) < width;)
+            epi_take(a, INPUT, channel);
+    } else {
+        ((merge_state *)state)->rests_at = (epi_tag){epi_now(a), epi_microstep(a)};
+        epi_request_tag(a, epi_now(a), 1);
+    }
+}
+
+const epi_class epi_merge_class = {
+    .name = "ptolemy.domains.de.lib.Merge",
+    .doc =
+        "Sends the events of all its input channels. Simultaneous ones leave a microstep apart, "
+        "lowest channel first; with discardEvents, or under SR or Continuous, only that one's do.",
+    EPI_PORTS(ports),
+    EPI_PARAMS(params),
+    .state = EPI_SHAPE(merge_state, 0, 0),
+    .start = start,
+    .ready = ready,
+    .fire = fire,
+    .lower = epi_lower_reactive,
+};

@@ -1,0 +1,74 @@
+/* A proportional, integral and derivative controller for a signal given by events. */
+#include "kernel/lower.h"
+
+enum { INPUT, OUTPUT, RESET };
+enum { KP, KI, KD };
+
+static const double negligible = 1e-9;
+
+static const epi_port_def ports[] = {
+    [INPUT] = {"input", EPI_IN, "double"},
+    [OUTPUT] = {"output", EPI_OUT, "double"},
+    [RESET] = {"reset", EPI_IN | EPI_MULTI | EPI_ANY},
+};
+static const epi_param_def params[] = {
+    [KP] = {"Kp", "1.0", "double"},
+    [KI] = {"Ki", "0.0", "double"},
+    [KD] = {"Kd", "0.0", "double"},
+};
+
+typedef struct {
+    double input, integral;
+    epi_time time;
+    bool has_input;
+} pid_state;
+
+static bool is_zero(double x) { return fabs(x) <= negligible; }
+
+/* Takes the input into the state, and returns the output. */
+static double respond(const epi_actor *a, pid_state *s) {
+    const double x = epi_in_real(a, INPUT), ki = epi_param_real(a, KI), kd = epi_param_real(a, KD);
+    const pid_state last = *s;
+    *s = (pid_state){x, last.integral, epi_now(a), true};
+    double y = x * epi_param_real(a, KP);
+    if (!last.has_input) return y;
+    const double h = epi_seconds(a, epi_time_add(epi_now(a), -last.time));
+    if (is_zero(h)) {
+        if (!is_zero(kd) && x != last.input)
+            epi_fail(a,
+                     "the input jumps from %g to %g in no time, so it has no derivative; "
+                     "send one input at a time, or set Kd to 0",
+                     last.input, x);
+        return y;
+    }
+    if (!is_zero(ki)) {
+        s->integral += (x + last.input) * h * 0.5;
+        y += s->integral * ki;
+    }
+    return is_zero(kd) ? y : y + (x - last.input) / h * kd;
+}
+
+static void start(epi_actor *a, void *state) { *(pid_state *)state = (pid_state){0}; }
+
+static void fire(epi_actor *a, void *state) {
+    pid_state s = *(const pid_state *)state;
+    if (epi_present(a, INPUT)) epi_send_real(a, OUTPUT, respond(a, &s));
+}
+
+static void commit(epi_actor *a, void *state) {
+    if (epi_present(a, INPUT)) respond(a, state);
+    if (epi_present(a, RESET)) start(a, state);
+}
+
+const epi_class epi_pid_class = {
+    .name = "ptolemy.domains.de.lib.PID",
+    .doc = "On each input, sends Kp times it, plus Ki times its integral by the trapezoidal rule, "
+           "plus Kd times its slope since the last input. A reset forgets the past.",
+    EPI_PORTS(ports),
+    EPI_PARAMS(params),
+    .state = EPI_SHAPE(pid_state, 0, 0),
+    .start = start,
+    .fire = fire,
+    .commit = commit,
+    .lower = epi_lower_reactive,
+};

@@ -1,0 +1,27 @@
+/* The token of the previous firing. */
+#include "kernel/actor.h"
+
+enum { INPUT, OUTPUT };
+enum { INITIAL };
+
+static const epi_port_def ports[] = {
+    [INPUT] = {"input", EPI_IN},
+    [OUTPUT] = {"output", EPI_OUT},
+};
+static const epi_param_def params[] = {[INITIAL] = {"initialValue"}};
+
+static void start(epi_actor *a, void *held) { *(epi_value *)held = epi_param_value(a, INITIAL); }
+static void fire(epi_actor *a, void *held) { epi_send(a, OUTPUT, *(const epi_value *)held); }
+static void commit(epi_actor *a, void *held) { *(epi_value *)held = epi_in(a, INPUT); }
+
+const epi_class epi_previous_class = {
+    .name = "ptolemy.domains.de.lib.Previous",
+    .doc = "On each event, sends the one before it; on the first, the initial value if it has one.",
+    EPI_PORTS(ports),
+    EPI_PARAMS(params),
+    .types = "output >= input; output >= initialValue",
+    .state = EPI_SHAPE(epi_value, 1, 0),
+    .start = start,
+    .fire = fire,
+    .commit = commit,
+};
