@@ -1,6 +1,7 @@
 /* Setting up, loading and inspecting a model. */
 #include "api/model.h"
 
+#include "api/inlet.h"
 #include "kernel/elaborate/elaborate.h"
 
 #include <stdlib.h>
@@ -73,6 +74,8 @@ static void load(void *arg) {
     if (model->xml) model->xml = epi_format(cx, "%s", model->xml);
     epi_loader *loader = epi_loader_new(cx, epi_registry_catalog(cx, model->registry));
     epi_node *tree = epi_load_tree(loader, model->path, model->xml);
+    for (const char **port = model->inputs.items; port && *port; port++)
+        epi_inlet_open(loader, tree, *port);
     const epi_elab_options options = {
         .overrides = model->overrides.items,
         .tunable = model->tunables.items,

@@ -2,6 +2,7 @@
 #include "api/registry.h"
 
 #include "api/catalog.h"
+#include "api/inlet.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -83,25 +84,29 @@ epicycle_status epicycle_registry_load_plugin(epicycle_registry *registry, const
     plugin p = {registry, path};
     const epicycle_status status = epi_guard(&registry->reporter, &registry->cx, open_plugin, &p);
     if (status) return status;
-    const int errors = registry->cx.reported;
     const bool accepted = p.entry(registry) == EPICYCLE_OK;
-    if (registry->cx.reported > errors)
+    if (registry->is_faulty)
         return epi_refuse(&registry->reporter, "the plugin %s failed: %s", path,
                           registry->reporter.error.is.message);
     return accepted ? EPICYCLE_OK : epi_refuse(&registry->reporter, "the plugin %s failed", path);
 }
 
 const epi_catalog *epi_registry_catalog(epi_ctx *cx, const epicycle_registry *registry) {
+    if (registry && registry->is_faulty)
+        epi_raise_at(cx, EPI_FAULT_USAGE, NULL, "an actor type is faulty: %s",
+                     registry->reporter.error.is.message);
+    const int count = registry ? registry->types.count : 0;
+    const epi_class **added = EPI_NEW(cx, const epi_class *, count + 2);
+    for (int i = 0; i < count; i++) added[i] = registry->types.items[i];
+    added[count] = &epi_inlet_class;
+
     epi_catalog *catalog = EPI_NEW(cx, epi_catalog, 1);
     *catalog = epi_built_in_catalog();
-    if (!registry) return catalog;
-    const epi_class **types = EPI_NEW(cx, const epi_class *, registry->types.count + 1);
-    for (int i = 0; i < registry->types.count; i++) types[i] = registry->types.items[i];
     EPI_VECTOR(const epi_class *const *) families = {0};
     for (int i = 0; catalog->families[i]; i++) EPI_APPEND(cx, families, catalog->families[i]);
-    EPI_APPEND(cx, families, types);
+    EPI_APPEND(cx, families, added);
     EPI_APPEND(cx, families, NULL);
     catalog->families = families.items;
-    catalog->class_path = registry->folders.items;
+    catalog->class_path = registry ? registry->folders.items : NULL;
     return catalog;
 }

@@ -12,6 +12,7 @@ struct epicycle_registry {
     epi_names folders;
     EPI_VECTOR(const epi_class *) types;
     bool no_native;
+    bool is_faulty; /* a type was described wrongly */
 };
 
 /* The classes of a registry, which may be NULL, listed in cx->arena. */

@@ -135,7 +135,7 @@ bool epicycle_run_is_done(const epicycle_run *run) {
 
 /* The top level's, or NULL before the start. */
 static const epi_clock *clock_of(const epicycle_run *run) {
-    return run->core && run->core->phase != EPI_RUN_NEW ? run->core->actors[0].inside : NULL;
+    return run->core && run->core->phase >= EPI_RUN_GOING ? run->core->actors[0].inside : NULL;
 }
 
 epicycle_tag epicycle_run_tag(const epicycle_run *run) {

@@ -1,7 +1,7 @@
 /* The life of a run: settings, advancing, finishing and cloning. */
 #include "api/run.h"
 
-#include "api/value.h"
+#include "api/inlet.h"
 
 #include <stdlib.h>
 
@@ -88,6 +88,9 @@ static epicycle_status out_of_memory(epicycle_run *run) {
 }
 
 static epicycle_status guard(epicycle_run *run, void (*body)(void *arg), void *arg) {
+    /* Until the kernel takes over, a failure is the caller's and lies nowhere in the model. */
+    run->core->cx.site = NULL;
+    run->core->cx.fault = EPI_FAULT_USAGE;
     run->busy = true;
     const epicycle_status status = epi_guard(&run->reporter, &run->core->cx, body, arg);
     run->busy = false;
@@ -144,8 +147,12 @@ static void advance(void *arg) {
     while (run->recorders_begun < run->recorders.count)
         epi_recorder_begin(run->recorders.items[run->recorders_begun++]);
     if (run->abandoned) return;
-    if (epi_run_advance(run->core, s->count, epi_time_nearest(s->horizon, run->core->resolution)))
-        return;
+    const epi_time horizon = epi_time_nearest(s->horizon, run->core->resolution);
+    if (run->model->inputs.count) {
+        require(run, epi_run_advance(run->core, 0, horizon));
+        epi_inlets_await(run->core, horizon);
+    }
+    if (epi_run_advance(run->core, s->count, horizon)) return;
     const bool interrupted = run->core->cx.problem.fault == EPI_FAULT_INTERRUPTED;
     if (interrupted) run->interrupt = false;
     require(run, interrupted && run->abandoned);
@@ -174,6 +181,7 @@ static void end_recorder(void *recorder) { epi_recorder_end(recorder); }
 static void finish(void *arg) {
     epicycle_run *run = arg;
     epi_ctx *cx = &run->core->cx;
+    cx->fault = EPI_FAULT_RUN;
     /* What actors find amiss in a run that was cut short is only a symptom of that. */
     const bool cut_short = run->status || run->core->phase != EPI_RUN_DONE;
     if (!epi_run_finish(run->core) && !(cut_short && cx->problem.fault == EPI_FAULT_TEST))

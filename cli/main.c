@@ -5,10 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-extern const cli_command cli_run_command, cli_help_command;
+extern const cli_command cli_run_command, cli_check_command, cli_help_command;
 
 const cli_command *const cli_commands[] = {
     &cli_run_command,
+    &cli_check_command,
     &cli_help_command,
     NULL,
 };

@@ -1,0 +1,50 @@
+/* epicycle check: find a model's problems without running it. */
+#include "cli/cli.h"
+
+static void count_problem(void *count, const epicycle_problem *problem) {
+    ++*(int *)count;
+    cli_print_problem(NULL, problem);
+}
+
+static epicycle_status check_run(const epicycle_model *model, const cli_line *line, int *problems) {
+    epicycle_run *run = cli_need(epicycle_run_new(model));
+    epicycle_status status = cli_configure(run, line);
+    epicycle_run_on_problem(run, count_problem, problems);
+    if (!status) status = epicycle_run_check(run);
+    epicycle_run_free(run);
+    return status;
+}
+
+static epicycle_status check(const cli_line *line) {
+    cli_setup setup;
+    int problems = 0;
+    epicycle_status status = cli_begin(&setup, line);
+    epicycle_model_on_problem(setup.model, count_problem, &problems);
+    epicycle_model_set_lint(setup.model, true);
+    if (!status) status = epicycle_model_load_file(setup.model, line->operand);
+    if (!status) status = check_run(setup.model, line, &problems);
+    if (!status && !cli_get(line, "quiet")) {
+        if (problems)
+            printf("%s: no errors, %d warning%s\n", line->operand, problems,
+                   problems == 1 ? "" : "s");
+        else
+            printf("%s: no problems found\n", line->operand);
+    }
+    cli_end(&setup);
+    return status;
+}
+
+static const cli_option options[] = {
+    {"quiet", CLI_FLAG, NULL, "Print only problems.", 'q'},
+    {0},
+};
+
+const cli_command cli_check_command = {
+    .name = "check",
+    .operand = "MODEL.xml",
+    .summary = "report a model's problems without running it",
+    .description = "Loads, elaborates and analyses a model as 'run' would with the same options, "
+                   "and reports every problem that it finds.",
+    .tables = {options, cli_model_options, cli_run_options, cli_class_options},
+    .main = check,
+};
