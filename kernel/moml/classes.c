@@ -134,6 +134,7 @@ static epi_node *definition_in(epi_loader *loader, class_file *file, const char 
                   epi_last_part(name));
     if (file->is_being_read)
         epi_stop_loading(loader, "the class %s is defined in terms of itself", name);
+    /* A failure of the root itself leaves this set, but that ends loading. */
     file->is_being_read = true;
     file->definition = epi_read_document(loader, file->document, NULL);
     file->is_being_read = false;

@@ -27,6 +27,12 @@ void epi_allow_attributes(epi_loader *loader, const epi_xml *element, const char
     }
 }
 
+static void descend(epi_loader *loader) {
+    if (++loader->cx->depth > MAX_DEPTH)
+        epi_stop_loading(loader, "elements, classes and included files nest more than %d deep",
+                         EPI_MAX_NESTING);
+}
+
 /* Names and paths */
 
 static epi_group *group_of(const epi_loader *loader, const epi_node *container) {
@@ -128,8 +134,7 @@ static void spread(epi_loader *loader, epi_node *node, declaration d) {
         fill(loader, node, d.element);
     for (int i = 0; i < heirs; i++) {
         const epi_heir heir = node->extra->heirs.items[i];
-        if (++loader->cx->depth > MAX_DEPTH)
-            epi_stop_loading(loader, "classes inherit more than %d deep", EPI_MAX_NESTING);
+        descend(loader);
         loader->now.generation += heir.distance;
         spread(loader, heir.node, d);
         loader->now.generation -= heir.distance;
@@ -337,9 +342,7 @@ static void take_step(void *arg) {
     site.file = loader->now.document->path;
     site.line = loader->now.line = s->element->line;
     loader->cx->site = &site;
-    if (++loader->cx->depth > MAX_DEPTH)
-        epi_stop_loading(loader, "elements, classes and included files nest more than %d deep",
-                         EPI_MAX_NESTING);
+    descend(loader);
     if (++loader->elements > MAX_ELEMENTS_READ)
         epi_stop_loading(loader, "reading the model takes more than %d elements",
                          MAX_ELEMENTS_READ);
@@ -375,18 +378,35 @@ void epi_read_contents(epi_loader *loader, epi_node *container, const epi_xml *e
     if (container->kind == EPI_ENTITY) epi_mirror_ports(loader, container);
 }
 
-epi_node *epi_read_root(epi_loader *loader, const epi_xml *element) {
-    epi_ctx *cx = loader->cx;
-    const char *name = epi_xml_get(element, "name");
-    const epi_site *outer = cx->site, site = {NULL, "", loader->now.document->path, element->line};
-    cx->site = &site;
-    loader->now.line = element->line;
+typedef struct {
+    epi_loader *loader;
+    const epi_xml *element;
+    epi_node *root;
+} top_level;
+
+static void read_top_level(void *arg) {
+    top_level *top = arg;
+    epi_loader *loader = top->loader;
+    const epi_xml *element = top->element;
     if (def_of(element)->read != read_entity)
-        epi_raise(cx,
+        epi_raise(loader->cx,
                   "this is not a model: its root is <%s>, and must be <model>, <entity> or <class>",
                   element->tag);
-    epi_node *root = open_entity(loader, NULL, name ? name : "model", element);
-    spread(loader, root, (declaration){element, EPI_ENTITY});
+    const char *name = epi_xml_get(element, "name");
+    descend(loader);
+    top->root = open_entity(loader, NULL, name ? name : "model", element);
+    spread(loader, top->root, (declaration){element, EPI_ENTITY});
+    loader->cx->depth--;
+}
+
+epi_node *epi_read_root(epi_loader *loader, const epi_xml *element) {
+    epi_ctx *cx = loader->cx;
+    const epi_site *outer = cx->site, site = {NULL, "", loader->now.document->path, element->line};
+    top_level top = {loader, element};
+    cx->site = &site;
+    loader->now.line = element->line;
+    loader->stopped = !epi_try(cx, read_top_level, &top);
     cx->site = outer;
-    return root;
+    if (loader->stopped) epi_reraise(cx);
+    return top.root;
 }
