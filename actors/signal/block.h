@@ -4,7 +4,7 @@
 
 #include "kernel/director.h"
 #include "kernel/elaborate/elaborate.h"
-#include "kernel/lower.h"
+#include "kernel/kit.h"
 
 /* The first ports of every actor here. */
 enum { INPUT, OUTPUT };

@@ -11,12 +11,12 @@ static const epi_port_def ports[] = {
 static const epi_param_def delay_params[] = {[INITIAL] = {"initialOutputs", "{0}"}};
 
 static void rates(epi_actor *a, int port, epi_rates *result) {
-    if (port == OUTPUT) result->initial = epi_length(a->cx, epi_param_value(a, INITIAL));
+    if (port == OUTPUT) result->initial = epi_param_elements(a, INITIAL).count;
 }
 
 static void start_delay(epi_actor *a, void *state) {
-    const epi_value initial = epi_param_value(a, INITIAL);
-    epi_block_send(a, epi_items(a->cx, initial), epi_length(a->cx, initial));
+    const epi_elements initial = epi_param_elements(a, INITIAL);
+    epi_block_send(a, initial.items, initial.count);
 }
 
 static void fire_delay(epi_actor *a, void *state) { epi_send(a, OUTPUT, epi_in(a, INPUT)); }

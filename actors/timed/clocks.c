@@ -234,7 +234,7 @@ static void change_period(epi_actor *a, clock_state *s) {
 
 static void changed(epi_actor *a, void *state, int param) {
     clock_state *s = state;
-    if (a->clock->initializing || s->period == 0) return;
+    if (s->period == 0) return;
     if (param == PERIOD) change_period(a, s);
     if (param == OFFSETS) a->def->start(a, s);
     epi_timed_source_changed(a, s, param);

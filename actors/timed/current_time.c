@@ -4,11 +4,11 @@
 enum { USE_LOCAL_TIME = SOURCE_PARAMS };
 
 static const epi_port_def time_ports[] = {
-    [TRIGGER] = {"trigger", EPI_IN | EPI_MULTI | EPI_ANY | EPI_TRIGGER},
+    [TRIGGER] = EPI_TRIGGER_PORT,
     [OUTPUT] = {"output", EPI_OUT, "double"},
 };
 static const epi_port_def microstep_ports[] = {
-    [TRIGGER] = {"trigger", EPI_IN | EPI_MULTI | EPI_ANY | EPI_TRIGGER},
+    [TRIGGER] = EPI_TRIGGER_PORT,
     [OUTPUT] = {"output", EPI_OUT, "int"},
 };
 static const epi_param_def params[] = {

@@ -12,8 +12,7 @@ int epi_timed_source_lateness(const epi_actor *a) {
 }
 
 bool epi_timed_source_never_stops(const epi_actor *a) {
-    return stop_time(a) == EPI_NEVER &&
-           !a->run->model->params.items[a->unit->first_param + STOP_TIME].varies;
+    return stop_time(a) == EPI_NEVER && !epi_param_varies(a, STOP_TIME);
 }
 
 void epi_timed_source_start(epi_actor *a, void *state) {

@@ -181,17 +181,14 @@ static void request_first_event(epi_actor *self, const epi_de_queue *q) {
 
 void epi_de_start(epi_actor *self, void *state) {
     epi_de_state *s = state;
-    epi_clock *clock = self->inside;
+    const epi_clock *clock = self->inside;
     epi_de_clear(&s->queue);
     epi_de_order(self, &s->queue);
     s->serving = s->between = s->past_stop = false;
-    clock->now.microstep = 0;
     if (self->parent) adopt_microstep(self);
     /* An actor may be sent a token before its own turn to start. */
     for (int i = 0; i < self->child_count; i++) self->children[i]->status.ended = false;
-    clock->initializing = true;
     for (int i = 0; i < self->child_count; i++) epi_start(self->children[i]);
-    clock->initializing = false;
     if (clock->stop != EPI_NEVER && clock->stop >= clock->now.time)
         post_later(self, epi_de_stop_slot(self), (epi_tag){clock->stop, 1});
     if (!self->parent) return;
@@ -203,7 +200,6 @@ bool epi_de_ready(epi_actor *self, void *state) {
     epi_de_state *s = state;
     if (!self->parent) return true;
     s->between = false;
-    epi_follow_clock(self);
     adopt_microstep(self);
     while (has_event_by(&s->queue, self->inside->now.time - 1))
         epi_de_remove(&s->queue.future, 0, epi_de_slots(&s->queue));
@@ -221,7 +217,7 @@ void epi_de_fire(epi_actor *self, void *state) {
 
 void epi_de_commit(epi_actor *self, void *state) {
     epi_de_state *s = state;
-    if (self->inside->stop_asked || s->past_stop) {
+    if (s->past_stop) {
         epi_end(self);
     } else if (!self->parent) {
         if (!has_event_by(&s->queue, self->inside->stop)) epi_end(self);

@@ -30,6 +30,7 @@ typedef struct {
 } epi_de_state;
 
 void epi_de_prepare(epi_elab *e, epi_unit *unit);
+void epi_de_causality(epi_ctx *cx, const epi_unit *unit, const epi_actor *live, epi_causality *c);
 void epi_de_start(epi_actor *self, void *state);
 bool epi_de_ready(epi_actor *self, void *state);
 void epi_de_fire(epi_actor *self, void *state);
@@ -38,8 +39,9 @@ extern const epi_directing epi_de_directing;
 
 #define EPI_DE_BEHAVIOUR                                                                           \
     .traits = EPI_EAGER, .state = EPI_SHAPE(epi_de_state, 0, EPI_DE_QUEUE_LISTS),                  \
-    .prepare = epi_de_prepare, .start = epi_de_start, .ready = epi_de_ready, .fire = epi_de_fire,  \
-    .commit = epi_de_commit, .lower = epi_lower_reactive, .directing = &epi_de_directing
+    .prepare = epi_de_prepare, .causality = epi_de_causality, .start = epi_de_start,               \
+    .ready = epi_de_ready, .fire = epi_de_fire, .commit = epi_de_commit,                           \
+    .lower = epi_lower_reactive, .directing = &epi_de_directing
 
 /* Between this folder's files */
 

@@ -18,6 +18,23 @@ void epi_de_prepare(epi_elab *e, epi_unit *unit) {
     unit->plan = depths;
 }
 
+/* From outside, every output depends on every input, whatever delays lie between. */
+void epi_de_causality(epi_ctx *cx, const epi_unit *unit, const epi_actor *live, epi_causality *c) {
+    for (int in = 0, first = -1; in < c->ports; in++) {
+        if (!(unit->ports[in].flags & EPI_IN)) continue;
+        if (first < 0) first = in;
+        c->group[in] = first;
+        for (int out = 0; out < c->ports; out++)
+            c->depends[out * c->ports + in] = (unit->ports[out].flags & EPI_OUT) != 0;
+    }
+}
+
+/* The slot for the requests of a receiver's reader. A probe, which has no rank, gets no events. */
+static int own_slot(const epi_actor *self, int receiver) {
+    const epi_actor *reader = epi_inside_channels(self)[receiver].reader;
+    return reader == self || reader->rank < 0 ? epi_de_stop_slot(self) : reader->rank;
+}
+
 static int priority_param(const epi_unit *unit) {
     const epi_nodes *properties = &unit->node->members[EPI_PROPERTY];
     for (int i = 0; i < properties->count; i++) {
@@ -36,10 +53,7 @@ static void make_slots(const epi_actor *self, epi_de_queue *q) {
         const epi_unit *unit = i < stop ? self->children[i]->unit : self->unit;
         slots[i] = (epi_de_slot){.actor = unit->index, .priority = priority_param(unit)};
     }
-    for (int i = 0; i < self->unit->receivers; i++) {
-        const epi_actor *reader = epi_inside_channels(self)[i].reader;
-        slots[stop + 1 + i] = slots[reader == self ? stop : reader->rank];
-    }
+    for (int i = 0; i < self->unit->receivers; i++) slots[stop + 1 + i] = slots[own_slot(self, i)];
 }
 
 /* `latest` has, by depth, the slot last seen with it: the channels of an actor are consecutive. */
@@ -50,10 +64,9 @@ static void set_depths(const epi_actor *self, epi_de_queue *q, const epi_depths 
         slots[i].depth = i < stop ? depths->of_child[i] : INT32_MAX;
         slots[i].merged = i;
     }
-    int *latest = EPI_NEW(self->cx, int, depths->deepest + 2);
+    int *latest = EPI_NEW(self->cx, int, depths->deepest + 1);
     for (int i = 0; i < self->unit->receivers; i++) {
-        const epi_actor *reader = epi_inside_channels(self)[i].reader;
-        const int depth = depths->of_receiver[i], own = reader == self ? stop : reader->rank;
+        const int depth = depths->of_receiver[i], own = own_slot(self, i);
         epi_de_slot *slot = &slots[stop + 1 + i];
         if (latest[depth] <= stop || slots[latest[depth]].actor != slot->actor)
             latest[depth] = stop + 1 + i;

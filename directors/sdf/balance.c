@@ -2,10 +2,9 @@
 #include "directors/sdf/schedule.h"
 
 void epi_sdf_fail(const epi_sdf_graph *g, const epi_site *site, const char *format, ...) {
-    const epi_fault fault = g->self->run->counters.iterations ? EPI_FAULT_RUN : EPI_FAULT_MODEL;
     va_list arguments;
     va_start(arguments, format);
-    epi_raise_list(g->self->cx, fault, site, format, arguments);
+    epi_raise_list(g->self->cx, g->self->cx->fault, site, format, arguments);
 }
 
 const epi_site *epi_sdf_port_site(const epi_sdf_graph *g, epi_endpoint at) {
@@ -125,7 +124,7 @@ static void balance_connection(const epi_sdf_graph *g, member *sets, const epi_r
 void epi_sdf_balance(epi_sdf_graph *g, int factor) {
     member *sets = singletons(g);
     for (int i = 0; i < g->self->unit->receivers; i++)
-        if (epi_sdf_receiver(g, i)->senders.count)
+        if (epi_sdf_is_edge(g, epi_sdf_receiver(g, i)))
             balance_connection(g, sets, epi_sdf_receiver(g, i));
     for (int node = 0; node < g->node_count; node++) {
         ratio share = {1, 1};
@@ -146,7 +145,7 @@ void epi_sdf_check_connected(const epi_sdf_graph *g) {
     member *sets = singletons(g);
     for (int i = 0; i < self->unit->receivers; i++) {
         const epi_receiver *r = epi_sdf_receiver(g, i);
-        if (r->senders.count)
+        if (epi_sdf_is_edge(g, r))
             join(g, sets, epi_sdf_node(g, epi_sdf_source(g, r)), 1, epi_sdf_node(g, r->at), 1);
     }
     ratio one = {1, 1};

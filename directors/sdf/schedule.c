@@ -45,7 +45,7 @@ static void push_if_ready(tally *t, int rank) {
 
 static void add_tokens(tally *t, int receiver, int64_t count) {
     const epi_endpoint at = epi_sdf_receiver(t->g, receiver)->at;
-    if (count == 0 || epi_sdf_is_boundary(t->g, at)) return;
+    if (count == 0 || epi_sdf_is_boundary(t->g, at) || epi_sdf_node(t->g, at) < 0) return;
     t->tokens[receiver] += count;
     if (t->tokens[receiver] > t->peaks[receiver]) t->peaks[receiver] = t->tokens[receiver];
     push_if_ready(t, epi_sdf_node(t->g, at));

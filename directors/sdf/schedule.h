@@ -27,11 +27,15 @@ static inline epi_rates epi_sdf_rates(const epi_sdf_graph *g, epi_endpoint at) {
 static inline const epi_receiver *epi_sdf_receiver(const epi_sdf_graph *g, int index) {
     return &g->self->run->model->receivers.items[g->self->unit->first_receiver + index];
 }
+/* Whether a receiver ends an edge: it has a source, and is not a probe's. */
+static inline bool epi_sdf_is_edge(const epi_sdf_graph *g, const epi_receiver *receiver) {
+    return receiver->senders.count > 0 &&
+           (epi_sdf_is_boundary(g, receiver->at) || epi_sdf_node(g, receiver->at) >= 0);
+}
 /* The receiver must have one. */
 static inline epi_endpoint epi_sdf_source(const epi_sdf_graph *g, const epi_receiver *receiver) {
     return g->self->run->model->senders.items[receiver->senders.items[0]].at;
 }
-/* A fault of the model if found before the run starts. */
 _Noreturn void epi_sdf_fail(const epi_sdf_graph *g, const epi_site *site, const char *format, ...)
     EPI_PRINTF(3, 4);
 const epi_site *epi_sdf_port_site(const epi_sdf_graph *g, epi_endpoint at);

@@ -1,6 +1,5 @@
 /* The synchronous dataflow director: a fixed schedule of firings, from the ports' token rates. */
 #include "directors/sdf/schedule.h"
-#include "kernel/elaborate/elaborate.h"
 
 enum { ITERATIONS, PERIOD, VECTORIZATION, DISCONNECTED, RATE_CHANGES, CONSTRAIN };
 enum { AUTO = -1 };
@@ -133,12 +132,6 @@ static void rates(epi_actor *self, int port, epi_rates *result) {
     if (self->unit->ports[port].initial_param < 0) result->initial = inferred->initial;
 }
 
-static void prepare(epi_elab *e, epi_unit *unit) { unit->plan = epi_elab_model(e); }
-
-static void causality(epi_ctx *cx, const epi_unit *unit, const epi_actor *live, epi_causality *c) {
-    epi_causality_by_paths(cx, unit->plan, unit, live, c);
-}
-
 /* The boundary */
 
 static bool is_data_input(const epi_actor *self, int port) {
@@ -147,7 +140,8 @@ static bool is_data_input(const epi_actor *self, int port) {
 
 static bool has_inputs(epi_actor *self) {
     for (int port = 0; port < self->unit->port_count; port++) {
-        const int rate = is_data_input(self, port) ? epi_port_rates(self, port).rate : 0;
+        if (!is_data_input(self, port) || self->ports[port].flags & EPI_ENABLE) continue;
+        const int rate = epi_port_rates(self, port).rate;
         for (int channel = 0; rate > 0 && channel < epi_width(self, port); channel++)
             if (!epi_has(self, port, channel, rate)) return false;
     }
@@ -171,6 +165,10 @@ static void pass_inputs(epi_actor *self) {
     for (int port = 0; port < self->unit->port_count; port++) {
         if (!is_data_input(self, port)) continue;
         const int rate = epi_port_rates(self, port).rate;
+        if (self->ports[port].flags & EPI_ENABLE) {
+            epi_send(self, port, epi_in(self, port));
+            continue;
+        }
         pass(self, port, rate);
         /* Under DE a token that nothing inside reads would have the composite fired for ever. */
         if (rate == 0 && epi_domain_of(self) == EPI_DOMAIN_DE)
@@ -221,9 +219,7 @@ static void start(epi_actor *self, void *state) {
     s->ending = false;
     s->due = self->inside->now.time;
     if (s->assignments != self->run->assignments) schedule(self, s);
-    self->inside->initializing = true;
     for (int i = 0; i < self->child_count; i++) epi_start(self->children[i]);
-    self->inside->initializing = false;
     if (!self->parent) return;
     for (int port = 0; port < self->unit->port_count; port++)
         if (self->ports[port].flags & EPI_OUT) pass(self, port, epi_port_rates(self, port).initial);
@@ -231,9 +227,7 @@ static void start(epi_actor *self, void *state) {
 }
 
 static bool ready(epi_actor *self, void *state) {
-    if (!self->parent) return true;
-    epi_follow_clock(self);
-    return is_due(self, state) && has_inputs(self);
+    return !self->parent || (is_due(self, state) && has_inputs(self));
 }
 
 static _Noreturn void fail_not_ready(epi_actor *child) {
@@ -289,9 +283,7 @@ static void commit(epi_actor *self, void *state) {
     epi_clock *clock = self->inside;
     s->iterations++;
     s->due = epi_time_add(clock->now.time, period_of(self));
-    /* A dataflow model ignores its own stopTime, but not one that the user gives. */
-    const bool late = !self->parent && self->run->settings.has_stop_time && s->due > clock->stop;
-    if (s->ending || clock->stop_asked || late || has_done_enough(self, s))
+    if (s->ending || clock->stop_asked || has_done_enough(self, s))
         epi_end(self);
     else if (!self->parent)
         clock->now.time = s->due;
@@ -329,8 +321,6 @@ const epi_class epi_sdf_director_class = {
     .traits = EPI_EAGER,
     EPI_PARAMS(params),
     .state = EPI_SHAPE(sdf_state, 0, 3),
-    .prepare = prepare,
-    .causality = causality,
     .setup = setup,
     .start = start,
     .ready = ready,
