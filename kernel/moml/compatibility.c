@@ -8,7 +8,7 @@ static const char *in_ptolemy(const char *class_name) {
     return class_name && epi_starts_with(class_name, ptolemy) ? class_name + strlen(ptolemy) : "";
 }
 
-const char *epi_current_class(const char *class_name) {
+const char *epi_renamed_class(const char *class_name) {
     static const char *const renamed[][2] = {
         {"domains.de.lib.Sampler", "ptolemy.domains.de.lib.MostRecent"},
         {"domains.de.lib.SingleEvent", "ptolemy.actor.lib.SingleEvent"},
@@ -76,7 +76,7 @@ static bool is_dropped_property(const epi_node *parent, const char *name, const 
            epi_same(text, "ptolemy.domains.fsm.kernel.HSDirector");
 }
 
-const char *epi_current_member(const epi_node *parent, epi_node_kind kind, const char *name,
+const char *epi_renamed_member(const epi_node *parent, epi_node_kind kind, const char *name,
                                const char *class_name, const char *text) {
     static const struct {
         const char *old, *current, *owners;

@@ -104,7 +104,7 @@ static void declare(epi_loader *loader, epi_node *container, declaration d);
 
 static const char *class_of(const epi_xml *element) {
     const char *extends = epi_same(element->tag, "class") ? epi_xml_get(element, "extends") : NULL;
-    return epi_current_class(extends ? extends : epi_xml_get(element, "class"));
+    return epi_renamed_class(extends ? extends : epi_xml_get(element, "class"));
 }
 
 static void fill(epi_loader *loader, epi_node *node, const epi_xml *element) {
@@ -159,7 +159,7 @@ static epi_node *open_member(epi_loader *loader, epi_node *container, declaratio
     const char *text = epi_xml_get(d.element, "value");
     const char *class_name =
         epi_same(d.element->tag, "vertex") ? "ptolemy.moml.Vertex" : class_of(d.element);
-    const char *name = epi_current_member(container, d.kind, d.path, class_name, text);
+    const char *name = epi_renamed_member(container, d.kind, d.path, class_name, text);
     if (!name) return NULL;
     if (d.kind == EPI_PROPERTY && !class_name && text) epi_doubt_parameter(loader, container, name);
     return epi_tree_add(loader, container, d.kind, name, class_name, text);

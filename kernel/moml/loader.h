@@ -182,9 +182,9 @@ const char *epi_find_file(epi_loader *loader, const char *relative);
 
 /* compatibility.c: what files of other versions, and graphical content, need. */
 
-const char *epi_current_class(const char *class_name);
+const char *epi_renamed_class(const char *class_name);
 /* The name that a member of `parent` has today, or NULL if the element is to be dropped. */
-const char *epi_current_member(const epi_node *parent, epi_node_kind kind, const char *name,
+const char *epi_renamed_member(const epi_node *parent, epi_node_kind kind, const char *name,
                                const char *class_name, const char *text);
 /* Applies the defaults that an element implies by what it leaves out. */
 void epi_imply_defaults(epi_loader *loader, epi_node *node, const epi_xml *element);
