@@ -169,6 +169,7 @@ static void rewrite_tree(epi_elab *e) {
         epi_complain(e, EPI_FAULT_MODEL, &e->tree->site,
                      "the top level has no director; add one, such as <director class=\"DE\"/> "
                      "(or Continuous, SR, SDF)");
+    end_stage(e);
     epi_join_channels(e);
 }
 
