@@ -64,6 +64,13 @@ static inline bool epi_all_have(const epi_actor *a, int port) {
     return true;
 }
 
+/* The latched token of each channel of a port. */
+static inline const epi_value *epi_channel_tokens(const epi_actor *a, int port) {
+    epi_value *tokens = EPI_NEW(a->cx, epi_value, epi_width(a, port));
+    for (int i = 0; i < epi_width(a, port); i++) tokens[i] = epi_in_at(a, port, i);
+    return tokens;
+}
+
 typedef struct {
     const epi_value *items;
     int count;
