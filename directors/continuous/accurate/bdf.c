@@ -1,0 +1,215 @@
+/* GSL's backward differentiation formulas, of orders 1 to 5, for stiff systems.
+ *
+ * The stepper's history is private to GSL and cannot be copied. So run state holds a journal of
+ * every call made to it and every answer given to it, and a clone plays that back to a new one. */
+#include "directors/continuous/accurate/gsl_methods.h"
+
+#include <float.h>
+
+enum { MAX_ORDER = 5 };
+/* The stepper is reset when its journal outgrows this many numbers, plus so many for each state. */
+enum { JOURNAL_SIZE = 1 << 18, JOURNAL_SIZE_PER_STATE = 1 << 13 };
+static const epi_shape number = EPI_SHAPE(double, 0, 0);
+
+typedef struct {
+    gsl_odeiv2_system system;
+    gsl_odeiv2_step *stepper;
+    int known;      /* how much of the journal the stepper has been through */
+    bool replaying; /* numbers come from the journal, and do not go to it */
+    int order;      /* of the latest attempt, at most */
+} workspace;
+
+static double *numbers(const epi_list *list, int index) { return epi_list_at(list, index); }
+
+static void append(epi_leap *leap, epi_list *list, const double *values, int count) {
+    for (int i = 0; i < count; i++)
+        *(double *)epi_list_push(leap->ode->cx, list, number) = values[i];
+}
+
+/* Writes numbers to the journal, or while replaying reads them from it. */
+static void exchange(epi_leap *leap, double *values, int count) {
+    workspace *w = leap->own;
+    epi_list *journal = &leap->memory->journal;
+    if (w->replaying)
+        memcpy(values, numbers(journal, w->known), (size_t)count * sizeof *values);
+    else
+        append(leap, journal, values, count);
+    w->known += count;
+}
+
+/* The same for a matrix that is mostly zeros: each run of them is one number. */
+static void exchange_matrix(epi_leap *leap, double *matrix, size_t size) {
+    const workspace *w = leap->own;
+    for (size_t i = 0; i < size; i++) {
+        size_t next = i;
+        while (!w->replaying && next + 1 < size && matrix[next] == 0) next++;
+        double entry[] = {(double)next, matrix[next]};
+        exchange(leap, entry, 2);
+        for (; i < (size_t)entry[0]; i++) matrix[i] = 0;
+        matrix[i] = entry[1];
+    }
+}
+
+/* The stepper evaluates only at the end of the step. */
+static int rates(double t, const double *x, double *f, void *user) {
+    epi_leap *leap = user;
+    if (!((workspace *)leap->own)->replaying) {
+        memcpy(leap->ode->x, x, (size_t)leap->ode->n * sizeof *x);
+        leap->ode->rates(leap->ode, leap->t1, f);
+    }
+    exchange(leap, f, leap->ode->n);
+    return epi_ode_irregular(leap->ode, f) < 0 ? GSL_SUCCESS : GSL_FAILURE;
+}
+
+static void differences(epi_leap *leap, double *matrix) {
+    epi_ode *ode = leap->ode;
+    double *base = leap->stages, *moved = leap->stages + ode->stride;
+    ode->rates(ode, leap->t1, base);
+    for (ptrdiff_t j = 0; j < ode->n; j++) {
+        const double x = ode->x[j];
+        ode->x[j] += sqrt(DBL_EPSILON) * fmax(fabs(x), fmax(ode->atol, fabs(leap->h * base[j])));
+        ode->rates(ode, leap->t1, moved);
+        for (ptrdiff_t i = 0; i < ode->n; i++)
+            matrix[i * ode->n + j] = (moved[i] - base[i]) / (ode->x[j] - x);
+        ode->x[j] = x;
+    }
+}
+
+static int jacobian(double t, const double *x, double *matrix, double *by_time, void *user) {
+    epi_leap *leap = user;
+    epi_ode *ode = leap->ode;
+    const size_t n = (size_t)ode->n;
+    if (!((workspace *)leap->own)->replaying) {
+        memcpy(ode->x, x, n * sizeof *x);
+        if (ode->jacobian)
+            ode->jacobian(ode, leap->t1, matrix);
+        else
+            differences(leap, matrix);
+        /* As for sqrt(x) at 0. Newton's method can do with a wrong entry, but not an infinite one.
+         */
+        for (size_t i = 0; i < n * n; i++)
+            if (!isfinite(matrix[i])) matrix[i] = 0;
+    }
+    exchange_matrix(leap, matrix, n * n);
+    memset(by_time, 0, n * sizeof *by_time);
+    return GSL_SUCCESS;
+}
+
+static void create(epi_leap *leap) {
+    workspace *w = leap->own = EPI_NEW(leap->ode->cx, workspace, 1);
+    w->system = (gsl_odeiv2_system){rates, jacobian};
+    w->stepper = epi_gsl_stepper(leap, gsl_odeiv2_step_msbdf, &w->system);
+}
+
+/* GSL knows a retry by its unchanged time, so the count of accepted steps serves as that. */
+static bool call_stepper(epi_leap *leap, double *x, double *f0, double *f1) {
+    workspace *w = leap->own;
+    double step[] = {(double)leap->memory->journal_steps, leap->h};
+    exchange(leap, step, 2);
+    exchange(leap, x, leap->ode->n);
+    exchange(leap, f0, leap->ode->n);
+    return gsl_odeiv2_step_apply(w->stepper, step[0], step[1], x, leap->error, f0, f1,
+                                 &w->system) == GSL_SUCCESS;
+}
+
+static void replay(epi_leap *leap) {
+    workspace *w = leap->own;
+    w->replaying = true;
+    while (w->known < epi_list_count(&leap->memory->journal))
+        call_stepper(leap, leap->x1, leap->stages, leap->f1);
+    w->replaying = false;
+}
+
+/* `points` holds the rates at the latest solution, then for each solution, latest first, the size
+ * of the step that led to it and its states. */
+static double *point(const epi_leap *leap, int age) {
+    return numbers(&leap->memory->points, leap->ode->n + age * (leap->ode->n + 1));
+}
+
+static int point_count(const epi_leap *leap) {
+    return (epi_list_count(&leap->memory->points) - leap->ode->n) / (leap->ode->n + 1);
+}
+
+static void add_point(epi_leap *leap, double h, const double *x, const double *f) {
+    const int n = leap->ode->n, known = point_count(leap);
+    const int kept = known < 0 ? 0 : known > MAX_ORDER ? MAX_ORDER : known;
+    epi_list_resize(leap->ode->cx, &leap->memory->points, number, n + (kept + 1) * (n + 1));
+    if (kept) memmove(point(leap, 1), point(leap, 0), (size_t)kept * ((size_t)n + 1) * sizeof h);
+    *point(leap, 0) = h;
+    memcpy(point(leap, 0) + 1, x, (size_t)n * sizeof *x);
+    memcpy(numbers(&leap->memory->points, 0), f, (size_t)n * sizeof *f);
+}
+
+static void reset(epi_leap *leap) {
+    workspace *w = leap->own;
+    gsl_odeiv2_step_reset(w->stepper);
+    w->known = 0;
+    epi_list_clear(&leap->memory->journal);
+    epi_list_clear(&leap->memory->points);
+    leap->memory->accepted_order = leap->memory->journal_steps = 0;
+    add_point(leap, 0, leap->x0, leap->f0);
+}
+
+/* The history is of use if no event has changed a state or a rate. */
+static bool continues(const epi_leap *leap) {
+    const size_t size = (size_t)leap->ode->n * sizeof(double);
+    return point_count(leap) > 0 && !memcmp(point(leap, 0) + 1, leap->x0, size) &&
+           !memcmp(numbers(&leap->memory->points, 0), leap->f0, size);
+}
+
+static void begin(epi_leap *leap) {
+    const int64_t room = JOURNAL_SIZE + (int64_t)JOURNAL_SIZE_PER_STATE * leap->ode->n;
+    if (continues(leap) && epi_list_count(&leap->memory->journal) < room)
+        replay(leap);
+    else
+        reset(leap);
+}
+
+static bool attempt(epi_leap *leap) {
+    workspace *w = leap->own;
+    w->order = (int)gsl_odeiv2_step_order(w->stepper);
+    /* After failures GSL may be two orders below its last good step, which it cannot handle. */
+    if (w->order < leap->memory->accepted_order - 1) {
+        reset(leap);
+        w->order = 1;
+    }
+    epi_ode_copy(leap->ode, leap->x1, leap->x0);
+    return call_stepper(leap, leap->x1, leap->f0, leap->f1);
+}
+
+/* Each change of size costs a factorisation and some stability, so small gains are passed over. */
+static double judge(epi_leap *leap, double error) {
+    const workspace *w = leap->own;
+    const double factor = pow(6 * error, -1.0 / (w->order + 1));
+    const bool is_first = leap->memory->journal_steps == 0;
+    if (!(error <= 1)) return isfinite(error) ? fmax(factor, is_first ? 1e-4 : 0.1) : 0.25;
+    add_point(leap, leap->h, leap->x1, leap->f1);
+    leap->memory->accepted_order = w->order;
+    leap->memory->journal_steps++;
+    return factor < 1.5 ? 1 : fmin(factor, 10);
+}
+
+/* The polynomial that the formula itself rests on. */
+static void interpolate(epi_leap *leap) {
+    const int order = ((workspace *)leap->own)->order;
+    const int count = order < point_count(leap) ? order + 1 : point_count(leap);
+    double nodes[MAX_ORDER + 1] = {0, 1}, s = 0;
+    const double *vectors[MAX_ORDER + 1] = {leap->x0, leap->x1};
+    for (int age = 2; age < count; age++) {
+        s -= *point(leap, age - 1) / leap->h;
+        nodes[age] = s;
+        vectors[age] = point(leap, age) + 1;
+    }
+    epi_leap_fit(leap, nodes, vectors, count);
+}
+
+const epi_method epi_bdf = {"bdf",
+                            .order = 2,
+                            .rtol = 1e-9,
+                            .atol = 1e-12,
+                            .stages = 2,
+                            .attempt = attempt,
+                            .interpolate = interpolate,
+                            .create = create,
+                            .begin = begin,
+                            .judge = judge};

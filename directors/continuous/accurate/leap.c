@@ -1,0 +1,181 @@
+/* Taking a step with any method: choosing its size, and judging its error and its stiffness. */
+#include "directors/continuous/accurate/ode.h"
+
+#include <float.h>
+
+/* A step that has to be below this fraction of a tick, or a tick that takes more attempts than
+ * this, has collapsed. */
+#define LEAST_STEP 1e-12
+enum { MAX_ATTEMPTS_PER_TICK = 100000 };
+/* Stiffness is checked once in so many steps, and believed when found so many times in a row. */
+enum { STIFFNESS_PERIOD = 256, STIFFNESS_PROOFS = 4, POWER_ITERATIONS = 8 };
+
+void epi_leap_create(epi_leap *leap, const epi_method *method, epi_ode *ode) {
+    *leap = (epi_leap){.ode = ode};
+    double **vectors[] = {&leap->x0, &leap->f0, &leap->x1, &leap->f1, &leap->error};
+    for (int i = 0; i < EPI_COUNT(vectors); i++)
+        *vectors[i] = EPI_NEW(ode->cx, double, ode->stride);
+    leap->dense = EPI_NEW(ode->cx, double, (EPI_MAX_DEGREE + 1) * (size_t)ode->stride);
+    leap->stages = EPI_NEW(ode->cx, double, (size_t)method->stages *(size_t)ode->stride);
+    if (method->create) method->create(leap);
+}
+
+/* Newton's divided differences, then multiplied out. */
+void epi_leap_fit(epi_leap *leap, const double *nodes, const double *const *vectors, int count) {
+    leap->degree = count - 1;
+    for (int i = 0; i < leap->ode->n; i++) {
+        double c[EPI_MAX_DEGREE + 1];
+        for (int j = 0; j < count; j++) c[j] = vectors[j - (j && nodes[j] == nodes[j - 1])][i];
+        for (int k = 1; k < count; k++)
+            for (int j = count - 1; j >= k; j--)
+                c[j] = nodes[j] == nodes[j - k] ? leap->h * vectors[j][i]
+                                                : (c[j] - c[j - 1]) / (nodes[j] - nodes[j - k]);
+        for (int k = count - 2; k >= 0; k--)
+            for (int j = k; j < count - 1; j++) c[j] -= nodes[k] * c[j + 1];
+        for (ptrdiff_t k = 0; k < count; k++) leap->dense[k * leap->ode->stride + i] = c[k];
+    }
+}
+
+static double relative_error(const epi_leap *leap, int i) {
+    const double before = fabs(leap->x0[i]), after = fabs(leap->x1[i]);
+    return fabs(leap->error[i]) /
+           (leap->ode->atol + leap->ode->rtol * (before > after ? before : after));
+}
+
+/* The largest error of any state, so that idle states do not dilute it. NaN if one is irregular. */
+static double error_of(const epi_leap *leap) {
+    double largest = 0, poison = 0;
+    for (int i = 0; i < leap->ode->n; i++) {
+        const double error = relative_error(leap, i);
+        largest = error > largest ? error : largest;
+        poison += (error + leap->x1[i] + leap->f1[i]) * 0;
+    }
+    return largest + poison;
+}
+
+static int worst_state(const epi_leap *leap) {
+    int worst = 0;
+    for (int i = 1; i < leap->ode->n; i++)
+        if (relative_error(leap, i) > relative_error(leap, worst)) worst = i;
+    return worst;
+}
+
+/* A proportional-integral controller, which does not oscillate at the edge of stability. */
+static double control(epi_ode_memory *memory, int order, double error) {
+    if (!isfinite(error)) return 0.25;
+    const double log_error = log(error > 1e-12 ? error : 1e-12);
+    if (error > 1) return fmax(0.1, 0.9 * exp(-log_error / order));
+    const double factor = 0.9 * exp((0.2 * memory->log_error - 0.85 * log_error) / order);
+    memory->log_error = log_error > -9 ? log_error : -9;
+    return factor < 10 ? factor : 10;
+}
+
+static int irregular_state(const epi_leap *leap) {
+    const int state = epi_ode_irregular(leap->ode, leap->x1);
+    return state >= 0 ? state : epi_ode_irregular(leap->ode, leap->f1);
+}
+
+/* Returns whether the attempt is accepted, and leaves the size for the next in the memory. */
+static bool try_step(epi_leap *leap, const epi_method *method, epi_leap_result *result) {
+    epi_ode_memory *memory = leap->memory;
+    const bool done = method->attempt(leap);
+    if (!method->order) return true;
+    const double error = done ? error_of(leap) : NAN;
+    double factor =
+        method->judge ? method->judge(leap, error) : control(memory, method->order, error);
+    /* A step that was cut short to meet a breakpoint says little against the longer one. */
+    if (error <= 1 && factor >= 1 && !method->judge && leap->h * factor < memory->size) return true;
+    if (result->rejections && factor > 1) factor = 1;
+    memory->size = leap->h * factor;
+    result->rejections += !(error <= 1);
+    return error <= 1;
+}
+
+static void fail(const epi_leap *leap, epi_leap_result *result) {
+    const int irregular = irregular_state(leap);
+    result->verdict = irregular < 0 ? EPI_LEAP_COLLAPSED : EPI_LEAP_IRREGULAR;
+    result->culprit = irregular < 0 ? worst_state(leap) : irregular;
+}
+
+static void cross_tick(epi_leap *leap, const epi_method *method, double resolution,
+                       epi_leap_result *result) {
+    const double start = leap->t0, end = leap->t1;
+    double done = 0;
+    for (int attempts = 0; attempts < MAX_ATTEMPTS_PER_TICK; attempts++) {
+        const double size = leap->memory->size, left = resolution - done;
+        if (size < LEAST_STEP * resolution || done + size == done) break;
+        leap->h = size >= left ? left : fmin(size, left / 2);
+        leap->t0 = start + done;
+        leap->t1 = leap->h == left ? end : start + (done + leap->h);
+        epi_leap_result part = {0};
+        if (!try_step(leap, method, &part)) {
+            result->rejections++;
+            continue;
+        }
+        if (leap->h == left) return;
+        done += leap->h;
+        epi_ode_copy(leap->ode, leap->x0, leap->x1);
+        epi_ode_copy(leap->ode, leap->f0, leap->f1);
+    }
+    fail(leap, result);
+}
+
+/* Two even steps are better than a full one and a sliver. */
+static epi_time span_of(double wanted, epi_time room) {
+    if (wanted * 1.01 >= (double)room) return room;
+    return wanted * 2 > (double)room ? room - room / 2 : (epi_time)(wanted + 0.5);
+}
+
+epi_leap_result epi_leap_take(epi_leap *leap, const epi_method *method, epi_time start,
+                              epi_time limit, double resolution) {
+    epi_leap_result result = {0};
+    leap->degree = 0;
+    leap->t0 = epi_time_seconds(start, resolution);
+    leap->memory->steps++;
+    if (method->begin) method->begin(leap);
+    epi_time room = limit - start;
+    for (;;) {
+        const double wanted = method->order ? leap->memory->size / resolution : INFINITY;
+        const bool is_short = wanted < 1 || room == 0;
+        const epi_time span = is_short ? 1 : span_of(wanted, room);
+        result.end = start + span;
+        leap->t1 = epi_time_seconds(result.end, resolution);
+        leap->h = epi_time_seconds(span, resolution);
+        if (is_short) cross_tick(leap, method, resolution, &result);
+        if (is_short || try_step(leap, method, &result)) break;
+        room = span - 1;
+    }
+    if (!method->order && irregular_state(leap) >= 0) fail(leap, &result);
+    return result;
+}
+
+/* The spectral radius of the Jacobian at the end of the step, by the power method on differences.
+ * It starts from the error, which is mostly along the fastest mode. */
+static double fastest_rate(epi_leap *leap, int *state) {
+    epi_ode *ode = leap->ode;
+    double *direction = leap->error, size = 0, growth[2] = {0};
+    for (int i = 0; i < ode->n; i++) size = fmax(size, fabs(leap->x1[i]));
+    const double nudge = sqrt(DBL_EPSILON) * (size + ode->atol);
+    for (int round = 0;; round++) {
+        for (int i = *state = 0; i < ode->n; i++)
+            if (fabs(direction[i]) > fabs(direction[*state])) *state = i;
+        const double length = fabs(direction[*state]);
+        growth[round % 2] = length / nudge;
+        if (!(length > 0) || !isfinite(length)) return 0;
+        if (round == POWER_ITERATIONS) return sqrt(growth[0] * growth[1]);
+        for (int i = 0; i < ode->n; i++) ode->x[i] = leap->x1[i] + direction[i] / length * nudge;
+        ode->rates(ode, leap->t1, direction);
+        for (int i = 0; i < ode->n; i++) direction[i] -= leap->f1[i];
+    }
+}
+
+int epi_leap_stiffness(epi_leap *leap, const epi_method *method) {
+    epi_ode_memory *memory = leap->memory;
+    if (memory->steps % STIFFNESS_PERIOD || method->stability == 0 ||
+        memory->stiff_checks == STIFFNESS_PROOFS)
+        return -1;
+    int state;
+    const bool limited = memory->size * fastest_rate(leap, &state) > 0.6 * method->stability;
+    memory->stiff_checks = limited ? memory->stiff_checks + 1 : 0;
+    return memory->stiff_checks == STIFFNESS_PROOFS ? state : -1;
+}

@@ -1,0 +1,115 @@
+/* The numerical core of the accurate solvers: x' = f(t, x), and methods that step it. */
+#ifndef EPI_DIRECTORS_ACCURATE_ODE_H
+#define EPI_DIRECTORS_ACCURATE_ODE_H
+
+#include "kernel/tape/interval.h"
+#include "kernel/value/list.h"
+
+/* Every vector has `stride` elements: the n states, then zeros to fill whole lanes. */
+enum { EPI_LANES = 2 };
+typedef double epi_lanes __attribute__((vector_size(8 * EPI_LANES), aligned(8), may_alias));
+
+static inline int epi_stride_of(int n) { return (n / EPI_LANES + 1) * EPI_LANES; }
+
+typedef struct epi_ode {
+    epi_ctx *cx;
+    int n, stride;
+    double *x; /* where the two functions are evaluated */
+    void (*rates)(struct epi_ode *ode, double t, double *f);
+    /* By rows, n by n. NULL leaves it to differences. */
+    void (*jacobian)(struct epi_ode *ode, double t, double *matrix);
+    double rtol, atol;
+} epi_ode;
+
+/* What a solver carries from one step to the next. It is run state. */
+typedef struct {
+    epi_list points;  /* bdf: its latest solutions */
+    epi_list journal; /* bdf: all that GSL's stepper has been told since it was last reset */
+    double size;      /* of the next step; 0 at first */
+    double log_error; /* of the last accepted step */
+    int64_t steps;    /* accepted so far */
+    int64_t stiff_checks;
+    int64_t accepted_order, journal_steps;
+} epi_ode_memory;
+
+/* One step. */
+typedef struct {
+    double t0, t1, h; /* h is exact, where t1 - t0 is rounded */
+    double *x0, *f0, *x1, *f1;
+    double *error; /* of each state, as estimated by an attempt */
+    /* x(t0 + s h) is the sum of dense[k * stride + i] s^k. Degree 0: not yet computed. */
+    double *dense;
+    int degree;
+    double *stages; /* a method's workspace */
+    void *own;      /* likewise */
+    epi_ode *ode;
+    epi_ode_memory *memory;
+} epi_leap;
+
+typedef struct {
+    const char *name;
+    int order;         /* of the error estimate, plus one; 0 for a fixed step */
+    double stability;  /* an explicit method is stable up to this h |λ| */
+    double rtol, atol; /* by default */
+    int stages;        /* vectors of workspace */
+    /* From x0 and f0, computes x1, f1 and the error. Returns false if it could not. */
+    bool (*attempt)(epi_leap *leap);
+    /* Computes the dense output of the latest attempt. It must not affect later steps. */
+    void (*interpolate)(epi_leap *leap);
+
+    /* The rest is optional. */
+
+    void (*create)(epi_leap *leap);
+    /* Before the attempts at a step. */
+    void (*begin)(epi_leap *leap);
+    /* Learns the error, in tolerances, and returns the factor for the size of the next attempt. */
+    double (*judge)(epi_leap *leap, double error);
+} epi_method;
+
+extern const epi_method epi_euler, epi_rk4, epi_dopri5, epi_rk8pd, epi_bdf;
+
+/* A leap's vectors and workspace, in cx->arena. */
+void epi_leap_create(epi_leap *leap, const epi_method *method, epi_ode *ode);
+
+/* Sets the dense output to the polynomial through `count` vectors at the fractions `nodes` of the
+ * step. A node that repeats the one before it gives the derivative there. */
+void epi_leap_fit(epi_leap *leap, const double *nodes, const double *const *vectors, int count);
+
+static inline double epi_leap_value(const epi_leap *leap, int state, double s) {
+    const double *c = leap->dense + state;
+    const ptrdiff_t stride = leap->ode->stride;
+    double sum = c[leap->degree * stride];
+    for (int k = leap->degree - 1; k >= 0; k--) sum = sum * s + c[k * stride];
+    return sum;
+}
+
+static inline void epi_ode_copy(const epi_ode *ode, double *to, const double *from) {
+    for (int i = 0; i < ode->stride; i += EPI_LANES)
+        *(epi_lanes *)(to + i) = *(const epi_lanes *)(from + i);
+}
+
+/* The index of the first element that is infinite or NaN, or -1. */
+static inline int epi_ode_irregular(const epi_ode *ode, const double *vector) {
+    for (int i = 0; i < ode->n; i++)
+        if (!isfinite(vector[i])) return i;
+    return -1;
+}
+
+/* The outcome of epi_leap_take. */
+typedef struct {
+    enum { EPI_LEAP_TAKEN, EPI_LEAP_COLLAPSED, EPI_LEAP_IRREGULAR } verdict;
+    epi_time end;
+    int rejections;
+    int culprit; /* the state behind a failure */
+} epi_leap_result;
+
+/* Takes one step from x0 and f0, of whole ticks and to `limit` at most. A fixed step goes all the
+ * way. Where one tick is too long it is crossed in several steps, and has no dense output. */
+epi_leap_result epi_leap_take(epi_leap *leap, const epi_method *method, epi_time start,
+                              epi_time limit, double resolution);
+
+/* After a step of an explicit method: whether stability, not accuracy, has long been what limits
+ * it. If so, returns the state that moves fastest; otherwise -1. It answers yes only once. */
+int epi_leap_stiffness(epi_leap *leap, const epi_method *method);
+
+#endif

@@ -1,0 +1,125 @@
+/* The explicit methods that are written out here: Euler, classical Runge-Kutta, and the 5(4) pair
+ * of Dormand and Prince with Shampine's dense output. */
+#include "directors/continuous/accurate/ode.h"
+
+enum { MAX_SLOPES = 7 };
+typedef struct {
+    const double *k[MAX_SLOPES];
+} slopes;
+
+/* f0, then the stages in the workspace, then f1. */
+static slopes slopes_of(const epi_leap *leap) {
+    slopes s = {{leap->f0, [MAX_SLOPES - 1] = leap->f1}};
+    for (ptrdiff_t j = 1; j < MAX_SLOPES - 1; j++)
+        s.k[j] = leap->stages + (j - 1) * leap->ode->stride;
+    return s;
+}
+
+/* to = base + h (w[0] k[0] + w[1] k[1] + ...). Inlined, it is one loop with no zero terms. */
+__attribute__((always_inline)) static inline void
+combine(const epi_leap *leap, const slopes *s, double *to, const double *base, const double *w) {
+    const double h = leap->h;
+    for (int i = 0, stride = leap->ode->stride; i < stride; i += EPI_LANES) {
+        epi_lanes sum = w[0] * h * *(const epi_lanes *)(s->k[0] + i);
+#pragma GCC unroll 8
+        for (int j = 1; j < MAX_SLOPES; j++)
+            if (w[j] != 0) sum += w[j] * h * *(const epi_lanes *)(s->k[j] + i);
+        if (base) sum += *(const epi_lanes *)(base + i);
+        *(epi_lanes *)(to + i) = sum;
+    }
+}
+
+#define WEIGHTS(...) ((const double[MAX_SLOPES]){__VA_ARGS__})
+
+__attribute__((always_inline)) static inline void stage(epi_leap *leap, const slopes *s, int j,
+                                                        double c, const double *w) {
+    combine(leap, s, leap->ode->x, leap->x0, w);
+    leap->ode->rates(leap->ode, c == 1 ? leap->t1 : leap->t0 + c * leap->h, (double *)s->k[j]);
+}
+
+__attribute__((always_inline)) static inline void finish(epi_leap *leap, const slopes *s,
+                                                         const double *w) {
+    stage(leap, s, MAX_SLOPES - 1, 1, w);
+    epi_ode_copy(leap->ode, leap->x1, leap->ode->x);
+}
+
+/* Sets the coefficient of s^k, which is the last so far. */
+__attribute__((always_inline)) static inline void power(epi_leap *leap, const slopes *s, int k,
+                                                        const double *w) {
+    if (k == 1) epi_ode_copy(leap->ode, leap->dense, leap->x0);
+    combine(leap, s, leap->dense + (ptrdiff_t)k * leap->ode->stride, NULL, w);
+    leap->degree = k;
+}
+
+static bool euler_attempt(epi_leap *leap) {
+    const slopes s = slopes_of(leap);
+    finish(leap, &s, WEIGHTS(1));
+    return true;
+}
+
+static void euler_interpolate(epi_leap *leap) {
+    const slopes s = slopes_of(leap);
+    power(leap, &s, 1, WEIGHTS(1));
+}
+
+static bool rk4_attempt(epi_leap *leap) {
+    const slopes s = slopes_of(leap);
+    stage(leap, &s, 1, 0.5, WEIGHTS(0.5));
+    stage(leap, &s, 2, 0.5, WEIGHTS(0, 0.5));
+    stage(leap, &s, 3, 1, WEIGHTS(0, 0, 1));
+    finish(leap, &s, WEIGHTS(1.0 / 6, 1.0 / 3, 1.0 / 3, 1.0 / 6));
+    return true;
+}
+
+static void rk4_interpolate(epi_leap *leap) {
+    const slopes s = slopes_of(leap);
+    power(leap, &s, 1, WEIGHTS(1));
+    power(leap, &s, 2, WEIGHTS(-1.5, 1, 1, -0.5));
+    power(leap, &s, 3, WEIGHTS(2.0 / 3, -2.0 / 3, -2.0 / 3, 2.0 / 3));
+}
+
+static bool dopri5_attempt(epi_leap *leap) {
+    const slopes s = slopes_of(leap);
+    stage(leap, &s, 1, 0.2, WEIGHTS(0.2));
+    stage(leap, &s, 2, 0.3, WEIGHTS(3.0 / 40, 9.0 / 40));
+    stage(leap, &s, 3, 0.8, WEIGHTS(44.0 / 45, -56.0 / 15, 32.0 / 9));
+    stage(leap, &s, 4, 8.0 / 9,
+          WEIGHTS(19372.0 / 6561, -25360.0 / 2187, 64448.0 / 6561, -212.0 / 729));
+    stage(leap, &s, 5, 1,
+          WEIGHTS(9017.0 / 3168, -355.0 / 33, 46732.0 / 5247, 49.0 / 176, -5103.0 / 18656));
+    finish(leap, &s, WEIGHTS(35.0 / 384, 0, 500.0 / 1113, 125.0 / 192, -2187.0 / 6784, 11.0 / 84));
+    combine(leap, &s, leap->error, NULL,
+            WEIGHTS(71.0 / 57600, 0, -71.0 / 16695, 71.0 / 1920, -17253.0 / 339200, 22.0 / 525,
+                    -1.0 / 40));
+    return true;
+}
+
+/* The cubic through both ends and their slopes, plus a multiple of s² (1 - s)². */
+static void dopri5_interpolate(epi_leap *leap) {
+    const slopes s = slopes_of(leap);
+    power(leap, &s, 4,
+          WEIGHTS(-12715105075.0 / 11282082432, 0, 87487479700.0 / 32700410799,
+                  -10690763975.0 / 1880347072, 701980252875.0 / 199316789632,
+                  -1453857185.0 / 822651844, 69997945.0 / 29380423));
+    const ptrdiff_t count = leap->ode->stride / EPI_LANES;
+    const epi_lanes *x0 = (epi_lanes *)leap->x0, *x1 = (epi_lanes *)leap->x1;
+    const epi_lanes *f0 = (epi_lanes *)leap->f0, *f1 = (epi_lanes *)leap->f1;
+    epi_lanes *c = (epi_lanes *)leap->dense;
+    const double h = leap->h;
+    for (ptrdiff_t i = 0; i < count; i++) {
+        const epi_lanes rise = x1[i] - x0[i], bump = c[4 * count + i];
+        const epi_lanes early = h * f0[i] - rise, late = h * f1[i] - rise;
+        c[i] = x0[i];
+        c[count + i] = h * f0[i];
+        c[2 * count + i] = bump - 2 * early - late;
+        c[3 * count + i] = early + late - 2 * bump;
+    }
+}
+
+const epi_method epi_euler = {"euler", .stages = 5, .attempt = euler_attempt,
+                              .interpolate = euler_interpolate};
+const epi_method epi_rk4 = {"rk4", .stages = 5, .attempt = rk4_attempt,
+                            .interpolate = rk4_interpolate};
+const epi_method epi_dopri5 = {
+    "dopri5",      .order = 5,  .stability = 3.3,          .rtol = 1e-9,
+    .atol = 1e-11, .stages = 5, .attempt = dopri5_attempt, .interpolate = dopri5_interpolate};
