@@ -1,0 +1,246 @@
+/* Event location by bounding guards.
+ *
+ * One pass of interval arithmetic over the whole step clears the guards that are far from zero.
+ * Each of the others is followed from left to right with Taylor models: a stretch is passed over
+ * only when its bound keeps to the guard's side, and is otherwise narrowed, down to one tick. */
+#include "directors/continuous/accurate/watch.h"
+
+#include "kernel/tape/graph.h"
+
+#include <float.h>
+
+/* After so many bounds on one guard, the step ends where they have got to. If that is less than one
+ * part in LEAST_PROGRESS of it, bounds do not work on this guard, and it is sampled. */
+enum { MAX_BOUNDS = 4000, LEAST_PROGRESS = 1000, BLIND_SAMPLES = 256 };
+
+typedef struct {
+    epi_watch *watch;
+    const epi_leap *leap;
+    epi_time start, span;
+    double resolution;
+    epi_guard *guard;
+    int bounds; /* made so far for this guard */
+    epi_sighting found;
+} search;
+
+static int place_of(const epi_watch *watch, epi_term term) {
+    return epi_tape_register(watch->tape, term);
+}
+
+void epi_watch_prepare(epi_ctx *cx, epi_watch *watch) {
+    epi_ints terms = {0};
+    for (int i = 0; i < watch->guards.count; i++) {
+        epi_guard *guard = &watch->guards.items[i];
+        guard->place = place_of(watch, guard->term);
+        guard->needed_place = place_of(watch, guard->needed);
+        EPI_APPEND(cx, terms, guard->term);
+        if (guard->needed) EPI_APPEND(cx, terms, guard->needed);
+    }
+    if (!terms.count) return;
+    watch->all = epi_tape_program(watch->tape, terms.items, terms.count);
+    watch->ranges = EPI_NEW(cx, epi_interval, epi_tape_size(watch->tape));
+    watch->enclosures = EPI_NEW(cx, epi_enclosure, epi_tape_size(watch->tape));
+}
+
+void epi_watch_arm(epi_watch *watch) {
+    if (!watch->all) return;
+    const double *registers = watch->registers;
+    epi_program_run(watch->all, watch->registers);
+    for (int i = 0; i < watch->guards.count; i++) {
+        epi_guard *guard = &watch->guards.items[i];
+        const bool is_needed = !guard->needed || registers[guard->needed_place] != 0;
+        guard->side = is_needed ? epi_side_of(registers[guard->place]) : EPI_ANY_SIDE;
+    }
+}
+
+static unsigned sides_in(epi_interval range) {
+    return (range.low < 0 ? EPI_BELOW : 0) | (range.high > 0 ? EPI_ABOVE : 0) |
+           (range.low <= 0 && range.high >= 0 ? EPI_ON : 0);
+}
+
+static unsigned quiet_sides(const epi_guard *guard, unsigned side) {
+    return guard->from || side == EPI_ANY_SIDE ? side : epi_switch_sides(guard->op, side);
+}
+
+static bool is_state(const search *s, int place) { return place <= s->leap->ode->n; }
+
+static epi_interval state_range(const epi_leap *leap, int state) {
+    const double *c = leap->dense + state;
+    double sum = 0, size = 0;
+    for (ptrdiff_t k = 1; k <= leap->degree; k++) {
+        sum += c[k * leap->ode->stride];
+        size += fabs(c[k * leap->ode->stride]);
+    }
+    return (epi_interval){c[0] + (sum - size) / 2, c[0] + (sum + size) / 2};
+}
+
+static void bound_all(const search *s) {
+    epi_watch *watch = s->watch;
+    for (int i = 0; i < watch->all->leaf_count; i++) {
+        const int place = place_of(watch, watch->all->leaves[i]);
+        const double held = watch->registers[place];
+        watch->ranges[place] =
+            is_state(s, place) ? state_range(s->leap, place - 1) : (epi_interval){held, held};
+    }
+    watch->ranges[watch->time_place] = (epi_interval){s->leap->t0, s->leap->t1};
+    epi_program_ranges(watch->all, watch->ranges);
+}
+
+static unsigned side_at(const search *s, epi_time t) {
+    const epi_program *cone = s->guard->cone;
+    double *registers = s->watch->registers;
+    for (int i = 0; i < cone->leaf_count; i++) {
+        const int place = place_of(s->watch, cone->leaves[i]);
+        if (is_state(s, place))
+            registers[place] = epi_leap_state(s->leap, place - 1, t - s->start, s->span);
+    }
+    registers[s->watch->time_place] = epi_time_seconds(t, s->resolution);
+    epi_program_interpret(cone, registers);
+    return epi_side_of(registers[s->guard->place]);
+}
+
+/* A state's polynomial, recentred on a stretch of the step. */
+static epi_enclosure enclose_state(const epi_leap *leap, int state, double centre, double radius) {
+    double c[EPI_MAX_DEGREE + 1], scale = 1;
+    for (ptrdiff_t k = 0; k <= leap->degree; k++) c[k] = leap->dense[k * leap->ode->stride + state];
+    for (int k = 0; k <= leap->degree; k++, scale *= radius) {
+        for (int j = leap->degree - 1; j >= k; j--) c[j] += centre * c[j + 1];
+        c[k] *= scale;
+    }
+    return epi_enclosure_of(c, leap->degree);
+}
+
+static const epi_enclosure *enclose(search *s, epi_time first, epi_time last) {
+    const epi_watch *watch = s->watch;
+    const epi_program *cone = s->guard->cone;
+    const double radius = (double)(last - first) / 2, centre = (double)(first - s->start) + radius;
+    const double time[] = {s->leap->t0 + centre * s->resolution, radius * s->resolution};
+    for (int i = 0; i < cone->leaf_count; i++) {
+        const int place = place_of(watch, cone->leaves[i]);
+        if (is_state(s, place))
+            watch->enclosures[place] = enclose_state(s->leap, place - 1, centre / (double)s->span,
+                                                     radius / (double)s->span);
+        else if (place == watch->time_place)
+            watch->enclosures[place] = epi_enclosure_of(time, 1);
+        else
+            watch->enclosures[place] = epi_enclosure_of(&watch->registers[place], 0);
+    }
+    epi_program_enclose(cone, watch->enclosures);
+    s->bounds++;
+    return &watch->enclosures[s->guard->place];
+}
+
+/* Whether all the movement of a difference is within the rounding of its operands. */
+static bool is_noise(const search *s, const epi_enclosure *e) {
+    const epi_tape_node *node = epi_tape_at(s->watch->tape, s->guard->term);
+    if (node->op != EPI_OP_SUBTRACT && node->op != EPI_OP_ADD) return false;
+    const epi_enclosure *operand = &s->watch->enclosures[place_of(s->watch, node->operands[0])];
+    return e->range.high - e->range.low < 8 * DBL_EPSILON * fabs(operand->c[0]);
+}
+
+/* The stretch from `first` to `last` may hold a change of side. Where the guard is nearly a line
+ * that heads for zero, this narrows the stretch to where the line can get there. */
+static void narrow(const epi_enclosure *e, unsigned sides, epi_time *first, epi_time *last) {
+    const double ticks = (double)(*last - *first);
+    const unsigned leaving = e->c[1] < 0 ? EPI_ABOVE : EPI_BELOW;
+    double rest = e->slack;
+    for (int k = 2; k <= e->degree; k++) rest += fabs(e->c[k]);
+    const double root = (1 - e->c[0] / e->c[1]) / 2, doubt = rest / fabs(e->c[1]) / 2;
+    if (!e->degree || !(sides & leaving) || !(doubt < 0.2) || !(fabs(root - 0.5) < 0.5 + doubt)) {
+        *last = *first + (*last - *first) / 4;
+        return;
+    }
+    /* At least the last tick stays, and at least one goes. */
+    const double from = fmax(0, (root - doubt) * ticks), to = fmax(0, (root + doubt) * ticks + 1);
+    const epi_time origin = *first;
+    *first = from < ticks ? origin + (epi_time)from : *last;
+    *last = to < ticks ? origin + (epi_time)to : *last - (*first == origin);
+}
+
+/* The first tick after `clear` at which the guard is outside `sides`, given that it is at `last`.
+ */
+static epi_time bisect(const search *s, unsigned sides, epi_time clear, epi_time last) {
+    while (last - clear > 1) {
+        const epi_time middle = clear + (last - clear) / 2;
+        *(side_at(s, middle) & sides ? &clear : &last) = middle;
+    }
+    return last;
+}
+
+static epi_time sample(search *s, unsigned sides, epi_time clear) {
+    const epi_time end = s->found.time, gap = s->span / BLIND_SAMPLES + 1;
+    s->found.blind = s->guard;
+    while (clear < end) {
+        const epi_time next = end - clear > gap ? clear + gap : end;
+        if (!(side_at(s, next) & sides)) return bisect(s, sides, clear, next);
+        clear = next;
+    }
+    return EPI_NEVER;
+}
+
+/* The first tick after `clear`, and not after the best so far, that is outside `sides`. */
+static epi_time first_change(search *s, unsigned sides, epi_time clear) {
+    const epi_time end = s->found.time;
+    for (epi_time last = end; clear < end;) {
+        if (s->bounds > MAX_BOUNDS) {
+            if (clear - s->start <= s->span / LEAST_PROGRESS) return sample(s, sides, clear);
+            s->found = (epi_sighting){clear, NULL, s->found.blind};
+            break;
+        }
+        epi_time first = clear + 1;
+        const epi_enclosure *e = last - first > 1 ? enclose(s, first, last) : NULL;
+        if (e && sides_in(e->range) & ~sides && !is_noise(s, e)) {
+            narrow(e, sides, &first, &last);
+            clear = first - 1;
+            continue;
+        }
+        if (!e && first < last && !(side_at(s, first) & sides)) return first;
+        if ((!e || sides_in(e->range) & ~sides) && !(side_at(s, last) & sides))
+            return bisect(s, sides, clear, last);
+        const epi_time width = last - clear;
+        clear = last;
+        last = (end - clear) / 4 > width ? clear + 4 * width : end;
+    }
+    return EPI_NEVER;
+}
+
+/* A detector compares the two ends of a step. So if its input goes the way that it ignores and then
+ * comes back, the step must end in between. */
+static void follow(search *s) {
+    epi_guard *guard = s->guard;
+    if (!guard->cone) guard->cone = epi_tape_program(s->watch->tape, &guard->term, 1);
+    s->bounds = 0;
+    unsigned side = guard->side;
+    for (epi_time since = s->start;;) {
+        const epi_time t = first_change(s, quiet_sides(guard, side), since);
+        if (t == EPI_NEVER) return;
+        const unsigned next = side_at(s, t);
+        if (guard->from && (!(side & guard->from) || next == EPI_NOWHERE)) {
+            since = t;
+            side = next;
+            continue;
+        }
+        const bool is_direct = side == guard->side && since == s->start;
+        if (!is_direct) {
+            s->found.time = since + (t - since) / 2;
+            s->found.guard = NULL;
+        } else if (t < s->found.time || !s->found.guard || guard->jumps) {
+            s->found.time = t;
+            s->found.guard = guard;
+        }
+        return;
+    }
+}
+
+epi_sighting epi_watch_search(epi_watch *watch, const epi_leap *leap, epi_time start, epi_time end,
+                              double resolution) {
+    search s = {watch, leap, start, end - start, resolution, .found = {end}};
+    if (!watch->all) return s.found;
+    if (s.span > 1) bound_all(&s);
+    for (int i = 0; i < watch->guards.count; i++) {
+        s.guard = &watch->guards.items[i];
+        const unsigned sides = s.span > 1 ? sides_in(watch->ranges[s.guard->place]) : EPI_ANY_SIDE;
+        if (sides & ~quiet_sides(s.guard, s.guard->side)) follow(&s);
+    }
+    return s.found;
+}

@@ -1,0 +1,53 @@
+/* Finding the first event in a step, from guards on the tape and the step's dense output. */
+#ifndef EPI_DIRECTORS_ACCURATE_WATCH_H
+#define EPI_DIRECTORS_ACCURATE_WATCH_H
+
+#include "directors/continuous/accurate/ode.h"
+#include "kernel/class.h"
+#include "kernel/tape/switches.h"
+
+typedef struct {
+    epi_term term;
+    epi_term needed; /* 0 if always */
+    epi_opcode op;   /* of a switch */
+    unsigned from;   /* of a detector: the sides from which reaching zero is an event */
+    bool jumps;      /* some signal jumps here */
+    epi_actor *actor;
+    int place, needed_place; /* the registers of the two terms */
+    unsigned side;           /* at the start of the step */
+    epi_program *cone;       /* made when first needed */
+} epi_guard;
+
+typedef struct {
+    epi_tape *tape; /* its states are in registers 1 to n */
+    double *registers;
+    int time_place;
+    EPI_VECTOR(epi_guard) guards;
+    epi_program *all;
+    epi_interval *ranges;
+    epi_enclosure *enclosures;
+} epi_watch;
+
+/* Completes a watch whose first four members are set, once the tape is sealed. */
+void epi_watch_prepare(epi_ctx *cx, epi_watch *watch);
+/* Notes where each guard stands. The registers must hold the start of the step. */
+void epi_watch_arm(epi_watch *watch);
+
+typedef struct {
+    epi_time time;          /* where the step must end */
+    const epi_guard *guard; /* whose event is at that tick, or NULL */
+    const epi_guard *blind; /* one that could only be sampled, or NULL */
+} epi_sighting;
+
+/* Searches the ticks after `start` up to `end`, which the leap's dense output spans. */
+epi_sighting epi_watch_search(epi_watch *watch, const epi_leap *leap, epi_time start, epi_time end,
+                              double resolution);
+
+/* The states at a tick of that span. */
+static inline double epi_leap_state(const epi_leap *leap, int state, epi_time elapsed,
+                                    epi_time span) {
+    if (elapsed == span) return leap->x1[state];
+    return epi_leap_value(leap, state, (double)elapsed / (double)span);
+}
+
+#endif
