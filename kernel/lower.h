@@ -47,9 +47,9 @@ epi_wave epi_wave_of_expr(epi_ctx *cx, epi_tape *tape, const epi_expr *expr, con
 /* For `lower` hooks */
 
 epi_tape *epi_lower_tape(epi_lowering *l);
-/* An input, converted to the port's type. An output that is not given is absent. The hook of an
- * actor with EPI_LATE ports is called twice: those read as unknown the first time, when only its
- * outputs count, and all else that it declares counts the second time. */
+/* An input, converted to the port's type. An output that is not given is absent. A hook is called
+ * in two passes. In the first only its outputs count, and EPI_LATE ports read as unknown; all else
+ * that it declares counts in the second. */
 epi_wave epi_lower_in(epi_lowering *l, int port, int channel);
 void epi_lower_out(epi_lowering *l, int port, int channel, epi_wave w);
 bool epi_lower_is_second_pass(const epi_lowering *l);
@@ -69,6 +69,26 @@ void epi_lower_alarm(epi_lowering *l, epi_wave condition);
 struct epi_variable;
 epi_wave epi_lower_state(epi_lowering *l, struct epi_variable *variable);
 void epi_lower_rate(epi_lowering *l, struct epi_variable *variable, epi_wave rate);
+
+/* Keeps `watch` as if the actor saw `input` at every commit, and wakes the actor for any stage in
+ * which the input has moved from watch->previous onto or across `level`. */
+struct epi_watch;
+void epi_lower_watch(epi_lowering *l, struct epi_watch *watch, epi_wave input, epi_wave level);
+
+/* For the `lower` hooks of directors, which run once or more for the outputs (the first pass), with
+ * inputs that may still be unknown, and then once for all else. */
+
+/* Lowers a child, which counts only while the boolean `active` is true. Returns false if it
+ * declines. */
+bool epi_lower_child(epi_lowering *l, epi_actor *child, epi_wave active);
+/* The wave that arrives at a receiver, and a way to set it. */
+epi_wave epi_lower_channel(epi_lowering *l, const epi_channel *channel);
+void epi_lower_put(epi_lowering *l, const epi_channel *channel, epi_wave w);
+/* Carries the waves of the composite's EPI_IN or EPI_OUT ports across its boundary. */
+void epi_lower_pass(epi_lowering *l, unsigned direction);
+/* The composite's clock keeps up with the enclosing one while it sleeps, and steps that follow a
+ * step are no longer than `longest_step`, unless that is absent. */
+void epi_lower_clock(epi_lowering *l, epi_wave longest_step);
 
 /* Ready-made hooks: for an actor that does nothing while all its inputs are absent, and for one
  * that does nothing, whatever its continuous inputs, except at the times that it requests. */

@@ -7,22 +7,36 @@
 
 /* The evaluation in progress. */
 typedef struct epi_step {
-    double size;      /* 0 in a discrete iteration */
-    epi_time start;   /* in the time of the director that takes the step */
-    int stage;        /* counted from 0 in each attempt */
-    bool early;       /* a stage in which state machines fire only their refinements */
-    bool retry;       /* an earlier attempt at this step was rejected */
+    double size;             /* 0 in a discrete iteration */
+    epi_time start;          /* in the time of the director that takes the step */
+    int64_t start_microstep; /* where a rejected attempt restarts */
+    int64_t serial;          /* differs from one evaluation to the next */
+    int stage;               /* counted from 0 in each attempt */
+    bool early;              /* a stage in which state machines fire only their refinements */
+    bool retry;              /* an earlier attempt at this step was rejected */
     bool locates;     /* an accurate solver: it finds crossings itself, and nobody may object */
     double tolerance; /* the director's errorTolerance */
 } epi_step;
 
 /* One continuous state. The actor outputs `trial`, and reports the derivative there; the director
- * moves `trial` from stage to stage. The actor's `commit` makes `committed` equal to `trial`. */
+ * moves `trial` from stage to stage, judges it and rolls it back. */
 typedef struct epi_variable {
     double committed, trial;
     double rate;
-    int64_t has_rate; /* the actor sets it with `rate`, and the director clears it */
+    double error;       /* the director's estimate for the latest attempt */
+    int32_t has_rate;   /* the actor sets it with `rate`, and the director clears it */
+    int32_t next_stage; /* the first stage of this step from which it has not yet moved on */
 } epi_variable;
+
+/* For `start`, for a jump from outside, and (with `trial`) for `commit`. */
+static inline void epi_variable_set(epi_variable *v, double x) {
+    *v = (epi_variable){.committed = x, .trial = x};
+}
+
+/* A signal that an actor compares from one commit to the next. */
+typedef struct epi_watch {
+    double previous, latest; /* at the last commit and at the last firing; NaN if never seen */
+} epi_watch;
 
 /* Each hook is optional. */
 typedef struct epi_stepping {

@@ -1,0 +1,98 @@
+/* The integrator, whose state can also jump: by an impulse, or to a new value. */
+#include "kernel/lower.h"
+#include "kernel/stepping.h"
+
+enum { INITIAL_STATE_PORT, IMPULSE, DERIVATIVE, STATE };
+enum { INITIAL_STATE };
+
+static const epi_port_def ports[] = {
+    [INITIAL_STATE_PORT] = {"initialState", EPI_IN | EPI_PARAMETER | EPI_MANUAL, "double"},
+    [IMPULSE] = {"impulse", EPI_IN | EPI_OPTIONAL, "double"},
+    [DERIVATIVE] = {"derivative", EPI_IN | EPI_OPTIONAL | EPI_LATE, "double"},
+    [STATE] = {"state", EPI_OUT, "double", .ignores = EPI_BIT(DERIVATIVE)},
+};
+static const epi_param_def params[] = {
+    [INITIAL_STATE] = {"initialState", "0.0", "double"},
+};
+
+typedef struct {
+    epi_variable x;
+    int64_t has_committed;
+} state;
+
+static void setup(epi_actor *a, void *data) { epi_need_continuous(a); }
+
+static void changed(epi_actor *a, void *data, int param) {
+    epi_variable_set(&((state *)data)->x, epi_param_real(a, INITIAL_STATE));
+}
+
+static void start(epi_actor *a, void *data) {
+    ((state *)data)->has_committed = false;
+    changed(a, data, INITIAL_STATE);
+}
+
+static void check_discrete(const epi_actor *a, int port) {
+    if (epi_microstep(a) == 0)
+        epi_fail(a,
+                 "the signal at '%s' is not purely discrete: it is present at microstep 0; feed "
+                 "the port events, such as those of a Sampler",
+                 ports[port].name);
+}
+
+static void fire(epi_actor *a, void *data) {
+    state *s = data;
+    if (!epi_known(a, IMPULSE, 0) || !epi_known(a, INITIAL_STATE_PORT, 0)) return;
+    if (epi_present(a, IMPULSE) && epi_in_real(a, IMPULSE) != 0) {
+        if (s->has_committed) check_discrete(a, IMPULSE);
+        s->x.trial = s->x.committed + epi_in_real(a, IMPULSE);
+    }
+    if (epi_has_new(a, INITIAL_STATE_PORT, 0)) {
+        check_discrete(a, INITIAL_STATE_PORT);
+        s->x.trial = epi_real(a->cx, epi_take(a, INITIAL_STATE_PORT, 0));
+    }
+    epi_send_real(a, STATE, s->x.trial);
+    s->x.has_rate = epi_present(a, DERIVATIVE);
+    if (!s->x.has_rate) return;
+    s->x.rate = epi_in_real(a, DERIVATIVE);
+    if (!isfinite(s->x.rate))
+        epi_fail(a, "its derivative is %s", isnan(s->x.rate) ? "NaN" : "infinite");
+}
+
+static void commit(epi_actor *a, void *data) {
+    state *s = data;
+    epi_variable_set(&s->x, s->x.trial);
+    s->has_committed = true;
+}
+
+static int variables(epi_actor *a, epi_variable **first) {
+    *first = &((state *)a->state)->x;
+    return 1;
+}
+
+static bool lower(epi_lowering *l, epi_actor *a) {
+    state *s = a->state;
+    epi_lower_out(l, STATE, 0, epi_lower_state(l, &s->x));
+    epi_lower_rate(l, &s->x, epi_lower_in(l, DERIVATIVE, 0));
+    return !epi_lower_is_second_pass(l) ||
+           (epi_wave_is_absent(epi_lower_in(l, IMPULSE, 0)) &&
+            epi_wave_is_absent(epi_lower_in(l, INITIAL_STATE_PORT, 0)));
+}
+
+static const epi_stepping stepping = {.variables = variables};
+
+const epi_class epi_integrator_class = {
+    .name = "ptolemy.domains.continuous.lib.Integrator",
+    .doc = "Integrates `derivative`. An event on `impulse` is added to the state, and one on "
+           "`initialState` replaces it, in the same microstep.",
+    .traits = EPI_NON_STRICT,
+    EPI_PORTS(ports),
+    EPI_PARAMS(params),
+    .state = EPI_SHAPE(state, 0, 0),
+    .setup = setup,
+    .start = start,
+    .fire = fire,
+    .commit = commit,
+    .changed = changed,
+    .lower = lower,
+    .stepping = &stepping,
+};

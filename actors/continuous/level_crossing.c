@@ -1,0 +1,98 @@
+/* Turns the crossing of a level into an event, one microstep later. */
+#include "kernel/lower.h"
+#include "kernel/stepping.h"
+
+enum { TRIGGER, OUTPUT };
+enum { LEVEL, VALUE, DIRECTION, TOLERANCE };
+enum { BOTH, RISING, FALLING };
+
+static const epi_port_def ports[] = {
+    [TRIGGER] = {"trigger", EPI_IN | EPI_LATE, "double"},
+    [OUTPUT] = {"output", EPI_OUT, .ignores = EPI_BIT(TRIGGER)},
+};
+static const epi_param_def params[] = {
+    [LEVEL] = {"level", "0.0", "double"},
+    [VALUE] = {"value", "level"},
+    [DIRECTION] = {"direction", "both", "string", EPI_STRING_MODE, "both|rising|falling"},
+    [TOLERANCE] = {"errorTolerance", "1e-4", "double", EPI_POSITIVE},
+};
+
+/* As in Ptolemy II, a rejected step undoes none of this. */
+typedef struct {
+    epi_watch input;
+    int64_t due; /* the microstep of the pending event, or 0 */
+    bool overshot, sent;
+} state;
+
+static void setup(epi_actor *a, void *data) { epi_need_continuous(a); }
+static void start(epi_actor *a, void *data) { *(state *)data = (state){.input = {NAN, NAN}}; }
+
+static bool has_crossed(const epi_actor *a, epi_watch u, double level) {
+    if (!((u.previous - level) * (u.latest - level) < 0 || u.latest == level)) return false;
+    const int direction = epi_param_choice(a, DIRECTION);
+    return (u.latest > u.previous && direction != FALLING) ||
+           (u.latest < u.previous && direction != RISING);
+}
+
+static void fire(epi_actor *a, void *data) {
+    state *s = data;
+    s->sent = s->due > 0 && s->due <= epi_microstep(a);
+    epi_send(a, OUTPUT, s->sent ? epi_param_value(a, VALUE) : epi_absent());
+    if (!epi_present(a, TRIGGER)) return;
+    s->input.latest = epi_in_real(a, TRIGGER);
+    const double level = epi_param_real(a, LEVEL);
+    const epi_step *step = epi_step_of(a);
+    if (!has_crossed(a, s->input, level) || (step->locates && step->early)) return;
+    if (step->size != 0 && !step->locates &&
+        fabs(s->input.latest - level) >= epi_param_real(a, TOLERANCE))
+        s->overshot = true;
+    else
+        s->due = epi_microstep(a) + 1;
+}
+
+static void commit(epi_actor *a, void *data) {
+    state *s = data;
+    s->input.previous = s->input.latest;
+    if (!s->due) return;
+    epi_request(a, epi_now(a));
+    if (s->sent && epi_microstep(a) >= s->due) s->due = 0;
+}
+
+static bool objects(epi_actor *a, double *size) {
+    state *s = a->state;
+    if (!s->overshot) return false;
+    s->overshot = false;
+    const double to_level = fabs(s->input.previous - epi_param_real(a, LEVEL));
+    const double aim = to_level + epi_param_real(a, TOLERANCE) / 2;
+    *size = fmin(*size, aim * *size / fabs(s->input.latest - s->input.previous));
+    return true;
+}
+
+static int guards(epi_actor *a, double *values) {
+    if (values) *values = ((const state *)a->state)->input.latest - epi_param_real(a, LEVEL);
+    return 1;
+}
+
+static bool lower(epi_lowering *l, epi_actor *a) {
+    state *s = a->state;
+    epi_lower_watch(l, &s->input, epi_lower_in(l, TRIGGER, 0), epi_lower_param(l, LEVEL));
+    return true;
+}
+
+static const epi_stepping stepping = {.guards = guards, .objects = objects};
+
+const epi_class epi_level_crossing_class = {
+    .name = "ptolemy.domains.continuous.lib.LevelCrossingDetector",
+    .doc = "Sends `value` one microstep after `trigger` reaches or crosses `level`.",
+    .traits = EPI_NON_STRICT,
+    EPI_PORTS(ports),
+    EPI_PARAMS(params),
+    .types = "output >= value",
+    .state = EPI_SHAPE(state, 0, 0),
+    .setup = setup,
+    .start = start,
+    .fire = fire,
+    .commit = commit,
+    .lower = lower,
+    .stepping = &stepping,
+};

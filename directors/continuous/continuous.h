@@ -1,0 +1,128 @@
+/* The Continuous director: what its files share.
+ *
+ * A director that is *nested* in another takes no steps, and only evaluates its children in the
+ * outer one's stages. Any other is a *root*: it owns the states of all that are nested in it, and
+ * is either the top level or *embedded* in a director that it runs ahead of. */
+#ifndef EPI_DIRECTORS_CONTINUOUS_H
+#define EPI_DIRECTORS_CONTINUOUS_H
+
+#include "directors/fixed_point/fixed_point.h"
+#include "kernel/lower.h"
+#include "kernel/stepping.h"
+
+enum {
+    EPI_INITIAL_STEP,
+    EPI_LONGEST_STEP,
+    EPI_ERROR_TOLERANCE,
+    EPI_ODE_SOLVER,
+    EPI_MOST_STAGES,
+    EPI_MOST_COMMITS,
+};
+
+/* The director's state. */
+typedef struct {
+    epi_list marks;
+    epi_list breakpoints; /* a heap of epi_breakpoint */
+    epi_list requested;   /* by rank: the child's latest request, so that repeats are dropped */
+    epi_list memory;      /* the stepper's own */
+    epi_step step;
+    double size;           /* of the next step; 0 for a discrete iteration */
+    epi_tag start;         /* of the step in progress */
+    int64_t commits;       /* counted only if they are limited */
+    int64_t resolved_for;  /* nested: the outer evaluation that its signals belong to */
+    bool too_fine;         /* the last refinement fell below the time resolution */
+    bool pending, redoing; /* embedded: a step awaits its commit; it is being taken again */
+    bool catching_up;
+    bool has_committed; /* since the start */
+} epi_continuous;
+
+/* A way to take steps. */
+typedef struct epi_stepper {
+    const char *name;
+    bool locates; /* see epi_step */
+    /* Takes a step no longer than state->size from state->start, where the engine has just
+     * evaluated everything as stage 0. Leaves the clock at (end, 0), state->size as taken, and the
+     * engine with a full evaluation there. */
+    void (*step)(epi_actor *self, const struct epi_stepper *stepper);
+    /* The step to try after one of size `taken` (0 after a discrete iteration), before the limits
+     * that breakpoints set. */
+    double (*next_size)(epi_actor *self, double taken);
+    const void *method;
+} epi_stepper;
+
+typedef enum { EPI_TOP_LEVEL, EPI_NESTED, EPI_EMBEDDED } epi_placement;
+
+typedef struct {
+    epi_schedule schedule;
+    epi_placement placement;
+    const epi_stepper *stepper; /* the root's */
+    bool *shapes_steps;         /* by rank: inner stages must fire it, if it is awake */
+    bool integrates;            /* a child of its own has continuous state */
+    epi_ints boundary;          /* the receivers that its inputs feed, and those of its outputs */
+} epi_continuous_plan;
+
+static inline const epi_continuous_plan *epi_plan_of(const epi_actor *self) { return self->plan; }
+
+/* plan.c */
+void epi_continuous_prepare(epi_elab *e, epi_unit *unit);
+
+/* breakpoints.c */
+
+typedef struct {
+    epi_tag tag;
+    int64_t rank; /* of the child that asked, or -1 */
+} epi_breakpoint;
+
+/* (EPI_NEVER, 0) if there is none. */
+static inline epi_tag epi_first_breakpoint(const epi_continuous *s) {
+    return s->breakpoints.count ? ((const epi_breakpoint *)s->breakpoints.items)->tag
+                                : (epi_tag){EPI_NEVER, 0};
+}
+void epi_add_breakpoint(epi_actor *self, epi_tag tag, int rank);
+/* Drops the first breakpoint if it has been reached. Fails if it has been missed. */
+void epi_pass_breakpoint(epi_actor *self);
+/* Calls visit with each child that has a request for time t or earlier. */
+void epi_visit_due(const epi_continuous *s, epi_time t, void (*visit)(void *user, int rank),
+                   void *user);
+
+/* iteration.c */
+
+/* A discrete iteration's evaluation, or a whole step, by state->size. */
+typedef enum { EPI_INPUTS_ABSENT, EPI_INPUTS_READ } epi_feeding;
+void epi_evaluate_discretely(epi_actor *self, epi_feeding feeding);
+void epi_begin_step(epi_actor *self);
+/* Commits, moves on a microstep, and decides the next size. */
+void epi_finish_iteration(epi_actor *self);
+/* The size to try after `taken`, within the breakpoints and the stop time. */
+double epi_next_size(epi_actor *self, double taken);
+/* Returns to the start of the step. */
+void epi_roll_back(epi_actor *self);
+/* Undoes the attempt in one child. */
+void epi_roll_back_child(epi_actor *child);
+
+/* compatible.c: Ptolemy II's solvers and their step policy */
+
+extern const epi_stepper epi_rk23_stepper, epi_rk45_stepper;
+/* Whether a child objects to the attempt; if so it may lower *size. */
+bool epi_child_objects(epi_actor *child, const epi_step *step, double *size);
+/* The size to try again with, given the least that the children proposed. */
+double epi_refined_size(epi_actor *self, double proposed);
+
+/* nested.c and embedded.c: the hooks for those placements */
+
+void epi_nested_fire(epi_actor *self);
+void epi_nested_commit(epi_actor *self);
+bool epi_nested_objects(epi_actor *self, double *size);
+double epi_nested_suggest(epi_actor *self);
+void epi_nested_roll_back(epi_actor *self);
+bool epi_nested_lower(epi_lowering *l, epi_actor *self);
+void epi_embedded_start(epi_actor *self);
+void epi_embedded_prepare(epi_actor *self);
+void epi_embedded_fire(epi_actor *self);
+void epi_embedded_commit(epi_actor *self);
+
+/* Runs the first pass of lowering over the children, in firing order. */
+void epi_lower_in_order(epi_lowering *l, epi_actor *self,
+                        void (*lower)(epi_lowering *l, epi_actor *child));
+
+#endif

@@ -1,0 +1,102 @@
+/* The engine evaluates the children of a root director. The tape stands in for those that sleep,
+ * and only those that are awake are fired, so an iteration costs what happens in it.
+ *
+ * It is a cache: while a child sleeps the engine has its continuous state, but gives it back on
+ * waking it. Results never depend on who sleeps. */
+#ifndef EPI_DIRECTORS_CONTINUOUS_ENGINE_H
+#define EPI_DIRECTORS_CONTINUOUS_ENGINE_H
+
+#include "directors/continuous/continuous.h"
+#include "kernel/base/bitset.h"
+#include "kernel/lower/lowering.h"
+
+typedef enum {
+    EPI_EVALUATE_RATES, /* as much as an inner stage needs */
+    EPI_EVALUATE_ALL,   /* as much as a commit needs */
+    EPI_EVALUATE_NOTHING,
+} epi_extent;
+
+/* The watches of all sleepers, as parallel arrays. */
+typedef struct {
+    int count;
+    int *input, *level; /* registers */
+    double *previous;   /* NaN while its child is awake */
+    int *rank;
+    int *first; /* by rank */
+} epi_watches;
+
+typedef struct {
+    int count, shaping; /* the first `shaping` belong to children that shape steps */
+    int *condition;     /* registers */
+    int *rank;
+} epi_alarms;
+
+typedef struct epi_engine {
+    epi_actor *self;
+    epi_continuous *state;
+    const epi_continuous_plan *plan;
+    const bool *shapes_steps;
+    bool *banned; /* by rank: it broke its assumptions too often to be worth lowering */
+    int64_t lowerings, iterations;
+
+    /* The rest is made anew, in this arena, by each lowering. */
+    epi_arena arena;
+    epi_lowering *lowering;
+    double *registers;
+    epi_program *programs[EPI_EVALUATE_NOTHING];
+    epi_extent computed; /* how much of the registers follows from the leaves as they are now */
+    int time_register;   /* -1 if nothing reads the time */
+    int limit_register;  /* the longest step that the sleepers allow */
+    int *wave_registers; /* by receiver, from the director's first */
+    epi_watches watches;
+    epi_alarms alarms;
+    int64_t assignments; /* the run's count when the parameters were loaded */
+    bool stale;          /* an assumption is broken */
+
+    int count;         /* of continuous states */
+    double *committed; /* the states at the last commit */
+    double *trial;     /* their registers */
+    int *rate_registers;
+    double *tolerances; /* infinite for those whose child is awake, and judges for itself */
+
+    epi_bitset awake;           /* by firing position */
+    epi_bitset awake_to_commit; /* by commit position */
+    int awake_count, awake_shapers;
+    bool has_signals; /* some cells are known */
+    void *workspace;  /* the stepper's, in the arena; NULL after each lowering */
+} epi_engine;
+
+/* The engine of a root, made if need be. */
+epi_engine *epi_engine_of(epi_actor *self);
+void epi_engine_free(void *engine);
+/* Lowers the children as they are now. All must be awake, and stay so. */
+void epi_engine_lower(epi_engine *e);
+
+/* Starts an iteration: takes over from the children that can now sleep, and wakes those due. */
+void epi_engine_begin(epi_engine *e);
+/* Evaluates at the director's tag and the trial states, in the stage that state->step describes. */
+void epi_engine_evaluate(epi_engine *e, epi_extent extent, epi_feeding feeding);
+/* Makes the trial states the committed ones, and commits the children that are awake. */
+void epi_engine_commit(epi_engine *e);
+void epi_engine_roll_back(epi_engine *e);
+/* Gives a child its state back. It stays awake at least until the next iteration begins. */
+void epi_engine_wake(epi_engine *e, int rank);
+/* Wakes everyone, and completes an evaluation that awaits its commit. */
+void epi_engine_flush(epi_engine *e);
+
+/* Call after writing to `trial`, or moving the clock. */
+static inline void epi_engine_moved(epi_engine *e) { e->computed = EPI_EVALUATE_NOTHING; }
+/* Brings the registers up to date. */
+void epi_engine_compute(epi_engine *e, epi_extent extent);
+/* Makes the cells that the last evaluation touched unknown again. */
+void epi_engine_forget(epi_engine *e);
+/* Loads the parameters, if any has been assigned. Returns whether a register changed. */
+bool epi_engine_load_params(epi_engine *e);
+void epi_engine_wake_due(epi_engine *e);
+void epi_engine_wake_all(epi_engine *e);
+
+static inline int epi_engine_rank_at(const epi_engine *e, int position) {
+    return e->plan->schedule.firing[position];
+}
+
+#endif

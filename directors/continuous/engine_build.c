@@ -1,0 +1,169 @@
+/* Making an engine: lowering the children, and laying out what its loops read. */
+#include "directors/continuous/engine.h"
+
+#include <stdlib.h>
+
+typedef EPI_VECTOR(epi_term) terms;
+
+static void lower_outputs(epi_lowering *l, epi_actor *child) {
+    const epi_engine *e = l->director->cache;
+    if (!e->banned[child->rank]) epi_lowering_outputs(l, child);
+}
+
+static void lower_children(epi_engine *e) {
+    epi_actor *self = e->self;
+    const bool locates = e->plan->stepper->locates;
+    e->lowering = epi_lowering_new(self, locates ? EPI_LOWER_SMOOTHLY : EPI_LOWER_EXACTLY);
+    epi_lower_in_order(e->lowering, self, lower_outputs);
+    for (int i = 0; i < self->child_count; i++)
+        if (!e->banned[i]) epi_lowering_declarations(e->lowering, self->children[i]);
+}
+
+static epi_term longest_step(const epi_engine *e) {
+    const epi_lowering *l = e->lowering;
+    epi_term least = epi_tape_constant(l->tape, INFINITY);
+    for (int i = 0; i < e->self->child_count; i++)
+        if (l->children[i].longest_step)
+            least = epi_tape_op(l->tape, EPI_OP_MIN, least, l->children[i].longest_step, 0);
+    return least;
+}
+
+/* Notes that a program must compute the term, and returns its register. */
+static int need(const epi_engine *e, terms *results, epi_term term) {
+    EPI_APPEND(e->self->cx, *results, term);
+    return epi_tape_register(e->lowering->tape, term);
+}
+
+static void lay_out_variables(epi_engine *e, terms *results) {
+    epi_ctx *cx = e->self->cx;
+    const epi_lowering *l = e->lowering;
+    e->count = l->variables.count;
+    e->committed = EPI_NEW(cx, double, e->count);
+    e->tolerances = EPI_NEW(cx, double, e->count);
+    e->rate_registers = EPI_NEW(cx, int, e->count);
+    e->trial =
+        e->registers + (e->count ? epi_tape_register(l->tape, l->variables.items->state) : 0);
+    for (int i = 0; i < e->count; i++) {
+        e->rate_registers[i] = need(e, results, l->variables.items[i].rate);
+        e->committed[i] = e->trial[i] = l->variables.items[i].variable->committed;
+        e->tolerances[i] = INFINITY;
+    }
+}
+
+static void lay_out_watches(epi_engine *e, terms *results) {
+    epi_ctx *cx = e->self->cx;
+    const epi_lowered_child *children = e->lowering->children;
+    int count = 0;
+    for (int i = 0; i < e->self->child_count; i++) count += children[i].watchers.count;
+    epi_watches *w = &e->watches;
+    *w = (epi_watches){0,
+                       EPI_NEW(cx, int, count),
+                       EPI_NEW(cx, int, count),
+                       EPI_NEW(cx, double, count),
+                       EPI_NEW(cx, int, count),
+                       EPI_NEW(cx, int, e->self->child_count)};
+    for (int rank = 0; rank < e->self->child_count; rank++) {
+        w->first[rank] = w->count;
+        for (int i = 0; i < children[rank].watchers.count; i++, w->count++) {
+            w->input[w->count] = need(e, results, children[rank].watchers.items[i].input);
+            w->level[w->count] = need(e, results, children[rank].watchers.items[i].level);
+            w->previous[w->count] = NAN;
+            w->rank[w->count] = rank;
+        }
+    }
+}
+
+static void add_alarms(epi_engine *e, terms *results, bool of_shapers) {
+    epi_alarms *alarms = &e->alarms;
+    for (int rank = 0; rank < e->self->child_count; rank++) {
+        const epi_lowered_child *child = &e->lowering->children[rank];
+        for (int i = 0; e->shapes_steps[rank] == of_shapers && i < child->alarms.count; i++) {
+            alarms->condition[alarms->count] = need(e, results, child->alarms.items[i].condition);
+            alarms->rank[alarms->count++] = rank;
+        }
+    }
+}
+
+static void lay_out_signals(epi_engine *e, terms *results) {
+    const epi_actor *self = e->self;
+    epi_lowering *l = e->lowering;
+    e->wave_registers = EPI_NEW(self->cx, int, self->unit->receivers);
+    for (int i = 0; i < self->unit->receivers; i++) {
+        const epi_wave w = epi_lower_channel(l, epi_inside_channels(self) + i);
+        if (w.kind > EPI_UNKNOWN) e->wave_registers[i] = need(e, results, w.term);
+    }
+    for (int i = 0; i < e->count; i++) need(e, results, l->variables.items[i].active);
+    for (int rank = 0; rank < self->child_count; rank++)
+        for (int i = 0; i < l->children[rank].clocks.count; i++)
+            need(e, results, l->children[rank].clocks.items[i].active);
+}
+
+static void make_programs(epi_engine *e) {
+    epi_ctx *cx = e->self->cx;
+    const epi_lowering *l = e->lowering;
+    const epi_term limit = longest_step(e);
+    e->registers = epi_tape_seal(l->tape);
+    e->time_register = l->time ? epi_tape_register(l->tape, l->time) : -1;
+
+    int alarms = 0;
+    for (int i = 0; i < e->self->child_count; i++) alarms += l->children[i].alarms.count;
+    e->alarms = (epi_alarms){0, 0, EPI_NEW(cx, int, alarms), EPI_NEW(cx, int, alarms)};
+
+    terms results = {0};
+    lay_out_variables(e, &results);
+    lay_out_watches(e, &results);
+    add_alarms(e, &results, true);
+    e->alarms.shaping = e->alarms.count;
+    e->programs[EPI_EVALUATE_RATES] = epi_tape_program(l->tape, results.items, results.count);
+    add_alarms(e, &results, false);
+    lay_out_signals(e, &results);
+    e->limit_register = need(e, &results, limit);
+    e->programs[EPI_EVALUATE_ALL] = epi_tape_program(l->tape, results.items, results.count);
+}
+
+void epi_engine_lower(epi_engine *e) {
+    epi_actor *self = e->self;
+    epi_arena_free(&e->arena);
+    epi_arena *heap = epi_use_arena(self->cx, &e->arena);
+    lower_children(e);
+    make_programs(e);
+    e->awake = epi_bitset_new(self->cx, self->child_count);
+    e->awake_to_commit = epi_bitset_new(self->cx, self->child_count);
+    epi_use_arena(self->cx, heap);
+
+    e->awake_count = self->child_count;
+    e->awake_shapers = 0;
+    for (int i = 0; i < self->child_count; i++) {
+        epi_bitset_add(&e->awake, i);
+        epi_bitset_add(&e->awake_to_commit, i);
+        e->awake_shapers += e->shapes_steps[i];
+    }
+    e->lowerings++;
+    e->assignments = -1;
+    e->stale = false;
+    e->has_signals = true;
+    e->workspace = NULL;
+    epi_engine_moved(e);
+    self->cx->site = self->site;
+}
+
+epi_engine *epi_engine_of(epi_actor *self) {
+    if (self->cache) return self->cache;
+    epi_engine *e = calloc(1, sizeof *e + (size_t)self->child_count);
+    if (!e) epi_fail(self, "out of memory");
+    self->cache = e;
+    *e = (epi_engine){self, self->state, self->plan, epi_plan_of(self)->shapes_steps,
+                      (bool *)(e + 1)};
+    if (self->run->settings.no_tape) {
+        memset(e->banned, true, (size_t)self->child_count);
+        e->shapes_steps = e->banned;
+    }
+    epi_engine_lower(e);
+    return e;
+}
+
+void epi_engine_free(void *engine) {
+    if (!engine) return;
+    epi_arena_free(&((epi_engine *)engine)->arena);
+    free(engine);
+}

@@ -1,0 +1,202 @@
+/* One evaluation: the tape for those that sleep, then a fixed point among those that are awake. */
+#include "directors/continuous/engine.h"
+
+void epi_engine_compute(epi_engine *e, epi_extent extent) {
+    if (e->computed == extent || e->computed == EPI_EVALUATE_ALL) return;
+    if (e->time_register >= 0)
+        e->registers[e->time_register] = epi_seconds(e->self, e->self->inside->now.time);
+    epi_program_run(e->programs[extent], e->registers);
+    e->computed = extent;
+    e->self->run->counters.tape_evaluations++;
+}
+
+/* Signals between the tape and the cells */
+
+static int place_of(const epi_engine *e, const epi_channel *c) {
+    return c->index - e->self->unit->first_receiver;
+}
+
+static epi_value predicted(const epi_engine *e, const epi_channel *c) {
+    const epi_kind kind = e->lowering->waves[c->index - e->lowering->first_receiver].kind;
+    if (kind <= EPI_UNKNOWN) return (epi_value){.kind = kind};
+    const double x = e->registers[e->wave_registers[place_of(e, c)]];
+    return kind == EPI_DOUBLE ? epi_double(x) : (epi_value){.kind = kind, .integer = (int64_t)x};
+}
+
+/* A sleeper that comes before `position` can no longer be woken, so the tape has its outputs. */
+static void fill_from_tape(const epi_engine *e, epi_channel *c, int position) {
+    if (c->token.kind != EPI_UNKNOWN) return;
+    const int source = e->plan->schedule.sources[place_of(e, c)];
+    if (source >= 0 && e->self->children[source]->asleep &&
+        e->plan->schedule.slots[source].position < position)
+        c->token = predicted(e, c);
+}
+
+static void fill_inputs(const epi_engine *e, const epi_actor *child, int position) {
+    for (int i = 0; i < child->input_count; i++) fill_from_tape(e, &child->inputs[i], position);
+}
+
+static void wake_surprised(epi_engine *e, const epi_ints *receivers) {
+    for (int i = 0; i < receivers->count; i++) {
+        const epi_channel *c = &e->self->run->channels[receivers->items[i]];
+        if (!c->reader->asleep || c->reader == e->self) continue;
+        const epi_value expected = predicted(e, c);
+        if (expected.kind == EPI_UNKNOWN) continue;
+        if (c->token.kind != expected.kind ||
+            (epi_is_present(expected) && c->token.integer != expected.integer))
+            epi_engine_wake(e, c->reader->rank);
+    }
+}
+
+static void forget_cells(const epi_engine *e, const epi_ints *receivers) {
+    for (int i = 0; i < receivers->count; i++)
+        epi_channel_reset(&e->self->run->channels[receivers->items[i]]);
+}
+
+void epi_engine_forget(epi_engine *e) {
+    if (!e->has_signals) return;
+    e->has_signals = false;
+    epi_mark *marks = epi_marks(e->self, &e->state->marks);
+    EPI_FOR_EACH_BIT (position, &e->awake) {
+        const int rank = epi_engine_rank_at(e, position);
+        const epi_actor *child = e->self->children[rank];
+        for (int i = 0; i < child->input_count; i++) epi_channel_reset(&child->inputs[i]);
+        forget_cells(e, &e->plan->schedule.slots[rank].outputs);
+        marks[rank] = (epi_mark){0};
+    }
+    forget_cells(e, &e->plan->boundary);
+}
+
+/* Firing */
+
+static void feed(epi_engine *e, epi_feeding feeding) {
+    const epi_ints *boundary = &e->plan->boundary;
+    if (feeding == EPI_INPUTS_READ) epi_pass_inputs(e->self);
+    for (int i = 0; i < boundary->count; i++) {
+        epi_channel *c = &e->self->run->channels[boundary->items[i]];
+        if (c->token.kind == EPI_UNKNOWN &&
+            e->plan->schedule.sources[place_of(e, c)] == EPI_FROM_OUTSIDE)
+            c->token = epi_absent();
+    }
+    wake_surprised(e, boundary);
+}
+
+static void fire_component(epi_engine *e, const epi_slot *slot, epi_mark *marks) {
+    epi_actor *self = e->self;
+    const epi_schedule *schedule = &e->plan->schedule;
+    for (int i = slot->first; slot->cyclic && i <= slot->last; i++)
+        epi_engine_wake(e, schedule->firing[i]);
+    for (int i = slot->first; i <= slot->last; i++)
+        fill_inputs(e, self->children[schedule->firing[i]], slot->first);
+    const int rank = schedule->firing[slot->position];
+    if (slot->cyclic)
+        epi_resolve_cycle(self, schedule, slot, marks);
+    else
+        epi_offer(self->children[rank], slot, &marks[rank]);
+    for (int i = slot->first; i <= slot->last; i++)
+        wake_surprised(e, &schedule->slots[schedule->firing[i]].outputs);
+}
+
+/* An assignment in the midst of an evaluation reaches only the actors that fire after it. */
+static void notice_assignments(epi_engine *e, int position) {
+    const epi_holds_list *params = &e->lowering->params;
+    bool changed = false;
+    for (int i = 0; i < params->count && !changed; i++) {
+        double value;
+        changed =
+            !epi_hold_read(e->lowering, &params->items[i], &value) ||
+            value != e->registers[epi_tape_register(e->lowering->tape, params->items[i].term)];
+    }
+    for (int i = position; changed && i < e->self->child_count; i++)
+        epi_engine_wake(e, epi_engine_rank_at(e, i));
+}
+
+static void fire_awake(epi_engine *e, epi_extent extent) {
+    epi_actor *self = e->self;
+    const epi_schedule *schedule = &e->plan->schedule;
+    epi_mark *marks = epi_marks(self, &e->state->marks);
+    int64_t assignments = e->assignments;
+    EPI_FOR_EACH_BIT (position, &e->awake) {
+        const int rank = schedule->firing[position];
+        if (extent == EPI_EVALUATE_RATES && !e->shapes_steps[rank]) continue;
+        fire_component(e, &schedule->slots[rank], marks);
+        position = schedule->slots[rank].last;
+        if (self->run->assignments != assignments) notice_assignments(e, position + 1);
+        assignments = self->run->assignments;
+    }
+    EPI_FOR_EACH_BIT (position, &e->awake) {
+        const int rank = schedule->firing[position];
+        if (marks[rank].settled || (extent == EPI_EVALUATE_RATES && !e->shapes_steps[rank]))
+            continue;
+        fill_inputs(e, self->children[rank], schedule->count);
+        epi_offer(self->children[rank], &schedule->slots[rank], &marks[rank]);
+    }
+}
+
+static void wake_alarmed(epi_engine *e, epi_extent extent) {
+    const double *r = e->registers;
+    const epi_watches *w = &e->watches;
+    for (int i = 0; i < w->count; i++) {
+        const double input = r[w->input[i]], level = r[w->level[i]];
+        if ((w->previous[i] - level) * (input - level) <= 0 && input != w->previous[i])
+            epi_engine_wake(e, w->rank[i]);
+    }
+    const int count = extent == EPI_EVALUATE_ALL ? e->alarms.count : e->alarms.shaping;
+    for (int i = 0; i < count; i++)
+        if (r[e->alarms.condition[i]] != 0) epi_engine_wake(e, e->alarms.rank[i]);
+}
+
+void epi_engine_evaluate(epi_engine *e, epi_extent extent, epi_feeding feeding) {
+    epi_actor *self = e->self;
+    const epi_ints *boundary = &e->plan->boundary;
+    e->state->step.serial = ++self->run->counters.evaluations;
+    if (e->assignments != self->run->assignments) {
+        epi_engine_load_params(e);
+        if (e->stale) epi_engine_wake_all(e);
+    }
+    epi_engine_compute(e, e->awake_shapers ? EPI_EVALUATE_ALL : extent);
+    wake_alarmed(e, extent);
+    epi_engine_wake_due(e);
+    if (extent == EPI_EVALUATE_ALL ? !e->awake_count && !boundary->count : !e->awake_shapers)
+        return;
+
+    epi_engine_compute(e, EPI_EVALUATE_ALL);
+    epi_engine_forget(e);
+    e->has_signals = true;
+    if (boundary->count) feed(e, feeding);
+    fire_awake(e, extent);
+    for (int i = 0; i < boundary->count; i++)
+        fill_from_tape(e, &self->run->channels[boundary->items[i]], self->child_count);
+    self->cx->site = self->site;
+}
+
+void epi_engine_commit(epi_engine *e) {
+    epi_continuous *s = e->state;
+    s->has_committed = true;
+    s->step.stage = 0;
+    for (int i = 0; i < e->count; i++) e->committed[i] = e->trial[i];
+    const epi_watches *w = &e->watches;
+    for (int i = 0; i < w->count; i++) w->previous[i] = e->registers[w->input[i]];
+    if (!e->awake_count) return;
+
+    const epi_mark *marks = epi_marks(e->self, &s->marks);
+    EPI_FOR_EACH_BIT (position, &e->awake) {
+        const int rank = epi_engine_rank_at(e, position);
+        for (int i = 0; i < e->lowering->children[rank].watchers.count; i++)
+            w->previous[w->first[rank] + i] = NAN;
+    }
+    EPI_FOR_EACH_BIT (position, &e->awake_to_commit) {
+        const int rank = e->plan->schedule.committing[position];
+        /* One that another's commit has just woken has not been offered a firing. */
+        if (marks[rank].offered) epi_commit_child(e->self->children[rank], &marks[rank]);
+    }
+    epi_engine_forget(e);
+}
+
+void epi_engine_roll_back(epi_engine *e) {
+    e->state->step.stage = 0;
+    for (int i = 0; i < e->count; i++) e->trial[i] = e->committed[i];
+    epi_engine_moved(e);
+    EPI_FOR_EACH_BIT (position, &e->awake)
+        epi_roll_back_child(e->self->children[epi_engine_rank_at(e, position)]);
+}

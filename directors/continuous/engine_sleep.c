@@ -1,0 +1,174 @@
+/* Handing children's state to the engine as they fall asleep, and back as they wake. */
+#include "directors/continuous/engine.h"
+
+/* A child may cause this many lowerings, and one more for every so many iterations. */
+enum { FREE_LOWERINGS = 16, ITERATIONS_PER_LOWERING = 64 };
+
+static double value_of(const epi_engine *e, epi_term term) {
+    return e->registers[epi_tape_register(e->lowering->tape, term)];
+}
+
+/* Waking */
+
+static void return_variables(epi_engine *e, const epi_lowered_child *child) {
+    const epi_step *step = &e->state->step;
+    for (int i = child->first_variable; i < child->first_variable + child->variable_count; i++) {
+        const epi_lowered_variable *v = &e->lowering->variables.items[i];
+        e->tolerances[i] = INFINITY;
+        if (value_of(e, v->active) == 0) continue;
+        *v->variable = (epi_variable){e->committed[i], e->trial[i], .next_stage = step->stage};
+    }
+}
+
+void epi_engine_wake(epi_engine *e, int rank) {
+    epi_actor *actor = e->self->children[rank];
+    if (!actor->asleep) return;
+    actor->asleep = false;
+    const epi_slot *slot = &e->plan->schedule.slots[rank];
+    epi_bitset_add(&e->awake, slot->position);
+    epi_bitset_add(&e->awake_to_commit, slot->commit_position);
+    e->awake_count++;
+    e->awake_shapers += e->shapes_steps[rank];
+
+    const epi_lowered_child *child = &e->lowering->children[rank];
+    return_variables(e, child);
+    double *previous = e->watches.previous + e->watches.first[rank];
+    for (int i = 0; i < child->watchers.count; i++) {
+        if (!isnan(previous[i]))
+            *child->watchers.items[i].watch = (epi_watch){previous[i], previous[i]};
+        previous[i] = NAN;
+    }
+    for (int i = 0; i < child->clocks.count; i++) {
+        epi_actor *composite = child->clocks.items[i].composite;
+        if (value_of(e, child->clocks.items[i].active) == 0) continue;
+        epi_follow_clock(composite);
+        composite->inside->now.microstep = e->self->inside->now.microstep;
+    }
+}
+
+void epi_engine_wake_all(epi_engine *e) {
+    for (int i = 0; i < e->self->child_count; i++) epi_engine_wake(e, i);
+}
+
+static void wake_rank(void *engine, int rank) { epi_engine_wake(engine, rank); }
+
+void epi_engine_wake_due(epi_engine *e) {
+    const epi_time now = e->self->inside->now.time;
+    if (epi_first_breakpoint(e->state).time <= now) epi_visit_due(e->state, now, wake_rank, e);
+}
+
+/* Loading */
+
+static bool set_register(epi_engine *e, double *place, double value) {
+    if (*place == value && signbit(*place) == signbit(value)) return false;
+    *place = value;
+    epi_engine_moved(e);
+    return true;
+}
+
+static bool load_holds(epi_engine *e, const epi_holds_list *holds, bool *changed) {
+    bool kinds_hold = true;
+    for (int i = 0; i < holds->count; i++) {
+        double value;
+        kinds_hold &= epi_hold_read(e->lowering, &holds->items[i], &value);
+        const int place = epi_tape_register(e->lowering->tape, holds->items[i].term);
+        *changed |= set_register(e, &e->registers[place], value);
+    }
+    return kinds_hold;
+}
+
+bool epi_engine_load_params(epi_engine *e) {
+    bool changed = false;
+    if (e->assignments == e->self->run->assignments) return false;
+    e->assignments = e->self->run->assignments;
+    if (!load_holds(e, &e->lowering->params, &changed)) changed = e->stale = true;
+    return changed;
+}
+
+static void load_child(epi_engine *e, int rank) {
+    const epi_lowered_child *child = &e->lowering->children[rank];
+    for (int i = child->first_variable; i < child->first_variable + child->variable_count; i++) {
+        e->committed[i] = e->lowering->variables.items[i].variable->committed;
+        set_register(e, &e->trial[i], e->committed[i]);
+    }
+    bool changed = false, valid = load_holds(e, &child->holds, &changed);
+    for (int i = 0; i < child->assumptions.count; i++) {
+        const epi_assumption *a = &child->assumptions.items[i];
+        valid &= memcmp(a->bytes, a->copy, a->size) == 0;
+    }
+    if (valid) return;
+    e->stale = true;
+    /* An accurate solver's steps depend on the tape, so it must be the same after a restore. */
+    if (!e->plan->stepper->locates &&
+        e->lowerings > FREE_LOWERINGS + e->iterations / ITERATIONS_PER_LOWERING)
+        e->banned[rank] = true;
+}
+
+static void load_awake(epi_engine *e) {
+    epi_engine_load_params(e);
+    EPI_FOR_EACH_BIT (position, &e->awake) load_child(e, epi_engine_rank_at(e, position));
+}
+
+/* Falling asleep */
+
+static bool can_sleep(const epi_engine *e, const epi_actor *actor) {
+    const epi_lowered_child *child = &e->lowering->children[actor->rank];
+    for (int i = 0; i < child->clocks.count; i++) {
+        const epi_actor *composite = child->clocks.items[i].composite;
+        if (composite->def->directing->domain == EPI_DOMAIN_CONTINUOUS &&
+            composite->inside->now.microstep != e->self->inside->now.microstep &&
+            value_of(e, child->clocks.items[i].active) != 0)
+            return false;
+    }
+    for (int i = 0; i < actor->input_count; i++)
+        if (actor->inputs[i].memory.kind == EPI_SMOOTH) return false;
+    return true;
+}
+
+static void put_to_sleep(epi_engine *e, epi_actor *actor) {
+    const int rank = actor->rank;
+    const epi_slot *slot = &e->plan->schedule.slots[rank];
+    actor->asleep = true;
+    epi_bitset_remove(&e->awake, slot->position);
+    epi_bitset_remove(&e->awake_to_commit, slot->commit_position);
+    e->awake_count--;
+    e->awake_shapers -= e->shapes_steps[rank];
+
+    const epi_lowered_child *child = &e->lowering->children[rank];
+    for (int i = child->first_variable; i < child->first_variable + child->variable_count; i++)
+        e->tolerances[i] =
+            epi_param_real(e->lowering->variables.items[i].actor->parent, EPI_ERROR_TOLERANCE);
+    for (int i = 0, w = e->watches.first[rank]; i < child->watchers.count; i++, w++)
+        if (!isnan(e->registers[e->watches.input[w]]))
+            e->watches.previous[w] = child->watchers.items[i].watch->previous;
+}
+
+void epi_engine_begin(epi_engine *e) {
+    e->iterations++;
+    e->state->step.stage = 0;
+    if (e->awake_count || e->assignments != e->self->run->assignments) {
+        epi_engine_forget(e);
+        load_awake(e);
+        if (e->stale) {
+            epi_engine_wake_all(e);
+            epi_engine_lower(e);
+            load_awake(e);
+        }
+        epi_engine_compute(e, EPI_EVALUATE_ALL);
+        /* Every actor sees its first iteration. */
+        const bool is_first = !e->state->has_committed;
+        EPI_FOR_EACH_BIT (position, &e->awake) {
+            epi_actor *actor = e->self->children[epi_engine_rank_at(e, position)];
+            if (!is_first && !e->lowering->children[actor->rank].restless && can_sleep(e, actor))
+                put_to_sleep(e, actor);
+        }
+    }
+    epi_engine_wake_due(e);
+}
+
+void epi_engine_flush(epi_engine *e) {
+    epi_engine_wake_all(e);
+    if (!e->state->pending) return;
+    epi_resolve(e->self, &e->plan->schedule, epi_marks(e->self, &e->state->marks));
+    e->has_signals = true;
+}

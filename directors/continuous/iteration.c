@@ -1,0 +1,83 @@
+/* The parts of an iteration that all placements and all solvers share. */
+#include "directors/continuous/engine.h"
+
+static void describe_stage_zero(epi_actor *self, double size) {
+    epi_continuous *s = self->state;
+    s->step.size = size;
+    s->step.start = s->start.time;
+    s->step.start_microstep = s->start.microstep;
+    s->step.stage = 0;
+    s->step.early = size != 0;
+    s->step.retry = false;
+    s->step.tolerance = epi_param_real(self, EPI_ERROR_TOLERANCE);
+}
+
+void epi_evaluate_discretely(epi_actor *self, epi_feeding feeding) {
+    describe_stage_zero(self, 0);
+    self->run->counters.events++;
+    epi_engine_evaluate(self->cache, EPI_EVALUATE_ALL, feeding);
+}
+
+void epi_begin_step(epi_actor *self) {
+    const epi_continuous *s = self->state;
+    describe_stage_zero(self, s->size);
+    const epi_extent extent = self->parent ? EPI_EVALUATE_ALL : EPI_EVALUATE_RATES;
+    epi_engine_evaluate(self->cache, extent, EPI_INPUTS_ABSENT);
+}
+
+double epi_next_size(epi_actor *self, double taken) {
+    const epi_continuous *s = self->state;
+    const epi_clock *clock = self->inside;
+    double size = epi_plan_of(self)->stepper->next_size(self, taken);
+    const epi_time breakpoint = epi_first_breakpoint(s).time;
+    if (breakpoint != EPI_NEVER) {
+        const double to_breakpoint = epi_seconds(self, breakpoint - clock->now.time);
+        if (to_breakpoint < size) size = to_breakpoint;
+    }
+    if (breakpoint > clock->stop &&
+        epi_time_add(clock->now.time, epi_time_nearest(size, self->run->resolution)) > clock->stop)
+        size = epi_seconds(self, clock->stop - clock->now.time);
+    return size;
+}
+
+static bool is_done(epi_actor *self) {
+    epi_continuous *s = self->state;
+    const epi_clock *clock = self->inside;
+    const int most = (int)epi_param_value(self, EPI_MOST_COMMITS).integer;
+    if (clock->stop_asked || (most > 0 && ++s->commits >= most)) return true;
+    return clock->now.time >= clock->stop && epi_first_breakpoint(s).time != clock->now.time;
+}
+
+void epi_finish_iteration(epi_actor *self) {
+    epi_continuous *s = self->state;
+    const epi_continuous_plan *plan = epi_plan_of(self);
+    epi_tag *now = &self->inside->now;
+    if (s->size == 0 && epi_first_breakpoint(s).time == now->time) epi_pass_breakpoint(self);
+    if (plan->placement == EPI_NESTED)
+        epi_commit_all(self, &plan->schedule, epi_marks(self, &s->marks));
+    else
+        epi_engine_commit(epi_engine_of(self));
+    self->cx->site = self->site;
+    if (now->microstep >= self->run->settings.max_microsteps)
+        epi_fail(self, "time stands still: %lld microsteps have passed at this instant",
+                 (long long)now->microstep);
+    now->microstep = s->size == 0 ? now->microstep + 1 : 0;
+    if (is_done(self)) epi_end(self);
+    s->size = self->status.ended ? 0 : epi_next_size(self, s->size);
+    s->start = *now;
+}
+
+void epi_roll_back_child(epi_actor *child) {
+    const epi_stepping *stepping = child->def->stepping;
+    if (!stepping) return;
+    epi_variable *variables;
+    const int count = stepping->variables ? stepping->variables(child, &variables) : 0;
+    for (int i = 0; i < count; i++) epi_variable_set(&variables[i], variables[i].committed);
+    if (stepping->roll_back) stepping->roll_back(child);
+}
+
+void epi_roll_back(epi_actor *self) {
+    const epi_continuous *s = self->state;
+    self->inside->now = s->start;
+    epi_engine_roll_back(epi_engine_of(self));
+}

@@ -1,0 +1,145 @@
+/* What a `lower` hook can declare: leaves, assumptions, alarms, states, watches and clocks. */
+#include "kernel/lower/lowering.h"
+
+static const epi_wave unknown = {EPI_UNKNOWN, 0};
+
+static epi_term op(const epi_lowering *l, epi_opcode opcode, epi_term a, epi_term b) {
+    return epi_tape_op(l->tape, opcode, a, b, 0);
+}
+
+static epi_term activity(const epi_lowering *l) {
+    return l->active ? l->active : epi_tape_constant(l->tape, 1);
+}
+
+static epi_term while_active(const epi_lowering *l, epi_term term, double otherwise) {
+    if (!l->active) return term;
+    return epi_tape_op(l->tape, EPI_OP_SELECT, l->active, term,
+                       epi_tape_constant(l->tape, otherwise));
+}
+
+/* Returns the term of a real wave; for any other, the hook has declined. */
+static epi_term real_term(epi_lowering *l, epi_wave w) {
+    if (w.kind == EPI_DOUBLE || w.kind == EPI_INT) return w.term;
+    l->declined = true;
+    return epi_tape_constant(l->tape, 0);
+}
+
+/* Both passes must get the same leaf. */
+static epi_term leaf_for(epi_lowering *l, epi_holds_list *holds, const void *address,
+                         epi_hold hold) {
+    const epi_term *known = epi_table_get(&l->leaves, address, "");
+    if (known) return *known;
+    epi_term *term = EPI_NEW(l->cx, epi_term, 1);
+    hold.term = *term = epi_tape_leaf(l->tape, EPI_OP_HELD);
+    epi_table_put(l->cx, &l->leaves, address, "", term);
+    EPI_APPEND(l->cx, *holds, hold);
+    return *term;
+}
+
+static epi_wave hold_token(epi_lowering *l, epi_holds_list *holds, const epi_value *token) {
+    const epi_kind kind = token->kind;
+    if (kind != EPI_ABSENT && kind != EPI_BOOL && kind != EPI_INT && kind != EPI_DOUBLE)
+        return unknown;
+    const epi_term term = leaf_for(l, holds, token, (epi_hold){.kind = kind, .token = token});
+    return (epi_wave){kind, kind == EPI_ABSENT ? 0 : term};
+}
+
+epi_wave epi_lower_held(epi_lowering *l, const epi_value *token) {
+    return hold_token(l, &l->child->holds, token);
+}
+
+epi_wave epi_lower_variable(epi_lowering *l, int param) {
+    const epi_run *run = l->director->run;
+    if (run->model->params.items[param].varies)
+        return hold_token(l, &l->params, &run->params[param]);
+    return epi_wave_constant(l->tape, run->params[param]);
+}
+
+epi_wave epi_lower_param(epi_lowering *l, int param) {
+    return epi_lower_variable(l, l->actor->unit->first_param + param);
+}
+
+bool epi_hold_read(const epi_lowering *l, const epi_hold *hold, double *value) {
+    if (hold->token) {
+        *value = hold->kind == EPI_DOUBLE ? hold->token->real : (double)hold->token->integer;
+        return hold->token->kind == hold->kind;
+    }
+    epi_time lag = 0;
+    for (const epi_actor *a = hold->clock_owner; a != l->director; a = a->parent)
+        lag += a->inside->outer_anchor - a->inside->local_anchor;
+    *value = (double)lag;
+    return true;
+}
+
+epi_wave epi_lower_time(epi_lowering *l) {
+    if (!l->time) l->time = epi_tape_leaf(l->tape, EPI_OP_TIME);
+    const epi_actor *owner = l->actor->parent;
+    if (owner == l->director) return (epi_wave){EPI_DOUBLE, l->time};
+
+    const epi_term lag = leaf_for(l, &l->child->holds, owner, (epi_hold){.clock_owner = owner});
+    const epi_term tick = epi_tape_constant(l->tape, owner->run->resolution);
+    if (l->manner == EPI_LOWER_SMOOTHLY)
+        return (epi_wave){EPI_DOUBLE,
+                          op(l, EPI_OP_SUBTRACT, l->time, op(l, EPI_OP_MULTIPLY, lag, tick))};
+    const epi_term half = epi_tape_constant(l->tape, 0.5);
+    const epi_term ticks =
+        op(l, EPI_OP_FLOOR, op(l, EPI_OP_ADD, op(l, EPI_OP_DIVIDE, l->time, tick), half), 0);
+    return (epi_wave){EPI_DOUBLE, op(l, EPI_OP_MULTIPLY, op(l, EPI_OP_SUBTRACT, ticks, lag), tick)};
+}
+
+void epi_lower_assume(epi_lowering *l, const void *bytes, size_t size) {
+    if (!l->second_pass) return;
+    const void *copy = memcpy(epi_alloc(l->cx, size), bytes, size);
+    EPI_APPEND(l->cx, l->child->assumptions, (epi_assumption){bytes, copy, size});
+}
+
+void epi_lower_alarm(epi_lowering *l, epi_wave condition) {
+    if (!l->second_pass || epi_wave_is_absent(condition)) return;
+    if (condition.kind != EPI_BOOL) {
+        l->declined = true;
+        return;
+    }
+    const epi_term term = l->active ? op(l, EPI_OP_AND, l->active, condition.term) : condition.term;
+    double value;
+    if (!epi_tape_is_constant(l->tape, term, &value) || value != 0)
+        EPI_APPEND(l->cx, l->child->alarms, (epi_alarm){l->actor, term});
+}
+
+static epi_lowered_variable *find_variable(epi_lowering *l, const epi_variable *variable) {
+    epi_lowered_variable *first = &l->variables.items[l->child->first_variable];
+    if (first->variable == variable) return first;
+    if (!epi_table_get(&l->leaves, variable, "state"))
+        for (int i = 0; i < l->child->variable_count; i++)
+            epi_table_put(l->cx, &l->leaves, first[i].variable, "state", &first[i]);
+    return epi_table_get(&l->leaves, variable, "state");
+}
+
+epi_wave epi_lower_state(epi_lowering *l, epi_variable *variable) {
+    return (epi_wave){EPI_DOUBLE, find_variable(l, variable)->state};
+}
+
+void epi_lower_rate(epi_lowering *l, epi_variable *variable, epi_wave rate) {
+    if (!l->second_pass) return;
+    epi_lowered_variable *lowered = find_variable(l, variable);
+    lowered->active = activity(l);
+    if (!epi_wave_is_absent(rate)) lowered->rate = while_active(l, real_term(l, rate), 0);
+}
+
+void epi_lower_watch(epi_lowering *l, epi_watch *watch, epi_wave input, epi_wave level) {
+    if (!l->second_pass || epi_wave_is_absent(input)) return;
+    const epi_term seen = while_active(l, real_term(l, input), NAN);
+    EPI_APPEND(l->cx, l->child->watchers,
+               (epi_watcher){watch, l->actor, seen, real_term(l, level)});
+}
+
+void epi_lower_clock(epi_lowering *l, epi_wave longest_step) {
+    const epi_clock *clock = l->actor->inside;
+    if (clock->rate != 1) l->declined = true;
+    if (!l->second_pass) return;
+    epi_lower_assume(l, &clock->rate, sizeof clock->rate);
+    EPI_APPEND(l->cx, l->child->clocks, (epi_inner_clock){l->actor, activity(l)});
+    if (epi_wave_is_absent(longest_step)) return;
+    const epi_term limit = while_active(l, real_term(l, longest_step), INFINITY);
+    const epi_term so_far = l->child->longest_step;
+    l->child->longest_step = so_far ? op(l, EPI_OP_MIN, so_far, limit) : limit;
+}

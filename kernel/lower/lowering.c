@@ -1,0 +1,221 @@
+/* Running `lower` hooks, and carrying waves from actor to actor. */
+#include "kernel/lower/lowering.h"
+
+static const epi_wave absent = {EPI_ABSENT, 0}, unknown = {EPI_UNKNOWN, 0};
+
+static void span_receivers(const epi_actor *composite, int *first, int *end) {
+    const epi_unit *unit = composite->unit;
+    if (unit->receivers && unit->first_receiver < *first) *first = unit->first_receiver;
+    if (unit->receivers && unit->first_receiver + unit->receivers > *end)
+        *end = unit->first_receiver + unit->receivers;
+    for (int i = 0; i < composite->child_count; i++)
+        if (composite->children[i]->inside) span_receivers(composite->children[i], first, end);
+}
+
+static bool shares_steps(const epi_actor *a) {
+    const epi_domain domain = a->inside ? a->def->directing->domain : EPI_DOMAIN_OTHER;
+    return domain == EPI_DOMAIN_CONTINUOUS || domain == EPI_DOMAIN_MODAL ||
+           domain == EPI_DOMAIN_CASE;
+}
+
+static void gather_variables(epi_lowering *l, epi_actor *a) {
+    for (int i = 0; shares_steps(a) && i < a->child_count; i++) gather_variables(l, a->children[i]);
+    if (!a->def->stepping || !a->def->stepping->variables) return;
+    epi_variable *variables;
+    const int count = a->def->stepping->variables(a, &variables);
+    const epi_term zero = epi_tape_constant(l->tape, 0);
+    for (int i = 0; i < count; i++) {
+        const epi_term state = epi_tape_leaf(l->tape, EPI_OP_STATE);
+        EPI_APPEND(l->cx, l->variables,
+                   (epi_lowered_variable){&variables[i], a, state, zero, zero});
+    }
+}
+
+static void start_waves(epi_lowering *l) {
+    const epi_model *model = l->director->run->model;
+    int end = 0;
+    l->first_receiver = model->receivers.count;
+    span_receivers(l->director, &l->first_receiver, &end);
+    l->receivers = end > l->first_receiver ? end - l->first_receiver : 0;
+    l->waves = EPI_NEW(l->cx, epi_wave, l->receivers);
+    for (int i = 0; i < l->receivers; i++) {
+        const epi_ints *senders = &model->receivers.items[l->first_receiver + i].senders;
+        for (int j = 0; j < senders->count; j++)
+            if (model->senders.items[senders->items[j]].at.unit != l->director->unit->index)
+                l->waves[i] = unknown;
+    }
+}
+
+epi_lowering *epi_lowering_new(epi_actor *director, epi_lowering_manner manner) {
+    epi_ctx *cx = director->cx;
+    epi_lowering *l = EPI_NEW(cx, epi_lowering, 1);
+    *l = (epi_lowering){.cx = cx, .director = director, .manner = manner, .tape = epi_tape_new(cx)};
+    l->children = EPI_NEW(cx, epi_lowered_child, director->child_count);
+    for (int i = 0; i < director->child_count; i++) {
+        epi_lowered_child *child = &l->children[i];
+        child->restless = true;
+        child->first_variable = l->variables.count;
+        gather_variables(l, director->children[i]);
+        child->variable_count = l->variables.count - child->first_variable;
+    }
+    start_waves(l);
+    return l;
+}
+
+/* Waves */
+
+epi_tape *epi_lower_tape(epi_lowering *l) { return l->tape; }
+bool epi_lower_is_second_pass(const epi_lowering *l) { return l->second_pass; }
+
+epi_wave epi_lower_channel(epi_lowering *l, const epi_channel *channel) {
+    return l->waves[channel->index - l->first_receiver];
+}
+
+void epi_lower_put(epi_lowering *l, const epi_channel *channel, epi_wave w) {
+    const epi_receiver *receiver = &l->director->run->model->receivers.items[channel->index];
+    const epi_port *port = &channel->reader->unit->ports[receiver->at.port];
+    if (w.kind > EPI_UNKNOWN && !(port->flags & EPI_RAW)) w = epi_wave_convert(w, port->type.type);
+    if (channel->kind == EPI_CELL && receiver->senders.count > 1) w = unknown;
+    l->waves[channel->index - l->first_receiver] = w;
+}
+
+epi_wave epi_lower_in(epi_lowering *l, int port, int channel) {
+    const epi_live_port *p = &l->actor->ports[port];
+    if (channel >= p->receivers) return absent;
+    if (!l->second_pass && p->flags & EPI_LATE && l->actor->unit->traits & EPI_NON_STRICT)
+        return unknown;
+    const epi_wave w = epi_lower_channel(l, &p->in[channel]);
+    const bool has_default = l->actor->unit->ports[port].default_param >= 0;
+    return epi_wave_is_absent(w) && has_default ? epi_lower_held(l, &p->in[channel].memory) : w;
+}
+
+void epi_lower_out(epi_lowering *l, int port, int channel, epi_wave w) {
+    const epi_live_port *p = &l->actor->ports[port];
+    if (channel >= p->senders) return;
+    if (w.kind == EPI_UNKNOWN && l->second_pass) l->declined = true;
+    const epi_ints *receivers = &p->out[channel].receivers;
+    for (int i = 0; !l->second_pass && i < receivers->count; i++)
+        epi_lower_put(l, &l->actor->run->channels[receivers->items[i]], w);
+}
+
+void epi_lower_pass(epi_lowering *l, unsigned direction) {
+    for (int i = 0; i < l->actor->unit->port_count; i++) {
+        const epi_live_port *p = &l->actor->ports[i];
+        if ((p->flags & (direction | EPI_PARAMETER)) != direction) continue;
+        for (int j = 0; j < p->senders && !(l->second_pass && direction == EPI_IN); j++)
+            epi_lower_out(l, i, j, epi_lower_in(l, i, j));
+    }
+}
+
+static void set_outputs(epi_lowering *l, epi_wave w) {
+    for (int i = 0; i < l->actor->unit->port_count; i++)
+        for (int j = 0; l->actor->ports[i].flags & EPI_OUT && j < epi_fanout(l->actor, i); j++)
+            epi_lower_out(l, i, j, w);
+}
+
+static bool outputs_are_known(epi_lowering *l) {
+    const epi_actor *a = l->actor;
+    for (const epi_live_port *p = a->ports; p < a->ports + a->unit->port_count; p++)
+        for (int i = 0; p->flags & EPI_OUT && i < p->senders; i++)
+            for (int j = 0; j < p->out[i].receivers.count; j++) {
+                const epi_channel *c = &a->run->channels[p->out[i].receivers.items[j]];
+                if (c->kind == EPI_CELL && epi_lower_channel(l, c).kind == EPI_UNKNOWN)
+                    return false;
+            }
+    return true;
+}
+
+/* Hooks */
+
+static int absent_channels(epi_lowering *l, int port) {
+    int count = 0;
+    for (int i = 0; i < epi_width(l->actor, port); i++)
+        count += epi_wave_is_absent(epi_lower_in(l, port, i));
+    return count;
+}
+
+static bool is_never_ready(epi_lowering *l) {
+    const epi_actor *a = l->actor;
+    for (int i = 0; i < a->unit->port_count; i++) {
+        const unsigned flags = a->ports[i].flags;
+        if (flags & EPI_NEEDED && absent_channels(l, i)) return true;
+        if (flags & EPI_TRIGGER && epi_is_fed(a, i) && absent_channels(l, i) == epi_width(a, i))
+            return true;
+        if (flags & EPI_ENABLE) {
+            const epi_wave enable = epi_lower_in(l, i, 0);
+            if (enable.kind == EPI_BOOL) epi_lower_alarm(l, enable);
+            if (enable.kind != EPI_UNKNOWN) return true;
+        }
+    }
+    return false;
+}
+
+static bool is_steered_by_port(epi_lowering *l) {
+    for (int i = 0; i < l->actor->unit->port_count; i++)
+        if (l->actor->ports[i].flags & EPI_PARAMETER && !(l->actor->ports[i].flags & EPI_LATE) &&
+            absent_channels(l, i) < epi_width(l->actor, i))
+            return true;
+    return false;
+}
+
+static bool run_hook(epi_lowering *l) {
+    epi_actor *a = l->actor;
+    epi_lower_assume(l, &a->status.ended, sizeof a->status.ended);
+    /* A composite that has ended is still asked about step sizes. */
+    if (a->status.ended) return !a->inside || !a->def->stepping;
+    if (is_never_ready(l)) return true;
+    return a->def->lower && !is_steered_by_port(l) && a->def->lower(l, a);
+}
+
+bool epi_lower_child(epi_lowering *l, epi_actor *child, epi_wave active) {
+    epi_actor *const outer = l->actor;
+    const epi_term outer_active = l->active;
+    const bool outer_declined = l->declined;
+    l->actor = child;
+    l->declined = false;
+    if (active.kind == EPI_BOOL)
+        l->active = outer_active ? epi_tape_op(l->tape, EPI_OP_AND, outer_active, active.term, 0)
+                                 : active.term;
+    child->cx->site = child->site;
+    if (!l->second_pass) set_outputs(l, absent);
+    bool lowered = run_hook(l) && !l->declined;
+    if (l->second_pass)
+        lowered = lowered && outputs_are_known(l);
+    else if (!lowered)
+        set_outputs(l, unknown);
+    l->actor = outer;
+    l->active = outer_active;
+    l->declined = outer_declined;
+    return lowered;
+}
+
+void epi_lowering_outputs(epi_lowering *l, epi_actor *child) {
+    l->child = &l->children[child->rank];
+    l->second_pass = false;
+    epi_lower_child(l, child, absent);
+}
+
+void epi_lowering_declarations(epi_lowering *l, epi_actor *child) {
+    epi_lowered_child *lowered = l->child = &l->children[child->rank];
+    l->second_pass = true;
+    lowered->restless = !epi_lower_child(l, child, absent);
+    if (!lowered->restless) return;
+    /* Its holds stay, since its outputs may still be a good guess. */
+    lowered->watchers.count = lowered->alarms.count = lowered->clocks.count = 0;
+    lowered->longest_step = 0;
+    for (int i = 0; i < lowered->variable_count; i++) {
+        epi_lowered_variable *v = &l->variables.items[lowered->first_variable + i];
+        v->rate = v->active = epi_tape_constant(l->tape, 0);
+    }
+}
+
+bool epi_lower_timed(epi_lowering *l, epi_actor *a) { return true; }
+
+bool epi_lower_reactive(epi_lowering *l, epi_actor *a) {
+    for (int i = 0; i < a->unit->port_count; i++) {
+        const bool waits = l->second_pass || !(a->ports[i].flags & EPI_LATE);
+        if (a->ports[i].flags & EPI_IN && waits && absent_channels(l, i) < epi_width(a, i))
+            return false;
+    }
+    return true;
+}

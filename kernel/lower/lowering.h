@@ -1,0 +1,94 @@
+/* The director's side of lowering: running the hooks, and what they have declared. */
+#ifndef EPI_KERNEL_LOWERING_H
+#define EPI_KERNEL_LOWERING_H
+
+#include "kernel/director.h"
+#include "kernel/lower.h"
+#include "kernel/stepping.h"
+
+/* A leaf that is loaded from a token or, if `token` is NULL, from the lag of a clock. */
+typedef struct {
+    epi_term term;
+    epi_kind kind;
+    const epi_value *token;
+    const epi_actor *clock_owner;
+} epi_hold;
+typedef EPI_VECTOR(epi_hold) epi_holds_list;
+
+typedef struct {
+    const void *bytes, *copy;
+    size_t size;
+} epi_assumption;
+
+typedef struct {
+    epi_watch *watch;
+    const epi_actor *actor;
+    epi_term input, level; /* the input is NaN while the actor is inactive */
+} epi_watcher;
+
+typedef struct {
+    const epi_actor *actor;
+    epi_term condition;
+} epi_alarm;
+
+typedef struct {
+    epi_actor *composite;
+    epi_term active;
+} epi_inner_clock;
+
+typedef struct {
+    epi_variable *variable;
+    const epi_actor *actor;
+    epi_term state;
+    epi_term rate, active; /* both zero while it is inactive, or if its child is restless */
+} epi_lowered_variable;
+
+/* What one child of the lowering director has declared, for itself and all inside it. */
+typedef struct {
+    bool restless; /* it declined, and never sleeps */
+    int first_variable, variable_count;
+    epi_holds_list holds;
+    EPI_VECTOR(epi_assumption) assumptions;
+    EPI_VECTOR(epi_watcher) watchers;
+    EPI_VECTOR(epi_alarm) alarms;
+    EPI_VECTOR(epi_inner_clock) clocks; /* outermost first */
+    epi_term longest_step;              /* or 0 */
+} epi_lowered_child;
+
+typedef enum {
+    EPI_LOWER_EXACTLY, /* bit for bit, where a local time is a whole number of ticks */
+    EPI_LOWER_SMOOTHLY,
+} epi_lowering_manner;
+
+struct epi_lowering {
+    epi_ctx *cx;
+    epi_actor *director;
+    epi_lowering_manner manner;
+    epi_tape *tape;
+    epi_term time;               /* 0 if nothing reads it */
+    epi_lowered_child *children; /* by rank */
+    /* All states that the director integrates, nested ones too; their leaves are consecutive. */
+    EPI_VECTOR(epi_lowered_variable) variables;
+    epi_holds_list params;
+    epi_wave *waves; /* by receiver, from first_receiver */
+    int first_receiver, receivers;
+    /* While a hook runs: */
+    bool second_pass, declined;
+    epi_actor *actor;
+    epi_lowered_child *child;
+    epi_term active;
+    epi_table leaves; /* by the address that they stand for */
+};
+
+/* Everything is allocated in cx->arena. All waves start unknown, except those of receivers that
+ * nothing inside feeds, which are absent; all children start restless. */
+epi_lowering *epi_lowering_new(epi_actor *director, epi_lowering_manner manner);
+/* The first pass of one child, which may be repeated as more of its inputs become known. */
+void epi_lowering_outputs(epi_lowering *l, epi_actor *child);
+/* The second pass of one child, which decides whether it is restless. */
+void epi_lowering_declarations(epi_lowering *l, epi_actor *child);
+
+/* What a hold's leaf should be now. Returns false if its token has changed kind. */
+bool epi_hold_read(const epi_lowering *l, const epi_hold *hold, double *value);
+
+#endif
