@@ -16,6 +16,8 @@ typedef struct {
     int64_t iterations;
     double rtol, atol, step, interval;
     bool stop_at_zeno;
+    double zeno_window;     /* accumulating events are reported this close to their limit */
+    int64_t max_chatter;    /* events in a row that hardly advance time */
     int64_t max_microsteps; /* at one instant */
     bool realtime;
     bool no_tape; /* fire every actor in every stage: the plain evaluator, which the tape equals */
