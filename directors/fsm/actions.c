@@ -1,0 +1,180 @@
+/* The output actions and set actions of transitions. */
+#include "directors/fsm/machine.h"
+
+static int output_named(const epi_machine *p, const char *name) {
+    const int port = epi_unit_port(p->unit, name);
+    return port >= 0 && p->unit->ports[port].flags & EPI_OUT ? port : -1;
+}
+
+static const epi_node *variable_at(const epi_node *node, const char *path) {
+    const epi_node *found = node ? epi_node_find(node, EPI_PROPERTY, path) : NULL;
+    return found && found->slot >= 0 ? found : NULL;
+}
+
+static const epi_node *find_variable(const epi_machine *p, const epi_transition *t,
+                                     const char *path) {
+    const epi_node *machine = p->unit->node, *found = variable_at(machine, path);
+    if (!found && strchr(path, '.')) found = variable_at(epi_node_parent(machine), path);
+    for (const epi_node *node = t->node; node && !found; node = epi_node_parent(node))
+        found = variable_at(node, path);
+    return found ? found : epi_find_in_scope(machine, path);
+}
+
+static void offer_variables(epi_ctx *cx, epi_near *near, const epi_node *node, const char *prefix) {
+    for (int i = 0; i < node->members[EPI_PROPERTY].count; i++) {
+        const epi_node *variable = node->members[EPI_PROPERTY].items[i];
+        if (variable->slot >= 0)
+            epi_near_offer(near, epi_format(cx, "%s%s", prefix, variable->site.name));
+    }
+    for (int i = 0; i < node->members[EPI_ENTITY].count; i++) {
+        const epi_node *entity = node->members[EPI_ENTITY].items[i];
+        offer_variables(cx, near, entity, epi_format(cx, "%s%s.", prefix, entity->site.name));
+    }
+}
+
+static _Noreturn void refuse_destination(const epi_machine *p, const char *name, bool is_set) {
+    epi_near near = {.wanted = name};
+    for (int i = 0; i < p->unit->port_count; i++)
+        if (p->unit->ports[i].flags & EPI_OUT)
+            epi_near_offer(&near, p->unit->ports[i].node->site.name);
+    if (!is_set)
+        epi_raise(p->cx, "'%s' is not an output port (variables are assigned by set actions)%s",
+                  name, epi_near_hint(p->cx, &near));
+    offer_variables(p->cx, &near, p->unit->node, "");
+    offer_variables(p->cx, &near, epi_node_parent(p->unit->node), "");
+    epi_raise(p->cx, "there is no variable '%s' to assign%s", name, epi_near_hint(p->cx, &near));
+}
+
+static bool same_destination(const epi_assignment *a, const epi_assignment *b) {
+    if (!epi_same(a->destination, b->destination)) return false;
+    const epi_expr *i = a->channel, *j = b->channel;
+    if (!i || !j || i->form != j->form) return i == j;
+    return i->form == EPI_EXPR_NAME ? epi_same(i->name, j->name)
+                                    : epi_identical(i->value, j->value);
+}
+
+/* Of a destination that appears twice, the last expression counts, in the first position. */
+static int merge_repeats(epi_assignment *list, int count) {
+    int kept = 0;
+    for (int i = 0; i < count; i++) {
+        int place = 0;
+        while (place < kept && !same_destination(&list[place], &list[i])) place++;
+        list[place] = list[i];
+        if (place == kept) kept++;
+    }
+    return kept;
+}
+
+typedef struct {
+    const epi_machine *plan;
+    const epi_expr *value;
+    const epi_site *site;
+} typing;
+
+static const epi_type *assigned_type(epi_elab *e, void *user) {
+    const typing *t = user;
+    epi_ctx *cx = epi_elab_ctx(e);
+    cx->site = t->site;
+    return epi_expr_type(cx, t->value, &t->plan->scope);
+}
+
+void epi_actions_declare(epi_machine *p, epi_transition *t, const epi_node *list,
+                         epi_actions *actions) {
+    if (!list->text) return;
+    p->cx->site = &list->site;
+    const bool is_set = actions == &t->set_actions;
+    epi_assignment *assignments;
+    int count = epi_expr_parse_actions(p->cx, list->text, &assignments);
+    count = merge_repeats(assignments, count);
+    for (int i = 0; i < count; i++) {
+        const char *name = assignments[i].destination;
+        epi_action action = {assignments[i], .port = output_named(p, name), -1, list};
+        const epi_node *variable = is_set && action.port < 0 ? find_variable(p, t, name) : NULL;
+        if (action.port < 0 && !variable) refuse_destination(p, name, is_set);
+        if (variable) action.param = epi_elab_assigns(p->elab, variable);
+        epi_machine_mentions(p, action.source.value);
+        EPI_APPEND(p->cx, *actions, action);
+
+        typing *rule = EPI_NEW(p->cx, typing, 1);
+        *rule = (typing){p, action.source.value, &list->site};
+        epi_typevar *target =
+            variable ? epi_elab_param_type(p->elab, variable) : &p->unit->ports[action.port].type;
+        epi_type_at_least_rule(p->elab, target, assigned_type, rule);
+    }
+}
+
+void epi_actions_compile(epi_machine *p, epi_actions *actions) {
+    for (int i = 0; i < actions->count; i++) {
+        epi_action *action = &actions->items[i];
+        p->cx->site = &action->node->site;
+        action->value = epi_expr_compile(p->cx, action->source.value, &p->scope);
+        if (action->source.channel)
+            action->channel = epi_expr_compile(p->cx, action->source.channel, &p->scope);
+    }
+}
+
+bool epi_transition_assigns(const epi_transition *t, int port) {
+    for (int i = 0; i < t->output_actions.count; i++)
+        if (t->output_actions.items[i].port == port) return true;
+    return false;
+}
+
+static bool can_wait(const epi_actor *m) {
+    if (epi_state_of(m)->phase != EPI_REACTING) return false;
+    return !epi_inputs_known(epi_plan_of(m)->controls ? m->parent : m);
+}
+
+/* Unknown if it reads an input that a later firing of this reaction will know. */
+static epi_value value_of(epi_actor *m, const epi_action *action, const epi_code *code) {
+    m->cx->site = &action->node->site;
+    const epi_value v = epi_machine_evaluate(m, code);
+    if (epi_is_present(v) || (v.kind == EPI_UNKNOWN && can_wait(m))) return v;
+    const epi_machine *p = epi_plan_of(m);
+    const int input = (int)v.detail / EPI_LOCALS_PER_INPUT;
+    if (input >= p->inputs.count)
+        epi_raise(m->cx, "the value assigned to '%s' is undefined", action->source.destination);
+    const char *name = p->unit->ports[p->inputs.items[input].port].node->site.name;
+    epi_raise(m->cx,
+              "the assignment to '%s' reads '%s', which is %s; test %s_isPresent in the guard",
+              action->source.destination, name, v.kind == EPI_ABSENT ? "absent" : "unknown", name);
+}
+
+static void write_channel(epi_actor *m, int port, int channel, epi_value v) {
+    epi_send_at(m, port, channel, v);
+    const epi_live_port *own = &m->ports[port];
+    if (channel >= 0 && channel < own->receivers && own->in[channel].kind == EPI_LATEST)
+        epi_put(&own->in[channel], v);
+}
+
+static void write_output(epi_actor *m, const epi_action *action) {
+    const epi_value v = value_of(m, action, action->value);
+    const epi_value channel = action->channel ? value_of(m, action, action->channel) : epi_absent();
+    if (v.kind == EPI_UNKNOWN || channel.kind == EPI_UNKNOWN)
+        epi_push_int(m->cx, &epi_state_of(m)->withheld, action->port);
+    else if (action->channel)
+        write_channel(m, action->port, epi_integer(m->cx, channel), v);
+    else
+        for (int i = 0; i < epi_fanout(m, action->port); i++) write_channel(m, action->port, i, v);
+}
+
+void epi_run_output_actions(epi_actor *m, const epi_transition *t) {
+    epi_machine_state *s = m->state;
+    for (int i = 0; i < t->output_actions.count; i++) {
+        const epi_action *action = &t->output_actions.items[i];
+        if (s->phase == EPI_REHEARSING)
+            epi_push_int(m->cx, &s->initial_outputs, action->port);
+        else if (s->phase != EPI_COMMITTING)
+            write_output(m, action);
+    }
+}
+
+void epi_run_set_actions(epi_actor *m, const epi_transition *t) {
+    for (int i = 0; i < t->set_actions.count; i++) {
+        const epi_action *action = &t->set_actions.items[i];
+        if (action->param >= 0)
+            epi_assign(m->run, action->param, value_of(m, action, action->value));
+        /* Only a queue can still take a token when the reaction is over. */
+        else if (!epi_inputs_persist(m) && epi_state_of(m)->phase != EPI_REHEARSING)
+            write_output(m, action);
+    }
+}

@@ -1,0 +1,129 @@
+/* A state machine as elaboration leaves it: states, transitions, and compiled guards and actions.
+ */
+#ifndef EPI_DIRECTORS_FSM_PLAN_H
+#define EPI_DIRECTORS_FSM_PLAN_H
+
+#include "kernel/elaborate/elaborate.h"
+
+/* Flags of a transition. */
+enum {
+    EPI_PREEMPTIVE = 1 << 0,
+    EPI_IMMEDIATE = 1 << 1,
+    EPI_BY_DEFAULT = 1 << 2,
+    EPI_NONDETERMINISTIC = 1 << 3,
+    EPI_HISTORY = 1 << 4,
+    EPI_ON_ERROR = 1 << 5,
+    EPI_ON_TERMINATION = 1 << 6,
+};
+
+/* The locals of guards and actions: three for each input channel, then three for an error. */
+enum { EPI_LOCAL_VALUE, EPI_LOCAL_IS_PRESENT, EPI_LOCAL_ARRAY, EPI_LOCALS_PER_INPUT };
+enum { EPI_ERROR_MESSAGE, EPI_ERROR_CLASS, EPI_ERROR_CAUSE, EPI_ERROR_LOCALS };
+/* Their host functions. */
+enum { EPI_TIMEOUT, EPI_PROBABILITY };
+
+/* An input channel. An unconnected port has one too, which is always absent. */
+typedef struct {
+    int port, channel;
+    /* What the port's name means while there is no token: a parameter (or -1), else a constant. */
+    int fallback_param;
+    epi_value fallback;
+} epi_machine_input;
+
+typedef struct {
+    epi_assignment source;
+    const epi_code *value, *channel;
+    int port, param; /* the destination; one of them is -1 */
+    const epi_node *node;
+} epi_action;
+typedef EPI_VECTOR(epi_action) epi_actions;
+
+/* A guard of a hybrid machine, taken apart down to its comparisons. */
+typedef struct epi_guard_part {
+    enum { EPI_CLAUSE_LOGIC, EPI_CLAUSE_COMPARISON, EPI_CLAUSE_OTHER } kind;
+    const epi_expr *expr;
+    const struct epi_guard_part *operands[3]; /* of logic */
+    const epi_code *code[2]; /* the sides of a comparison, or the whole of another */
+    int record;              /* of a comparison */
+    bool continuous;         /* a side is a double */
+    epi_ints shields; /* the inputs that it reads, whose presence the guard has tested before */
+} epi_guard_part;
+
+typedef struct {
+    const epi_node *node;
+    const char *label; /* "a->b" */
+    int from, to;
+    unsigned flags;
+    const epi_expr *guard; /* NULL for true */
+    const epi_code *code;
+    epi_ints mentions; /* the inputs in the guard's text */
+    epi_actions output_actions, set_actions;
+    epi_ints refinements; /* units */
+    const epi_guard_part *clause;
+    EPI_VECTOR(const epi_guard_part *) comparisons;
+} epi_transition;
+
+typedef struct {
+    const epi_node *node;
+    bool final;
+    bool nests;           /* it has refinements, and all are modal models */
+    unsigned flags;       /* of all its transitions together */
+    const char *flaw;     /* why it cannot fire, or NULL */
+    epi_ints refinements; /* units */
+    EPI_VECTOR(const epi_transition *) out;
+} epi_mode;
+
+typedef struct {
+    epi_scope scope; /* of guards and actions */
+    epi_table names; /* of locals and host functions, to their bindings */
+    epi_ctx *cx;     /* this and the next are NULL once it is prepared */
+    epi_elab *elab;
+    const epi_model *model;
+    epi_unit *unit;
+    bool controls; /* it is the controller of a modal model, not a bare machine */
+    bool hybrid, multirate, state_dependent;
+    bool uses[2]; /* by host function */
+    int initial, comparisons;
+    EPI_VECTOR(epi_mode) modes;
+    EPI_VECTOR(epi_transition) transitions;
+    EPI_VECTOR(epi_machine_input) inputs;
+    epi_ints refinements; /* of all states */
+} epi_machine;
+
+extern const epi_class epi_state_class, epi_transition_class;
+extern const epi_class epi_hybrid_modal_director_class, epi_multirate_fsm_director_class;
+
+/* The parameters of a machine. */
+enum { EPI_INITIAL_STATE_NAME, EPI_STATE_DEPENDENT, EPI_MACHINE_SEED, EPI_RESET_SEED };
+
+/* The `declare`, `prepare` and `causality` hooks of a machine. */
+void epi_machine_declare(epi_elab *e, epi_unit *unit);
+void epi_machine_prepare(epi_elab *e, epi_unit *unit);
+void epi_machine_causality(epi_ctx *cx, const epi_unit *unit, const epi_actor *live,
+                           epi_causality *c);
+
+/* The machine that a modal director's controllerName names, or NULL. */
+epi_node *epi_controller_of(const epi_node *composite);
+/* The entities beside `machine` that the refinementName of a state or transition lists. */
+epi_nodes epi_refinements_of(epi_ctx *cx, const epi_node *machine, const epi_node *owner);
+
+/* Makes the inputs and the scope. */
+void epi_machine_bind_names(epi_machine *p);
+/* The locals that an expression mentions. It also notes the host functions used. */
+epi_ints epi_machine_mentions(epi_machine *p, const epi_expr *expr);
+void epi_actions_declare(epi_machine *p, epi_transition *t, const epi_node *list,
+                         epi_actions *actions);
+void epi_actions_compile(epi_machine *p, epi_actions *actions);
+bool epi_transition_assigns(const epi_transition *t, int port);
+void epi_guard_take_apart(epi_machine *p, epi_transition *t);
+
+static inline bool epi_ints_have(epi_ints set, int item) {
+    for (int i = 0; i < set.count; i++)
+        if (set.items[i] == item) return true;
+    return false;
+}
+static inline void epi_ints_include(epi_ctx *cx, epi_ints *set, int item) {
+    if (!epi_ints_have(*set, item)) EPI_APPEND(cx, *set, item);
+}
+
+#endif
