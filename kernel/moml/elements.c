@@ -81,8 +81,8 @@ static epi_node *first_step(epi_loader *loader, const epi_node *container, const
     return step;
 }
 
-epi_node *epi_resolve(epi_loader *loader, epi_node *container, epi_node_kind kind,
-                      const char *path) {
+epi_node *epi_follow_path(epi_loader *loader, epi_node *container, epi_node_kind kind,
+                          const char *path) {
     epi_node *found = epi_node_find(container, kind, path);
     if (found) return found;
     for (const char *dot; (dot = strchr(path, '.')); path = dot + 1) {
@@ -264,7 +264,7 @@ static void read_deletion(epi_loader *loader, epi_node *container, const epi_xml
                                : epi_same(what, "Relation") ? EPI_RELATION
                                                             : EPI_PROPERTY;
     const char *path = epi_grouped(loader, container, epi_required(loader, element, "name"));
-    epi_node *node = epi_resolve(loader, container, kind, path);
+    epi_node *node = epi_follow_path(loader, container, kind, path);
     if (!node) return;
     if (!loader->now.generation) check_own(loader, node, "deleted");
     epi_tree_remove(loader, node);

@@ -8,7 +8,7 @@ enum { MAX_POSITION = 100000 };
 static epi_node *named_by(epi_loader *loader, epi_node *container, const epi_xml *element,
                           const char *attribute, epi_node_kind kind) {
     const char *path = epi_required(loader, element, attribute);
-    return epi_resolve(loader, container, kind, epi_grouped(loader, container, path));
+    return epi_follow_path(loader, container, kind, epi_grouped(loader, container, path));
 }
 
 /* -1 if the element does not have the attribute. */
@@ -144,7 +144,7 @@ static epi_node *port_of_child(epi_loader *loader, epi_node *entity, const char 
                   "<connect> cannot reach inside '%s'; give it a port, and connect that",
                   entity->site.name);
     if (epi_node_member(entity, EPI_PORT, name) || !may_create(loader->cx, entity, name, end))
-        return epi_resolve(loader, entity, EPI_PORT, name);
+        return epi_follow_path(loader, entity, EPI_PORT, name);
     epi_node *port = epi_add_port(loader, entity, name, NULL);
     port->flags |= end;
     if (end == TO && entity->def->added_ports & EPI_MULTI) port->flags |= EPI_NODE_MULTIPORT;
@@ -158,8 +158,8 @@ static epi_node *find_end(epi_loader *loader, epi_node *composite, const char *p
     if (!dot && (epi_node_member(composite, EPI_PORT, path) ||
                  (!epi_node_member(composite, EPI_ENTITY, path) &&
                   !*epi_member_hint(loader->cx, composite, EPI_ENTITY, path))))
-        return epi_resolve(loader, composite, EPI_PORT, path);
-    epi_node *entity = epi_resolve(loader, composite, EPI_ENTITY, first);
+        return epi_follow_path(loader, composite, EPI_PORT, path);
+    epi_node *entity = epi_follow_path(loader, composite, EPI_ENTITY, first);
     return port_of_child(loader, entity, dot ? dot + 1 : NULL, end);
 }
 

@@ -215,8 +215,8 @@ void epi_allow_attributes(epi_loader *loader, const epi_xml *element, const char
 /* The name or path as the enclosing <group> has it. */
 const char *epi_grouped(epi_loader *loader, const epi_node *container, const char *path);
 /* Follows a path. Fails if it leads nowhere, and gives NULL if it enters what is left out. */
-epi_node *epi_resolve(epi_loader *loader, epi_node *container, epi_node_kind kind,
-                      const char *path);
+epi_node *epi_follow_path(epi_loader *loader, epi_node *container, epi_node_kind kind,
+                          const char *path);
 
 /* links.c */
 

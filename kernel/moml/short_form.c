@@ -85,7 +85,7 @@ static void read_attribute(epi_loader *loader, epi_node *node, const char *name,
         epi_node *owner = NULL;
         for (int kind = 0; kind < EPI_NODE_KINDS && !owner; kind++)
             owner = epi_node_find(node, (epi_node_kind)kind, path);
-        if (!owner) owner = epi_resolve(loader, node, EPI_ENTITY, path);
+        if (!owner) owner = epi_follow_path(loader, node, EPI_ENTITY, path);
         if (owner) read_attribute(loader, owner, last, text);
         return;
     }

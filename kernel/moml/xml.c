@@ -14,7 +14,7 @@ typedef struct {
     epi_xml *root;
     epi_xml *open[EPI_MAX_NESTING + 1];
     epi_xml **tail; /* where the next element goes */
-    int depth, elements;
+    int first_line, depth, elements;
     size_t expansion;
     epi_table names;
     epi_xml *verbatim; /* the <doc> or <configure> that is open */
@@ -189,13 +189,18 @@ static xmlEntity *on_entity_reference(void *parser, const xmlChar *name) {
 
 static void run_parser(void *parser) { xmlParseDocument(parser); }
 
+/* An editor that converts a file leaves its declaration alone, so the bytes are believed first. */
+static bool declares_truly(const char *bytes, xmlCharEncoding encoding) {
+    return encoding == XML_CHAR_ENCODING_NONE && (unsigned char)*bytes < 0xef;
+}
+
 static void parse(builder *b, const char *bytes, size_t size, xmlCharEncoding encoding) {
     xmlInitParser();
     xmlParserCtxt *parser = b->parser = xmlCreateMemoryParserCtxt(bytes, (int)size);
     if (!parser) epi_raise(b->cx, "out of memory");
     /* The limits above replace libxml2's own. */
     xmlCtxtUseOptions(parser, XML_PARSE_NONET | XML_PARSE_NOENT | XML_PARSE_HUGE |
-                                  (encoding ? XML_PARSE_IGNORE_ENC : 0));
+                                  (declares_truly(bytes, encoding) ? 0 : XML_PARSE_IGNORE_ENC));
     *parser->sax = (xmlSAXHandler){
         .initialized = XML_SAX2_MAGIC,
         .startDocument = xmlSAX2StartDocument,
@@ -211,6 +216,7 @@ static void parse(builder *b, const char *bytes, size_t size, xmlCharEncoding en
         .error = on_error,
     };
     parser->_private = b;
+    parser->input->line = b->first_line;
     b->tail = &b->root;
     if (encoding) xmlSwitchEncoding(parser, encoding);
     const bool finished = epi_try(b->cx, run_parser, parser);
@@ -231,14 +237,21 @@ epi_xml *epi_xml_parse(epi_ctx *cx, const char *path, const char *bytes, size_t 
     if (size > EPI_MAX_FILE_BYTES)
         epi_raise_at(cx, EPI_FAULT_MODEL, &file, "the file is larger than %d MiB",
                      EPI_MAX_FILE_BYTES >> 20);
+    int blank_lines = 0;
+    for (; size && (*bytes == ' ' || (*bytes >= '\t' && *bytes <= '\r')); size--)
+        blank_lines += *bytes++ == '\n';
     if (!size) epi_raise_at(cx, EPI_FAULT_MODEL, &file, "the file is empty");
-    const builder fresh = {.cx = cx, .site = file, .content = {.cx = cx}};
+    const builder fresh = {
+        .cx = cx, .site = file, .first_line = 1 + blank_lines, .content = {.cx = cx}};
     builder b = fresh;
     parse(&b, bytes, size, XML_CHAR_ENCODING_NONE);
     if (b.error_code && has_stray_bytes(cx, bytes, size)) {
         /* Editors save Latin-1 without saying so. */
         b = fresh;
         parse(&b, bytes, size, XML_CHAR_ENCODING_8859_1);
+    } else if (b.error_code == XML_ERR_INVALID_ENCODING) {
+        b = fresh;
+        parse(&b, bytes, size, XML_CHAR_ENCODING_UTF8);
     }
     if (b.error) epi_raise_at(cx, EPI_FAULT_MODEL, &b.site, "%s", b.error);
     return b.root;
