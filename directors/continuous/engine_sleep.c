@@ -169,6 +169,6 @@ void epi_engine_begin(epi_engine *e) {
 void epi_engine_flush(epi_engine *e) {
     epi_engine_wake_all(e);
     if (!e->state->pending) return;
-    epi_resolve(e->self, &e->plan->schedule, epi_marks(e->self, &e->state->marks));
+    epi_resolve_signals(e->self, &e->plan->schedule, epi_marks(e->self, &e->state->marks));
     e->has_signals = true;
 }

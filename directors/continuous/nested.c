@@ -17,7 +17,7 @@ void epi_nested_fire(epi_actor *self) {
     if (s->step.stage == 0 && epi_first_breakpoint(s).time < self->inside->now.time)
         epi_pass_breakpoint(self);
     epi_pass_inputs(self);
-    epi_resolve(self, &epi_plan_of(self)->schedule, marks);
+    epi_resolve_signals(self, &epi_plan_of(self)->schedule, marks);
     epi_pass_outputs(self);
 }
 

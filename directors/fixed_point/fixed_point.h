@@ -45,7 +45,7 @@ void epi_offer(epi_actor *child, const epi_slot *slot, epi_mark *mark);
 void epi_resolve_cycle(epi_actor *self, const epi_schedule *schedule, const epi_slot *member,
                        epi_mark *marks);
 /* Resolves what it can, going on from where the last call at this tag stopped. */
-void epi_resolve(epi_actor *self, const epi_schedule *schedule, epi_mark *marks);
+void epi_resolve_signals(epi_actor *self, const epi_schedule *schedule, epi_mark *marks);
 /* Commits a child that has fired. Fails, spelling out the loop, if an input is still unknown. */
 void epi_commit_child(epi_actor *child, const epi_mark *mark);
 /* Commits all children, and forgets the signals. */

@@ -69,7 +69,7 @@ void epi_resolve_cycle(epi_actor *self, const epi_schedule *schedule, const epi_
     } while (after < before);
 }
 
-void epi_resolve(epi_actor *self, const epi_schedule *schedule, epi_mark *marks) {
+void epi_resolve_signals(epi_actor *self, const epi_schedule *schedule, epi_mark *marks) {
     for (int i = 0; i < schedule->count; i++) {
         const int rank = schedule->firing[i];
         const epi_slot *slot = &schedule->slots[rank];

@@ -58,7 +58,7 @@ static bool ready(epi_actor *self, void *data) {
 static void fire(epi_actor *self, void *data) {
     state *s = data;
     epi_pass_inputs(self);
-    epi_resolve(self, self->plan, epi_marks(self, &s->marks));
+    epi_resolve_signals(self, self->plan, epi_marks(self, &s->marks));
     epi_pass_outputs(self);
 }
 
