@@ -110,6 +110,20 @@ static const char *property_class(const epi_node *node) {
     return node->role == EPI_ROLE_EXPRESSION ? EPI_PARAMETER_CLASS : NULL;
 }
 
+/* Where a modal model is defined decides its default director, and export moves its definition. */
+static const char *modal_director(const epi_node *node) {
+    if (node->kind != EPI_PROPERTY || !epi_same(node->site.name, "directorClass") ||
+        !epi_is_modal(epi_node_parent(node)))
+        return NULL;
+    const char *name = node->text ? epi_last_part(node->text) : "";
+    if (epi_same(name, "HybridModalDirector"))
+        return "ptolemy.domains.continuous.kernel.HybridModalDirector";
+    if (epi_same(name, "MultirateFSMDirector")) return EPI_MODAL "kernel.MultirateFSMDirector";
+    const bool is_settled =
+        *name || (node->generation && !(epi_node_parent(node)->flags & EPI_NODE_SHORT_FORM));
+    return is_settled ? EPI_MODAL "kernel.FSMDirector" : NULL;
+}
+
 /* The meaning of `history` depends on the version, so an old one stays. Widths are spelt out. */
 static const char *version_of(const epi_node *tree) {
     if (epi_node_compare_version(tree, "9.0.devel") > 0) return "11.0.devel";
@@ -123,7 +137,7 @@ static bool needs_writing(const epi_node *node) {
     const epi_node *parent = epi_node_parent(node);
     if (node->kind == EPI_PROPERTY && epi_same(node->site.name, "_createdBy")) return false;
     if (!(node->flags & EPI_NODE_BUILT_IN) || node->flags & EPI_NODE_GIVEN) return true;
-    if (epi_node_display_name(node) || epi_node_doc(node)) return true;
+    if (epi_node_display_name(node) || epi_node_doc(node) || modal_director(node)) return true;
     /* Left out, this one would be read as 0. */
     if (epi_is_a(parent, EPI_SDF_CLASS) && epi_same(node->site.name, "iterations")) return true;
     for (int kind = 0; kind < EPI_NODE_KINDS; kind++)
@@ -188,7 +202,7 @@ static const char *start_node(writer *w, const epi_node *node) {
         class_name = NULL;
     }
     start(w, tag, node->site.name, class_name);
-    attribute(w, "value", compatible_solver(w, node));
+    attribute(w, "value", modal_director(node) ? modal_director(node) : compatible_solver(w, node));
     return tag;
 }
 

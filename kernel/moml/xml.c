@@ -14,7 +14,7 @@ typedef struct {
     epi_xml *root;
     epi_xml *open[EPI_MAX_NESTING + 1];
     epi_xml **tail; /* where the next element goes */
-    int first_line, depth, elements;
+    int first_line, line_of_text, depth, elements;
     size_t expansion;
     epi_table names;
     epi_xml *verbatim; /* the <doc> or <configure> that is open */
@@ -63,18 +63,20 @@ static void on_error(void *parser, const char *format, ...) {
 static void on_warning(void *parser, const char *format, ...) {}
 
 /* The parser stands at the end of a start tag, which may have begun some lines earlier. */
-static int line_of_tag(const xmlParserCtxt *parser) {
-    const xmlParserInput *input = parser->input;
+static int line_of_tag(const builder *b) {
+    const xmlParserInput *input = b->parser->input;
     int line = input->line;
+    if (line == b->line_of_text) return line;
     for (const xmlChar *c = input->cur; c > input->base && *--c != '<';) line -= *c == '\n';
     return line;
 }
 
+/* libxml2 has one address for each name, for as long as it parses. */
 static const char *intern(builder *b, const xmlChar *name) {
-    char *kept = epi_table_get(&b->names, NULL, (const char *)name);
+    char *kept = epi_table_get(&b->names, name, "");
     if (!kept) {
         kept = epi_copy_text(b->cx, (const char *)name, strlen((const char *)name));
-        epi_table_put(b->cx, &b->names, NULL, kept, kept);
+        epi_table_put(b->cx, &b->names, name, "", kept);
     }
     return kept;
 }
@@ -98,7 +100,7 @@ static void spell_start_tag(builder *b, const xmlChar *tag, int count, const xml
 static epi_xml *new_element(builder *b, const xmlChar *tag, int count, const xmlChar **fields) {
     epi_xml *element =
         epi_alloc(b->cx, sizeof *element + (size_t)count * sizeof(epi_xml_attribute));
-    *element = (epi_xml){.tag = intern(b, tag), .line = line_of_tag(b->parser)};
+    *element = (epi_xml){.tag = intern(b, tag), .line = line_of_tag(b)};
     for (; count--; fields += FIELDS) {
         if (fields[PREFIX]) continue;
         element->attributes[element->attribute_count++] = (epi_xml_attribute){
@@ -148,6 +150,7 @@ static void on_end(void *parser, const xmlChar *tag, const xmlChar *prefix, cons
 
 static void on_text(void *parser, const xmlChar *chars, int length) {
     builder *b = builder_of(parser);
+    b->line_of_text = b->parser->input->line;
     if (!b->verbatim) return;
     if (b->depth > b->verbatim_depth && keeps_markup(b))
         epi_xml_escape(&b->content, (const char *)chars, (size_t)length);
