@@ -11,10 +11,7 @@ epicycle_model *epicycle_model_new(const epicycle_registry *registry) {
     epicycle_model *model = calloc(1, sizeof *model);
     if (!model) return NULL;
     model->registry = registry;
-    model->cx = (epi_ctx){.arena = &model->core.arena,
-                          .fault = EPI_FAULT_MODEL,
-                          .listener = epi_reporter_tell,
-                          .listener_user = &model->reporter};
+    model->cx = epi_reporting_ctx(&model->reporter, &model->core.arena, EPI_FAULT_MODEL);
     return model;
 }
 

@@ -20,6 +20,10 @@ typedef struct {
 
 /* Serves as the listener of a context. */
 void epi_reporter_tell(void *reporter, const epi_problem *problem);
+static inline epi_ctx epi_reporting_ctx(epi_reporter *reporter, epi_arena *arena, epi_fault fault) {
+    return (epi_ctx){
+        .arena = arena, .fault = fault, .listener = epi_reporter_tell, .listener_user = reporter};
+}
 const epicycle_problem *epi_reporter_error(const epi_reporter *reporter);
 /* Reports a misuse of the API. */
 epicycle_status epi_refuse(epi_reporter *reporter, const char *format, ...) EPI_PRINTF(2, 3);

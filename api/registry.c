@@ -30,10 +30,7 @@ epicycle_registry *epicycle_registry_new(void) {
     epi_start_libraries();
     epicycle_registry *registry = calloc(1, sizeof *registry);
     if (!registry) return NULL;
-    registry->cx = (epi_ctx){.arena = &registry->arena,
-                             .fault = EPI_FAULT_USAGE,
-                             .listener = epi_reporter_tell,
-                             .listener_user = &registry->reporter};
+    registry->cx = epi_reporting_ctx(&registry->reporter, &registry->arena, EPI_FAULT_USAGE);
     return registry;
 }
 
@@ -103,8 +100,8 @@ const epi_catalog *epi_registry_catalog(epi_ctx *cx, const epicycle_registry *re
     epi_catalog *catalog = EPI_NEW(cx, epi_catalog, 1);
     *catalog = epi_built_in_catalog();
     EPI_VECTOR(const epi_class *const *) families = {0};
-    for (int i = 0; catalog->families[i]; i++) EPI_APPEND(cx, families, catalog->families[i]);
     EPI_APPEND(cx, families, added);
+    for (int i = 0; catalog->families[i]; i++) EPI_APPEND(cx, families, catalog->families[i]);
     EPI_APPEND(cx, families, NULL);
     catalog->families = families.items;
     catalog->class_path = registry ? registry->folders.items : NULL;

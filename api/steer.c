@@ -14,13 +14,7 @@ typedef struct {
 static int tunable_param(epi_ctx *cx, const epicycle_model *model, const char *path) {
     epi_near near = {.wanted = path};
     for (const char **name = model->tunables.items; name && *name; name++) {
-        if (epi_same(*name, path)) {
-            const epi_node *node = epi_node_find(model->core.tree, EPI_PROPERTY, path);
-            if (node && node->slot >= 0 && model->core.params.items[node->slot].varies)
-                return node->slot;
-            epi_raise(cx, "'%s' shapes the model, so each of its values needs a model of its own",
-                      path);
-        }
+        if (epi_same(*name, path)) return epi_node_find(model->core.tree, EPI_PROPERTY, path)->slot;
         epi_near_offer(&near, *name);
     }
     epi_raise(cx, "'%s' was not made tunable before the model was loaded%s", path,

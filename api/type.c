@@ -54,7 +54,10 @@ static void add_type(void *arg) {
     epicycle_type *type = EPI_NEW(cx, epicycle_type, 1);
     *type = (epicycle_type){epi_custom_class, a->registry};
     type->def.name = copy(cx, a->name);
-    type->def.doc = copy(cx, a->text);
+    /* A short name that is spelt out takes precedence, so no new built-in class can displace it. */
+    const char *dot = strrchr(type->def.name, '.');
+    type->def.short_name = dot ? dot + 1 : type->def.name;
+    type->def.doc = copy(cx, a->text ? a->text : "");
     EPI_APPEND(cx, a->registry->types, &type->def);
     a->type = type;
 }

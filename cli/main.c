@@ -5,14 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-extern const cli_command cli_run_command, cli_check_command, cli_help_command;
+/* In the order of help. Each is defined as cli_NAME_command in cli/NAME.c. */
+#define COMMANDS(X) X(run) X(check) X(export) X(actors) X(help)
 
-const cli_command *const cli_commands[] = {
-    &cli_run_command,
-    &cli_check_command,
-    &cli_help_command,
-    NULL,
-};
+#define DECLARE(name) extern const cli_command cli_##name##_command;
+#define LIST(name) &cli_##name##_command,
+COMMANDS(DECLARE)
+const cli_command *const cli_commands[] = {COMMANDS(LIST) NULL};
 
 static epicycle_status dispatch(int count, char **words) {
     if (count < 2) {
