@@ -28,6 +28,7 @@ void epi_allow_attributes(epi_loader *loader, const epi_xml *element, const char
 }
 
 static void descend(epi_loader *loader) {
+    epi_check_size(loader);
     if (++loader->cx->depth > MAX_DEPTH)
         epi_stop_loading(loader, "elements, classes and included files nest more than %d deep",
                          EPI_MAX_NESTING);
@@ -239,9 +240,6 @@ static void read_input(epi_loader *loader, epi_node *container, const epi_xml *e
     if (!path)
         epi_raise(loader->cx, "there is no file '%s' beside the model or on the class path%s",
                   source, strstr(source, "://") ? "; addresses are never fetched" : "");
-    /* An included file may be included again, so its size counts each time. */
-    if (loader->scratch.size > 3 * (size_t)EPI_MAX_FILE_BYTES)
-        epi_stop_loading(loader, "the files that the model includes are too large in all");
     epi_read_document(loader, epi_open_document(loader, path, NULL), container);
 }
 

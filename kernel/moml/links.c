@@ -44,11 +44,7 @@ static bool joins_states(const epi_node *port) {
 static void move_last(epi_loader *loader, epi_nodes *side, int position) {
     epi_node *relation = side->items[side->count - 1];
     side->items[side->count - 1] = NULL;
-    while (side->count <= position) {
-        if (++loader->nodes > EPI_MAX_NODES)
-            epi_stop_loading(loader, "ports have more than %d empty positions", EPI_MAX_NODES);
-        EPI_APPEND(loader->cx, *side, NULL);
-    }
+    while (side->count <= position) EPI_APPEND(loader->cx, *side, NULL);
     for (int i = side->count - 1; i > position; i--) side->items[i] = side->items[i - 1];
     side->items[position] = relation;
 }

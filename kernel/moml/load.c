@@ -24,6 +24,16 @@ void epi_stop_loading(epi_loader *loader, const char *format, ...) {
     epi_raise_list(loader->cx, EPI_FAULT_MODEL, NULL, format, arguments);
 }
 
+void epi_check_size(epi_loader *loader) {
+    if (loader->nodes > EPI_MAX_NODES)
+        epi_stop_loading(loader,
+                         "the model has more than %d actors, ports, parameters and relations",
+                         EPI_MAX_NODES);
+    if (loader->now.document && loader->cx->arena->size + loader->scratch.size > EPI_MAX_TREE_BYTES)
+        epi_stop_loading(loader, "reading the model takes more than %d MiB",
+                         EPI_MAX_TREE_BYTES >> 20);
+}
+
 static void note_problem(epi_loader *loader) {
     if (!loader->problems++) loader->first_problem = loader->cx->problem;
     epi_report(loader->cx);
@@ -114,13 +124,9 @@ epi_node *epi_read_document(epi_loader *loader, epi_document *document, epi_node
 
 static void finish(epi_loader *loader, epi_node *node) {
     epi_imply_director(loader, node);
-    const epi_nodes *entities = &node->members[EPI_ENTITY];
-    for (int i = entities->count; i--;) {
-        if (entities->items[i]->flags & EPI_NODE_LEFT_OUT)
-            epi_tree_remove(loader, entities->items[i]);
-        else
-            finish(loader, entities->items[i]);
-    }
+    epi_drop_left_out(loader, node);
+    for (int i = 0; i < node->members[EPI_ENTITY].count; i++)
+        finish(loader, node->members[EPI_ENTITY].items[i]);
 }
 
 typedef struct {

@@ -7,6 +7,7 @@
 
 enum {
     EPI_MAX_NODES = 5000000,
+    EPI_MAX_TREE_BYTES = 1280 << 20, /* with the XML that it is read from */
     EPI_MAX_NAME = 1000,
     EPI_MAX_PROBLEMS = 100,
     EPI_FORMAT = 1, /* the latest version of the short form */
@@ -138,6 +139,7 @@ const char *epi_unique_name(epi_loader *loader, const epi_node *parent, epi_node
                             const char *stem);
 void epi_rename(epi_loader *loader, epi_node *node, const char *name);
 epi_node *epi_instantiate(epi_loader *loader, epi_node *base, epi_node *parent, const char *name);
+void epi_drop_left_out(epi_loader *loader, epi_node *parent);
 /* The side of the port on which the relation lies. */
 epi_nodes *epi_side_of(epi_node *port, const epi_node *relation);
 /* Removes the link at this position of one side of a port. */
@@ -198,6 +200,8 @@ epi_document *epi_open_document(epi_loader *loader, const char *path, const char
 epi_node *epi_read_document(epi_loader *loader, epi_document *document, epi_node *container);
 /* Reports the failure just caught, unless loading has to end. */
 void epi_pass_over(epi_loader *loader);
+/* Ends loading if the tree has outgrown its limits. */
+void epi_check_size(epi_loader *loader);
 /* Fails, and ends loading. */
 _Noreturn void epi_stop_loading(epi_loader *loader, const char *format, ...) EPI_PRINTF(2, 3);
 

@@ -29,10 +29,8 @@ static void adopt(epi_loader *loader, epi_node *parent, epi_node *member) {
 }
 
 epi_node *epi_new_node(epi_loader *loader, epi_node *parent, epi_node_kind kind, const char *name) {
-    if (++loader->nodes > EPI_MAX_NODES)
-        epi_stop_loading(loader,
-                         "the model has more than %d actors, ports, parameters and relations",
-                         EPI_MAX_NODES);
+    loader->nodes++;
+    epi_check_size(loader);
     const epi_reading *now = &loader->now;
     epi_node *node = epi_alloc(loader->cx, sizeof *node);
     *node = (epi_node){.site = {parent ? &parent->site : NULL, name},
@@ -148,6 +146,7 @@ static epi_node *twin_of(const epi_loader *loader, const epi_node *node) {
 }
 
 static void copy_links(epi_loader *loader, const epi_nodes *from, epi_nodes *to) {
+    epi_check_size(loader);
     for (int i = 0; i < from->count; i++) {
         epi_node *twin = twin_of(loader, from->items[i]);
         if (twin || !from->items[i]) EPI_APPEND(loader->cx, *to, twin);
@@ -242,9 +241,24 @@ static void unlink_all(epi_node *node) {
             unlink_all(node->members[kind].items[i]);
 }
 
-void epi_tree_remove(epi_loader *loader, epi_node *node) {
-    epi_node *parent = epi_node_parent(node);
+static void disown(epi_loader *loader, epi_node *node) {
     unlink_all(node);
-    if (is_indexed(parent)) index_as(loader, node, NULL);
-    remove_from(&parent->members[node->kind], node);
+    if (is_indexed(epi_node_parent(node))) index_as(loader, node, NULL);
+}
+
+void epi_tree_remove(epi_loader *loader, epi_node *node) {
+    disown(loader, node);
+    remove_from(&epi_node_parent(node)->members[node->kind], node);
+}
+
+void epi_drop_left_out(epi_loader *loader, epi_node *parent) {
+    epi_nodes *entities = &parent->members[EPI_ENTITY];
+    int kept = 0;
+    for (int i = 0; i < entities->count; i++) {
+        if (entities->items[i]->flags & EPI_NODE_LEFT_OUT)
+            disown(loader, entities->items[i]);
+        else
+            entities->items[kept++] = entities->items[i];
+    }
+    entities->count = kept;
 }

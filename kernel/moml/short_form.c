@@ -45,6 +45,7 @@ void epi_doubt_parameter(epi_loader *loader, const epi_node *node, const char *n
     if (!epi_is_hand_written(loader) || loader->now.generation || *name == '_' ||
         epi_node_member(node, EPI_PROPERTY, name) || epi_is_among(name, optional_parameters(node)))
         return;
+    if (node->flags & EPI_NODE_LEFT_OUT) return;
     if (node->kind == EPI_PROPERTY && node->role != EPI_ROLE_DIRECTOR) return;
     if (node->kind == EPI_PORT && epi_is_among(name, "input output multiport")) return;
     /* Composites, classes, states and actors such as Expression are there to be given parameters.

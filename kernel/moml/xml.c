@@ -60,7 +60,7 @@ static void on_error(void *parser, const char *format, ...) {
                                 (int)strcspn(message, "\n"), message, advice(error->code));
 }
 
-static void on_warning(void *parser, const char *format, ...) {}
+static void say_nothing(void *parser, const char *format, ...) {}
 
 /* The parser stands at the end of a start tag, which may have begun some lines earlier. */
 static int line_of_tag(const builder *b) {
@@ -215,14 +215,19 @@ static void parse(builder *b, const char *bytes, size_t size, xmlCharEncoding en
         .characters = on_text,
         .ignorableWhitespace = on_text,
         .processingInstruction = on_instruction,
-        .warning = on_warning,
+        .warning = say_nothing,
         .error = on_error,
     };
     parser->_private = b;
     parser->input->line = b->first_line;
     b->tail = &b->root;
+    /* libxml2 would print what it cannot decode. Its handler is per thread. */
+    const xmlGenericErrorFunc host_handler = xmlGenericError;
+    void *host_context = xmlGenericErrorContext;
+    xmlSetGenericErrorFunc(NULL, say_nothing);
     if (encoding) xmlSwitchEncoding(parser, encoding);
     const bool finished = epi_try(b->cx, run_parser, parser);
+    xmlSetGenericErrorFunc(host_context, host_handler);
     if (!b->error && (!parser->wellFormed || !b->root || b->depth))
         b->error = "this is not well-formed XML";
     xmlFreeDoc(parser->myDoc);

@@ -220,7 +220,8 @@ TEST(recursion_is_refused) {
     save("Egg.xml", "<class name='Egg'><entity name='h' class='Hen'/></class>");
     CHECK_CONTAINS(load_file(save("Hen.xml", "<class name='Hen' extends='Egg'/>")).problems,
                    "defined in terms of itself");
+    save("loop.xml", "<group><input source='loop.xml'/></group>");
     CHECK_CONTAINS(
-        load_file(save("loop.xml", "<model><input source='loop.xml'/></model>")).problems,
+        load_file(save("outer.xml", "<model><input source='loop.xml'/></model>")).problems,
         "nest more than 500");
 }

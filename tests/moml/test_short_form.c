@@ -72,6 +72,8 @@ TEST(slips_are_explained) {
         {"<entity name='a' class='Scael'/>", "no class 'Scael'; did you mean 'Scale'?"},
         {"<entity name='a' class='Scale' facter='2'/>",
          "no parameter 'facter'; did you mean 'factor'?"},
+        {"<entity name='a'><entity name='b' class='Nil'/></entity><entity name='a' b.k='1'/>",
+         "no class 'Nil'"},
         {"<entity name='a' class='DE'/>", "DE is a director"},
         {"<entity name='Out' class='Recorder'/>", "the name 'Out' is already taken"},
         {"<entity name='a.b' class='Scale'/>", "has a period"},
