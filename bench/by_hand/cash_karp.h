@@ -19,7 +19,7 @@ typedef struct {
 /* The fraction for a guard that must not go from positive to below -tolerance. */
 static inline double landing(double before, double after, double tolerance, double fraction) {
     if (before <= 0 || after > -tolerance) return fraction;
-    return fmin(fraction, (before + tolerance / 2) / (before - after));
+    return lesser(fraction, (before + tolerance / 2) / (before - after));
 }
 
 #define FOR_STATES for (int i = 0; i < p.n; i++)
@@ -61,17 +61,17 @@ __attribute__((always_inline)) static inline void integrate(problem p, double *r
     const double first_step = 0.01;
     double *y = work, *k = work + p.n, t = 0, h = first_step, next_sample = p.sample_period;
     while (t < p.stop) {
-        const double left = fmin(next_sample, p.stop) - t;
-        h = fmin(fmin(h, p.longest_step), left);
+        const double left = lesser(next_sample, p.stop) - t;
+        h = lesser(lesser(h, p.longest_step), left);
         p.rates(p.n, x, k);
         for (;;) {
             double fraction = attempt(p, h, x, y, k) < p.tolerance ? 1 : 0.5;
-            if (p.overshoot) fraction = fmin(fraction, p.overshoot(p.n, x, y, p.event_tolerance));
+            if (p.overshoot) fraction = lesser(fraction, p.overshoot(p.n, x, y, p.event_tolerance));
             if (fraction == 1) break;
             h *= fraction;
         }
         FOR_STATES x[i] = y[i];
-        t = h == left ? fmin(next_sample, p.stop) : t + h;
+        t = h == left ? lesser(next_sample, p.stop) : t + h;
         h *= 5;
         if (t == next_sample) {
             p.sample(p.n, t, x);

@@ -17,6 +17,8 @@ static inline double tightening(int argc, char **argv) {
     return argc > 2 ? strtod(argv[2], NULL) : 1;
 }
 
+static inline double lesser(double a, double b) { return a < b ? a : b; }
+
 /* The i-th point of the golden-ratio sequence in [low, high), to nine decimals. */
 static inline double scattered(int i, double low, double high) {
     return round(1e9 * (low + (high - low) * fmod((i + 1) * 0.6180339887498949, 1))) / 1e9;

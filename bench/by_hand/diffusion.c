@@ -30,7 +30,7 @@ static double least_root(double a, double b, double c) {
     const double discriminant = b * b - 4 * a * c;
     if (discriminant < 0) return INFINITY;
     const double w = -0.5 * (b + copysign(sqrt(discriminant), b)), r = w / a, s = c / w;
-    return fmin(r > 0 ? r : INFINITY, s > 0 ? s : INFINITY);
+    return lesser(r > 0 ? r : INFINITY, s > 0 ? s : INFINITY);
 }
 
 static double seen(const cell *c, double t) { return c->q0 + c->q1 * (t - c->tq); }
@@ -52,8 +52,8 @@ static void update(int i, double t) {
     c->x2 = 0.5 * (1.1 * (left->q1 - du) + 0.1 * (right->q1 - du) + u * (2 - 3 * u) * du);
     const double e0 = c->x0 - u, e1 = c->x1 - du;
     c->due = fabs(e0) >= quantum ? t
-                                 : t + fmin(least_root(c->x2, e1, e0 + quantum),
-                                            least_root(c->x2, e1, e0 - quantum));
+                                 : t + lesser(least_root(c->x2, e1, e0 + quantum),
+                                              least_root(c->x2, e1, e0 - quantum));
     reorder(i);
 }
 

@@ -1,0 +1,167 @@
+#!/usr/bin/env python3
+"""Time Epicycle beside C written by hand for each model, and compare their answers."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from workloads import model_text
+
+HERE = Path(__file__).resolve().parent
+
+
+class Workload(NamedTuple):
+    name: str
+    size: int
+    accurate: str | None = None  # the accurate solver to time as well
+    tightening: float = 1e-4  # of the C program's tolerances, for the reference answer
+    modelica: tuple[float, float] | None = None  # stop time (0: the size) and tolerance
+    agreement: float = 1e-6  # between Epicycle's own solver and C, relative
+
+
+WORKLOADS = [
+    Workload("lorenz", 5000, "dopri5", modelica=(0, 1e-9)),
+    Workload("springs", 500, "dopri5", modelica=(20, 1e-6)),
+    Workload("balls", 200, "dopri5", modelica=(15, 1e-6)),
+    Workload("cradle", 200, "dopri5"),
+    Workload("thermostats", 200, "dopri5", modelica=(100, 1e-6)),
+    Workload("queues", 1000),
+    Workload("ring", 2000),
+    # The C program is textbook QSS2, which Ptolemy II's differs from at the size of the quantum.
+    Workload("diffusion", 2000, "qss2", tightening=1e-2, agreement=1e-3),
+]
+
+
+class Usage(NamedTuple):
+    seconds: float
+    megabytes: float
+    output: str
+
+
+def measure(command: list[str], folder: Path) -> Usage:
+    """The CPU time and peak memory of a whole process, with its children."""
+    with tempfile.TemporaryFile("w+") as output:
+        process = subprocess.Popen(command, stdout=output, cwd=folder)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            sys.exit(f"{' '.join(command)} exited with {process.returncode}")
+        output.seek(0)
+        return Usage(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output.read())
+
+
+def fastest(commands: list[list[str]], folder: Path, repeats: int) -> list[Usage]:
+    """Takes the commands in turn, so that noise falls on all alike."""
+    rounds = [[measure(command, folder) for command in commands] for _ in range(repeats)]
+    return [min(usages) for usages in zip(*rounds)]
+
+
+def answer_of_c(w: Workload, output: str) -> tuple[float, float]:
+    """The time and value to check: the last sample, or the first where there is chaos."""
+    time, value = output.splitlines()[0 if w.name == "lorenz" else -1].split()
+    return float(time), float(value)
+
+
+def answer_at(time: float, trace: Path) -> float:
+    events = map(json.loads, trace.read_text().splitlines())
+    return float(next(e["value"] for e in events if abs(e["time"] - time) < 1e-6))
+
+
+def time_modelica(w: Workload, folder: Path) -> str:
+    if not w.modelica or not shutil.which("omc"):
+        return ""
+    stop, tolerance = w.modelica
+    (folder / "build.mos").write_text(
+        f'loadFile("{HERE}/Workloads.mo");\n'
+        f'loadString("model M = Workloads.{w.name}(n={w.size});");\n'
+        f"buildModel(M, stopTime={stop or w.size}, tolerance={tolerance}, numberOfIntervals=500,"
+        ' variableFilter="check"); getErrorString();\n'
+    )
+    build = measure(["omc", "build.mos"], folder)
+    if not (folder / "M").exists():
+        return "did not build"
+    return f"{build.seconds:.1f} + {measure(['./M'], folder).seconds:.2f}"
+
+
+def epicycle_command(program: str, solver: str | None) -> list[str]:
+    command = [program, "run", "model.xml", "--quiet", "-o", f"{solver or 'own'}.jsonl"]
+    return command + ["--solver", solver] if solver else command
+
+
+def compare(w: Workload, program: str, folder: Path, repeats: int) -> bool:
+    (folder / "model.xml").write_text(model_text(w.name, w.size))
+    source = str(HERE / "by_hand" / f"{w.name}.c")
+    measure([os.environ.get("CC", "cc"), "-O2", "-o", "by_hand", source, "-lm"], folder)
+    by_hand = ["./by_hand", str(w.size)]
+    solvers = [None, w.accurate] if w.accurate else [None]
+    commands = [by_hand] + [epicycle_command(program, solver) for solver in solvers]
+    c, own, *accurate = fastest(commands, folder, repeats)
+
+    time, expected = answer_of_c(w, c.output)
+    got = answer_at(time, folder / "own.jsonl")
+    agrees = abs(got - expected) <= w.agreement * abs(expected)
+    cells = [f"{w.name} {w.size}", f"{c.seconds:.3f}"]
+    cells += [f"{own.seconds:.3f} ({own.seconds / c.seconds:.1f}×)"]
+    cells += ["yes" if agrees else f"NO: {got} against {expected}"]
+    if accurate:
+        size = 10 if w.name == "lorenz" else w.size
+        reference = measure(["./by_hand", str(size), str(w.tightening)], folder)
+        exact = answer_of_c(w, reference.output)[1]
+        error = abs(answer_at(time, folder / f"{w.accurate}.jsonl") - exact)
+        seconds = accurate[0].seconds
+        cells += [f"`{w.accurate}` {seconds:.3f} ({seconds / c.seconds:.1f}×)"]
+        cells += [f"{abs(got - exact):.0e} → {error:.0e}"]
+    cells += [""] * (6 - len(cells)) + [time_modelica(w, folder)]
+    print("|", " | ".join(cells), "|", flush=True)
+    return agrees
+
+
+def scale(w: Workload, program: str, folder: Path) -> None:
+    cells = [w.name]
+    for size in (w.size, 10 * w.size):
+        (folder / "model.xml").write_text(model_text(w.name, size))
+        usage = measure(epicycle_command(program, None) + ["--stats", "stats.json"], folder)
+        load = json.loads((folder / "stats.json").read_text())["load_seconds"]
+        cells += [str(size), f"{load:.3f}", f"{usage.seconds:.2f}", f"{usage.megabytes:.0f}"]
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def heading(*titles: str) -> None:
+    print("|", " | ".join(titles), "|\n" + "|---" * len(titles) + "|")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("program", type=Path, help="the epicycle executable")
+    parser.add_argument("names", nargs="*", help="only these workloads")
+    parser.add_argument("--repeats", type=int, default=5, help="the fastest run counts")
+    parser.add_argument("--scale", action="store_true", help="time and memory at ten times the size")
+    options = parser.parse_args()
+    program = str(options.program.resolve())
+    if options.scale:
+        heading("Workload", *["Size", "Load s", "CPU s", "MB"] * 2)
+    else:
+        heading(
+            *("Workload", "C", "Model's own solver", "Same answer", "Accurate solver"),
+            *("Error, own → accurate", "OpenModelica: build + run"),
+        )
+    agreed = True
+    for w in (w for w in WORKLOADS if not options.names or w.name in options.names):
+        with tempfile.TemporaryDirectory() as folder:
+            if options.scale:
+                scale(w, program, Path(folder))
+            else:
+                agreed &= compare(w, program, Path(folder), options.repeats)
+    return 0 if agreed else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
