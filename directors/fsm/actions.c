@@ -121,7 +121,7 @@ bool epi_transition_assigns(const epi_transition *t, int port) {
 
 static bool can_wait(const epi_actor *m) {
     if (epi_state_of(m)->phase != EPI_REACTING) return false;
-    return !epi_inputs_known(epi_plan_of(m)->controls ? m->parent : m);
+    return !epi_inputs_known(epi_machine_of(m)->controls ? m->parent : m);
 }
 
 /* Unknown if it reads an input that a later firing of this reaction will know. */
@@ -129,7 +129,7 @@ static epi_value value_of(epi_actor *m, const epi_action *action, const epi_code
     m->cx->site = &action->node->site;
     const epi_value v = epi_machine_evaluate(m, code);
     if (epi_is_present(v) || (v.kind == EPI_UNKNOWN && can_wait(m))) return v;
-    const epi_machine *p = epi_plan_of(m);
+    const epi_machine *p = epi_machine_of(m);
     const int input = (int)v.detail / EPI_LOCALS_PER_INPUT;
     if (input >= p->inputs.count)
         epi_raise(m->cx, "the value assigned to '%s' is undefined", action->source.destination);

@@ -59,7 +59,7 @@ void epi_guard_take_apart(epi_machine *p, epi_transition *t) {
 
 void epi_guard_records_erase(epi_actor *m) {
     epi_list *records = &epi_state_of(m)->records;
-    const int count = epi_plan_of(m)->comparisons;
+    const int count = epi_machine_of(m)->comparisons;
     epi_list_resize(m->cx, records, (epi_shape)EPI_SHAPE(epi_comparison_record, 0, 0), count);
     for (int i = 0; i < count; i++)
         memset(epi_list_at(records, i), 0, sizeof(epi_comparison_record));

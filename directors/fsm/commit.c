@@ -39,12 +39,12 @@ static void enter(epi_actor *m, int mode) {
 /* Time stands still in the refinements that are left. Ptolemy II lets it go on again only in the
  * first state of a chain. */
 static void switch_clocks(epi_actor *m, const epi_transition *t, bool first, bool last) {
-    const epi_mode *modes = epi_plan_of(m)->modes.items;
+    const epi_mode *modes = epi_machine_of(m)->modes.items;
     const epi_ints left = modes[t->from].refinements;
     for (int i = 0; first && i < left.count; i++) {
         epi_actor *refinement = epi_refinement(m, left, i);
         if (!refinement->inside) continue;
-        if (epi_plan_of(m)->hybrid && epi_state_of(m)->preempted) epi_follow_clock(refinement);
+        if (epi_machine_of(m)->hybrid && epi_state_of(m)->preempted) epi_follow_clock(refinement);
         epi_anchor_clock(refinement);
     }
     if (last && !(t->flags & EPI_HISTORY)) return;
@@ -79,7 +79,7 @@ static bool refinements_have_ended(const epi_actor *m, const epi_mode *mode) {
     const int needed = mode->refinements.count;
     if (count_ended(m, mode->refinements) == needed) return true;
     return !mode->nests && !epi_is_accurate(m) &&
-           count_ended(m, epi_plan_of(m)->refinements) == needed;
+           count_ended(m, epi_machine_of(m)->refinements) == needed;
 }
 
 static void postfire_all(epi_actor *m, const epi_list *refinements) {
@@ -89,7 +89,7 @@ static void postfire_all(epi_actor *m, const epi_list *refinements) {
 
 static void draw(epi_actor *m) {
     epi_machine_state *s = m->state;
-    if (epi_plan_of(m)->uses[EPI_PROBABILITY]) s->draw = epi_random_uniform(&s->random);
+    if (epi_machine_of(m)->uses[EPI_PROBABILITY]) s->draw = epi_random_uniform(&s->random);
 }
 
 void epi_machine_commit(epi_actor *m) {
@@ -108,7 +108,7 @@ void epi_machine_commit(epi_actor *m) {
     if (epi_list_count(&s->chain) && epi_current_mode(m)->final) epi_end(m);
     forget_reaction(m);
     /* The solver still asks these for the size of its next step. */
-    if (!epi_plan_of(m)->hybrid) epi_list_clear(&s->fired);
+    if (!epi_machine_of(m)->hybrid) epi_list_clear(&s->fired);
     draw(m);
 }
 
@@ -116,13 +116,13 @@ static void enter_initial_state(epi_actor *m, epi_machine_phase phase) {
     forget_reaction(m);
     epi_list_clear(&epi_state_of(m)->fired);
     epi_state_of(m)->phase = phase;
-    enter(m, epi_plan_of(m)->initial);
+    enter(m, epi_machine_of(m)->initial);
     epi_machine_follow(m, epi_machine_next_immediate(m, epi_current_mode(m)));
     take_chain(m);
 }
 
 void epi_machine_set_up(epi_actor *m) {
-    const int locals = epi_plan_of(m)->inputs.count * EPI_LOCALS_PER_INPUT + EPI_ERROR_LOCALS;
+    const int locals = epi_machine_of(m)->inputs.count * EPI_LOCALS_PER_INPUT + EPI_ERROR_LOCALS;
     epi_list_resize(m->cx, &epi_state_of(m)->locals, EPI_TOKEN_SHAPE, locals);
     enter_initial_state(m, EPI_REHEARSING);
     forget_reaction(m);
@@ -135,7 +135,7 @@ static void request_if_enabled(void *machine) {
 
 void epi_machine_start(epi_actor *m) {
     epi_machine_state *s = m->state;
-    if (epi_plan_of(m)->uses[EPI_PROBABILITY] &&
+    if (epi_machine_of(m)->uses[EPI_PROBABILITY] &&
         (!s->random.seeded || epi_param_bool(m, EPI_RESET_SEED))) {
         const int64_t shared = epi_long_integer(m->cx, epi_param_value(m, EPI_MACHINE_SEED));
         epi_random_seed(&s->random, epi_seed_for(m, shared, epi_absent()));

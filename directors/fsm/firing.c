@@ -41,7 +41,7 @@ static void refuse_cycle(epi_actor *m, const epi_transition *t) {
 /* An immediate transition that is not preemptive lets the state that it leaves act first. */
 static void pass_through(epi_actor *m, const epi_transition *t) {
     epi_machine_state *s = m->state;
-    const epi_mode *mode = &epi_plan_of(m)->modes.items[t->from];
+    const epi_mode *mode = &epi_machine_of(m)->modes.items[t->from];
     if (!mode->refinements.count || s->phase == EPI_COMMITTING) return;
     if (s->phase != EPI_REACTING)
         epi_raise_at(m->cx, m->cx->fault, &t->node->site,
@@ -56,7 +56,7 @@ static void pass_through(epi_actor *m, const epi_transition *t) {
 
 void epi_machine_follow(epi_actor *m, const epi_transition *t) {
     epi_machine_state *s = m->state;
-    for (; t; t = epi_machine_next_immediate(m, &epi_plan_of(m)->modes.items[t->to])) {
+    for (; t; t = epi_machine_next_immediate(m, &epi_machine_of(m)->modes.items[t->to])) {
         refuse_cycle(m, t);
         if ((t->flags & (EPI_IMMEDIATE | EPI_PREEMPTIVE)) == EPI_IMMEDIATE) pass_through(m, t);
         epi_push_int(m->cx, &s->chain, epi_transition_index(m, t));
@@ -72,7 +72,7 @@ static bool sub_machines_are_done(const epi_actor *m, const epi_mode *mode) {
         const epi_machine_state *s = sub->state;
         const int length = epi_list_count(&s->chain);
         const int reached = length ? epi_chain_at(sub, length - 1)->to : s->current;
-        if (!epi_plan_of(sub)->modes.items[reached].final) return false;
+        if (!epi_machine_of(sub)->modes.items[reached].final) return false;
     }
     return true;
 }

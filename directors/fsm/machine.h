@@ -3,9 +3,9 @@
 #define EPI_DIRECTORS_FSM_MACHINE_H
 
 #include "directors/fsm/plan.h"
+#include "kernel/accuracy.h"
 #include "kernel/director.h"
 #include "kernel/random.h"
-#include "kernel/stepping.h"
 
 typedef enum {
     EPI_REACTING,
@@ -34,24 +34,19 @@ typedef struct {
     bool preempted, chain_waits;
 } epi_machine_state;
 
-static inline const epi_machine *epi_plan_of(const epi_actor *m) { return m->plan; }
+static inline const epi_machine *epi_machine_of(const epi_actor *m) { return m->plan; }
 static inline epi_machine_state *epi_state_of(const epi_actor *m) { return m->state; }
 static inline const epi_mode *epi_current_mode(const epi_actor *m) {
-    return &epi_plan_of(m)->modes.items[epi_state_of(m)->current];
+    return &epi_machine_of(m)->modes.items[epi_state_of(m)->current];
 }
 static inline epi_value *epi_locals(const epi_actor *m) {
     return epi_list_token(&epi_state_of(m)->locals, 0);
 }
 static inline epi_value *epi_error_locals(const epi_actor *m) {
-    return epi_locals(m) + (ptrdiff_t)EPI_LOCALS_PER_INPUT * epi_plan_of(m)->inputs.count;
+    return epi_locals(m) + (ptrdiff_t)EPI_LOCALS_PER_INPUT * epi_machine_of(m)->inputs.count;
 }
 static inline epi_actor *epi_refinement(const epi_actor *m, epi_ints refinements, int index) {
     return &m->run->actors[refinements.items[index]];
-}
-/* Under an accurate solver, the flaws of Ptolemy II's modal models are not reproduced. */
-static inline bool epi_is_accurate(const epi_actor *a) {
-    const epi_step *step = epi_step_of(a);
-    return step && step->locates;
 }
 
 static inline int epi_int_at(const epi_list *list, int index) {
@@ -66,10 +61,10 @@ static inline bool epi_list_has(const epi_list *list, int item) {
     return false;
 }
 static inline int epi_transition_index(const epi_actor *m, const epi_transition *t) {
-    return (int)(t - epi_plan_of(m)->transitions.items);
+    return (int)(t - epi_machine_of(m)->transitions.items);
 }
 static inline const epi_transition *epi_chain_at(const epi_actor *m, int index) {
-    return &epi_plan_of(m)->transitions.items[epi_int_at(&epi_state_of(m)->chain, index)];
+    return &epi_machine_of(m)->transitions.items[epi_int_at(&epi_state_of(m)->chain, index)];
 }
 
 /* Inputs and guards */

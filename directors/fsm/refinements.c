@@ -57,7 +57,7 @@ const epi_transition *epi_take_rescue(epi_actor *m) {
     epi_machine_state *s = m->state;
     const int rescue = s->rescue;
     s->rescue = 0;
-    return rescue ? &epi_plan_of(m)->transitions.items[rescue - 1] : NULL;
+    return rescue ? &epi_machine_of(m)->transitions.items[rescue - 1] : NULL;
 }
 
 static void fire_current(void *machine) {

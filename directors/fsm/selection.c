@@ -3,7 +3,7 @@
 
 static bool is_waiting(const epi_actor *m, const epi_transition *t) {
     for (int i = 0; i < t->mentions.count; i++) {
-        const epi_machine_input *input = &epi_plan_of(m)->inputs.items[t->mentions.items[i]];
+        const epi_machine_input *input = &epi_machine_of(m)->inputs.items[t->mentions.items[i]];
         if (!epi_known(m, input->port, input->channel)) return true;
     }
     return false;
@@ -51,7 +51,7 @@ epi_selection epi_select(epi_actor *m, const epi_mode *mode, unsigned wanted, un
         if ((t->flags & (wanted | unwanted)) != wanted) continue;
         const epi_value v = epi_guard_value(m, t);
         result.waits |= is_waiting(m, t);
-        if (v.kind == EPI_UNKNOWN && epi_plan_of(m)->controls) withhold_outputs(m, t);
+        if (v.kind == EPI_UNKNOWN && epi_machine_of(m)->controls) withhold_outputs(m, t);
         if (!epi_is_true(v)) continue;
         if (t->flags & EPI_BY_DEFAULT)
             defaults[default_count++] = t;
@@ -93,7 +93,7 @@ static bool may_assign(epi_actor *m, const epi_mode *mode, unsigned wanted, int 
         if (epi_transition_assigns(t, port)) return true;
         if (epi_list_has(&s->visited, t->to)) continue;
         epi_push_int(m->cx, &s->visited, t->to);
-        if (may_assign(m, &epi_plan_of(m)->modes.items[t->to], EPI_IMMEDIATE, port)) return true;
+        if (may_assign(m, &epi_machine_of(m)->modes.items[t->to], EPI_IMMEDIATE, port)) return true;
     }
     return false;
 }
