@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.16)
+cmake_minimum_required(VERSION 3.18)
 project(epicycle VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Simulator for hybrid systems that runs Ptolemy II models")
 
@@ -10,6 +10,8 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_C_FLAGS_RELEASE "-O2")
 include(GNUInstallDirs)
+
+option(EPICYCLE_OPTIONAL "Use the optional dependencies that are found" ON)
 
 # Without contraction, results do not depend on the optimiser or on the processor.
 add_compile_options(-Wall -Wextra -Wpedantic -ffp-contract=off -fno-math-errno)
@@ -44,8 +46,11 @@ target_link_libraries(epicycle_static PUBLIC ${dependencies})
 add_library(epicycle_shared SHARED $<TARGET_OBJECTS:epicycle_objects>)
 target_link_libraries(epicycle_shared PRIVATE ${dependencies})
 set_target_properties(epicycle_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+set_target_properties(epicycle_shared PROPERTIES EXPORT_NAME epicycle)
+set_target_properties(epicycle_static PROPERTIES EXPORT_NAME static)
+add_library(epicycle::epicycle ALIAS epicycle_shared)
 foreach(form static shared)
-  set_target_properties(epicycle_${form} PROPERTIES OUTPUT_NAME epicycle EXPORT_NAME ${form})
+  set_target_properties(epicycle_${form} PROPERTIES OUTPUT_NAME epicycle)
   target_include_directories(epicycle_${form} INTERFACE
     "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR};${PROJECT_SOURCE_DIR}/include>")
 endforeach()
@@ -56,7 +61,12 @@ add_executable(epicycle ${program_sources})
 set_target_properties(epicycle PROPERTIES ENABLE_EXPORTS ON C_VISIBILITY_PRESET hidden)
 target_link_libraries(epicycle PRIVATE epicycle_objects)
 
-include(CTest)
-if(BUILD_TESTING)
+include(cmake/install.cmake)
+
+option(BUILD_TESTING "Build the tests, if CUnit is found" ON)
+find_library(CUNIT_LIBRARY cunit)
+if(BUILD_TESTING AND CUNIT_LIBRARY)
+  enable_testing()
+  add_subdirectory(examples)
   add_subdirectory(tests)
 endif()

@@ -1,5 +1,3 @@
-find_library(CUNIT_LIBRARY cunit REQUIRED)
-
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_link_libraries(test_support PUBLIC epicycle_static ${CUNIT_LIBRARY})
@@ -14,4 +12,13 @@ foreach(source ${test_sources})
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE test_support)
   add_test(NAME ${name} COMMAND ${name})
+endforeach()
+
+# Each test_*.sh drives the program; see support/shell.sh.
+file(GLOB_RECURSE test_scripts CONFIGURE_DEPENDS test_*.sh)
+foreach(script ${test_scripts})
+  get_filename_component(name ${script} NAME_WE)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E env SOURCE_DIR=${PROJECT_SOURCE_DIR}
+           BUILD_DIR=${PROJECT_BINARY_DIR} CC=${CMAKE_C_COMPILER} CFLAGS=${CMAKE_C_FLAGS}
+           sh ${script})
 endforeach()

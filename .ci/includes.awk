@@ -1,0 +1,27 @@
+# Checks that includes run one way. Give it the C files, by their paths from the root.
+
+# The part of the tree that a path lies in: "kernel", "actors/math", "directors/de" ...
+function part(path,    names) {
+    split(path, names, "/")
+    return names[1] == "actors" || names[1] == "directors" ? names[1] "/" names[2] : names[1]
+}
+
+function allowed(from, to) {
+    if (from == to || from == "tests") return 1
+    if (from == "api") return to != "cli" && to != "tests"
+    if (from ~ /^(cli|examples|bench)$/) return to == "epicycle"
+    if (from == "include") return to ~ /^[a-z_]+\.h$/
+    if (from ~ /^directors\/(sr|continuous)$/ && to == "directors/fixed_point") return 1
+    if (from == "directors/qss" && to == "directors/de") return 1
+    return to == "kernel"
+}
+
+/^ *# *include *("|<(actors|api|cli|directors|epicycle|include|kernel|output|tests)\/)/ {
+    split($0, pieces, /["<>]/)
+    if (pieces[2] ~ /\.\./ || !allowed(part(FILENAME), part(pieces[2]))) {
+        print FILENAME ":" FNR ": error: " part(FILENAME) " may not include " pieces[2]
+        failed = 1
+    }
+}
+
+END { exit failed }

@@ -1,0 +1,46 @@
+# What `cmake --install` puts in place, and the Debian package of it.
+include(CMakePackageConfigHelpers)
+
+install(TARGETS epicycle)
+install(TARGETS epicycle_shared epicycle_static EXPORT epicycle
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/epicycle TYPE INCLUDE)
+install(DIRECTORY models DESTINATION ${CMAKE_INSTALL_DATADIR}/epicycle OPTIONAL)
+install(DIRECTORY docs examples TYPE DOC)
+install(FILES LICENSE README.md TYPE DOC OPTIONAL)
+
+# The program writes its own manual page and completion, from the tables that it parses by.
+if(NOT CMAKE_CROSSCOMPILING)
+  add_custom_command(
+    OUTPUT epicycle.1 epicycle.bash
+    COMMAND epicycle help --man > epicycle.1
+    COMMAND epicycle help --completion > epicycle.bash
+    DEPENDS epicycle)
+  add_custom_target(manual ALL DEPENDS epicycle.1 epicycle.bash)
+  install(FILES ${PROJECT_BINARY_DIR}/epicycle.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  install(FILES ${PROJECT_BINARY_DIR}/epicycle.bash RENAME epicycle
+          DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+endif()
+add_custom_target(product DEPENDS epicycle epicycle_shared epicycle_static epicycle.1)
+
+# Both kinds of package file find the tree from where they lie, so it may be moved.
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/epicycle)
+install(EXPORT epicycle NAMESPACE epicycle:: FILE epicycle-targets.cmake DESTINATION ${package_dir})
+write_basic_package_version_file(epicycle-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES cmake/epicycle-config.cmake ${PROJECT_BINARY_DIR}/epicycle-config-version.cmake
+        DESTINATION ${package_dir})
+file(RELATIVE_PATH includedir_from_libdir ${CMAKE_INSTALL_FULL_LIBDIR}
+     ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/epicycle.pc.in epicycle.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/epicycle.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The Epicycle project")
+set(CPACK_PACKAGE_DESCRIPTION "The program, its C library and headers, and example models.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/triggers)
+file(WRITE ${PROJECT_BINARY_DIR}/triggers "activate-noawait ldconfig\n")
+include(CPack)
