@@ -6,11 +6,12 @@ function part(path,    names) {
     return names[1] == "actors" || names[1] == "directors" ? names[1] "/" names[2] : names[1]
 }
 
-function allowed(from, to) {
-    if (from == to || from == "tests") return 1
+function allowed(from, to,    is_neighbour) {
+    is_neighbour = to ~ /\.h$/
+    if (from == to || is_neighbour || from == "tests") return 1
     if (from == "api") return to != "cli" && to != "tests"
     if (from ~ /^(cli|examples|bench)$/) return to == "epicycle"
-    if (from == "include") return to ~ /^[a-z_]+\.h$/
+    if (from == "include") return 0
     if (from ~ /^directors\/(sr|continuous)$/ && to == "directors/fixed_point") return 1
     if (from == "directors/qss" && to == "directors/de") return 1
     return to == "kernel"
