@@ -12,7 +12,6 @@ typedef struct epi_type {
     const struct epi_type *element;
     const struct epi_type *const *members; /* fields or arguments */
     const char *const *labels;             /* of fields, sorted */
-    int bits, integer_bits;                /* of a fixed-point type; 0 bits: any */
 } epi_type;
 
 /* The most general type of a kind, from a static table. */
@@ -25,6 +24,8 @@ const epi_type *epi_type_record(epi_ctx *cx, const char *const *labels,
 /* NULL if there is no such field. */
 const epi_type *epi_type_field(const epi_type *record, const char *label);
 const epi_type *epi_type_of(epi_ctx *cx, epi_value v);
+/* A token whose type is exactly `type`: a zero, or a placeholder such as `general`. */
+epi_value epi_type_example(epi_ctx *cx, const epi_type *type);
 
 bool epi_type_equal(const epi_type *a, const epi_type *b);
 /* a ≤ b: a converts to b. */

@@ -68,6 +68,8 @@ static inline void *epi_box_bytes(epi_box *box) { return box->items + box->count
 
 static inline bool epi_is_present(epi_value v) { return v.kind > EPI_UNKNOWN; }
 static inline bool epi_is_boxed(epi_value v) { return v.kind >= EPI_SMOOTH; }
+/* nil, or the literal {}, which is nil as well as an array with no elements. */
+bool epi_is_nil(epi_value v);
 
 /* Making tokens */
 

@@ -1,0 +1,17 @@
+/* Arithmetic on doubles that carry derivatives, without boxing each result. */
+#ifndef EPI_KERNEL_SMOOTH_H
+#define EPI_KERNEL_SMOOTH_H
+
+#include "kernel/value/value.h"
+
+enum { EPI_PLAIN = -1 }; /* the `order` of a double that is not smooth */
+
+static inline epi_smooth epi_plain(double x) { return (epi_smooth){.order = EPI_PLAIN, .d = {x}}; }
+/* Any token that converts to double. */
+static inline epi_smooth epi_smooth_from(epi_ctx *cx, epi_value v) {
+    return v.kind == EPI_SMOOTH ? *epi_smooth_of(v) : epi_plain(epi_real(cx, v));
+}
+/* + - * / or %, where at least one operand is smooth. */
+epi_smooth epi_smooth_arithmetic(epi_operator op, const epi_smooth *a, const epi_smooth *b);
+
+#endif
