@@ -62,6 +62,8 @@ epicycle_status epicycle_run_set(epicycle_run *run, epicycle_setting setting, do
         return EPICYCLE_OK;
     case EPICYCLE_ITERATIONS: return set_count(run, &s->iterations, value, "iterations");
     case EPICYCLE_MAX_MICROSTEPS: return set_count(run, &s->max_microsteps, value, "microsteps");
+    case EPICYCLE_MAX_CHATTER: return set_count(run, &s->max_chatter, value, "chattering events");
+    case EPICYCLE_ZENO_WINDOW: return set_size(run, &s->zeno_window, value, "Zeno window");
     case EPICYCLE_RELATIVE_TOLERANCE: return set_size(run, &s->rtol, value, "relative tolerance");
     case EPICYCLE_ABSOLUTE_TOLERANCE: return set_size(run, &s->atol, value, "absolute tolerance");
     case EPICYCLE_STEP_SIZE: return set_size(run, &s->step, value, "step size");

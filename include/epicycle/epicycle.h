@@ -187,6 +187,8 @@ typedef enum {
     EPICYCLE_STEP_SIZE,       /* of a fixed-step solver */
     EPICYCLE_OUTPUT_INTERVAL, /* record continuous signals on this grid, and at events */
     EPICYCLE_MAX_MICROSTEPS,  /* at one instant */
+    EPICYCLE_MAX_CHATTER,     /* events in a row that hardly advance time */
+    EPICYCLE_ZENO_WINDOW,     /* accumulating events are reported this near their limit time */
     EPICYCLE_STOP_AT_ZENO,    /* this and the next two are switches: 0 or 1 */
     EPICYCLE_REAL_TIME,       /* honour synchronizeToRealTime */
     EPICYCLE_WRITE_ANYWHERE   /* the model may write files outside the working directory */
