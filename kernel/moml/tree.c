@@ -80,11 +80,12 @@ bool epi_is_within(const epi_node *node, const epi_node *ancestor) {
 }
 
 bool epi_is_among(const char *word, const char *list) {
-    const size_t length = strlen(word);
-    while (*list) {
-        const size_t span = strcspn(list, " ");
-        if (span == length && !memcmp(list, word, length)) return true;
-        list += span + (list[span] == ' ');
+    for (const char *start = list; *start;) {
+        const char *a = start, *b = word;
+        for (; *b && *a == *b && *a != ' '; a++) b++;
+        if (!*b && (!*a || *a == ' ')) return true;
+        while (*a && *a != ' ') a++;
+        start = a + (*a == ' ');
     }
     return false;
 }

@@ -16,7 +16,6 @@ typedef struct {
     epi_xml **tail; /* where the next element goes */
     int first_line, line_of_text, depth, elements;
     size_t expansion;
-    epi_table names;
     epi_xml *verbatim; /* the <doc> or <configure> that is open */
     int verbatim_depth;
     epi_text content;
@@ -71,16 +70,6 @@ static int line_of_tag(const builder *b) {
     return line;
 }
 
-/* libxml2 has one address for each name, for as long as it parses. */
-static const char *intern(builder *b, const xmlChar *name) {
-    char *kept = epi_table_get(&b->names, name, "");
-    if (!kept) {
-        kept = epi_copy_text(b->cx, (const char *)name, strlen((const char *)name));
-        epi_table_put(b->cx, &b->names, name, "", kept);
-    }
-    return kept;
-}
-
 /* How SAX2 describes an attribute. */
 enum { NAME, PREFIX, URI, VALUE, VALUE_END, FIELDS };
 
@@ -100,12 +89,12 @@ static void spell_start_tag(builder *b, const xmlChar *tag, int count, const xml
 static epi_xml *new_element(builder *b, const xmlChar *tag, int count, const xmlChar **fields) {
     epi_xml *element =
         epi_alloc(b->cx, sizeof *element + (size_t)count * sizeof(epi_xml_attribute));
-    *element = (epi_xml){.tag = intern(b, tag), .line = line_of_tag(b)};
+    *element = (epi_xml){.tag = (const char *)tag, .line = line_of_tag(b)};
     for (; count--; fields += FIELDS) {
         if (fields[PREFIX]) continue;
         element->attributes[element->attribute_count++] = (epi_xml_attribute){
-            intern(b, fields[NAME]), epi_copy_text(b->cx, (const char *)fields[VALUE],
-                                                   (size_t)(fields[VALUE_END] - fields[VALUE]))};
+            (const char *)fields[NAME], epi_copy_text(b->cx, (const char *)fields[VALUE],
+                                                      (size_t)(fields[VALUE_END] - fields[VALUE]))};
     }
     return element;
 }
@@ -190,7 +179,15 @@ static xmlEntity *on_entity_reference(void *parser, const xmlChar *name) {
     return b->error ? NULL : entity;
 }
 
-static void run_parser(void *parser) { xmlParseDocument(parser); }
+static void release_names(void *dictionary) { xmlDictFree(dictionary); }
+
+static void run_parser(void *arg) {
+    xmlParserCtxt *parser = arg;
+    /* Elements borrow their tags and the names of their attributes from the parser. */
+    epi_defer(builder_of(parser)->cx, release_names, parser->dict);
+    xmlDictReference(parser->dict);
+    xmlParseDocument(parser);
+}
 
 /* An editor that converts a file leaves its declaration alone, so the bytes are believed first. */
 static bool declares_truly(const char *bytes, xmlCharEncoding encoding) {
