@@ -117,6 +117,7 @@ static void fill(epi_loader *loader, epi_node *node, const epi_xml *element) {
         epi_raise(loader->cx, "%s is not a director", node->class_name);
     else
         epi_allow_attributes(loader, element, "name class value");
+    if (node->kind == EPI_ENTITY && epi_is_hand_written(loader)) epi_give_mirrors(loader, node);
     epi_read_contents(loader, node, element);
     epi_imply_defaults(loader, node, element);
 }

@@ -240,6 +240,10 @@ epi_element_reader epi_read_state, epi_read_transition;
 bool epi_is_modal(const epi_node *node);
 /* Completes the copies of a modal model's or a Case's ports. Does nothing to other nodes. */
 void epi_mirror_ports(epi_loader *loader, epi_node *node);
+/* Gives a refinement its copies early, so that it can connect them without declaring them. */
+void epi_give_mirrors(epi_loader *loader, epi_node *node);
+/* An entity with no class is a composite, or a refinement where its container has those. */
+const char *epi_implied_entity_class(const epi_node *parent, const char *class_name);
 /* Gives a short-form refinement that has no director one like that which governs outside. */
 void epi_imply_director(epi_loader *loader, epi_node *node);
 

@@ -9,6 +9,8 @@ bool epi_is_modal(const epi_node *node) {
            epi_is_a(node, EPI_MODAL "modal.ModalRefinement");
 }
 
+static bool is_case(const epi_node *node) { return epi_is_a(node, "ptolemy.actor.lib.hoc.Case"); }
+
 /* Mirroring */
 
 static bool is_controller(const epi_node *node) {
@@ -35,6 +37,15 @@ static epi_node *mirror_relation(epi_loader *loader, epi_node *node, epi_node *p
     return relation;
 }
 
+/* A transition's refinement sees at `p_in` what has been written to the output `p` so far. */
+static void add_reading_port(epi_loader *loader, epi_node *holder, const epi_node *output,
+                             epi_node *relation) {
+    const char *name = epi_format(loader->cx, "%s_in", output->site.name);
+    epi_node *port = epi_add_port(loader, holder, name, NULL);
+    port->flags |= EPI_NODE_INPUT | (output->flags & EPI_NODE_MULTIPORT);
+    if (!port->outside.count) epi_tree_link(loader, port, relation);
+}
+
 static void mirror_port(epi_loader *loader, epi_node *node, epi_node *port,
                         const epi_nodes *holders) {
     for (int i = 0; i < holders->count; i++) {
@@ -48,12 +59,14 @@ static void mirror_port(epi_loader *loader, epi_node *node, epi_node *port,
         copy->flags |= port->flags & PORT_FLAGS;
         if (is_controller(holder) && copy->flags & EPI_NODE_OUTPUT) copy->flags |= EPI_NODE_INPUT;
         if (!copy->outside.count) epi_tree_link(loader, copy, relation);
+        if (port->flags & EPI_NODE_OUTPUT &&
+            epi_is_a(holder, EPI_MODAL "modal.TransitionRefinement"))
+            add_reading_port(loader, holder, port, relation);
     }
 }
 
 static bool mirrors(const epi_node *node) {
-    return epi_has_trait(node, EPI_COMPOSITE) &&
-           (epi_is_modal(node) || epi_is_a(node, "ptolemy.actor.lib.hoc.Case"));
+    return epi_has_trait(node, EPI_COMPOSITE) && (epi_is_modal(node) || is_case(node));
 }
 
 static void mirror_onto(epi_loader *loader, epi_node *node, const epi_nodes *holders) {
@@ -73,6 +86,19 @@ void epi_mirror_ports(epi_loader *loader, epi_node *node) {
     mirror_onto(loader, node, &holders);
 }
 
+void epi_give_mirrors(epi_loader *loader, epi_node *node) {
+    epi_node *parent = epi_node_parent(node);
+    if (parent && mirrors(parent) && holds_mirrors(node))
+        mirror_onto(loader, parent, &(epi_nodes){&node, 1, 1});
+}
+
+const char *epi_implied_entity_class(const epi_node *parent, const char *class_name) {
+    if (class_name && !epi_same(class_name, "Refinement")) return class_name;
+    if (parent && is_case(parent)) return "ptolemy.actor.lib.hoc.Refinement";
+    if (parent && epi_is_modal(parent)) return EPI_MODAL "modal.Refinement";
+    return class_name ? class_name : EPI_COMPOSITE_CLASS;
+}
+
 /* States and transitions */
 
 static epi_node *machine_of(epi_loader *loader, epi_node *container, const epi_xml *element) {
@@ -82,7 +108,7 @@ static epi_node *machine_of(epi_loader *loader, epi_node *container, const epi_x
     if (!is_controller(container) && !epi_is_a(container, EPI_MODAL "kernel.FSMActor"))
         epi_raise(loader->cx, "a <%s> belongs in an entity of class ModalModel or FSMActor%s",
                   element->tag,
-                  epi_is_a(container, "ptolemy.actor.lib.hoc.Case")
+                  is_case(container)
                       ? "; a Case holds entities, each named for a value of its control"
                       : "");
     return container;
@@ -117,7 +143,7 @@ static void refine(epi_loader *loader, epi_node *modal, epi_node *state, const c
                          others && *others ? epi_format(loader->cx, "%s, %s", name, others) : name);
     }
     if (refinement->flags & EPI_NODE_LEFT_OUT) return;
-    mirror_onto(loader, modal, &(epi_nodes){&refinement, 1, 1});
+    epi_give_mirrors(loader, refinement);
     epi_read_contents(loader, refinement, element);
 }
 
@@ -172,10 +198,14 @@ void epi_read_transition(epi_loader *loader, epi_node *container, const epi_xml 
 }
 
 void epi_imply_director(epi_loader *loader, epi_node *node) {
-    if (!(node->flags & EPI_NODE_SHORT_FORM) || !epi_has_trait(node, EPI_COMPOSITE) ||
-        !epi_same(epi_last_part(node->class_name), "Refinement") || epi_node_director(node))
+    const epi_node *parent = epi_node_parent(node);
+    const epi_nodes *actors = &node->members[EPI_ENTITY];
+    const bool is_hand_written =
+        (actors->count ? actors->items[0] : node)->flags & EPI_NODE_SHORT_FORM;
+    if (!is_hand_written || !parent || !mirrors(parent) || !holds_mirrors(node) ||
+        is_controller(node) || epi_is_modal(node) || epi_node_director(node))
         return;
-    for (const epi_node *outer = epi_node_parent(node); outer; outer = epi_node_parent(outer)) {
+    for (const epi_node *outer = parent; outer; outer = epi_node_parent(outer)) {
         const epi_node *director = epi_node_director(outer);
         const epi_domain domain = director ? director->def->directing->domain : EPI_DOMAIN_OTHER;
         if (domain == EPI_DOMAIN_CONTINUOUS || domain == EPI_DOMAIN_DE || domain == EPI_DOMAIN_SR ||

@@ -115,7 +115,7 @@ epi_node *epi_add_entity(epi_loader *loader, epi_node *parent, const char *name,
                          const char *class_name, const char *source) {
     epi_node *node = parent ? reopen_or_check(loader, parent, name, class_name) : NULL;
     if (node) return node;
-    if (!class_name) class_name = EPI_COMPOSITE_CLASS;
+    class_name = epi_implied_entity_class(parent, class_name);
     const epi_found found = epi_find_class(loader, parent, class_name, source, EPI_WANT_ACTOR);
     if (found.def) {
         node = epi_new_named(loader, parent, EPI_ENTITY, name);

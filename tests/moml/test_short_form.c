@@ -67,6 +67,19 @@ TEST(states_are_spelt_out_as_in_a_saved_file) {
     CHECK_CONTAINS(epi_node_director(entity_at(tree, "M.b.deep"))->class_name, "Continuous");
 }
 
+TEST(the_entities_of_a_case_are_its_refinements) {
+    const outcome o =
+        simulate(SDF("<entity name='r' class='Ramp'/><entity name='C' class='Case'>"
+                     " <port name='y' direction='output'/>"
+                     " <entity name='1'><entity name='c' class='Const' value='10'/>"
+                     "  <connect from='c' to='y'/></entity>"
+                     " <entity name='default'><entity name='c' class='Const' value='20'/>"
+                     "  <connect from='c' to='y'/></entity></entity>"
+                     "<connect from='r' to='C.control'/><connect from='C' to='Out'/>"),
+                 NULL);
+    CHECK_TEXT(values_of(o, "Out.input[0]"), "20 10");
+}
+
 TEST(slips_are_explained) {
     static const char *const slips[][2] = {
         {"<entity name='a' class='Scael'/>", "no class 'Scael'; did you mean 'Scale'?"},
