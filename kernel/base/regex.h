@@ -11,5 +11,7 @@ bool epi_regex_matches(epi_ctx *cx, const char *pattern, const char *text, epi_m
 /* In `replacement`, $n is group n and a backslash quotes the next character. */
 const char *epi_regex_replace(epi_ctx *cx, const char *pattern, const char *text,
                               const char *replacement, epi_replace_extent extent);
+/* The pieces of `text` between matches, less any empty ones at the end. Returns how many. */
+int epi_regex_split(epi_ctx *cx, const char *pattern, const char *text, const char ***pieces);
 
 #endif
