@@ -1,0 +1,27 @@
+/* Splitting an expression's text into lexemes, one at a time. */
+#ifndef EPI_KERNEL_LEXER_H
+#define EPI_KERNEL_LEXER_H
+
+#include "kernel/value/layout.h"
+
+typedef enum { EPI_LEX_END, EPI_LEX_SYMBOL, EPI_LEX_NAME, EPI_LEX_LITERAL } epi_lexeme;
+
+/* A copy can look ahead without disturbing the original. */
+typedef struct {
+    epi_ctx *cx;
+    const char *text;
+    const char *start, *end; /* of the current lexeme */
+    epi_lexeme lexeme;
+    epi_value value; /* of a literal */
+} epi_lexer;
+
+/* Moves to the lexeme that follows `end`. */
+void epi_lex(epi_lexer *lexer);
+/* At a minus sign: takes it and an integer after it as one literal, if there is one. */
+bool epi_lex_negative(epi_lexer *lexer);
+/* The end of the run of letters, digits and `others` at `text`. */
+const char *epi_skip_word(const char *text, const char *others);
+/* Fails, quoting the text around the current lexeme. */
+_Noreturn void epi_syntax_error(const epi_lexer *lexer, const char *problem);
+
+#endif

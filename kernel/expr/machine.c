@@ -1,0 +1,258 @@
+/* Running register code. Each instruction first tries the kinds that models mostly compute with. */
+#include "kernel/expr/builtin.h"
+#include "kernel/expr/code.h"
+#include "kernel/value/smooth.h"
+
+enum { STACK_REGISTERS = 16, SMOOTH_REGISTERS = 8, DEEPEST_CALL = 1000 };
+
+/* The kind of a register whose smooth token is in machine.smooth, at the index in `detail`. It is
+ * boxed only if it leaves the arithmetic. No real token has this kind. */
+static const epi_kind UNBOXED = EPI_SCALAR;
+
+typedef struct {
+    const epi_value *spaces[EPI_SPACES];
+    epi_value *registers;
+    epi_ctx *cx;
+    epi_smooth smooth[SMOOTH_REGISTERS];
+} machine;
+
+static inline const epi_value *peek(const machine *m, epi_operand o) {
+    const epi_space space = epi_operand_space(o);
+    return (const epi_value *)((const char *)m->spaces[space] + (o - space));
+}
+
+static epi_value load_slowly(const machine *m, epi_operand o) {
+    const epi_value v = *peek(m, o);
+    if (v.kind == UNBOXED) return epi_smooth_token(m->cx, &m->smooth[v.detail]);
+    if (epi_operand_space(o) != EPI_IN_LOCALS)
+        epi_raise(m->cx, "the expression uses a parameter that has no value");
+    return (epi_value){.kind = v.kind, .detail = epi_operand_index(o)};
+}
+
+/* A token, or the non-token that ends the run. */
+static inline epi_value load(const machine *m, epi_operand o) {
+    const epi_value *v = peek(m, o);
+    return epi_is_present(*v) && v->kind != UNBOXED ? *v : load_slowly(m, o);
+}
+
+static inline const epi_smooth *smooth_in(const machine *m, const epi_value *v) {
+    return v->kind == UNBOXED      ? &m->smooth[v->detail]
+           : v->kind == EPI_SMOOTH ? epi_smooth_of(*v)
+                                   : NULL;
+}
+
+/* The value of a double, smooth or not. */
+static inline bool real_in(const machine *m, const epi_value *v, double *x) {
+    if (v->kind == EPI_DOUBLE) return *x = v->real, true;
+    const epi_smooth *s = smooth_in(m, v);
+    return s ? (*x = s->d[0], true) : false;
+}
+
+static inline bool is_plain_number(const epi_value *v) {
+    return v->kind == EPI_DOUBLE || v->kind == EPI_INT;
+}
+static inline double number(const epi_value *v) {
+    return v->kind == EPI_DOUBLE ? v->real : (double)v->integer;
+}
+
+static bool smooth_arithmetic(machine *m, epi_operator op, const epi_value *a, const epi_value *b,
+                              uint32_t reg) {
+    const epi_smooth *x = smooth_in(m, a), *y = smooth_in(m, b);
+    if (!(x && y) && !(x && is_plain_number(b)) && !(y && is_plain_number(a))) return false;
+    const epi_smooth plain = epi_plain(x && y ? 0 : number(x ? b : a));
+    const epi_smooth result = epi_smooth_arithmetic(op, x ? x : &plain, y ? y : &plain);
+    if (result.order == EPI_PLAIN || reg >= SMOOTH_REGISTERS) {
+        m->registers[reg] = epi_smooth_token(m->cx, &result);
+    } else {
+        m->smooth[reg] = result;
+        m->registers[reg] = (epi_value){.kind = UNBOXED, .detail = reg};
+    }
+    return true;
+}
+
+/* Once inlined with a constant `op`, these leave only that operator's code. */
+#define SPECIALISED static inline __attribute__((always_inline))
+
+SPECIALISED epi_value on_reals(epi_operator op, double x, double y) {
+    switch (op) {
+    case EPI_ADD: return epi_double(x + y);
+    case EPI_SUBTRACT: return epi_double(x - y);
+    case EPI_MULTIPLY: return epi_double(x * y);
+    case EPI_DIVIDE: return epi_double(x / y);
+    case EPI_EQUAL: return epi_bool(x == y);
+    case EPI_NOT_EQUAL: return epi_bool(x != y);
+    case EPI_LESS: return epi_bool(x < y);
+    case EPI_LESS_EQUAL: return epi_bool(x <= y);
+    case EPI_GREATER: return epi_bool(x > y);
+    default: return epi_bool(x >= y);
+    }
+}
+
+SPECIALISED epi_value on_ints(epi_ctx *cx, epi_operator op, const epi_value *a,
+                              const epi_value *b) {
+    switch (op) {
+    case EPI_ADD: return epi_int((int32_t)(a->integer + b->integer));
+    case EPI_SUBTRACT: return epi_int((int32_t)(a->integer - b->integer));
+    case EPI_MULTIPLY: return epi_int((int32_t)(a->integer * b->integer));
+    case EPI_DIVIDE: return epi_binary(cx, op, *a, *b);
+    default: return on_reals(op, (double)a->integer, (double)b->integer);
+    }
+}
+
+SPECIALISED bool quickly(machine *m, epi_operator op, const epi_value *a, const epi_value *b,
+                         uint32_t reg) {
+    epi_value *result = &m->registers[reg];
+    if (a->kind == EPI_DOUBLE && b->kind == EPI_DOUBLE)
+        *result = on_reals(op, a->real, b->real);
+    else if (a->kind == EPI_INT && b->kind == EPI_INT)
+        *result = on_ints(m->cx, op, a, b);
+    else if (is_plain_number(a) && is_plain_number(b))
+        *result = on_reals(op, number(a), number(b));
+    else
+        return op <= EPI_DIVIDE && smooth_arithmetic(m, op, a, b, reg);
+    return true;
+}
+
+/* Does an instruction of one or two operands, if they are of the common kinds. */
+SPECIALISED bool step_quickly(machine *m, const epi_instruction *in) {
+    static const epi_value zero = {EPI_INT};
+    const epi_value *a = peek(m, in->a), *b = peek(m, in->b);
+    epi_value *result = &m->registers[in->result];
+    double x, y;
+    switch (in->op) {
+    case EPI_ADD: return quickly(m, EPI_ADD, a, b, in->result);
+    case EPI_SUBTRACT: return quickly(m, EPI_SUBTRACT, a, b, in->result);
+    case EPI_MULTIPLY: return quickly(m, EPI_MULTIPLY, a, b, in->result);
+    case EPI_DIVIDE: return quickly(m, EPI_DIVIDE, a, b, in->result);
+    case EPI_EQUAL: return quickly(m, EPI_EQUAL, a, b, in->result);
+    case EPI_NOT_EQUAL: return quickly(m, EPI_NOT_EQUAL, a, b, in->result);
+    case EPI_LESS: return quickly(m, EPI_LESS, a, b, in->result);
+    case EPI_LESS_EQUAL: return quickly(m, EPI_LESS_EQUAL, a, b, in->result);
+    case EPI_GREATER: return quickly(m, EPI_GREATER, a, b, in->result);
+    case EPI_GREATER_EQUAL: return quickly(m, EPI_GREATER_EQUAL, a, b, in->result);
+    case EPI_NEGATE: return quickly(m, EPI_SUBTRACT, &zero, a, in->result);
+    case EPI_POWER:
+        return b->kind == EPI_INT && b->integer == 2 && quickly(m, EPI_MULTIPLY, a, a, in->result);
+    case EPI_LOGICAL_NOT:
+        if (a->kind != EPI_BOOL) return false;
+        *result = epi_bool(!a->integer);
+        return true;
+    case EPI_DO_WIDEN:
+        if (a->kind != b->kind || a->kind > EPI_STRING) return false;
+        *result = *a;
+        return true;
+    case EPI_DO_REAL:
+        if (!real_in(m, a, &x)) return false;
+        *result = epi_double(epi_builtin_at(in->id)->of_real(x));
+        return true;
+    case EPI_DO_REALS:
+        if (!real_in(m, a, &x) || !real_in(m, b, &y)) return false;
+        *result = epi_double(epi_builtin_at(in->id)->of_reals(x, y));
+        return true;
+    default: return false;
+    }
+}
+
+static epi_value step_slowly(const machine *m, const epi_instruction *in) {
+    const epi_value a = load(m, in->a), b = in->b == in->a ? a : load(m, in->b);
+    if (!epi_is_present(a) || !epi_is_present(b)) return epi_is_present(a) ? b : a;
+    return epi_perform(m->cx, in->op, in->id, epi_absent(), (const epi_value[]){a, b}, 2);
+}
+
+static void enter_call(epi_ctx *cx) {
+    if (++cx->depth > DEEPEST_CALL)
+        epi_raise(cx, "calls are nested more than %d deep; does a recursion ever end?",
+                  DEEPEST_CALL);
+}
+
+static epi_value step_on_registers(const machine *m, const epi_instruction *in,
+                                   const epi_code *code, const epi_frame *frame) {
+    epi_value *arguments = &m->registers[in->result];
+    const epi_value extra = *peek(m, in->a);
+    const int count = (int)in->b;
+    for (int k = 0; k < count; k++)
+        if (arguments[k].kind == UNBOXED)
+            arguments[k] = epi_smooth_token(m->cx, &m->smooth[arguments[k].detail]);
+    if (in->op == EPI_DO_HOST) return frame->call(frame, (int)extra.integer, arguments, count);
+    if (in->op == EPI_DO_EVAL && arguments[0].kind == EPI_STRING)
+        return epi_eval_call(m->cx, epi_string_chars(arguments[0]), code->scope, frame);
+    return epi_perform(m->cx, in->op, in->id, extra, arguments, count);
+}
+
+epi_value epi_code_run(epi_ctx *cx, const epi_code *code, const epi_frame *frame) {
+    static const epi_frame no_frame;
+    if (!frame) frame = &no_frame;
+    epi_value stack[STACK_REGISTERS];
+    machine m;
+    m.cx = cx;
+    m.registers = code->register_count <= STACK_REGISTERS
+                      ? stack
+                      : EPI_NEW(cx, epi_value, code->register_count);
+    m.spaces[EPI_IN_REGISTERS] = m.registers;
+    m.spaces[EPI_IN_CONSTANTS] = code->constants;
+    m.spaces[EPI_IN_PARAMS] = frame->params;
+    m.spaces[EPI_IN_LOCALS] = frame->locals;
+    for (const epi_instruction *next = code->instructions;;) {
+        const epi_instruction *in = next++;
+        epi_value v;
+        switch (in->op) {
+        case EPI_DO_RETURN: return load(&m, in->a);
+        case EPI_DO_MOVE: v = load(&m, in->a); break;
+        case EPI_DO_JUMP: next = code->instructions + in->b; continue;
+        case EPI_DO_UNLESS:
+        case EPI_LOGICAL_AND:
+        case EPI_LOGICAL_OR:
+            v = load(&m, in->a);
+            if (v.kind != EPI_BOOL && epi_is_present(v)) v = epi_bool(epi_truth(cx, v));
+            if (v.integer == (in->op == EPI_LOGICAL_OR)) next = code->instructions + in->b;
+            break;
+        default:
+            if (in->op >= EPI_DO_HOST)
+                v = step_on_registers(&m, in, code, frame);
+            else if (step_quickly(&m, in))
+                continue;
+            else
+                v = step_slowly(&m, in);
+        }
+        if (!epi_is_present(v)) return v;
+        m.registers[in->result] = v;
+    }
+}
+
+epi_value epi_eval(epi_ctx *cx, const char *text, const epi_scope *scope, const epi_frame *frame) {
+    const epi_expr *expr = epi_expr_parse(cx, text);
+    if (!expr) return epi_absent();
+    return expr->form == EPI_EXPR_LITERAL
+               ? expr->value
+               : epi_code_run(cx, epi_expr_compile(cx, expr, scope), frame);
+}
+
+/* Folding may call eval from deep in a compilation, so it counts for more than one call. */
+epi_value epi_eval_call(epi_ctx *cx, const char *text, const epi_scope *scope,
+                        const epi_frame *frame) {
+    const int depth = cx->depth;
+    cx->depth += DEEPEST_CALL / 20;
+    enter_call(cx);
+    const epi_expr *expr = epi_expr_parse(cx, text);
+    if (!expr) epi_raise(cx, "eval was given no expression");
+    const epi_value result = epi_code_run(cx, epi_expr_compile(cx, expr, scope), frame);
+    cx->depth = depth;
+    return result;
+}
+
+epi_value epi_apply(epi_ctx *cx, epi_value function, const epi_value *arguments, int count) {
+    if (function.kind != EPI_FUNCTION || !epi_is_present(function.box->items[EPI_FUNCTION_CODE]))
+        epi_raise(cx, "cannot call %s", epi_describe(cx, function));
+    if (count != (int)function.detail)
+        epi_raise(cx, "%s takes %u argument%s, not %d", epi_describe(cx, function), function.detail,
+                  function.detail == 1 ? "" : "s", count);
+    const epi_value *items = function.box->items;
+    const epi_code code = {epi_box_bytes(items[EPI_FUNCTION_CODE].box),
+                           items[EPI_FUNCTION_CONSTANTS].box->items,
+                           .register_count = (int)items[EPI_FUNCTION_REGISTERS].integer};
+    enter_call(cx);
+    const epi_value result =
+        epi_code_run(cx, &code, &(epi_frame){items + EPI_FUNCTION_CAPTURES, arguments});
+    cx->depth--;
+    return result;
+}
