@@ -199,7 +199,7 @@ void epi_de_start(epi_actor *self, void *state) {
 bool epi_de_ready(epi_actor *self, void *state) {
     epi_de_state *s = state;
     if (!self->parent) return true;
-    s->between = false;
+    s->between = s->serving = false; /* a modal model may have caught a failure in mid-tag */
     adopt_microstep(self);
     while (has_event_by(&s->queue, self->inside->now.time - 1))
         epi_de_remove(&s->queue.future, 0, epi_de_slots(&s->queue));
