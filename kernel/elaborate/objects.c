@@ -1,6 +1,7 @@
 /* Elements of the model as tokens of the expression language.
  *
- * A handle is the address of a node. Its low bits say if it stands for a list that the node has. */
+ * A handle is a hash of the node's path, so that it means the same in a restored run. Its low bits
+ * say if it stands for a list that the node has. */
 #include "kernel/elaborate/stages.h"
 
 typedef enum { ITSELF, PORTS, ENTITIES, CONNECTED_PORTS, RECEIVERS, VIEWS } view;
@@ -13,16 +14,50 @@ static const char *const list_methods[VIEWS] = {
     [RECEIVERS] = "getReceivers",
 };
 
-static epi_value handle(const epi_node *node, view v) {
-    return (epi_value){.kind = EPI_OBJECT, .integer = (int64_t)((uintptr_t)node | v)};
-}
-static view view_of(epi_value object) { return (view)(object.integer & VIEW_MASK); }
-static const epi_node *node_of(epi_value object) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): a token has no room for a pointer to a node
-    return (const epi_node *)(uintptr_t)(object.integer & ~(int64_t)VIEW_MASK);
+static uint64_t extend_hash(uint64_t of_parent, const epi_node *node) {
+    const char kind = (char)node->kind;
+    const uint64_t hash = epi_hash(of_parent, node->site.name, strlen(node->site.name));
+    return epi_hash(hash, &kind, 1);
 }
 
-epi_value epi_node_object(const epi_node *node) { return handle(node, ITSELF); }
+static uint64_t path_hash(const epi_node *node) {
+    return node ? extend_hash(path_hash(epi_node_parent(node)), node) : EPI_HASH_START;
+}
+
+static epi_value handle(uint64_t hash, view v) {
+    return (epi_value){.kind = EPI_OBJECT, .integer = (int64_t)((hash & ~(uint64_t)VIEW_MASK) | v)};
+}
+static view view_of(epi_value object) { return (view)(object.integer & VIEW_MASK); }
+static bool has_hash(epi_value object, uint64_t hash) {
+    return handle(hash, view_of(object)).integer == object.integer;
+}
+
+epi_value epi_node_object(const epi_node *node) {
+    return handle(node ? path_hash(node) : 0, ITSELF);
+}
+
+static const epi_node *search(const epi_node *node, uint64_t hash, epi_value object) {
+    if (has_hash(object, hash)) return node;
+    for (int kind = 0; kind < EPI_NODE_KINDS; kind++)
+        for (int i = 0; i < node->members[kind].count; i++) {
+            const epi_node *member = node->members[kind].items[i];
+            const epi_node *found = search(member, extend_hash(hash, member), object);
+            if (found) return found;
+        }
+    return NULL;
+}
+
+/* An object is usually near the expression that mentions it, so the search widens from there. */
+static const epi_node *node_of(const epi_object_ops *ops, const epi_ctx *cx, epi_value object) {
+    const epi_elab *e = (const epi_elab *)ops;
+    if (!object.integer) return NULL;
+    const epi_node *near = e->phase < EPI_TYPING && cx->site ? (const epi_node *)cx->site : e->tree;
+    for (; near; near = epi_node_parent(near)) {
+        const epi_node *found = search(near, path_hash(near), object);
+        if (found) return found;
+    }
+    return NULL;
+}
 
 static const epi_node *find_head(const epi_node *parameter, const char *name) {
     const epi_node *level = epi_node_parent(parameter);
@@ -65,8 +100,9 @@ static tokens items_of(epi_ctx *cx, const epi_node *node, view v) {
     return list;
 }
 
-static epi_value list_member(epi_ctx *cx, epi_value object, const char *name) {
-    const tokens list = items_of(cx, node_of(object), view_of(object));
+static epi_value list_member(epi_ctx *cx, const epi_node *node, epi_value object,
+                             const char *name) {
+    const tokens list = items_of(cx, node, view_of(object));
     if (epi_same(name, "size") || epi_same(name, "length")) return epi_int(list.count);
     if (!epi_same(name, "toArray"))
         epi_raise(cx, "a list has no method '%s'; it has size() and toArray()", name);
@@ -74,9 +110,9 @@ static epi_value list_member(epi_ctx *cx, epi_value object, const char *name) {
 }
 
 static const char *print(const epi_object_ops *ops, epi_ctx *cx, epi_value object) {
-    const epi_node *node = node_of(object);
+    const epi_node *node = node_of(ops, cx, object);
     if (!node) return "object(null)";
-    if (view_of(object) != ITSELF) return epi_print(cx, list_member(cx, object, "toArray"));
+    if (view_of(object) != ITSELF) return epi_print(cx, list_member(cx, node, object, "toArray"));
     return epi_format(cx, "object(%s {%s})", node->class_name ? node->class_name : "",
                       epi_site_full_name(cx, &node->site));
 }
@@ -90,9 +126,9 @@ static epi_value value_of(epi_elab *e, epi_ctx *cx, const epi_node *parameter) {
 
 static epi_value member(const epi_object_ops *ops, epi_ctx *cx, epi_value object, const char *name,
                         const epi_value *arguments, int count) {
-    const epi_node *node = node_of(object);
+    const epi_node *node = node_of(ops, cx, object);
     if (!node) epi_raise(cx, "the null object has no member '%s'", name);
-    if (view_of(object) != ITSELF) return list_member(cx, object, name);
+    if (view_of(object) != ITSELF) return list_member(cx, node, object, name);
     const epi_node *found = count ? NULL : epi_node_descend(node, name);
     if (found && epi_node_is_variable(found)) return value_of((epi_elab *)ops, cx, found);
     if (found) return epi_node_object(found);
@@ -101,7 +137,7 @@ static epi_value member(const epi_object_ops *ops, epi_ctx *cx, epi_value object
     if (epi_same(name, "getContainer")) return epi_node_object(epi_node_parent(node));
     if (epi_same(name, "toString")) return epi_string(cx, print(ops, cx, object));
     for (view v = PORTS; v < VIEWS; v++)
-        if (epi_same(name, list_methods[v])) return handle(node, v);
+        if (epi_same(name, list_methods[v])) return handle(path_hash(node), v);
 
     epi_near near = {.wanted = name};
     for (int kind = 0; kind < EPI_NODE_KINDS; kind++)
