@@ -1,18 +1,9 @@
 /* Elements of the model as tokens of the expression language.
  *
- * A handle is a hash of the node's path, so that it means the same in a restored run. Its low bits
- * say if it stands for a list that the node has. */
+ * A handle is a hash of the node's path, so that it means the same in a restored run. */
 #include "kernel/elaborate/stages.h"
 
-typedef enum { ITSELF, PORTS, ENTITIES, CONNECTED_PORTS, RECEIVERS, VIEWS } view;
-enum { VIEW_MASK = 7, LONGEST_HEAD = 255 };
-
-static const char *const list_methods[VIEWS] = {
-    [PORTS] = "portList",
-    [ENTITIES] = "entityList",
-    [CONNECTED_PORTS] = "connectedPortList",
-    [RECEIVERS] = "getReceivers",
-};
+enum { LONGEST_HEAD = 255 };
 
 static uint64_t extend_hash(uint64_t of_parent, const epi_node *node) {
     const char kind = (char)node->kind;
@@ -24,20 +15,12 @@ static uint64_t path_hash(const epi_node *node) {
     return node ? extend_hash(path_hash(epi_node_parent(node)), node) : EPI_HASH_START;
 }
 
-static epi_value handle(uint64_t hash, view v) {
-    return (epi_value){.kind = EPI_OBJECT, .integer = (int64_t)((hash & ~(uint64_t)VIEW_MASK) | v)};
-}
-static view view_of(epi_value object) { return (view)(object.integer & VIEW_MASK); }
-static bool has_hash(epi_value object, uint64_t hash) {
-    return handle(hash, view_of(object)).integer == object.integer;
-}
-
 epi_value epi_node_object(const epi_node *node) {
-    return handle(node ? path_hash(node) : 0, ITSELF);
+    return (epi_value){.kind = EPI_OBJECT, .integer = node ? (int64_t)path_hash(node) : 0};
 }
 
 static const epi_node *search(const epi_node *node, uint64_t hash, epi_value object) {
-    if (has_hash(object, hash)) return node;
+    if ((uint64_t)object.integer == hash) return node;
     for (int kind = 0; kind < EPI_NODE_KINDS; kind++)
         for (int i = 0; i < node->members[kind].count; i++) {
             const epi_node *member = node->members[kind].items[i];
@@ -84,35 +67,35 @@ typedef EPI_VECTOR(epi_value) tokens;
 
 static void add_nodes(epi_ctx *cx, tokens *list, const epi_nodes *nodes, const epi_node *except) {
     for (int i = 0; i < nodes->count; i++)
-        if (nodes->items[i] != except && !(nodes->items[i]->flags & EPI_NODE_CLASS))
+        if (nodes->items[i] && nodes->items[i] != except &&
+            !(nodes->items[i]->flags & EPI_NODE_CLASS))
             EPI_APPEND(cx, *list, epi_node_object(nodes->items[i]));
 }
 
-static tokens items_of(epi_ctx *cx, const epi_node *node, view v) {
+/* Absent if there is no such method. */
+static epi_value list_method(epi_ctx *cx, const epi_node *node, const char *name) {
     tokens list = {0};
-    if (v == PORTS) add_nodes(cx, &list, &node->members[EPI_PORT], NULL);
-    if (v == ENTITIES) add_nodes(cx, &list, &node->members[EPI_ENTITY], NULL);
-    for (int i = 0; v >= CONNECTED_PORTS && i < node->outside.count; i++) {
-        const epi_node *relation = node->outside.items[i];
-        if (relation && v == RECEIVERS) EPI_APPEND(cx, list, epi_node_object(relation));
-        if (relation && v == CONNECTED_PORTS) add_nodes(cx, &list, &relation->outside, node);
+    if (epi_same(name, "portList")) {
+        add_nodes(cx, &list, &node->members[EPI_PORT], NULL);
+    } else if (epi_same(name, "entityList")) {
+        add_nodes(cx, &list, &node->members[EPI_ENTITY], NULL);
+    } else if (epi_same(name, "getReceivers")) {
+        /* Parameters are evaluated before widths are known, so each link counts as one channel. */
+        add_nodes(cx, &list, &node->outside, NULL);
+    } else if (epi_same(name, "connectedPortList")) {
+        for (int i = 0; i < node->outside.count; i++)
+            if (node->outside.items[i])
+                add_nodes(cx, &list, &node->outside.items[i]->outside, node);
+    } else {
+        return epi_absent();
     }
-    return list;
-}
-
-static epi_value list_member(epi_ctx *cx, const epi_node *node, epi_value object,
-                             const char *name) {
-    const tokens list = items_of(cx, node, view_of(object));
-    if (epi_same(name, "size") || epi_same(name, "length")) return epi_int(list.count);
-    if (!epi_same(name, "toArray"))
-        epi_raise(cx, "a list has no method '%s'; it has size() and toArray()", name);
-    return list.count ? epi_array(cx, list.items, list.count) : epi_empty_array(cx, object);
+    return list.count ? epi_array(cx, list.items, list.count)
+                      : epi_empty_array(cx, epi_node_object(NULL));
 }
 
 static const char *print(const epi_object_ops *ops, epi_ctx *cx, epi_value object) {
     const epi_node *node = node_of(ops, cx, object);
     if (!node) return "object(null)";
-    if (view_of(object) != ITSELF) return epi_print(cx, list_member(cx, node, object, "toArray"));
     return epi_format(cx, "object(%s {%s})", node->class_name ? node->class_name : "",
                       epi_site_full_name(cx, &node->site));
 }
@@ -128,7 +111,6 @@ static epi_value member(const epi_object_ops *ops, epi_ctx *cx, epi_value object
                         const epi_value *arguments, int count) {
     const epi_node *node = node_of(ops, cx, object);
     if (!node) epi_raise(cx, "the null object has no member '%s'", name);
-    if (view_of(object) != ITSELF) return list_member(cx, node, object, name);
     const epi_node *found = count ? NULL : epi_node_descend(node, name);
     if (found && epi_node_is_variable(found)) return value_of((epi_elab *)ops, cx, found);
     if (found) return epi_node_object(found);
@@ -136,8 +118,8 @@ static epi_value member(const epi_object_ops *ops, epi_ctx *cx, epi_value object
     if (epi_same(name, "getFullName")) return epi_string(cx, epi_site_full_name(cx, &node->site));
     if (epi_same(name, "getContainer")) return epi_node_object(epi_node_parent(node));
     if (epi_same(name, "toString")) return epi_string(cx, print(ops, cx, object));
-    for (view v = PORTS; v < VIEWS; v++)
-        if (epi_same(name, list_methods[v])) return handle(path_hash(node), v);
+    const epi_value list = list_method(cx, node, name);
+    if (epi_is_present(list)) return list;
 
     epi_near near = {.wanted = name};
     for (int kind = 0; kind < EPI_NODE_KINDS; kind++)
