@@ -18,8 +18,8 @@ typedef struct {
     bool failing;           /* the call in progress has reported an error */
 } epi_reporter;
 
-/* Serves as the listener of a context. */
-void epi_reporter_tell(void *reporter, const epi_problem *problem);
+/* The listener of a context, whose user is a reporter. */
+void epi_reporter_tell(void *user, const epi_problem *problem);
 static inline epi_ctx epi_reporting_ctx(epi_reporter *reporter, epi_arena *arena, epi_fault fault) {
     return (epi_ctx){
         .arena = arena, .fault = fault, .listener = epi_reporter_tell, .listener_user = reporter};

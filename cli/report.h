@@ -22,7 +22,7 @@ void cli_summary_print(const cli_summary *summary, FILE *file, const epicycle_ru
 typedef struct cli_instants cli_instants;
 cli_instants *cli_instants_new(const epicycle_model *model, FILE *file);
 /* Prints the last instant first. */
-void cli_instants_free(cli_instants *instants);
+void cli_instants_free(cli_instants *t);
 epicycle_signal_callback cli_instants_signal;
 epicycle_mode_callback cli_instants_mode;
 

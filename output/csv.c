@@ -38,6 +38,7 @@ static void json_cell(epi_stream *out, epi_value value) {
 void epi_csv_value(epi_stream *out, epi_value value) {
     switch (value.kind) {
     case EPI_ABSENT: break;
+    case EPI_NIL:
     case EPI_BOOL: epi_json_value(out, value); break;
     case EPI_BYTE:
     case EPI_SHORT:

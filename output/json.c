@@ -58,7 +58,7 @@ static void members(epi_stream *out, epi_value value, const char *brackets) {
 }
 
 void epi_json_value(epi_stream *out, epi_value value) {
-    switch (value.kind) {
+    switch (value.kind == EPI_ARRAY && epi_is_nil(value) ? EPI_NIL : value.kind) {
     case EPI_ABSENT:
     case EPI_NIL: epi_stream_text(out, "null"); break;
     case EPI_BOOL: epi_stream_text(out, value.integer ? "true" : "false"); break;

@@ -1,7 +1,7 @@
 /* Buffered output that survives a full disk or a closed pipe. */
 #include "output/stream.h"
 
-#include "output/number.h"
+#include "kernel/value/decimal.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -33,7 +33,7 @@ _Noreturn static void fail(epi_stream *stream, int error) {
 
 epi_stream *epi_stream_in_memory(epi_ctx *cx) {
     epi_stream *stream = EPI_NEW(cx, epi_stream, 1);
-    *stream = (epi_stream){cx, .phase = EPI_STREAM_CLOSED, .digits = EPI_NEW(cx, epi_digits, 1)};
+    *stream = (epi_stream){cx, .phase = EPI_STREAM_CLOSED};
     epi_defer(cx, release, stream);
     return stream;
 }
@@ -95,10 +95,13 @@ void epi_stream_grow(epi_stream *stream, size_t more) {
 }
 
 void epi_stream_integer(epi_stream *stream, int64_t number) {
-    stream->length += epi_write_integer(epi_stream_room(stream, EPI_NUMBER_SIZE), number);
+    char digits[sizeof "-9223372036854775808"], *const end = digits + sizeof digits, *first = end;
+    uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
+    for (; rest || first == end; rest /= 10) *--first = (char)('0' + rest % 10);
+    if (number < 0) *--first = '-';
+    epi_stream_add(stream, first, (size_t)(end - first));
 }
 
 void epi_stream_real(epi_stream *stream, double number) {
-    char *room = epi_stream_room(stream, EPI_NUMBER_SIZE);
-    stream->length += epi_write_real(stream->digits, room, number);
+    stream->length += epi_double_full(number, epi_stream_room(stream, EPI_DOUBLE_TEXT));
 }

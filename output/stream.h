@@ -12,7 +12,7 @@ typedef struct {
     char *bytes;
     size_t length, capacity;
     int64_t written;
-    struct epi_digits *digits;
+
 } epi_stream;
 
 /* Opens `path`, or standard output for "-", and leaves its contents until epi_stream_begin. The

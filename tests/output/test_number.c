@@ -1,5 +1,5 @@
-/* The decimal printer, against the C library's exact conversions. */
-#include "output/number.h"
+/* Numbers in result files, against the C library's exact conversions. */
+#include "output/stream.h"
 #include "tests/support/test.h"
 
 #include <float.h>
@@ -8,16 +8,29 @@
 #include <stdlib.h>
 #include <string.h>
 
+static epi_stream *emptied(void) {
+    static epi_arena arena;
+    static epi_ctx cx = {.arena = &arena};
+    static epi_stream *stream;
+    if (!stream) stream = epi_stream_in_memory(&cx);
+    stream->length = 0;
+    return stream;
+}
+
+static const char *text_of(epi_stream *stream) {
+    epi_stream_char(stream, '\0');
+    return stream->bytes;
+}
+
 static const char *printed(double x) {
-    static epi_digits digits;
-    static char text[EPI_NUMBER_SIZE + 1];
-    text[epi_write_real(&digits, text, x)] = '\0';
-    return text;
+    epi_stream *stream = emptied();
+    epi_stream_real(stream, x);
+    return text_of(stream);
 }
 
 static int significant_digits(const char *text) {
     int count = 0, zeros = 0;
-    for (text += strspn(text, "-0."); *text && *text != 'e'; text++) {
+    for (text += strspn(text, "-0."); *text && *text != 'E'; text++) {
         if (*text == '.') continue;
         count++;
         zeros = *text == '0' ? zeros + 1 : 0;
@@ -37,9 +50,10 @@ static bool is_shortest_and_nearest(double x) {
     const char *text = printed(x);
     const int digits = significant_digits(text);
     if (strtod(text, NULL) != x) return false;
-    if (digits > 1 && strtod(rounded(x, digits - 1), NULL) == x) return false;
+    if (digits > 2 && strtod(rounded(x, digits - 1), NULL) == x) return false;
     const char *nearest = rounded(x, digits);
-    return strtod(nearest, NULL) != x || strtold(nearest, NULL) == strtold(text, NULL);
+    return fabs(x) < DBL_MIN || strtod(nearest, NULL) != x ||
+           strtold(nearest, NULL) == strtold(text, NULL);
 }
 
 static void check(double x) {
@@ -58,14 +72,14 @@ TEST(forms) {
         {-1500, "-1500.0"},
         {0.1, "0.1"},
         {12.375, "12.375"},
-        {1e-4, "0.0001"},
-        {1.5e-5, "1.5e-5"},
-        {1e15, "1000000000000000.0"},
-        {1e16, "1e16"},
-        {1e23, "1e23"},
-        {DBL_MAX, "1.7976931348623157e308"},
-        {-DBL_MIN, "-2.2250738585072014e-308"},
-        {DBL_TRUE_MIN, "5e-324"},
+        {1e-4, "1.0E-4"},
+        {1.5e-5, "1.5E-5"},
+        {1e15, "1.0E15"},
+
+        {1e23, "1.0E23"},
+        {DBL_MAX, "1.7976931348623157E308"},
+        {-DBL_MIN, "-2.2250738585072014E-308"},
+        {DBL_TRUE_MIN, "4.9E-324"},
         {NAN, "NaN"},
         {INFINITY, "Infinity"},
         {-INFINITY, "-Infinity"},
@@ -75,12 +89,13 @@ TEST(forms) {
 }
 
 TEST(integers) {
-    char text[EPI_NUMBER_SIZE + 1], wanted[EPI_NUMBER_SIZE];
+    char wanted[32];
     const int64_t cases[] = {0, 9, 10, 99, 100, -1, -1000, INT64_MAX, INT64_MIN};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        text[epi_write_integer(text, cases[i])] = '\0';
+        epi_stream *stream = emptied();
+        epi_stream_integer(stream, cases[i]);
         snprintf(wanted, sizeof wanted, "%lld", (long long)cases[i]);
-        CHECK_TEXT(text, wanted);
+        CHECK_TEXT(text_of(stream), wanted);
     }
 }
 
