@@ -53,6 +53,10 @@ static inline epi_domain epi_domain_of(const epi_actor *a) {
     return a->parent ? a->parent->def->directing->domain : EPI_DOMAIN_OTHER;
 }
 
+/* The ranks of `count` children in order of depth and then of rank; by rank alone if there is a
+ * loop. */
+int *epi_ranks_by_depth(epi_ctx *cx, const epi_depths *depths, int count);
+
 /* Driving a child */
 
 void epi_start(epi_actor *child);

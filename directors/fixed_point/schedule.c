@@ -54,14 +54,8 @@ static int compare_keys(const void *a, const void *b) {
 static void order_commits(graph *g) {
     epi_schedule *s = &g->schedule;
     const epi_depths depths = epi_depths_of(g->cx, g->model, g->composite, NULL, NULL);
-    int64_t *keys = EPI_NEW(g->cx, int64_t, s->count);
-    for (int i = 0; i < s->count; i++)
-        keys[i] = (depths.loop ? 0 : (int64_t)depths.of_child[i] * s->count) + i;
-    qsort(keys, (size_t)s->count, sizeof *keys, compare_keys);
-    for (int i = 0; i < s->count; i++) {
-        s->committing[i] = (int)(keys[i] % s->count);
-        s->slots[s->committing[i]].commit_position = i;
-    }
+    s->committing = epi_ranks_by_depth(g->cx, &depths, s->count);
+    for (int i = 0; i < s->count; i++) s->slots[s->committing[i]].commit_position = i;
 }
 
 /* Tarjan's algorithm without recursion. It follows edges upstream, so a component is complete
@@ -187,7 +181,6 @@ epi_schedule epi_schedule_of(epi_elab *e, const epi_unit *composite) {
         .count = count,
         .slots = EPI_NEW(cx, epi_slot, count),
         .firing = EPI_NEW(cx, int, count),
-        .committing = EPI_NEW(cx, int, count),
         .sources = EPI_NEW(cx, int, composite->receivers),
     };
     read_connections(&g);
