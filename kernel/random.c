@@ -2,6 +2,8 @@
  * cannot be seeded to the same states. */
 #include "kernel/random.h"
 
+#include "kernel/base/utf8.h"
+
 #define MULTIPLIER UINT64_C(0x5DEECE66D)
 #define MASK ((UINT64_C(1) << 48) - 1)
 
@@ -36,10 +38,8 @@ double epi_random_gaussian(epi_random *r) {
 /* h = 31 h + c over the UTF-16 code units of a UTF-8 text. */
 static int32_t name_hash(const char *name) {
     uint32_t hash = 0;
-    for (const unsigned char *p = (const unsigned char *)name; *p;) {
-        uint32_t c = *p++;
-        if (c >= 0xC0) c &= c >= 0xF0 ? 0x07 : c >= 0xE0 ? 0x0F : 0x1F;
-        while ((*p & 0xC0) == 0x80) c = c << 6 | (*p++ & 0x3FU);
+    while (*name) {
+        uint32_t c = epi_utf8_next(&name);
         if (c >= 0x10000) {
             hash = 31 * hash + 0xD800 + ((c - 0x10000) >> 10);
             c = 0xDC00 + (c & 0x3FF);

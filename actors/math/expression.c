@@ -31,15 +31,12 @@ static bool find(const epi_scope *scope, const char *name, epi_binding *binding)
     const int index = epi_unit_port(f->unit, name);
     if (index < 0 || !is_input(f->unit, index)) return false;
     epi_port *port = &f->unit->ports[index];
-    /* An unconnected port leaves its name to any parameter that has it. */
     if (port->flags & EPI_PARAMETER) return false;
-    if (!port->receivers && port->default_param < 0) {
-        if (scope->outer->find(scope->outer, name, binding)) return true;
-        if (f->inferring)
-            epi_raise_at(epi_elab_ctx(f->inferring), EPI_FAULT_MODEL, &port->node->site,
-                         "the expression uses '%s', but nothing is connected to that port", name);
-        return false;
-    }
+    /* An unconnected port leaves its name to any parameter that has it. */
+    if (!port->receivers && epi_find_in_scope(f->unit->node, name)) return false;
+    if (!port->receivers && port->default_param < 0 && f->inferring)
+        epi_raise_at(epi_elab_ctx(f->inferring), EPI_FAULT_MODEL, &port->node->site,
+                     "the expression uses '%s', but nothing is connected to that port", name);
     return bind(binding, FIRST_PORT + index,
                 f->inferring ? epi_elab_type(f->inferring, &port->type) : port->type.type);
 }
