@@ -76,7 +76,7 @@ typedef struct {
     int count;
 } epi_elements;
 
-/* A token where an array is wanted: `{}`, which is nil, has no elements, and a scalar is its own
+/* A token where an array is wanted: nil has no elements, and a scalar is its own
  * only element. */
 static inline epi_elements epi_elements_of(epi_ctx *cx, const epi_value *v) {
     if (v->kind == EPI_ARRAY) return (epi_elements){epi_items(cx, *v), epi_length(cx, *v)};

@@ -1,24 +1,14 @@
 /* Making arrays and taking them apart. */
 #include "actors/arrays/arrays.h"
 
-/* Some token of the given type, where one is easy to make; else nil. */
-static epi_value example_of(epi_ctx *cx, const epi_type *type) {
-    if (!type) return epi_nil();
-    if (type->kind == EPI_STRING) return epi_string(cx, "");
-    if (type->kind == EPI_COMPLEX) return epi_complex(cx, 0, 0);
-    if (type->kind == EPI_ARRAY) return epi_empty_array(cx, example_of(cx, type->element));
-    if (type->kind >= EPI_BOOL && type->kind <= EPI_DOUBLE) return (epi_value){.kind = type->kind};
-    if (type->kind != EPI_RECORD) return epi_nil();
-    epi_value *fields = EPI_NEW(cx, epi_value, type->count);
-    for (int i = 0; i < type->count; i++) fields[i] = example_of(cx, type->members[i]);
-    return epi_record(cx, type->labels, fields, type->count, EPI_SORTED);
-}
-
 void epi_send_elements(epi_actor *a, const epi_value *items, int count) {
     epi_ctx *cx = a->cx;
-    epi_send(a, OUTPUT,
-             count ? epi_array(cx, items, count)
-                   : epi_empty_array(cx, example_of(cx, epi_port_type(a, OUTPUT)->element)));
+    if (count) {
+        epi_send(a, OUTPUT, epi_array(cx, items, count));
+        return;
+    }
+    const epi_type *element = epi_port_type(a, OUTPUT)->element;
+    epi_send(a, OUTPUT, epi_empty_array(cx, element ? epi_type_example(cx, element) : epi_nil()));
 }
 
 static const epi_type *any_length(epi_elab *e, void *input) {

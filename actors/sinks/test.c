@@ -36,7 +36,7 @@ static bool has_members(epi_value v) { return v.kind == EPI_ARRAY || v.kind == E
 
 /* Closeness, except that nil matches nil, and that tokens which cannot be compared just differ. */
 static bool matches(epi_ctx *cx, epi_value got, epi_value want, double tolerance) {
-    if (got.kind == EPI_NIL || want.kind == EPI_NIL) return got.kind == want.kind;
+    if (epi_is_nil(got) || epi_is_nil(want)) return epi_is_nil(got) == epi_is_nil(want);
     if (has_members(got) || has_members(want)) return members_match(cx, got, want, tolerance);
     if (got.kind != want.kind) {
         const epi_type *a = epi_type_of(cx, got), *b = epi_type_of(cx, want);
@@ -138,7 +138,7 @@ static void commit(epi_actor *a, void *state) {
     const epi_value got = take(a, 0);
     if (!epi_is_present(got) || p->checked >= expected_count(a)) return;
     const epi_value want = epi_param_elements(a, CORRECT_VALUES).items[p->checked];
-    if (want.kind != EPI_NIL) check(a, p, 0, got, want);
+    if (!epi_is_nil(want)) check(a, p, 0, got, want);
     p->checked++;
 }
 

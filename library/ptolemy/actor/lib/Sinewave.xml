@@ -1,5 +1,5 @@
 <!-- A sampled sine wave: each firing advances the angle by one sample's worth.
-     Saved models restate the names of the director and the ramp. -->
+     Saved models restate the names of the director, the ramp and the last relation. -->
 <class name="Sinewave" extends="ptolemy.actor.TypedCompositeActor">
   <doc>Sends the next sample of a sine wave at each firing.</doc>
   <property name="SDF Director" class="ptolemy.domains.sdf.kernel.SDFDirector">
@@ -18,5 +18,7 @@
   <connect from="Ramp.output" to="AddSubtract.plus"/>
   <connect from="Const.output" to="AddSubtract.plus"/>
   <connect from="AddSubtract.output" to="TrigFunction.input"/>
-  <connect from="TrigFunction.output" to="output"/>
+  <relation name="relation3"/>
+  <link port="TrigFunction.output" relation="relation3"/>
+  <link port="output" relation="relation3"/>
 </class>
