@@ -68,7 +68,7 @@ static void fire(epi_actor *a, void *state) {
 
 static void commit(epi_actor *a, void *state) {
     for (int i = 0; i < type_of(a)->variables; i++)
-        variables_of(a)[i].committed = variables_of(a)[i].trial;
+        epi_variable_set(&variables_of(a)[i], variables_of(a)[i].trial);
     call(a, EPICYCLE_COMMIT);
 }
 
@@ -241,7 +241,7 @@ double epicycle_actor_variable(epicycle_actor *actor, int variable) {
 
 void epicycle_actor_set_variable(epicycle_actor *actor, int variable, double value) {
     epi_variable *v = variable_at(actor, variable);
-    if (v && may_change(actor)) v->committed = v->trial = value;
+    if (v && may_change(actor)) epi_variable_set(v, value);
 }
 
 void epicycle_actor_set_rate(epicycle_actor *actor, int variable, double rate) {

@@ -121,15 +121,15 @@ void epi_inlet_inject(epi_run *run, const char *name, epi_time time, epi_value t
     if (run->phase == EPI_RUN_GOING && place == 0) wake(a, time);
 }
 
-void epi_inlets_await(epi_run *run, epi_time horizon) {
+void epi_run_aim(epi_run *run, epi_time horizon) {
     const epi_actor *top = run->actors;
-    if (run->phase != EPI_RUN_GOING || !epi_time_is_finite(horizon) || horizon < epi_now(top))
-        return;
-    for (int i = 0; i < top->child_count; i++) {
-        epi_actor *a = top->children[i];
-        if (a->def != &epi_inlet_class) continue;
-        if (horizon > epi_now(a)) wake(a, horizon);
-        if (epi_domain_of(a) == EPI_DOMAIN_DE) wake(a, epi_time_add(horizon, 1));
+    if (run->phase != EPI_RUN_GOING || horizon < epi_now(top) || !top->child_count) return;
+    if (top->def->directing->domain == EPI_DOMAIN_CONTINUOUS && horizon > epi_now(top))
+        epi_request_tag(top->children[0], horizon, 0);
+    for (int i = 0; top->def->directing->domain == EPI_DOMAIN_DE && i < top->child_count; i++) {
+        if (top->children[i]->def != &epi_inlet_class) continue;
+        if (horizon > epi_now(top)) wake(top->children[i], horizon);
+        wake(top->children[i], epi_time_add(horizon, 1));
         return;
     }
 }

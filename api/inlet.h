@@ -11,8 +11,8 @@ extern const epi_class epi_inlet_class;
 void epi_inlet_open(epi_loader *loader, epi_node *top, const char *name);
 /* These act between iterations. */
 void epi_inlet_inject(epi_run *run, const char *name, epi_time time, epi_value token);
-/* Sees to it that a run with inlets reaches `horizon`, and does not end there for want of events.
- */
-void epi_inlets_await(epi_run *run, epi_time horizon);
+/* Prepares to pause at a finite horizon: a Continuous run will end a step there, and a DE run with
+ * inlets will reach it, and not end for want of events. */
+void epi_run_aim(epi_run *run, epi_time horizon);
 
 #endif

@@ -150,9 +150,9 @@ static void advance(void *arg) {
         epi_recorder_begin(run->recorders.items[run->recorders_begun++]);
     if (run->abandoned) return;
     const epi_time horizon = epi_time_nearest(s->horizon, run->core->resolution);
-    if (run->model->inputs.count) {
+    if (epi_time_is_finite(horizon)) {
         require(run, epi_run_advance(run->core, 0, horizon));
-        epi_inlets_await(run->core, horizon);
+        epi_run_aim(run->core, horizon);
     }
     if (epi_run_advance(run->core, s->count, horizon)) return;
     const bool interrupted = run->core->cx.problem.fault == EPI_FAULT_INTERRUPTED;

@@ -88,7 +88,11 @@ static void print_shape(const cli_summary *summary, FILE *file, const trace *t) 
         cli_sparkline_print(&t->by_time, file, summary->from, summary->to, PLOT_WIDTH);
     else
         cli_sparkline_print(&t->by_sample, file, 0, t->by_sample.end, PLOT_WIDTH);
-    if (range.low < range.high) fprintf(file, "  %.3g to %.3g", range.low + 0.0, range.high + 0.0);
+    if (range.low == range.high) return;
+    /* Enough digits to tell the ends apart. */
+    const double magnitude = fmax(fabs(range.low), fabs(range.high));
+    const int digits = (int)fmin(17, fmax(3, 2 + log10(magnitude / (range.high - range.low))));
+    fprintf(file, "  %.*g to %.*g", digits, range.low + 0.0, digits, range.high + 0.0);
 }
 
 static void print_signals(const cli_summary *summary, FILE *file, const epicycle_run *run) {

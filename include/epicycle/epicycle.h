@@ -241,7 +241,7 @@ EPICYCLE_API epicycle_value epicycle_run_evaluate(epicycle_run *run, const char 
 EPICYCLE_API epicycle_status epicycle_run_check(epicycle_run *run);
 /* Advances by `count` iterations of the top level, each of which is one tag. */
 EPICYCLE_API epicycle_status epicycle_run_step(epicycle_run *run, int64_t count);
-/* Advances through every tag up to and at `time`. */
+/* Advances through every tag up to and at `time`, where a Continuous director ends a step. */
 EPICYCLE_API epicycle_status epicycle_run_until(epicycle_run *run, double time);
 /* Advances until the model is done, then finishes. */
 EPICYCLE_API epicycle_status epicycle_run_to_end(epicycle_run *run);

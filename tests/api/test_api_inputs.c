@@ -27,7 +27,9 @@ static void converse(const char *xml) {
 
     CHECK_OK(epicycle_run_inject(run, "in", 1, epicycle_real(4)));
     CHECK_OK(epicycle_run_inject(run, "in", 1.5, epicycle_real(5)));
-    epicycle_run *clone = traced(epicycle_run_clone(run), &t);
+    epicycle_run *clone = epicycle_run_clone(run);
+    CU_ASSERT_PTR_NOT_NULL_FATAL(clone);
+    traced(clone, &t);
     epicycle_run_free(run);
     CHECK_OK(epicycle_run_to_end(clone));
     CHECK_CONTAINS(t.text, "4.0@(1,");

@@ -40,6 +40,23 @@ TEST(advances_by_time_and_by_tag) {
     epicycle_model_free(model);
 }
 
+TEST(a_continuous_run_pauses_at_the_time_given) {
+    epicycle_model *model =
+        loaded(epicycle_model_new(NULL),
+               "<model name='Line'><director class='Continuous'/><entity name='Two' class='Const' "
+               "value='2.0'/>"
+               "<entity name='x' class='Integrator'/><entity name='Log' class='Recorder'/>"
+               "<connect from='Two.output' to='x.derivative'/><connect from='x.state' "
+               "to='Log.input'/></model>");
+    epicycle_run *run = epicycle_run_new(model);
+    for (int i = 1; i < 5; i++) {
+        CHECK_OK(epicycle_run_until(run, 0.37 * i));
+        CHECK_NEAR(latest(run), 0.74 * i, 1e-9);
+    }
+    epicycle_run_free(run);
+    epicycle_model_free(model);
+}
+
 TEST(a_clone_goes_its_own_way) {
     epicycle_model *model = model_of(COUNTER("{gain*n}", "3"));
     epicycle_run *run = epicycle_run_new(model);
