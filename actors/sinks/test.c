@@ -36,7 +36,7 @@ static bool has_members(epi_value v) { return v.kind == EPI_ARRAY || v.kind == E
 
 /* Closeness, except that nil matches nil, and that tokens which cannot be compared just differ. */
 static bool matches(epi_ctx *cx, epi_value got, epi_value want, double tolerance) {
-    if (epi_is_nil(got) || epi_is_nil(want)) return epi_is_nil(got) == epi_is_nil(want);
+    if (got.kind == EPI_NIL || want.kind == EPI_NIL) return epi_is_nil(got) == epi_is_nil(want);
     if (has_members(got) || has_members(want)) return members_match(cx, got, want, tolerance);
     if (got.kind != want.kind) {
         const epi_type *a = epi_type_of(cx, got), *b = epi_type_of(cx, want);
