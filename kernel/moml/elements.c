@@ -110,7 +110,9 @@ static const char *class_of(const epi_xml *element) {
 
 static void fill(epi_loader *loader, epi_node *node, const epi_xml *element) {
     if (node->kind != EPI_PROPERTY)
-        epi_read_attributes(loader, node, element, "name class extends source format");
+        epi_read_attributes(loader, node, element,
+                            epi_node_parent(node) ? "name class extends source"
+                                                  : "name class extends source format");
     else if (node->role == EPI_ROLE_DIRECTOR)
         epi_read_attributes(loader, node, element, "name class");
     else if (epi_same(element->tag, "director"))
@@ -250,10 +252,19 @@ static void check_own(epi_loader *loader, const epi_node *node, const char *chan
                   change);
 }
 
+/* The other half of a port parameter, which shares its fate; or NULL. */
+static epi_node *partner_of(const epi_node *node) {
+    if (!(node->flags & EPI_NODE_PORT_PARAMETER)) return NULL;
+    return epi_node_member(epi_node_parent(node), node->kind == EPI_PORT ? EPI_PROPERTY : EPI_PORT,
+                           node->site.name);
+}
+
 static void read_rename(epi_loader *loader, epi_node *container, const epi_xml *element) {
     if (loader->now.generation && container->extra && container->extra->base) return;
     check_own(loader, container, "renamed");
+    epi_node *partner = partner_of(container);
     epi_rename(loader, container, epi_required(loader, element, "name"));
+    if (partner) epi_rename(loader, partner, container->site.name);
 }
 
 static void read_deletion(epi_loader *loader, epi_node *container, const epi_xml *element) {
@@ -266,6 +277,7 @@ static void read_deletion(epi_loader *loader, epi_node *container, const epi_xml
     epi_node *node = epi_follow_path(loader, container, kind, path);
     if (!node) return;
     if (!loader->now.generation) check_own(loader, node, "deleted");
+    if (partner_of(node)) epi_tree_remove(loader, partner_of(node));
     epi_tree_remove(loader, node);
 }
 

@@ -84,6 +84,15 @@ TEST(groups_renames_and_deletions) {
     CHECK_CONTAINS(problems_of(PLAIN(SUM "<deletePort name='s.plus'/>")), "cannot be deleted");
 }
 
+TEST(a_port_parameter_goes_with_its_port) {
+    const epi_node *tree =
+        tree_of("<model><property name='a' class='PortParameter'/>"
+                "<property name='b' class='PortParameter'><rename name='c'/></property>"
+                "<deletePort name='a'/></model>");
+    CHECK_TEXT(names_of(&tree->members[EPI_PROPERTY]), "c");
+    CHECK_TEXT(names_of(&tree->members[EPI_PORT]), "c");
+}
+
 #define VERSION(v)                                                                                 \
     "<property name='_createdBy' class='ptolemy.kernel.util.VersionAttribute' value='" v "'/>"
 
