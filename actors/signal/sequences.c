@@ -51,7 +51,10 @@ static bool ready_to_array(epi_actor *a, void *block) {
 
 static void fire_to_array(epi_actor *a, void *block) {
     const int length = epi_param_int(a, LENGTH);
-    epi_broadcast(a, OUTPUT, epi_array(a->cx, epi_block_read(a, block, length), length));
+    epi_broadcast(a, OUTPUT,
+                  length
+                      ? epi_array(a->cx, epi_block_read(a, block, length), length)
+                      : epi_empty_array(a->cx, epi_type_example(a->cx, epi_port_type(a, INPUT))));
 }
 
 const epi_class epi_sequence_to_array_class = {

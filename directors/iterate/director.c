@@ -31,8 +31,11 @@ static void pack(epi_actor *a, void *gathered) {
         epi_list_clear(gathered);
         while (epi_has_new(a, INPUT, channel))
             epi_list_push_token(a->cx, gathered, epi_take(a, INPUT, channel));
+        const int count = epi_list_count(gathered);
         epi_send_at(a, OUTPUT, channel,
-                    epi_array(a->cx, epi_list_token(gathered, 0), epi_list_count(gathered)));
+                    count
+                        ? epi_array(a->cx, epi_list_token(gathered, 0), count)
+                        : epi_empty_array(a->cx, epi_type_example(a->cx, epi_port_type(a, INPUT))));
     }
 }
 

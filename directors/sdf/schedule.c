@@ -90,9 +90,7 @@ static epi_sdf_batch take_turn(tally *t, int rank) {
     for (int p = 0; p < child->unit->port_count; p++)
         if (child->ports[p].flags & EPI_OUT)
             produce(t, &child->ports[p], count * t->g->rates[rank][p].rate);
-    /* Models rely on a Ramp to finish a block in which it reaches its firingCountLimit. */
-    const bool whole = epi_same(child->def->name, "ptolemy.actor.lib.Ramp");
-    return (epi_sdf_batch){rank, (int32_t)count, whole};
+    return (epi_sdf_batch){rank, (int32_t)count};
 }
 
 /* A receiver that keeps an actor with firings left from being ready. */

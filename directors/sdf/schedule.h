@@ -48,7 +48,6 @@ void epi_sdf_check_connected(const epi_sdf_graph *g);
 
 typedef struct {
     int32_t child, count;
-    int32_t whole; /* it is completed whatever the actor says */
 } epi_sdf_batch;
 
 /* Fills a list of batches, and a list of int64_t with the most that each receiver holds. */

@@ -243,14 +243,13 @@ static _Noreturn void fail_not_ready(epi_actor *child) {
 }
 
 /* Returns false if the actor has ended. */
-static bool run_batch(epi_actor *child, epi_sdf_batch batch) {
-    bool going = true;
-    for (int i = 0; i < batch.count && (going || batch.whole); i++) {
-        if (!epi_prefire(child) && !batch.whole) fail_not_ready(child);
+static bool run_batch(epi_actor *child, int count) {
+    for (int i = 0; i < count; i++) {
+        if (!epi_prefire(child)) fail_not_ready(child);
         epi_fire(child);
-        going &= epi_postfire(child);
+        if (!epi_postfire(child)) return false;
     }
-    return going;
+    return true;
 }
 
 static void fire(epi_actor *self, void *state) {
@@ -259,7 +258,7 @@ static void fire(epi_actor *self, void *state) {
     if (self->parent) pass_inputs(self);
     for (int i = 0; i < epi_list_count(&s->batches); i++) {
         const epi_sdf_batch batch = *(epi_sdf_batch *)epi_list_at(&s->batches, i);
-        if (!run_batch(self->children[batch.child], batch)) s->ending = true;
+        if (!run_batch(self->children[batch.child], batch.count)) s->ending = true;
     }
     if (!self->parent) return;
     /* The rates are still those of this iteration, whatever it has changed. */

@@ -49,11 +49,15 @@ TEST(sequences_arrays_and_matrices) {
     CHECK_CONTAINS(values(GIVEN("{1, 2}", "class='ArrayToSequence'")), "has 2 elements");
 }
 
+#define TRANSFORM(actor, expected)                                                                 \
+    "<model name='m'><director class='SDF'/><entity name='s' class='Ramp' init='1'/>" \
+    "<entity name='a' class='" actor "' order='2'/>" \
+    "<entity name='t' class='Test' tolerance='1e-14' correctValues='" expected "'/>" \
+    "<connect from='s.output' to='a.input'/><connect from='a.output' to='t.input'/></model>"
+
 TEST(fourier_transforms_of_a_ramp) {
-    CHECK_CONTAINS(values(COUNTING("class='FFT' order='2'")),
-                   "10.0 + 0.0i -2.0 + 2.0i -2.0 + 0.0i -2.0 - 2.0i");
-    CHECK_CONTAINS(values(COUNTING("class='IFFT' order='2'")),
-                   "2.5 + 0.0i -0.5 - 0.5i -0.5 + 0.0i -0.5 + 0.5i");
+    CHECK_TEXT(simulate(TRANSFORM("FFT", "{10, -2 + 2i, -2, -2 - 2i}"), NULL).error, "");
+    CHECK_TEXT(simulate(TRANSFORM("IFFT", "{2.5, -0.5 - 0.5i, -0.5, -0.5 + 0.5i}"), NULL).error, "");
 }
 
 TEST(dot_product) {

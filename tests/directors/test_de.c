@@ -144,16 +144,15 @@ TEST(endless_microsteps_name_the_cycle) {
     CU_ASSERT_PTR_NULL(strstr(o.error, "\n  e ("));
 }
 
+/* Each token that follows another into a MicrostepDelay releases it at once. */
 TEST(an_endless_tag_is_caught_too) {
-    const outcome o =
-        simulate(DE("1", BURST
-                    "<entity name='d' class='MicrostepDelay'/><entity name='s' class='Scale'/>"
-                    "<entity name='twice' class='Repeat'/><relation name='r'/>"
-                    "<link port='burst.output' relation='r'/><link port='d.output' relation='r'/>"
-                    "<link port='s.input' relation='r'/><connect from='s.output' to='twice.input'/>"
-                    "<connect from='twice.output' to='d.input'/>"),
-                 &(simulation){.run.max_microsteps = 100});
-    CHECK_CONTAINS(o.error, "time cannot advance");
+    const outcome o = simulate(
+        DE("1", BURST "<entity name='d' class='MicrostepDelay'/><entity name='s' class='Scale'/>"
+                      "<relation name='r'/><link port='burst.output' relation='r'/>"
+                      "<link port='d.output' relation='r'/><link port='s.input' relation='r'/>"
+                      "<connect from='s.output' to='d.input'/>"),
+        &(simulation){.run.max_microsteps = 100});
+    CHECK_CONTAINS(o.error, "after 100 events at one tag");
 }
 
 TEST(an_actor_that_never_reads_is_named) {

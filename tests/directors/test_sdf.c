@@ -105,7 +105,7 @@ TEST(queues_are_bounded_unless_told_otherwise) {
 }
 
 TEST(a_ramp_completes_its_block) {
-    CHECK_TEXT(values(SDF("", "<entity name='r' class='Ramp' firingCountLimit='3'/>" AROUND(
+    CHECK_TEXT(values(SDF("iterations='0'", "<entity name='r' class='Ramp' firingCountLimit='3'/>" AROUND(
                                   "", "class='DownSample'"))),
                "1 3");
 }
