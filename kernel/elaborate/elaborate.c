@@ -160,7 +160,6 @@ static void rewrite_tree(epi_elab *e) {
     while (e->options->overrides && e->options->overrides[overrides]) overrides++;
     bool *applied = EPI_SCRATCH(e, bool, overrides);
     epi_apply_overrides(e, applied, false);
-    end_stage(e);
     expand(e, e->tree);
     end_stage(e);
     epi_apply_overrides(e, applied, true);

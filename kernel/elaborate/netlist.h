@@ -57,6 +57,11 @@ static inline epi_terminal *epi_terminal_of(const epi_elab *e, const epi_node *p
     return e->netlist->terminals.items[port->slot];
 }
 
+/* A single port uses only the first channel of a wider bus. */
+static inline int epi_link_width(const epi_link *link) {
+    return link->bus->width > 1 && !(link->terminal->flags & EPI_MULTI) ? 1 : link->bus->width;
+}
+
 /* Makes the buses and links of the terminals, in the current arena. */
 void epi_link_terminals(epi_elab *e);
 

@@ -43,8 +43,9 @@ void epi_apply_overrides(epi_elab *e, bool *done, bool last) {
         if (done[i]) continue;
         const char *equals = strchr(overrides[i], '=');
         if (!equals) {
-            epi_complain(e, EPI_FAULT_USAGE, NULL, "'%s' sets nothing; write PATH=EXPRESSION",
-                         overrides[i]);
+            if (last)
+                epi_complain(e, EPI_FAULT_USAGE, NULL, "'%s' sets nothing; write PATH=EXPRESSION",
+                             overrides[i]);
             continue;
         }
         const char *path =

@@ -28,7 +28,7 @@ static void fix(inference *w, epi_bus *bus, int width) {
     bus->width = width;
     for (const epi_link *link = bus->links; link; link = link->next) {
         epi_side *side = &link->terminal->sides[link->side];
-        side->width += width;
+        side->width += epi_link_width(link);
         side->unknown--;
         if (side->width > WIDEST_PORT)
             epi_raise_at(w->e->cx, EPI_FAULT_MODEL, &link->terminal->node->site,
@@ -181,8 +181,8 @@ static bool is_inferred(const epi_side *side) {
 
 static void check_tie(epi_elab *e, const tie *t) {
     const int from = t->from->width, to = t->to->width;
-    if (t->mirrors || !from || !to || from == to) return;
-    if (!is_inferred(t->from) && !is_inferred(t->to)) return;
+    if (!from || !to || from == to || !is_inferred(t->to)) return;
+    if (t->mirrors && is_inferred(t->from)) return;
     if (t->source != t->target && epi_elab_flag(e, e->tree, "_checkWidthConstraints", true))
         epi_complain(e, EPI_FAULT_MODEL, &t->target->node->site,
                      "this port has width %d, but must be as wide as '%s', which has width %d", to,
@@ -192,13 +192,19 @@ static void check_tie(epi_elab *e, const tie *t) {
         epi_complain(e, EPI_FAULT_MODEL, &t->target->node->site,
                      "this port has width %d outside but %d inside; connect as many channels on "
                      "each side, or give the relations their widths",
-                     from, to);
+                     t->target->sides[EPI_OUTSIDE].width, t->target->sides[EPI_INSIDE].width);
 }
 
 static void check_single(epi_elab *e, const epi_terminal *t, const epi_side *side) {
-    if (t->flags & EPI_MULTI || side->width <= 1) return;
-    epi_complain(e, EPI_FAULT_MODEL, &t->node->site,
-                 "this is not a multiport, but %d channels are linked to it", side->width);
+    if (t->flags & EPI_MULTI) return;
+    if (side->width > 1)
+        epi_complain(e, EPI_FAULT_MODEL, &t->node->site,
+                     "this is not a multiport, but %d relations are linked to it", side->width);
+    else if (side->count && side->links->bus->width > 1)
+        epi_warn(
+            e->cx, &t->node->site,
+            "this is not a multiport, so it uses only the first of the %d channels of its relation",
+            side->links->bus->width);
 }
 
 void epi_infer_widths(epi_elab *e) {
@@ -218,7 +224,8 @@ void epi_infer_widths(epi_elab *e) {
         propagate(&w);
     }
     for (int i = 0; i < w.one_at_last.count; i++) {
-        fix_unknown(&w, w.one_at_last.items[i], 1);
+        /* Ptolemy II gives each of several relations as many channels as there are of them. */
+        fix_unknown(&w, w.one_at_last.items[i], w.one_at_last.items[i]->unknown);
         propagate(&w);
     }
     settle_the_rest(&w);

@@ -87,7 +87,8 @@ static void lay_out(epi_elab *e) {
         for (int s = EPI_OUTSIDE; s <= EPI_INSIDE; s++) {
             const epi_side *side = &e->netlist->terminals.items[i]->sides[s];
             for (int k = 1; k < side->count; k++)
-                side->links[k].offset = side->links[k - 1].offset + side->links[k - 1].bus->width;
+                side->links[k].offset =
+                    side->links[k - 1].offset + epi_link_width(&side->links[k - 1]);
         }
     for (int i = 0; i < e->netlist->buses.count; i++) {
         epi_bus *bus = e->netlist->buses.items[i];
@@ -152,7 +153,7 @@ static void follow(search *s, const epi_terminal *from, int sent_on) {
         top->outlet = link->next_outlet;
         const epi_terminal *to = link->terminal;
         const int channel = link->offset + top->channel;
-        if (to == from) continue;
+        if (to == from || top->channel >= epi_link_width(link)) continue;
         if (to->unit)
             join(s, &to->unit->ports[to->port], channel);
         else
