@@ -262,7 +262,11 @@ static double next_size(epi_actor *self, double taken) {
         for (int i = 0; i < self->child_count; i++)
             size = least_suggestion(self->children[i], size);
     } else if (taken != 0) {
-        if (e->registers[e->limit_register] < size) size = e->registers[e->limit_register];
+        for (int i = 0; i < e->limits.count; i++) {
+            const epi_step_limit limit = e->limits.items[i];
+            if (e->registers[limit.longest] < size && limit.child->asleep)
+                size = e->registers[limit.longest];
+        }
         EPI_FOR_EACH_BIT (position, &e->awake)
             size = least_suggestion(self->children[epi_engine_rank_at(e, position)], size);
     }

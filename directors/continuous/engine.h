@@ -31,6 +31,13 @@ typedef struct {
     int *rank;
 } epi_alarms;
 
+/* The longest step that a child allows while it sleeps. */
+typedef struct {
+    const epi_actor *child;
+    int longest; /* a register */
+} epi_step_limit;
+typedef EPI_VECTOR(epi_step_limit) epi_step_limits;
+
 typedef struct epi_engine {
     epi_actor *self;
     epi_continuous *state;
@@ -46,7 +53,7 @@ typedef struct epi_engine {
     epi_program *programs[EPI_EVALUATE_NOTHING];
     epi_extent computed; /* how much of the registers follows from the leaves as they are now */
     int time_register;   /* -1 if nothing reads the time */
-    int limit_register;  /* the longest step that the sleepers allow */
+    epi_step_limits limits;
     int *wave_registers; /* by receiver, from the director's first */
     epi_watches watches;
     epi_alarms alarms;

@@ -19,15 +19,6 @@ static void lower_children(epi_engine *e) {
         if (!e->banned[i]) epi_lowering_declarations(e->lowering, self->children[i]);
 }
 
-static epi_term longest_step(const epi_engine *e) {
-    const epi_lowering *l = e->lowering;
-    epi_term least = epi_tape_constant(l->tape, INFINITY);
-    for (int i = 0; i < e->self->child_count; i++)
-        if (l->children[i].longest_step)
-            least = epi_tape_op(l->tape, EPI_OP_MIN, least, l->children[i].longest_step, 0);
-    return least;
-}
-
 /* Notes that a program must compute the term, and returns its register. */
 static int need(const epi_engine *e, terms *results, epi_term term) {
     EPI_APPEND(e->self->cx, *results, term);
@@ -98,10 +89,19 @@ static void lay_out_signals(epi_engine *e, terms *results) {
             need(e, results, l->children[rank].clocks.items[i].active);
 }
 
+static void lay_out_limits(epi_engine *e, terms *results) {
+    e->limits = (epi_step_limits){0};
+    for (int rank = 0; rank < e->self->child_count; rank++) {
+        const epi_term longest = e->lowering->children[rank].longest_step;
+        if (!longest) continue;
+        const epi_step_limit limit = {e->self->children[rank], need(e, results, longest)};
+        EPI_APPEND(e->self->cx, e->limits, limit);
+    }
+}
+
 static void make_programs(epi_engine *e) {
     epi_ctx *cx = e->self->cx;
     const epi_lowering *l = e->lowering;
-    const epi_term limit = longest_step(e);
     e->registers = epi_tape_seal(l->tape);
     e->time_register = l->time ? epi_tape_register(l->tape, l->time) : -1;
 
@@ -117,7 +117,7 @@ static void make_programs(epi_engine *e) {
     e->programs[EPI_EVALUATE_RATES] = epi_tape_program(l->tape, results.items, results.count);
     add_alarms(e, &results, false);
     lay_out_signals(e, &results);
-    e->limit_register = need(e, &results, limit);
+    lay_out_limits(e, &results);
     e->programs[EPI_EVALUATE_ALL] = epi_tape_program(l->tape, results.items, results.count);
 }
 

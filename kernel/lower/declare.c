@@ -64,6 +64,10 @@ bool epi_hold_read(const epi_lowering *l, const epi_hold *hold, double *value) {
         *value = hold->kind == EPI_DOUBLE ? hold->token->real : (double)hold->token->integer;
         return hold->token->kind == hold->kind;
     }
+    if (hold->suggester) {
+        *value = hold->suggester->def->stepping->suggest(hold->suggester);
+        return true;
+    }
     epi_time lag = 0;
     for (const epi_actor *a = hold->clock_owner; a != l->director; a = a->parent)
         lag += a->inside->outer_anchor - a->inside->local_anchor;
@@ -132,14 +136,23 @@ void epi_lower_watch(epi_lowering *l, epi_watch *watch, epi_wave input, epi_wave
                (epi_watcher){watch, l->actor, seen, real_term(l, level)});
 }
 
+static void limit_steps(epi_lowering *l, epi_term longest) {
+    const epi_term limit = while_active(l, longest, INFINITY), so_far = l->child->longest_step;
+    l->child->longest_step = so_far ? op(l, EPI_OP_MIN, so_far, limit) : limit;
+}
+
+void epi_lower_idle_suggestion(epi_lowering *l) {
+    epi_actor *a = l->actor;
+    if (l->second_pass && l->manner == EPI_LOWER_EXACTLY && a->def->stepping &&
+        a->def->stepping->suggest)
+        limit_steps(l, leaf_for(l, &l->child->holds, &a->status, (epi_hold){.suggester = a}));
+}
+
 void epi_lower_clock(epi_lowering *l, epi_wave longest_step) {
     const epi_clock *clock = l->actor->inside;
     if (clock->rate != 1) l->declined = true;
     if (!l->second_pass) return;
     epi_lower_assume(l, &clock->rate, sizeof clock->rate);
     EPI_APPEND(l->cx, l->child->clocks, (epi_inner_clock){l->actor, activity(l)});
-    if (epi_wave_is_absent(longest_step)) return;
-    const epi_term limit = while_active(l, real_term(l, longest_step), INFINITY);
-    const epi_term so_far = l->child->longest_step;
-    l->child->longest_step = so_far ? op(l, EPI_OP_MIN, so_far, limit) : limit;
+    if (!epi_wave_is_absent(longest_step)) limit_steps(l, real_term(l, longest_step));
 }

@@ -161,9 +161,10 @@ static bool is_steered_by_port(epi_lowering *l) {
 static bool run_hook(epi_lowering *l) {
     epi_actor *a = l->actor;
     epi_lower_assume(l, &a->status.ended, sizeof a->status.ended);
-    /* A composite that has ended is still asked about step sizes. */
-    if (a->status.ended) return !a->inside || !a->def->stepping;
-    if (is_never_ready(l)) return true;
+    if (a->status.ended || is_never_ready(l)) {
+        epi_lower_idle_suggestion(l);
+        return true;
+    }
     return a->def->lower && !is_steered_by_port(l) && a->def->lower(l, a);
 }
 

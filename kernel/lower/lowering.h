@@ -6,12 +6,13 @@
 #include "kernel/lower.h"
 #include "kernel/stepping.h"
 
-/* A leaf that is loaded from a token or, if `token` is NULL, from the lag of a clock. */
+/* A leaf that is loaded from one of three things. */
 typedef struct {
     epi_term term;
     epi_kind kind;
     const epi_value *token;
-    const epi_actor *clock_owner;
+    const epi_actor *clock_owner; /* how far its clock lags, in ticks */
+    epi_actor *suggester;         /* the step size that it suggests */
 } epi_hold;
 typedef EPI_VECTOR(epi_hold) epi_holds_list;
 
@@ -88,6 +89,9 @@ void epi_lowering_outputs(epi_lowering *l, epi_actor *child);
 /* The second pass of one child, which decides whether it is restless. */
 void epi_lowering_declarations(epi_lowering *l, epi_actor *child);
 
+/* For an actor that does not fire between events: it is still asked about step sizes, and gives
+ * the same answer each time. */
+void epi_lower_idle_suggestion(epi_lowering *l);
 /* What a hold's leaf should be now. Returns false if its token has changed kind. */
 bool epi_hold_read(const epi_lowering *l, const epi_hold *hold, double *value);
 

@@ -18,7 +18,8 @@ static void tell_clock(epi_run *run, int index) {
     if (!node || node->slot < 0) return;
     epi_actor *a = &run->actors[node->slot];
     if (a->inside && a->status.started &&
-        (index == a->unit->rate_param || index == a->unit->stop_param)) {
+        (index == a->unit->rate_param || index == a->unit->start_param ||
+         index == a->unit->stop_param)) {
         wake(a);
         epi_clock_param_changed(a, index);
     }

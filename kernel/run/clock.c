@@ -39,10 +39,11 @@ void epi_start_clock(epi_actor *self) {
 }
 
 void epi_clock_param_changed(epi_actor *self, int param) {
-    if (param == self->unit->stop_param)
-        read_stop_time(self);
-    else
-        read_rate(self);
+    if (param == self->unit->stop_param) read_stop_time(self);
+    if (param == self->unit->rate_param) read_rate(self);
+    if (param != self->unit->start_param || !self->parent) return;
+    self->inside->now.time = time_param(self, param, self->inside->now.time);
+    epi_anchor_clock(self);
 }
 
 void epi_anchor_clock(epi_actor *self) {

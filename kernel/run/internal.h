@@ -44,7 +44,7 @@ void epi_cover_param(epi_run *run, int param, epi_value v);
 void epi_apply_deferred(epi_run *run);
 
 void epi_start_clock(epi_actor *self);
-/* Acts on a new value of a director's stop time or clock rate. */
+/* Acts on a new value of a director's start time, stop time or clock rate. */
 void epi_clock_param_changed(epi_actor *self, int param);
 
 /* Calls visit on each struct of the run's state, in an order that depends only on the model. */

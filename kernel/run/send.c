@@ -123,6 +123,10 @@ static void pass(epi_actor *self, unsigned direction) {
     for (int i = 0; i < self->unit->port_count; i++) {
         const epi_live_port *p = &self->ports[i];
         if ((p->flags & (direction | EPI_PARAMETER)) != direction) continue;
+        /* Refinements share their outputs, so one that never drives a port must leave it alone. */
+        if (direction == EPI_OUT && !epi_is_fed(self, i) &&
+            epi_domain_of(self) == EPI_DOMAIN_MODAL && self->unit->ports[i].default_param < 0)
+            continue;
         for (int j = 0; j < p->receivers || j < p->senders; j++) {
             const bool latched = p->flags & EPI_ENABLE;
             epi_send_at(self, i, j, latched ? epi_in_at(self, i, j) : epi_take(self, i, j));
