@@ -39,6 +39,11 @@ static void arrived(epi_actor *self, epi_channel *channel) {
     }
 }
 
+/* A clock that stands still, as in a refinement that is not active, may lag behind the outer one. */
+static void hand_outward(epi_actor *self, epi_time t, int64_t microstep) {
+    if (epi_outer_time(self, t) >= epi_now(self)) epi_request_outward(self, t, microstep);
+}
+
 static epi_time request(epi_actor *self, epi_actor *child, epi_time t, int64_t microstep) {
     const epi_clock *clock = self->inside;
     if (t <= clock->now.time) {
@@ -47,7 +52,7 @@ static epi_time request(epi_actor *self, epi_actor *child, epi_time t, int64_t m
             microstep = clock->now.microstep + 1;
     }
     if (child->status.ended) return t;
-    if (((epi_de_state *)self->state)->between) epi_request_outward(self, t, microstep);
+    if (((epi_de_state *)self->state)->between) hand_outward(self, t, microstep);
     post_later(self, child->rank, (epi_tag){t, microstep});
     return t;
 }
