@@ -238,10 +238,11 @@ static bool repeats(const row *r, const row *header) {
     return r->extent == header->extent && r->extent > 1;
 }
 
-/* A row such as `[s],[m/s]` below the header. */
+/* A row such as `[s],[m/s],-` below the header. */
 static bool gives_units(const row *r) {
     for (int i = 0; i < r->extent; i++) {
         const char *text = r->cells.items[i];
+        if (epi_same(text, "-")) continue;
         const bool bracketed =
             (*text == '[' || *text == '(') && strchr("])", text[strlen(text) - 1]);
         if (*text && (!bracketed || strchr("0123456789-", text[1]))) return false;

@@ -53,7 +53,7 @@ TEST(one_table_in_many_forms) {
     CHECK_TEXT(TABLE("sep=;\nt;x;\n0.5;-2;\n1;3.25;\n"), want);
     CHECK_TEXT(TABLE("# t x\n 0.5  -2\n 1    3.25\n"), want);
     CHECK_TEXT(TABLE(",t,x\n,0.5,-2\n# a remark\n,t,x\n,1,3.25\n"), want);
-    CHECK_TEXT(TABLE("t,x\n[s],[m]\n0.5,-2\n1,3.25\n"), want);
+    CHECK_TEXT(TABLE("t,x\n[s],-\n0.5,-2\n1,3.25\n"), want);
 }
 
 TEST(titles_above_the_header) {
