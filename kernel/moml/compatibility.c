@@ -96,12 +96,13 @@ const char *epi_renamed_member(const epi_node *parent, epi_node_kind kind, const
     return name;
 }
 
-/* Before widths were inferred, a relation had one channel unless its width was 0. */
+/* Before widths were inferred, a relation had one channel unless its width was 0. Those
+ * that join a modal model's ports to their mirrors were always inferred. */
 static void imply_width(epi_loader *loader, epi_node *relation, const epi_xml *element) {
     const char *version = loader->now.document->version;
     if (!version || epi_compare_versions(version, "7.2.devel") >= 0) return;
     const char *width = epi_node_text(relation, "width");
-    if (!width)
+    if (!width && !epi_is_modal(epi_node_parent(relation)))
         epi_add_property(loader, relation, "width", NULL, "1");
     else if (epi_same(width, "0") && epi_xml_child(element, "property", "width"))
         epi_add_property(loader, relation, "width", NULL, "-1");

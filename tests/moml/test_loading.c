@@ -110,6 +110,12 @@ TEST(old_files_have_widths_of_one) {
     CU_ASSERT(epi_node_compare_version(tree, "07.1.devel.0") == 0);
 }
 
+TEST(the_relations_of_an_old_modal_model_stay_inferred) {
+    const epi_node *tree = tree_of(PLAIN(VERSION(
+        "4.1") "<entity name='M' class='ModalModel'><relation name='pRelation'/></entity>"));
+    CHECK_TEXT(text_at(tree, "M.pRelation.width"), "(none)");
+}
+
 TEST(graphics_are_skipped_with_one_warning) {
     const loaded model = load_text(
         PLAIN("<property name='p' class='ptolemy.vergil.icon.EditorIcon'><property name='x' "
