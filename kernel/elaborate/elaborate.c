@@ -34,7 +34,10 @@ bool epi_attempt(epi_elab *e, const epi_site *site, void (*body)(epi_elab *e, vo
     const bool ok = epi_try(e->cx, run_attempt, &(attempt){e, body, arg});
     e->cx->site = outer;
     if (ok) return true;
+    epi_arena *arena =
+        epi_use_arena(e->cx, &e->model->arena); /* a listener may keep what it makes */
     if (!e->echo) epi_report(e->cx);
+    epi_use_arena(e->cx, arena);
     e->echo = false;
     if (!e->first_problem) {
         e->first_problem = EPI_SCRATCH(e, epi_problem, 1);

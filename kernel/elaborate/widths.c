@@ -229,10 +229,10 @@ void epi_infer_widths(epi_elab *e) {
         propagate(&w);
     }
     settle_the_rest(&w);
+    epi_use_arena(e->cx, arena);
 
     for (int i = 0; i < w.ties.count; i++) check_tie(e, w.ties.items[i]);
     for (int i = 0; i < net->terminals.count; i++)
         for (int side = EPI_OUTSIDE; side <= EPI_INSIDE; side++)
             check_single(e, net->terminals.items[i], &net->terminals.items[i]->sides[side]);
-    epi_use_arena(e->cx, arena);
 }
