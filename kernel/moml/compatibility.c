@@ -104,7 +104,7 @@ static void imply_width(epi_loader *loader, epi_node *relation, const epi_xml *e
     const char *width = epi_node_text(relation, "width");
     if (!width && !epi_is_modal(epi_node_parent(relation)))
         epi_add_property(loader, relation, "width", NULL, "1");
-    else if (epi_same(width, "0") && epi_xml_child(element, "property", "width"))
+    else if (width && epi_same(width, "0") && epi_xml_child(element, "property", "width"))
         epi_add_property(loader, relation, "width", NULL, "-1");
 }
 
