@@ -62,7 +62,7 @@ enum { PREFERRED, ALTERNATE, CHOICE };
 
 static const epi_port_def default_ports[] = {
     [PREFERRED] = {"preferred", EPI_IN},
-    [ALTERNATE] = {"alternate", EPI_IN | EPI_MANUAL},
+    [ALTERNATE] = {"alternate", EPI_IN | EPI_MANUAL | EPI_OPTIONAL},
     [CHOICE] = {"output", EPI_OUT, .ignores = EPI_BIT(ALTERNATE)},
 };
 

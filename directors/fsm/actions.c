@@ -127,6 +127,7 @@ static bool can_wait(const epi_actor *m) {
 /* Unknown if it reads an input that a later firing of this reaction will know. */
 static epi_value value_of(epi_actor *m, const epi_action *action, const epi_code *code) {
     m->cx->site = &action->node->site;
+    epi_machine_fall_back(m); /* an earlier action may have assigned one */
     const epi_value v = epi_machine_evaluate(m, code);
     if (epi_is_present(v) || (v.kind == EPI_UNKNOWN && can_wait(m))) return v;
     const epi_machine *p = epi_machine_of(m);

@@ -1,5 +1,5 @@
 /* Changing state: at the end of a reaction, and at the start. */
-#include "directors/fsm/modal.h"
+#include "directors/fsm/hybrid.h"
 
 static void forget_reaction(epi_actor *m) {
     epi_machine_state *s = m->state;
@@ -24,12 +24,13 @@ static void enter(epi_actor *m, int mode) {
     epi_machine_state *s = m->state;
     if (p->state_dependent && s->current != mode) announce_new_order(m);
     s->current = mode;
-    if (p->hybrid) epi_guard_records_erase(m);
+
     if (s->phase == EPI_REHEARSING) return;
     if (p->uses[EPI_TIMEOUT]) {
         s->entered = epi_now(m);
         s->alarm = EPI_NEVER;
     }
+    if (p->stepped) epi_memory_enter(m);
     const epi_observer *observer = &m->run->observer;
     if (observer->mode)
         observer->mode(observer->user, p->controls ? m->parent->unit->node : m->unit->node,
@@ -47,7 +48,6 @@ static void switch_clocks(epi_actor *m, const epi_transition *t, bool first, boo
         if (epi_machine_of(m)->hybrid && epi_state_of(m)->preempted) epi_follow_clock(refinement);
         epi_anchor_clock(refinement);
     }
-    if (last && !(t->flags & EPI_HISTORY)) return;
     if (first || (last && epi_is_accurate(m))) epi_refinements_resume(m, &modes[t->to]);
 }
 
@@ -117,6 +117,7 @@ static void enter_initial_state(epi_actor *m, epi_machine_phase phase) {
     epi_list_clear(&epi_state_of(m)->fired);
     epi_state_of(m)->phase = phase;
     enter(m, epi_machine_of(m)->initial);
+    epi_machine_fall_back(m);
     epi_machine_follow(m, epi_machine_next_immediate(m, epi_current_mode(m)));
     take_chain(m);
 }

@@ -96,10 +96,20 @@ static void begin_firing(epi_actor *m) {
     epi_list_clear(&s->fired);
 }
 
+/* At the end of a step the refinements have run already: preemption cannot take that back. */
+static bool has_flowed(const epi_actor *m) {
+    return epi_machine_of(m)->hybrid && epi_is_accurate(m) && epi_step_of(m)->size > 0;
+}
+
 void epi_machine_fire(epi_actor *m) {
     const epi_mode *mode = epi_current_mode(m);
     if (mode->flaw) epi_raise_at(m->cx, EPI_FAULT_MODEL, &mode->node->site, "%s", mode->flaw);
     begin_firing(m);
+    if (mode->flags & EPI_PREEMPTIVE && has_flowed(m)) {
+        const epi_transition *rescue = epi_refinements_fire_protected(m);
+        epi_machine_follow(m, rescue);
+        if (rescue) return;
+    }
     epi_machine_read(m);
     const epi_selection preemption = epi_select(m, mode, EPI_PREEMPTIVE, 0);
     epi_state_of(m)->preempted = preemption.chosen;

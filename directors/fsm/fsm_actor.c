@@ -1,5 +1,7 @@
 /* The classes that make up a state machine. */
-#include "directors/fsm/machine.h"
+#include "directors/fsm/hybrid.h"
+
+#include <stdlib.h>
 
 static const epi_port_def state_ports[] = {
     {"incomingPort", EPI_IN | EPI_MULTI},
@@ -82,7 +84,8 @@ static void rates(epi_actor *m, int port, epi_rates *result) {
     .traits = EPI_NON_STRICT | EPI_OPEN, .added_ports = EPI_MANUAL | EPI_OPTIONAL,                 \
     .state = EPI_SHAPE(epi_machine_state, 0, 9), .declare = epi_machine_declare,                   \
     .prepare = epi_machine_prepare, .causality = epi_machine_causality, .setup = set_up,           \
-    .start = start, .fire = fire, .commit = commit, .rates = rates
+    .start = start, .fire = fire, .commit = commit, .rates = rates, .flush = epi_memory_flush,     \
+    .release = free, .lower = epi_machine_lower
 
 const epi_class epi_fsm_actor_class = {
     .name = "ptolemy.domains.modal.kernel.FSMActor",

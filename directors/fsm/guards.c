@@ -28,6 +28,18 @@ static epi_value take_all(epi_actor *m, const epi_machine_input *input, epi_valu
     return tokens[0];
 }
 
+void epi_machine_fall_back(epi_actor *m) {
+    const epi_machine *p = m->plan;
+    for (int i = 0; i < p->fallbacks.count; i++) {
+        const epi_fallback *fallback = &p->fallbacks.items[i];
+        const epi_value v =
+            fallback->param < 0 ? fallback->constant : m->run->params[fallback->param];
+        const int first = fallback->local - fallback->local % EPI_LOCALS_PER_INPUT;
+        if (epi_is_present(v) && !epi_is_true(epi_locals(m)[first + EPI_LOCAL_IS_PRESENT]))
+            epi_locals(m)[fallback->local] = v;
+    }
+}
+
 void epi_machine_read(epi_actor *m) {
     const epi_machine *p = m->plan;
     epi_value *locals = epi_locals(m);
@@ -41,15 +53,13 @@ void epi_machine_read(epi_actor *m) {
         else
             v = take_input(m, input);
         locals[EPI_LOCAL_IS_PRESENT] = v.kind == EPI_UNKNOWN ? v : epi_bool(epi_is_present(v));
-        if (!epi_is_present(v)) {
-            const int param = input->fallback_param;
-            const epi_value fallback = param >= 0 ? m->run->params[param] : input->fallback;
-            if (epi_is_present(fallback)) v = fallback;
-        }
-        locals[EPI_LOCAL_VALUE] = v;
+        locals[EPI_LOCAL_PORT] = locals[EPI_LOCAL_CHANNEL] = v;
     }
+    epi_machine_fall_back(m);
 }
 
+/* If the delay grows after the request, Ptolemy II waits for whatever firing comes next. Only its
+ * own solvers, whose steps supply one, keep to that. */
 static bool timeout(epi_actor *m, double delay) {
     epi_machine_state *s = m->state;
     if (isnan(delay)) epi_raise(m->cx, "the argument of timeout is NaN");
@@ -59,7 +69,7 @@ static bool timeout(epi_actor *m, double delay) {
     if (s->phase == EPI_PEEKING || s->phase == EPI_REHEARSING || due == EPI_NEVER) return false;
     if (now >= due) {
         epi_request_tag(m, now, 1);
-    } else if (s->alarm <= now || s->alarm > due) {
+    } else if (s->alarm > due || (s->alarm <= now && (!epi_step_of(m) || epi_is_accurate(m)))) {
         s->alarm = due;
         epi_request_tag(m, due, 1);
     }
@@ -90,7 +100,8 @@ epi_value epi_guard_value(epi_actor *m, const epi_transition *t) {
     if (!t->code) return epi_bool(true);
     m->cx->site = &t->node->site;
     const epi_value v =
-        t->clause ? epi_clause_value(m, t->clause) : epi_machine_evaluate(m, t->code);
+        epi_machine_of(m)->hybrid ? epi_part_value(m, t->part) : epi_machine_evaluate(m, t->code);
+    if (v.kind == EPI_NIL) return epi_bool(false);
     if (epi_is_present(v) && v.kind != EPI_BOOL)
         epi_raise(m->cx, "the guard of %s must be true or false, but is %s", t->label,
                   epi_print(m->cx, v));

@@ -2,6 +2,25 @@
  * that a transition is taken when its guard becomes true. */
 #include "directors/fsm/hybrid.h"
 
+typedef struct {
+    bool overrun; /* a refinement has been fired past its stop time */
+} hybrid;
+
+/* In Ptolemy II a Continuous refinement that has reached its stop time still fires in the early
+ * stages of one more step, after which the modal model is never ready again. */
+static void overrun_ended(epi_actor *m, hybrid *s) {
+    const epi_ints refinements = epi_current_mode(m)->refinements;
+    for (int i = 0; i < refinements.count; i++) {
+        epi_actor *refinement = epi_refinement(m, refinements, i);
+        if (!refinement->status.ended || !refinement->inside ||
+            refinement->def->directing->domain != EPI_DOMAIN_CONTINUOUS ||
+            refinement->inside->now.time < refinement->inside->stop)
+            continue;
+        s->overrun = true;
+        if (epi_prefire(refinement)) epi_fire(refinement);
+    }
+}
+
 static void fire(epi_actor *self, void *state) {
     const epi_step *step = epi_step_of(self);
     /* In Ptolemy II, what was written in a rejected attempt stays until the commit. */
@@ -12,6 +31,7 @@ static void fire(epi_actor *self, void *state) {
     }
     epi_modal_pass_inputs(self);
     epi_machine_fire_refinements(epi_controller(self));
+    if (!step->locates) overrun_ended(epi_controller(self), state);
     epi_modal_pass_outputs(self, EPI_REFINEMENTS_ONLY);
 }
 
@@ -29,37 +49,34 @@ static epi_actor *next_stepper(const epi_actor *self, int *position) {
 
 typedef struct {
     epi_actor *m;
-    const epi_guard_part *clause;
+    const epi_guard_part *part;
 } measurement;
 
 static void measure_unprotected(void *arg) {
     const measurement *job = arg;
-    epi_clause_value(job->m, job->clause);
+    epi_part_value(job->m, job->part);
 }
 
 /* The guard itself may never reach this comparison, so a failure in it is not the model's. */
-static double measure(epi_actor *m, const epi_guard_part *clause) {
-    epi_reading *reading = &epi_record_of(m, clause)->current;
-    *reading = (epi_reading){1, EPI_SIDE_NONE};
-    epi_try(m->cx, measure_unprotected, &(measurement){m, clause});
-    return reading->difference;
+static double measure(epi_actor *m, const epi_guard_part *part) {
+    double *difference = &epi_record_of(m, part)->difference.latest;
+    *difference = NAN;
+    epi_try(m->cx, measure_unprotected, &(measurement){m, part});
+    return isnan(*difference) ? 1 : *difference;
 }
 
-static int own_guards(epi_actor *m, double *values) {
+static int guards(epi_actor *self, double *values) {
+    epi_actor *m = epi_controller(self);
     const epi_mode *mode = epi_current_mode(m);
     int count = 0;
     if (values) epi_machine_read(m);
     for (int i = 0; i < mode->out.count; i++)
         for (int j = 0; j < mode->out.items[i]->comparisons.count; j++) {
-            const epi_guard_part *clause = mode->out.items[i]->comparisons.items[j];
-            if (clause->continuous && values) values[count] = measure(m, clause);
-            count += clause->continuous;
+            const epi_guard_part *part = mode->out.items[i]->comparisons.items[j];
+            if (part->continuous && values) values[count] = measure(m, part);
+            count += part->continuous;
         }
     return count;
-}
-
-static int guards(epi_actor *self, double *values) {
-    return own_guards(epi_controller(self), values);
 }
 
 static void commit(epi_actor *self, void *state) {
@@ -68,22 +85,39 @@ static void commit(epi_actor *self, void *state) {
     const bool accurate = epi_is_accurate(self);
     for (int i = 0; i < mode->out.count; i++)
         for (int j = 0; j < mode->out.items[i]->comparisons.count; j++) {
-            const epi_guard_part *clause = mode->out.items[i]->comparisons.items[j];
-            if (accurate && clause->continuous) measure(m, clause);
-            epi_record_of(m, clause)->previous = epi_record_of(m, clause)->current;
+            const epi_guard_part *part = mode->out.items[i]->comparisons.items[j];
+            if (accurate && part->continuous) measure(m, part);
+            epi_comparison_commit(m, part);
         }
+    hybrid *s = state;
+    if (s->overrun && !epi_list_count(&epi_state_of(m)->chain)) epi_end(self);
+    s->overrun = false;
     epi_modal_commit(self, state);
 }
 
 /* Refining a step, as Ptolemy II does */
 
-static bool has_jumped(const epi_actor *m, const epi_transition *t) {
-    for (int i = 0; i < t->comparisons.count; i++) {
-        const epi_comparison_record *record = epi_record_of(m, t->comparisons.items[i]);
-        if (record->previous.side >= EPI_SIDE_BELOW && record->current.side >= EPI_SIDE_BELOW &&
-            record->previous.side != record->current.side)
-            return true;
-    }
+/* An equality that does not hold is below or above; an inequality holds or fails. */
+typedef enum { UNSEEN, HOLDS, FAILS, BELOW, ABOVE } side;
+
+static side side_of(const epi_actor *m, const epi_guard_part *comparison, double difference) {
+    const epi_operator op = comparison->expr->op;
+    if (isnan(difference)) return UNSEEN;
+    if (!epi_is_equality(comparison)) return epi_is_ordered(op, difference, 0) ? HOLDS : FAILS;
+    if ((fabs(difference) <= epi_guard_tolerance(m)) == (op == EPI_EQUAL)) return HOLDS;
+    return difference < 0 ? BELOW : ABOVE;
+}
+
+/* Whether the comparison has changed, between two sides that are both at least `least`. */
+static bool has_changed(epi_actor *m, const epi_guard_part *comparison, side least) {
+    const epi_watch d = epi_record_of(m, comparison)->difference;
+    const side before = side_of(m, comparison, d.previous), now = side_of(m, comparison, d.latest);
+    return before != now && before >= least && now >= least;
+}
+
+static bool has_jumped(epi_actor *m, const epi_transition *t) {
+    for (int i = 0; i < t->comparisons.count; i++)
+        if (has_changed(m, t->comparisons.items[i], BELOW)) return true;
     return false;
 }
 
@@ -92,13 +126,11 @@ typedef struct {
     double now, before;
 } overshoot;
 
-static void examine(const epi_actor *m, const epi_transition *t, overshoot *worst) {
+static void examine(epi_actor *m, const epi_transition *t, overshoot *worst) {
     for (int i = 0; i < t->comparisons.count; i++) {
-        const epi_comparison_record *record = epi_record_of(m, t->comparisons.items[i]);
-        const bool changed = record->previous.side && record->previous.side != record->current.side;
-        if (changed && fabs(record->current.difference) > worst->now)
-            *worst =
-                (overshoot){fabs(record->current.difference), fabs(record->previous.difference)};
+        const epi_watch d = epi_record_of(m, t->comparisons.items[i])->difference;
+        if (has_changed(m, t->comparisons.items[i], HOLDS) && fabs(d.latest) > worst->now)
+            *worst = (overshoot){fabs(d.latest), fabs(d.previous)};
     }
 }
 
@@ -164,10 +196,12 @@ const epi_class epi_hybrid_modal_director_class = {
     .doc = "Runs a modal model under a Continuous director, ending steps where a guard becomes "
            "true.",
     EPI_MODAL_HOOKS,
+    .state = EPI_SHAPE(hybrid, 0, 0),
     .start = epi_modal_start,
     .fire = fire,
     .commit = commit,
     .rates = epi_modal_rates,
+    .lower = epi_hybrid_lower,
     .stepping = &stepping,
     .directing = &epi_modal_directing,
 };

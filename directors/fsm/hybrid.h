@@ -3,31 +3,60 @@
 #define EPI_DIRECTORS_FSM_HYBRID_H
 
 #include "directors/fsm/modal.h"
-
-/* The closeness that `==` allows where no Continuous director gives one. */
-#define EPI_GUARD_TOLERANCE 1e-4
-
-/* An equality that does not hold is below or above; an inequality holds or fails. */
-typedef enum {
-    EPI_SIDE_NONE,
-    EPI_SIDE_HOLDS,
-    EPI_SIDE_FAILS,
-    EPI_SIDE_BELOW,
-    EPI_SIDE_ABOVE,
-} epi_guard_side;
+#include "kernel/kit.h"
 
 typedef struct {
-    double difference; /* left side less right side */
-    int64_t side;      /* an epi_guard_side */
-} epi_reading;
-
-typedef struct {
-    epi_reading current, previous; /* as last evaluated, and as last committed */
+    epi_watch difference; /* the left side less the right */
+    double crossing;      /* the difference, if a solver has just located its change of sign */
 } epi_comparison_record;
 
-static inline epi_comparison_record *epi_record_of(const epi_actor *m,
-                                                   const epi_guard_part *clause) {
-    return epi_list_at(&epi_state_of(m)->records, clause->record);
+/* What the tape reads and writes while the machine sleeps, and so must not move. It is the cache of
+ * the machine's actor. */
+typedef struct {
+    epi_value entered;     /* in seconds */
+    epi_value *is_current; /* by state */
+    epi_comparison_record *records;
+} epi_machine_memory;
+
+epi_machine_memory *epi_memory_of(epi_actor *m);
+/* Notes the current state, and erases the records. */
+void epi_memory_enter(epi_actor *m);
+void epi_memory_flush(epi_actor *m, void *state);
+
+static inline epi_comparison_record *epi_record_of(epi_actor *m, const epi_guard_part *part) {
+    return &epi_memory_of(m)->records[part->record];
+}
+/* Makes the latest difference the previous one. */
+void epi_comparison_commit(epi_actor *m, const epi_guard_part *part);
+
+/* The closeness that `==` allows under Ptolemy II's solvers. */
+static inline double epi_guard_tolerance(const epi_actor *m) {
+    const int param = epi_machine_of(m)->tolerance;
+    return param < 0 ? 1e-4 : epi_real(m->cx, m->run->params[param]);
+}
+static inline bool epi_is_equality(const epi_guard_part *comparison) {
+    return comparison->expr->op == EPI_EQUAL || comparison->expr->op == EPI_NOT_EQUAL;
+}
+static inline bool epi_is_ordered(epi_operator op, double a, double b) {
+    return op == EPI_LESS         ? a < b
+           : op == EPI_LESS_EQUAL ? a <= b
+           : op == EPI_GREATER    ? a > b
+                                  : a >= b;
+}
+
+/* The `lower` hooks of a machine and of a hybrid modal model. */
+bool epi_machine_lower(epi_lowering *l, epi_actor *m);
+bool epi_hybrid_lower(epi_lowering *l, epi_actor *self);
+/* Whether a state is current. */
+static inline epi_wave epi_lower_is_current(epi_lowering *l, epi_actor *m, int mode) {
+    return epi_lower_held(l, &epi_memory_of(m)->is_current[mode]);
+}
+/* The lowering does not cover a state, so entering or leaving it calls for another. Returns whether
+ * the machine can sleep all the same, being elsewhere. */
+static inline bool epi_lower_without(epi_lowering *l, epi_actor *m, int mode) {
+    const epi_value *is_current = &epi_memory_of(m)->is_current[mode];
+    epi_lower_assume(l, &is_current->integer, sizeof is_current->integer);
+    return !is_current->integer;
 }
 
 #endif

@@ -17,7 +17,7 @@ typedef enum {
 
 typedef struct {
     epi_list locals;
-    epi_list records;         /* of a hybrid machine's comparisons */
+    epi_list records;         /* of its comparisons, as of the last snapshot */
     epi_list initial_outputs; /* the ports written when it starts */
     /* Lists of ints that are empty between reactions: */
     epi_list chain;        /* the transitions chosen in the latest firing */
@@ -70,14 +70,14 @@ static inline const epi_transition *epi_chain_at(const epi_actor *m, int index) 
 /* Inputs and guards */
 
 void epi_machine_read(epi_actor *m);
+/* Gives the names of inputs that have no token the values of the variables that they hide. */
+void epi_machine_fall_back(epi_actor *m);
 epi_value epi_machine_evaluate(epi_actor *m, const epi_code *code);
 /* True, false, or the absent or unknown input at which evaluation stopped. */
 epi_value epi_guard_value(epi_actor *m, const epi_transition *t);
 /* The same without side effects. */
 epi_value epi_guard_peek(epi_actor *m, const epi_transition *t);
-epi_value epi_clause_value(epi_actor *m, const epi_guard_part *clause);
-/* Forgets what the comparisons of a hybrid machine were. */
-void epi_guard_records_erase(epi_actor *m);
+epi_value epi_part_value(epi_actor *m, const epi_guard_part *part);
 static inline bool epi_is_true(epi_value v) { return v.kind == EPI_BOOL && v.integer; }
 
 typedef struct {

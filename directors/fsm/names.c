@@ -17,19 +17,6 @@ static meaning local(int index, epi_kind kind) {
     return (meaning){{EPI_BOUND_LOCAL, index, .type = epi_type_basic(kind)}};
 }
 
-static void define_input(epi_machine *p, const char *name, int input) {
-    const int first = input * EPI_LOCALS_PER_INPUT;
-    meaning value = local(first + EPI_LOCAL_VALUE, EPI_GENERAL);
-    value.type = &p->unit->ports[p->inputs.items[input].port].type;
-    meaning array = value;
-    array.binding.index = first + EPI_LOCAL_ARRAY;
-    array.is_array = true;
-    define(p, name, value);
-    define(p, epi_format(p->cx, "%s_isPresent", name),
-           local(first + EPI_LOCAL_IS_PRESENT, EPI_BOOL));
-    if (p->multirate) define(p, epi_format(p->cx, "%sArray", name), array);
-}
-
 typedef struct {
     epi_ctx *cx;
     const char *name;
@@ -41,25 +28,39 @@ static void look_up_constant(void *arg) {
     query->value = epi_eval(query->cx, query->name, NULL, NULL);
 }
 
-/* Without a token, a port's name falls through to a variable or to a constant such as e. */
-static void find_fallback(epi_machine *p, const char *name, epi_machine_input *input) {
+/* Without a token, an input's name falls through to a variable or to a constant such as e. */
+static void find_fallback(epi_machine *p, const char *name, int index) {
     const epi_node *variable = epi_find_in_scope(p->unit->node, name);
     constant_query query = {p->cx, name};
     if (variable)
-        input->fallback_param = variable->slot;
+        EPI_APPEND(p->cx, p->fallbacks, (epi_fallback){index, variable->slot});
     else if (epi_try(p->cx, look_up_constant, &query) && query.value.kind == EPI_DOUBLE)
-        input->fallback = query.value;
+        EPI_APPEND(p->cx, p->fallbacks, (epi_fallback){index, -1, query.value});
+}
+
+/* Names the latest input. */
+static void define_input(epi_machine *p, const char *name, int which) {
+    const int input = p->inputs.count - 1, first = input * EPI_LOCALS_PER_INPUT;
+    meaning value = local(first + which, EPI_GENERAL);
+    value.type = &p->unit->ports[p->inputs.items[input].port].type;
+    meaning array = value;
+    array.binding.index = first + EPI_LOCAL_ARRAY;
+    array.is_array = true;
+    define(p, name, value);
+    find_fallback(p, name, first + which);
+    define(p, epi_format(p->cx, "%s_isPresent", name),
+           local(first + EPI_LOCAL_IS_PRESENT, EPI_BOOL));
+    if (p->multirate) define(p, epi_format(p->cx, "%sArray", name), array);
 }
 
 static void add_inputs(epi_machine *p, int port) {
     const char *name = p->unit->ports[port].node->site.name;
     for (int i = 0; i == 0 || i < p->unit->ports[port].receivers; i++) {
-        EPI_APPEND(p->cx, p->inputs, (epi_machine_input){port, i, -1});
-        define_input(p, epi_format(p->cx, "%s_%d", name, i), p->inputs.count - 1);
+        EPI_APPEND(p->cx, p->inputs, (epi_machine_input){port, i});
+        define_input(p, epi_format(p->cx, "%s_%d", name, i), EPI_LOCAL_CHANNEL);
     }
     /* As in Ptolemy II, the bare name stands for the last channel. */
-    define_input(p, name, p->inputs.count - 1);
-    find_fallback(p, name, &p->inputs.items[p->inputs.count - 1]);
+    define_input(p, name, EPI_LOCAL_PORT);
 }
 
 static void define_variables_of(epi_machine *p, const char *prefix, const epi_node *node) {

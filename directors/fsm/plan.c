@@ -173,6 +173,13 @@ static void list_outgoing(epi_machine *p, epi_mode *mode) {
         }
 }
 
+static int tolerance_above(const epi_unit *unit) {
+    while ((unit = unit->parent))
+        if (unit->def->directing->domain == EPI_DOMAIN_CONTINUOUS)
+            return epi_node_member(unit->director_node, EPI_PROPERTY, "errorTolerance")->slot;
+    return -1;
+}
+
 void epi_machine_declare(epi_elab *e, epi_unit *unit) {
     epi_machine *p = EPI_NEW(epi_elab_ctx(e), epi_machine, 1);
     *p = (epi_machine){.cx = epi_elab_ctx(e), .elab = e, .model = epi_elab_model(e), .unit = unit};
@@ -181,6 +188,8 @@ void epi_machine_declare(epi_elab *e, epi_unit *unit) {
         epi_has_modes(unit->parent) && epi_controller_of(unit->parent->node) == unit->node;
     p->hybrid = p->controls && unit->parent->def == &epi_hybrid_modal_director_class;
     p->multirate = p->controls && unit->parent->def == &epi_multirate_fsm_director_class;
+    p->stepped = p->hybrid || unit->parent->def->directing->domain == EPI_DOMAIN_CONTINUOUS;
+    p->tolerance = tolerance_above(unit);
     p->state_dependent = flag(p, unit->node, "stateDependentCausality");
 
     const epi_nodes *members = unit->node->members;
@@ -207,7 +216,7 @@ void epi_machine_prepare(epi_elab *e, epi_unit *unit) {
         epi_transition *t = &p->transitions.items[i];
         p->cx->site = &t->node->site;
         if (t->guard) t->code = epi_expr_compile(p->cx, t->guard, &p->scope);
-        if (t->guard && p->hybrid) epi_guard_take_apart(p, t);
+        if (t->guard && p->stepped) epi_guard_take_apart(p, t);
         epi_actions_compile(p, &t->output_actions);
         epi_actions_compile(p, &t->set_actions);
     }

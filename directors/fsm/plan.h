@@ -16,8 +16,15 @@ enum {
     EPI_ON_TERMINATION = 1 << 6,
 };
 
-/* The locals of guards and actions: three for each input channel, then three for an error. */
-enum { EPI_LOCAL_VALUE, EPI_LOCAL_IS_PRESENT, EPI_LOCAL_ARRAY, EPI_LOCALS_PER_INPUT };
+/* The locals of guards and actions: four for each input channel, then three for an error. The first
+ * two are the names p and p_0 of one token, which differ in what they mean without it. */
+enum {
+    EPI_LOCAL_PORT,
+    EPI_LOCAL_CHANNEL,
+    EPI_LOCAL_IS_PRESENT,
+    EPI_LOCAL_ARRAY,
+    EPI_LOCALS_PER_INPUT
+};
 enum { EPI_ERROR_MESSAGE, EPI_ERROR_CLASS, EPI_ERROR_CAUSE, EPI_ERROR_LOCALS };
 /* Their host functions. */
 enum { EPI_TIMEOUT, EPI_PROBABILITY };
@@ -25,10 +32,13 @@ enum { EPI_TIMEOUT, EPI_PROBABILITY };
 /* An input channel. An unconnected port has one too, which is always absent. */
 typedef struct {
     int port, channel;
-    /* What the port's name means while there is no token: a parameter (or -1), else a constant. */
-    int fallback_param;
-    epi_value fallback;
 } epi_machine_input;
+
+/* What the name of an input means while there is no token: a parameter (or -1), else a constant. */
+typedef struct {
+    int local, param;
+    epi_value constant;
+} epi_fallback;
 
 typedef struct {
     epi_assignment source;
@@ -38,14 +48,15 @@ typedef struct {
 } epi_action;
 typedef EPI_VECTOR(epi_action) epi_actions;
 
-/* A guard of a hybrid machine, taken apart down to its comparisons. */
+/* A guard in continuous time, taken apart down to its comparisons. */
 typedef struct epi_guard_part {
-    enum { EPI_CLAUSE_LOGIC, EPI_CLAUSE_COMPARISON, EPI_CLAUSE_OTHER } kind;
+    enum { EPI_PART_LOGIC, EPI_PART_COMPARISON, EPI_PART_OTHER } kind;
     const epi_expr *expr;
     const struct epi_guard_part *operands[3]; /* of logic */
     const epi_code *code[2]; /* the sides of a comparison, or the whole of another */
     int record;              /* of a comparison */
     bool continuous;         /* a side is a double */
+    epi_ints reads;          /* the locals that it needs a token in */
     epi_ints shields; /* the inputs that it reads, whose presence the guard has tested before */
 } epi_guard_part;
 
@@ -59,7 +70,7 @@ typedef struct {
     epi_ints mentions; /* the inputs in the guard's text */
     epi_actions output_actions, set_actions;
     epi_ints refinements; /* units */
-    const epi_guard_part *clause;
+    const epi_guard_part *part;
     EPI_VECTOR(const epi_guard_part *) comparisons;
 } epi_transition;
 
@@ -82,11 +93,14 @@ typedef struct {
     epi_unit *unit;
     bool controls; /* it is the controller of a modal model, not a bare machine */
     bool hybrid, multirate, state_dependent;
-    bool uses[2]; /* by host function */
+    bool stepped;  /* it is hybrid, or a Continuous director fires it */
+    int tolerance; /* the parameter of the nearest Continuous director, or -1 */
+    bool uses[2];  /* by host function */
     int initial, comparisons;
     EPI_VECTOR(epi_mode) modes;
     EPI_VECTOR(epi_transition) transitions;
     EPI_VECTOR(epi_machine_input) inputs;
+    EPI_VECTOR(epi_fallback) fallbacks;
     epi_ints refinements; /* of all states */
 } epi_machine;
 
