@@ -144,6 +144,14 @@ static epi_value shift(epi_operator op, epi_value a, epi_value count) {
     return epi_whole(a.kind, (int64_t)(bits >> n));
 }
 
+/* Once a factor leaves the magnitude as it was, so will all the rest. */
+static double real_product(double x, int64_t n) {
+    const double factor = fabs(x);
+    double size = factor;
+    for (int64_t k = 1; k < n && islessgreater(size * factor, size); k++) size *= factor;
+    return n % 2 ? copysign(size, x) : size;
+}
+
 /* x·x·…·x from the left, which for a real number is not what pow or squaring would round to. */
 static epi_value repeated_product(epi_ctx *cx, epi_value x, int64_t n) {
     if (epi_is_whole(x.kind)) {
@@ -152,14 +160,11 @@ static epi_value repeated_product(epi_ctx *cx, epi_value x, int64_t n) {
             if (n & 1) result *= square;
         return epi_whole(x.kind, (int64_t)result);
     }
-    epi_value result = x;
-    if (x.kind == EPI_DOUBLE) {
-        while (--n) result.real *= x.real;
-        return result;
-    }
+    if (x.kind == EPI_DOUBLE) return epi_double(real_product(x.real, n));
     if (n > LARGEST_BOXED_EXPONENT)
         epi_raise(cx, "cannot raise %s to the power %lld: the limit is %d", epi_describe(cx, x),
                   (long long)n, LARGEST_BOXED_EXPONENT);
+    epi_value result = x;
     while (--n) result = epi_binary(cx, EPI_MULTIPLY, result, x);
     return result;
 }
