@@ -9,6 +9,10 @@ install(DIRECTORY models DESTINATION ${CMAKE_INSTALL_DATADIR}/epicycle OPTIONAL)
 install(DIRECTORY docs examples TYPE DOC)
 install(FILES LICENSE README.md TYPE DOC OPTIONAL)
 
+# All that is installed, without the tests.
+add_custom_target(product)
+add_dependencies(product epicycle epicycle_shared epicycle_static)
+
 # The program writes its own manual page and completion, from the tables that it parses by.
 if(NOT CMAKE_CROSSCOMPILING)
   add_custom_command(
@@ -17,11 +21,11 @@ if(NOT CMAKE_CROSSCOMPILING)
     COMMAND epicycle help --completion > epicycle.bash
     DEPENDS epicycle)
   add_custom_target(manual ALL DEPENDS epicycle.1 epicycle.bash)
+  add_dependencies(product manual)
   install(FILES ${PROJECT_BINARY_DIR}/epicycle.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
   install(FILES ${PROJECT_BINARY_DIR}/epicycle.bash RENAME epicycle
           DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 endif()
-add_custom_target(product DEPENDS epicycle epicycle_shared epicycle_static epicycle.1)
 
 # Both kinds of package file find the tree from where they lie, so it may be moved.
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/epicycle)
