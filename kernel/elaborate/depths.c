@@ -22,10 +22,12 @@ typedef struct {
 typedef struct {
     epi_ctx *cx;
     epi_interior inside;
+    const bool *cut;
+    epi_arena *lasting; /* for the result */
     vertex *vertices;
     EPI_VECTOR(edge) edges;
     epi_ints path;
-    const char *loop;
+    epi_depths result;
 } graph;
 
 static int sending(int port) { return 2 * port + 1; }
@@ -82,7 +84,10 @@ static const char *describe_loop(const graph *g, int first) {
     }
     if (shown > LONGEST_LOOP_SHOWN)
         epi_text_printf(&text, "\n  and %d more ports", shown - LONGEST_LOOP_SHOWN);
-    return text.chars;
+    epi_arena *temporary = epi_use_arena(g->cx, g->lasting);
+    const char *loop = epi_copy_text(g->cx, epi_text_chars(&text), text.length);
+    epi_use_arena(g->cx, temporary);
+    return loop;
 }
 
 static void visit(graph *g, int v) {
@@ -109,7 +114,8 @@ static void find_depth(graph *g, int start) {
         }
         const int depth = before->depth + is_receiving(v);
         if (before->state == FINISHED && depth > at->depth) at->depth = depth;
-        if (before->state == ON_PATH && !g->loop) g->loop = describe_loop(g, next->before);
+        if (before->state == ON_PATH && !g->result.loop)
+            g->result.loop = describe_loop(g, next->before);
         at->edges = next->next;
     }
 }
@@ -127,28 +133,41 @@ static int actor_depth(const graph *g, const epi_unit *child) {
     return output < 0 ? input : output;
 }
 
-epi_depths epi_depths_of(epi_ctx *cx, const epi_model *model, const epi_unit *composite,
-                         const epi_actor *live, const bool *cut) {
-    const int children = composite->children.count;
-    const epi_receiver *receivers = model->receivers.items + composite->first_receiver;
-    graph g = {cx, epi_interior_of(cx, model, composite, live)};
-    g.vertices = EPI_NEW(cx, vertex, 2 * g.inside.ports);
-    EPI_APPEND(cx, g.edges, (edge){0});
-    for (int i = 0; i < children; i++) add_dependencies(&g, composite->children.items[i]);
+static void measure(void *arg) {
+    graph *g = arg;
+    const epi_unit *composite = g->inside.composite;
+    const epi_receiver *receivers = g->inside.model->receivers.items + composite->first_receiver;
+    epi_depths *d = &g->result;
+    g->vertices = EPI_NEW(g->cx, vertex, 2 * g->inside.ports);
+    EPI_APPEND(g->cx, g->edges, (edge){0});
+    for (int i = 0; i < composite->children.count; i++)
+        add_dependencies(g, composite->children.items[i]);
     for (int i = 0; i < composite->receivers; i++)
-        if (!cut || !cut[i]) add_connections(&g, &receivers[i]);
+        if (!g->cut || !g->cut[i]) add_connections(g, &receivers[i]);
 
-    epi_depths d = {EPI_NEW(cx, int, composite->receivers), EPI_NEW(cx, int, children)};
-    for (int v = 0; v < 2 * g.inside.ports; v++) {
-        if (g.vertices[v].state == UNSEEN) find_depth(&g, v);
-        if (g.vertices[v].depth > d.deepest) d.deepest = g.vertices[v].depth;
+    for (int v = 0; v < 2 * g->inside.ports; v++) {
+        if (g->vertices[v].state == UNSEEN) find_depth(g, v);
+        if (g->vertices[v].depth > d->deepest) d->deepest = g->vertices[v].depth;
     }
     for (int i = 0; i < composite->receivers; i++) {
-        const int v = receiving(&g, receivers[i].at);
-        if (v >= 0) d.of_receiver[i] = g.vertices[v].depth;
+        const int v = receiving(g, receivers[i].at);
+        if (v >= 0) d->of_receiver[i] = g->vertices[v].depth;
     }
-    for (int i = 0; i < children; i++)
-        d.of_child[i] = actor_depth(&g, composite->children.items[i]);
-    d.loop = g.loop;
-    return d;
+    for (int i = 0; i < composite->children.count; i++)
+        d->of_child[i] = actor_depth(g, composite->children.items[i]);
+}
+
+/* The graph is far larger than the result, so it has an arena of its own. */
+epi_depths epi_depths_of(epi_ctx *cx, const epi_model *model, const epi_unit *composite,
+                         const epi_actor *live, const bool *cut) {
+    graph g = {cx, epi_interior_of(cx, model, composite, live), cut, cx->arena};
+    g.result = (epi_depths){EPI_NEW(cx, int, composite->receivers),
+                            EPI_NEW(cx, int, composite->children.count)};
+    epi_arena temporary = {0};
+    epi_use_arena(cx, &temporary);
+    const bool ok = epi_try(cx, measure, &g);
+    epi_use_arena(cx, g.lasting);
+    epi_arena_free(&temporary);
+    if (!ok) epi_reraise(cx);
+    return g.result;
 }
