@@ -9,7 +9,7 @@ typedef struct {
     epi_ctx *cx;
     epi_node_kind kind;
     epi_near whole;
-    const char *namesake; /* the shortest path that ends as the wanted one does */
+    const char *namesake; /* the first path that ends as the wanted one does */
 } suggestion;
 
 static void offer_path(void *user, epi_node *node) {
@@ -17,8 +17,7 @@ static void offer_path(void *user, epi_node *node) {
     if (node->kind != s->kind || (s->kind == EPI_PROPERTY && !epi_node_is_parameter(node))) return;
     const char *path = epi_site_path(s->cx, &node->site), *dot = strrchr(s->whole.wanted, '.');
     epi_near_offer(&s->whole, path);
-    if (epi_same(node->site.name, dot ? dot + 1 : s->whole.wanted) &&
-        (!s->namesake || strlen(path) < strlen(s->namesake)))
+    if (epi_same(node->site.name, dot ? dot + 1 : s->whole.wanted) && !s->namesake)
         s->namesake = path;
 }
 

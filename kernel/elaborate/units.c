@@ -156,12 +156,24 @@ static void read_resolution(epi_elab *e, const epi_node *holder, const char *nam
                      epi_print(e->cx, value));
 }
 
+static void declare_double(epi_elab *e, void *type) {
+    epi_type_declare(e, type, epi_type_basic(EPI_DOUBLE));
+}
+
+/* No descriptor lists these parameters, so their type is declared here. */
+static int clock_param(epi_elab *e, const epi_node *holder, const char *name) {
+    const int slot = epi_param_slot(holder, name);
+    if (slot >= 0)
+        epi_attempt(e, &holder->site, declare_double, &e->model->params.items[slot].type);
+    return slot;
+}
+
 static void read_clock(epi_elab *e, epi_unit *unit) {
     const epi_node *director = unit->director_node;
     const epi_node *clock = epi_node_member(director, EPI_PROPERTY, "localClock");
-    unit->start_param = epi_param_slot(director, "startTime");
-    unit->stop_param = epi_param_slot(director, "stopTime");
-    unit->rate_param = epi_param_slot(clock, "clockRate");
+    unit->start_param = clock_param(e, director, "startTime");
+    unit->stop_param = clock_param(e, director, "stopTime");
+    unit->rate_param = clock_param(e, clock, "clockRate");
     if (!unit->parent) read_resolution(e, clock, "globalTimeResolution");
     read_resolution(e, director, "timeResolution");
 }

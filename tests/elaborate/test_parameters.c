@@ -26,9 +26,9 @@ TEST(scope_extending_attributes_count_as_their_container) {
 TEST(a_refinement_sees_its_state_first) {
     const char *model = SDF(
         1,
-        "<entity name='M' class='ModalModel'>" SET("k", "1") SET("j", "10") PORT(
-            "y", "output", "") "<entity name='_Controller'>" SET("k", "2")
-            SET("j", "20") "<entity name='s' class='State' isInitialState='true' "
+        "<entity name='M' class='ModalModel'>" SET("k", "1") SET("j", "10")
+            PORT("y", "output", "") "<entity name='_Controller'>" SET("k", "2") SET(
+                "j", "20") "<entity name='s' class='State' isInitialState='true' "
                            "refinementName='r'>" SET(
                                "k",
                                "3") "</entity></entity>"
@@ -66,6 +66,12 @@ TEST(values_are_checked) {
     CHECK_CONTAINS(refusal(DE(ACTOR("D", "TimeDelay", "minimumDelay='-1'"))), "negative");
     CHECK_CONTAINS(refusal(SDF(1, SET("blank", "") SHOW("blank"))),
                    "blank (test.xml:1) has no value");
+}
+
+TEST(a_stop_time_must_be_a_number) {
+    const outcome o = simulate(DE(""), &(simulation){{LIST("director.stopTime=true")}});
+    CU_ASSERT_EQUAL(o.fault, EPI_FAULT_MODEL);
+    CHECK_CONTAINS(o.error, "director.stopTime: ");
 }
 
 TEST(overrides) {
