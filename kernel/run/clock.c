@@ -40,7 +40,10 @@ void epi_start_clock(epi_actor *self) {
 
 void epi_clock_param_changed(epi_actor *self, int param) {
     if (param == self->unit->stop_param) read_stop_time(self);
-    if (param == self->unit->rate_param) read_rate(self);
+    /* Anchoring rounds, so a rate that is assigned its old value must not anchor again. */
+    if (param == self->unit->rate_param &&
+        epi_real(self->cx, clock_param(self, param)) != self->inside->rate)
+        read_rate(self);
     if (param != self->unit->start_param || !self->parent) return;
     self->inside->now.time = time_param(self, param, self->inside->now.time);
     epi_anchor_clock(self);
