@@ -42,7 +42,9 @@ static void refuse(const scanner *s, int line, const char *format, ...) {
 
 /* Cells and rows */
 
-static bool is_separator(const scanner *s, char c) { return c && strchr(s->separators, c); }
+static bool is_separator(const scanner *s, char c) {
+    return c && (c == s->separators[0] || (s->separators[1] && strchr(s->separators, c)));
+}
 static bool ends_cell(const scanner *s, char c) { return !c || c == '\n' || is_separator(s, c); }
 static bool is_padding(const scanner *s, char c) {
     return (c == ' ' || c == '\t') && !is_separator(s, c);

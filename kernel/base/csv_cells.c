@@ -7,7 +7,7 @@ enum { LONGEST_NUMBER = 400 };
 
 static bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
-static bool skip(const char **p, const char *prefix) {
+static inline bool skip(const char **p, const char *prefix) {
     if (**p != *prefix || strncmp(*p, prefix, strlen(prefix)) != 0) return false;
     *p += strlen(prefix);
     return true;
@@ -15,6 +15,7 @@ static bool skip(const char **p, const char *prefix) {
 
 /* Spaces, no-break spaces and thin ones. */
 static bool skip_space(const char **p) {
+    if (!**p || (**p > ' ' && **p <= '~')) return false;
     return skip(p, " ") || skip(p, "\t") || skip(p, "\u00A0") || skip(p, "\u202F") ||
            skip(p, "\u2009");
 }
@@ -68,6 +69,7 @@ static int copy_whole_part(copier *c, char mark) {
     int count = copy_digits(c);
     if (count == 0 || count > 3 || leading_zero) return count;
     for (const char *p = c->in;; p = c->in) {
+        if (!*p || *p == mark) return count;
         const bool parted = skip(&p, mark == '.' ? "," : ".") || skip(&p, "'") ||
                             skip(&p, "\u2019") || skip_space(&p);
         if (!parted || !is_digit(*p)) return count;
@@ -179,7 +181,9 @@ void epi_csv_classify(epi_ctx *cx, epi_csv *table, char separator, char decimal_
     tally whole = {0}, *tallies = EPI_NEW(cx, tally, table->columns);
     for (int row = 0; !decimal_mark && row < table->rows; row++)
         for (int column = 0; column < table->columns; column++) {
-            const spelling s = spelling_of(epi_csv_at(table, row, column).text);
+            const char *text = epi_csv_at(table, row, column).text;
+            if (!strpbrk(text, ".,")) continue;
+            const spelling s = spelling_of(text);
             whole.cells[s] = 1;
             if (tallies[column].cells[s]++ == 0 && s == EITHER_UNLIKE)
                 tallies[column].doubtful_row = row;
