@@ -58,8 +58,6 @@ void epi_machine_read(epi_actor *m) {
     epi_machine_fall_back(m);
 }
 
-/* If the delay grows after the request, Ptolemy II waits for whatever firing comes next. Only its
- * own solvers, whose steps supply one, keep to that. */
 static bool timeout(epi_actor *m, double delay) {
     epi_machine_state *s = m->state;
     if (isnan(delay)) epi_raise(m->cx, "the argument of timeout is NaN");
@@ -69,7 +67,7 @@ static bool timeout(epi_actor *m, double delay) {
     if (s->phase == EPI_PEEKING || s->phase == EPI_REHEARSING || due == EPI_NEVER) return false;
     if (now >= due) {
         epi_request_tag(m, now, 1);
-    } else if (s->alarm > due || (s->alarm <= now && (!epi_step_of(m) || epi_is_accurate(m)))) {
+    } else if (s->alarm > due || s->alarm <= now) {
         s->alarm = due;
         epi_request_tag(m, due, 1);
     }
