@@ -12,6 +12,11 @@ set(CMAKE_C_FLAGS_RELEASE "-O2")
 include(GNUInstallDirs)
 
 option(EPICYCLE_OPTIONAL "Use the optional dependencies that are found" ON)
+option(EPICYCLE_FUZZ "Build the libFuzzer targets of tests/fuzz; needs clang" OFF)
+if(EPICYCLE_FUZZ)
+  string(APPEND CMAKE_C_FLAGS
+         " -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all")
+endif()
 
 # Without contraction, results do not depend on the optimiser or on the processor.
 add_compile_options(-Wall -Wextra -Wpedantic -ffp-contract=off -fno-math-errno)

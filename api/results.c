@@ -29,6 +29,7 @@ static void record(void *user, int signal, epi_tag tag, epi_value token) {
     for (int i = 0; i < run->recorders_begun; i++) {
         epi_recorder *r = run->recorders.items[i];
         r->format->record(r, signal, tag, token);
+        if (run->settings.realtime) epi_stream_flush(r->stream);
         is_read |= r->stream->phase != EPI_STREAM_CLOSED;
     }
     if (!is_read) run->interrupt = run->abandoned = true;

@@ -41,6 +41,7 @@ static void on_text(void *user, const char *text) {
 }
 
 static void subscribe(session *s) {
+    if (cli_get(s->line, "realtime")) setvbuf(stdout, NULL, _IOLBF, 0);
     if (!cli_get(s->line, "quiet")) {
         s->summary = cli_summary_new(s->model);
         epicycle_run_on_statistic(s->run, cli_summary_statistic, s->summary);

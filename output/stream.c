@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -73,6 +74,8 @@ void epi_stream_flush(epi_stream *stream) {
             done += (size_t)count;
         } else if (error == EPIPE) {
             shut(stream);
+        } else if (error == EAGAIN) {
+            poll(&(struct pollfd){.fd = stream->descriptor, .events = POLLOUT}, 1, -1);
         } else if (error != EINTR) {
             cut(stream);
             fail(stream, error);

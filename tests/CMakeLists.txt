@@ -22,3 +22,16 @@ foreach(script ${test_scripts})
            BUILD_DIR=${PROJECT_BINARY_DIR} CC=${CMAKE_C_COMPILER} CFLAGS=${CMAKE_C_FLAGS}
            sh ${script})
 endforeach()
+
+# Fuzz targets are always compiled, so that they keep up, and linked only on request.
+file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/fuzz_*.c)
+foreach(source ${fuzz_sources})
+  get_filename_component(name ${source} NAME_WE)
+  if(EPICYCLE_FUZZ)
+    add_executable(${name} ${source})
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(${name} OBJECT ${source})
+  endif()
+  target_link_libraries(${name} PRIVATE epicycle_static)
+endforeach()
