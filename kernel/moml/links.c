@@ -58,6 +58,18 @@ static void join_relations(epi_loader *loader, epi_node *container, const epi_xm
     EPI_APPEND(loader->cx, b->inside, a);
 }
 
+/* Each input of an Assert has an output that a link may name without declaring it. */
+static void add_implied_port(epi_loader *loader, epi_node *container, const char *path) {
+    static const char infix[] = "._correspondingOutputPort_";
+    const char *at = strstr(path, infix);
+    if (!at) return;
+    epi_node *actor =
+        epi_node_find(container, EPI_ENTITY, epi_copy_text(loader->cx, path, (size_t)(at - path)));
+    if (actor && epi_has_trait(actor, EPI_OPEN) &&
+        epi_node_member(actor, EPI_PORT, at + strlen(infix)))
+        epi_add_port(loader, actor, at + 1, NULL)->flags |= EPI_NODE_OUTPUT;
+}
+
 void epi_read_link(epi_loader *loader, epi_node *container, const epi_xml *element) {
     epi_allow_attributes(loader, element,
                          "port relation relation1 relation2 insertAt insertInsideAt vertex");
@@ -65,6 +77,7 @@ void epi_read_link(epi_loader *loader, epi_node *container, const epi_xml *eleme
         join_relations(loader, container, element);
         return;
     }
+    add_implied_port(loader, container, epi_required(loader, element, "port"));
     epi_node *port = named_by(loader, container, element, "port", EPI_PORT);
     epi_node *relation = named_by(loader, container, element, "relation", EPI_RELATION);
     if (!port || !relation) return;

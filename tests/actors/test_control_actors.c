@@ -54,6 +54,15 @@ TEST(an_assertion_passes_its_inputs_on_or_shows_them) {
     CHECK_CONTAINS(FED("Assert expression='x > 0'", "x", "{-4}"), "x > 0 is false, x = -4");
 }
 
+TEST(a_link_may_name_an_output_of_an_assertion_undeclared) {
+    const outcome o = with_ramp("<entity name='A' class='Assert' expression='x >= 0'><port "
+                                "name='x' direction='input'/></entity>"
+                                "<connect from='Ramp.output' to='A.x'/><relation name='r'/>"
+                                "<link port='A._correspondingOutputPort_x' relation='r'/><link "
+                                "port='Out.input' relation='r'/>");
+    CHECK_TEXT(values_of(o, "Out.input[1]"), "0 1 2");
+}
+
 TEST(a_delayed_assignment_shows_at_the_next_tag) {
     const outcome o = simulate(
         "<model name='m'><director class='DE' stopTime='2.5'/><property name='x' value='-1'/>"

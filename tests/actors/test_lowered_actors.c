@@ -66,7 +66,7 @@ static const trial trials[] = {
 };
 
 /* The output is also integrated, so that its values within a step count. */
-static outcome run(const trial *t, bool plain) {
+static outcome run(const trial *t, const char *more, bool plain) {
     const int length = (int)strcspn(t->actor, " ");
     char xml[RIG_SIZE] = "";
     rig_add(
@@ -85,7 +85,7 @@ static outcome run(const trial *t, bool plain) {
         t->output);
     for (int i = 0; i < EPI_COUNT(t->inputs) && t->inputs[i]; i += 2)
         rig_add(xml, "<connect from='%s' to='A.%s'/>", t->inputs[i], t->inputs[i + 1]);
-    rig_add(xml, "</model>");
+    rig_add(xml, "%s</model>", more);
     return simulate(xml, &(simulation){.run.no_tape = plain});
 }
 
@@ -102,11 +102,27 @@ static bool agree(outcome a, outcome b, const char *signal) {
 
 TEST(the_tape_stands_in_exactly) {
     for (const trial *t = trials; t < trials + EPI_COUNT(trials); t++) {
-        const outcome taped = run(t, false), plain = run(t, true);
+        const outcome taped = run(t, "", false), plain = run(t, "", true);
         CHECK_TEXT(taped.error, "");
         if (!agree(taped, plain, "Out.input[0]") || !agree(taped, plain, "Out.input[1]"))
             CHECK_TEXT(t->actor, "the same result on the tape");
         if (taped.counters.tape_evaluations < taped.counters.steps)
             CHECK_TEXT(t->actor, "mostly on the tape");
+    }
+}
+
+TEST(an_input_that_is_not_on_the_tape_may_come_and_go) {
+    static const trial gated[] = {
+        {"Const value='0.1'", "output", {"gaps.output", "trigger"}},
+        {"Expression expression='a'", "output", {X, "a", "gaps.output", "unused"}},
+        {"BooleanMultiplexor",
+         "output",
+         {X, "trueInput", "gaps.output", "falseInput", LEFT, "select"}},
+    };
+    const char *gaps = "<entity name='gaps' class='LookupTable' table='{2.0}'/>"
+                       "<connect from='n.output' to='gaps.input'/>";
+    for (const trial *t = gated; t < gated + EPI_COUNT(gated); t++) {
+        const outcome taped = run(t, gaps, false), plain = run(t, gaps, true);
+        CU_ASSERT(agree(taped, plain, "Out.input[0]") && agree(taped, plain, "Out.input[1]"));
     }
 }
