@@ -3,15 +3,16 @@
 
 /* Posting */
 
-static int32_t priority_of(const epi_actor *self, const epi_de_slot *slot) {
+static inline int32_t priority_of(const epi_actor *self, const epi_de_slot *slot) {
     if (slot->priority < 0) return 0;
     const epi_value priority = self->run->params[slot->priority];
     return epi_is_present(priority) ? epi_integer(self->cx, priority) : 0;
 }
 
-static void post_later(epi_actor *self, int slot, epi_tag tag) {
+static inline void post_later(epi_actor *self, int slot, epi_tag tag) {
     epi_de_queue *q = &((epi_de_state *)self->state)->queue;
-    epi_de_post_later(self->cx, q, slot, priority_of(self, &epi_de_slots(q)[slot]), tag);
+    const epi_de_slot *s = &epi_de_slots(q)[slot];
+    epi_de_post_later(self->cx, q, s->merged, priority_of(self, s), tag);
 }
 
 /* A token that comes while no tag is being served, or at microstep 0, which is not for events. */
@@ -39,7 +40,8 @@ static void arrived(epi_actor *self, epi_channel *channel) {
     }
 }
 
-/* A clock that stands still, as in a refinement that is not active, may lag behind the outer one. */
+/* A clock that stands still, as in a refinement that is not active, may lag behind the outer one.
+ */
 static void hand_outward(epi_actor *self, epi_time t, int64_t microstep) {
     if (epi_outer_time(self, t) >= epi_now(self)) epi_request_outward(self, t, microstep);
 }
@@ -69,7 +71,7 @@ static void withdraw(epi_actor *self, epi_actor *child, epi_time t) {
 
 static epi_time next_time(epi_actor *self) {
     const epi_de_queue *q = &((epi_de_state *)self->state)->queue;
-    epi_time own = epi_de_next_actor(q) < 0 ? EPI_NEVER : self->inside->now.time;
+    epi_time own = epi_list_count(&q->present) ? self->inside->now.time : EPI_NEVER;
     if (epi_de_has_future(q)) own = epi_de_first_tag(q).time;
     if (!self->parent) return own;
     const epi_time outer = epi_local_time(self, epi_next_time(self->parent));
@@ -86,7 +88,7 @@ static epi_time upcoming(epi_actor *self) {
 /* Fires an actor, and again for as long as it is ready and has tokens waiting. */
 static void serve(epi_actor *child) {
     int64_t fruitless = 0;
-    for (int32_t fewest = INT32_MAX; !child->status.ended && epi_prefire(child);) {
+    for (int32_t fewest = INT32_MAX; epi_prefire(child);) {
         epi_fire(child);
         if (!epi_postfire(child) || child->status.waiting == 0) return;
         if (child->status.waiting < fewest)
@@ -110,18 +112,14 @@ static bool serve_tag(epi_actor *self, epi_de_state *s) {
     epi_run *run = self->run;
     self->inside->now = epi_de_first_tag(q);
     if (self->inside->now.microstep > 1) watch(self, s, self->inside->now.microstep, "microsteps");
-    epi_de_open_tag(self->cx, q);
     s->serving = true;
     epi_actor *child = NULL;
     /* Each slot may have a turn before any counts as repetition. */
     int64_t repeats = -(int64_t)q->slots.count;
-    for (int actor = epi_de_next_actor(q); actor >= 0; actor = epi_de_next_actor(q)) {
+    for (int actor = epi_de_open_tag(self->cx, q); actor >= 0; actor = epi_de_take(q)) {
         if (++repeats > 0) watch(self, s, repeats, "events at one tag");
-        do {
-            epi_de_take(q, 0);
-        } while (epi_de_next_actor(q) == actor);
         child = &run->actors[actor];
-        if (child == self) continue;
+        if (child == self || child->status.ended) continue;
         run->counters.events++;
         serve(child);
     }
@@ -206,8 +204,7 @@ bool epi_de_ready(epi_actor *self, void *state) {
     if (!self->parent) return true;
     s->between = s->serving = false; /* a modal model may have caught a failure in mid-tag */
     adopt_microstep(self);
-    while (has_event_by(&s->queue, self->inside->now.time - 1))
-        epi_de_remove(&s->queue.future, 0, epi_de_slots(&s->queue));
+    epi_de_drop_before(&s->queue, self->inside->now.time);
     return true;
 }
 

@@ -17,13 +17,13 @@ typedef struct {
     int32_t waiting;  /* it has an event in the present heap */
 } epi_de_slot;
 
-/* Ordered by (major, minor, serial). The first two are time and microstep in the future heap, and
- * depth and priority in the present one. */
+/* Ordered by (major, minor). In the future heap these are the time, and the microstep above the
+ * slot; in the present one, the depth above the priority, and the serial. */
 typedef struct {
     int64_t major;
-    int32_t minor, slot;
+    uint64_t minor;
     int64_t serial;
-    int64_t priority;
+    int32_t slot, priority;
 } epi_de_event;
 
 enum { EPI_DE_QUEUE_LISTS = 3 };
@@ -40,22 +40,23 @@ typedef struct {
 static inline epi_de_slot *epi_de_slots(const epi_de_queue *q) { return (void *)q->slots.items; }
 static inline epi_de_event *epi_de_events(const epi_list *heap) { return (void *)heap->items; }
 
+/* Compares as a subtraction with borrow does, since a branch here could not be predicted. */
 static inline bool epi_de_before(const epi_de_event *a, const epi_de_event *b) {
-    if (a->major != b->major) return a->major < b->major;
-    return a->minor != b->minor ? a->minor < b->minor : a->serial < b->serial;
+    return a->major - (a->minor < b->minor) < b->major;
 }
 
 /* Heaps. Those of these that take `slots` note each move there, unless it is NULL. */
 
-static inline void epi_de_place(epi_de_event *heap, size_t at, epi_de_event e, epi_de_slot *slots) {
-    heap[at] = e;
-    if (slots) slots[e.slot].place = (int32_t)at;
+static inline void epi_de_place(epi_de_event *heap, size_t at, const epi_de_event *e,
+                                epi_de_slot *slots) {
+    if (slots) slots[e->slot].place = (int32_t)at;
+    heap[at] = *e;
 }
 
 static inline void epi_de_rise(epi_de_event *heap, size_t at, epi_de_event e, epi_de_slot *slots) {
     for (; at > 0 && epi_de_before(&e, &heap[(at - 1) / 2]); at = (at - 1) / 2)
-        epi_de_place(heap, at, heap[(at - 1) / 2], slots);
-    epi_de_place(heap, at, e, slots);
+        epi_de_place(heap, at, &heap[(at - 1) / 2], slots);
+    epi_de_place(heap, at, &e, slots);
 }
 
 static inline void epi_de_push(epi_ctx *cx, epi_list *heap, epi_de_event e, epi_de_slot *slots) {
@@ -71,31 +72,36 @@ static inline void epi_de_remove(epi_list *heap, size_t at, epi_de_slot *slots) 
     for (size_t child = 2 * at + 1; child < last; at = child, child = 2 * at + 1) {
         child += epi_de_before(&events[child + 1], &events[child]);
         if (child == last) break;
-        epi_de_place(events, at, events[child], slots);
+        epi_de_place(events, at, &events[child], slots);
     }
     epi_de_rise(events, at, events[last], slots);
 }
 
 /* The present tag */
 
-/* Does nothing if the slot has an event waiting. */
+/* Does nothing if the slot, which must be a merged one, has an event waiting. */
 static inline void epi_de_post_now(epi_ctx *cx, epi_de_queue *q, int slot, int32_t priority,
                                    int64_t serial) {
     epi_de_slot *s = &epi_de_slots(q)[slot];
     if (s->waiting) return;
     s->waiting = true;
     s->serial = serial;
-    epi_de_push(cx, &q->present, (epi_de_event){s->depth, priority, slot, serial}, NULL);
+    const int64_t major = s->depth * (INT64_C(1) << 32) + priority;
+    epi_de_push(cx, &q->present, (epi_de_event){major, (uint64_t)serial, .slot = slot}, NULL);
 }
 
-/* The actor of the first event, or -1 if the tag is over. */
-static inline int epi_de_next_actor(const epi_de_queue *q) {
-    return q->present.count ? epi_de_slots(q)[epi_de_events(&q->present)->slot].actor : -1;
-}
-
-static inline void epi_de_take(epi_de_queue *q, size_t at) {
-    epi_de_slots(q)[epi_de_events(&q->present)[at].slot].waiting = false;
-    epi_de_remove(&q->present, at, NULL);
+/* Removes the first event, and those that directly follow it for the same actor. Returns that
+ * actor, or -1 if the tag is over. */
+static inline int epi_de_take(epi_de_queue *q) {
+    if (!q->present.count) return -1;
+    const epi_de_event *first = epi_de_events(&q->present);
+    epi_de_slot *slots = epi_de_slots(q);
+    const int actor = slots[first->slot].actor;
+    do {
+        slots[first->slot].waiting = false;
+        epi_de_remove(&q->present, 0, NULL);
+    } while (q->present.count && slots[first->slot].actor == actor);
+    return actor;
 }
 
 /* Later tags */
@@ -103,12 +109,14 @@ static inline void epi_de_take(epi_de_queue *q, size_t at) {
 static inline bool epi_de_has_future(const epi_de_queue *q) { return q->future.count > 0; }
 static inline epi_tag epi_de_first_tag(const epi_de_queue *q) {
     const epi_de_event *first = epi_de_events(&q->future);
-    return (epi_tag){first->major, first->minor};
+    return (epi_tag){first->major, (int64_t)(first->minor >> 32)};
 }
 
+/* The slot must be a merged one. */
 void epi_de_post_later(epi_ctx *cx, epi_de_queue *q, int slot, int32_t priority, epi_tag tag);
-/* Makes the events of the first tag present. */
-void epi_de_open_tag(epi_ctx *cx, epi_de_queue *q);
+/* Makes the events of the first tag present, and does epi_de_take. */
+int epi_de_open_tag(epi_ctx *cx, epi_de_queue *q);
+void epi_de_drop_before(epi_de_queue *q, epi_time t);
 void epi_de_withdraw_later(epi_de_queue *q, int slot, epi_tag tag);
 void epi_de_withdraw_now(epi_de_queue *q, int slot);
 void epi_de_clear(epi_de_queue *q);

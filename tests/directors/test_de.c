@@ -118,7 +118,7 @@ TEST(repeated_requests_make_one_event) {
     CU_ASSERT_EQUAL_FATAL(samples_of(o, "D.input[0]", &samples), 3000);
     CHECK_NEAR(samples[2999].time, 2999.5, 1e-9);
     /* A tick fires c, C and d, then C, d and D; and C fires once at its stop time. */
-    CU_ASSERT_EQUAL(o.counters.events, 6 * 3000 + 1);
+    CHECK_NEAR((double)o.counters.events, 6 * 3000 + 1, 0);
 }
 
 #define LOOP(through)                                                                              \

@@ -33,8 +33,8 @@ static void check_order(bench *b) {
     int64_t last = -1;
     while (epi_de_has_future(&b->queue)) {
         const epi_time time = epi_de_first_tag(&b->queue).time;
-        epi_de_open_tag(&b->cx, &b->queue);
-        for (int slot; (slot = epi_de_next_actor(&b->queue)) >= 0; epi_de_take(&b->queue, 0)) {
+        for (int slot = epi_de_open_tag(&b->cx, &b->queue); slot >= 0;
+             slot = epi_de_take(&b->queue)) {
             const int64_t key = (time * 3 + slot % 3) * (OPERATIONS + 1) + b->posted[time][slot];
             CU_ASSERT(b->posted[time][slot] && key > last);
             b->posted[time][slot] = 0;
