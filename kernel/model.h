@@ -63,7 +63,7 @@ typedef struct {
     int first_sender, senders;
     int param;        /* of an EPI_PARAMETER port, else -1 */
     int first_signal; /* of an EPI_RECORDED port, else -1 */
-    bool fed;         /* some channel has a sender */
+    bool fed;         /* some channel has a sender, other than an unfed input of the parent */
     /* Parameters of the port, or -1: its defaultValue (if not blank), and its dataflow rates. */
     int default_param, rate_param, initial_param;
     epi_typevar type;

@@ -179,7 +179,8 @@ static void lint_inputs(epi_elab *e, const epi_unit *unit) {
     const unsigned excused = EPI_OUT | EPI_OPTIONAL | EPI_MULTI | EPI_TRIGGER | EPI_PARAMETER;
     for (int p = 0; p < unit->port_count && !unit->director_node; p++) {
         const epi_port *port = &unit->ports[p];
-        if ((port->flags & (EPI_IN | excused)) == EPI_IN && !port->fed && port->default_param < 0)
+        if ((port->flags & (EPI_IN | excused)) == EPI_IN && !port->receivers &&
+            port->default_param < 0)
             epi_complain(e, EPI_FAULT_MODEL, &port->node->site,
                          "nothing feeds this input; connect it, or give it a defaultValue");
     }

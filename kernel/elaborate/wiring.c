@@ -133,12 +133,11 @@ static void enter(search *s, const epi_side *side, int channel) {
     EPI_APPEND(s->e->cx, s->stack, (place){bus->outlets, channel});
 }
 
-static void join(search *s, epi_port *port, int channel) {
+static void join(search *s, const epi_port *port, int channel) {
     epi_model *model = s->e->model;
     const int receiver = port->first_receiver + channel;
     EPI_APPEND(s->e->cx, model->senders.items[s->sender].receivers, receiver);
     EPI_APPEND(s->e->cx, model->receivers.items[receiver].senders, s->sender);
-    port->fed = true;
 }
 
 static void follow(search *s, const epi_terminal *from, int sent_on) {
@@ -176,6 +175,26 @@ static void add_senders(search *s, const epi_terminal *t) {
     }
 }
 
+/* An input of the enclosing composite feeds nothing unless it is fed itself. */
+static bool has_source(const epi_model *model, const epi_unit *unit, const epi_receiver *receiver) {
+    for (int i = 0; i < receiver->senders.count; i++) {
+        const epi_endpoint from = model->senders.items[receiver->senders.items[i]].at;
+        if (model->units.items[from.unit] != unit->parent || epi_port_at(model, from)->fed)
+            return true;
+    }
+    return false;
+}
+
+static void mark_fed(epi_elab *e, epi_unit *unit) {
+    const epi_model *model = e->model;
+    for (epi_port *port = unit->ports; port < unit->ports + unit->port_count; port++) {
+        for (int c = 0; c < port->receivers && !port->fed; c++)
+            port->fed = has_source(model, unit, &model->receivers.items[port->first_receiver + c]);
+        if (port->fed && port->param >= 0)
+            epi_elab_assigns(e, model->params.items[port->param].node);
+    }
+}
+
 void epi_wire(epi_elab *e) {
     const struct epi_netlist *net = e->netlist;
     epi_model *model = e->model;
@@ -186,11 +205,7 @@ void epi_wire(epi_elab *e) {
     search s = {e};
     for (int i = 0; i < net->terminals.count; i++)
         if (net->terminals.items[i]->unit) add_senders(&s, net->terminals.items[i]);
-    for (int i = 0; i < net->terminals.count; i++) {
-        const epi_terminal *t = net->terminals.items[i];
-        const epi_port *port = t->unit ? &t->unit->ports[t->port] : NULL;
-        t->node->slot = t->port;
-        if (port && port->fed && port->param >= 0)
-            epi_elab_assigns(e, model->params.items[port->param].node);
-    }
+    for (int i = 0; i < net->terminals.count; i++)
+        net->terminals.items[i]->node->slot = net->terminals.items[i]->port;
+    for (int i = 0; i < model->units.count; i++) mark_fed(e, model->units.items[i]);
 }

@@ -23,8 +23,8 @@ TEST(a_loop_rises_to_its_least_solution) {
     CONST("A", "9")                                                                                \
     CONST("B", "2")                                                                                \
     ACTOR("Q", "MultiplyDivide", "")                                                               \
-    ACTOR("P", "SequencePlotter", "") WIRE("A.output", "Q.multiply") WIRE("B.output", "Q.divide")  \
-        WIRE("Q.output", "P.input")
+    ACTOR("P", "SequencePlotter", "")                                                              \
+    WIRE("A.output", "Q.multiply") WIRE("B.output", "Q.divide") WIRE("Q.output", "P.input")
 
 TEST(backward_inference_changes_arithmetic) {
     CHECK_NEAR(final_value(simulate(SDF(1, QUOTIENT), NULL), "P.input[0]"), 4.0, 0);

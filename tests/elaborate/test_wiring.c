@@ -84,6 +84,17 @@ TEST(a_delay_inside_a_composite_breaks_a_loop) {
                     EPI_FAULT_NONE);
 }
 
+TEST(an_unconnected_input_of_a_composite_triggers_nothing) {
+    CHECK_TEXT(
+        shown(DE(SUB("S", "<director class='DE'/>" PORT("in", "input", "") PORT("out", "output", "")
+                              SUB("T", "<director class='DE'/>" PORT("in", "input", "")
+                                           PORT("out", "output", "") ACTOR("C", "DiscreteClock", "")
+                                               WIRE("in", "C.trigger") WIRE("C.output", "out"))
+                                  WIRE("in", "T.in") WIRE("T.out", "out"))
+                     WIRE("S.out", "Out.input"))),
+        "1 1 1");
+}
+
 TEST(lint_finds_unconnected_inputs) {
     const char *model = DE(ACTOR("A", "Scale", "") ACTOR("B", "Scale", ""));
     CU_ASSERT_EQUAL(simulate(model, NULL).fault, EPI_FAULT_NONE);
