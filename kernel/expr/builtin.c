@@ -219,7 +219,7 @@ static epi_value call_on_each(epi_ctx *cx, int id, const epi_value *arguments, i
 }
 
 epi_value epi_builtin_call(epi_ctx *cx, int id, const epi_value *arguments, int count) {
-    outline have[EPI_MOST_ARGUMENTS];
+    outline have[EPI_MOST_ARGUMENTS] = {{0}};
     if (count > EPI_MOST_ARGUMENTS) check_count(cx, id, count);
     for (int k = 0; k < count; k++) have[k] = outline_of_value(arguments[k]);
     const epi_builtin *v = choose(id, have, count);

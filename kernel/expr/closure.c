@@ -1,11 +1,14 @@
 /* Function tokens. One holds its own code, type and printed text, and so needs no model. */
 #include "kernel/expr/code.h"
 
-/* Writes a function's text as pieces: strings, and between them the indices of captures. */
+/* A function's text is a list of pieces, filled in when it is printed. A piece is a string, the
+ * index of a capture, or for a part that uses no argument, a tuple: the part's code, and then the
+ * pieces to print if that gives no value. */
 typedef struct {
     const epi_body_scope *body;
     epi_text text;
     EPI_VECTOR(epi_value) pieces;
+    bool is_within_part;
 } writer;
 
 static void write_expr(writer *w, const epi_expr *expr, const epi_binder *binder);
@@ -34,6 +37,33 @@ static bool write_if_bound(writer *w, const epi_expr *expr, const epi_binder *bi
     return true;
 }
 
+void epi_code_store(epi_ctx *cx, const epi_code *code, epi_value *tokens) {
+    const size_t size = (size_t)code->instruction_count * sizeof(epi_instruction);
+    tokens[0] = epi_string_of(cx, (const char *)code->instructions, size);
+    tokens[1] = epi_tuple(cx, code->constants, code->constant_count);
+    tokens[2] = epi_int(code->register_count);
+}
+
+static bool uses_no_argument(const epi_expr *expr, const epi_binder *binder) {
+    for (; expr->count; expr = expr->operands[0]) {
+        if (expr->form == EPI_EXPR_FUNCTION) return false;
+        for (int k = 1; k < expr->count; k++)
+            if (!uses_no_argument(expr->operands[k], binder)) return false;
+    }
+    return !expr->name || !epi_binds(binder, expr->name);
+}
+
+static void write_part(writer *w, const epi_expr *expr, const epi_binder *binder) {
+    epi_ctx *cx = w->text.cx;
+    writer part = {w->body, {.cx = cx}, .is_within_part = true};
+    for (int k = 0; k < EPI_CODE_TOKENS; k++) EPI_APPEND(cx, part.pieces, epi_absent());
+    epi_code_store(cx, epi_expr_compile(cx, expr, &w->body->scope), part.pieces.items);
+    write_expr(&part, expr, binder);
+    end_piece(&part);
+    end_piece(w);
+    EPI_APPEND(cx, w->pieces, epi_tuple(cx, part.pieces.items, part.pieces.count));
+}
+
 static void write_list(writer *w, const epi_expr *expr, const epi_binder *binder, const char *open,
                        const char *close) {
     const int first = expr->form == EPI_EXPR_CALL || expr->form == EPI_EXPR_MEMBER;
@@ -53,7 +83,9 @@ static void write_list(writer *w, const epi_expr *expr, const epi_binder *binder
 }
 
 static void write_binary(writer *w, const epi_expr *expr, const epi_binder *binder) {
-    const epi_spine spine = epi_spine_of(w->text.cx, expr);
+    epi_spine spine = epi_spine_of(w->text.cx, expr);
+    if (!w->is_within_part && uses_no_argument(spine.items[spine.count - 1]->operands[0], binder))
+        while (uses_no_argument(spine.items[spine.count - 1]->operands[1], binder)) spine.count--;
     for (int k = 0; k < spine.count; k++) put(w, "(");
     write_expr(w, spine.items[spine.count - 1]->operands[0], binder);
     for (int k = spine.count; k--;) {
@@ -92,6 +124,10 @@ static void write_call(writer *w, const epi_expr *expr, const epi_binder *binder
 
 static void write_expr(writer *w, const epi_expr *expr, const epi_binder *binder) {
     if (write_if_bound(w, expr, binder)) return;
+    if (expr->count && !w->is_within_part && uses_no_argument(expr, binder)) {
+        write_part(w, expr, binder);
+        return;
+    }
     switch (expr->form) {
     case EPI_EXPR_LITERAL: put(w, epi_print(w->text.cx, expr->value)); break;
     case EPI_EXPR_NAME: put(w, expr->name); break;
@@ -136,10 +172,42 @@ epi_value epi_function_template(epi_ctx *cx, const epi_expr *expr, const epi_sco
     const epi_type *result = epi_type_if_any(cx, expr->operands[count], &(*body)->scope);
     epi_box *box = epi_type_example(cx, epi_type_function(cx, types, count, result)).box;
     box->items[EPI_FUNCTION_TEXT] = text_of(*body);
-    box->items[EPI_FUNCTION_CODE] =
-        epi_string_of(cx, (const char *)code->instructions,
-                      (size_t)code->instruction_count * sizeof(epi_instruction));
-    box->items[EPI_FUNCTION_CONSTANTS] = epi_tuple(cx, code->constants, code->constant_count);
-    box->items[EPI_FUNCTION_REGISTERS] = epi_int(code->register_count);
+    epi_code_store(cx, code, box->items + EPI_FUNCTION_CODE);
     return epi_container(cx, EPI_FUNCTION, (uint32_t)count, box);
+}
+
+typedef struct {
+    epi_ctx *cx;
+    const epi_value *code, *captures;
+    const char *text;
+} evaluation;
+
+static void evaluate_part(void *arg) {
+    evaluation *e = arg;
+    const epi_code code = epi_code_load(e->code);
+    e->text = epi_print(e->cx, epi_code_run(e->cx, &code, &(epi_frame){e->captures}));
+}
+
+static void print_pieces(epi_text *text, const epi_box *pieces, uint32_t first,
+                         const epi_value *captures) {
+    for (uint32_t k = first; k < pieces->count; k++) {
+        const epi_value piece = pieces->items[k];
+        if (piece.kind != EPI_ARRAY) {
+            epi_text_printf(text, "%s",
+                            piece.kind == EPI_STRING
+                                ? epi_string_chars(piece)
+                                : epi_print(text->cx, captures[piece.integer]));
+            continue;
+        }
+        evaluation e = {text->cx, piece.box->items, captures};
+        if (epi_try_early(text->cx, evaluate_part, &e))
+            epi_text_printf(text, "%s", e.text);
+        else
+            print_pieces(text, piece.box, EPI_CODE_TOKENS, captures);
+    }
+}
+
+void epi_print_function(epi_text *text, epi_value function) {
+    const epi_value *items = function.box->items;
+    print_pieces(text, items[EPI_FUNCTION_TEXT].box, 0, items + EPI_FUNCTION_CAPTURES);
 }

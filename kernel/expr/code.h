@@ -59,6 +59,18 @@ struct epi_code {
 epi_value epi_perform(epi_ctx *cx, int op, int id, epi_value extra, const epi_value *arguments,
                       int count);
 
+/* Code as three tokens: its instructions, constants and number of registers. */
+enum { EPI_CODE_TOKENS = 3 };
+void epi_code_store(epi_ctx *cx, const epi_code *code, epi_value *tokens);
+static inline epi_code epi_code_load(const epi_value *tokens) {
+    return (epi_code){epi_box_bytes(tokens[0].box), tokens[1].box->items,
+                      .register_count = (int)tokens[2].integer};
+}
+
+/* epi_try for work done ahead of its time. It counts as failed too if it draws a random number or
+ * reads an element of the model, and leaves no trace of either. */
+bool epi_try_early(epi_ctx *cx, void (*body)(void *arg), void *arg);
+
 /* The function eval. */
 epi_value epi_eval_call(epi_ctx *cx, const char *text, const epi_scope *scope,
                         const epi_frame *frame);

@@ -62,8 +62,21 @@ static void perform(void *arg) {
     f->result = epi_perform(f->cx, f->op, f->id, f->extra, f->arguments, f->count);
 }
 
-/* Does the operation now, if its operands are constants. It is left to the run if it fails (the
- * run may never reach it), draws a random number, or reads an element of the model. */
+bool epi_try_early(epi_ctx *cx, void (*body)(void *arg), void *arg) {
+    const epi_object_ops *objects = cx->objects;
+    const uint64_t entropy = cx->entropy;
+    const bool used_entropy = cx->used_entropy;
+    cx->objects = NULL;
+    cx->used_entropy = false;
+    const bool is_settled = epi_try(cx, body, arg) && !cx->used_entropy;
+    cx->objects = objects;
+    cx->entropy = entropy;
+    cx->used_entropy = used_entropy;
+    return is_settled;
+}
+
+/* Does the operation now, if its operands are constants. One that fails is left to the run, which
+ * may never reach it. */
 static epi_value fold(compiler *c, int op, int id, epi_value extra, const epi_operand *operands,
                       int count) {
     epi_ctx *cx = c->cx;
@@ -72,17 +85,9 @@ static epi_value fold(compiler *c, int op, int id, epi_value extra, const epi_op
         if (!is_constant(operands[k])) return epi_absent();
     folding f = {cx, op, id, count, extra, EPI_NEW(cx, epi_value, count)};
     for (int k = 0; k < count; k++) f.arguments[k] = value_of(c, operands[k]);
-    const epi_object_ops *objects = cx->objects;
-    const uint64_t entropy = cx->entropy;
-    const bool used_entropy = cx->used_entropy;
-    cx->objects = NULL;
-    cx->used_entropy = false;
-    const bool is_settled = epi_try(cx, perform, &f) && !cx->used_entropy;
-    cx->objects = objects;
-    cx->entropy = entropy;
-    cx->used_entropy = used_entropy;
-    if (is_settled && count) c->constants.count = (int)epi_operand_index(operands[0]);
-    return is_settled ? f.result : epi_absent();
+    if (!epi_try_early(cx, perform, &f)) return epi_absent();
+    if (count) c->constants.count = (int)epi_operand_index(operands[0]);
+    return f.result;
 }
 
 static epi_operand operate(compiler *c, int op, int id, int reg, const epi_operand *operands,

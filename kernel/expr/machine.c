@@ -247,9 +247,7 @@ epi_value epi_apply(epi_ctx *cx, epi_value function, const epi_value *arguments,
         epi_raise(cx, "%s takes %u argument%s, not %d", epi_describe(cx, function), function.detail,
                   function.detail == 1 ? "" : "s", count);
     const epi_value *items = function.box->items;
-    const epi_code code = {epi_box_bytes(items[EPI_FUNCTION_CODE].box),
-                           items[EPI_FUNCTION_CONSTANTS].box->items,
-                           .register_count = (int)items[EPI_FUNCTION_REGISTERS].integer};
+    const epi_code code = epi_code_load(items + EPI_FUNCTION_CODE);
     enter_call(cx);
     const epi_value result =
         epi_code_run(cx, &code, &(epi_frame){items + EPI_FUNCTION_CAPTURES, arguments});

@@ -1,4 +1,4 @@
-/* The methods of tokens. Positions in a string count characters, not bytes. */
+/* The methods of tokens. Positions in a string count UTF-16 units, as in Ptolemy II. */
 #include "kernel/base/regex.h"
 #include "kernel/expr/builtin.h"
 #include "kernel/value/fix.h"
@@ -29,9 +29,11 @@ static epi_value fix_value(epi_ctx *cx, const epi_value *a, int option) {
 
 /* Strings */
 
+static int next_units(const char **text) { return 1 + (epi_utf8_next(text) > UINT16_MAX); }
+
 static int characters(const char *from, const char *to) {
     int count = 0;
-    for (; from < to; count++) epi_utf8_next(&from);
+    while (from < to) count += next_units(&from);
     return count;
 }
 
@@ -52,9 +54,10 @@ static epi_value substring(epi_ctx *cx, const epi_value *a, int option) {
         epi_raise(cx, "cannot take characters %d to %d of %s, which has %d", (int)from, (int)to,
                   epi_describe(cx, a[0]), (int)size);
     const char *start = epi_string_chars(a[0]);
-    for (int64_t k = 0; k < from; k++) epi_utf8_next(&start);
+    int64_t position = 0;
+    while (position < from) position += next_units(&start);
     const char *end = start;
-    for (int64_t k = from; k < to; k++) epi_utf8_next(&end);
+    while (position < to) position += next_units(&end);
     return epi_string_of(cx, start, (size_t)(end - start));
 }
 

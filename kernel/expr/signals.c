@@ -119,13 +119,17 @@ static epi_value convolve(epi_ctx *cx, const epi_value *a, int option) {
     return m && n ? epi_array_in(cx, result.box) : result;
 }
 
+/* Of 2^order points, if an order is given. */
 static epi_value fourier_transform(epi_ctx *cx, const epi_value *a, int option) {
+    enum { HIGHEST_ORDER = 24 };
     const size_t length = (size_t)epi_length(cx, a[0]);
-    if (!length) return a[0];
-    size_t size = 1;
-    while (size < length) size *= 2;
+    if (a[1].integer < 0 || a[1].integer > HIGHEST_ORDER)
+        epi_raise(cx, "the order of an FFT must be from 0 to %d, not %d", HIGHEST_ORDER,
+                  (int)a[1].integer);
+    size_t size = (size_t)1 << a[1].integer;
+    while (!epi_is_present(a[1]) && size < length) size *= 2;
     double *parts = EPI_NEW(cx, double, 2 * size);
-    for (size_t k = 0; k < length; k++)
+    for (size_t k = 0; k < length && k < size; k++)
         epi_complex_parts(cx, a[0].box->items[k], &parts[2 * k], &parts[2 * k + 1]);
     gsl_fft_complex_radix2_forward(parts, 1, size);
     epi_box *box = epi_container_new(cx, size);
@@ -179,6 +183,7 @@ const epi_builtin epi_signal_functions[] = {
     {"convolve", "DD>D", convolve},
     {NULL, "CC>C", convolve},
     {"FFT", "C>C", fourier_transform},
+    {NULL, "Ci>C", fourier_transform},
     {"generateRectangularWindow", "i>D", window, RECTANGULAR},
     {"generateBartlettWindow", "i>D", window, BARTLETT},
     {"generateHammingWindow", "i>D", window, HAMMING},

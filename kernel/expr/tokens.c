@@ -68,17 +68,18 @@ static int radix_of(epi_ctx *cx, epi_value given, int otherwise) {
 
 /* `option` is the kind. */
 static epi_value parse(epi_ctx *cx, const epi_value *a, int option) {
-    const char *text = epi_trim(cx, epi_string_chars(a[0])), *end;
+    const char *text = epi_string_chars(a[0]), *end;
     epi_value v;
     bool fits = true;
     if (option == EPI_DOUBLE) {
+        text = epi_trim(cx, text);
         v = epi_double(epi_strtod(text, &end));
     } else {
         char *stop;
         errno = 0;
         const int64_t i = strtoll(text, &stop, radix_of(cx, a[1], 10));
         v = epi_whole(option, i);
-        fits = !errno && v.integer == i;
+        fits = !errno && v.integer == i && *text > ' ';
         end = stop;
     }
     if (end == text || *end || !fits)

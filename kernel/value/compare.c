@@ -120,7 +120,7 @@ static bool alike(const likeness *test, epi_value a, epi_value b) {
     case EPI_MATRIX: return matrices_alike(test, a, b);
     case EPI_RECORD:
     case EPI_UNION: return records_alike(test, a, b);
-    case EPI_FUNCTION: return epi_identical(a, b);
+    case EPI_FUNCTION: return epi_same(epi_print(test->cx, a), epi_print(test->cx, b));
     default: epi_raise_operands(test->cx, test->operation, a, b);
     }
 }

@@ -115,35 +115,65 @@ static epi_decimal rounded_to(double x, int count) {
 }
 
 static epi_decimal from_whole(uint64_t whole, int scale) {
-    char digits[20];
-    int first = sizeof digits;
-    for (; whole; whole /= 10) digits[--first] = (char)('0' + whole % 10);
-    epi_decimal d = {.count = (int)sizeof digits - first};
-    memcpy(d.digits, digits + first, (size_t)d.count);
-    d.exponent = scale + d.count - 1;
+    enum { ROOM = 20, HALF = 8 };
+    char digits[2 * ROOM] = "";
+    /* Two short chains of divisions overlap in the processor, where one long one cannot. */
+    uint32_t high = (uint32_t)(whole / 100000000), low = (uint32_t)(whole % 100000000);
+    for (int k = ROOM - 1; k >= ROOM - HALF; k--, high /= 10, low /= 10) {
+        digits[k] = (char)('0' + low % 10);
+        digits[k - HALF] = (char)('0' + high % 10);
+    }
+    int first = ROOM - 2 * HALF;
+    if (high) digits[--first] = (char)('0' + high);
+    while (digits[first] == '0') first++;
+    epi_decimal d = {.count = ROOM - first, .exponent = scale + ROOM - first - 1};
+    memcpy(d.digits, digits + first, ROOM);
     return trimmed(d);
 }
 
-/* a·b / 2^shift, with the last bit set if that is not whole. */
-static uint64_t sticky_product(uint64_t a, uint64_t b, int shift) {
-    __extension__ const unsigned __int128 product = (unsigned __int128)a * b,
-                                          kept = product >> shift;
-    return (uint64_t)kept | (kept << shift != product);
+__extension__ typedef unsigned __int128 wide;
+
+/* A power of five up to 5^324, least limb first. */
+typedef struct {
+    uint64_t limbs[13];
+    int count;
+} big;
+
+static void raise_five(big *b, int power) {
+    b->count = 1;
+    b->limbs[0] = power_of_five(power % EXACT_FIVES);
+    for (; power >= EXACT_FIVES; power -= EXACT_FIVES) {
+        const uint64_t factor = power_of_five(EXACT_FIVES);
+        wide carry = 0;
+        for (int k = 0; k < b->count; k++, carry >>= 64)
+            b->limbs[k] = (uint64_t)(carry += (wide)b->limbs[k] * factor);
+        if (carry) b->limbs[b->count++] = (uint64_t)carry;
+    }
 }
 
-/* Giulietti's Schubfach method, over the range where 128 bits make it exact with no table. The
+/* a·b / 2^shift, with the last bit set if that is not whole, which only a decides as b is odd. */
+static uint64_t sticky_product(uint64_t a, const big *b, int shift) {
+    wide top = 0;
+    const int last = shift / 64;
+    for (int k = 0; k <= last; k++) top = (top >> 64) + (wide)a * b->limbs[k];
+    if (last + 1 < b->count) top += (wide)(a * b->limbs[last + 1]) << 64;
+    return (uint64_t)(top >> shift % 64) | (shift > __builtin_ctzll(a));
+}
+
+/* Giulietti's Schubfach method, in exact arithmetic, for normal numbers that have a fraction. The
  * rounding interval is scaled to hold at least one whole number and at most one multiple of ten. */
 static bool shortest_quickly(double x, epi_decimal *d) {
     uint64_t bits;
     memcpy(&bits, &x, sizeof bits);
     const uint64_t hidden = UINT64_C(1) << 52, c = (bits & (hidden - 1)) | hidden, open = c & 1;
     const int q = (int)(bits >> 52) - 1075;
-    if (q >= 0) return false;
+    if (q >= 0 || x <= DBL_MIN) return false;
     const int p = (-q * 1262611 + (c == hidden ? 524031 : 0) + (1 << 22) - 1) >> 22;
-    if (p > EXACT_FIVES) return false;
-    const uint64_t five = power_of_five(p), middle = sticky_product(4 * c, five, -q - p),
-                   low = sticky_product(4 * c - 2 + (c == hidden), five, -q - p) + open,
-                   high = sticky_product(4 * c + 2, five, -q - p) - open;
+    big five;
+    raise_five(&five, p);
+    const uint64_t middle = sticky_product(4 * c, &five, -q - p),
+                   low = sticky_product(4 * c - 2 + (c == hidden), &five, -q - p) + open,
+                   high = sticky_product(4 * c + 2, &five, -q - p) - open;
     const uint64_t below = middle / 4, tens = below / 10 * 10;
     uint64_t best = below + (middle % 4 + below % 2 > 2);
     if (low <= 4 * tens)
@@ -179,8 +209,15 @@ static size_t spell(double x, epi_decimal d, notation form, char *text) {
         *p++ = (char)(k >= 0 && k < d.count ? d.digits[k] : '0');
         if (k == units) *p++ = '.';
     }
+    if (form == SCIENTIFIC) {
+        const int size = abs(d.exponent);
+        *p++ = 'E';
+        if (d.exponent < 0) *p++ = '-';
+        if (size >= 100) *p++ = (char)('0' + size / 100);
+        if (size >= 10) *p++ = (char)('0' + size / 10 % 10);
+        *p++ = (char)('0' + size % 10);
+    }
     *p = '\0';
-    if (form == SCIENTIFIC) p += snprintf(p, sizeof "E-324", "E%d", d.exponent % 1000);
     return (size_t)(p - text);
 }
 

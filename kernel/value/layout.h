@@ -93,12 +93,14 @@ int epi_record_find(epi_value record, const char *label);
 /* The items of a function, whose `detail` is its number of arguments. */
 enum {
     EPI_FUNCTION_SIGNATURE, /* a tuple: an example of each argument's type, and of the result's */
-    EPI_FUNCTION_TEXT,      /* a tuple of strings, with the index of a capture for each gap */
+    EPI_FUNCTION_TEXT,      /* a tuple of the pieces of its printed form */
     EPI_FUNCTION_CODE,      /* a string of instructions; absent if it only names a type */
     EPI_FUNCTION_CONSTANTS, /* a tuple */
     EPI_FUNCTION_REGISTERS, /* an int */
     EPI_FUNCTION_CAPTURES,  /* from here on, the values of the other names in the body */
 };
+/* The expression language provides this, since it runs code. */
+void epi_print_function(epi_text *text, epi_value function);
 
 /* The start of a long text, for an error message. */
 const char *epi_abridge(epi_ctx *cx, const char *text);

@@ -76,17 +76,6 @@ static void print_items(epi_text *text, epi_value v, const char *open, const cha
     add(text, close);
 }
 
-static void print_function(epi_text *text, const epi_value *items) {
-    const epi_box *pieces = items[EPI_FUNCTION_TEXT].box;
-    for (uint32_t k = 0; k < pieces->count; k++) {
-        const epi_value piece = pieces->items[k];
-        if (piece.kind == EPI_STRING)
-            add(text, epi_string_chars(piece));
-        else
-            print_value(text, items[EPI_FUNCTION_CAPTURES + piece.integer]);
-    }
-}
-
 static const char *object_text(epi_ctx *cx, epi_value v) {
     if (!v.integer) return "object(null)";
     if (!cx->objects) epi_raise(cx, "an element of the model cannot be printed here");
@@ -131,7 +120,7 @@ static void print_value(epi_text *text, epi_value v) {
                     v.detail == EPI_ORDERED ? "]" : "}");
         break;
     case EPI_UNION: print_items(text, v, "{|", "|}"); break;
-    case EPI_FUNCTION: print_function(text, v.box->items); break;
+    case EPI_FUNCTION: epi_print_function(text, v); break;
     default: add(text, v.kind == EPI_ABSENT ? "absent" : "unknown");
     }
 }

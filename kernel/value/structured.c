@@ -48,7 +48,7 @@ static epi_value matrix_product(epi_ctx *cx, epi_value a, epi_value b) {
 
 static epi_value on_matrices(epi_ctx *cx, epi_operator op, epi_value a, epi_value b) {
     if (!epi_kind_fits(a.kind, EPI_MATRIX) || !epi_kind_fits(b.kind, EPI_MATRIX) ||
-        (op >= EPI_DIVIDE && b.kind == EPI_MATRIX))
+        (op >= EPI_DIVIDE && b.kind == EPI_MATRIX && b.box->count > 1))
         return epi_absent();
     const sequence x = sequence_of(cx, &a, EPI_MATRIX), y = sequence_of(cx, &b, EPI_MATRIX);
     if (x.step && y.step) {

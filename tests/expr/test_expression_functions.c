@@ -82,6 +82,7 @@ TEST(statistics_and_signals) {
           "{{0.6, 0.8}, {2.5, 5.0}, {2.0, 5.0, 5.0}, {2.5, 0.0}}");
     GIVES("{convolve({1,1},{1,2}), upsample({1,2},2), downsample({1,2,3},2)}",
           "{{1.0, 3.0, 2.0}, {1.0, 0.0, 2.0, 0.0}, {1.0, 3.0}}");
+    GIVES("{abs(FFT({1,2,3}, 1)), abs(FFT({1}, 2))}", "{{3.0, 1.0}, {1.0, 1.0, 1.0, 1.0}}");
     GIVES("within(FFT({1,2,3}), {6, -2-2i, 2, -2+2i}, 1e-15)", "true");
     GIVES("{generateHammingWindow(3), generateHanningWindow(3), generateBartlettWindow(5)}",
           "{{0.08, 1.0, 0.08}, {0.0, 1.0, 0.0}, {0.0, 0.5, 1.0, 0.5, 0.0}}");
@@ -116,6 +117,7 @@ TEST(types_records_and_text) {
     GIVES("eval(\"n\" + \"+1\")", "4");
     GIVES("{parseInt(\"-12\"), parseDouble(\"1e2\")}", "{-12.0, 100.0}");
     FAILS("parseInt(\"3000000000\")", "cannot read");
+    FAILS("parseInt(' 1')", "cannot read");
     FAILS("parseDouble(\"1,5\")", "cannot read");
     GIVES("{toHexString(-1), toBinaryString(5), toOctalString(8L), toString(-255,16), "
           "toString(1.0/3)}",
@@ -131,13 +133,16 @@ TEST(string_methods) {
           "\"abc\".matches(\"b\"), \"\".isEmpty()}",
           "{true, false, true, false, true}");
     GIVES("\"a,b,,c,,\".split(\",\")", "{\"a\", \"b\", \"\", \"c\"}");
+    GIVES("'😀ab'.substring(2, 3) + '😀'.length", "\"a2\"");
     FAILS("\"abc\".substring(4)", "cannot take characters");
 }
 
 TEST(closures) {
     GIVES("function(y:double) y*n", "(function(y:double) (y*3))");
     GIVES("function(a) function(b, n) a ? -x : {b, n}(0)",
-          "(function(a) (function(b, n) (a?(-2.5):{b, n}(0))))");
+          "(function(a) (function(b, n) (a?-2.5:{b, n}(0))))");
+    GIVES("function(y) n*2+1+y+n/0+random()", "(function(y) (((7+y)+(3/0))+random()))");
+    GIVES("(function(y) y*{n,1})==(function(y) y*{3,1})", "true");
     GIVES("(function(a) function(b) a*b+n)(2)(5)", "13");
     GIVES("(function(sin) sin(1))({4,5})", "5");
     GIVES("(function(motor) motor.speed)({speed=1})", "1");
