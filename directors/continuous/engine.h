@@ -95,11 +95,17 @@ void epi_engine_flush(epi_engine *e);
 static inline void epi_engine_moved(epi_engine *e) { e->computed = EPI_EVALUATE_NOTHING; }
 /* Brings the registers up to date. */
 void epi_engine_compute(epi_engine *e, epi_extent extent);
+/* Whether a watch or an alarm may call for a sleeper to be woken. */
+bool epi_engine_is_alarmed(const epi_engine *e, epi_extent extent);
 /* Makes the cells that the last evaluation touched unknown again. */
 void epi_engine_forget(epi_engine *e);
 /* Loads the parameters, if any has been assigned. Returns whether a register changed. */
 bool epi_engine_load_params(epi_engine *e);
-void epi_engine_wake_due(epi_engine *e);
+void epi_engine_wake_requesters(epi_engine *e);
+static inline void epi_engine_wake_due(epi_engine *e) {
+    if (epi_first_breakpoint(e->state).time <= e->self->inside->now.time)
+        epi_engine_wake_requesters(e);
+}
 void epi_engine_wake_all(epi_engine *e);
 
 static inline int epi_engine_rank_at(const epi_engine *e, int position) {

@@ -133,6 +133,20 @@ static void fire_awake(epi_engine *e, epi_extent extent) {
     }
 }
 
+bool epi_engine_is_alarmed(const epi_engine *e, epi_extent extent) {
+    const double *r = e->registers;
+    const epi_watches w = e->watches;
+    bool alarmed = false;
+#pragma GCC unroll 4
+    for (int i = 0; i < w.count; i++) {
+        const double level = r[w.level[i]];
+        alarmed |= 0 >= (w.previous[i] - level) * (r[w.input[i]] - level);
+    }
+    const int count = extent == EPI_EVALUATE_ALL ? e->alarms.count : e->alarms.shaping;
+    for (int i = 0; i < count; i++) alarmed |= r[e->alarms.condition[i]] > 0;
+    return alarmed;
+}
+
 static void wake_alarmed(epi_engine *e, epi_extent extent) {
     const double *r = e->registers;
     const epi_watches *w = &e->watches;
@@ -155,7 +169,8 @@ void epi_engine_evaluate(epi_engine *e, epi_extent extent, epi_feeding feeding) 
         if (e->stale) epi_engine_wake_all(e);
     }
     epi_engine_compute(e, e->awake_shapers ? EPI_EVALUATE_ALL : extent);
-    wake_alarmed(e, extent);
+    if ((e->watches.count || e->alarms.count) && epi_engine_is_alarmed(e, extent))
+        wake_alarmed(e, extent);
     epi_engine_wake_due(e);
     if (extent == EPI_EVALUATE_ALL ? !e->awake_count && !boundary->count : !e->awake_shapers)
         return;

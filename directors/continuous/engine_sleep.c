@@ -52,9 +52,8 @@ void epi_engine_wake_all(epi_engine *e) {
 
 static void wake_rank(void *engine, int rank) { epi_engine_wake(engine, rank); }
 
-void epi_engine_wake_due(epi_engine *e) {
-    const epi_time now = e->self->inside->now.time;
-    if (epi_first_breakpoint(e->state).time <= now) epi_visit_due(e->state, now, wake_rank, e);
+void epi_engine_wake_requesters(epi_engine *e) {
+    epi_visit_due(e->state, e->self->inside->now.time, wake_rank, e);
 }
 
 /* Loading */

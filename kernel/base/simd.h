@@ -1,0 +1,22 @@
+/* Loops over doubles, four at a time. Each lane is rounded as a scalar would be. */
+#ifndef EPI_KERNEL_SIMD_H
+#define EPI_KERNEL_SIMD_H
+
+#include <stdint.h>
+
+enum { EPI_LANES = 4 };
+typedef double epi_lanes __attribute__((vector_size(32), aligned(8), may_alias));
+typedef int64_t epi_lane_bits __attribute__((vector_size(32)));
+#define EPI_LANES_AT(address) (*(epi_lanes *)(address))
+
+/* Compiles a function also for AVX2, which is picked at start-up where the processor has it. */
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) &&                            \
+    !defined(__SANITIZE_THREAD__)
+#define EPI_WIDE __attribute__((target_clones("avx2", "default")))
+#else
+#define EPI_WIDE
+#endif
+
+#define EPI_INLINE __attribute__((always_inline)) static inline
+
+#endif
