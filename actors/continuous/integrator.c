@@ -54,7 +54,8 @@ static void fire(epi_actor *a, void *data) {
     s->x.has_rate = epi_present(a, DERIVATIVE);
     if (!s->x.has_rate) return;
     s->x.rate = epi_in_real(a, DERIVATIVE);
-    if (!isfinite(s->x.rate))
+    /* An accurate solver tries again with a shorter step. */
+    if (!isfinite(s->x.rate) && !(epi_step_of(a)->locates && epi_step_of(a)->early))
         epi_fail(a, "its derivative is %s", isnan(s->x.rate) ? "NaN" : "infinite");
 }
 

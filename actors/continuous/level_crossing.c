@@ -1,10 +1,9 @@
 /* Turns the crossing of a level into an event, one microstep later. */
-#include "kernel/lower.h"
+#include "kernel/lower/lowering.h"
 #include "kernel/stepping.h"
 
 enum { TRIGGER, OUTPUT };
 enum { LEVEL, VALUE, DIRECTION, TOLERANCE };
-enum { BOTH, RISING, FALLING };
 
 static const epi_port_def ports[] = {
     [TRIGGER] = {"trigger", EPI_IN | EPI_LATE, "double"},
@@ -30,8 +29,8 @@ static void start(epi_actor *a, void *data) { *(state *)data = (state){.input = 
 static bool has_crossed(const epi_actor *a, epi_watch u, double level) {
     if (!((u.previous - level) * (u.latest - level) < 0 || u.latest == level)) return false;
     const int direction = epi_param_choice(a, DIRECTION);
-    return (u.latest > u.previous && direction != FALLING) ||
-           (u.latest < u.previous && direction != RISING);
+    return (u.latest > u.previous && direction != EPI_FALLING) ||
+           (u.latest < u.previous && direction != EPI_RISING);
 }
 
 static void fire(epi_actor *a, void *data) {
@@ -75,7 +74,9 @@ static int guards(epi_actor *a, double *values) {
 
 static bool lower(epi_lowering *l, epi_actor *a) {
     state *s = a->state;
-    epi_lower_watch(l, &s->input, epi_lower_in(l, TRIGGER, 0), epi_lower_param(l, LEVEL));
+    const bool may_turn = a->run->model->params.items[a->unit->first_param + DIRECTION].varies;
+    epi_lower_crossing(l, &s->input, epi_lower_in(l, TRIGGER, 0), epi_lower_param(l, LEVEL),
+                       may_turn ? EPI_EITHER_WAY : (epi_direction)epi_param_choice(a, DIRECTION));
     return true;
 }
 

@@ -9,6 +9,7 @@
 #include "directors/fixed_point/fixed_point.h"
 #include "kernel/lower.h"
 #include "kernel/stepping.h"
+#include "kernel/zeno.h"
 
 enum {
     EPI_INITIAL_STEP,
@@ -25,7 +26,11 @@ typedef struct {
     epi_list breakpoints; /* a heap of epi_breakpoint */
     epi_list requested;   /* by rank: the child's latest request, so that repeats are dropped */
     epi_list memory;      /* the stepper's own */
+    epi_zeno zeno;
     epi_step step;
+    double accuracy;       /* the absolute tolerance of an accurate solver */
+    epi_time scheduled;    /* the latest time at which a step has ended on a breakpoint */
+    epi_time notable;      /* a step that ends at this time is next to an event */
     double size;           /* of the next step; 0 for a discrete iteration */
     epi_tag start;         /* of the step in progress */
     int64_t commits;       /* counted only if they are limited */
@@ -63,6 +68,12 @@ typedef struct {
 
 static inline const epi_continuous_plan *epi_plan_of(const epi_actor *self) { return self->plan; }
 
+/* Whether the model sets one of the director's parameters. */
+static inline bool epi_is_given(const epi_actor *self, int param) {
+    return self->run->model->params.items[self->unit->first_param + param].node->flags &
+           EPI_NODE_GIVEN;
+}
+
 /* plan.c */
 void epi_continuous_prepare(epi_elab *e, epi_unit *unit);
 
@@ -91,6 +102,10 @@ void epi_visit_due(const epi_continuous *s, epi_time t, void (*visit)(void *user
 typedef enum { EPI_INPUTS_ABSENT, EPI_INPUTS_READ } epi_feeding;
 void epi_evaluate_discretely(epi_actor *self, epi_feeding feeding);
 void epi_begin_step(epi_actor *self);
+/* The rest of the step, after its first stage. */
+void epi_take_step(epi_actor *self);
+/* epi_finish_iteration for a root that has taken a step. */
+void epi_finish_step(epi_actor *self);
 /* Commits, moves on a microstep, and decides the next size. */
 void epi_finish_iteration(epi_actor *self);
 /* The size to try after `taken`, within the breakpoints and the stop time. */
@@ -107,6 +122,33 @@ extern const epi_stepper epi_rk23_stepper, epi_rk45_stepper;
 bool epi_child_objects(epi_actor *child, const epi_step *step, double *size);
 /* The size to try again with, given the least that the children proposed. */
 double epi_refined_size(epi_actor *self, double proposed);
+
+/* accurate/stepper.c */
+
+extern const epi_stepper epi_dopri5_stepper, epi_rk8pd_stepper, epi_bdf_stepper, epi_euler_stepper,
+    epi_rk4_stepper;
+
+/* grid.c */
+
+/* The first of the times origin + k spacing, in ticks, that is after t. */
+epi_time epi_grid_after(const epi_actor *self, epi_time origin, double spacing, epi_time t);
+/* Records the grid before `end`. `visit` puts the engine at a time within the step. */
+void epi_record_grid(epi_actor *self, epi_time end, void (*visit)(void *user, epi_time t),
+                     void *user);
+/* Takes a step with a compatible solver, and records the grid within it. */
+void epi_step_on_grid(epi_actor *self, const epi_stepper *stepper);
+void epi_finish_step_on_grid(epi_actor *self);
+/* Forgets the part of a step that has been abandoned. */
+void epi_withdraw_grid(epi_actor *self, epi_time from);
+
+/* stalls.c */
+
+/* An actor's guard has caused an event, at a time of the root's. */
+void epi_note_event(epi_actor *root, epi_actor *actor, epi_time t);
+void epi_note_request(epi_actor *self, epi_actor *child, epi_time t);
+/* A step has just been taken. */
+void epi_note_step(epi_actor *root);
+_Noreturn void epi_fail_standstill(epi_actor *self);
 
 /* nested.c and embedded.c: the hooks for those placements */
 

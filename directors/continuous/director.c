@@ -45,8 +45,7 @@ static void fire_top_level(epi_actor *self, epi_continuous *s) {
         return;
     }
     epi_begin_step(self);
-    const epi_stepper *stepper = epi_plan_of(self)->stepper;
-    stepper->step(self, stepper);
+    epi_take_step(self);
 }
 
 static void fire(epi_actor *self, void *state) {
@@ -60,7 +59,10 @@ static void fire(epi_actor *self, void *state) {
 static void commit(epi_actor *self, void *state) {
     switch (placement_of(self)) {
     case EPI_TOP_LEVEL:
-        epi_finish_iteration(self);
+        if (((epi_continuous *)state)->size == 0)
+            epi_finish_iteration(self);
+        else
+            epi_finish_step(self);
         if (!self->inside->now.microstep) self->inside->now.microstep = 1;
         break;
     case EPI_NESTED: epi_nested_commit(self); break;
@@ -88,6 +90,7 @@ static epi_time request(epi_actor *self, epi_actor *child, epi_time t, int64_t m
                          latest->microstep == tag.microstep;
     if (tag.time > now.time) *latest = tag;
     if (!repeats && tag.time != EPI_NEVER) epi_add_breakpoint(self, tag, child->rank);
+    if (!repeats) epi_note_request(self, child, tag.time);
     return tag.time;
 }
 
@@ -139,7 +142,7 @@ const epi_class epi_continuous_director_class = {
            "event as a constructive fixed point.",
     .traits = EPI_NON_STRICT,
     EPI_PARAMS(params),
-    .state = EPI_SHAPE(epi_continuous, 0, 4),
+    .state = EPI_SHAPE(epi_continuous, 0, 6),
     .prepare = epi_continuous_prepare,
     .start = start,
     .ready = ready,

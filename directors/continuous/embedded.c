@@ -27,11 +27,14 @@ void epi_embedded_prepare(epi_actor *self) {
         s->size = epi_seconds(self, outer - s->start.time);
         s->pending = false;
         s->redoing = s->size > 0;
+        s->notable = outer;
+        epi_withdraw_grid(self, outer);
         epi_roll_back(self);
         epi_engine_begin(self->cache);
         return;
     }
     const epi_time next = epi_local_time(self, epi_next_time(self->parent));
+    s->notable = next;
     if (next < epi_time_add(s->start.time, epi_time_nearest(s->size, self->run->resolution)))
         s->size = next > now->time ? epi_seconds(self, next - now->time) : 0;
 }
@@ -58,8 +61,7 @@ void epi_embedded_fire(epi_actor *self) {
     } else {
         epi_begin_step(self);
         if (!s->redoing) epi_pass_outputs(self);
-        const epi_stepper *stepper = epi_plan_of(self)->stepper;
-        stepper->step(self, stepper);
+        epi_take_step(self);
     }
 }
 
@@ -72,6 +74,10 @@ void epi_embedded_commit(epi_actor *self) {
     ask(self, t);
     s->pending = !s->catching_up && t > outer && s->size != 0;
     if (s->pending) return;
+    const bool has_stepped = s->size != 0;
     if (s->catching_up) s->size = s->step.size = 0;
-    epi_finish_iteration(self);
+    if (has_stepped)
+        epi_finish_step(self);
+    else
+        epi_finish_iteration(self);
 }

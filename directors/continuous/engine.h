@@ -108,6 +108,18 @@ static inline void epi_engine_wake_due(epi_engine *e) {
 }
 void epi_engine_wake_all(epi_engine *e);
 
+/* What the tape says that one of the director's own receivers holds. */
+epi_value epi_engine_predicted(const epi_engine *e, const epi_channel *c);
+
+/* A state's derivative in the latest evaluation. */
+static inline double epi_engine_rate(const epi_engine *e, int i) {
+    const epi_lowered_variable *v = &e->lowering->variables.items[i];
+    const epi_actor *child = v->actor;
+    while (child->parent != e->self) child = child->parent;
+    return e->lowering->children[child->rank].restless ? v->variable->rate
+                                                       : e->registers[e->rate_registers[i]];
+}
+
 static inline int epi_engine_rank_at(const epi_engine *e, int position) {
     return e->plan->schedule.firing[position];
 }

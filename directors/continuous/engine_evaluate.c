@@ -16,7 +16,7 @@ static int place_of(const epi_engine *e, const epi_channel *c) {
     return c->index - e->self->unit->first_receiver;
 }
 
-static epi_value predicted(const epi_engine *e, const epi_channel *c) {
+epi_value epi_engine_predicted(const epi_engine *e, const epi_channel *c) {
     const epi_kind kind = e->lowering->waves[c->index - e->lowering->first_receiver].kind;
     if (kind <= EPI_UNKNOWN) return (epi_value){.kind = kind};
     const double x = e->registers[e->wave_registers[place_of(e, c)]];
@@ -29,7 +29,7 @@ static void fill_from_tape(const epi_engine *e, epi_channel *c, int position) {
     const int source = e->plan->schedule.sources[place_of(e, c)];
     if (source >= 0 && e->self->children[source]->asleep &&
         e->plan->schedule.slots[source].position < position)
-        c->token = predicted(e, c);
+        c->token = epi_engine_predicted(e, c);
 }
 
 static void fill_inputs(const epi_engine *e, const epi_actor *child, int position) {
@@ -40,7 +40,7 @@ static void wake_surprised(epi_engine *e, const epi_ints *receivers) {
     for (int i = 0; i < receivers->count; i++) {
         const epi_channel *c = &e->self->run->channels[receivers->items[i]];
         if (!c->reader->asleep || c->reader == e->self) continue;
-        const epi_value expected = predicted(e, c);
+        const epi_value expected = epi_engine_predicted(e, c);
         if (expected.kind == EPI_UNKNOWN) continue;
         if (c->token.kind != expected.kind ||
             (epi_is_present(expected) && c->token.integer != expected.integer))

@@ -21,14 +21,33 @@ void epi_evaluate_discretely(epi_actor *self, epi_feeding feeding) {
 void epi_begin_step(epi_actor *self) {
     const epi_continuous *s = self->state;
     describe_stage_zero(self, s->size);
-    const epi_extent extent = self->parent ? EPI_EVALUATE_ALL : EPI_EVALUATE_RATES;
-    epi_engine_evaluate(self->cache, extent, EPI_INPUTS_ABSENT);
+    const bool is_seen = self->parent || self->run->settings.interval > 0;
+    epi_engine_evaluate(self->cache, is_seen ? EPI_EVALUATE_ALL : EPI_EVALUATE_RATES,
+                        EPI_INPUTS_ABSENT);
+}
+
+void epi_take_step(epi_actor *self) {
+    const epi_stepper *stepper = epi_plan_of(self)->stepper;
+    if (self->run->settings.interval > 0 && !stepper->locates)
+        epi_step_on_grid(self, stepper);
+    else
+        stepper->step(self, stepper);
+    epi_note_step(self);
+}
+
+void epi_finish_step(epi_actor *self) {
+    if (self->run->settings.interval > 0)
+        epi_finish_step_on_grid(self);
+    else
+        epi_finish_iteration(self);
 }
 
 double epi_next_size(epi_actor *self, double taken) {
     const epi_continuous *s = self->state;
     const epi_clock *clock = self->inside;
     double size = epi_plan_of(self)->stepper->next_size(self, taken);
+    if (s->zeno.is_due && self->run->settings.stop_at_zeno && s->zeno.due > clock->now.time)
+        size = fmin(size, epi_seconds(self, s->zeno.due - clock->now.time));
     const epi_time breakpoint = epi_first_breakpoint(s).time;
     if (breakpoint != EPI_NEVER) {
         const double to_breakpoint = epi_seconds(self, breakpoint - clock->now.time);
@@ -58,9 +77,7 @@ void epi_finish_iteration(epi_actor *self) {
     else
         epi_engine_commit(epi_engine_of(self));
     self->cx->site = self->site;
-    if (now->microstep >= self->run->settings.max_microsteps)
-        epi_fail(self, "time stands still: %lld microsteps have passed at this instant",
-                 (long long)now->microstep);
+    if (now->microstep >= self->run->settings.max_microsteps) epi_fail_standstill(self);
     now->microstep = s->size == 0 ? now->microstep + 1 : 0;
     if (is_done(self)) epi_end(self);
     s->size = self->status.ended ? 0 : epi_next_size(self, s->size);

@@ -1,7 +1,9 @@
 /* What a Continuous director works out before any run. */
 #include "directors/continuous/continuous.h"
 
-static const epi_stepper *const steppers[] = {&epi_rk23_stepper, &epi_rk45_stepper};
+static const epi_stepper *const steppers[] = {
+    &epi_rk23_stepper, &epi_rk45_stepper,  &epi_dopri5_stepper, &epi_rk8pd_stepper,
+    &epi_bdf_stepper,  &epi_euler_stepper, &epi_rk4_stepper};
 
 static const epi_stepper *choose_stepper(epi_elab *e, const epi_unit *root) {
     epi_ctx *cx = epi_elab_ctx(e);

@@ -130,10 +130,15 @@ void epi_lower_rate(epi_lowering *l, epi_variable *variable, epi_wave rate) {
 }
 
 void epi_lower_watch(epi_lowering *l, epi_watch *watch, epi_wave input, epi_wave level) {
+    epi_lower_crossing(l, watch, input, level, EPI_EITHER_WAY);
+}
+
+void epi_lower_crossing(epi_lowering *l, epi_watch *watch, epi_wave input, epi_wave level,
+                        epi_direction direction) {
     if (!l->second_pass || epi_wave_is_absent(input)) return;
     const epi_term seen = while_active(l, real_term(l, input), NAN);
     EPI_APPEND(l->cx, l->child->watchers,
-               (epi_watcher){watch, l->actor, seen, real_term(l, level)});
+               (epi_watcher){watch, l->actor, seen, real_term(l, level), direction});
 }
 
 static void limit_steps(epi_lowering *l, epi_term longest) {

@@ -12,14 +12,9 @@ static void span_receivers(const epi_actor *composite, int *first, int *end) {
         if (composite->children[i]->inside) span_receivers(composite->children[i], first, end);
 }
 
-static bool shares_steps(const epi_actor *a) {
-    const epi_domain domain = a->inside ? a->def->directing->domain : EPI_DOMAIN_OTHER;
-    return domain == EPI_DOMAIN_CONTINUOUS || domain == EPI_DOMAIN_MODAL ||
-           domain == EPI_DOMAIN_CASE;
-}
-
 static void gather_variables(epi_lowering *l, epi_actor *a) {
-    for (int i = 0; shares_steps(a) && i < a->child_count; i++) gather_variables(l, a->children[i]);
+    for (int i = 0; epi_shares_steps(a) && i < a->child_count; i++)
+        gather_variables(l, a->children[i]);
     if (!a->def->stepping || !a->def->stepping->variables) return;
     epi_variable *variables;
     const int count = a->def->stepping->variables(a, &variables);

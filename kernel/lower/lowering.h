@@ -21,10 +21,17 @@ typedef struct {
     size_t size;
 } epi_assumption;
 
+typedef enum { EPI_EITHER_WAY, EPI_RISING, EPI_FALLING } epi_direction;
+
+/* epi_lower_watch, for an actor that ignores crossings in the other direction. */
+void epi_lower_crossing(epi_lowering *l, epi_watch *watch, epi_wave input, epi_wave level,
+                        epi_direction direction);
+
 typedef struct {
     epi_watch *watch;
     const epi_actor *actor;
     epi_term input, level; /* the input is NaN while the actor is inactive */
+    epi_direction direction;
 } epi_watcher;
 
 typedef struct {
@@ -80,6 +87,17 @@ struct epi_lowering {
     epi_term active;
     epi_table leaves; /* by the address that they stand for */
 };
+
+static inline epi_domain epi_domain_of_director(const epi_actor *a) {
+    return a->inside ? a->def->directing->domain : EPI_DOMAIN_OTHER;
+}
+
+/* Whether what is inside an actor takes part in the steps of a Continuous director around it. */
+static inline bool epi_shares_steps(const epi_actor *a) {
+    const epi_domain domain = epi_domain_of_director(a);
+    return domain == EPI_DOMAIN_CONTINUOUS || domain == EPI_DOMAIN_MODAL ||
+           domain == EPI_DOMAIN_CASE;
+}
 
 /* Everything is allocated in cx->arena. All waves start unknown, except those of receivers that
  * nothing inside feeds, which are absent; all children start restless. */

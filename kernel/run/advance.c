@@ -1,4 +1,5 @@
 /* Driving the top level: set up, start, iterate, finish. */
+#include "kernel/run/forecast.h"
 #include "kernel/run/internal.h"
 
 #include <time.h>
@@ -94,6 +95,7 @@ static void iterate(epi_run *run) {
         epi_postfire(top);
     }
     run->instant_iterations = epi_now(top) == before ? run->instant_iterations + 1 : 0;
+    if (epi_list_count(&run->forecasts)) epi_forecast_release(run, epi_now(top));
     if (epi_list_count(&run->deferred)) epi_apply_deferred(run);
     if (++run->counters.iterations == run->settings.iterations || top->status.ended ||
         is_past_stop_time(top))

@@ -21,6 +21,7 @@ void epi_visit_state(epi_run *run, epi_state_visitor *visit, void *user) {
         visit(user, &run->beneath[i], EPI_TOKEN_SHAPE);
         visit(user, &run->pinned[i], plain(sizeof(bool)));
     }
+    visit(user, &run->forecasts, (epi_shape)EPI_SHAPE(epi_list, 0, 1));
     visit(user, &run->deferred, (epi_shape)EPI_SHAPE(epi_list, 0, 1));
 }
 

@@ -1,4 +1,5 @@
 /* Sending tokens to receivers, across composite boundaries, and to the record. */
+#include "kernel/run/forecast.h"
 #include "kernel/run/internal.h"
 
 static epi_endpoint endpoint_of(const epi_channel *c) {
@@ -17,7 +18,13 @@ void epi_observe(epi_actor *a, int port, int channel, epi_value v) {
     const epi_observer *observer = &a->run->observer;
     if (!observer->record || !epi_is_present(v)) return;
     const epi_tag tag = {epi_global_now(a), a->clock->has_microsteps ? a->clock->now.microstep : 0};
-    observer->record(observer->user, a->unit->ports[port].first_signal + channel, tag, v);
+    const int signal = a->unit->ports[port].first_signal + channel;
+    if (a->run->sampler && epi_is_sampled(a, port)) {
+        epi_forecast_add(a->run, (epi_forecast){v, tag, signal, a->run->sampler->unit->index});
+        return;
+    }
+    if (epi_list_count(&a->run->forecasts)) epi_forecast_release(a->run, tag.time);
+    observer->record(observer->user, signal, tag, v);
 }
 
 static void observe_channel(const epi_channel *c, epi_value v) {

@@ -30,6 +30,7 @@ typedef struct {
     int64_t steps;    /* accepted so far */
     int64_t stiff_checks;
     int64_t accepted_order, journal_steps;
+    int64_t has_sampled; /* a guard could not be bounded, and that has been said */
 } epi_ode_memory;
 
 /* One step. */

@@ -14,7 +14,7 @@
 enum { MAX_BOUNDS = 4000, LEAST_PROGRESS = 1000, BLIND_SAMPLES = 256 };
 
 typedef struct {
-    epi_watch *watch;
+    epi_watch_list *watch;
     const epi_leap *leap;
     epi_time start, span;
     double resolution;
@@ -23,11 +23,11 @@ typedef struct {
     epi_sighting found;
 } search;
 
-static int place_of(const epi_watch *watch, epi_term term) {
+static int place_of(const epi_watch_list *watch, epi_term term) {
     return epi_tape_register(watch->tape, term);
 }
 
-void epi_watch_prepare(epi_ctx *cx, epi_watch *watch) {
+void epi_watch_prepare(epi_ctx *cx, epi_watch_list *watch) {
     epi_ints terms = {0};
     for (int i = 0; i < watch->guards.count; i++) {
         epi_guard *guard = &watch->guards.items[i];
@@ -42,7 +42,7 @@ void epi_watch_prepare(epi_ctx *cx, epi_watch *watch) {
     watch->enclosures = EPI_NEW(cx, epi_enclosure, epi_tape_size(watch->tape));
 }
 
-void epi_watch_arm(epi_watch *watch) {
+void epi_watch_arm(epi_watch_list *watch) {
     if (!watch->all) return;
     const double *registers = watch->registers;
     epi_program_run(watch->all, watch->registers);
@@ -75,7 +75,7 @@ static epi_interval state_range(const epi_leap *leap, int state) {
 }
 
 static void bound_all(const search *s) {
-    epi_watch *watch = s->watch;
+    epi_watch_list *watch = s->watch;
     for (int i = 0; i < watch->all->leaf_count; i++) {
         const int place = place_of(watch, watch->all->leaves[i]);
         const double held = watch->registers[place];
@@ -111,7 +111,7 @@ static epi_enclosure enclose_state(const epi_leap *leap, int state, double centr
 }
 
 static const epi_enclosure *enclose(search *s, epi_time first, epi_time last) {
-    const epi_watch *watch = s->watch;
+    const epi_watch_list *watch = s->watch;
     const epi_program *cone = s->guard->cone;
     const double radius = (double)(last - first) / 2, centre = (double)(first - s->start) + radius;
     const double time[] = {s->leap->t0 + centre * s->resolution, radius * s->resolution};
@@ -232,8 +232,8 @@ static void follow(search *s) {
     }
 }
 
-epi_sighting epi_watch_search(epi_watch *watch, const epi_leap *leap, epi_time start, epi_time end,
-                              double resolution) {
+epi_sighting epi_watch_search(epi_watch_list *watch, const epi_leap *leap, epi_time start,
+                              epi_time end, double resolution) {
     search s = {watch, leap, start, end - start, resolution, .found = {end}};
     if (!watch->all) return s.found;
     if (s.span > 1) bound_all(&s);

@@ -26,22 +26,23 @@ typedef struct {
     epi_program *all;
     epi_interval *ranges;
     epi_enclosure *enclosures;
-} epi_watch;
+} epi_watch_list;
 
 /* Completes a watch whose first four members are set, once the tape is sealed. */
-void epi_watch_prepare(epi_ctx *cx, epi_watch *watch);
+void epi_watch_prepare(epi_ctx *cx, epi_watch_list *watch);
 /* Notes where each guard stands. The registers must hold the start of the step. */
-void epi_watch_arm(epi_watch *watch);
+void epi_watch_arm(epi_watch_list *watch);
 
 typedef struct {
     epi_time time;          /* where the step must end */
     const epi_guard *guard; /* whose event is at that tick, or NULL */
     const epi_guard *blind; /* one that could only be sampled, or NULL */
+    bool is_early;          /* the event is at the next tick */
 } epi_sighting;
 
 /* Searches the ticks after `start` up to `end`, which the leap's dense output spans. */
-epi_sighting epi_watch_search(epi_watch *watch, const epi_leap *leap, epi_time start, epi_time end,
-                              double resolution);
+epi_sighting epi_watch_search(epi_watch_list *watch, const epi_leap *leap, epi_time start,
+                              epi_time end, double resolution);
 
 /* The states at a tick of that span. */
 static inline double epi_leap_state(const epi_leap *leap, int state, epi_time elapsed,

@@ -1,0 +1,122 @@
+/* Evaluating the model for a solver, from its tape and from restless actors. */
+#include "directors/continuous/accurate/solver.h"
+
+static void gather(const epi_solver *solver, const int *places, double *f) {
+    const double *registers = solver->watch.registers;
+    for (int i = 0, stride = solver->ode.stride; i < stride; i += EPI_LANES)
+        *(epi_lanes *)(f + i) = (epi_lanes){registers[places[i]], registers[places[i + 1]]};
+}
+
+/* Puts the engine at an inner stage, with the states that its trial registers hold. */
+static void move_engine(epi_engine *e, epi_time t) {
+    e->state->step.stage = 1;
+    e->state->step.early = true;
+    e->self->inside->now = (epi_tag){t, 0};
+    epi_engine_moved(e);
+    if (!e->awake_shapers) return;
+    EPI_FOR_EACH_BIT (position, &e->awake) {
+        const epi_lowered_child *child = &e->lowering->children[epi_engine_rank_at(e, position)];
+        for (int i = child->first_variable; i < child->first_variable + child->variable_count;
+             i++) {
+            epi_variable *v = e->lowering->variables.items[i].variable;
+            v->trial = e->trial[i];
+            v->has_rate = false;
+        }
+    }
+}
+
+static void read_restless_rates(const epi_solver *solver, double *f) {
+    for (int k = 0; k < solver->restless_states.count; k++) {
+        const int i = solver->restless_states.items[k];
+        const epi_variable *v = solver->engine->lowering->variables.items[i].variable;
+        f[i] = v->has_rate ? v->rate : 0;
+    }
+}
+
+static void fire_for_rates(const epi_solver *solver, double t, double *f) {
+    epi_engine *e = solver->engine;
+    if (epi_ode_irregular(&solver->ode, solver->ode.x) >= 0) return;
+    memcpy(e->trial, solver->ode.x, (size_t)e->count * sizeof *f);
+    /* Time moves in ticks, and an inner stage must not pass for the start of the step. */
+    const epi_time tick = epi_time_nearest(t, e->self->run->resolution);
+    move_engine(e, tick <= solver->start ? solver->start + 1
+                   : tick < solver->end  ? tick
+                                         : solver->end);
+    epi_engine_evaluate(e, EPI_EVALUATE_RATES, EPI_INPUTS_ABSENT);
+    read_restless_rates(solver, f);
+}
+
+static void run_tape(const epi_solver *solver, double t, double *f) {
+    double *registers = solver->watch.registers;
+    registers[solver->watch.time_place] = t;
+    epi_program_run(solver->rates, registers);
+    gather(solver, solver->rate_places, f);
+    solver->engine->self->run->counters.tape_evaluations++;
+    if (!solver->live_rates || epi_ode_irregular(&solver->ode, f) < 0) return;
+    /* A frozen branch may be undefined beyond its switch, as in sqrt(max(x, 0)). */
+    epi_program_run(solver->live_rates, registers);
+    gather(solver, solver->live_rate_places, f);
+}
+
+void epi_solver_rates(epi_ode *ode, double t, double *f) {
+    const epi_solver *solver = (epi_solver *)ode;
+    run_tape(solver, t, f);
+    if (solver->restless_states.count) fire_for_rates(solver, t, f);
+}
+
+void epi_solver_jacobian(epi_ode *ode, double t, double *matrix) {
+    const epi_solver *solver = (epi_solver *)ode;
+    solver->watch.registers[solver->watch.time_place] = t;
+    epi_program_hold(solver->rates, solver->watch.registers, solver->series);
+    for (int j = 0; j < ode->n; j++)
+        epi_program_partials(solver->rates, solver->series, j + 1, matrix + j, (size_t)ode->n);
+}
+
+/* Returns whether any register changed. */
+static bool transfer(const epi_transfers *list, const double *from, double *to) {
+    bool changed = false;
+    for (const epi_transfer *t = list->items; t && t < list->items + list->count; t++) {
+        changed |= memcmp(&to[t->to], &from[t->from], sizeof *to) != 0;
+        to[t->to] = from[t->from];
+    }
+    return changed;
+}
+
+void epi_solver_load(epi_solver *solver, epi_time t) {
+    const epi_engine *e = solver->engine;
+    epi_leap *leap = &solver->leap;
+    double *registers = solver->watch.registers;
+    const double seconds = epi_seconds(e->self, t);
+    bool changed = !solver->is_fresh || t != solver->end;
+    for (int i = 0; i < e->count; i++) {
+        changed |= memcmp(&leap->x1[i], &e->trial[i], sizeof(double)) != 0;
+        solver->ode.x[i] = leap->x0[i] = e->trial[i];
+    }
+    registers[solver->watch.time_place] = seconds;
+    changed |= transfer(&solver->holds, e->registers, registers);
+    if (solver->switch_values) {
+        epi_program_run(solver->switch_values, registers);
+        changed |= transfer(&solver->switches, registers, registers);
+    }
+    if (changed)
+        run_tape(solver, seconds, leap->f0);
+    else
+        epi_ode_copy(&solver->ode, leap->f0, leap->f1);
+    read_restless_rates(solver, leap->f0);
+    epi_watch_arm(&solver->watch);
+    solver->start = t;
+    solver->is_fresh = false;
+}
+
+void epi_solver_visit(epi_solver *solver, epi_time t) {
+    epi_engine *e = solver->engine;
+    epi_leap *leap = &solver->leap;
+    if (t == solver->end) {
+        for (int i = 0; i < e->count; i++) e->trial[i] = leap->x1[i];
+    } else {
+        if (!leap->degree) solver->method->interpolate(leap);
+        const double s = (double)(t - solver->start) / (double)(solver->end - solver->start);
+        for (int i = 0; i < e->count; i++) e->trial[i] = epi_leap_value(leap, i, s);
+    }
+    move_engine(e, t);
+}

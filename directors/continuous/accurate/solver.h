@@ -1,0 +1,60 @@
+/* An accurate solver at work on an engine's model. It is a cache, made anew after each lowering.
+ *
+ * What is on the engine's tape is copied to a tape of the solver's own, where it is smooth between
+ * events. What is not is evaluated by firing actors. The division follows who is restless, never
+ * who happens to be awake, so that results do not depend on sleep. */
+#ifndef EPI_DIRECTORS_ACCURATE_SOLVER_H
+#define EPI_DIRECTORS_ACCURATE_SOLVER_H
+
+#include "directors/continuous/accurate/watch.h"
+#include "directors/continuous/engine.h"
+#include "kernel/tape/series.h"
+
+/* Two registers, of which `to` is loaded from `from` at the start of each step. */
+typedef struct {
+    int from, to;
+} epi_transfer;
+typedef EPI_VECTOR(epi_transfer) epi_transfers;
+typedef EPI_VECTOR(epi_actor *) epi_actors;
+
+typedef struct {
+    epi_ode ode;
+    epi_leap leap;
+    const epi_method *method;
+    epi_engine *engine;
+    epi_watch_list watch;
+
+    epi_program *rates, *live_rates; /* the second ignores the switches, and is NULL if none */
+    int *rate_places, *live_rate_places;
+    epi_program *switch_values;
+    epi_transfers holds;    /* from the engine's registers */
+    epi_transfers switches; /* within the solver's own */
+    epi_series *series;
+
+    epi_ints restless_states;
+    epi_actors guarded;    /* restless actors that have guards */
+    epi_actors suggesting; /* restless children that limit steps */
+
+    /* The latest leap spans these ticks. */
+    epi_time start, end;
+    bool is_fresh; /* its x1 and f1 still agree with the registers */
+} epi_solver;
+
+/* system.c */
+epi_solver *epi_solver_of(epi_engine *e, const epi_method *method);
+
+/* rates.c */
+void epi_solver_rates(epi_ode *ode, double t, double *f);
+void epi_solver_jacobian(epi_ode *ode, double t, double *matrix);
+/* Starts a leap at the engine's trial states. */
+void epi_solver_load(epi_solver *solver, epi_time t);
+/* Moves the engine to a tick of the latest leap. */
+void epi_solver_visit(epi_solver *solver, epi_time t);
+
+/* sampled_guards.c */
+/* The guards of the restless actors as of the latest evaluation, or NULL if there are none. */
+const double *epi_solver_read_guards(const epi_solver *solver);
+/* The first tick up to `end` at which one of them has changed side, or EPI_NEVER. */
+epi_time epi_solver_sample_guards(epi_solver *solver, const double *at_start, epi_time end);
+
+#endif

@@ -1,0 +1,193 @@
+/* One step of a Continuous director under an accurate solver: leap, find the first event, and end
+ * there. */
+#include "directors/continuous/accurate/solver.h"
+
+/* Where the model sets no maxStepSize, a step may be this fraction of the run. */
+#define DEFAULT_STEP_PER_RUN 0.01
+
+static epi_ode_memory *memory_of(epi_actor *self) {
+    epi_continuous *s = self->state;
+    if (!s->memory.count) {
+        epi_list_resize(self->cx, &s->memory, (epi_shape)EPI_SHAPE(epi_ode_memory, 0, 2), 1);
+        const double size = epi_param_real(self, EPI_INITIAL_STEP);
+        ((epi_ode_memory *)s->memory.items)->size = fmax(size, self->run->resolution);
+    }
+    return epi_list_at(&s->memory, 0);
+}
+
+static const epi_actor *actor_of(const epi_solver *solver, int state) {
+    return solver->engine->lowering->variables.items[state].actor;
+}
+
+static double fixed_step(const epi_actor *self) {
+    const double step = self->run->settings.step;
+    return step > 0 ? step : epi_param_real(self, EPI_INITIAL_STEP);
+}
+
+/* Fixed steps keep to their grid, whatever events come between. */
+static epi_time next_fixed_time(const epi_actor *self, epi_time now) {
+    const epi_time next = epi_grid_after(self, self->inside->start, fixed_step(self), now);
+    return next > now ? next : now + 1;
+}
+
+static epi_time within(const epi_actor *self, epi_time limit, epi_time start, double size) {
+    if (!(size > 0 && size < epi_seconds(self, limit - start))) return limit;
+    const epi_time ticks = epi_time_nearest(size, self->run->resolution);
+    return ticks >= limit - start ? limit : start + (ticks ? ticks : 1);
+}
+
+static epi_time limit_of(const epi_solver *solver, epi_time start) {
+    epi_engine *e = solver->engine;
+    const epi_time breakpoint = epi_first_breakpoint(e->state).time;
+    if (start >= EPI_NEVER / 2)
+        epi_fail(e->self,
+                 "time has run out of ticks; set a stop time, or a coarser timeResolution");
+    epi_time limit = breakpoint > start && breakpoint != EPI_NEVER ? breakpoint : EPI_NEVER / 2;
+    limit = within(e->self, limit, start, e->state->size);
+    if (e->state->redoing) return limit;
+    for (int i = 0; i < solver->suggesting.count; i++) {
+        epi_actor *a = solver->suggesting.items[i];
+        limit = within(e->self, limit, start, a->def->stepping->suggest(a));
+    }
+    for (int i = 0; i < e->limits.count; i++)
+        limit = within(e->self, limit, start, e->registers[e->limits.items[i].longest]);
+    return limit;
+}
+
+static _Noreturn void fail(const epi_solver *solver, epi_leap_result result) {
+    const epi_actor *self = solver->engine->self, *a = actor_of(solver, result.culprit);
+    const epi_leap *leap = &solver->leap;
+    const double x = leap->x0[result.culprit], rate = leap->f0[result.culprit];
+    self->inside->now.time = solver->start;
+    if (!isfinite(x)) epi_fail(a, "its state is %s", isnan(x) ? "NaN" : "infinite");
+    if (!isfinite(rate)) epi_fail(a, "its derivative is %s", isnan(rate) ? "NaN" : "infinite");
+    if (!solver->method->order)
+        epi_fail(
+            a,
+            "its state or its derivative overflows or becomes NaN in the next step (they are %g "
+            "and %g); if the true solution is finite, use a smaller --step, or --solver bdf",
+            x, rate);
+    if (result.verdict == EPI_LEAP_IRREGULAR)
+        epi_fail(a,
+                 "its state or its derivative overflows or becomes NaN right after this time, "
+                 "however short the step (they are %g and %g); check the domain of what feeds it",
+                 x, rate);
+    epi_fail(a,
+             "the step size has collapsed to %.3g s, where its state is %g and its derivative %g; "
+             "the solution may escape to infinity here, or the tolerances may be too tight%s",
+             leap->memory->size, x, rate,
+             solver->method == &epi_bdf ? "" : "; for a stiff model use --solver bdf");
+}
+
+static void check_stiffness(epi_solver *solver) {
+    const epi_actor *self = solver->engine->self;
+    /* Steps that are nearly as long as they may be cost nothing worth a warning. */
+    if (solver->leap.memory->size * 10 > solver->engine->state->size) return;
+    const int state = epi_leap_stiffness(&solver->leap, solver->method);
+    if (state < 0) return;
+    epi_warn(self->cx, actor_of(solver, state)->site,
+             "the model is stiff: near time %.6g stability holds the steps of %s to %.3g s; "
+             "--solver bdf would be faster",
+             solver->leap.t1, solver->method->name, solver->leap.memory->size);
+}
+
+static void leap(epi_solver *solver, epi_time start, epi_time limit) {
+    epi_actor *self = solver->engine->self;
+    if (!solver->method->order) {
+        const epi_time next = next_fixed_time(self, start);
+        if (next < limit) limit = next;
+    }
+    solver->start = start;
+    solver->end = limit;
+    const epi_leap_result result =
+        epi_leap_take(&solver->leap, solver->method, start, limit, self->run->resolution);
+    self->run->counters.steps++;
+    self->run->counters.rejected_steps += result.rejections;
+    if (result.verdict != EPI_LEAP_TAKEN) fail(solver, result);
+    solver->end = result.end;
+    solver->is_fresh = !solver->restless_states.count;
+}
+
+/* The abandoned step has shown that there is no event before the limit. */
+static void redo(epi_solver *solver, epi_time limit) {
+    for (leap(solver, solver->start, limit); solver->end < limit;
+         leap(solver, solver->end, limit)) {
+        epi_ode_copy(&solver->ode, solver->leap.x0, solver->leap.x1);
+        epi_ode_copy(&solver->ode, solver->leap.f0, solver->leap.f1);
+    }
+}
+
+static void warn_of_blindness(const epi_solver *solver, const epi_guard *guard) {
+    if (solver->leap.memory->has_sampled) return;
+    solver->leap.memory->has_sampled = true;
+    epi_warn(solver->ode.cx, guard->actor->site,
+             "near time %.6g a guard stays too close to zero, or moves too fast, to be bounded, so "
+             "it is only sampled; a smaller maxStepSize samples it more finely",
+             solver->leap.t0);
+}
+
+static epi_sighting find_event(epi_solver *solver, const double *restless_guards) {
+    epi_sighting found = {solver->end};
+    if (solver->watch.all) {
+        if (solver->end - solver->start > 1) solver->method->interpolate(&solver->leap);
+        found = epi_watch_search(&solver->watch, &solver->leap, solver->start, solver->end,
+                                 solver->engine->self->run->resolution);
+    }
+    if (found.blind) warn_of_blindness(solver, found.blind);
+    const epi_time sampled =
+        restless_guards ? epi_solver_sample_guards(solver, restless_guards, found.time) : EPI_NEVER;
+    if (sampled < found.time) return (epi_sighting){sampled};
+    /* Those who watch a signal jump get to see it on both sides. */
+    found.is_early = found.guard && found.guard->jumps && found.time - solver->start > 1;
+    found.time -= found.is_early;
+    return found;
+}
+
+static void visit(void *solver, epi_time t) { epi_solver_visit(solver, t); }
+
+static void step(epi_actor *self, const epi_stepper *stepper) {
+    epi_engine *e = self->cache;
+    epi_continuous *s = e->state;
+    epi_solver *solver = epi_solver_of(e, stepper->method);
+    const epi_time start = s->start.time;
+    epi_engine_compute(e, EPI_EVALUATE_ALL);
+    const epi_time limit = limit_of(solver, start);
+    const double *restless_guards = solver->guarded.count ? epi_solver_read_guards(solver) : NULL;
+    solver->leap.memory = memory_of(self);
+    epi_solver_load(solver, start);
+
+    epi_sighting found = {limit};
+    if (s->redoing) {
+        redo(solver, limit);
+    } else {
+        leap(solver, start, limit);
+        found = find_event(solver, restless_guards);
+        check_stiffness(solver);
+    }
+    s->step.size = s->size = epi_seconds(self, found.time - start);
+    const bool switches = found.guard && !found.guard->from;
+    if (switches) s->notable = found.time;
+    s->accuracy = solver->ode.atol;
+    if (self->run->settings.interval > 0 && !s->redoing)
+        epi_record_grid(self, found.time, visit, solver);
+    epi_solver_visit(solver, found.time);
+    s->step.early = false;
+    epi_engine_evaluate(e, EPI_EVALUATE_ALL, EPI_INPUTS_ABSENT);
+    if (switches && !found.is_early) epi_note_event(self, found.guard->actor, found.time);
+}
+
+static double next_size(epi_actor *self, double taken) {
+    const epi_clock *clock = self->run->actors->inside;
+    const epi_method *method = epi_plan_of(self)->stepper->method;
+    const double longest = epi_param_real(self, EPI_LONGEST_STEP);
+    if (!method->order) return 2 * fmax(fixed_step(self), self->run->resolution);
+    if (epi_is_given(self, EPI_LONGEST_STEP)) return fmax(longest, self->run->resolution);
+    if (clock->stop == EPI_NEVER) return longest;
+    return fmax(longest, DEFAULT_STEP_PER_RUN * epi_seconds(self, clock->stop - clock->start));
+}
+
+const epi_stepper epi_dopri5_stepper = {"dopri5", true, step, next_size, &epi_dopri5};
+const epi_stepper epi_rk8pd_stepper = {"rk8pd", true, step, next_size, &epi_rk8pd};
+const epi_stepper epi_bdf_stepper = {"bdf", true, step, next_size, &epi_bdf};
+const epi_stepper epi_euler_stepper = {"euler", true, step, next_size, &epi_euler};
+const epi_stepper epi_rk4_stepper = {"rk4", true, step, next_size, &epi_rk4};

@@ -1,0 +1,113 @@
+/* Telling the user when time stops advancing: what this director knows of Zeno points, chattering
+ * and endless microsteps. */
+#include "directors/continuous/engine.h"
+
+enum { MAX_NAMES = 12 };
+
+static epi_actor *root_of(epi_actor *self) {
+    while (epi_plan_of(self)->placement == EPI_NESTED) {
+        do self = self->parent;
+        while (epi_domain_of_director(self) != EPI_DOMAIN_CONTINUOUS);
+    }
+    return self;
+}
+
+/* An accurate solver sees a guard move by about its absolute tolerance. */
+static double tolerance_of(const epi_actor *root) {
+    const epi_continuous *s = root->state;
+    return s->step.locates ? s->accuracy : s->step.tolerance;
+}
+
+void epi_note_event(epi_actor *root, epi_actor *actor, epi_time t) {
+    epi_continuous *s = root->state;
+    epi_zeno_note(&s->zeno, root,
+                  (epi_zeno_event){actor, t, t == s->scheduled, tolerance_of(root)});
+}
+
+void epi_note_request(epi_actor *self, epi_actor *child, epi_time t) {
+    /* A nested director only passes requests on, and an eager actor makes them for every stage. */
+    if (epi_domain_of_director(child) == EPI_DOMAIN_CONTINUOUS || child->unit->traits & EPI_EAGER)
+        return;
+    epi_actor *root = root_of(self);
+    const epi_stepping *stepping = child->def->stepping;
+    const bool watches = (stepping && stepping->guards) || epi_shares_steps(child);
+    if (t == self->inside->now.time && watches) {
+        epi_note_event(root, child, root->inside->now.time);
+    } else if (t != self->inside->now.time && t != EPI_NEVER && !watches) {
+        const epi_time due = epi_time_add(root->inside->now.time, t - self->inside->now.time);
+        epi_zeno_note(&((epi_continuous *)root->state)->zeno, root,
+                      (epi_zeno_event){child, due, true});
+    }
+}
+
+void epi_note_step(epi_actor *root) {
+    epi_continuous *s = root->state;
+    const epi_time now = root->inside->now.time;
+    if (epi_first_breakpoint(s).time == now) s->scheduled = now;
+    if (!s->zeno.is_due) return;
+    const epi_engine *e = root->cache;
+    int moving = 0;
+    for (int i = 0; i < e->count; i++) moving += epi_engine_rate(e, i) != 0;
+    epi_zeno_review(&s->zeno, root, now, moving);
+}
+
+/* Endless microsteps */
+
+static void note_rank(void *user, int rank) {
+    int *first = user;
+    if (*first < 0 || rank < *first) *first = rank;
+}
+
+/* Searches upstream, breadth first. By rank: the next child on a shortest way to `origin`, or -1.
+ */
+static int *ways_to(const epi_actor *self, int origin) {
+    int *next = EPI_NEW(self->cx, int, self->child_count);
+    for (int i = 0; i < self->child_count; i++) next[i] = -1;
+    epi_ints queue = {0};
+    EPI_APPEND(self->cx, queue, origin);
+    for (int head = 0; head < queue.count; head++) {
+        const epi_actor *child = self->children[queue.items[head]];
+        for (int i = 0; i < child->input_count; i++) {
+            const int place = child->inputs[i].index - self->unit->first_receiver;
+            const int source = epi_plan_of(self)->schedule.sources[place];
+            if (source < 0 || next[source] >= 0) continue;
+            next[source] = child->rank;
+            EPI_APPEND(self->cx, queue, source);
+        }
+    }
+    return next;
+}
+
+static const char *cycle_through(const epi_actor *self, int origin, const int *next) {
+    epi_text text = {.cx = self->cx};
+    for (int rank = origin, count = 0; count == 0 || rank != origin; rank = next[rank])
+        if (count++ <= MAX_NAMES)
+            epi_text_printf(
+                &text, "%s -> ",
+                count > MAX_NAMES ? "..." : epi_site_path(self->cx, self->children[rank]->site));
+    epi_text_printf(&text, "%s", epi_site_path(self->cx, self->children[origin]->site));
+    return text.chars;
+}
+
+void epi_fail_standstill(epi_actor *self) {
+    const epi_tag now = self->inside->now;
+    int origin = -1;
+    epi_visit_due(self->state, now.time, note_rank, &origin);
+    const char *lead = epi_format(self->cx, "time stands still: %lld microsteps have passed",
+                                  (long long)now.microstep);
+    const char *otherwise = "if the chain of events is finite, raise --max-microsteps";
+    if (origin < 0) epi_fail(self, "%s; %s", lead, otherwise);
+    const epi_actor *actor = self->children[origin];
+    const int *next = ways_to(self, origin);
+    const char *cycle = next[origin] < 0 ? "" : cycle_through(self, origin, next);
+    if (epi_domain_of_director(actor) == EPI_DOMAIN_MODAL)
+        epi_fail(actor,
+                 "%s, and this state machine takes a transition in each%s%s; make sure that each "
+                 "transition makes its guard false, as with hysteresis or a timeout; %s",
+                 lead, *cycle ? ", in the cycle " : "", cycle, otherwise);
+    epi_fail(
+        actor,
+        "%s, and this actor asks for one more each time%s%s; put a delay in time on the way of "
+        "its events, or a condition that stops them; %s",
+        lead, *cycle ? ", in the cycle " : "", cycle, otherwise);
+}

@@ -1,0 +1,209 @@
+/* Zeno points and chattering.
+ *
+ * Each actor's events are followed by their gap, which spans two events so that a pattern such as
+ * down and up does not hide the trend. A mark is set whenever the gap has fallen to a third. Gaps
+ * that fall geometrically give the limit from two marks, and slower ones from three. */
+#include "kernel/zeno.h"
+
+enum { MARKS = 3, SHRINKAGE = 3, LEAST_SLOW_RUN = 20, MAX_WARNINGS = 5, MAX_NAMES = 6 };
+/* Gaps this short, in ticks, are about to be lost in the time resolution. */
+enum { FINEST_GAP = 400 };
+/* By default a limit is reported when it is this close, as a fraction of the approach. */
+#define DEFAULT_WINDOW 1e-6
+/* Events chatter if on average they are fewer ticks apart than STALLED_GAP, or fewer than SLOW_GAP
+ * while more than TOO_MANY of them remain. Any that leave ENDLESS are worth a warning. */
+enum { DEFAULT_MAX_CHATTER = 10000, STALLED_GAP = 100, SLOW_GAP = 10000 };
+#define TOO_MANY 1e7
+#define ENDLESS 1e9
+
+typedef struct {
+    epi_time time, gap;
+} mark;
+
+/* Events whose gaps have been falling. */
+typedef struct {
+    epi_time began, limit;
+    mark marks[MARKS];    /* latest first */
+    double guess, spread; /* the latest geometric limit, and the best agreement so far, in ticks */
+    int32_t events, mark_count, agreements;
+    bool is_reported, is_unresolved;
+} approach;
+
+typedef struct {
+    epi_time times[2]; /* latest first */
+    int32_t unit, seen;
+    approach approach;
+} source;
+
+static source *source_at(const epi_zeno *zeno, int i) { return epi_list_at(&zeno->sources, i); }
+
+static source *source_of(epi_zeno *zeno, epi_actor *director, const epi_actor *actor) {
+    const int offset = actor->unit->index - director->unit->index;
+    if (offset >= epi_list_count(&zeno->places))
+        epi_list_resize(director->cx, &zeno->places, (epi_shape)EPI_SHAPE(int, 0, 0), offset + 1);
+    int *place = epi_list_at(&zeno->places, offset);
+    if (!*place) {
+        *place = epi_list_count(&zeno->sources) + 1;
+        epi_list_resize(director->cx, &zeno->sources, (epi_shape)EPI_SHAPE(source, 0, 0), *place);
+        source_at(zeno, *place - 1)->unit = actor->unit->index;
+    }
+    return source_at(zeno, *place - 1);
+}
+
+/* "'a', 'b'": the actors that have had an event since a time. */
+static const char *names_since(const epi_zeno *zeno, const epi_actor *director, epi_time since) {
+    epi_text names = {.cx = director->cx};
+    int count = 0;
+    for (int i = 0; i < epi_list_count(&zeno->sources); i++) {
+        const source *s = source_at(zeno, i);
+        if (s->times[0] < since || s->seen < 2 || ++count > MAX_NAMES) continue;
+        epi_text_printf(&names, "%s'%s'", count > 1 ? ", " : "",
+                        epi_site_path(director->cx, director->run->actors[s->unit].site));
+    }
+    if (count > MAX_NAMES) epi_text_printf(&names, " and %d more", count - MAX_NAMES);
+    return epi_text_chars(&names);
+}
+
+static epi_time stop_time_of(const epi_actor *director) {
+    const epi_time top = director->run->actors->inside->stop;
+    return top < director->inside->stop ? top : director->inside->stop;
+}
+
+static void report(epi_zeno *zeno, epi_actor *director, source *s) {
+    epi_run *run = director->run;
+    epi_text names = {.cx = director->cx};
+    /* Those that share its events are part of the same report. */
+    for (int i = 0, count = 0; i < epi_list_count(&zeno->sources); i++) {
+        source *other = source_at(zeno, i);
+        if (other->times[0] != s->times[1] && other->times[1] != s->times[1]) continue;
+        if (other->approach.mark_count < 2) continue;
+        other->approach.is_reported = true;
+        if (count++ < MAX_NAMES)
+            epi_text_printf(&names, "%s'%s'", count > 1 ? ", " : "",
+                            epi_site_path(director->cx, run->actors[other->unit].site));
+    }
+    run->actors->inside->stop_asked |= run->settings.stop_at_zeno;
+    if (zeno->warnings == MAX_WARNINGS) return;
+    zeno->warnings++;
+    epi_warn(director->cx, run->actors[s->unit].site,
+             "Zeno behaviour: the events of %s accumulate at time %.9g; %s%s",
+             epi_text_chars(&names), epi_seconds(director, s->approach.limit),
+             run->settings.stop_at_zeno
+                 ? "the run ends here"
+                 : "what follows it is not meaningful, so add a mode that takes over (such as "
+                   "rest), or end the run there with --zeno stop",
+             zeno->warnings == MAX_WARNINGS ? " (later Zeno points are not reported)" : "");
+}
+
+static void guess_geometrically(approach *a, mark now, epi_time previous) {
+    const mark base = a->marks[a->mark_count > 1];
+    if (base.gap <= now.gap) return;
+    const double left =
+        (double)now.gap * (double)(now.time - base.time) / (double)(base.gap - now.gap);
+    const double guess = (double)(now.time - a->began) + left, spread = fabs(guess - a->guess);
+    a->guess = guess;
+    if (spread > 0.05 * (double)(now.time - previous) || left > 0x1p61) return;
+    /* A limit that has been passed was not one. */
+    if (!a->agreements++ || spread <= a->spread || a->limit < now.time) {
+        a->spread = spread;
+        a->limit = a->began + (epi_time)guess;
+    }
+}
+
+/* Aitken's extrapolation. Returns whether the marks converge. */
+static bool guess_from_marks(approach *a) {
+    if (a->events < LEAST_SLOW_RUN || a->mark_count <= MARKS) return false;
+    const double late = (double)(a->marks[0].time - a->marks[1].time);
+    const double early = (double)(a->marks[1].time - a->marks[2].time);
+    if (late > 0.95 * early) return false;
+    a->limit = a->marks[0].time + (epi_time)(late * late / (early - late));
+    return true;
+}
+
+static void follow(epi_zeno *zeno, epi_actor *director, source *s, epi_zeno_event event, mark now) {
+    approach *a = &s->approach;
+    if (!a->mark_count || now.gap - a->marks[0].gap > a->marks[0].gap / 2 + FINEST_GAP) {
+        memset(a, 0, sizeof *a);
+        a->began = now.time - now.gap;
+    }
+    a->events++;
+    if (a->mark_count) guess_geometrically(a, now, s->times[1]);
+    if (!a->mark_count || now.gap <= a->marks[0].gap / SHRINKAGE) {
+        memmove(a->marks + 1, a->marks, (MARKS - 1) * sizeof *a->marks);
+        a->marks[0] = now;
+        a->mark_count++;
+    }
+    const bool is_geometric = a->agreements >= 2 && a->mark_count >= 2;
+    if (a->is_reported || !(is_geometric || guess_from_marks(a))) return;
+
+    const double length = (double)(a->limit - a->began), set = director->run->settings.zeno_window;
+    const double window = set > 0 ? set / director->run->resolution : DEFAULT_WINDOW * length;
+    if (now.gap <= FINEST_GAP || fabs((double)(a->limit - now.time)) <= window) {
+        report(zeno, director, s);
+    } else if (is_geometric && !event.is_scheduled && a->limit <= stop_time_of(director)) {
+        /* The height of a bounce goes with the square of its length. */
+        a->is_unresolved = (double)now.gap < 30 * sqrt(event.tolerance) * length;
+        if (!zeno->is_due || a->limit < zeno->due) zeno->due = a->limit;
+        zeno->is_due = true;
+    }
+}
+
+static void check_pace(epi_zeno *zeno, epi_actor *director, epi_zeno_event event) {
+    const int64_t set = director->run->settings.max_chatter;
+    const int64_t most = set > 0 ? set : DEFAULT_MAX_CHATTER;
+    if (zeno->burst && event.time == zeno->latest) return;
+    zeno->latest = event.time;
+    if (!zeno->burst++) zeno->burst_start = event.time;
+    if (zeno->burst <= most) return;
+    zeno->burst = 0;
+
+    const epi_time stop = stop_time_of(director), elapsed = event.time - zeno->burst_start;
+    const double gap = (double)elapsed / (double)most;
+    const double left = stop == EPI_NEVER ? TOO_MANY : (double)(stop - event.time) / gap;
+    const bool stalls = gap < STALLED_GAP || (gap < SLOW_GAP && left >= TOO_MANY);
+    if (!stalls && (left < ENDLESS || zeno->has_warned_of_pace)) return;
+    const char *text =
+        epi_format(director->cx,
+                   "chattering: the guards of %s have switched %lld times in %.3g s, as in a "
+                   "sliding mode; give "
+                   "the switch hysteresis, smooth it (as tanh does sgn), or add a mode for sliding",
+                   names_since(zeno, director, event.time - elapsed / 100), (long long)most,
+                   epi_seconds(director, elapsed));
+    if (stalls) epi_fail(event.actor, "%s; if this is meant, raise --max-chatter", text);
+    epi_warn(director->cx, event.actor->site, "%s; at this pace the run needs %.1g more events",
+             text, left);
+    zeno->has_warned_of_pace = true;
+}
+
+void epi_zeno_note(epi_zeno *zeno, epi_actor *director, epi_zeno_event event) {
+    source *s = source_of(zeno, director, event.actor);
+    if (s->seen && event.time <= s->times[0]) return;
+    const mark now = {event.time, event.time - s->times[1]};
+    s->times[1] = s->times[0];
+    s->times[0] = event.time;
+    if (s->seen < 2)
+        s->seen++;
+    else
+        follow(zeno, director, s, event, now);
+    if (!event.is_scheduled) check_pace(zeno, director, event);
+}
+
+void epi_zeno_review(epi_zeno *zeno, epi_actor *director, epi_time now, int moving) {
+    if (moving > zeno->moving) zeno->moving = moving;
+    if (now < zeno->due) return;
+    zeno->is_due = false;
+    for (int i = 0; i < epi_list_count(&zeno->sources); i++) {
+        source *s = source_at(zeno, i);
+        approach *a = &s->approach;
+        if (a->is_reported || !a->is_unresolved) continue;
+        if (a->limit > now) {
+            if (!zeno->is_due || a->limit < zeno->due) zeno->due = a->limit;
+            zeno->is_due = true;
+        } else if (moving == zeno->moving) {
+            report(zeno, director, s);
+        } else {
+            a->is_unresolved = false;
+        }
+    }
+    zeno->moving = zeno->is_due ? moving : 0;
+}

@@ -1,0 +1,37 @@
+/* Noticing events that accumulate at a finite time, and events that keep time from advancing.
+ * Any director that takes steps can use it. */
+#ifndef EPI_KERNEL_ZENO_H
+#define EPI_KERNEL_ZENO_H
+
+#include "kernel/actor.h"
+
+/* Part of a director's state, with two lists. It starts zeroed. Times are the director's. */
+typedef struct {
+    epi_list places; /* by unit, counted from the director's: one more than an index in `sources` */
+    epi_list sources; /* the history of each actor that has caused an event */
+    epi_time due;     /* the earliest limit that is awaited, if `is_due` */
+    epi_time latest;  /* of the latest event that was not scheduled */
+    epi_time burst_start;
+    int64_t burst;  /* how many such events there have been since burst_start */
+    int32_t moving; /* the most states seen to move while a limit has been awaited */
+    uint8_t warnings;
+    bool is_due, has_warned_of_pace;
+} epi_zeno;
+
+typedef struct {
+    epi_actor *actor;
+    epi_time time;
+    bool is_scheduled; /* the time was asked for, and not found by watching a guard */
+    double tolerance;  /* how small a guard's movement the solver may fail to see */
+} epi_zeno_event;
+
+/* Notes an event; repeats at one time count once. It warns of a Zeno point, stops the run there if
+ * the settings say so, and fails on chattering. */
+void epi_zeno_note(epi_zeno *zeno, epi_actor *director, epi_zeno_event event);
+
+/* Bounces below the solver's tolerance go unseen, so accumulating events may just cease. While
+ * zeno->is_due, call this after each step with the number of states that are moving. If fewer move
+ * once the limit has passed, the model has brought them to rest itself, and nothing is reported. */
+void epi_zeno_review(epi_zeno *zeno, epi_actor *director, epi_time now, int moving);
+
+#endif

@@ -1,0 +1,131 @@
+/* A lowered expression must give the very bits that evaluating it does. */
+#include "kernel/lower.h"
+#include "tests/support/test.h"
+
+#include <stdio.h>
+
+enum { X, Y, M, N, P, LOCALS };
+
+static epi_arena arena;
+static epi_ctx cx = {.arena = &arena};
+static epi_wave leaves[LOCALS];
+
+static bool find(const epi_scope *scope, const char *name, epi_binding *binding) {
+    static const char *const names[] = {"x", "y", "m", "n", "p"};
+    for (int i = 0; i < LOCALS; i++) {
+        if (!epi_same(name, names[i])) continue;
+        *binding = (epi_binding){EPI_BOUND_LOCAL, i, .type = epi_type_basic(leaves[i].kind)};
+        return true;
+    }
+    if (!epi_same(name, "table")) return false;
+    *binding = (epi_binding){EPI_BOUND_CONSTANT, .value = epi_eval(&cx, "{1.5, 2.5}", NULL, NULL)};
+    return true;
+}
+
+static epi_wave wave_of(const epi_wave_source *source, const epi_binding *binding,
+                        const epi_wave *arguments, int count) {
+    return leaves[binding->index];
+}
+
+static const epi_scope scope = {find};
+
+static epi_wave lower(epi_tape *tape, const char *text) {
+    for (int i = 0; i < LOCALS; i++)
+        leaves[i] = (epi_wave){i < M   ? EPI_DOUBLE
+                               : i < P ? EPI_INT
+                                       : EPI_BOOL,
+                               epi_tape_leaf(tape, EPI_OP_STATE)};
+    return epi_wave_of_expr(&cx, tape, epi_expr_parse(&cx, text), &scope,
+                            &(epi_wave_source){wave_of});
+}
+
+static const char *shown(const char *text, const double *at, epi_kind kind, double value) {
+    return epi_format(&cx, "%s at %g %g %g %g: kind %d, %a", text, at[X], at[Y], at[M], at[N], kind,
+                      isnan(value) ? NAN : value);
+}
+
+static void check(const char *text) {
+    static const double reals[] = {0.0,
+                                   -0.0,
+                                   1,
+                                   -1,
+                                   0.5,
+                                   -0.5,
+                                   1.5,
+                                   2.5,
+                                   -2.5,
+                                   0.37,
+                                   -7.3,
+                                   3e10,
+                                   -3e10,
+                                   1e300,
+                                   800,
+                                   INFINITY,
+                                   -INFINITY,
+                                   NAN,
+                                   0.49999999999999994,
+                                   4503599627370497.0,
+                                   1e-310};
+    static const int32_t ints[] = {0, 1, -1, 7, -12, INT32_MAX, INT32_MIN};
+    epi_tape *tape = epi_tape_new(&cx);
+    const epi_wave wave = lower(tape, text);
+    CHECK_TEXT(wave.term ? text : "not lowered", text);
+    double *r = epi_tape_seal(tape) + 1;
+    epi_program *program = epi_tape_program(tape, &wave.term, 1);
+    const epi_code *code = epi_expr_compile(&cx, epi_expr_parse(&cx, text), &scope);
+    for (int k = 0; wave.term && k < EPI_COUNT(reals) * EPI_COUNT(reals); k++) {
+        const int32_t m = ints[k % EPI_COUNT(ints)],
+                      n = ints[k / EPI_COUNT(ints) % EPI_COUNT(ints)];
+        r[X] = reals[k % EPI_COUNT(reals)], r[Y] = reals[k / EPI_COUNT(reals)];
+        r[M] = m, r[N] = n, r[P] = k % 2;
+        const epi_value locals[] = {epi_double(r[X]), epi_double(r[Y]), epi_int(m), epi_int(n),
+                                    epi_bool(k % 2)};
+        const epi_value v = epi_code_run(&cx, code, &(epi_frame){.locals = locals});
+        epi_program_run(program, r - 1);
+        const char *got = shown(text, r, wave.kind, r[epi_tape_register(tape, wave.term) - 1]);
+        const char *want =
+            shown(text, r, v.kind, v.kind == EPI_DOUBLE ? v.real : (double)v.integer);
+        CHECK_TEXT(got, want);
+        if (!epi_same(got, want)) break;
+    }
+    epi_arena_free(&arena);
+}
+
+static void check_all(const char *format, const char *words) {
+    char word[64], text[128];
+    for (int length; sscanf(words, "%63s%n", word, &length) == 1; words += length) {
+        snprintf(text, sizeof text, format, word);
+        check(text);
+    }
+}
+
+TEST(operators_match) {
+    check_all("x %s y", "+ - * / % == != < <= > >=");
+    check_all("m %s y", "+ - * / % == <");
+    check_all("m %s n", "+ - == != < >=");
+    check_all("p %s (x < y)", "+ * & | # == != && ||");
+    check_all("%s", "-x -m ~m !p x^0 x^3 x^-2 m*3 m*0 m/3 m/-1 m%5 m%-1 sgn(x)*sgn(y) -sgn(x)*2");
+}
+
+TEST(functions_match) {
+    check_all("%s(x)",
+              "abs sqrt cbrt exp expm1 log log1p sin cos tan asin acos atan floor ceil rint "
+              "roundToInt sgn signum log10 log2 sinh cosh tanh asinh sinc toDegrees "
+              "toRadians isNaN isInfinite");
+    check_all("%s(m)", "abs signum sgn sqrt floor");
+    check_all("%s(x, y)", "pow atan2 hypot min max");
+    check_all("%s", "min(m,n) max(m,x) within(x,y,0.6)");
+}
+
+TEST(conditionals_and_constants_match) {
+    check_all("%s", "p?x:y p?m:x p?1:0 true?m:x x*pi table(1)*x sum(table)+x false&&(m/n>0)");
+}
+
+TEST(what_the_tape_cannot_promise_is_unknown) {
+    const char *const texts[] = {"m / n",      "m * n",         "x + random()", "table(m)",
+                                 "x + 1L",     "p ? 1 : \"a\"", "acosh(x)",     "true ? m : \"a\"",
+                                 "x + nobody", "x && p"};
+    for (int i = 0; i < EPI_COUNT(texts); i++)
+        CHECK_TEXT(lower(epi_tape_new(&cx), texts[i]).kind == EPI_UNKNOWN ? "" : texts[i], "");
+    epi_arena_free(&arena);
+}
