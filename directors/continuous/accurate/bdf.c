@@ -53,10 +53,7 @@ static void exchange_matrix(epi_leap *leap, double *matrix, size_t size) {
 /* The stepper evaluates only at the end of the step. */
 static int rates(double t, const double *x, double *f, void *user) {
     epi_leap *leap = user;
-    if (!((workspace *)leap->own)->replaying) {
-        memcpy(leap->ode->x, x, (size_t)leap->ode->n * sizeof *x);
-        leap->ode->rates(leap->ode, leap->t1, f);
-    }
+    if (!((workspace *)leap->own)->replaying) epi_gsl_rates(leap, leap->t1, x, f);
     exchange(leap, f, leap->ode->n);
     return epi_ode_irregular(leap->ode, f) < 0 ? GSL_SUCCESS : GSL_FAILURE;
 }

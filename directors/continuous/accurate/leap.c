@@ -12,7 +12,7 @@ enum { STIFFNESS_PERIOD = 256, STIFFNESS_PROOFS = 4, POWER_ITERATIONS = 8 };
 
 void epi_leap_create(epi_leap *leap, const epi_method *method, epi_ode *ode) {
     *leap = (epi_leap){.ode = ode};
-    double **vectors[] = {&leap->x0, &leap->f0, &leap->x1, &leap->f1, &leap->error};
+    double **vectors[] = {&leap->x0, &leap->f0, &leap->x1, &leap->f1, &leap->error, &leap->spare};
     for (int i = 0; i < EPI_COUNT(vectors); i++)
         *vectors[i] = EPI_NEW(ode->cx, double, ode->stride);
     leap->dense = EPI_NEW(ode->cx, double, (EPI_MAX_DEGREE + 1) * (size_t)ode->stride);

@@ -42,6 +42,7 @@ typedef struct {
     double *dense;
     int degree;
     double *stages; /* a method's workspace */
+    double *spare;  /* likewise */
     void *own;      /* likewise */
     epi_ode *ode;
     epi_ode_memory *memory;

@@ -32,8 +32,7 @@ typedef struct {
 /* GSL counts time from the start of the step. */
 static int rates(double elapsed, const double *x, double *f, void *user) {
     const epi_leap *leap = user;
-    memcpy(leap->ode->x, x, (size_t)leap->ode->n * sizeof *x);
-    leap->ode->rates(leap->ode, elapsed == leap->h ? leap->t1 : leap->t0 + elapsed, f);
+    epi_gsl_rates(leap, elapsed == leap->h ? leap->t1 : leap->t0 + elapsed, x, f);
     return GSL_SUCCESS;
 }
 
