@@ -1,4 +1,5 @@
 /* What the names in guards and actions mean. */
+#include "kernel/expr/names.h"
 #include "directors/fsm/plan.h"
 
 typedef struct {
@@ -17,25 +18,14 @@ static meaning local(int index, epi_kind kind) {
     return (meaning){{EPI_BOUND_LOCAL, index, .type = epi_type_basic(kind)}};
 }
 
-typedef struct {
-    epi_ctx *cx;
-    const char *name;
-    epi_value value;
-} constant_query;
-
-static void look_up_constant(void *arg) {
-    constant_query *query = arg;
-    query->value = epi_eval(query->cx, query->name, NULL, NULL);
-}
-
 /* Without a token, an input's name falls through to a variable or to a constant such as e. */
 static void find_fallback(epi_machine *p, const char *name, int index) {
     const epi_node *variable = epi_find_in_scope(p->unit->node, name);
-    constant_query query = {p->cx, name};
+    const epi_value constant = epi_constant(p->cx, name);
     if (variable)
         EPI_APPEND(p->cx, p->fallbacks, (epi_fallback){index, variable->slot});
-    else if (epi_try(p->cx, look_up_constant, &query) && query.value.kind == EPI_DOUBLE)
-        EPI_APPEND(p->cx, p->fallbacks, (epi_fallback){index, -1, query.value});
+    else if (constant.kind == EPI_DOUBLE)
+        EPI_APPEND(p->cx, p->fallbacks, (epi_fallback){index, -1, constant});
 }
 
 /* Names the latest input. */
