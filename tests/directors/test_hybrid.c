@@ -40,10 +40,9 @@ TEST(a_bare_machine_locates_nothing) {
 }
 
 TEST(a_test_of_presence_shields_a_comparison) {
-    CHECK_TEXT(shown(CONTINUOUS(
-                   "2", MODAL(WHEN("!(in_isPresent &amp;&amp; in > 0) &amp;&amp; timeout(1.5)"))
-                            FEED("'SingleEvent' time='1.5' value='1'"))),
-               "1.0@(1.5,2)");
+    CHECK_TEXT(shown(CONTINUOUS("2", MODAL(WHEN("!(in_isPresent &amp;&amp; in > 0)"))
+                                         FEED("'SingleEvent' time='1.5' value='1'"))),
+               "1.0@(0,0)");
 }
 
 TEST(an_accurate_solver_takes_a_transition_once_at_the_crossing) {
@@ -84,12 +83,13 @@ TEST(a_thermostat_follows_its_closed_form) {
 
 /* The state runs for 1, pauses for 0.5, and runs for the last 0.5. */
 #define PAUSED(running, kind)                                                                      \
-    CONTINUOUS(                                                                                    \
-        "2",                                                                                       \
-        MODAL(IN running                                                                           \
-              "<state name='pause'/>"                                                              \
-              "<transition from='run' to='pause' guard='in > 1 &amp;&amp; 2 > in'" kind "/>"       \
-              "<transition from='pause' to='run' guard='timeout(0.5)' history='true'/>") SQUARE)
+    CONTINUOUS("2",                                                                                \
+               MODAL(IN running                                                                    \
+                     "<state name='pause'/><property name='first' value='true'/>"                  \
+                     "<transition from='run' to='pause' guard='first &amp;&amp; in > 1' "          \
+                     "set='first = false'" kind "/>"                                               \
+                     "<transition from='pause' to='run' guard='timeout(0.5)' history='true'/>")    \
+                   SQUARE)
 #define CLOCKED(name) FLOW(name, "time - x", "0")
 
 TEST(states_and_local_time_resume_where_they_were) {
