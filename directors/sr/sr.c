@@ -35,7 +35,11 @@ static void start(epi_actor *self, void *data) {
     follow_microstep(self);
     for (int i = 0; i < self->child_count; i++) epi_start(self->children[i]);
     epi_forget_signals(self, epi_marks(self, &s->marks));
-    epi_request_outward(self, s->next_tick, 1);
+    /* Without a period any tick will do, as when a refinement is reset between two outer ones. */
+    if (period_of(self))
+        epi_request_outward(self, s->next_tick, 1);
+    else
+        epi_request_tag(self, epi_now(self), 1);
 }
 
 /* The first of origin, origin + period, ... that is not before t. */
