@@ -79,18 +79,45 @@ static void commit(epi_actor *self, void *state) {
     if (s->current >= 0 && !epi_postfire(self->children[s->current])) epi_end(self);
 }
 
+/* A Continuous refinement shares the steps of the director outside. */
+static epi_actor *stepper(const epi_actor *self) {
+    const choice *s = self->state;
+    epi_actor *refinement = s->current < 0 ? NULL : self->children[s->current];
+    const bool steps = refinement && refinement->inside &&
+                       refinement->def->directing->domain == EPI_DOMAIN_CONTINUOUS;
+    return steps ? refinement : NULL;
+}
+
+static bool objects(epi_actor *self, double *size) {
+    epi_actor *refinement = stepper(self);
+    return refinement && refinement->def->stepping->objects(refinement, size);
+}
+
+static double suggest(epi_actor *self) {
+    epi_actor *refinement = stepper(self);
+    return refinement ? refinement->def->stepping->suggest(refinement) : INFINITY;
+}
+
+static void roll_back(epi_actor *self) {
+    epi_actor *refinement = stepper(self);
+    if (refinement) refinement->def->stepping->roll_back(refinement);
+}
+
+static const epi_stepping stepping = {
+    .objects = objects, .suggest = suggest, .roll_back = roll_back};
 static const epi_directing directing = {.domain = EPI_DOMAIN_CASE, .receivers = EPI_QUEUE};
 
 const epi_class epi_case_director_class = {
     .name = "ptolemy.actor.lib.hoc.CaseDirector",
     .doc = "The director inside a Case.",
-    .traits = EPI_EAGER,
+
     .state = EPI_SHAPE(choice, 1, 0),
     .declare = declare,
     .start = start,
     .ready = ready,
     .fire = fire,
     .commit = commit,
+    .stepping = &stepping,
     .directing = &directing,
 };
 

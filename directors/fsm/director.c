@@ -63,10 +63,11 @@ void epi_modal_prepare(epi_elab *e, epi_unit *unit) {
     const epi_machine *p = controller->plan;
     epi_modal *plan = EPI_NEW(cx, epi_modal, 1);
     *plan = (epi_modal){p->model, controller->rank, EPI_NEW(cx, bool *, p->modes.count)};
+    bool *seen = EPI_NEW(cx, bool, p->modes.count);
     for (int i = 0; i < p->modes.count; i++) {
         plan->feeds[i] = EPI_NEW(cx, bool, unit->children.count);
         plan->feeds[i][controller->rank] = true;
-        feed_from(p, plan->feeds[i], EPI_NEW(cx, bool, p->modes.count), i, 0);
+        feed_from(p, plan->feeds[i], memset(seen, false, (size_t)p->modes.count), i, 0);
     }
     for (int i = 0; i < unit->receivers; i++)
         classify_receiver(cx, plan, unit, unit->first_receiver + i);

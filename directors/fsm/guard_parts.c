@@ -29,12 +29,13 @@ static void find_shields(epi_machine *p, epi_guard_part *part, epi_ints *tested)
 }
 
 static const epi_guard_part *part_of(epi_machine *p, epi_transition *t, const epi_expr *expr,
-                                     epi_ints *tested) {
+                                     epi_ints *tested, int depth) {
+    enum { DEEPEST = 500 }; /* a chain of || may be of any length */
     epi_guard_part *part = EPI_NEW(p->cx, epi_guard_part, 1);
     part->expr = expr;
-    if (is_logic(p, expr) && expr->count <= EPI_COUNT(part->operands)) {
+    if (depth < DEEPEST && is_logic(p, expr)) {
         for (int i = 0; i < expr->count; i++)
-            part->operands[i] = part_of(p, t, expr->operands[i], tested);
+            part->operands[i] = part_of(p, t, expr->operands[i], tested, depth + 1);
         return part;
     }
     find_shields(p, part, tested);
@@ -55,7 +56,7 @@ static const epi_guard_part *part_of(epi_machine *p, epi_transition *t, const ep
 }
 
 void epi_guard_take_apart(epi_machine *p, epi_transition *t) {
-    t->part = part_of(p, t, t->guard, &(epi_ints){0});
+    t->part = part_of(p, t, t->guard, &(epi_ints){0}, 0);
 }
 
 /* Evaluating it */

@@ -195,6 +195,7 @@ void epi_machine_declare(epi_elab *e, epi_unit *unit) {
     const epi_nodes *members = unit->node->members;
     for (int i = 0; i < members[EPI_ENTITY].count; i++) {
         const epi_node *node = members[EPI_ENTITY].items[i];
+        if (node->flags & EPI_NODE_CLASS) continue;
         if (node->def != &epi_state_class)
             epi_raise_at(p->cx, EPI_FAULT_MODEL, &node->site,
                          "a state machine holds only states; put actors in a state's refinement");

@@ -122,3 +122,14 @@ TEST(a_refinement_that_cannot_be_lowered_runs_beside_one_that_can) {
                                                            "guard='timeout(1)'/>")));
     CHECK_CONTAINS(trace_of(o, "D.input[0]"), "7.0@(1.4,1) 7.0@(1.8,1) 0.0@(2,2)");
 }
+
+TEST(a_case_lets_its_refinement_control_the_step) {
+    const char *model = CONTINUOUS(
+        "1",
+        SHOWN("Case", "<entity name='default'><director class='Continuous' errorTolerance='1e-8'/>"
+                      "<entity name='f' class='Scale' factor='-5'/><entity name='x' "
+                      "class='Integrator' initialState='1'/>"
+                      "<connect from='f.output' to='x.derivative'/><connect from='x.state' "
+                      "to='f.input, out'/></entity>"));
+    CHECK_NEAR(final_value(run_every_way(model), "D.input[0]"), exp(-5), 1e-6);
+}
