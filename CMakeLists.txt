@@ -50,8 +50,10 @@ add_library(epicycle_static STATIC $<TARGET_OBJECTS:epicycle_objects>)
 target_link_libraries(epicycle_static PUBLIC ${dependencies})
 add_library(epicycle_shared SHARED $<TARGET_OBJECTS:epicycle_objects>)
 target_link_libraries(epicycle_shared PRIVATE ${dependencies})
-set_target_properties(epicycle_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
-set_target_properties(epicycle_shared PROPERTIES EXPORT_NAME epicycle)
+target_link_options(epicycle_shared PRIVATE
+                    "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map")
+set_target_properties(epicycle_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
+                      EXPORT_NAME epicycle)
 set_target_properties(epicycle_static PROPERTIES EXPORT_NAME static)
 add_library(epicycle::epicycle ALIAS epicycle_shared)
 foreach(form static shared)

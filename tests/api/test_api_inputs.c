@@ -31,8 +31,9 @@ static void converse(const char *xml) {
     CU_ASSERT_PTR_NOT_NULL_FATAL(clone);
     traced(clone, &t);
     epicycle_run_free(run);
-    CHECK_OK(epicycle_run_to_end(clone));
+    CHECK_OK(epicycle_run_until(clone, 1));
     CHECK_CONTAINS(t.text, "4.0@(1,");
+    CHECK_OK(epicycle_run_to_end(clone));
     CHECK_CONTAINS(t.text, ") 5.0@(1.5,1)");
     epicycle_run_free(clone);
     epicycle_model_free(model);

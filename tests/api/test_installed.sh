@@ -12,7 +12,7 @@ for model in "$SOURCE_DIR"/models/*.xml; do
 done
 
 # The shared library exports what the headers declare, and nothing else.
-nm -D --defined-only "$libdir/libepicycle.so" | awk '$3 ~ /^epi/ { print $3 }' | sort >exported
+nm -D --defined-only "$libdir/libepicycle.so" | awk '{ print $3 }' | sort >exported
 cat tree/include/epicycle/*.h | tr '\n' ' ' | grep -o 'EPICYCLE_API [^(;#]*(' |
     sed -n 's/.*\(epicycle_[a-z_]*\)($/\1/p' | grep -vx epicycle_plugin | sort >declared
 diff declared exported >difference || fail 'the exports are not the API' difference
