@@ -82,7 +82,7 @@ static void report(epi_zeno *zeno, epi_actor *director, source *s) {
             epi_text_printf(&names, "%s'%s'", count > 1 ? ", " : "",
                             epi_site_path(director->cx, run->actors[other->unit].site));
     }
-    run->actors->inside->stop_asked |= run->settings.stop_at_zeno;
+    if (run->settings.stop_at_zeno) run->actors->inside->stop = epi_global_now(director);
     if (zeno->warnings == MAX_WARNINGS) return;
     zeno->warnings++;
     epi_warn(director->cx, run->actors[s->unit].site,
@@ -133,7 +133,8 @@ static void follow(epi_zeno *zeno, epi_actor *director, source *s, epi_zeno_even
         a->marks[0] = now;
         a->mark_count++;
     }
-    const bool is_geometric = a->agreements >= 2 && a->mark_count >= 2;
+    const bool is_geometric =
+        a->agreements >= 2 && a->agreements >= a->events / 4 && a->mark_count >= 2;
     if (a->is_reported || !(is_geometric || guess_from_marks(a))) return;
 
     const double length = (double)(a->limit - a->began), set = director->run->settings.zeno_window;
@@ -205,5 +206,5 @@ void epi_zeno_review(epi_zeno *zeno, epi_actor *director, epi_time now, int movi
             a->is_unresolved = false;
         }
     }
-    zeno->moving = zeno->is_due ? moving : 0;
+    if (!zeno->is_due) zeno->moving = 0;
 }

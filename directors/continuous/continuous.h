@@ -28,7 +28,7 @@ typedef struct {
     epi_list memory;      /* the stepper's own */
     epi_zeno zeno;
     epi_step step;
-    double accuracy;       /* the absolute tolerance of an accurate solver */
+    double accuracy;       /* the tolerance of an accurate solver */
     epi_time scheduled;    /* the latest time at which a step has ended on a breakpoint */
     epi_time notable;      /* a step that ends at this time is next to an event */
     double size;           /* of the next step; 0 for a discrete iteration */

@@ -105,8 +105,7 @@ static epi_time upcoming(epi_actor *self) {
 
 static void resumed(epi_actor *self) {
     const epi_tag now = self->inside->now;
-    if (placement_of(self) == EPI_NESTED)
-        epi_add_breakpoint(self, (epi_tag){now.time, now.microstep + 1}, -1);
+    epi_add_breakpoint(self, (epi_tag){now.time, now.microstep + 1}, -1);
 }
 
 static void disturbed(epi_actor *self, epi_actor *child) {

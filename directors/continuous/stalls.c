@@ -12,7 +12,7 @@ static epi_actor *root_of(epi_actor *self) {
     return self;
 }
 
-/* An accurate solver sees a guard move by about its absolute tolerance. */
+/* An accurate solver sees a guard move by about its own tolerance. */
 static double tolerance_of(const epi_actor *root) {
     const epi_continuous *s = root->state;
     return s->step.locates ? s->accuracy : s->step.tolerance;
@@ -20,6 +20,8 @@ static double tolerance_of(const epi_actor *root) {
 
 void epi_note_event(epi_actor *root, epi_actor *actor, epi_time t) {
     epi_continuous *s = root->state;
+    /* A modal model speaks for its controller. */
+    if (!actor->inside && epi_domain_of(actor) == EPI_DOMAIN_MODAL) actor = actor->parent;
     epi_zeno_note(&s->zeno, root,
                   (epi_zeno_event){actor, t, t == s->scheduled, tolerance_of(root)});
 }

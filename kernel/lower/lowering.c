@@ -145,6 +145,16 @@ static bool is_never_ready(epi_lowering *l) {
     return false;
 }
 
+/* An input that is not on the tape may be absent, and then the actor is not ready. */
+static bool may_be_unready(epi_lowering *l) {
+    for (int i = 0; i < l->actor->unit->port_count; i++) {
+        if (!(l->actor->ports[i].flags & (EPI_NEEDED | EPI_TRIGGER))) continue;
+        for (int j = 0; j < epi_width(l->actor, i); j++)
+            if (epi_lower_in(l, i, j).kind == EPI_UNKNOWN) return true;
+    }
+    return false;
+}
+
 static bool is_steered_by_port(epi_lowering *l) {
     for (int i = 0; i < l->actor->unit->port_count; i++)
         if (l->actor->ports[i].flags & EPI_PARAMETER && !(l->actor->ports[i].flags & EPI_LATE) &&
@@ -160,7 +170,13 @@ static bool run_hook(epi_lowering *l) {
         epi_lower_idle_suggestion(l);
         return true;
     }
-    return a->def->lower && !is_steered_by_port(l) && a->def->lower(l, a);
+    return a->def->lower && !may_be_unready(l) && !is_steered_by_port(l) && a->def->lower(l, a);
+}
+
+/* Whatever depends on such an actor finds its waves unknown, and declines for itself. */
+static bool may_stand_by(const epi_lowering *l, const epi_actor *a) {
+    return l->manner == EPI_LOWER_SMOOTHLY && a->parent != l->director && !a->def->stepping &&
+           epi_domain_of(a) == EPI_DOMAIN_CONTINUOUS && !epi_shares_steps(a);
 }
 
 bool epi_lower_child(epi_lowering *l, epi_actor *child, epi_wave active) {
@@ -179,6 +195,8 @@ bool epi_lower_child(epi_lowering *l, epi_actor *child, epi_wave active) {
         lowered = lowered && outputs_are_known(l);
     else if (!lowered)
         set_outputs(l, unknown);
+    if (l->second_pass && !lowered && may_stand_by(l, child))
+        lowered = l->child->has_bystander = true;
     l->actor = outer;
     l->active = outer_active;
     l->declined = outer_declined;
@@ -194,8 +212,9 @@ void epi_lowering_outputs(epi_lowering *l, epi_actor *child) {
 void epi_lowering_declarations(epi_lowering *l, epi_actor *child) {
     epi_lowered_child *lowered = l->child = &l->children[child->rank];
     l->second_pass = true;
-    lowered->restless = !epi_lower_child(l, child, absent);
-    if (!lowered->restless) return;
+    lowered->is_described = epi_lower_child(l, child, absent);
+    lowered->restless = !lowered->is_described || lowered->has_bystander;
+    if (lowered->is_described) return;
     /* Its holds stay, since its outputs may still be a good guess. */
     lowered->watchers.count = lowered->alarms.count = lowered->clocks.count = 0;
     lowered->longest_step = 0;

@@ -54,6 +54,9 @@ typedef struct {
 /* What one child of the lowering director has declared, for itself and all inside it. */
 typedef struct {
     bool restless; /* it declined, and never sleeps */
+    /* The declarations hold, if only for accurate solvers: it declined just for the sake of actors
+     * inside it, such as plotters, on which no state and no guard depends. */
+    bool is_described, has_bystander;
     int first_variable, variable_count;
     epi_holds_list holds;
     EPI_VECTOR(epi_assumption) assumptions;

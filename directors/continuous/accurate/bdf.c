@@ -55,7 +55,9 @@ static int rates(double t, const double *x, double *f, void *user) {
     epi_leap *leap = user;
     if (!((workspace *)leap->own)->replaying) epi_gsl_rates(leap, leap->t1, x, f);
     exchange(leap, f, leap->ode->n);
-    return epi_ode_irregular(leap->ode, f) < 0 ? GSL_SUCCESS : GSL_FAILURE;
+    if (epi_ode_irregular(leap->ode, f) < 0) return GSL_SUCCESS;
+    memmove(leap->f1, f, (size_t)leap->ode->n * sizeof *f);
+    return GSL_FAILURE;
 }
 
 static void differences(epi_leap *leap, double *matrix) {

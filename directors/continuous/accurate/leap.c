@@ -37,20 +37,29 @@ void epi_leap_fit(epi_leap *leap, const double *nodes, const double *const *vect
 }
 
 static double relative_error(const epi_leap *leap, int i) {
-    const double before = fabs(leap->x0[i]), after = fabs(leap->x1[i]);
-    return fabs(leap->error[i]) /
-           (leap->ode->atol + leap->ode->rtol * (before > after ? before : after));
+    const double size = (fabs(leap->x0[i]) + fabs(leap->x1[i])) / 2;
+    return fabs(leap->error[i]) / (leap->ode->atol + leap->ode->rtol * size);
 }
 
 /* The largest error of any state, so that idle states do not dilute it. NaN if one is irregular. */
-static double error_of(const epi_leap *leap) {
-    double largest = 0, poison = 0;
-    for (int i = 0; i < leap->ode->n; i++) {
-        const double error = relative_error(leap, i);
-        largest = error > largest ? error : largest;
-        poison += (error + leap->x1[i] + leap->f1[i]) * 0;
+EPI_WIDE static double error_of(const epi_leap *leap) {
+    const epi_lane_bits magnitude = (epi_lane_bits){0} + INT64_MAX;
+    epi_lanes largest = {0}, poison = {0};
+    for (int i = 0; i < leap->ode->stride; i += EPI_LANES) {
+        const epi_lanes x = EPI_LANES_AT(leap->x1 + i);
+        const epi_lanes size = (epi_lanes)((epi_lane_bits)EPI_LANES_AT(leap->x0 + i) & magnitude) +
+                               (epi_lanes)((epi_lane_bits)x & magnitude);
+        const epi_lanes error =
+            (epi_lanes)((epi_lane_bits)EPI_LANES_AT(leap->error + i) & magnitude) /
+            (leap->ode->atol + leap->ode->rtol / 2 * size);
+        const epi_lane_bits is_larger = error > largest;
+        largest =
+            (epi_lanes)((is_larger & (epi_lane_bits)error) | (~is_larger & (epi_lane_bits)largest));
+        poison += (error + x + EPI_LANES_AT(leap->f1 + i)) * 0;
     }
-    return largest + poison;
+    double result = 0;
+    for (int k = 0; k < EPI_LANES; k++) result = largest[k] > result ? largest[k] : result;
+    return result + ((poison[0] + poison[1]) + (poison[2] + poison[3]));
 }
 
 static int worst_state(const epi_leap *leap) {

@@ -2,14 +2,12 @@
 #ifndef EPI_DIRECTORS_ACCURATE_ODE_H
 #define EPI_DIRECTORS_ACCURATE_ODE_H
 
+#include "kernel/base/simd.h"
 #include "kernel/tape/interval.h"
 #include "kernel/value/list.h"
 
 /* Every vector has `stride` elements: the n states, then zeros to fill whole lanes. */
-enum { EPI_LANES = 2 };
-typedef double epi_lanes __attribute__((vector_size(8 * EPI_LANES), aligned(8), may_alias));
-
-static inline int epi_stride_of(int n) { return (n / EPI_LANES + 1) * EPI_LANES; }
+static inline int epi_stride_of(int n) { return ((n - 1) / EPI_LANES + 1) * EPI_LANES; }
 
 typedef struct epi_ode {
     epi_ctx *cx;
@@ -86,8 +84,8 @@ static inline double epi_leap_value(const epi_leap *leap, int state, double s) {
 }
 
 static inline void epi_ode_copy(const epi_ode *ode, double *to, const double *from) {
-    for (int i = 0; i < ode->stride; i += EPI_LANES)
-        *(epi_lanes *)(to + i) = *(const epi_lanes *)(from + i);
+    for (int i = 0, stride = ode->stride; i < stride; i += EPI_LANES)
+        EPI_LANES_AT(to + i) = EPI_LANES_AT(from + i);
 }
 
 /* The index of the first element that is infinite or NaN, or -1. */

@@ -1,10 +1,13 @@
 /* Evaluating the model for a solver, from its tape and from restless actors. */
 #include "directors/continuous/accurate/solver.h"
 
-static void gather(const epi_solver *solver, const int *places, double *f) {
-    const double *registers = solver->watch.registers;
-    for (int i = 0, stride = solver->ode.stride; i < stride; i += EPI_LANES)
-        *(epi_lanes *)(f + i) = (epi_lanes){registers[places[i]], registers[places[i + 1]]};
+#include "kernel/tape/graph.h"
+
+EPI_INLINE void gather(const epi_solver *solver, const int *places, double *f) {
+    const double *r = solver->watch.registers;
+    for (const int *p = places, *end = p + solver->ode.stride; p < end;
+         p += EPI_LANES, f += EPI_LANES)
+        EPI_LANES_AT(f) = (epi_lanes){r[p[0]], r[p[1]], r[p[2]], r[p[3]]};
 }
 
 /* Puts the engine at an inner stage, with the states that its trial registers hold. */
@@ -46,7 +49,8 @@ static void fire_for_rates(const epi_solver *solver, double t, double *f) {
     read_restless_rates(solver, f);
 }
 
-static void run_tape(const epi_solver *solver, double t, double *f) {
+EPI_WIDE static void tape_rates(epi_ode *ode, double t, double *f) {
+    const epi_solver *solver = (epi_solver *)ode;
     double *registers = solver->watch.registers;
     registers[solver->watch.time_place] = t;
     epi_program_run(solver->rates, registers);
@@ -58,18 +62,25 @@ static void run_tape(const epi_solver *solver, double t, double *f) {
     gather(solver, solver->live_rate_places, f);
 }
 
-void epi_solver_rates(epi_ode *ode, double t, double *f) {
-    const epi_solver *solver = (epi_solver *)ode;
-    run_tape(solver, t, f);
-    if (solver->restless_states.count) fire_for_rates(solver, t, f);
+static void all_rates(epi_ode *ode, double t, double *f) {
+    tape_rates(ode, t, f);
+    fire_for_rates((epi_solver *)ode, t, f);
 }
 
-void epi_solver_jacobian(epi_ode *ode, double t, double *matrix) {
+static void jacobian(epi_ode *ode, double t, double *matrix) {
     const epi_solver *solver = (epi_solver *)ode;
     solver->watch.registers[solver->watch.time_place] = t;
     epi_program_hold(solver->rates, solver->watch.registers, solver->series);
     for (int j = 0; j < ode->n; j++)
         epi_program_partials(solver->rates, solver->series, j + 1, matrix + j, (size_t)ode->n);
+}
+
+void epi_solver_connect(epi_solver *solver) {
+    epi_ode *ode = &solver->ode;
+    ode->rates = solver->restless_states.count ? all_rates : tape_rates;
+    if (solver->method != &epi_bdf || solver->restless_states.count) return;
+    ode->jacobian = jacobian;
+    solver->series = EPI_NEW(ode->cx, epi_series, epi_tape_size(solver->watch.tape));
 }
 
 /* Returns whether any register changed. */
@@ -99,7 +110,7 @@ void epi_solver_load(epi_solver *solver, epi_time t) {
         changed |= transfer(&solver->switches, registers, registers);
     }
     if (changed)
-        run_tape(solver, seconds, leap->f0);
+        tape_rates(&solver->ode, seconds, leap->f0);
     else
         epi_ode_copy(&solver->ode, leap->f0, leap->f1);
     read_restless_rates(solver, leap->f0);

@@ -8,7 +8,7 @@ typedef struct {
 } slopes;
 
 /* f0, then the stages in the workspace, then f1. */
-static slopes slopes_of(const epi_leap *leap) {
+EPI_INLINE slopes slopes_of(const epi_leap *leap) {
     slopes s = {{leap->f0, [MAX_SLOPES - 1] = leap->f1}};
     for (ptrdiff_t j = 1; j < MAX_SLOPES - 1; j++)
         s.k[j] = leap->stages + (j - 1) * leap->ode->stride;
@@ -16,36 +16,33 @@ static slopes slopes_of(const epi_leap *leap) {
 }
 
 /* to = base + h (w[0] k[0] + w[1] k[1] + ...). Inlined, it is one loop with no zero terms. */
-__attribute__((always_inline)) static inline void
-combine(const epi_leap *leap, const slopes *s, double *to, const double *base, const double *w) {
+EPI_INLINE void combine(const epi_leap *leap, const slopes *s, double *to, const double *base,
+                        const double *w) {
     const double h = leap->h;
     for (int i = 0, stride = leap->ode->stride; i < stride; i += EPI_LANES) {
-        epi_lanes sum = w[0] * h * *(const epi_lanes *)(s->k[0] + i);
+        epi_lanes sum = w[0] * h * EPI_LANES_AT(s->k[0] + i);
 #pragma GCC unroll 8
         for (int j = 1; j < MAX_SLOPES; j++)
-            if (w[j] != 0) sum += w[j] * h * *(const epi_lanes *)(s->k[j] + i);
-        if (base) sum += *(const epi_lanes *)(base + i);
-        *(epi_lanes *)(to + i) = sum;
+            if (w[j] != 0) sum += w[j] * h * EPI_LANES_AT(s->k[j] + i);
+        if (base) sum += EPI_LANES_AT(base + i);
+        EPI_LANES_AT(to + i) = sum;
     }
 }
 
 #define WEIGHTS(...) ((const double[MAX_SLOPES]){__VA_ARGS__})
 
-__attribute__((always_inline)) static inline void stage(epi_leap *leap, const slopes *s, int j,
-                                                        double c, const double *w) {
+EPI_INLINE void stage(epi_leap *leap, const slopes *s, int j, double c, const double *w) {
     combine(leap, s, leap->ode->x, leap->x0, w);
     leap->ode->rates(leap->ode, c == 1 ? leap->t1 : leap->t0 + c * leap->h, (double *)s->k[j]);
 }
 
-__attribute__((always_inline)) static inline void finish(epi_leap *leap, const slopes *s,
-                                                         const double *w) {
+EPI_INLINE void finish(epi_leap *leap, const slopes *s, const double *w) {
     stage(leap, s, MAX_SLOPES - 1, 1, w);
     epi_ode_copy(leap->ode, leap->x1, leap->ode->x);
 }
 
 /* Sets the coefficient of s^k, which is the last so far. */
-__attribute__((always_inline)) static inline void power(epi_leap *leap, const slopes *s, int k,
-                                                        const double *w) {
+EPI_INLINE void power(epi_leap *leap, const slopes *s, int k, const double *w) {
     if (k == 1) epi_ode_copy(leap->ode, leap->dense, leap->x0);
     combine(leap, s, leap->dense + (ptrdiff_t)k * leap->ode->stride, NULL, w);
     leap->degree = k;
@@ -78,7 +75,7 @@ static void rk4_interpolate(epi_leap *leap) {
     power(leap, &s, 3, WEIGHTS(2.0 / 3, -2.0 / 3, -2.0 / 3, 2.0 / 3));
 }
 
-static bool dopri5_attempt(epi_leap *leap) {
+EPI_WIDE static bool dopri5_attempt(epi_leap *leap) {
     const slopes s = slopes_of(leap);
     stage(leap, &s, 1, 0.2, WEIGHTS(0.2));
     stage(leap, &s, 2, 0.3, WEIGHTS(3.0 / 40, 9.0 / 40));
@@ -95,7 +92,7 @@ static bool dopri5_attempt(epi_leap *leap) {
 }
 
 /* The cubic through both ends and their slopes, plus a multiple of s² (1 - s)². */
-static void dopri5_interpolate(epi_leap *leap) {
+EPI_WIDE static void dopri5_interpolate(epi_leap *leap) {
     const slopes s = slopes_of(leap);
     power(leap, &s, 4,
           WEIGHTS(-12715105075.0 / 11282082432, 0, 87487479700.0 / 32700410799,

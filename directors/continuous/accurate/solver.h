@@ -44,8 +44,8 @@ typedef struct {
 epi_solver *epi_solver_of(epi_engine *e, const epi_method *method);
 
 /* rates.c */
-void epi_solver_rates(epi_ode *ode, double t, double *f);
-void epi_solver_jacobian(epi_ode *ode, double t, double *matrix);
+/* Gives the solver's ODE its functions. */
+void epi_solver_connect(epi_solver *solver);
 /* Starts a leap at the engine's trial states. */
 void epi_solver_load(epi_solver *solver, epi_time t);
 /* Moves the engine to a tick of the latest leap. */

@@ -167,7 +167,7 @@ static void step(epi_actor *self, const epi_stepper *stepper) {
     s->step.size = s->size = epi_seconds(self, found.time - start);
     const bool switches = found.guard && !found.guard->from;
     if (switches) s->notable = found.time;
-    s->accuracy = solver->ode.atol;
+    s->accuracy = fmax(solver->ode.rtol, solver->ode.atol);
     if (self->run->settings.interval > 0 && !s->redoing)
         epi_record_grid(self, found.time, visit, solver);
     epi_solver_visit(solver, found.time);

@@ -34,9 +34,9 @@ static void survey_child(builder *b, epi_actor *actor) {
     }
     for (int i = child->first_variable; i < child->first_variable + child->variable_count; i++) {
         add_root(b, b->l->variables.items[i].rate, b->l->variables.items[i].actor);
-        if (child->restless) EPI_APPEND(b->cx, b->solver->restless_states, i);
+        if (!child->is_described) EPI_APPEND(b->cx, b->solver->restless_states, i);
     }
-    if (!child->restless) return;
+    if (child->is_described) return;
     find_restless(b, actor);
     if (actor->def->stepping && actor->def->stepping->suggest)
         EPI_APPEND(b->cx, b->solver->suggesting, actor);
@@ -189,7 +189,7 @@ epi_solver *epi_solver_of(epi_engine *e, const epi_method *method) {
     epi_arena *heap = epi_use_arena(cx, &e->arena);
     epi_solver *solver = EPI_NEW(cx, epi_solver, 1);
     /* GSL cannot step no states at all. */
-    *solver = (epi_solver){{cx, e->count, epi_stride_of(e->count), .rates = epi_solver_rates},
+    *solver = (epi_solver){{cx, e->count, epi_stride_of(e->count)},
                            .method = e->count || !method->order ? method : &epi_dopri5,
                            .engine = e};
     set_tolerances(solver);
@@ -197,10 +197,7 @@ epi_solver *epi_solver_of(epi_engine *e, const epi_method *method) {
     survey(&b);
     copy_tape(&b);
     make_programs(&b);
-    if (solver->method == &epi_bdf && !solver->restless_states.count) {
-        solver->ode.jacobian = epi_solver_jacobian;
-        solver->series = EPI_NEW(cx, epi_series, epi_tape_size(b.copy.tape));
-    }
+    epi_solver_connect(solver);
     epi_leap_create(&solver->leap, solver->method, &solver->ode);
     epi_use_arena(cx, heap);
     return e->workspace = solver;

@@ -1,0 +1,113 @@
+/* Zeno points, chattering and endless microsteps, under every kind of solver. */
+#include "tests/accurate/models.h"
+
+#define FOR_EVERY_SOLVER(name)                                                                     \
+    FOR_EACH_OF(name, "dopri5", "rk8pd", "bdf", "rk4", "ExplicitRK23Solver", "ExplicitRK45Solver")
+
+/* A ball in a modal model, which rests once it lands slower than a threshold. */
+#define MODAL_BALL(threshold)                                                                      \
+    MODEL(14,                                                                                      \
+          "<entity name='Ball' class='ModalModel'>"                                                \
+          "<port name='h' direction='output'/><port name='u' direction='output'/>"                 \
+          "<state name='air' initial='true'><director class='Continuous'/>" STATE(                 \
+              "v", "0.0", "-9.8") ACTOR("x", "Integrator",                                         \
+                                        "initialState='10.0'") LINK("v.state", "x.derivative, u")  \
+              LINK("x.state", "h") "</state><state name='rest'/>"                                  \
+                                   "<transition from='air' to='air' guard='h &lt;= 0 &amp;&amp; "  \
+                                   "u &lt; -" threshold "' "                                       \
+                                   "set='air.x.initialState = 0.0; air.v.initialState = -0.8*u'/>" \
+                                   "<transition from='air' to='rest' guard='h &lt;= 0 &amp;&amp; " \
+                                   "u &lt; 0 &amp;&amp; u >= -" threshold "'/>"                    \
+                                   "</entity>")
+
+TEST(the_limit_of_a_bouncing_ball_is_predicted) {
+    FOR_EVERY_SOLVER(solver) {
+        const outcome o = solve_with(MODEL(15, BALL("", "0.8")), solver, (epi_settings){0});
+        CHECK_CONTAINS(o.warnings, "the events of 'Floor' accumulate");
+        CHECK_NEAR(zeno_limit(o), impact_time(0.8, 1000), 1e-3);
+        CHECK_TEXT(o.error, "");
+    }
+}
+
+TEST(so_are_those_of_dead_and_lively_balls) {
+    FOR_EACH_SOLVER(solver) {
+        CHECK_NEAR(zeno_limit(solve_with(MODEL(3, BALL("", "0.1")), solver, (epi_settings){0})),
+                   impact_time(0.1, 100), 1e-5);
+        CHECK_NEAR(zeno_limit(solve_with(MODEL(300, BALL("", "0.99")), solver, (epi_settings){0})),
+                   impact_time(0.99, 10000), 1e-3);
+    }
+}
+
+TEST(a_run_can_end_at_the_limit) {
+    FOR_EVERY_SOLVER(solver) {
+        const outcome o = solve_with(MODEL(15, BALL("", "0.8") SINK("X", "x.state")), solver,
+                                     (epi_settings){.stop_at_zeno = true});
+        const sample *x;
+        const int count = samples_of(o, "X.input[0]", &x);
+        CHECK_TEXT(o.error, "");
+        CHECK_CONTAINS(o.warnings, "the run ends here");
+        CHECK_NEAR(x[count - 1].time, impact_time(0.8, 1000), 1e-3);
+    }
+}
+
+TEST(the_window_sets_how_early_the_report_comes) {
+    const outcome o = solve_with(MODEL(15, BALL("", "0.8")), "dopri5",
+                                 (epi_settings){.stop_at_zeno = true, .zeno_window = 0.5});
+    const sample *hits;
+    /* 11.43 s remain after the first impact, and 0.8 times as much after each next one. */
+    CHECK_NEAR(samples_of(o, "Hits.input[0]", &hits), 16, 0);
+}
+
+TEST(a_ball_that_is_stopped_in_time_is_not_reported) {
+    FOR_EVERY_SOLVER(solver) {
+        solve(MODEL(12, BALL("", "0.8")), solver);
+        solve(MODAL_BALL("0.1"), solver);
+    }
+}
+
+TEST(transitions_that_accumulate_name_the_machine) {
+    FOR_EACH_SOLVER(solver) {
+        const outcome o =
+            solve_with(MODAL_BALL("0.0"), solver, (epi_settings){.stop_at_zeno = true});
+        CHECK_CONTAINS(o.warnings, "'Ball'");
+        CHECK_NEAR(zeno_limit(o), impact_time(0.8, 1000), 1e-3);
+    }
+}
+
+TEST(a_relay_without_hysteresis_chatters) {
+    const char *model = MODEL(
+        2, ACTOR("x", "Integrator",
+                 "") "<entity name='Relay' class='ModalModel'><port name='x' "
+                     "direction='input'/><port name='u' direction='output'/>"
+                     "<state name='up' initial='true'><director class='Continuous'/>" FORMULA("k",
+                                                                                              "1.0")
+                         LINK("k.output",
+                              "u") "</state>"
+                                   "<state name='down'><director class='Continuous'/>" FORMULA(
+                                       "k", "-3.0")
+                                       LINK("k.output",
+                                            "u") "</state>"
+                                                 "<transition from='up' to='down' guard='x > "
+                                                 "0.5'/><transition from='down' to='up' guard='x "
+                                                 "&lt; 0.5'/></entity>" LINK("x.state", "Relay.x")
+                                                     LINK("Relay.u", "x.derivative"));
+    FOR_EACH_SOLVER(solver) {
+        const outcome o = solve_with(model, solver, (epi_settings){.max_chatter = 200});
+        CHECK_CONTAINS(o.error, "the guards of 'Relay' have switched 200 times");
+        CHECK_CONTAINS(o.error, "hysteresis");
+    }
+}
+
+TEST(endless_microsteps_name_the_cycle) {
+    const char *model = MODEL(
+        2, ACTOR("Once", "SingleEvent", "time='1.0' value='1.0'") ACTOR("Sum", "AddSubtract", "")
+               ACTOR("Gate", "Sampler", "") ACTOR("Delay", "MicrostepDelay", "")
+                   LINK("Once.output", "Sum.plus, Gate.trigger")
+                       LINK("Delay.output", "Sum.plus, Gate.trigger")
+                           LINK("Sum.output", "Gate.input") LINK("Gate.output", "Delay.input"));
+    FOR_EVERY_SOLVER(solver) {
+        const outcome o = solve_with(model, solver, (epi_settings){.max_microsteps = 50});
+        CHECK_CONTAINS(o.error, "50 microsteps");
+        CHECK_CONTAINS(o.error, "Delay -> Gate -> Delay");
+    }
+}
