@@ -113,7 +113,8 @@ static bool fits(outline have, outline want, reach how) {
         return how == WRAP_AND_PRINT && !is_collection(have.kind) &&
                epi_kind_fits(have.kind, want.element);
     }
-    if (want.kind == EPI_STRING && how == NUMBERS_ONLY) return have.kind == EPI_STRING;
+    if (have.kind == want.kind) return true;
+    if (want.kind == EPI_STRING && how == NUMBERS_ONLY) return false;
     if (have.kind == EPI_NIL && (epi_is_whole(want.kind) || want.kind == EPI_STRING)) return false;
     return epi_kind_fits(have.kind, want.kind);
 }
@@ -171,8 +172,8 @@ static epi_value plain_double(epi_ctx *cx, epi_value v, const void *unused) {
 
 static epi_value prepare(epi_ctx *cx, epi_value v, char letter) {
     const outline want = outline_of_letter(letter);
+    if (v.kind == want.kind && !is_collection(want.kind)) return v;
     if (letter == 'd' || (letter == 'q' && v.kind != EPI_SMOOTH)) return plain_double(cx, v, NULL);
-    if (letter == 'f') return v;
     if (!is_collection(want.kind)) return epi_convert(cx, v, epi_type_basic(want.kind));
     if (v.kind != want.kind)
         v = want.kind == EPI_ARRAY ? epi_repeat(cx, v, 1) : epi_matrix(cx, &v, 1, 1);

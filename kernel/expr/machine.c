@@ -59,8 +59,13 @@ static bool smooth_arithmetic(machine *m, epi_operator op, const epi_value *a, c
                               uint32_t reg) {
     const epi_smooth *x = smooth_in(m, a), *y = smooth_in(m, b);
     if (!(x && y) && !(x && is_plain_number(b)) && !(y && is_plain_number(a))) return false;
-    const epi_smooth plain = epi_plain(x && y ? 0 : number(x ? b : a));
-    const epi_smooth result = epi_smooth_arithmetic(op, x ? x : &plain, y ? y : &plain);
+    epi_smooth result;
+    if (x && y)
+        epi_smooth_with_smooth(op, x, y, &result);
+    else if (x)
+        epi_smooth_with_plain(op, x, number(b), &result);
+    else
+        epi_plain_with_smooth(op, number(a), y, &result);
     if (result.order == EPI_PLAIN || reg >= SMOOTH_REGISTERS) {
         m->registers[reg] = epi_smooth_token(m->cx, &result);
     } else {
@@ -114,22 +119,12 @@ SPECIALISED bool quickly(machine *m, epi_operator op, const epi_value *a, const 
 }
 
 /* Does an instruction of one or two operands, if they are of the common kinds. */
-SPECIALISED bool step_quickly(machine *m, const epi_instruction *in) {
+SPECIALISED bool step_quickly(machine *m, int op, const epi_instruction *in) {
     static const epi_value zero = {EPI_INT};
     const epi_value *a = peek(m, in->a), *b = peek(m, in->b);
     epi_value *result = &m->registers[in->result];
     double x, y;
-    switch (in->op) {
-    case EPI_ADD: return quickly(m, EPI_ADD, a, b, in->result);
-    case EPI_SUBTRACT: return quickly(m, EPI_SUBTRACT, a, b, in->result);
-    case EPI_MULTIPLY: return quickly(m, EPI_MULTIPLY, a, b, in->result);
-    case EPI_DIVIDE: return quickly(m, EPI_DIVIDE, a, b, in->result);
-    case EPI_EQUAL: return quickly(m, EPI_EQUAL, a, b, in->result);
-    case EPI_NOT_EQUAL: return quickly(m, EPI_NOT_EQUAL, a, b, in->result);
-    case EPI_LESS: return quickly(m, EPI_LESS, a, b, in->result);
-    case EPI_LESS_EQUAL: return quickly(m, EPI_LESS_EQUAL, a, b, in->result);
-    case EPI_GREATER: return quickly(m, EPI_GREATER, a, b, in->result);
-    case EPI_GREATER_EQUAL: return quickly(m, EPI_GREATER_EQUAL, a, b, in->result);
+    switch (op) {
     case EPI_NEGATE: return quickly(m, EPI_SUBTRACT, &zero, a, in->result);
     case EPI_POWER:
         return b->kind == EPI_INT && b->integer == 2 && quickly(m, EPI_MULTIPLY, a, a, in->result);
@@ -149,7 +144,7 @@ SPECIALISED bool step_quickly(machine *m, const epi_instruction *in) {
         if (!real_in(m, a, &x) || !real_in(m, b, &y)) return false;
         *result = epi_double(epi_builtin_at(in->id)->of_reals(x, y));
         return true;
-    default: return false;
+    default: return quickly(m, op, a, b, in->result);
     }
 }
 
@@ -179,6 +174,13 @@ static epi_value step_on_registers(const machine *m, const epi_instruction *in,
     return epi_perform(m->cx, in->op, in->id, extra, arguments, count);
 }
 
+/* A case for each, so that an instruction is dispatched only once. */
+#define QUICK_CASE(op)                                                                             \
+    case op:                                                                                       \
+        if (step_quickly(&m, op, in)) continue;                                                    \
+        v = step_slowly(&m, in);                                                                   \
+        break
+
 epi_value epi_code_run(epi_ctx *cx, const epi_code *code, const epi_frame *frame) {
     static const epi_frame no_frame;
     if (!frame) frame = &no_frame;
@@ -196,6 +198,22 @@ epi_value epi_code_run(epi_ctx *cx, const epi_code *code, const epi_frame *frame
         const epi_instruction *in = next++;
         epi_value v;
         switch (in->op) {
+            QUICK_CASE(EPI_ADD);
+            QUICK_CASE(EPI_SUBTRACT);
+            QUICK_CASE(EPI_MULTIPLY);
+            QUICK_CASE(EPI_DIVIDE);
+            QUICK_CASE(EPI_POWER);
+            QUICK_CASE(EPI_NEGATE);
+            QUICK_CASE(EPI_EQUAL);
+            QUICK_CASE(EPI_NOT_EQUAL);
+            QUICK_CASE(EPI_LESS);
+            QUICK_CASE(EPI_LESS_EQUAL);
+            QUICK_CASE(EPI_GREATER);
+            QUICK_CASE(EPI_GREATER_EQUAL);
+            QUICK_CASE(EPI_LOGICAL_NOT);
+            QUICK_CASE(EPI_DO_WIDEN);
+            QUICK_CASE(EPI_DO_REAL);
+            QUICK_CASE(EPI_DO_REALS);
         case EPI_DO_RETURN: return load(&m, in->a);
         case EPI_DO_MOVE: v = load(&m, in->a); break;
         case EPI_DO_JUMP: next = code->instructions + in->b; continue;
@@ -207,12 +225,8 @@ epi_value epi_code_run(epi_ctx *cx, const epi_code *code, const epi_frame *frame
             if (v.integer == (in->op == EPI_LOGICAL_OR)) next = code->instructions + in->b;
             break;
         default:
-            if (in->op >= EPI_DO_HOST)
-                v = step_on_registers(&m, in, code, frame);
-            else if (step_quickly(&m, in))
-                continue;
-            else
-                v = step_slowly(&m, in);
+            v = in->op >= EPI_DO_HOST ? step_on_registers(&m, in, code, frame)
+                                      : step_slowly(&m, in);
         }
         if (!epi_is_present(v)) return v;
         m.registers[in->result] = v;

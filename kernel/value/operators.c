@@ -90,10 +90,16 @@ static epi_value complex_operation(epi_ctx *cx, epi_operator op, epi_value left,
 }
 
 static epi_value double_operation(epi_ctx *cx, epi_operator op, epi_value a, epi_value b) {
-    if (a.kind != EPI_SMOOTH && b.kind != EPI_SMOOTH)
-        return epi_double(real_operation(op, epi_real(cx, a), epi_real(cx, b)));
-    const epi_smooth x = epi_smooth_from(cx, a), y = epi_smooth_from(cx, b);
-    const epi_smooth result = epi_smooth_arithmetic(op, &x, &y);
+    const double x = epi_real(cx, a), y = epi_real(cx, b);
+    if (op == EPI_MODULO || (a.kind != EPI_SMOOTH && b.kind != EPI_SMOOTH))
+        return epi_double(real_operation(op, x, y));
+    epi_smooth result;
+    if (a.kind != EPI_SMOOTH)
+        epi_plain_with_smooth(op, x, epi_smooth_of(b), &result);
+    else if (b.kind != EPI_SMOOTH)
+        epi_smooth_with_plain(op, epi_smooth_of(a), y, &result);
+    else
+        epi_smooth_with_smooth(op, epi_smooth_of(a), epi_smooth_of(b), &result);
     return epi_smooth_token(cx, &result);
 }
 

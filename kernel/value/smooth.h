@@ -11,7 +11,11 @@ static inline epi_smooth epi_plain(double x) { return (epi_smooth){.order = EPI_
 static inline epi_smooth epi_smooth_from(epi_ctx *cx, epi_value v) {
     return v.kind == EPI_SMOOTH ? *epi_smooth_of(v) : epi_plain(epi_real(cx, v));
 }
-/* + - * / or %, where at least one operand is smooth. */
-epi_smooth epi_smooth_arithmetic(epi_operator op, const epi_smooth *a, const epi_smooth *b);
+
+/* c = a op b, for + - * and /. The result may be plain, and must not overlap an operand. */
+void epi_smooth_with_smooth(epi_operator op, const epi_smooth *a, const epi_smooth *b,
+                            epi_smooth *c);
+void epi_smooth_with_plain(epi_operator op, const epi_smooth *a, double b, epi_smooth *c);
+void epi_plain_with_smooth(epi_operator op, double a, const epi_smooth *b, epi_smooth *c);
 
 #endif
