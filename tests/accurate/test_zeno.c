@@ -61,7 +61,7 @@ TEST(the_window_sets_how_early_the_report_comes) {
 TEST(a_ball_that_is_stopped_in_time_is_not_reported) {
     FOR_EVERY_SOLVER(solver) {
         solve(MODEL(12, BALL("", "0.8")), solver);
-        solve(MODAL_BALL("0.1"), solver);
+        solve(MODAL_BALL("0.5"), solver);
     }
 }
 
