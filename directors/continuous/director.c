@@ -40,6 +40,10 @@ static bool ready(epi_actor *self, void *state) {
 static void fire_top_level(epi_actor *self, epi_continuous *s) {
     epi_engine_begin(epi_engine_of(self));
     epi_pass_breakpoint(self);
+    /* A request from outside, between iterations, may fall within the step that was planned. */
+    const epi_time next = epi_first_breakpoint(s).time;
+    if (next != EPI_NEVER)
+        s->size = fmin(s->size, epi_seconds(self, next - self->inside->now.time));
     if (s->size == 0) {
         epi_evaluate_discretely(self, EPI_INPUTS_READ);
         return;
@@ -100,7 +104,8 @@ static epi_time next_time(epi_actor *self) {
 
 static epi_time upcoming(epi_actor *self) {
     const epi_continuous *s = self->state;
-    return epi_time_add(self->inside->now.time, s->size != 0);
+    const epi_time now = self->inside->now.time;
+    return epi_time_add(now, s->size != 0 && epi_first_breakpoint(s).time != now);
 }
 
 static void resumed(epi_actor *self) {
