@@ -88,7 +88,20 @@ static epi_value accurate_output(epi_actor *a, const line *s) {
                              (epi_tag){then, past_events ? INT64_MAX : epi_microstep(a)});
 }
 
+/* A solver brackets a jump at microstep 0 with a step of one tick, so the sample from the tick
+ * before is the left limit of this one. */
+static void close_bracket(epi_actor *a, epi_list *samples) {
+    const int count = epi_list_count(samples);
+    const epi_sample before = *epi_sample_at(samples, count - 1);
+    if (before.tag.time + 1 != epi_now(a)) return;
+    if (count > 1 && epi_sample_at(samples, count - 2)->tag.time != before.tag.time)
+        epi_list_pop(samples);
+    *(epi_sample *)epi_list_push(a->cx, samples, EPI_SAMPLE_SHAPE) =
+        (epi_sample){before.value, {epi_now(a), 0}};
+}
+
 static void record(epi_actor *a, line *s) {
+    close_bracket(a, &s->samples);
     const epi_sample last = *epi_sample_at(&s->samples, epi_list_count(&s->samples) - 1);
     epi_sample sample = {epi_in(a, INPUT), {epi_now(a), epi_microstep(a)}};
     const bool same_time = sample.tag.time == last.tag.time;
