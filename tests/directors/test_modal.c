@@ -178,3 +178,23 @@ TEST(mistakes_are_explained) {
         error_of(SR("1", MODAL("<property name='directorClass' value='SDF'/><state name='a'/>"))),
         "use FSMDirector");
 }
+
+#define SAVED_BY(version)                                                                          \
+    SR("4", "<property name='_createdBy' class='ptolemy.kernel.attributes.VersionAttribute' "      \
+            "value='" version "'/>" MODAL("<state name='a'>" SOURCE(                               \
+                "'SDF'", "'Ramp'") "</state><transition from='a' to='a' guard='out == 1'/>"))
+
+TEST(old_files_keep_history_by_default) {
+    CHECK_TEXT(values(SAVED_BY("8.1.devel")), "0 1 2 3");
+    CHECK_TEXT(values(SAVED_BY("10.0.beta")), "0 1 0 1");
+}
+
+TEST(a_state_passed_through_acts_on_the_inputs) {
+    CHECK_TEXT(
+        shown(SR("3", MODAL(IN "<state name='a'/><state name='b'><director class='SR'/>"
+                               "<entity name='k' class='Scale' factor='10'/><connect from='in' "
+                               "to='k.input'/><connect from='k.output' to='out'/></state>"
+                               "<state name='c'/><transition from='a' to='b' guard='in == "
+                               "1'/><transition from='b' to='c' immediate='true'/>") RAMP)),
+        "10@(1,1)");
+}
