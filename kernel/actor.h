@@ -79,10 +79,12 @@ static inline double epi_param_real(const epi_actor *a, int param) {
     return epi_real(a->cx, a->params[param]);
 }
 static inline int epi_param_int(const epi_actor *a, int param) {
-    return epi_integer(a->cx, a->params[param]);
+    const epi_value v = a->params[param];
+    return v.kind == EPI_INT ? (int)v.integer : epi_integer(a->cx, v);
 }
 static inline bool epi_param_bool(const epi_actor *a, int param) {
-    return epi_truth(a->cx, a->params[param]);
+    const epi_value v = a->params[param];
+    return v.kind == EPI_BOOL ? v.integer != 0 : epi_truth(a->cx, v);
 }
 static inline const char *epi_param_chars(const epi_actor *a, int param) {
     return epi_chars(a->cx, a->params[param]);
@@ -117,6 +119,17 @@ static inline epi_time epi_ticks(const epi_actor *a, double seconds) {
 }
 /* now + delay, where a time too far off to count is never. */
 epi_time epi_after(const epi_actor *a, double delay);
+/* The same for a delay that seldom changes, whose ticks are kept in the actor's state. */
+typedef struct {
+    double seconds;
+    epi_time ticks;
+} epi_duration;
+static inline epi_time epi_after_usual(const epi_actor *a, epi_duration *usual, double delay) {
+    if (isnan(delay)) epi_fail(a, "a delay is NaN");
+    if (delay != usual->seconds)
+        *usual = (epi_duration){delay, epi_time_nearest(delay, a->run->resolution)};
+    return epi_time_add(epi_now(a), usual->ticks);
+}
 
 /* Asks to be fired at a tag, and returns the time that the director offers. */
 epi_time epi_request_tag(epi_actor *a, epi_time t, int64_t microstep);

@@ -66,10 +66,22 @@ bool epi_prefire(epi_actor *child);
 void epi_fire(epi_actor *child);
 /* Returns false if it has ended. */
 bool epi_postfire(epi_actor *child);
+/* All three, at less cost. Returns whether the child was ready. */
+bool epi_react(epi_actor *child);
 /* Whether every input channel is known. */
 bool epi_inputs_known(const epi_actor *child);
 /* The rates of a port: what its parameters say, as amended by its class. */
 epi_rates epi_port_rates(epi_actor *a, int port);
+
+/* Lets the top-level director begin its next iteration within the same `fire`, and counts it,
+ * unless the runtime has something to do between the two. */
+static inline bool epi_run_on(epi_run *run) {
+    if (run->counters.iterations >= run->unattended_until || epi_list_count(&run->deferred) ||
+        run->heap.size >= run->collect_at)
+        return false;
+    run->counters.iterations++;
+    return true;
+}
 
 /* Receivers */
 

@@ -24,6 +24,7 @@ static inline bool epi_tag_before(epi_tag a, epi_tag b) {
 /* Infinities absorb, and a sum that overflows becomes one. */
 static inline epi_time epi_time_add(epi_time a, epi_time b) {
     epi_time sum;
+    if (((uint64_t)a | (uint64_t)b) >> 62 == 0) return a + b;
     if (!epi_time_is_finite(a)) return a;
     if (!epi_time_is_finite(b)) return b;
     if (__builtin_add_overflow(a, b, &sum) || sum == INT64_MIN)

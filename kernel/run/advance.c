@@ -103,6 +103,15 @@ static void iterate(epi_run *run) {
     if (run->heap.size >= run->collect_at) epi_collect(run);
 }
 
+/* Of `wanted` iterations, the last is counted by `iterate`. */
+static void allow_running_on(epi_run *run, int64_t wanted) {
+    enum { MOST_UNATTENDED = 64 }; /* so that an interrupt is soon noticed */
+    const int64_t done = run->counters.iterations, limit = run->settings.iterations;
+    if (wanted > MOST_UNATTENDED) wanted = MOST_UNATTENDED;
+    if (limit > 0 && wanted > limit - done) wanted = limit - done;
+    run->unattended_until = run->settings.realtime ? 0 : done + wanted - 1;
+}
+
 typedef struct {
     epi_run *run;
     int64_t count;
@@ -116,7 +125,9 @@ static void advance(void *arg) {
         epi_start(run->actors);
         if (run->actors->status.ended) run->phase = EPI_RUN_DONE;
     }
-    for (int64_t i = 0; i < j->count && run->phase == EPI_RUN_GOING; i++) {
+    const int64_t first = run->counters.iterations;
+    while (run->counters.iterations - first < j->count && run->phase == EPI_RUN_GOING) {
+        allow_running_on(run, j->count - (run->counters.iterations - first));
         if (run->horizon != EPI_NEVER && upcoming(run->actors) > run->horizon) break;
         if (run->settings.realtime) wait_for(run, upcoming(run->actors));
         if (is_interrupted(run))

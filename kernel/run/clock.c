@@ -76,22 +76,24 @@ void epi_follow_clock(epi_actor *self) {
 }
 
 epi_time epi_after(const epi_actor *a, double delay) {
-    if (isnan(delay)) epi_fail(a, "a delay is NaN");
-    return epi_time_add(epi_now(a), epi_time_nearest(delay, a->run->resolution));
+    return epi_after_usual(a, &(epi_duration){0}, delay);
 }
 
-epi_time epi_request_tag(epi_actor *a, epi_time t, int64_t microstep) {
-    epi_actor *director = a->parent;
-    if (!director) return t;
-    const epi_directing *directing = director->def->directing;
-    if (directing->request) return directing->request(director, a, t, microstep);
+static epi_time pass_request_on(epi_actor *director, epi_actor *a, epi_time t, int64_t microstep) {
     if (!director->parent) return epi_now(a);
     const epi_time outer = epi_outer_time(director, t);
     const epi_time offered = epi_request_tag(director, outer, microstep);
     return offered == outer ? t : epi_local_time(director, offered);
 }
 
-static void insist(epi_actor *a, epi_time t, int64_t microstep) {
+epi_time epi_request_tag(epi_actor *a, epi_time t, int64_t microstep) {
+    epi_actor *director = a->parent;
+    if (!director) return t;
+    const epi_directing *directing = director->def->directing;
+    return (directing->request ? directing->request : pass_request_on)(director, a, t, microstep);
+}
+
+static inline void insist(epi_actor *a, epi_time t, int64_t microstep) {
     const epi_time offered = epi_request_tag(a, t, microstep);
     if (offered != t)
         epi_fail(a,

@@ -108,6 +108,16 @@ static void mark_probes(epi_run *run, const epi_unit *composite) {
     }
 }
 
+static void find_sole_receivers(epi_actor *a) {
+    for (epi_live_port *p = a->ports; p < a->ports + a->unit->port_count; p++) {
+        if (!p->senders || p->out->receivers.count != 1) continue;
+        epi_channel *c = &a->run->channels[p->out->receivers.items[0]];
+        if (c->kind == EPI_QUEUE && !(c->habits & EPI_HABIT_PROBE) &&
+            c->token_kind == p->token_kind)
+            p->sole = c;
+    }
+}
+
 static void instantiate(void *arg) {
     epi_run *run = arg;
     const epi_model *model = run->model;
@@ -121,6 +131,7 @@ static void instantiate(void *arg) {
     for (int i = 0; i < model->units.count; i++) make_actor(run, model->units.items[i]);
     for (int i = 0; i < model->receivers.count; i++) make_channel(run, i);
     for (int i = 0; i < model->units.count; i++) mark_probes(run, model->units.items[i]);
+    for (int i = 0; i < model->units.count; i++) find_sole_receivers(&run->actors[i]);
 }
 
 /* Small enough to type after --seed. */

@@ -1,6 +1,9 @@
 /* Taking one actor through start, prefire, fire and postfire. */
 #include "kernel/run/internal.h"
 
+/* The input flags that can keep an actor from being ready. */
+enum { READINESS = EPI_NEEDED | EPI_TRIGGER | EPI_ENABLE | EPI_LACKS_INPUT };
+
 void epi_fail(const epi_actor *a, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -75,22 +78,24 @@ static bool composite_is_ready(epi_actor *a) {
 
 bool epi_prefire(epi_actor *a) {
     a->cx->site = a->site;
-    if (a->input_flags & (EPI_NEEDED | EPI_TRIGGER | EPI_ENABLE | EPI_LACKS_INPUT) &&
-        !ports_are_ready(a))
-        return false;
+    if (a->input_flags & READINESS && !ports_are_ready(a)) return false;
     if (a->inside && !composite_is_ready(a)) return false;
     return !a->def->ready || a->def->ready(a, a->state);
+}
+
+static inline void latch(epi_actor *a) {
+    for (int i = 0; i < a->input_count; i++) {
+        epi_channel *c = &a->inputs[i];
+        if (!(c->habits & (EPI_HABIT_MANUAL | EPI_HABIT_PARAMETER)))
+            c->latched = epi_channel_take(c);
+    }
 }
 
 void epi_fire(epi_actor *a) {
     a->cx->site = a->site;
     for (int i = 0; a->input_flags & EPI_PARAMETER && i < a->unit->port_count; i++)
         if ((a->ports[i].flags & (EPI_PARAMETER | EPI_MANUAL)) == EPI_PARAMETER) epi_update(a, i);
-    for (int i = 0; i < a->input_count; i++) {
-        epi_channel *c = &a->inputs[i];
-        if (!(c->habits & (EPI_HABIT_MANUAL | EPI_HABIT_PARAMETER)))
-            c->latched = epi_channel_take(c);
-    }
+    latch(a);
     if (a->def->fire) a->def->fire(a, a->state);
 }
 
@@ -107,4 +112,22 @@ bool epi_postfire(epi_actor *a) {
     if (a->def->commit) a->def->commit(a, a->state);
     if (a->inside && a->inside->stop_asked) epi_end(a);
     return !a->status.ended;
+}
+
+static bool react_in_full(epi_actor *a) {
+    if (!epi_prefire(a)) return false;
+    epi_fire(a);
+    epi_postfire(a);
+    return true;
+}
+
+bool epi_react(epi_actor *a) {
+    const epi_class *def = a->def;
+    if (a->input_flags & (READINESS | EPI_PARAMETER | EPI_RECORDED) || a->inside || def->ready)
+        return react_in_full(a);
+    a->cx->site = a->site;
+    latch(a);
+    if (def->fire) def->fire(a, a->state);
+    if (def->commit) def->commit(a, a->state);
+    return true;
 }

@@ -75,6 +75,8 @@ typedef struct {
 typedef struct {
     epi_channel *in;
     const epi_sender *out;
+    epi_channel
+        *sole; /* the one receiver of channel 0, if a queue that takes its tokens as they are */
     int receivers, senders;
     unsigned flags;
     uint8_t token_kind; /* an epi_kind that is sure to fit the port's type */
@@ -132,6 +134,7 @@ struct epi_run {
     int64_t instant_iterations; /* since time last advanced */
     epi_time
         horizon; /* epi_run_advance's limit, which a director that runs on by itself respects */
+    int64_t unattended_until; /* the count of iterations up to which epi_run_on agrees */
     enum { EPI_RUN_NEW, EPI_RUN_SET_UP, EPI_RUN_GOING, EPI_RUN_DONE, EPI_RUN_FINISHED } phase;
     epi_arena fixed;    /* what lasts as long as the run and never moves */
     epi_arena heap;     /* tokens and lists */

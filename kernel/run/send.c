@@ -43,6 +43,12 @@ void epi_record_probes(epi_actor *self) {
     }
 }
 
+static inline void announce(epi_channel *c) {
+    c->reader->status.waiting += !(c->habits & EPI_HABIT_INSIDE);
+    const epi_directing *directing = c->director->def->directing;
+    if (directing->arrived) directing->arrived(c->director, c);
+}
+
 static inline void enqueue(epi_channel *c, epi_value v) {
     if (c->habits & EPI_HABIT_PROBE) {
         observe_channel(c, v);
@@ -52,9 +58,7 @@ static inline void enqueue(epi_channel *c, epi_value v) {
         epi_list_push_token(c->reader->cx, &c->behind, v);
     else
         c->token = v;
-    c->reader->status.waiting += !(c->habits & EPI_HABIT_INSIDE);
-    const epi_directing *directing = c->director->def->directing;
-    if (directing->arrived) directing->arrived(c->director, c);
+    announce(c);
 }
 
 static const char *describe(epi_ctx *cx, epi_value v) {
@@ -102,12 +106,24 @@ static void check_type(const epi_actor *a, int port, epi_value v) {
                  a->unit->ports[port].node->site.name, epi_type_print(a->cx, allowed));
 }
 
-void epi_send_at(epi_actor *a, int port, int channel, epi_value v) {
+/* Kept apart, so that a send to a sole receiver saves no registers. */
+__attribute__((noinline)) static void send_to_all(epi_actor *a, int port, int channel,
+                                                  epi_value v) {
     const epi_live_port *p = &a->ports[port];
     if (channel >= p->senders || channel < 0) return;
     if (!needs_no_check(v, p->token_kind) && epi_is_present(v)) check_type(a, port, v);
     const epi_ints *receivers = &p->out[channel].receivers;
     for (int i = 0; i < receivers->count; i++) put(&a->run->channels[receivers->items[i]], v);
+}
+
+void epi_send_at(epi_actor *a, int port, int channel, epi_value v) {
+    epi_channel *sole = channel == 0 ? a->ports[port].sole : NULL;
+    if (sole && v.kind == sole->token_kind && !epi_is_present(sole->token)) {
+        sole->token = v;
+        announce(sole);
+    } else if (!sole || epi_is_present(v)) {
+        send_to_all(a, port, channel, v);
+    }
 }
 
 void epi_broadcast(epi_actor *a, int port, epi_value v) {
