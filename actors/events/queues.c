@@ -6,7 +6,7 @@ enum { CAPACITY, PERSISTENT };
 
 /* The state of each begins with the list of what it holds. */
 
-static bool has_room(const epi_actor *a, const epi_list *held) {
+static inline bool has_room(const epi_actor *a, const epi_list *held) {
     const int capacity = epi_param_int(a, CAPACITY);
     return capacity <= 0 || epi_list_count(held) < capacity;
 }
@@ -112,6 +112,7 @@ typedef struct {
 typedef struct {
     epi_list jobs;
     epi_time completion; /* of the first; long ago if none is in service */
+    epi_duration service;
 } server_state;
 
 static void start_server(epi_actor *a, void *state) {
@@ -122,7 +123,7 @@ static void start_server(epi_actor *a, void *state) {
 
 static const job *first_job(const server_state *s) { return epi_list_at(&s->jobs, 0); }
 
-static bool accepts(const epi_actor *a, const server_state *s) {
+static inline bool accepts(const epi_actor *a, const server_state *s) {
     return epi_present(a, INPUT) && has_room(a, &s->jobs);
 }
 
@@ -144,7 +145,7 @@ static void commit_server(epi_actor *a, void *state) {
         s->completion = EPI_LONG_AGO;
     }
     if (s->completion != EPI_LONG_AGO || epi_list_count(&s->jobs) == 0) return;
-    s->completion = epi_after(a, first_job(s)->service_time);
+    s->completion = epi_after_usual(a, &s->service, first_job(s)->service_time);
     epi_request(a, s->completion);
 }
 

@@ -16,7 +16,7 @@ static inline void post_later(epi_actor *self, int slot, epi_tag tag) {
 }
 
 /* A token that comes while no tag is being served, or at microstep 0, which is not for events. */
-static void arrived_early(epi_actor *self, const epi_channel *channel) {
+__attribute__((noinline)) static void arrived_early(epi_actor *self, const epi_channel *channel) {
     const epi_tag now = self->inside->now;
     if (now.microstep == 0 && epi_param_bool(self, EPI_DE_ENFORCE_MICROSTEPS) &&
         !self->inside->initializing)
@@ -42,7 +42,7 @@ static void arrived(epi_actor *self, epi_channel *channel) {
 
 /* A clock that stands still, as in a refinement that is not active, may lag behind the outer one.
  */
-static void hand_outward(epi_actor *self, epi_time t, int64_t microstep) {
+__attribute__((noinline)) static void hand_outward(epi_actor *self, epi_time t, int64_t microstep) {
     if (epi_outer_time(self, t) >= epi_now(self)) epi_request_outward(self, t, microstep);
 }
 
@@ -88,9 +88,8 @@ static epi_time upcoming(epi_actor *self) {
 /* Fires an actor, and again for as long as it is ready and has tokens waiting. */
 static void serve(epi_actor *child) {
     int64_t fruitless = 0;
-    for (int32_t fewest = INT32_MAX; epi_prefire(child);) {
-        epi_fire(child);
-        if (!epi_postfire(child) || child->status.waiting == 0) return;
+    for (int32_t fewest = INT32_MAX; epi_react(child);) {
+        if (child->status.waiting == 0 || child->status.ended) return;
         if (child->status.waiting < fewest)
             fewest = child->status.waiting;
         else if (++fruitless >= child->run->settings.max_microsteps)
@@ -131,10 +130,13 @@ static bool has_event_by(const epi_de_queue *q, epi_time limit) {
     return epi_de_has_future(q) && epi_de_first_tag(q).time <= limit;
 }
 
-/* An event for the composite itself does not close the iteration. */
+/* An iteration is a tag, but stays open after an event for the composite itself. */
 static void fire_top(epi_actor *self, epi_de_state *s) {
-    while (has_event_by(&s->queue, self->inside->stop) && serve_tag(self, s)) {
-    }
+    const epi_clock *clock = self->inside;
+    for (bool open = true; has_event_by(&s->queue, clock->stop); open = serve_tag(self, s))
+        if (!open && (clock->stop_asked || clock->stale_order ||
+                      !has_event_by(&s->queue, self->run->horizon) || !epi_run_on(self->run)))
+            return;
 }
 
 static bool is_due_inside(const epi_actor *self, const epi_de_queue *q) {

@@ -3,14 +3,54 @@
 
 #include <stdlib.h>
 
-enum { UNTIDY_ALLOWANCE = 1024 };
+enum { WORTH_TIDYING = 1024 };
 
-static epi_de_event event_at(int slot, epi_tag tag) {
-    return (epi_de_event){tag.time, (uint64_t)tag.microstep << 32 | (uint32_t)slot, .slot = slot};
+static size_t earliest(const epi_de_event *heap, size_t from, size_t end) {
+    size_t best = from;
+    for (size_t i = from + 1; i < end; i++)
+        best = epi_de_before(heap[i].key, heap[best].key) ? i : best;
+    return best;
 }
 
-static bool is_duplicate(const epi_de_event *a, const epi_de_event *b) {
-    return a->major == b->major && a->minor == b->minor;
+/* A removal waits on a chain of these, so unless there is a tie it reads one word of each. */
+static inline size_t earliest_of_four(const epi_de_event *heap, size_t from) {
+    const epi_de_event *e = heap + from;
+    const int64_t a = e[0].key.major, b = e[1].key.major, c = e[2].key.major, d = e[3].key.major;
+    const int64_t left = b < a ? b : a, right = d < c ? d : c;
+    if (a == b || c == d || left == right) return earliest(heap, from, from + 4);
+    const size_t in_left = b < a, in_right = 2 + (d < c);
+    return from + (in_left ^ ((in_left ^ in_right) & -(size_t)(right < left)));
+}
+
+/* The hole sinks to a leaf and the last event rises from there, which saves comparisons. */
+__attribute__((always_inline)) static inline void remove_at(epi_list *list, size_t at,
+                                                            epi_de_slot *slots) {
+    epi_de_event *heap = epi_de_events(list);
+    const size_t last = --list->count;
+    if (at == last) return;
+    for (size_t first = 4 * at + 1; first < last; first = 4 * at + 1) {
+        const size_t child =
+            first + 4 <= last ? earliest_of_four(heap, first) : earliest(heap, first, last);
+        epi_de_move(heap, at, child, slots);
+        at = child;
+    }
+    epi_de_move(heap, epi_de_rise(heap, at, heap[last].key, slots), last, slots);
+}
+
+void epi_de_remove_present(epi_de_queue *q, size_t at) { remove_at(&q->present, at, NULL); }
+
+static void remove_future(epi_de_queue *q, size_t at) {
+    epi_de_slot *slots = epi_de_slots(q);
+    if (!slots) __builtin_unreachable();
+    remove_at(&q->future, at, slots);
+}
+
+static epi_de_key key_of(int slot, epi_tag tag) {
+    return (epi_de_key){tag.time, (uint64_t)tag.microstep << 32 | (uint32_t)slot};
+}
+
+static bool same_key(epi_de_key a, epi_de_key b) {
+    return a.major == b.major && a.minor == b.minor;
 }
 
 static bool first_is_at(const epi_de_queue *q, epi_tag tag) {
@@ -19,77 +59,80 @@ static bool first_is_at(const epi_de_queue *q, epi_tag tag) {
 }
 
 /* Finds at once the event of a slot that has only one. Returns its place, or -1. */
-static inline int glance(const epi_de_queue *q, const epi_de_event *e) {
-    const int at = epi_de_slots(q)[e->slot].place;
+static inline int glance(const epi_de_queue *q, int slot, epi_de_key key) {
+    const int at = epi_de_slots(q)[slot].place;
     const bool found =
-        at < epi_list_count(&q->future) && is_duplicate(&epi_de_events(&q->future)[at], e);
+        at < epi_list_count(&q->future) && same_key(epi_de_events(&q->future)[at].key, key);
     return found ? at : -1;
 }
 
 static int compare(const void *left, const void *right) {
     const epi_de_event *a = left, *b = right;
-    if (is_duplicate(a, b)) return a->serial < b->serial ? -1 : 1;
-    return epi_de_before(a, b) ? -1 : 1;
+    if (same_key(a->key, b->key)) return a->serial < b->serial ? -1 : 1;
+    return epi_de_before(a->key, b->key) ? -1 : 1;
 }
 
 /* A duplicate that a glance misses is dropped when its tag opens. Until then it takes room, which
- * this reclaims whenever the heap has doubled. A sorted array is a heap. */
-static void tidy(epi_de_queue *q) {
-    epi_de_event *events = epi_de_events(&q->future);
-    qsort(events, q->future.count, sizeof *events, compare);
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < q->future.count; i++)
-        if (kept == 0 || !is_duplicate(&events[i], &events[kept - 1]))
-            epi_de_place(events, kept++, &events[i], epi_de_slots(q));
-    q->future.count = kept;
-    q->tidy_at = 2 * (int64_t)kept + UNTIDY_ALLOWANCE;
+ * this reclaims before the heap may grow. A sorted array is a heap. */
+__attribute__((cold)) static void make_room(epi_ctx *cx, epi_de_queue *q) {
+    epi_de_event *heap = epi_de_events(&q->future);
+    if (q->future.count >= WORTH_TIDYING) {
+        qsort(heap, q->future.count, sizeof *heap, compare);
+        uint32_t kept = 0;
+        for (uint32_t i = 0; i < q->future.count; i++)
+            if (kept == 0 || !same_key(heap[i].key, heap[kept - 1].key))
+                epi_de_move(heap, kept++, i, epi_de_slots(q));
+        q->future.count = kept;
+    }
+    if (2 * q->future.count >= q->future.capacity)
+        epi_list_grow(cx, &q->future, EPI_DE_EVENT_SHAPE);
 }
 
 void epi_de_post_later(epi_ctx *cx, epi_de_queue *q, int slot, int32_t priority, epi_tag tag) {
-    epi_de_event e = event_at(slot, tag);
-    if (glance(q, &e) >= 0) return;
-    e.serial = ++q->serial;
-    e.priority = priority;
-    epi_de_push(cx, &q->future, e, epi_de_slots(q));
-    if (q->future.count >= q->tidy_at) tidy(q);
+    const epi_de_key key = key_of(slot, tag);
+    if (glance(q, slot, key) >= 0) return;
+    if (q->future.count == q->future.capacity) make_room(cx, q);
+    epi_de_event *e = epi_de_push(&q->future, key, slot, epi_de_slots(q));
+    e->serial = ++q->serial;
+    e->priority = priority;
 }
 
-static inline epi_de_event take_first(epi_de_queue *q) {
-    epi_de_slot *slots = epi_de_slots(q);
-    const epi_de_event first = *epi_de_events(&q->future);
-    slots[first.slot].serial = first.serial;
-    epi_de_remove(&q->future, 0, slots);
-    return first;
+static void make_present(epi_ctx *cx, epi_de_queue *q, const epi_de_event *e) {
+    epi_de_post_now(cx, q, epi_de_slots(q)[e->slot].merged, e->priority, e->serial);
 }
 
-/* Duplicates leave the heap one after another, and the oldest counts. */
-static int open_crowded_tag(epi_ctx *cx, epi_de_queue *q, epi_de_event e, epi_tag tag) {
-    for (bool more = true; more;) {
-        more = first_is_at(q, tag);
-        const epi_de_event next = more ? take_first(q) : e;
-        if (!more || !is_duplicate(&e, &next))
-            epi_de_post_now(cx, q, epi_de_slots(q)[e.slot].merged, e.priority, e.serial);
-        if (!is_duplicate(&e, &next) || next.serial < e.serial) e = next;
+/* `e` has left the heap already. Its duplicates come next, and the oldest of them counts. */
+__attribute__((noinline)) static int open_crowded_tag(epi_ctx *cx, epi_de_queue *q, epi_de_event e,
+                                                      epi_tag tag) {
+    const epi_de_event *first = epi_de_events(&q->future);
+    for (; first_is_at(q, tag); remove_future(q, 0)) {
+        const bool duplicate = first->slot == e.slot;
+        if (!duplicate) make_present(cx, q, &e);
+        if (!duplicate || first->serial < e.serial) e = *first;
     }
+    make_present(cx, q, &e);
     return epi_de_take(q);
 }
 
 int epi_de_open_tag(epi_ctx *cx, epi_de_queue *q) {
+    const epi_de_event e = *epi_de_events(&q->future);
     const epi_tag tag = epi_de_first_tag(q);
-    const epi_de_event e = take_first(q);
-    return first_is_at(q, tag) ? open_crowded_tag(cx, q, e, tag) : epi_de_slots(q)[e.slot].actor;
+    remove_future(q, 0);
+    if (first_is_at(q, tag)) return open_crowded_tag(cx, q, e, tag);
+    epi_de_slots(q)[e.slot].serial = e.serial;
+    return epi_de_slots(q)[e.slot].actor;
 }
 
 void epi_de_drop_before(epi_de_queue *q, epi_time t) {
-    while (epi_de_has_future(q) && epi_de_first_tag(q).time < t) take_first(q);
+    while (epi_de_has_future(q) && epi_de_first_tag(q).time < t) remove_future(q, 0);
 }
 
 void epi_de_withdraw_later(epi_de_queue *q, int slot, epi_tag tag) {
-    const epi_de_event e = event_at(slot, tag);
-    int at = glance(q, &e);
+    const epi_de_key key = key_of(slot, tag);
+    int at = glance(q, slot, key);
     for (int i = 0; at < 0 && i < epi_list_count(&q->future); i++)
-        if (is_duplicate(&epi_de_events(&q->future)[i], &e)) at = i;
-    if (at >= 0) epi_de_remove(&q->future, (size_t)at, epi_de_slots(q));
+        if (same_key(epi_de_events(&q->future)[i].key, key)) at = i;
+    if (at >= 0) remove_future(q, (size_t)at);
 }
 
 void epi_de_withdraw_now(epi_de_queue *q, int slot) {
@@ -97,12 +140,11 @@ void epi_de_withdraw_now(epi_de_queue *q, int slot) {
     size_t at = 0;
     while (epi_de_events(&q->present)[at].slot != slot) at++;
     epi_de_slots(q)[slot].waiting = false;
-    epi_de_remove(&q->present, at, NULL);
+    epi_de_remove_present(q, at);
 }
 
 void epi_de_clear(epi_de_queue *q) {
     while (epi_de_take(q) >= 0) {
     }
     epi_list_clear(&q->future);
-    q->tidy_at = UNTIDY_ALLOWANCE;
 }

@@ -17,11 +17,15 @@ typedef struct {
     int32_t waiting;  /* it has an event in the present heap */
 } epi_de_slot;
 
-/* Ordered by (major, minor). In the future heap these are the time, and the microstep above the
- * slot; in the present one, the depth above the priority, and the serial. */
+/* In the future heap: the time, then the microstep above the slot. In the present one: the depth
+ * above the priority, then the serial. */
 typedef struct {
     int64_t major;
     uint64_t minor;
+} epi_de_key;
+
+typedef struct {
+    epi_de_key key;
     int64_t serial;
     int32_t slot, priority;
 } epi_de_event;
@@ -29,8 +33,7 @@ typedef struct {
 enum { EPI_DE_QUEUE_LISTS = 3 };
 typedef struct {
     epi_list slots, present, future;
-    int64_t serial;  /* counts postings */
-    int64_t tidy_at; /* the size at which the future heap is next rid of duplicates */
+    int64_t serial; /* counts postings */
 } epi_de_queue;
 
 #define EPI_DE_SLOT_SHAPE ((epi_shape)EPI_SHAPE(epi_de_slot, 0, 0))
@@ -41,41 +44,37 @@ static inline epi_de_slot *epi_de_slots(const epi_de_queue *q) { return (void *)
 static inline epi_de_event *epi_de_events(const epi_list *heap) { return (void *)heap->items; }
 
 /* Compares as a subtraction with borrow does, since a branch here could not be predicted. */
-static inline bool epi_de_before(const epi_de_event *a, const epi_de_event *b) {
-    return a->major - (a->minor < b->minor) < b->major;
+static inline bool epi_de_before(epi_de_key a, epi_de_key b) {
+    return a.major - (a.minor < b.minor) < b.major;
 }
 
-/* Heaps. Those of these that take `slots` note each move there, unless it is NULL. */
+/* Heaps, with four children to a node. Each move is noted in `slots`, unless that is NULL. */
 
-static inline void epi_de_place(epi_de_event *heap, size_t at, const epi_de_event *e,
-                                epi_de_slot *slots) {
-    if (slots) slots[e->slot].place = (int32_t)at;
-    heap[at] = *e;
+static inline void epi_de_move(epi_de_event *heap, size_t to, size_t from, epi_de_slot *slots) {
+    if (slots) slots[heap[from].slot].place = (int32_t)to;
+    heap[to] = heap[from];
 }
 
-static inline void epi_de_rise(epi_de_event *heap, size_t at, epi_de_event e, epi_de_slot *slots) {
-    for (; at > 0 && epi_de_before(&e, &heap[(at - 1) / 2]); at = (at - 1) / 2)
-        epi_de_place(heap, at, &heap[(at - 1) / 2], slots);
-    epi_de_place(heap, at, &e, slots);
+/* Lifts a hole to where `key` belongs. */
+static inline size_t epi_de_rise(epi_de_event *heap, size_t at, epi_de_key key,
+                                 epi_de_slot *slots) {
+    for (; at > 0 && epi_de_before(key, heap[(at - 1) / 4].key); at = (at - 1) / 4)
+        epi_de_move(heap, at, (at - 1) / 4, slots);
+    return at;
 }
 
-static inline void epi_de_push(epi_ctx *cx, epi_list *heap, epi_de_event e, epi_de_slot *slots) {
-    if (heap->count == heap->capacity) epi_list_grow(cx, heap, EPI_DE_EVENT_SHAPE);
-    epi_de_rise(epi_de_events(heap), heap->count++, e, slots);
+/* Adds an event, whose serial and priority are the caller's to fill. The heap must have room. */
+static inline epi_de_event *epi_de_push(epi_list *heap, epi_de_key key, int slot,
+                                        epi_de_slot *slots) {
+    const size_t at = epi_de_rise(epi_de_events(heap), heap->count++, key, slots);
+    epi_de_event *e = &epi_de_events(heap)[at];
+    if (slots) slots[slot].place = (int32_t)at;
+    e->key = key;
+    e->slot = slot;
+    return e;
 }
 
-/* The hole sinks to a leaf and the last event rises from there, which halves the comparisons. */
-static inline void epi_de_remove(epi_list *heap, size_t at, epi_de_slot *slots) {
-    epi_de_event *events = epi_de_events(heap);
-    const size_t last = --heap->count;
-    if (at == last) return;
-    for (size_t child = 2 * at + 1; child < last; at = child, child = 2 * at + 1) {
-        child += epi_de_before(&events[child + 1], &events[child]);
-        if (child == last) break;
-        epi_de_place(events, at, &events[child], slots);
-    }
-    epi_de_rise(events, at, events[last], slots);
-}
+void epi_de_remove_present(epi_de_queue *q, size_t at);
 
 /* The present tag */
 
@@ -87,7 +86,8 @@ static inline void epi_de_post_now(epi_ctx *cx, epi_de_queue *q, int slot, int32
     s->waiting = true;
     s->serial = serial;
     const int64_t major = s->depth * (INT64_C(1) << 32) + priority;
-    epi_de_push(cx, &q->present, (epi_de_event){major, (uint64_t)serial, .slot = slot}, NULL);
+    if (q->present.count == q->present.capacity) epi_list_grow(cx, &q->present, EPI_DE_EVENT_SHAPE);
+    epi_de_push(&q->present, (epi_de_key){major, (uint64_t)serial}, slot, NULL);
 }
 
 /* Removes the first event, and those that directly follow it for the same actor. Returns that
@@ -99,7 +99,10 @@ static inline int epi_de_take(epi_de_queue *q) {
     const int actor = slots[first->slot].actor;
     do {
         slots[first->slot].waiting = false;
-        epi_de_remove(&q->present, 0, NULL);
+        if (q->present.count == 1)
+            q->present.count = 0;
+        else
+            epi_de_remove_present(q, 0);
     } while (q->present.count && slots[first->slot].actor == actor);
     return actor;
 }
@@ -108,8 +111,8 @@ static inline int epi_de_take(epi_de_queue *q) {
 
 static inline bool epi_de_has_future(const epi_de_queue *q) { return q->future.count > 0; }
 static inline epi_tag epi_de_first_tag(const epi_de_queue *q) {
-    const epi_de_event *first = epi_de_events(&q->future);
-    return (epi_tag){first->major, (int64_t)(first->minor >> 32)};
+    const epi_de_key first = epi_de_events(&q->future)->key;
+    return (epi_tag){first.major, (int64_t)(first.minor >> 32)};
 }
 
 /* The slot must be a merged one. */

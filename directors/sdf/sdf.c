@@ -245,9 +245,8 @@ static _Noreturn void fail_not_ready(epi_actor *child) {
 /* Returns false if the actor has ended. */
 static bool run_batch(epi_actor *child, int count) {
     for (int i = 0; i < count; i++) {
-        if (!epi_prefire(child)) fail_not_ready(child);
-        epi_fire(child);
-        if (!epi_postfire(child)) return false;
+        if (!epi_react(child)) fail_not_ready(child);
+        if (child->status.ended) return false;
     }
     return true;
 }
