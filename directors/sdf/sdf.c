@@ -1,12 +1,20 @@
 /* The synchronous dataflow director: a fixed schedule of firings, from the ports' token rates. */
 #include "directors/sdf/schedule.h"
+#include "kernel/kit.h"
+#include "kernel/periodic.h"
 
-enum { ITERATIONS, PERIOD, VECTORIZATION, DISCONNECTED, RATE_CHANGES, CONSTRAIN };
+enum {
+    ITERATIONS = EPI_PERIODIC_PARAM_COUNT,
+    VECTORIZATION,
+    DISCONNECTED,
+    RATE_CHANGES,
+    CONSTRAIN
+};
 enum { AUTO = -1 };
 
 static const epi_param_def params[] = {
+    EPI_PERIODIC_PARAMS,
     [ITERATIONS] = {"iterations", "AUTO", "int"},
-    [PERIOD] = {"period", "0.0", "double", EPI_NON_NEGATIVE},
     [VECTORIZATION] = {"vectorizationFactor", "1", "int", EPI_POSITIVE},
     [DISCONNECTED] = {"allowDisconnectedGraphs", "false", "boolean"},
     [RATE_CHANGES] = {"allowRateChanges", "false", "boolean"},
@@ -177,40 +185,6 @@ static void pass_inputs(epi_actor *self) {
     }
 }
 
-/* Time */
-
-static epi_time period_of(const epi_actor *self) {
-    return epi_ticks(self, epi_param_real(self, PERIOD));
-}
-
-/* The first of from, from + period, ... that is not before t. */
-static epi_time first_tick(epi_time from, epi_time period, epi_time t) {
-    if (t <= from || t == EPI_NEVER || period == EPI_NEVER) return from;
-    return epi_time_add(t, (period - (t - from) % period) % period);
-}
-
-static epi_time request(epi_actor *self, epi_actor *child, epi_time t, int64_t microstep) {
-    const epi_time now = self->inside->now.time, period = period_of(self);
-    if (period == 0) return self->parent ? epi_request_tag(self, t, 1) : now;
-    if (self->run->actors[0].inside->initializing) return now;
-    return first_tick(epi_time_add(now, period), period, t);
-}
-
-static epi_time next_time(epi_actor *self) {
-    if (self->parent) return epi_local_time(self, epi_next_time(self->parent));
-    return epi_time_add(self->inside->now.time, period_of(self));
-}
-
-static bool is_due(epi_actor *self, sdf_state *s) {
-    const epi_time now = self->inside->now.time, period = period_of(self);
-    if (period == 0) return true;
-    if (now < s->due) return false;
-    if (now == s->due) return epi_microstep(self) > 0;
-    s->due = first_tick(s->due, period, now);
-    if (s->due > now) epi_request_outward(self, s->due, 1);
-    return s->due == now;
-}
-
 /* The life cycle */
 
 static void start(epi_actor *self, void *state) {
@@ -223,11 +197,12 @@ static void start(epi_actor *self, void *state) {
     if (!self->parent) return;
     for (int port = 0; port < self->unit->port_count; port++)
         if (self->ports[port].flags & EPI_OUT) pass(self, port, epi_port_rates(self, port).initial);
-    if (period_of(self) > 0) epi_request_outward(self, s->due, 1);
+    if (epi_period(self) > 0) epi_request_outward(self, s->due, 1);
 }
 
 static bool ready(epi_actor *self, void *state) {
-    return !self->parent || (is_due(self, state) && has_inputs(self));
+    return !self->parent ||
+           (epi_periodic_is_due(self, &((sdf_state *)state)->due) && has_inputs(self));
 }
 
 static _Noreturn void fail_not_ready(epi_actor *child) {
@@ -278,15 +253,28 @@ static bool has_done_enough(const epi_actor *self, const sdf_state *s) {
 
 static void commit(epi_actor *self, void *state) {
     sdf_state *s = state;
-    epi_clock *clock = self->inside;
     s->iterations++;
-    s->due = epi_time_add(clock->now.time, period_of(self));
-    if (s->ending || clock->stop_asked || has_done_enough(self, s))
+    if (s->ending || self->inside->stop_asked || has_done_enough(self, s))
         epi_end(self);
-    else if (!self->parent)
-        clock->now.time = s->due;
-    else if (s->due > clock->now.time)
-        epi_request_outward(self, s->due, 1);
+    else
+        epi_periodic_advance(self, &s->due);
+}
+
+/* Without a period it is idle while an input is absent. With one it is idle between its requests,
+ * provided that no input can be lacking when one comes due. */
+static bool lower(epi_lowering *l, epi_actor *self) {
+    bool starved = false, supplied = true;
+    for (int port = 0; port < self->unit->port_count; port++) {
+        if (!is_data_input(self, port)) continue;
+        const int rate = epi_port_rates(self, port).rate;
+        for (int channel = 0; rate > 0 && channel < epi_width(self, port); channel++) {
+            const epi_wave input = epi_lower_in(l, port, channel);
+            starved |= epi_wave_is_absent(input);
+            supplied &= input.kind > EPI_UNKNOWN && rate == 1;
+        }
+    }
+    if (epi_param_varies(self, EPI_PERIOD) || epi_param_bool(self, RATE_CHANGES)) return false;
+    return epi_period(self) > 0 ? supplied : starved;
 }
 
 static void arrived(epi_actor *self, epi_channel *channel) {
@@ -306,9 +294,9 @@ static void arrived(epi_actor *self, epi_channel *channel) {
 static const epi_directing directing = {
     .domain = EPI_DOMAIN_SDF,
     .receivers = EPI_QUEUE,
-    .request = request,
+    .request = epi_periodic_request,
     .arrived = arrived,
-    .next_time = next_time,
+    .next_time = epi_periodic_next_time,
 };
 
 const epi_class epi_sdf_director_class = {
@@ -325,5 +313,6 @@ const epi_class epi_sdf_director_class = {
     .fire = fire,
     .commit = commit,
     .rates = rates,
+    .lower = lower,
     .directing = &directing,
 };

@@ -162,3 +162,26 @@ TEST(an_actor_that_never_reads_is_named) {
                                &(simulation){.run.max_microsteps = 100});
     CHECK_CONTAINS(o.error, "its input 'input' has not emptied");
 }
+
+TEST(iterations_are_counted_by_tag) {
+    const outcome o = simulate(DE("1000", "<entity name='c' class='DiscreteClock'/>"
+                                          "<connect from='c.output' to='D.input'/>"),
+                               &(simulation){.run.iterations = 100});
+    const sample *samples;
+    CU_ASSERT_EQUAL(samples_of(o, "D.input[0]", &samples), 100);
+    CU_ASSERT_EQUAL(o.counters.iterations, 100);
+}
+
+TEST(assigning_the_start_time_sets_an_inner_clock) {
+    CHECK_TEXT(
+        shown(DE("2", "<entity name='c' class='DiscreteClock'/>"
+                      "<entity name='e' class='SingleEvent' time='1' value='50.0'/>"
+                      "<entity name='C'><director class='DE' startTime='origin'/>" PORTS
+                      "<property name='origin' class='PortParameter' value='0.0'/>"
+                      "<entity name='t' class='CurrentTime'/>"
+                      "<connect from='in' to='t.trigger'/><connect from='t.output' to='out'/>"
+                      "</entity><connect from='c.output' to='C.in'/>"
+                      "<connect from='e.output' to='C.origin'/>"
+                      "<connect from='C.out' to='D.input'/>")),
+        "0.0@(0,1) 50.0@(1,1) 51.0@(2,1)");
+}

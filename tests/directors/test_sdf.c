@@ -105,9 +105,10 @@ TEST(queues_are_bounded_unless_told_otherwise) {
 }
 
 TEST(a_ramp_completes_its_block) {
-    CHECK_TEXT(values(SDF("iterations='0'", "<entity name='r' class='Ramp' firingCountLimit='3'/>" AROUND(
-                                  "", "class='DownSample'"))),
-               "1 3");
+    CHECK_TEXT(
+        values(SDF("iterations='0'", "<entity name='r' class='Ramp' firingCountLimit='3'/>" AROUND(
+                                         "", "class='DownSample'"))),
+        "1 3");
 }
 
 TEST(a_probe_leaves_the_schedule_alone) {
@@ -137,4 +138,22 @@ TEST(iteration_over_arrays_keeps_the_state_of_the_body) {
 
 TEST(iteration_over_arrays_needs_one_body) {
     CHECK_CONTAINS(values(ITERATE("", "")), "exactly one actor");
+}
+
+/* x' = -x, sampled and held every half second, so that x halves from one sample to the next. */
+#define SAMPLED_LOOP                                                                               \
+    "<model name='m'><director class='Continuous' stopTime='1.6'/>"                                \
+    "<entity name='x' class='Integrator' initialState='8.0'/><entity name='D' class='Display'/>"   \
+    "<entity name='hold' class='ZeroOrderHold'/>"                                                  \
+    "<entity name='C'><director class='SDF' period='0.5'/>" PORTS                                  \
+    "<entity name='a' class='Scale' factor='-1'/>"                                                 \
+    "<connect from='in' to='a.input'/><connect from='a.output' to='out'/></entity>"                \
+    "<connect from='x.state' to='C.in'/><connect from='C.out' to='hold.input, D.input'/>"          \
+    "<connect from='hold.output' to='x.derivative'/></model>"
+
+TEST(a_periodic_composite_samples_a_continuous_signal) {
+    const char *expected = "-8.0@(0,1) -4.0@(0.5,1) -2.0@(1,1) -1.0@(1.5,1)";
+    CHECK_TEXT(shown(SAMPLED_LOOP), expected);
+    const outcome plain = simulate(SAMPLED_LOOP, &(simulation){.run.no_tape = true});
+    CHECK_TEXT(trace_of(plain, "D.input[0]"), expected);
 }
