@@ -22,6 +22,7 @@ enum { EPI_DE_ENFORCE_MICROSTEPS, EPI_DE_PARAM_COUNT = 5 };
     }
 
 typedef struct {
+    epi_list extension; /* the state of a director that builds on this one */
     epi_de_queue queue;
     int64_t suspect_from; /* slots posted since this serial are named if an instant never ends */
     bool serving;         /* the present heap is open */
@@ -38,7 +39,7 @@ void epi_de_commit(epi_actor *self, void *state);
 extern const epi_directing epi_de_directing;
 
 #define EPI_DE_BEHAVIOUR                                                                           \
-    .traits = EPI_EAGER, .state = EPI_SHAPE(epi_de_state, 0, EPI_DE_QUEUE_LISTS),                  \
+    .traits = EPI_EAGER, .state = EPI_SHAPE(epi_de_state, 0, 1 + EPI_DE_QUEUE_LISTS),              \
     .prepare = epi_de_prepare, .causality = epi_de_causality, .start = epi_de_start,               \
     .ready = epi_de_ready, .fire = epi_de_fire, .commit = epi_de_commit,                           \
     .lower = epi_lower_reactive, .directing = &epi_de_directing
