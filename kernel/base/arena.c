@@ -4,8 +4,9 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { FIRST_CHUNK = 8 << 10, LARGEST_CHUNK = 1 << 20 };
+enum { FIRST_CHUNK = 8 << 10, LARGEST_CHUNK = 8 << 20, HUGE_PAGE = 2 << 20 };
 static const size_t LARGEST_BLOCK = (size_t)1 << 34;
 
 struct epi_chunk {
@@ -19,8 +20,19 @@ struct epi_deferred {
     void *resource;
 };
 
+/* With small pages, a third of the time to load a large model goes on page faults. */
+static void *reserve(size_t size) {
+    if (size < HUGE_PAGE) return malloc(size);
+    void *block;
+    if (posix_memalign(&block, HUGE_PAGE, size) != 0) return NULL;
+#ifdef MADV_HUGEPAGE
+    madvise(block, size, MADV_HUGEPAGE);
+#endif
+    return block;
+}
+
 static char *add_chunk(epi_ctx *cx, size_t size) {
-    struct epi_chunk *chunk = malloc(sizeof *chunk + size);
+    struct epi_chunk *chunk = reserve(sizeof *chunk + size);
     if (!chunk) epi_raise(cx, "out of memory");
     chunk->previous = cx->arena->chunks;
     cx->arena->chunks = chunk;
@@ -32,7 +44,7 @@ void *epi_alloc_slowly(epi_ctx *cx, size_t size) {
     epi_arena *arena = cx->arena;
     if (size > LARGEST_BLOCK) epi_raise(cx, "out of memory");
     size = (size + 7) & ~(size_t)7;
-    size_t chunk_size = arena->size < FIRST_CHUNK ? FIRST_CHUNK : arena->size;
+    size_t chunk_size = arena->size < FIRST_CHUNK ? FIRST_CHUNK : arena->size / 2;
     if (chunk_size > LARGEST_CHUNK) chunk_size = LARGEST_CHUNK;
     if (size > chunk_size / 4) return add_chunk(cx, size);
     char *block = add_chunk(cx, chunk_size);
