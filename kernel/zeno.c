@@ -31,7 +31,8 @@ typedef struct {
 
 typedef struct {
     epi_time times[2]; /* latest first */
-    int32_t unit, seen;
+    int32_t unit;
+    int16_t seen, is_scheduled;
     approach approach;
 } source;
 
@@ -56,7 +57,7 @@ static const char *names_since(const epi_zeno *zeno, const epi_actor *director, 
     int count = 0;
     for (int i = 0; i < epi_list_count(&zeno->sources); i++) {
         const source *s = source_at(zeno, i);
-        if (s->times[0] < since || s->seen < 2 || ++count > MAX_NAMES) continue;
+        if (s->times[0] < since || s->seen < 2 || s->is_scheduled || ++count > MAX_NAMES) continue;
         epi_text_printf(&names, "%s'%s'", count > 1 ? ", " : "",
                         epi_site_path(director->cx, director->run->actors[s->unit].site));
     }
@@ -182,6 +183,7 @@ void epi_zeno_note(epi_zeno *zeno, epi_actor *director, epi_zeno_event event) {
     const mark now = {event.time, event.time - s->times[1]};
     s->times[1] = s->times[0];
     s->times[0] = event.time;
+    s->is_scheduled = event.is_scheduled;
     if (s->seen < 2)
         s->seen++;
     else

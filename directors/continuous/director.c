@@ -111,6 +111,8 @@ static epi_time upcoming(epi_actor *self) {
 static void resumed(epi_actor *self) {
     const epi_tag now = self->inside->now;
     epi_add_breakpoint(self, (epi_tag){now.time, now.microstep + 1}, -1);
+    epi_continuous *s = self->state;
+    if (s->step.locates && !s->pending) s->size = 0;
 }
 
 static void disturbed(epi_actor *self, epi_actor *child) {

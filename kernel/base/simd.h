@@ -8,6 +8,7 @@ enum { EPI_LANES = 4 };
 typedef double epi_lanes __attribute__((vector_size(32), aligned(8), may_alias));
 typedef int64_t epi_lane_bits __attribute__((vector_size(32)));
 #define EPI_LANES_AT(address) (*(epi_lanes *)(address))
+#define EPI_LANES_ABS(lanes) ((epi_lanes)((epi_lane_bits)(lanes)&INT64_MAX))
 
 /* Compiles a function also for AVX2, which is picked at start-up where the processor has it. */
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) &&                            \

@@ -100,6 +100,10 @@ static bool meets_cut(epi_interval y, epi_interval x) { return has_zero(y) && x.
 
 static epi_interval truth(bool always, bool sometimes) { return (epi_interval){always, sometimes}; }
 
+static inline epi_interval choose(epi_interval a, epi_interval b, epi_interval c) {
+    return a.low != 0 ? b : a.high == 0 ? c : hull(b, c);
+}
+
 epi_interval epi_interval_apply(epi_opcode op, epi_interval a, epi_interval b, epi_interval c) {
     if ((op < EPI_OP_LESS && isnan(a.low)) ||
         (op >= EPI_OP_ADD && op < EPI_OP_LESS && isnan(b.low)))
@@ -130,7 +134,7 @@ epi_interval epi_interval_apply(epi_opcode op, epi_interval a, epi_interval b, e
     case EPI_OP_LESS_EQUAL: return truth(a.high <= b.low, a.low <= b.high);
     case EPI_OP_EQUAL:
         return truth(a.low == b.high && a.high == b.low, a.low <= b.high && b.low <= a.high);
-    case EPI_OP_SELECT: return is_point(a) ? (a.low != 0 ? b : c) : hull(b, c);
+    case EPI_OP_SELECT: return choose(a, b, c);
     default: return monotonic(op, a);
     }
 }
@@ -194,6 +198,9 @@ void epi_program_ranges(const epi_program *program, epi_interval *r) {
             break;
         case EPI_OP_SUBTRACT:
             for (; i < end; i++) r[i->to] = add(r[i->a], negate(r[i->b]));
+            break;
+        case EPI_OP_SELECT:
+            for (; i < end; i++) r[i->to] = choose(r[i->a], r[i->b], r[i->c]);
             break;
         default:
             for (; i < end; i++)

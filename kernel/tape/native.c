@@ -165,6 +165,12 @@ static int choose(emitter *e, const epi_term *operands) {
     with_pool(e, COMPARE, xmm, ZERO);
     byte(e, IF_UNEQUAL);
     with_term(e, LOAD, SCRATCH, operands[1]);
+    double otherwise;
+    if (epi_tape_is_constant(e->tape, operands[2], &otherwise) && otherwise == 0 &&
+        !signbit(otherwise)) {
+        with_xmm(e, AND, xmm, SCRATCH);
+        return xmm;
+    }
     with_term(e, LOAD, SPARE, operands[2]);
     with_xmm(e, AND, SCRATCH, xmm);
     with_xmm(e, AND_NOT, xmm, SPARE);

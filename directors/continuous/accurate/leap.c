@@ -7,8 +7,10 @@
  * this, has collapsed. */
 #define LEAST_STEP 1e-12
 enum { MAX_ATTEMPTS_PER_TICK = 100000 };
-/* Stiffness is checked once in so many steps, and believed when found so many times in a row. */
-enum { STIFFNESS_PERIOD = 256, STIFFNESS_PROOFS = 4, POWER_ITERATIONS = 8 };
+/* Steps aim at an error of 2 to this power, in tolerances, since errors add up over steps. */
+#define LOG_AIM (-3.5)
+/* Stiffness is believed when it is found so many times in a row. */
+enum { STIFFNESS_PROOFS = 4, POWER_ITERATIONS = 8 };
 
 void epi_leap_create(epi_leap *leap, const epi_method *method, epi_ode *ode) {
     *leap = (epi_leap){.ode = ode};
@@ -36,6 +38,16 @@ void epi_leap_fit(epi_leap *leap, const double *nodes, const double *const *vect
     }
 }
 
+EPI_WIDE void epi_leap_values(const epi_leap *leap, double s, double *x) {
+    const ptrdiff_t stride = leap->ode->stride;
+    for (int i = 0; i < stride; i += EPI_LANES) {
+        epi_lanes sum = EPI_LANES_AT(leap->dense + leap->degree * stride + i);
+        for (int k = leap->degree - 1; k >= 0; k--)
+            sum = sum * s + EPI_LANES_AT(leap->dense + k * stride + i);
+        EPI_LANES_AT(x + i) = sum;
+    }
+}
+
 static double relative_error(const epi_leap *leap, int i) {
     const double size = (fabs(leap->x0[i]) + fabs(leap->x1[i])) / 2;
     return fabs(leap->error[i]) / (leap->ode->atol + leap->ode->rtol * size);
@@ -43,15 +55,13 @@ static double relative_error(const epi_leap *leap, int i) {
 
 /* The largest error of any state, so that idle states do not dilute it. NaN if one is irregular. */
 EPI_WIDE static double error_of(const epi_leap *leap) {
-    const epi_lane_bits magnitude = (epi_lane_bits){0} + INT64_MAX;
+    const double atol = leap->ode->atol, half_rtol = leap->ode->rtol / 2;
     epi_lanes largest = {0}, poison = {0};
-    for (int i = 0; i < leap->ode->stride; i += EPI_LANES) {
+    for (int i = 0, stride = leap->ode->stride; i < stride; i += EPI_LANES) {
         const epi_lanes x = EPI_LANES_AT(leap->x1 + i);
-        const epi_lanes size = (epi_lanes)((epi_lane_bits)EPI_LANES_AT(leap->x0 + i) & magnitude) +
-                               (epi_lanes)((epi_lane_bits)x & magnitude);
+        const epi_lanes size = EPI_LANES_ABS(EPI_LANES_AT(leap->x0 + i)) + EPI_LANES_ABS(x);
         const epi_lanes error =
-            (epi_lanes)((epi_lane_bits)EPI_LANES_AT(leap->error + i) & magnitude) /
-            (leap->ode->atol + leap->ode->rtol / 2 * size);
+            EPI_LANES_ABS(EPI_LANES_AT(leap->error + i)) * (1 / (atol + half_rtol * size));
         const epi_lane_bits is_larger = error > largest;
         largest =
             (epi_lanes)((is_larger & (epi_lane_bits)error) | (~is_larger & (epi_lane_bits)largest));
@@ -69,13 +79,29 @@ static int worst_state(const epi_leap *leap) {
     return worst;
 }
 
+/* The bits of a positive double are its binary logarithm to within 0.09. That is good enough to
+ * choose a step by, and every next step has to wait for it. */
+#define BITS_OF_ONE (INT64_C(1023) << 52)
+
+static double rough_log2(double x) {
+    int64_t bits;
+    memcpy(&bits, &x, sizeof bits);
+    return (double)(bits - BITS_OF_ONE) * 0x1p-52;
+}
+
+static double rough_exp2(double x) {
+    const int64_t bits = (int64_t)(x * 0x1p52) + BITS_OF_ONE;
+    memcpy(&x, &bits, sizeof x);
+    return x;
+}
+
 /* A proportional-integral controller, which does not oscillate at the edge of stability. */
 static double control(epi_ode_memory *memory, int order, double error) {
     if (!isfinite(error)) return 0.25;
-    const double log_error = log(error > 1e-12 ? error : 1e-12);
-    if (error > 1) return fmax(0.1, 0.9 * exp(-log_error / order));
-    const double factor = 0.9 * exp((0.2 * memory->log_error - 0.85 * log_error) / order);
-    memory->log_error = log_error > -9 ? log_error : -9;
+    if (error > 1) return fmax(0.1, 0.8 * pow(error, -1.0 / order));
+    const double excess = rough_log2(error) - LOG_AIM;
+    const double factor = rough_exp2(0.2 / order * memory->log_error - 0.85 / order * excess);
+    memory->log_error = excess > -10 ? excess : -10;
     return factor < 10 ? factor : 10;
 }
 
@@ -85,7 +111,7 @@ static int irregular_state(const epi_leap *leap) {
 }
 
 /* Returns whether the attempt is accepted, and leaves the size for the next in the memory. */
-static bool try_step(epi_leap *leap, const epi_method *method, epi_leap_result *result) {
+EPI_INLINE bool try_step(epi_leap *leap, const epi_method *method, epi_leap_result *result) {
     epi_ode_memory *memory = leap->memory;
     const bool done = method->attempt(leap);
     if (!method->order) return true;
@@ -123,8 +149,7 @@ static void cross_tick(epi_leap *leap, const epi_method *method, double resoluti
         }
         if (leap->h == left) return;
         done += leap->h;
-        epi_ode_copy(leap->ode, leap->x0, leap->x1);
-        epi_ode_copy(leap->ode, leap->f0, leap->f1);
+        epi_leap_advance(leap);
     }
     fail(leap, result);
 }
@@ -144,7 +169,7 @@ epi_leap_result epi_leap_take(epi_leap *leap, const epi_method *method, epi_time
     if (method->begin) method->begin(leap);
     epi_time room = limit - start;
     for (;;) {
-        const double wanted = method->order ? leap->memory->size / resolution : INFINITY;
+        const double wanted = method->order ? leap->memory->size * (1 / resolution) : INFINITY;
         const bool is_short = wanted < 1 || room == 0;
         const epi_time span = is_short ? 1 : span_of(wanted, room);
         result.end = start + span;
@@ -180,9 +205,7 @@ static double fastest_rate(epi_leap *leap, int *state) {
 
 int epi_leap_stiffness(epi_leap *leap, const epi_method *method) {
     epi_ode_memory *memory = leap->memory;
-    if (memory->steps % STIFFNESS_PERIOD || method->stability == 0 ||
-        memory->stiff_checks == STIFFNESS_PROOFS)
-        return -1;
+    if (method->stability == 0 || memory->stiff_checks == STIFFNESS_PROOFS) return -1;
     int state;
     const bool limited = memory->size * fastest_rate(leap, &state) > 0.6 * method->stability;
     memory->stiff_checks = limited ? memory->stiff_checks + 1 : 0;

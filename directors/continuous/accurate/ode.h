@@ -24,7 +24,8 @@ typedef struct {
     epi_list points;  /* bdf: its latest solutions */
     epi_list journal; /* bdf: all that GSL's stepper has been told since it was last reset */
     double size;      /* of the next step; 0 at first */
-    double log_error; /* of the last accepted step */
+    double log_error; /* the binary logarithm, for the last accepted step */
+    double event_gap; /* about how far apart events have lately been, in seconds; 0 at first */
     int64_t steps;    /* accepted so far */
     int64_t stiff_checks;
     int64_t accepted_order, journal_steps;
@@ -83,6 +84,18 @@ static inline double epi_leap_value(const epi_leap *leap, int state, double s) {
     return sum;
 }
 
+/* The same for all states, with the same bits. */
+void epi_leap_values(const epi_leap *leap, double s, double *x);
+
+/* Makes the end of the latest step the start of the next. */
+static inline void epi_leap_advance(epi_leap *leap) {
+    double *x = leap->x0, *f = leap->f0;
+    leap->x0 = leap->x1;
+    leap->f0 = leap->f1;
+    leap->x1 = x;
+    leap->f1 = f;
+}
+
 static inline void epi_ode_copy(const epi_ode *ode, double *to, const double *from) {
     for (int i = 0, stride = ode->stride; i < stride; i += EPI_LANES)
         EPI_LANES_AT(to + i) = EPI_LANES_AT(from + i);
@@ -108,8 +121,11 @@ typedef struct {
 epi_leap_result epi_leap_take(epi_leap *leap, const epi_method *method, epi_time start,
                               epi_time limit, double resolution);
 
-/* After a step of an explicit method: whether stability, not accuracy, has long been what limits
- * it. If so, returns the state that moves fastest; otherwise -1. It answers yes only once. */
+enum { EPI_STIFFNESS_PERIOD = 256 };
+
+/* Once in so many steps of an explicit method: whether stability, not accuracy, has long been what
+ * limits it. If so, returns the state that moves fastest; otherwise -1. It answers yes only once.
+ */
 int epi_leap_stiffness(epi_leap *leap, const epi_method *method);
 
 #endif

@@ -85,12 +85,16 @@ void epi_solver_connect(epi_solver *solver) {
 
 /* Returns whether any register changed. */
 static bool transfer(const epi_transfers *list, const double *from, double *to) {
-    bool changed = false;
-    for (const epi_transfer *t = list->items; t && t < list->items + list->count; t++) {
-        changed |= memcmp(&to[t->to], &from[t->from], sizeof *to) != 0;
-        to[t->to] = from[t->from];
+    uint64_t changes = 0;
+    for (int i = 0, count = list->count; i < count; i++) {
+        const epi_transfer t = list->items[i];
+        uint64_t old, new;
+        memcpy(&old, &to[t.to], sizeof old);
+        memcpy(&new, &from[t.from], sizeof new);
+        changes |= old ^ new;
+        to[t.to] = from[t.from];
     }
-    return changed;
+    return changes;
 }
 
 void epi_solver_load(epi_solver *solver, epi_time t) {
@@ -98,11 +102,10 @@ void epi_solver_load(epi_solver *solver, epi_time t) {
     epi_leap *leap = &solver->leap;
     double *registers = solver->watch.registers;
     const double seconds = epi_seconds(e->self, t);
-    bool changed = !solver->is_fresh || t != solver->end;
-    for (int i = 0; i < e->count; i++) {
-        changed |= memcmp(&leap->x1[i], &e->trial[i], sizeof(double)) != 0;
-        solver->ode.x[i] = leap->x0[i] = e->trial[i];
-    }
+    const size_t size = (size_t)e->count * sizeof(double);
+    bool changed = !solver->is_fresh || t != solver->end || memcmp(leap->x1, e->trial, size) != 0;
+    memcpy(leap->x0, e->trial, size);
+    memcpy(solver->ode.x, e->trial, size);
     registers[solver->watch.time_place] = seconds;
     changed |= transfer(&solver->holds, e->registers, registers);
     if (solver->switch_values) {
@@ -122,12 +125,11 @@ void epi_solver_load(epi_solver *solver, epi_time t) {
 void epi_solver_visit(epi_solver *solver, epi_time t) {
     epi_engine *e = solver->engine;
     epi_leap *leap = &solver->leap;
-    if (t == solver->end) {
-        for (int i = 0; i < e->count; i++) e->trial[i] = leap->x1[i];
-    } else {
+    if (t != solver->end) {
         if (!leap->degree) solver->method->interpolate(leap);
-        const double s = (double)(t - solver->start) / (double)(solver->end - solver->start);
-        for (int i = 0; i < e->count; i++) e->trial[i] = epi_leap_value(leap, i, s);
+        epi_leap_values(leap, (double)(t - solver->start) / (double)(solver->end - solver->start),
+                        leap->spare);
     }
+    memcpy(e->trial, t == solver->end ? leap->x1 : leap->spare, (size_t)e->count * sizeof(double));
     move_engine(e, t);
 }

@@ -4,6 +4,7 @@
 
 /* Where the model sets no maxStepSize, a step may be this fraction of the run. */
 #define DEFAULT_STEP_PER_RUN 0.01
+enum { MAX_UNOBSERVED_STEPS = 256, MANY_GUARDS = 16, EVENT_GAPS_PER_STEP = 4 };
 
 static epi_ode_memory *memory_of(epi_actor *self) {
     epi_continuous *s = self->state;
@@ -30,6 +31,16 @@ static epi_time next_fixed_time(const epi_actor *self, epi_time now) {
     return next > now ? next : now + 1;
 }
 
+static double next_size(epi_actor *self, double taken) {
+    const epi_clock *clock = self->run->actors->inside;
+    const epi_method *method = epi_plan_of(self)->stepper->method;
+    const double longest = epi_param_real(self, EPI_LONGEST_STEP);
+    if (!method->order) return 2 * fmax(fixed_step(self), self->run->resolution);
+    if (epi_is_given(self, EPI_LONGEST_STEP)) return fmax(longest, self->run->resolution);
+    if (clock->stop == EPI_NEVER) return longest;
+    return fmax(longest, DEFAULT_STEP_PER_RUN * epi_seconds(self, clock->stop - clock->start));
+}
+
 static epi_time within(const epi_actor *self, epi_time limit, epi_time start, double size) {
     if (!(size > 0 && size < epi_seconds(self, limit - start))) return limit;
     const epi_time ticks = epi_time_nearest(size, self->run->resolution);
@@ -45,6 +56,8 @@ static epi_time limit_of(const epi_solver *solver, epi_time start) {
     epi_time limit = breakpoint > start && breakpoint != EPI_NEVER ? breakpoint : EPI_NEVER / 2;
     limit = within(e->self, limit, start, e->state->size);
     if (e->state->redoing) return limit;
+    if (solver->method->order)
+        limit = within(e->self, limit, start, EVENT_GAPS_PER_STEP * solver->leap.memory->event_gap);
     for (int i = 0; i < solver->suggesting.count; i++) {
         epi_actor *a = solver->suggesting.items[i];
         limit = within(e->self, limit, start, a->def->stepping->suggest(a));
@@ -81,8 +94,9 @@ static _Noreturn void fail(const epi_solver *solver, epi_leap_result result) {
 
 static void check_stiffness(epi_solver *solver) {
     const epi_actor *self = solver->engine->self;
+    if (solver->leap.memory->steps % EPI_STIFFNESS_PERIOD) return;
     /* Steps that are nearly as long as they may be cost nothing worth a warning. */
-    if (solver->leap.memory->size * 10 > solver->engine->state->size) return;
+    if (solver->leap.memory->size * 10 > next_size(solver->engine->self, 0)) return;
     const int state = epi_leap_stiffness(&solver->leap, solver->method);
     if (state < 0) return;
     epi_warn(self->cx, actor_of(solver, state)->site,
@@ -110,11 +124,46 @@ static void leap(epi_solver *solver, epi_time start, epi_time limit) {
 
 /* The abandoned step has shown that there is no event before the limit. */
 static void redo(epi_solver *solver, epi_time limit) {
-    for (leap(solver, solver->start, limit); solver->end < limit;
-         leap(solver, solver->end, limit)) {
-        epi_ode_copy(&solver->ode, solver->leap.x0, solver->leap.x1);
-        epi_ode_copy(&solver->ode, solver->leap.f0, solver->leap.f1);
+    for (leap(solver, solver->start, limit); solver->end < limit; leap(solver, solver->end, limit))
+        epi_leap_advance(&solver->leap);
+}
+
+/* Whether the end of a step would only be a commit that changes nothing and that nobody sees. */
+static bool is_unobserved(const epi_solver *solver) {
+    const epi_engine *e = solver->engine;
+    const epi_run *run = e->self->run;
+    return !e->awake_count && !solver->watch.all && !e->watches.count && !e->alarms.count &&
+           !e->limits.count && !e->self->parent && !e->state->zeno.is_due &&
+           !run->settings.iterations && !run->settings.realtime && run->settings.interval == 0 &&
+           epi_param_int(e->self, EPI_MOST_COMMITS) <= 0;
+}
+
+/* Takes the very steps that further iterations would, without their overhead. */
+static void run_on(epi_solver *solver) {
+    epi_engine *e = solver->engine;
+    const epi_time breakpoint = epi_first_breakpoint(e->state).time;
+    const epi_time last = breakpoint < e->self->run->horizon ? breakpoint : e->self->run->horizon;
+    const double longest = next_size(e->self, 0);
+    const epi_time most = within(e->self, EPI_NEVER / 2, 0, longest);
+    for (int i = 0; i < MAX_UNOBSERVED_STEPS && solver->end < last && solver->end < EPI_NEVER / 2;
+         i++) {
+        const epi_time start = solver->end;
+        epi_leap_advance(&solver->leap);
+        leap(solver, start, breakpoint > start + most ? start + most : breakpoint);
+        check_stiffness(solver);
     }
+}
+
+/* Among many guards, a step much longer than the gap between events is mostly thrown away, after
+ * each guard that crosses in that part has had to be looked at. */
+static void follow_event_gap(epi_solver *solver, epi_sighting found) {
+    if (solver->watch.guards.count < MANY_GUARDS) return;
+    double *gap = &solver->leap.memory->event_gap;
+    const double taken = epi_seconds(solver->engine->self, found.time - solver->start);
+    if (found.guard)
+        *gap = *gap > 0 ? 0.9 * *gap + 0.1 * taken : taken;
+    else
+        *gap += taken / 2;
 }
 
 static void warn_of_blindness(const epi_solver *solver, const epi_guard *guard) {
@@ -150,10 +199,16 @@ static void step(epi_actor *self, const epi_stepper *stepper) {
     epi_continuous *s = e->state;
     epi_solver *solver = epi_solver_of(e, stepper->method);
     const epi_time start = s->start.time;
+    if (epi_first_breakpoint(s).time == start && !s->redoing) {
+        /* The first stage has asked for another microstep. */
+        s->size = 0;
+        epi_evaluate_discretely(self, EPI_INPUTS_ABSENT);
+        return;
+    }
     epi_engine_compute(e, EPI_EVALUATE_ALL);
+    solver->leap.memory = memory_of(self);
     const epi_time limit = limit_of(solver, start);
     const double *restless_guards = solver->guarded.count ? epi_solver_read_guards(solver) : NULL;
-    solver->leap.memory = memory_of(self);
     epi_solver_load(solver, start);
 
     epi_sighting found = {limit};
@@ -161,8 +216,10 @@ static void step(epi_actor *self, const epi_stepper *stepper) {
         redo(solver, limit);
     } else {
         leap(solver, start, limit);
-        found = find_event(solver, restless_guards);
         check_stiffness(solver);
+        if (is_unobserved(solver)) run_on(solver);
+        found = find_event(solver, restless_guards);
+        follow_event_gap(solver, found);
     }
     s->step.size = s->size = epi_seconds(self, found.time - start);
     const bool switches = found.guard && !found.guard->from;
@@ -174,16 +231,6 @@ static void step(epi_actor *self, const epi_stepper *stepper) {
     s->step.early = false;
     epi_engine_evaluate(e, EPI_EVALUATE_ALL, EPI_INPUTS_ABSENT);
     if (switches && !found.is_early) epi_note_event(self, found.guard->actor, found.time);
-}
-
-static double next_size(epi_actor *self, double taken) {
-    const epi_clock *clock = self->run->actors->inside;
-    const epi_method *method = epi_plan_of(self)->stepper->method;
-    const double longest = epi_param_real(self, EPI_LONGEST_STEP);
-    if (!method->order) return 2 * fmax(fixed_step(self), self->run->resolution);
-    if (epi_is_given(self, EPI_LONGEST_STEP)) return fmax(longest, self->run->resolution);
-    if (clock->stop == EPI_NEVER) return longest;
-    return fmax(longest, DEFAULT_STEP_PER_RUN * epi_seconds(self, clock->stop - clock->start));
 }
 
 const epi_stepper epi_dopri5_stepper = {"dopri5", true, step, next_size, &epi_dopri5};

@@ -40,16 +40,22 @@ void epi_watch_prepare(epi_ctx *cx, epi_watch_list *watch) {
     watch->all = epi_tape_program(watch->tape, terms.items, terms.count);
     watch->ranges = EPI_NEW(cx, epi_interval, epi_tape_size(watch->tape));
     watch->enclosures = EPI_NEW(cx, epi_enclosure, epi_tape_size(watch->tape));
+    for (int i = 0; i < watch->all->leaf_count; i++) {
+        const epi_tape_node *leaf = epi_tape_at(watch->tape, watch->all->leaves[i]);
+        const int place = place_of(watch, watch->all->leaves[i]);
+        watch->ranges[place] = (epi_interval){leaf->value, leaf->value};
+        if (leaf->op == EPI_OP_HELD) EPI_APPEND(cx, watch->held, place);
+    }
 }
 
 void epi_watch_arm(epi_watch_list *watch) {
     if (!watch->all) return;
     const double *registers = watch->registers;
     epi_program_run(watch->all, watch->registers);
-    for (int i = 0; i < watch->guards.count; i++) {
-        epi_guard *guard = &watch->guards.items[i];
-        const bool is_needed = !guard->needed || registers[guard->needed_place] != 0;
-        guard->side = is_needed ? epi_side_of(registers[guard->place]) : EPI_ANY_SIDE;
+    for (epi_guard *guard = watch->guards.items, *end = guard + watch->guards.count; guard < end;
+         guard++) {
+        guard->start = registers[guard->place];
+        guard->is_idle = guard->needed && registers[guard->needed_place] == 0;
     }
 }
 
@@ -59,28 +65,34 @@ static unsigned sides_in(epi_interval range) {
 }
 
 static unsigned quiet_sides(const epi_guard *guard, unsigned side) {
-    return guard->from || side == EPI_ANY_SIDE ? side : epi_switch_sides(guard->op, side);
+    return guard->from ? side : epi_switch_sides(guard->op, side);
 }
 
 static bool is_state(const search *s, int place) { return place <= s->leap->ode->n; }
 
-static epi_interval state_range(const epi_leap *leap, int state) {
-    const double *c = leap->dense + state;
-    double sum = 0, size = 0;
-    for (ptrdiff_t k = 1; k <= leap->degree; k++) {
-        sum += c[k * leap->ode->stride];
-        size += fabs(c[k * leap->ode->stride]);
+/* Each power of s lies between 0 and 1. */
+EPI_WIDE static void bound_states(const epi_leap *leap, epi_interval *ranges) {
+    const ptrdiff_t stride = leap->ode->stride;
+    for (int i = 0; i < stride; i += EPI_LANES) {
+        epi_lanes sum = {0}, size = {0};
+        for (int k = 1; k <= leap->degree; k++) {
+            const epi_lanes c = EPI_LANES_AT(leap->dense + k * stride + i);
+            sum += c;
+            size += EPI_LANES_ABS(c);
+        }
+        const epi_lanes low = EPI_LANES_AT(leap->dense + i) + (sum - size) / 2;
+        const epi_lanes high = EPI_LANES_AT(leap->dense + i) + (sum + size) / 2;
+        EPI_LANES_AT(ranges + i) = (epi_lanes){low[0], high[0], low[1], high[1]};
+        EPI_LANES_AT(ranges + i + 2) = (epi_lanes){low[2], high[2], low[3], high[3]};
     }
-    return (epi_interval){c[0] + (sum - size) / 2, c[0] + (sum + size) / 2};
 }
 
 static void bound_all(const search *s) {
     epi_watch_list *watch = s->watch;
-    for (int i = 0; i < watch->all->leaf_count; i++) {
-        const int place = place_of(watch, watch->all->leaves[i]);
-        const double held = watch->registers[place];
-        watch->ranges[place] =
-            is_state(s, place) ? state_range(s->leap, place - 1) : (epi_interval){held, held};
+    bound_states(s->leap, watch->ranges + 1);
+    for (int i = 0; i < watch->held.count; i++) {
+        const int place = watch->held.items[i];
+        watch->ranges[place] = (epi_interval){watch->registers[place], watch->registers[place]};
     }
     watch->ranges[watch->time_place] = (epi_interval){s->leap->t0, s->leap->t1};
     epi_program_ranges(watch->all, watch->ranges);
@@ -210,7 +222,7 @@ static void follow(search *s) {
     epi_guard *guard = s->guard;
     if (!guard->cone) guard->cone = epi_tape_program(s->watch->tape, &guard->term, 1);
     s->bounds = 0;
-    unsigned side = guard->side;
+    unsigned side = epi_side_of(guard->start);
     for (epi_time since = s->start;;) {
         const epi_time t = first_change(s, quiet_sides(guard, side), since);
         if (t == EPI_NEVER) return;
@@ -220,8 +232,7 @@ static void follow(search *s) {
             side = next;
             continue;
         }
-        const bool is_direct = side == guard->side && since == s->start;
-        if (!is_direct) {
+        if (since != s->start) {
             s->found.time = since + (t - since) / 2;
             s->found.guard = NULL;
         } else if (t < s->found.time || !s->found.guard || guard->jumps) {
@@ -238,9 +249,12 @@ epi_sighting epi_watch_search(epi_watch_list *watch, const epi_leap *leap, epi_t
     if (!watch->all) return s.found;
     if (s.span > 1) bound_all(&s);
     for (int i = 0; i < watch->guards.count; i++) {
-        s.guard = &watch->guards.items[i];
-        const unsigned sides = s.span > 1 ? sides_in(watch->ranges[s.guard->place]) : EPI_ANY_SIDE;
-        if (sides & ~quiet_sides(s.guard, s.guard->side)) follow(&s);
+        epi_guard *guard = &watch->guards.items[i];
+        const epi_interval range = watch->ranges[guard->place];
+        if (guard->is_idle || (s.span > 1 && !(range.low <= 0 && range.high >= 0))) continue;
+        s.guard = guard;
+        if (s.span == 1 || sides_in(range) & ~quiet_sides(guard, epi_side_of(guard->start)))
+            follow(&s);
     }
     return s.found;
 }

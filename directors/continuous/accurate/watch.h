@@ -14,7 +14,8 @@ typedef struct {
     bool jumps;      /* some signal jumps here */
     epi_actor *actor;
     int place, needed_place; /* the registers of the two terms */
-    unsigned side;           /* at the start of the step */
+    double start;            /* its value at the start of the step */
+    bool is_idle;            /* it is not needed in this step */
     epi_program *cone;       /* made when first needed */
 } epi_guard;
 
@@ -24,6 +25,7 @@ typedef struct {
     int time_place;
     EPI_VECTOR(epi_guard) guards;
     epi_program *all;
+    epi_ints held; /* the registers of its held leaves */
     epi_interval *ranges;
     epi_enclosure *enclosures;
 } epi_watch_list;
