@@ -100,6 +100,20 @@ typedef struct {
     epi_endpoint at;
 } epi_signal_def;
 
+/* A size or a position in an animation: a constant, or what a port carries. */
+typedef struct {
+    const char *name;
+    epi_value value;
+    const epi_node *port;
+    int first_signal, signals;
+} epi_quantity;
+
+/* One of the things that a `_figure` property describes. */
+typedef struct {
+    const char *kind;
+    EPI_VECTOR(epi_quantity) quantities;
+} epi_prop;
+
 typedef struct epi_model {
     epi_arena arena; /* holds everything here */
     const char *path;
@@ -110,6 +124,10 @@ typedef struct epi_model {
     EPI_VECTOR(epi_receiver) receivers;
     EPI_VECTOR(epi_sender) senders;
     EPI_VECTOR(epi_signal_def) signals;
+    /* If an animation was asked for: what it shows, and how many signals only it hears. Those are
+     * numbered after the others. */
+    EPI_VECTOR(epi_prop) props;
+    int hidden_signals;
     const epi_object_ops *objects;
     const char *solver; /* chosen in place of the model's own, or NULL */
 } epi_model;

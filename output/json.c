@@ -10,8 +10,9 @@ static void escape(epi_stream *out, unsigned char c) {
         epi_stream_add(out, (char[]){'\\', 'u', '0', '0', hex[c >> 4], hex[c & 15]}, 6);
 }
 
-/* The length of the well-formed UTF-8 sequence that starts with a byte above 127, or 0. */
-static int sequence_length(const unsigned char *c) {
+int epi_character_length(const char *text) {
+    const unsigned char *c = (const unsigned char *)text;
+    if (c[0] < 0x80) return 1;
     if (c[0] < 0xc2 || c[0] > 0xf4) return 0;
     const int length = 2 + (c[0] >= 0xe0) + (c[0] >= 0xf0);
     for (int i = 1; i < length; i++)
@@ -25,7 +26,7 @@ void epi_json_string(epi_stream *out, const char *text) {
     epi_stream_char(out, '"');
     while (*text) {
         const unsigned char c = (unsigned char)*text;
-        const int length = c < 0x80 ? 1 : sequence_length((const unsigned char *)text);
+        const int length = epi_character_length(text);
         if (c < ' ' || c == '"' || c == '\\')
             escape(out, c);
         else if (length)

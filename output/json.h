@@ -5,6 +5,8 @@
 #include "kernel/value/value.h"
 #include "output/stream.h"
 
+/* The bytes of the character that starts `text`, or 0 if it is not well-formed UTF-8. */
+int epi_character_length(const char *text);
 void epi_json_string(epi_stream *out, const char *text);
 /* NaN and the infinities are strings. */
 void epi_json_real(epi_stream *out, double number);

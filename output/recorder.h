@@ -22,6 +22,8 @@ typedef struct epi_format_def {
     size_t state_size;
     void (*begin)(epi_recorder *r); /* before the run first advances */
     void (*record)(epi_recorder *r, int signal, epi_tag tag, epi_value value);
+    /* The same, for the model's hidden signals. */
+    void (*record_hidden)(epi_recorder *r, int signal, epi_tag tag, epi_value value);
     void (*mode)(epi_recorder *r, const epi_node *machine, const epi_node *state, epi_tag tag);
     void (*statistic)(epi_recorder *r, const epi_node *actor, const char *name, double value);
     /* A warning, or the error that ends the run. It must not raise. */

@@ -214,6 +214,7 @@ static void evaluate(epi_elab *e) {
     epi_evaluate_params(e);
     epi_mark_tunables(e);
     epi_find_probes(e);
+    if (e->options->animated) epi_find_props(e);
 }
 
 void epi_elaborate(epi_model *model, epi_loader *loader, epi_node *tree,

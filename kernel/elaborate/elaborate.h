@@ -11,7 +11,8 @@ typedef struct {
     const char *const *tunable;   /* paths of parameters that each run may set for itself */
     const char *const *probes;    /* paths of ports to record; '*' matches within a name */
     const char *solver;
-    bool lint; /* also report what would fail only when fired, such as an unconnected input */
+    bool lint;     /* also report what would fail only when fired, such as an unconnected input */
+    bool animated; /* read `_figure` properties, and record the ports that they name */
 } epi_elab_options;
 
 /* Fills a zeroed model, whose arena must be cx->arena. Independent problems go to epi_report, and

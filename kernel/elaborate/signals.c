@@ -40,10 +40,37 @@ static void add_signals(epi_elab *e, const epi_unit *unit, int index) {
         epi_warn(cx, &port->node->site, "nothing feeds this probed port, so it records nothing");
 }
 
+static bool is_hidden(epi_elab *e, const epi_unit *unit) {
+    return epi_unit_is_probe(unit) && epi_table_get(&e->probed, unit->node, "") == e;
+}
+
+static void number_prop_signals(epi_elab *e) {
+    epi_model *model = e->model;
+    epi_table recorded = {0};
+    for (int i = 0; i < model->units.count; i++) {
+        const epi_unit *unit = model->units.items[i];
+        if (is_hidden(e, unit)) {
+            unit->ports->first_signal = model->signals.count + model->hidden_signals;
+            model->hidden_signals += unit->ports->receivers;
+        }
+        for (epi_port *port = unit->ports; port < unit->ports + unit->port_count; port++)
+            if (port->flags & EPI_RECORDED) epi_table_put(e->cx, &recorded, port->node, "", port);
+    }
+    for (int i = 0; i < model->props.count; i++) {
+        for (int j = 0; j < model->props.items[i].quantities.count; j++) {
+            epi_quantity *q = &model->props.items[i].quantities.items[j];
+            const epi_port *port = epi_table_get(&recorded, q->port, "");
+            q->first_signal = port ? port->first_signal : 0;
+            q->signals = port ? port->receivers : 0;
+        }
+    }
+}
+
 void epi_name_signals(epi_elab *e) {
     for (int i = 0; i < e->model->units.count; i++) {
         const epi_unit *unit = e->model->units.items[i];
         for (int p = 0; p < unit->port_count; p++)
-            if (unit->ports[p].flags & EPI_RECORDED) add_signals(e, unit, p);
+            if (unit->ports[p].flags & EPI_RECORDED && !is_hidden(e, unit)) add_signals(e, unit, p);
     }
+    if (e->model->props.count) number_prop_signals(e);
 }

@@ -32,7 +32,7 @@ struct epi_elab {
     bool echo; /* the failure now unwinding only follows from one that was reported */
 
     epi_nodes channel_ends; /* publishers and subscribers, in document order */
-    epi_table probed;       /* port nodes */
+    epi_table probed;       /* port nodes: each maps to itself, or to `e` if hidden */
 
     struct epi_evaluation *evaluation;
     EPI_VECTOR(epi_use) uses; /* a parameter's own uses come before any use of it */
@@ -118,6 +118,7 @@ void epi_join_channels(epi_elab *e);
 void epi_evaluate_params(epi_elab *e);
 void epi_mark_tunables(epi_elab *e);
 void epi_find_probes(epi_elab *e);
+void epi_find_props(epi_elab *e);
 void epi_build_units(epi_elab *e);
 void epi_infer_widths(epi_elab *e);
 void epi_wire(epi_elab *e);

@@ -1,0 +1,26 @@
+# Builds the pages' own files, and the chart library if there is one, into the product.
+
+function(embed target name)
+  add_custom_command(
+    OUTPUT ${name}.c
+    COMMAND ${CMAKE_COMMAND} -DNAME=${name} "-DFILES=${ARGN}" -DOUTPUT=${name}.c -P
+            ${PROJECT_SOURCE_DIR}/cmake/embed_web.cmake
+    DEPENDS ${ARGN} cmake/embed_web.cmake
+    VERBATIM)
+  target_sources(${target} PRIVATE ${name}.c)
+endfunction()
+
+if(EPICYCLE_OPTIONAL)
+  find_file(DYGRAPHS dygraph.min.js PATH_SUFFIXES share/javascript/dygraphs)
+  find_path(MICROHTTPD_HEADERS microhttpd.h)
+endif()
+
+set(web ${PROJECT_SOURCE_DIR}/output/report/web)
+file(GLOB modules CONFIGURE_DEPENDS ${web}/modules/*.js)
+embed(epicycle_objects epi_page_script ${modules} ${web}/main.js)
+embed(epicycle_objects epi_page_style ${web}/page.css)
+if(EPICYCLE_OPTIONAL AND DYGRAPHS)
+  embed(epicycle_objects epi_chart_library ${DYGRAPHS})
+else()
+  embed(epicycle_objects epi_chart_library)
+endif()

@@ -1,0 +1,14 @@
+/* Drawing one series between two scales. */
+#ifndef EPI_OUTPUT_MARKS_H
+#define EPI_OUTPUT_MARKS_H
+
+#include "output/figure/scale.h"
+
+void epi_draw_series(epi_stream *out, const epi_series *series, const char *colour,
+                     const epi_scale *x, const epi_scale *y);
+/* The distance between the bars of a series. */
+static inline double epi_bar_pitch(const epi_series *series) {
+    return series->count > 1 ? series->points[1].x - series->points[0].x : 1;
+}
+
+#endif

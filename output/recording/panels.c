@@ -1,0 +1,167 @@
+/* From tracks to series and panels. */
+#include "output/recording/panels.h"
+
+enum { MOST_SPREAD_BINS = 40, MOST_LANES = 12 };
+
+typedef EPI_VECTOR(epi_series) series_list;
+typedef EPI_VECTOR(epi_point) point_list;
+
+static epi_mark mark_of(const epi_sink *sink, const epi_track *track) {
+    if (sink->kind == EPI_PLOT_BAR_GRAPH) return EPI_BARS;
+    if (sink->unconnected) return sink->stems ? EPI_STEMS : EPI_DOTS;
+    if (sink->kind == EPI_PLOT_TIME && !track->holds) return EPI_STEMS;
+    if (track->trace.count == 1) return EPI_DOTS;
+    return sink->stems ? EPI_MARKED_LINE : EPI_LINE;
+}
+
+static epi_series trace_series(epi_ctx *cx, const epi_sink *sink, const epi_track *track) {
+    epi_point *points = EPI_NEW(cx, epi_point, track->trace.count);
+    bool shows = false;
+    for (int i = 0; i < track->trace.count; i++) {
+        points[i] = track->trace.samples[i].at;
+        shows |= isfinite(points[i].x) && isfinite(points[i].y);
+    }
+    return (epi_series){track->legend, mark_of(sink, track), points, shows * track->trace.count};
+}
+
+/* The empty bin at the end gives even a lone bar its width. */
+static epi_series histogram_series(epi_ctx *cx, const epi_track *track, double width) {
+    epi_histogram h = *track->histogram;
+    while (h.width < width) epi_histogram_coarsen(&h);
+    const int count = (int)(h.last - h.first) + 1;
+    epi_point *points = EPI_NEW(cx, epi_point, count + 1);
+    for (int i = 0; i <= count; i++)
+        points[i] = (epi_point){h.origin + (h.first + i + 0.5) * h.width,
+                                i < count ? (double)h.counts[i] : NAN};
+    return (epi_series){track->legend, EPI_BARS, points, count ? count + 1 : 0};
+}
+
+/* The bins of one panel are alike. Unless the model sets them, there are about √n. */
+static double bin_width(const epi_sink *sink, const epi_tracks *tracks) {
+    double width = 0;
+    for (int i = 0; sink->kind == EPI_PLOT_HISTOGRAM && i < tracks->count; i++) {
+        epi_histogram h = *tracks->items[i]->histogram;
+        const double bins = fmin(MOST_SPREAD_BINS, 4 + 2 * sqrt((double)tracks->items[i]->samples));
+        while (!sink->bin_width && h.last - h.first > bins) epi_histogram_coarsen(&h);
+        width = fmax(width, sink->bin_width || h.last > h.first ? h.width : 0);
+    }
+    return width ? width : 1;
+}
+
+static void set_axes(const epi_recording *rec, const epi_sink *sink, epi_plot *plot) {
+    static const char *const x_labels[] = {"time", "sample", NULL, "value", "index", "index"};
+    epi_panel *panel = &plot->panel;
+    panel->x = (epi_axis){sink->x_label ? sink->x_label : x_labels[plot->kind], sink->x_log};
+    panel->y = (epi_axis){sink->y_label, sink->y_log};
+    panel->tall = plot->kind == EPI_PLOT_XY;
+    if (plot->kind == EPI_PLOT_HISTOGRAM) {
+        panel->y.whole = true;
+        if (!panel->y.label) panel->y.label = "count";
+    } else if (plot->kind == EPI_PLOT_TIME) {
+        panel->x.tight = true;
+        panel->x.from = rec->start;
+        panel->x.to = rec->end;
+    } else if (plot->kind != EPI_PLOT_XY) {
+        panel->x.whole = sink->stride == 1;
+    }
+}
+
+epi_plot epi_plot_of(const epi_recording *rec, const epi_sink *sink) {
+    epi_ctx *cx = rec->cx;
+    epi_plot plot = {{sink->title}, sink->kind};
+    if (sink->kind == EPI_PLOT_TIME && rec->is_untimed) plot.kind = EPI_PLOT_SEQUENCE;
+    epi_tracks all = {0};
+    for (int p = 0; p < sink->unit->port_count; p++) {
+        const epi_port *port = &sink->unit->ports[p];
+        for (int c = 0; port->flags & EPI_RECORDED && c < port->receivers; c++) {
+            const epi_tracks *tracks = &rec->signals[port->first_signal + c].tracks;
+            for (int i = 0; i < tracks->count; i++) EPI_APPEND(cx, all, tracks->items[i]);
+        }
+    }
+    const double width = bin_width(sink, &all);
+    series_list series = {0};
+    for (int i = 0; i < all.count; i++) {
+        const epi_series s = all.items[i]->histogram ? histogram_series(cx, all.items[i], width)
+                                                     : trace_series(cx, sink, all.items[i]);
+        if (!s.count) continue;
+        EPI_APPEND(cx, series, s);
+        EPI_APPEND(cx, plot.tracks, all.items[i]);
+    }
+    plot.panel.series = series.items;
+    plot.panel.series_count = series.count;
+    set_axes(rec, sink, &plot);
+    return plot;
+}
+
+/* Microsteps */
+
+/* The numbers that a held signal goes through in an instant, each from its microstep on. */
+static point_list steps_of(const epi_recording *rec, const epi_instant *instant,
+                           const epi_track *track) {
+    point_list steps = {0};
+    const epi_change *first = &rec->changes.items[instant->first];
+    for (const epi_change *c = first; track->holds && c < first + instant->count; c++)
+        if (c->track == track && !c->value.text[0])
+            EPI_APPEND(rec->cx, steps, (epi_point){fmax(0, (double)c->microstep), c->value.number});
+    return steps;
+}
+
+/* The track that is first to change twice in the instant, or NULL. */
+static const epi_track *glitch(const epi_recording *rec, const epi_instant *instant, int *counts) {
+    const epi_change *first = &rec->changes.items[instant->first], *end = first + instant->count;
+    for (const epi_change *c = first; c < end; c++) counts[c->track->index] = 0;
+    for (const epi_change *c = first; c < end; c++) {
+        const bool is_plotted = c->track->name && c->track->holds && !c->value.text[0];
+        if (is_plotted && c->microstep >= 0 && ++counts[c->track->index] == 2) return c->track;
+    }
+    return NULL;
+}
+
+/* Each series has a lane of its own, the first at the top, in which it is drawn to one scale. */
+static epi_panel lanes(const epi_recording *rec, const epi_instant *instant, epi_plot plot) {
+    epi_ctx *cx = rec->cx;
+    const int count = plot.tracks.count < MOST_LANES ? plot.tracks.count : MOST_LANES;
+    point_list steps[MOST_LANES];
+    double size = 0, end = 0;
+    for (int i = 0; i < count; i++) {
+        steps[i] = steps_of(rec, instant, plot.tracks.items[i]);
+        for (int j = 0; j < steps[i].count; j++) {
+            size = fmax(size, fabs(steps[i].items[j].y));
+            end = fmax(end, steps[i].items[j].x + 1);
+        }
+    }
+    epi_series *series = EPI_NEW(cx, epi_series, plot.tracks.count);
+    const char **names = EPI_NEW(cx, const char *, count);
+    for (int i = 0; i < count; i++) {
+        const int lane = count - 1 - i;
+        epi_point *points = EPI_NEW(cx, epi_point, 2 * steps[i].count);
+        series[i] = (epi_series){NULL, EPI_LINE, points, 2 * steps[i].count};
+        for (const epi_point *s = steps[i].items; s < steps[i].items + steps[i].count; s++) {
+            const double y = lane + 0.62 * s->y / size;
+            *points++ = (epi_point){s->x, y};
+            *points++ = (epi_point){s + 1 < steps[i].items + steps[i].count ? s[1].x : end, y};
+        }
+        const epi_track *track = plot.tracks.items[i];
+        names[lane] = track->legend ? track->legend : track->name;
+    }
+    return (epi_panel){epi_format(cx, "Inside the instant t = %.10g", instant->time),
+                       {"microstep", .tight = true, .whole = true},
+                       {plot.panel.y.label, .from = 0, .to = count - 1, .names = names, count},
+                       series,
+                       plot.tracks.count};
+}
+
+epi_panel epi_instant_panel(const epi_recording *rec) {
+    int *counts = EPI_NEW(rec->cx, int, rec->tracks.count);
+    for (int i = 0; i < rec->instants.count; i++) {
+        const epi_track *track = glitch(rec, &rec->instants.items[i], counts);
+        for (int s = 0; track && s < rec->sinks.count; s++) {
+            const epi_plot plot = epi_plot_of(rec, rec->sinks.items[s]);
+            for (int k = 0; plot.kind == EPI_PLOT_TIME && k < plot.tracks.count; k++)
+                if (plot.tracks.items[k] == track && k < MOST_LANES)
+                    return lanes(rec, &rec->instants.items[i], plot);
+        }
+        if (track) break;
+    }
+    return (epi_panel){0};
+}

@@ -1,0 +1,19 @@
+/* The panels that show a recording. */
+#ifndef EPI_OUTPUT_PANELS_H
+#define EPI_OUTPUT_PANELS_H
+
+#include "output/recording/recording.h"
+
+typedef struct {
+    epi_panel panel;
+    epi_plot_kind kind;
+    epi_tracks tracks; /* by series */
+} epi_plot;
+
+/* It has no series if the sink took no number. */
+epi_plot epi_plot_of(const epi_recording *recording, const epi_sink *sink);
+/* The first instant in which a signal changes more than once, against the microstep: what a plot
+ * against time cannot show. It has no series if there is none. */
+epi_panel epi_instant_panel(const epi_recording *recording);
+
+#endif

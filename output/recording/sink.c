@@ -1,0 +1,113 @@
+/* Reading a sink's parameters, and the PlotML that Ptolemy II saves in its <configure>. */
+#include "output/recording/sink.h"
+
+#include "kernel/value/decimal.h"
+
+#include <libxml/parser.h>
+
+static const struct {
+    const char *part; /* of the class's name */
+    epi_plot_kind kind;
+} kinds[] = {
+    {".gui.Sequence", EPI_PLOT_SEQUENCE},   {".gui.XY", EPI_PLOT_XY},
+    {".gui.Histogram", EPI_PLOT_HISTOGRAM}, {".gui.ArrayPlotter", EPI_PLOT_ARRAY},
+    {".gui.BarGraph", EPI_PLOT_BAR_GRAPH},
+};
+
+epi_value epi_initial_value(const epi_model *model, const epi_node *node, const char *name) {
+    const epi_node *parameter = epi_node_member(node, EPI_PROPERTY, name);
+    if (!parameter || parameter->slot < 0) return epi_absent();
+    return model->params.items[parameter->slot].value;
+}
+
+double epi_plotted_number(epi_value value) {
+    if (value.kind == EPI_DOUBLE || value.kind == EPI_FLOAT) return value.real;
+    if (value.kind == EPI_SMOOTH) return epi_smooth_of(value)->d[0];
+    return value.kind >= EPI_BOOL && value.kind <= EPI_LONG ? (double)value.integer : NAN;
+}
+
+static void free_document(void *document) { xmlFreeDoc(document); }
+
+/* The text among `nodes`, without following entities; NULL if it is blank. */
+static const char *text_among(epi_ctx *cx, const xmlNode *nodes) {
+    epi_text text = {.cx = cx};
+    for (; nodes; nodes = nodes->next)
+        if (nodes->type == XML_TEXT_NODE) epi_text_printf(&text, "%s", nodes->content);
+    const char *trimmed = epi_trim(cx, epi_text_chars(&text));
+    return *trimmed ? trimmed : NULL;
+}
+
+static const char *attribute(epi_ctx *cx, const xmlNode *element, const char *name) {
+    for (const xmlAttr *a = element->properties; a; a = a->next) {
+        const char *text = text_among(cx, a->children);
+        if (text && epi_same((const char *)a->name, name)) return text;
+    }
+    return "";
+}
+
+static void read_setting(epi_ctx *cx, epi_sink *sink, const xmlNode *element) {
+    const char *tag = (const char *)element->name;
+    if (epi_same(tag, "title")) sink->title = text_among(cx, element->children);
+    if (epi_same(tag, "xLabel")) sink->x_label = text_among(cx, element->children);
+    if (epi_same(tag, "yLabel")) sink->y_label = text_among(cx, element->children);
+    if (epi_same(tag, "xLog")) sink->x_log = true;
+    if (epi_same(tag, "yLog")) sink->y_log = true;
+    if (epi_same(tag, "dataset")) EPI_APPEND(cx, sink->datasets, attribute(cx, element, "name"));
+    if (epi_same(tag, "default")) {
+        sink->stems = epi_same(attribute(cx, element, "stems"), "yes");
+        sink->unconnected = epi_same(attribute(cx, element, "connected"), "no");
+    }
+}
+
+/* Settings that cannot be read are passed over: they change no result. */
+static void read_saved_plot(epi_ctx *cx, epi_sink *sink, const char *saved) {
+    const char *start = saved ? strstr(saved, "<plot>") : NULL;
+    const char *end = start ? strstr(start, "</plot>") : NULL;
+    if (!end) return;
+    xmlDoc *document = xmlReadMemory(start, (int)(end - start + (long)strlen("</plot>")), NULL,
+                                     "UTF-8", XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
+    if (!document) return;
+    epi_defer(cx, free_document, document);
+    for (const xmlNode *node = xmlDocGetRootElement(document)->children; node; node = node->next)
+        if (node->type == XML_ELEMENT_NODE) read_setting(cx, sink, node);
+}
+
+static const char *text_or(const epi_node *node, const char *name, const char *otherwise) {
+    const char *text = epi_node_text(node, name);
+    return text && *text ? text : otherwise;
+}
+
+static double number_or(const epi_model *model, const epi_node *node, const char *name,
+                        double otherwise) {
+    const double number = epi_plotted_number(epi_initial_value(model, node, name));
+    return isfinite(number) ? number : otherwise;
+}
+
+epi_sink epi_sink_of(epi_ctx *cx, const epi_model *model, const epi_unit *unit) {
+    const epi_node *node = unit->node;
+    epi_sink sink = {unit};
+    for (int i = 0; i < EPI_COUNT(kinds); i++)
+        if (strstr(unit->def->name, kinds[i].part)) sink.kind = kinds[i].kind;
+    read_saved_plot(cx, &sink, epi_node_configuration(node));
+    sink.title = text_or(node, "title", sink.title ? sink.title : epi_site_path(cx, &node->site));
+    sink.x_label = text_or(node, "xLabel", sink.x_label);
+    sink.y_label = text_or(node, "yLabel", sink.y_label);
+    sink.quantized = unit->parent && strstr(unit->parent->def->name, "QSS");
+    sink.first = number_or(model, node, "xInit", 0);
+    sink.stride = number_or(model, node, "xUnit", 1);
+    sink.bin_width = fabs(number_or(model, node, "binWidth", 0));
+    sink.bin_origin = number_or(model, node, "binOffset", 0);
+    return sink;
+}
+
+const char *epi_sink_legend(epi_ctx *cx, const epi_sink *sink, const epi_signal_def *signal) {
+    const epi_port *port = &sink->unit->ports[signal->at.port];
+    const int channel = signal->at.channel;
+    if (signal->legend && sink->kind == EPI_PLOT_XY)
+        return epi_copy_text(cx, signal->legend,
+                             (size_t)(strrchr(signal->legend, '.') - signal->legend));
+    if (signal->legend) return signal->legend;
+    if (channel < sink->datasets.count && *sink->datasets.items[channel])
+        return sink->datasets.items[channel];
+    return port->receivers > 1 ? epi_format(cx, "%s[%d]", port->node->site.name, channel) : NULL;
+}
