@@ -94,6 +94,9 @@ struct epi_class {
     /* Widths, parted by ';': `a = b` either way, `a <- b` one way, `a ~ 1` as a last resort. */
     const char *widths;
     epi_shape state;
+    /* Raise it whenever a release changes the layout or the meaning of the state, or of the items
+     * of its lists, and teach `migrate` the old one. */
+    int state_version;
 
     /* Elaboration, in this order. Each hook is optional. */
 
@@ -126,6 +129,10 @@ struct epi_class {
      * starts with none, and rebuilds it from state. */
     void (*flush)(epi_actor *a, void *state); /* make the state whole, for a snapshot */
     void (*release)(void *cache);
+    /* Fills a zeroed state from one that a checkpoint holds in an earlier version. */
+    void (*migrate)(epi_actor *a, void *state, const void *old, int version);
+    /* For the top level and its children: a restored run has another stop time than it had. */
+    void (*stop_moved)(epi_actor *a, void *state, epi_time old);
 
     /* Capabilities. */
 

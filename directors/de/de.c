@@ -184,9 +184,21 @@ static void request_first_event(epi_actor *self, const epi_de_queue *q) {
         epi_request_outward(self, epi_de_first_tag(q).time, epi_de_first_tag(q).microstep);
 }
 
+static void post_stop(epi_actor *self) {
+    const epi_clock *clock = self->inside;
+    if (clock->stop != EPI_NEVER && clock->stop >= clock->now.time)
+        post_later(self, epi_de_stop_slot(self), (epi_tag){clock->stop, 1});
+}
+
+void epi_de_stop_moved(epi_actor *self, void *state, epi_time old) {
+    if (self->parent) return;
+    epi_de_queue *q = &((epi_de_state *)state)->queue;
+    if (old != EPI_NEVER) epi_de_withdraw_later(q, epi_de_stop_slot(self), (epi_tag){old, 1});
+    post_stop(self);
+}
+
 void epi_de_start(epi_actor *self, void *state) {
     epi_de_state *s = state;
-    const epi_clock *clock = self->inside;
     epi_de_clear(&s->queue);
     epi_de_order(self, &s->queue);
     s->serving = s->between = s->past_stop = false;
@@ -194,8 +206,7 @@ void epi_de_start(epi_actor *self, void *state) {
     /* An actor may be sent a token before its own turn to start. */
     for (int i = 0; i < self->child_count; i++) self->children[i]->status.ended = false;
     for (int i = 0; i < self->child_count; i++) epi_start(self->children[i]);
-    if (clock->stop != EPI_NEVER && clock->stop >= clock->now.time)
-        post_later(self, epi_de_stop_slot(self), (epi_tag){clock->stop, 1});
+    post_stop(self);
     if (!self->parent) return;
     request_first_event(self, &s->queue);
     s->between = true;

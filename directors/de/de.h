@@ -36,13 +36,14 @@ void epi_de_start(epi_actor *self, void *state);
 bool epi_de_ready(epi_actor *self, void *state);
 void epi_de_fire(epi_actor *self, void *state);
 void epi_de_commit(epi_actor *self, void *state);
+void epi_de_stop_moved(epi_actor *self, void *state, epi_time old);
 extern const epi_directing epi_de_directing;
 
 #define EPI_DE_BEHAVIOUR                                                                           \
     .traits = EPI_EAGER, .state = EPI_SHAPE(epi_de_state, 0, 1 + EPI_DE_QUEUE_LISTS),              \
     .prepare = epi_de_prepare, .causality = epi_de_causality, .start = epi_de_start,               \
     .ready = epi_de_ready, .fire = epi_de_fire, .commit = epi_de_commit,                           \
-    .lower = epi_lower_reactive, .directing = &epi_de_directing
+    .stop_moved = epi_de_stop_moved, .lower = epi_lower_reactive, .directing = &epi_de_directing
 
 /* Between this folder's files */
 
