@@ -68,6 +68,7 @@ add_executable(epicycle ${program_sources})
 set_target_properties(epicycle PROPERTIES ENABLE_EXPORTS ON C_VISIBILITY_PRESET hidden)
 target_link_libraries(epicycle PRIVATE epicycle_objects)
 
+include(cmake/web.cmake)
 include(cmake/install.cmake)
 
 option(BUILD_TESTING "Build the tests, if CUnit is found" ON)

@@ -6,12 +6,21 @@
 
 #include <stdlib.h>
 
+static void hear(void *user, const epi_problem *problem) {
+    epicycle_model *model = user;
+    if (!problem->fault && model->warning_count < EPI_COUNT(model->warnings))
+        model->warnings[model->warning_count++] = *problem;
+    epi_reporter_tell(&model->reporter, problem);
+}
+
 epicycle_model *epicycle_model_new(const epicycle_registry *registry) {
     epi_start_libraries();
     epicycle_model *model = calloc(1, sizeof *model);
     if (!model) return NULL;
     model->registry = registry;
     model->cx = epi_reporting_ctx(&model->reporter, &model->core.arena, EPI_FAULT_MODEL);
+    model->cx.listener = hear;
+    model->cx.listener_user = model;
     return model;
 }
 
@@ -64,6 +73,10 @@ epicycle_status epicycle_model_set_solver(epicycle_model *model, const char *nam
 
 void epicycle_model_set_lint(epicycle_model *model, bool lint) { model->lint = lint; }
 
+void epicycle_model_set_animated(epicycle_model *model, bool animated) {
+    model->animated = animated;
+}
+
 static void load(void *arg) {
     epicycle_model *model = arg;
     epi_ctx *cx = &model->cx;
@@ -79,6 +92,7 @@ static void load(void *arg) {
         .probes = model->probes.items,
         .solver = model->solvers.count ? model->solvers.items[0] : NULL,
         .lint = model->lint,
+        .animated = model->animated,
     };
     epi_elaborate(&model->core, loader, tree, &options);
 }

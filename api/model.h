@@ -11,9 +11,11 @@ struct epicycle_model {
     epi_ctx cx;
     const epicycle_registry *registry;
     epi_names overrides, tunables, probes, inputs, solvers;
-    bool lint;
+    bool lint, animated;
     const char *path, *xml; /* its source */
     enum { EPI_MODEL_EMPTY, EPI_MODEL_BROKEN, EPI_MODEL_LOADED } phase;
+    epi_problem warnings[16]; /* the first that loading gave, for reports */
+    int warning_count;
 };
 
 #endif

@@ -22,8 +22,19 @@ void epi_run_remember(epicycle_run *run, epi_ctx *cx, int signal, epi_tag tag, e
     latest->tag = tag;
 }
 
+/* Calls an optional hook of each recorder. */
+#define TELL_RECORDERS(run, hook, ...)                                                             \
+    for (int i = 0; i < (run)->recorders_begun; i++) {                                             \
+        epi_recorder *r = (run)->recorders.items[i];                                               \
+        if (r->format->hook) r->format->hook(r, __VA_ARGS__);                                      \
+    }
+
 static void record(void *user, int signal, epi_tag tag, epi_value token) {
     epicycle_run *run = user;
+    if (signal >= run->model->core.signals.count) {
+        TELL_RECORDERS(run, record_hidden, signal, tag, token)
+        return;
+    }
     epi_run_remember(run, &run->core->cx, signal, tag, token);
     bool is_read = run->recorders_begun == 0;
     for (int i = 0; i < run->recorders_begun; i++) {
@@ -37,13 +48,6 @@ static void record(void *user, int signal, epi_tag tag, epi_value token) {
         run->on.signal(run->on.signal_user, signal, epi_public_tag(run, tag),
                        epi_public_value(run->latest[signal].token));
 }
-
-/* Calls an optional hook of each recorder. */
-#define TELL_RECORDERS(run, hook, ...)                                                             \
-    for (int i = 0; i < (run)->recorders_begun; i++) {                                             \
-        epi_recorder *r = (run)->recorders.items[i];                                               \
-        if (r->format->hook) r->format->hook(r, __VA_ARGS__);                                      \
-    }
 
 static void mode(void *user, const epi_node *machine, const epi_node *state, epi_tag tag) {
     epicycle_run *run = user;
@@ -68,7 +72,8 @@ static void print(void *user, const char *text) {
 
 static void problem(void *user, const epi_problem *found) {
     epicycle_run *run = user;
-    TELL_RECORDERS(run, problem, found)
+    for (int i = 0; i < run->recorders.count; i++)
+        epi_recorder_tell(run->recorders.items[i], found);
     epi_reporter_tell(&run->reporter, found);
 }
 
@@ -123,6 +128,8 @@ static void add_output(void *arg) {
     epi_arena *heap = epi_use_arena(&core->cx, &core->fixed);
     EPI_APPEND(&core->cx, o->run->recorders, recorder);
     epi_use_arena(&core->cx, heap);
+    for (int i = 0; i < o->run->model->warning_count; i++)
+        epi_recorder_tell(recorder, &o->run->model->warnings[i]);
 }
 
 epicycle_status epicycle_run_add_output(epicycle_run *run, const char *path) {

@@ -113,6 +113,22 @@ void cli_end(cli_setup *setup);
 /* Gives a new run its settings. */
 epicycle_status cli_configure(epicycle_run *run, const cli_line *line);
 
+/* destination.c: the file of --output, which is made only once there is something to put in it */
+
+typedef struct {
+    const cli_line *line;
+    const char *path; /* "-" if none was given */
+    FILE *file;
+    bool tried;
+} cli_destination;
+
+cli_destination cli_destination_of(const cli_line *line);
+/* A text callback, whose user is a cli_destination. */
+void cli_deliver(void *destination, const char *text);
+epicycle_status cli_end_delivery(const cli_destination *destination);
+/* In either case. */
+bool cli_has_extension(const char *path, const char *extension);
+
 /* interrupt.c */
 
 /* Makes SIGINT and SIGTERM interrupt `run` or, while that is NULL, end the program. */

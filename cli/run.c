@@ -131,6 +131,9 @@ static epicycle_status run(const cli_line *line) {
     const double began = cli_seconds();
     cli_setup setup;
     epicycle_status status = cli_begin(&setup, line);
+    const char *path;
+    for (int at = 0; (path = cli_next(line, "output", &at));)
+        if (cli_has_extension(path, ".html")) epicycle_model_set_animated(setup.model, true);
     if (!status) status = epicycle_model_load_file(setup.model, line->operand);
     if (!status) {
         session s = {line, setup.model, cli_need(epicycle_run_new(setup.model)), stdout};

@@ -3,10 +3,10 @@
 
 #include <strings.h>
 
-extern const epi_format_def epi_csv_format, epi_jsonl_format, epi_svg_format;
+extern const epi_format_def epi_csv_format, epi_jsonl_format, epi_html_format, epi_svg_format;
 
 static const epi_format_def *const formats[] = {&epi_csv_format, &epi_jsonl_format,
-                                                &epi_svg_format};
+                                                &epi_html_format, &epi_svg_format};
 
 static const epi_format_def *format_of(epi_ctx *cx, const char *path) {
     if (epi_same(path, "-")) return &epi_csv_format;

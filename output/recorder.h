@@ -26,7 +26,7 @@ typedef struct epi_format_def {
     void (*record_hidden)(epi_recorder *r, int signal, epi_tag tag, epi_value value);
     void (*mode)(epi_recorder *r, const epi_node *machine, const epi_node *state, epi_tag tag);
     void (*statistic)(epi_recorder *r, const epi_node *actor, const char *name, double value);
-    /* A warning, or the error that ends the run. It must not raise. */
+    /* A warning, or the error that ends the run. It may come before `begin`, and must not raise. */
     void (*problem)(epi_recorder *r, const epi_problem *problem);
     void (*end)(epi_recorder *r); /* however the run ended */
 } epi_format_def;
@@ -35,6 +35,9 @@ typedef struct epi_format_def {
  * recorder lasts as long as the run. */
 epi_recorder *epi_recorder_open(epi_run *run, const char *path);
 void epi_recorder_begin(epi_recorder *r);
+static inline void epi_recorder_tell(epi_recorder *r, const epi_problem *problem) {
+    if (r->format->problem) r->format->problem(r, problem);
+}
 /* Completes and closes the file, if it was begun. */
 void epi_recorder_end(epi_recorder *r);
 

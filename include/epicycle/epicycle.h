@@ -147,6 +147,8 @@ EPICYCLE_API epicycle_status epicycle_model_add_input(epicycle_model *model, con
 EPICYCLE_API epicycle_status epicycle_model_set_solver(epicycle_model *model, const char *name);
 /* Whether to report also what would fail only if it fired, such as an unconnected input. */
 EPICYCLE_API void epicycle_model_set_lint(epicycle_model *model, bool lint);
+/* Whether runs also follow the ports that `_figure` properties name, for an HTML output alone. */
+EPICYCLE_API void epicycle_model_set_animated(epicycle_model *model, bool animated);
 
 EPICYCLE_API epicycle_status epicycle_model_load_file(epicycle_model *model, const char *path);
 /* Reads `xml` as if it stood at `path`, which may be NULL. */
@@ -167,6 +169,12 @@ EPICYCLE_API int epicycle_model_find_signal(const epicycle_model *model, const c
 /* Writes the model, with the parameters that were set, as plain MoML that Ptolemy II opens. */
 EPICYCLE_API epicycle_status epicycle_model_export(epicycle_model *model,
                                                    epicycle_text_callback *write, void *user);
+
+typedef enum { EPICYCLE_SVG, EPICYCLE_DOT } epicycle_drawing;
+/* Writes the block and state diagrams, also of a model that was read but found invalid. This and an
+ * HTML output may run Graphviz's `dot`, if it is on the path. */
+EPICYCLE_API epicycle_status epicycle_model_draw(epicycle_model *model, epicycle_drawing kind,
+                                                 epicycle_text_callback *write, void *user);
 
 /* A run: all that changes while a model executes. The model must outlive it. */
 

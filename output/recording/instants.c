@@ -44,7 +44,10 @@ void epi_instants_note(epi_recording *rec, epi_track *track, epi_tag tag, double
     if (continues && is_same(&before, &track->latest)) return;
     if (!tag.microstep || !epi_time_is_finite(tag.time)) return;
     if (!rec->instants_seen || tag.time != rec->latest_instant) open_instant(rec, tag.time);
-    if (epi_instants_are_full(rec)) return;
+    if (epi_instants_are_full(rec)) {
+        rec->is_cut |= rec->instants_seen == rec->instants.count;
+        return;
+    }
     if (continues && track->instant != rec->instants_seen)
         add_change(rec, (epi_change){track, -1, before});
     track->instant = rec->instants_seen;

@@ -1,0 +1,164 @@
+/* Layout from the coordinates that a model saved or, failing those, from its links. */
+#include "output/diagram/layout.h"
+
+#include "kernel/value/decimal.h"
+
+enum { MARGIN = 30, FARTHEST = 3000 };
+/* Our boxes hold text, and so are larger than the icons that were arranged. */
+static const epi_point SPREAD = {1.3, 1.15};
+
+/* Saved coordinates */
+
+static bool saved_centre(const epi_node *node, epi_point *centre) {
+    const char *text = epi_node_text(node, "_location"), *end;
+    if (!text) return false;
+    centre->x = SPREAD.x * epi_strtod(text + strspn(text, "[{ "), &end);
+    text = end + strspn(end, ", ");
+    centre->y = SPREAD.y * epi_strtod(text, &end);
+    return end > text && fabs(centre->x) < FARTHEST && fabs(centre->y) < FARTHEST;
+}
+
+/* Transitions that share their states bow out ever farther, each to its own left. */
+static void place_label(const epi_sheet *sheet, epi_sheet_box *label) {
+    const epi_sheet_box *from = &sheet->boxes.items[label->from];
+    const epi_point a = epi_box_centre(from), b = epi_box_centre(&sheet->boxes.items[label->to]);
+    const double length = hypot(b.x - a.x, b.y - a.y);
+    const epi_point left =
+        length ? (epi_point){(b.y - a.y) / length, (a.x - b.x) / length} : (epi_point){0, -1};
+    double bow = length ? 0 : from->height + 10;
+    for (const epi_sheet_box *other = sheet->boxes.items; other <= label; other++) {
+        if (other->kind != EPI_BOX_TRANSITION || other->from != label->from) continue;
+        const double depth = fabs(left.x) * other->width + fabs(left.y) * other->height;
+        if (other->to == label->to) bow += 14 + (other == label ? depth / 2 : depth);
+    }
+    epi_box_centre_at(label,
+                      (epi_point){(a.x + b.x) / 2 + bow * left.x, (a.y + b.y) / 2 + bow * left.y});
+}
+
+static bool use_saved_coordinates(epi_sheet *sheet) {
+    epi_sheet_box *boxes = sheet->boxes.items;
+    const double spread = sheet->is_machine ? 1.25 : 1;
+    for (int i = 0; i < sheet->boxes.count; i++) {
+        epi_point centre;
+        if (boxes[i].kind == EPI_BOX_TRANSITION)
+            place_label(sheet, &boxes[i]);
+        else if (saved_centre(boxes[i].node, &centre))
+            epi_box_centre_at(&boxes[i], (epi_point){spread * centre.x, spread * centre.y});
+        else
+            return false;
+    }
+    return true;
+}
+
+/* Links */
+
+typedef struct {
+    const epi_links *links;
+    int *finished; /* by box: 0 until it is reached, then its place in the order of finishing */
+    int count;
+} search;
+
+static void search_from(search *s, int box) {
+    if (s->finished[box]) return;
+    s->finished[box] = -1;
+    for (int i = 0; i < s->links->count; i++)
+        if (s->links->items[i].from.box == box) search_from(s, s->links->items[i].to.box);
+    s->finished[box] = ++s->count;
+}
+
+static bool is_source(const epi_sheet_box *box) {
+    for (int i = 0; i < box->pins.count; i++)
+        if (!box->pins.items[i].is_output) return false;
+    return box->initial || box->pins.count;
+}
+
+static epi_links direct_links(epi_ctx *cx, const epi_sheet *sheet) {
+    epi_links links = {0};
+    for (const epi_net *net = sheet->nets.items; net < sheet->nets.items + sheet->nets.count; net++)
+        for (int i = 1; i < net->count; i++)
+            EPI_APPEND(cx, links, (epi_link){net->items[0], net->items[i]});
+    for (int i = 0; i < sheet->boxes.count; i++) {
+        const epi_sheet_box *box = &sheet->boxes.items[i];
+        if (box->kind == EPI_BOX_TRANSITION)
+            EPI_APPEND(cx, links, (epi_link){{box->from, -1}, {box->to, i}});
+    }
+    return links;
+}
+
+/* Links that close a loop are turned round, and a transition's label is put between its states. */
+static epi_links forward_links(epi_ctx *cx, const epi_sheet *sheet) {
+    const epi_links direct = direct_links(cx, sheet);
+    search s = {&direct, EPI_NEW(cx, int, sheet->boxes.count)};
+    for (int i = 0; i < sheet->boxes.count; i++)
+        if (is_source(&sheet->boxes.items[i])) search_from(&s, i);
+    for (int i = 0; i < sheet->boxes.count; i++) search_from(&s, i);
+    epi_links links = {0};
+    for (int i = 0; i < direct.count; i++) {
+        epi_link link = direct.items[i];
+        const epi_net_end label = {link.to.pin, -1};
+        if (sheet->is_machine) link.to.pin = -1;
+        if (s.finished[link.from.box] < s.finished[link.to.box])
+            link = (epi_link){{link.to.box, -1}, {link.from.box, -1}};
+        const bool is_loop = link.from.box == link.to.box;
+        if (sheet->is_machine) EPI_APPEND(cx, links, (epi_link){link.from, label});
+        if (sheet->is_machine) link.from = label;
+        if (!is_loop) EPI_APPEND(cx, links, link);
+    }
+    return links;
+}
+
+/* Tidying */
+
+static double on_grid(double x) { return round(x / EPI_GRID) * EPI_GRID; }
+
+/* Moves `box` right or down, whichever is nearer, if it is in the way of `other`. */
+static bool give_way(epi_sheet_box *box, const epi_sheet_box *other, epi_point gap) {
+    const double right = other->x + other->width + gap.x - box->x;
+    const double down = other->y + other->height + gap.y - box->y;
+    if (right <= 0 || down <= 0) return false;
+    if (box->x + box->width + gap.x <= other->x || box->y + box->height + gap.y <= other->y)
+        return false;
+    *(right < down ? &box->x : &box->y) += ceil(fmin(right, down) / EPI_GRID) * EPI_GRID;
+    return true;
+}
+
+/* From the top left, each box gives way to those before it. */
+static void separate(epi_ctx *cx, epi_sheet *sheet) {
+    const epi_point gap = sheet->is_machine ? (epi_point){10, 6} : (epi_point){40, 30};
+    const int count = sheet->boxes.count;
+    epi_sheet_box **order = EPI_NEW(cx, epi_sheet_box *, count);
+    for (int i = 0; i < count; i++) {
+        epi_sheet_box *box = &sheet->boxes.items[i];
+        box->x = on_grid(box->x);
+        box->y = on_grid(box->y);
+        int at = i;
+        for (; at && order[at - 1]->x + 2 * order[at - 1]->y > box->x + 2 * box->y; at--)
+            order[at] = order[at - 1];
+        order[at] = box;
+    }
+    for (int i = 0; i < count; i++)
+        for (int j = 0; j < i; j++)
+            if (give_way(order[i], order[j], gap)) j = -1;
+}
+
+static void frame(epi_sheet *sheet) {
+    epi_sheet_box *const first = sheet->boxes.items, *const end = first + sheet->boxes.count;
+    epi_point corner = {INFINITY, INFINITY};
+    for (const epi_sheet_box *box = first; box < end; box++)
+        corner = (epi_point){fmin(corner.x, box->x), fmin(corner.y, box->y)};
+    for (epi_sheet_box *box = first; box < end; box++) {
+        box->x += MARGIN + EPI_GRID - corner.x;
+        box->y += MARGIN + EPI_GRID - corner.y;
+        sheet->width = fmax(sheet->width, box->x + box->width + MARGIN + EPI_GRID);
+        sheet->height = fmax(sheet->height, box->y + box->height + MARGIN);
+    }
+}
+
+void epi_sheet_lay_out(epi_ctx *cx, epi_sheet *sheet) {
+    if (!use_saved_coordinates(sheet)) {
+        const epi_links links = forward_links(cx, sheet);
+        if (!epi_lay_out_by_graphviz(cx, sheet, &links)) epi_lay_out_in_layers(cx, sheet, &links);
+    }
+    separate(cx, sheet);
+    frame(sheet);
+}

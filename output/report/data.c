@@ -1,0 +1,176 @@
+/* The recording as JSON, which output/report/web/modules/data.js describes. */
+#include "output/json.h"
+#include "output/report/report.h"
+
+#include <stdio.h>
+
+/* Members and items are each followed by a comma, which closing takes back. */
+
+static void key(epi_stream *out, const char *name) {
+    if (!name) return;
+    epi_json_string(out, name);
+    epi_stream_char(out, ':');
+}
+
+static void open_with(epi_stream *out, const char *name, char bracket) {
+    key(out, name);
+    epi_stream_char(out, bracket);
+}
+
+static void close_with(epi_stream *out, char bracket) {
+    if (out->bytes[out->length - 1] == ',') out->length--;
+    epi_stream_add(out, (char[]){bracket, ','}, 2);
+}
+
+static void text(epi_stream *out, const char *name, const char *value) {
+    if (!value) return;
+    key(out, name);
+    epi_json_string(out, value);
+    epi_stream_char(out, ',');
+}
+
+static void exact(epi_stream *out, const char *name, double value) {
+    key(out, name);
+    if (isfinite(value))
+        epi_stream_real(out, value);
+    else
+        epi_stream_text(out, "null");
+    epi_stream_char(out, ',');
+}
+
+static void rounded(epi_stream *out, const char *name, double value) {
+    enum { ROOM = 32 };
+    key(out, name);
+    char *room = epi_stream_room(out, ROOM);
+    out->length += (size_t)(isfinite(value) ? snprintf(room, ROOM, "%.10g,", value)
+                                            : snprintf(room, ROOM, "null,"));
+}
+
+static void write_track(epi_stream *out, const epi_track *track) {
+    const epi_sample *const first = track->trace.samples, *const end = first + track->trace.count;
+    open_with(out, NULL, '{');
+    text(out, "name", track->name);
+    rounded(out, "holds", track->holds);
+    rounded(out, "reduced", track->trace.reduced);
+    open_with(out, "x", '[');
+    for (const epi_sample *s = first; s < end; s++) exact(out, NULL, s->at.x);
+    close_with(out, ']');
+    open_with(out, "y", '[');
+    for (const epi_sample *s = first; s < end; s++) rounded(out, NULL, s->at.y);
+    close_with(out, ']');
+    close_with(out, '}');
+}
+
+static void write_series(epi_stream *out, const epi_plot *plot, int index) {
+    static const char *const marks[] = {"line", "marked", "dots", "stems", "bars", "band"};
+    const epi_track *track = plot->tracks.items[index];
+    open_with(out, NULL, '{');
+    rounded(out, "track", track->index);
+    text(out, "name", track->legend);
+    text(out, "colour", epi_series_colour(out->cx, index, plot->tracks.count));
+    text(out, "mark", marks[plot->panel.series[index].mark]);
+    open_with(out, "times", '[');
+    for (int i = 0; plot->kind == EPI_PLOT_XY && i < track->trace.count; i++)
+        rounded(out, NULL, track->trace.samples[i].time);
+    close_with(out, ']');
+    close_with(out, '}');
+}
+
+static void write_plot(epi_stream *out, const epi_plot *plot) {
+    static const char *const kinds[] = {"time", "sequence", "xy", "histogram", "array", "array"};
+    open_with(out, NULL, '{');
+    text(out, "kind", kinds[plot->kind]);
+    text(out, "title", plot->panel.title);
+    text(out, "xLabel", plot->panel.x.label);
+    text(out, "yLabel", plot->panel.y.label);
+    rounded(out, "xLog", plot->panel.x.logarithmic);
+    rounded(out, "yLog", plot->panel.y.logarithmic);
+    open_with(out, "series", '[');
+    for (int i = 0; i < plot->tracks.count; i++) write_series(out, plot, i);
+    close_with(out, ']');
+    close_with(out, '}');
+}
+
+static void write_machine(epi_stream *out, const epi_recorded_machine *machine) {
+    open_with(out, NULL, '{');
+    rounded(out, "track", machine->track->index);
+    open_with(out, "states", '[');
+    for (int i = 0; i < machine->states.count; i++)
+        text(out, NULL, machine->states.items[i]->site.name);
+    close_with(out, ']');
+    close_with(out, '}');
+}
+
+static void write_instant(epi_stream *out, const epi_recording *rec, const epi_instant *instant) {
+    open_with(out, NULL, '{');
+    exact(out, "time", instant->time);
+    open_with(out, "changes", '[');
+    for (int i = 0; i < instant->count; i++) {
+        const epi_change *change = &rec->changes.items[instant->first + i];
+        open_with(out, NULL, '[');
+        rounded(out, NULL, change->track->index);
+        rounded(out, NULL, (double)change->microstep);
+        rounded(out, NULL, change->value.number);
+        if (change->value.text[0]) text(out, NULL, change->value.text);
+        close_with(out, ']');
+    }
+    close_with(out, ']');
+    close_with(out, '}');
+}
+
+static void write_quantity(epi_stream *out, const epi_recording *rec, const epi_quantity *q) {
+    open_with(out, q->name, '[');
+    for (int s = q->first_signal; s < q->first_signal + q->signals; s++) {
+        for (int i = 0; i < rec->signals[s].tracks.count; i++) {
+            open_with(out, NULL, '{');
+            rounded(out, "track", rec->signals[s].tracks.items[i]->index);
+            close_with(out, '}');
+        }
+    }
+    if (q->value.kind == EPI_ARRAY)
+        for (int i = 0; i < epi_length(out->cx, q->value); i++)
+            rounded(out, NULL, epi_plotted_number(epi_items(out->cx, q->value)[i]));
+    else if (!q->port)
+        rounded(out, NULL, epi_plotted_number(q->value));
+    close_with(out, ']');
+}
+
+static void write_prop(epi_stream *out, const epi_recording *rec, const epi_prop *prop) {
+    open_with(out, NULL, '{');
+    text(out, "kind", prop->kind);
+    open_with(out, "quantities", '{');
+    for (int i = 0; i < prop->quantities.count; i++)
+        write_quantity(out, rec, &prop->quantities.items[i]);
+    close_with(out, '}');
+    close_with(out, '}');
+}
+
+#define WRITE_LIST(out, name, vector, write_item)                                                  \
+    do {                                                                                           \
+        open_with(out, name, '[');                                                                 \
+        for (int i = 0; i < (vector).count; i++) write_item;                                       \
+        close_with(out, ']');                                                                      \
+    } while (0)
+
+void epi_report_write_data(epi_stream *page, const epi_report_state *report) {
+    const epi_recording *rec = &report->recording;
+    const epi_model *model = rec->run->model;
+    epi_stream *out = epi_stream_in_memory(page->cx);
+    open_with(out, NULL, '{');
+    exact(out, "start", rec->start);
+    exact(out, "end", rec->end);
+    exact(out, "instantsSeen", (double)rec->instants_seen);
+    rounded(out, "lastInstantCut", rec->is_cut);
+    WRITE_LIST(out, "tracks", rec->tracks, write_track(out, rec->tracks.items[i]));
+    WRITE_LIST(out, "plots", report->plots, write_plot(out, &report->plots.items[i]));
+    WRITE_LIST(out, "machines", rec->machines, write_machine(out, rec->machines.items[i]));
+    WRITE_LIST(out, "instants", rec->instants, write_instant(out, rec, &rec->instants.items[i]));
+    WRITE_LIST(out, "props", model->props, write_prop(out, rec, &model->props.items[i]));
+    close_with(out, '}');
+    for (size_t i = 0; i + 1 < out->length; i++) {
+        if (out->bytes[i] == '<')
+            epi_stream_text(page, "\\u003c");
+        else
+            epi_stream_char(page, out->bytes[i]);
+    }
+}

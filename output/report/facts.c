@@ -1,0 +1,86 @@
+/* The parts of the report that are plain text: problems, parameters and statistics. */
+#include "output/markup.h"
+#include "output/report/report.h"
+
+#include <inttypes.h>
+
+enum { WIDEST_VALUE = 100 };
+
+void epi_report_write_problems(epi_stream *out, const epi_report_state *report) {
+    for (const epi_problem *p = report->problems; p < report->problems + report->problem_count;
+         p++) {
+        const char *kind = p->fault && p->fault != EPI_FAULT_INTERRUPTED ? "error" : "warning";
+        epi_markup(out, "<div class='card problem %s'><b>%s:</b> %s%s%s", kind, kind, p->element,
+                   *p->element ? ": " : "", p->message);
+        if (p->has_tag)
+            epi_markup(out, "\n%s", epi_format(out->cx, "at (%.10g, %d)", p->time, p->microstep));
+        if (p->line) epi_markup(out, "\nin %s, line %d", p->file, p->line);
+        epi_markup(out, "</div>\n");
+    }
+    if (report->problems_left_out)
+        epi_markup(out, "<div class='card problem'>and %d more</div>\n", report->problems_left_out);
+}
+
+static void write_parameter(epi_stream *out, const epi_model *model, const epi_node *node) {
+    const epi_value value = epi_initial_value(model, model->tree, node->site.name);
+    if (!epi_is_present(value) || !node->text || node->site.name[0] == '_') return;
+    const char *printed =
+        value.kind == EPI_STRING ? epi_chars(out->cx, value) : epi_print(out->cx, value);
+    epi_markup(out, "<tr data-name='%s' data-text='%s'><th>%s</th><td>%s", node->site.name,
+               node->text, node->site.name, epi_text_fit(out->cx, node->text, 1, WIDEST_VALUE));
+    if (!strstr(node->text, printed) && strncmp(printed, node->text, strlen(node->text)) != 0)
+        epi_markup(out, " = %s", epi_text_fit(out->cx, printed, 1, WIDEST_VALUE));
+    epi_markup(out, "</td><td class='note'>%s</td></tr>\n", epi_node_doc(node));
+}
+
+static void write_fact(epi_stream *out, const char *name, const char *text) {
+    if (text && *text)
+        epi_markup(out, "<tr data-name='%s'><th>%s</th><td>%s</td></tr>\n", name, name, text);
+}
+
+static void write_count(epi_stream *out, const char *name, int64_t count) {
+    if (count) write_fact(out, name, epi_format(out->cx, "%" PRId64, count));
+}
+
+static const char *solver_of(const epi_model *model, const epi_node *director) {
+    if (model->solver) return model->solver;
+    const char *name = epi_node_text(director, "ODESolver");
+    return name ? name : epi_node_text(director, "QSSSolver");
+}
+
+static void write_statistics(epi_stream *out, const epi_report_state *report) {
+    epi_ctx *cx = out->cx;
+    const epi_run *run = report->recording.run;
+    const epi_unit *top = run->model->units.items[0];
+    if (top->director_node) {
+        const double end = epi_shown_seconds(run->actors->inside->now.time, run->resolution);
+        write_fact(out, "director", strrchr(top->def->name, '.') + 1);
+        write_fact(out, "solver", solver_of(run->model, top->director_node));
+        if (!report->recording.is_untimed)
+            write_fact(out, "end time", epi_format(cx, "%.10g", end));
+    }
+    write_count(out, "iterations", run->counters.iterations);
+    write_count(out, "steps", run->counters.steps);
+    write_count(out, "rejected steps", run->counters.rejected_steps);
+    write_count(out, "events", run->counters.events);
+    write_count(out, "evaluations", run->counters.evaluations);
+    write_count(out, "tape evaluations", run->counters.tape_evaluations);
+    if (cx->used_entropy) write_fact(out, "seed", epi_format(cx, "%" PRIu64, run->settings.seed));
+    for (int i = 0; i < report->statistics.count; i++) {
+        const epi_statistic *s = &report->statistics.items[i];
+        write_fact(out, epi_format(cx, "%s: %s", epi_site_path(cx, &s->actor->site), s->name),
+                   epi_format(cx, "%.6g", s->value));
+    }
+}
+
+void epi_report_write_facts(epi_stream *out, const epi_report_state *report) {
+    const epi_model *model = report->recording.run->model;
+    const epi_nodes *properties = &model->tree->members[EPI_PROPERTY];
+    epi_markup(out, "<div class='columns'><section class='card'><h2>Parameters</h2>\n"
+                    "<table class='facts' id='parameters'>\n");
+    for (int i = 0; i < properties->count; i++) write_parameter(out, model, properties->items[i]);
+    epi_markup(out, "</table></section>\n<section class='card'><h2>Statistics</h2>\n"
+                    "<table class='facts' id='statistics'>\n");
+    write_statistics(out, report);
+    epi_markup(out, "</table></section></div>\n");
+}
