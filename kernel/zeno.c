@@ -150,27 +150,37 @@ static void follow(epi_zeno *zeno, epi_actor *director, source *s, epi_zeno_even
     }
 }
 
+int64_t epi_zeno_patience(const epi_run *run) {
+    return run->settings.max_chatter > 0 ? run->settings.max_chatter : DEFAULT_MAX_CHATTER;
+}
+
+static double count_left(const epi_actor *director, epi_time now, double gap) {
+    const epi_time stop = stop_time_of(director);
+    return stop == EPI_NEVER ? TOO_MANY : (double)(stop - now) / gap;
+}
+
+bool epi_zeno_is_stalled(const epi_actor *director, epi_time now, double gap) {
+    return gap < STALLED_GAP || (gap < SLOW_GAP && count_left(director, now, gap) >= TOO_MANY);
+}
+
 static void check_pace(epi_zeno *zeno, epi_actor *director, epi_zeno_event event) {
-    const int64_t set = director->run->settings.max_chatter;
-    const int64_t most = set > 0 ? set : DEFAULT_MAX_CHATTER;
+    const int64_t most = epi_zeno_patience(director->run);
     if (zeno->burst && event.time == zeno->latest) return;
     zeno->latest = event.time;
     if (!zeno->burst++) zeno->burst_start = event.time;
     if (zeno->burst <= most) return;
     zeno->burst = 0;
 
-    const epi_time stop = stop_time_of(director), elapsed = event.time - zeno->burst_start;
+    const epi_time elapsed = event.time - zeno->burst_start;
     const double gap = (double)elapsed / (double)most;
-    const double left = stop == EPI_NEVER ? TOO_MANY : (double)(stop - event.time) / gap;
-    const bool stalls = gap < STALLED_GAP || (gap < SLOW_GAP && left >= TOO_MANY);
+    const double left = count_left(director, event.time, gap);
+    const bool stalls = epi_zeno_is_stalled(director, event.time, gap);
     if (!stalls && (left < ENDLESS || zeno->has_warned_of_pace)) return;
-    const char *text =
-        epi_format(director->cx,
-                   "chattering: the guards of %s have switched %lld times in %.3g s, as in a "
-                   "sliding mode; give "
-                   "the switch hysteresis, smooth it (as tanh does sgn), or add a mode for sliding",
-                   names_since(zeno, director, event.time - elapsed / 100), (long long)most,
-                   epi_seconds(director, elapsed));
+    const char *text = epi_format(director->cx,
+                                  "chattering: the guards of %s have switched %lld times in %.3g "
+                                  "s, as in a sliding mode; " EPI_CHATTER_ADVICE,
+                                  names_since(zeno, director, event.time - elapsed / 100),
+                                  (long long)most, epi_seconds(director, elapsed));
     if (stalls) epi_fail(event.actor, "%s; if this is meant, raise --max-chatter", text);
     epi_warn(director->cx, event.actor->site, "%s; at this pace the run needs %.1g more events",
              text, left);

@@ -26,7 +26,10 @@ typedef struct {
     epi_list breakpoints; /* a heap of epi_breakpoint */
     epi_list requested;   /* by rank: the child's latest request, so that repeats are dropped */
     epi_list memory;      /* the stepper's own */
+    epi_list slow_states; /* the states at `paced_from`, if the steps before it were slow */
     epi_zeno zeno;
+    epi_time paced_from;
+    int64_t paced_steps; /* since then */
     epi_step step;
     double accuracy;       /* the tolerance of an accurate solver */
     epi_time scheduled;    /* the latest time at which a step has ended on a breakpoint */

@@ -2,7 +2,7 @@
  * and endless microsteps. */
 #include "directors/continuous/engine.h"
 
-enum { MAX_NAMES = 12 };
+enum { MAX_NAMES = 12, SLIDING_BAND = 1000 /* tolerances */ };
 
 static epi_actor *root_of(epi_actor *self) {
     while (epi_plan_of(self)->placement == EPI_NESTED) {
@@ -42,10 +42,48 @@ void epi_note_request(epi_actor *self, epi_actor *child, epi_time t) {
     }
 }
 
+static _Noreturn void fail_sliding(const epi_actor *integrator, double seconds) {
+    const epi_actor *director = integrator->parent, *cause = integrator;
+    for (int i = 0; i < integrator->input_count; i++) {
+        const int place = integrator->inputs[i].index - director->unit->first_receiver;
+        const int source = epi_plan_of(director)->schedule.sources[place];
+        if (source >= 0) cause = director->children[source];
+    }
+    epi_fail(
+        integrator,
+        "chattering: its derivative, from '%s', keeps it in one place with %lld steps in %.3g s, "
+        "as in a sliding mode; " EPI_CHATTER_ADVICE "; if this is meant, raise --max-chatter",
+        epi_site_path(cause->cx, cause->site), (long long)epi_zeno_patience(cause->run), seconds);
+}
+
+/* A compatible solver has no events for a switch in an expression. It just takes tiny steps, each
+ * of which moves a state by more than the tolerance, and all of which take it nowhere. */
+static void check_for_sliding(epi_actor *root) {
+    epi_continuous *s = root->state;
+    const epi_engine *e = root->cache;
+    const epi_time now = root->inside->now.time;
+    const double steps = (double)s->paced_steps, seconds = epi_seconds(root, now - s->paced_from);
+    const bool is_slow = epi_zeno_is_stalled(root, now, (double)(now - s->paced_from) / steps);
+    s->paced_steps = 0;
+    s->paced_from = now;
+    for (int i = 0; is_slow && i < epi_list_count(&s->slow_states); i++) {
+        const double moved = fabs(e->trial[i] - *(double *)epi_list_at(&s->slow_states, i));
+        if (moved < SLIDING_BAND * s->step.tolerance &&
+            fabs(epi_engine_rate(e, i)) * seconds / steps > s->step.tolerance)
+            fail_sliding(e->lowering->variables.items[i].actor, seconds);
+    }
+    epi_list_clear(&s->slow_states);
+    for (int i = 0; is_slow && i < e->count; i++)
+        *(double *)epi_list_push(root->cx, &s->slow_states, (epi_shape)EPI_SHAPE(double, 0, 0)) =
+            e->trial[i];
+}
+
 void epi_note_step(epi_actor *root) {
     epi_continuous *s = root->state;
     const epi_time now = root->inside->now.time;
     if (epi_first_breakpoint(s).time == now) s->scheduled = now;
+    if (!s->step.locates && ++s->paced_steps >= epi_zeno_patience(root->run))
+        check_for_sliding(root);
     if (!s->zeno.is_due) return;
     const epi_engine *e = root->cache;
     int moving = 0;

@@ -222,3 +222,12 @@ TEST(a_tank_drains_to_the_edge_of_a_square_root) {
         CHECK_NEAR(final_value(o, X), 0, 1e-6);
     }
 }
+
+TEST(rounding_does_not_move_a_crossing_past_the_stop_time) {
+    FOR_EACH_SOLVER(solver) {
+        CHECK_TIMES(solve(MODEL(10, STATE("x", "0.0", "cos(0*time)/3")
+                                        GUARD("3*x - 10.00000000000001") USE("g", "x")),
+                          solver),
+                    EVENTS, 0, 10);
+    }
+}

@@ -133,6 +133,9 @@ TEST(explicit_solvers_suggest_bdf_for_a_stiff_problem) {
         CHECK_CONTAINS(o.warnings, "stiff");
         CHECK_CONTAINS(o.warnings, "--solver bdf");
         CHECK_NEAR(final_value(o, "A.input[0]"), 0.715827069, 1e-7);
+        const char *mild = MODEL(10, STATE("x", "1.0", "1000*(cos(time) - x)") USE("dx", "x"));
+        CHECK_CONTAINS(solve_with(mild, solver, (epi_settings){0}).warnings,
+                       "x: the model is stiff");
         solve(OSCILLATOR(3000), solver);
     }
 }
@@ -170,5 +173,19 @@ TEST(a_clone_goes_on_bit_for_bit) {
             for (int i = 0; i < count; i++)
                 CU_ASSERT(whole[i].time == cloned[i].time && whole[i].value == cloned[i].value);
         }
+    }
+}
+
+TEST(steps_are_the_same_whether_or_not_anyone_watches_them) {
+#define SAMPLED                                                                                    \
+    STATE("x", "1.0", "sin(9*time) - x")                                                           \
+    USE("dx", "x") ACTOR("S", "PeriodicSampler", "samplePeriod='7.0'") LINK("x.state", "S.input")  \
+        SINK("X", "S.output")
+    FOR_EACH_OF(solver, "dopri5", "rk8pd", "bdf", "rk4") {
+        const outcome alone = solve(MODEL(30, SAMPLED), solver);
+        const outcome watched = solve(MODEL(30, SAMPLED SINK("W", "x.state")), solver);
+        CHECK_NEAR(final_value(alone, X), final_value(watched, X), 0);
+        CU_ASSERT(alone.counters.steps == watched.counters.steps);
+        CU_ASSERT(alone.counters.iterations < watched.counters.iterations);
     }
 }

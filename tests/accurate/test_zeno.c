@@ -111,3 +111,14 @@ TEST(endless_microsteps_name_the_cycle) {
         CHECK_CONTAINS(o.error, "Delay -> Gate -> Delay");
     }
 }
+
+TEST(a_sliding_mode_that_stalls_a_compatible_solver_is_reported) {
+    const char *model =
+        "<model name='M'><director class='Continuous' stopTime='2' errorTolerance='1e-9'/>" STATE(
+            "x", "0.0", "x > 0.5 ? -1.0 : 1.0") USE("dx", "x") "</model>";
+    FOR_EACH_OF(solver, "ExplicitRK23Solver", "ExplicitRK45Solver") {
+        const outcome o = solve_with(model, solver, (epi_settings){0});
+        CHECK_CONTAINS(o.error, "x: chattering: its derivative, from 'dx'");
+        CU_ASSERT(o.counters.steps < 50000);
+    }
+}

@@ -207,7 +207,10 @@ int epi_leap_stiffness(epi_leap *leap, const epi_method *method) {
     epi_ode_memory *memory = leap->memory;
     if (method->stability == 0 || memory->stiff_checks == STIFFNESS_PROOFS) return -1;
     int state;
-    const bool limited = memory->size * fastest_rate(leap, &state) > 0.6 * method->stability;
+    /* If the fastest mode were part of the solution, accuracy would hold h |λ| far below this. */
+    const double resolved = 16 * pow(fmax(leap->ode->rtol, leap->ode->atol), 1.0 / method->order);
+    const bool limited =
+        memory->size * fastest_rate(leap, &state) > fmin(resolved, 0.6 * method->stability);
     memory->stiff_checks = limited ? memory->stiff_checks + 1 : 0;
     return memory->stiff_checks == STIFFNESS_PROOFS ? state : -1;
 }

@@ -123,9 +123,8 @@ epi_leap_result epi_leap_take(epi_leap *leap, const epi_method *method, epi_time
 
 enum { EPI_STIFFNESS_PERIOD = 256 };
 
-/* Once in so many steps of an explicit method: whether stability, not accuracy, has long been what
- * limits it. If so, returns the state that moves fastest; otherwise -1. It answers yes only once.
- */
+/* Once in so many steps of an explicit method: whether a mode that has died out has long been what
+ * limits it. If so, returns the state that has most of it; otherwise -1. It says so only once. */
 int epi_leap_stiffness(epi_leap *leap, const epi_method *method);
 
 #endif

@@ -2,6 +2,8 @@
  * there. */
 #include "directors/continuous/accurate/solver.h"
 
+#include <float.h>
+
 /* Where the model sets no maxStepSize, a step may be this fraction of the run. */
 #define DEFAULT_STEP_PER_RUN 0.01
 enum { MAX_UNOBSERVED_STEPS = 256, MANY_GUARDS = 16, EVENT_GAPS_PER_STEP = 4 };
@@ -80,14 +82,15 @@ static _Noreturn void fail(const epi_solver *solver, epi_leap_result result) {
             "its state or its derivative overflows or becomes NaN in the next step (they are %g "
             "and %g); if the true solution is finite, use a smaller --step, or --solver bdf",
             x, rate);
-    if (result.verdict == EPI_LEAP_IRREGULAR)
+    if (result.verdict == EPI_LEAP_IRREGULAR || fabs(x) > DBL_MAX / 4)
         epi_fail(a,
                  "its state or its derivative overflows or becomes NaN right after this time, "
                  "however short the step (they are %g and %g); check the domain of what feeds it",
                  x, rate);
     epi_fail(a,
              "the step size has collapsed to %.3g s, where its state is %g and its derivative %g; "
-             "the solution may escape to infinity here, or the tolerances may be too tight%s",
+             "the solution may escape to infinity here, the tolerances may be too tight, or --atol "
+             "may be larger than some state%s",
              leap->memory->size, x, rate,
              solver->method == &epi_bdf ? "" : "; for a stiff model use --solver bdf");
 }
@@ -100,7 +103,7 @@ static void check_stiffness(epi_solver *solver) {
     const int state = epi_leap_stiffness(&solver->leap, solver->method);
     if (state < 0) return;
     epi_warn(self->cx, actor_of(solver, state)->site,
-             "the model is stiff: near time %.6g stability holds the steps of %s to %.3g s; "
+             "the model is stiff: near time %.6g a fast mode holds the steps of %s to %.3g s; "
              "--solver bdf would be faster",
              solver->leap.t1, solver->method->name, solver->leap.memory->size);
 }
@@ -182,6 +185,9 @@ static epi_sighting find_event(epi_solver *solver, const double *restless_guards
         found = epi_watch_search(&solver->watch, &solver->leap, solver->start, solver->end,
                                  solver->engine->self->run->resolution);
     }
+    if (!found.guard && found.time == epi_first_breakpoint(solver->engine->state).time &&
+        epi_watch_lean(&solver->watch, &solver->leap, solver->engine->self->run->resolution))
+        solver->is_fresh = false;
     if (found.blind) warn_of_blindness(solver, found.blind);
     const epi_time sampled =
         restless_guards ? epi_solver_sample_guards(solver, restless_guards, found.time) : EPI_NEVER;

@@ -46,6 +46,10 @@ typedef struct {
 epi_sighting epi_watch_search(epi_watch_list *watch, const epi_leap *leap, epi_time start,
                               epi_time end, double resolution);
 
+/* A crossing that is meant to coincide with a scheduled time may fall just short of it by rounding.
+ * If a detector's is that close, this moves the end of the leap over it, and returns true. */
+bool epi_watch_lean(epi_watch_list *watch, epi_leap *leap, double resolution);
+
 /* The states at a tick of that span. */
 static inline double epi_leap_state(const epi_leap *leap, int state, epi_time elapsed,
                                     epi_time span) {
