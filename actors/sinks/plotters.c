@@ -26,7 +26,8 @@ static void check_pairs(epi_actor *a, void *state) {
 
 const epi_class epi_timed_plotter_class = {
     .name = "ptolemy.actor.lib.gui.TimedPlotter",
-    .doc = "Records each channel against time. The legend names the channels, parted by commas.",
+    .doc = "Records each channel against time. The legend names the channels, parted by commas. "
+           "A last name such as v{n} numbers all further channels.",
     PLOTTER(real_ports),
 };
 

@@ -1,11 +1,18 @@
 /* Names the columns of the result: one for each channel of each recorded port. */
 #include "kernel/elaborate/stages.h"
 
-/* Takes the first label off a list parted by commas. NULL if it is blank. */
-static const char *next_label(epi_ctx *cx, const char **list) {
+static const char NUMBER[] = "{n}";
+
+/* Takes a channel's label off a list parted by commas. NULL if it is blank. A last label that
+ * holds NUMBER stays, for all further channels. */
+static const char *next_label(epi_ctx *cx, const char **list, int channel) {
     if (!*list) return NULL;
     const size_t length = strcspn(*list, ",");
     const char *label = epi_trim(cx, epi_copy_text(cx, *list, length));
+    const char *mark = (*list)[length] ? NULL : strstr(label, NUMBER);
+    if (mark)
+        return epi_format(cx, "%.*s%d%s", (int)(mark - label), label, channel + 1,
+                          mark + strlen(NUMBER));
     *list = (*list)[length] ? *list + length + 1 : NULL;
     return *label ? label : NULL;
 }
@@ -29,7 +36,7 @@ static void add_signals(epi_elab *e, const epi_unit *unit, int index) {
     const char *path = epi_site_path(cx, &port->node->site), *legends = legend_of(e, unit);
     port->first_signal = e->model->signals.count;
     for (int c = 0; c < port->receivers; c++) {
-        const char *legend = next_label(cx, &legends);
+        const char *legend = next_label(cx, &legends, c);
         /* The two coordinates of an XY plot share a legend, but are different columns. */
         if (legend && recorded_ports(unit) > 1)
             legend = epi_format(cx, "%s.%s", legend, port->node->site.name);

@@ -1,0 +1,25 @@
+<model name="BouncingBall" format="1">
+  <doc>A ball falls from the height h and keeps the share e of its speed at each bounce. An impact
+    takes no time: it is an impulse, a microstep after the floor is detected. The impacts
+    accumulate at t = 12.857, a Zeno point, past which this model means nothing and the ball falls
+    through the floor. bouncing_ball_modal.xml mends that.</doc>
+  <director class="Continuous" solver="dopri5" stopTime="13.5"/>
+  <property name="h" value="10.0"/>
+  <property name="g" value="9.8"/>
+  <property name="e" value="0.8"/>
+
+  <entity name="ball" class="Ball" position="h" acceleration="-g" _figure="ball y=x vy=v; wall y=0"/>
+  <entity name="floor" class="LevelCrossingDetector" direction="falling"/>
+  <entity name="arrival" class="Sampler"/>
+  <entity name="rebound" class="Scale" factor="-(1 + e)"/>
+  <entity name="delay" class="MicrostepDelay"/>
+  <entity name="Height" class="TimedPlotter" title="Height" yLabel="m" legend="height"/>
+  <entity name="Velocity" class="TimedPlotter" title="Velocity" yLabel="m/s" legend="velocity"/>
+
+  <connect from="ball.x" to="floor, Height"/>
+  <connect from="ball.v" to="arrival, Velocity"/>
+  <connect from="floor" to="arrival.trigger"/>
+  <connect from="arrival" to="rebound"/>
+  <connect from="rebound" to="delay"/>
+  <connect from="delay" to="ball.impulse"/>
+</model>
