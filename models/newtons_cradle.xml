@@ -8,7 +8,8 @@
   <property name="e" value="1.0"/>
 
   <entity name="balls" class="Row" count="n">
-    <entity name="ball" class="Ball" position="index - velocity" velocity="lifted > index ? 1 : 0"/>
+    <entity name="ball" class="Ball" velocity="lifted > index ? 1 : 0"
+            position="index + 1 - velocity"/>
   </entity>
   <entity name="contacts" class="ContactArbiter" restitution="e" policy="parallel"/>
   <entity name="momentum" class="AddSubtract"/>
