@@ -32,6 +32,7 @@ static void *reserve(size_t size) {
 }
 
 static char *add_chunk(epi_ctx *cx, size_t size) {
+    epi_poll(cx);
     struct epi_chunk *chunk = reserve(sizeof *chunk + size);
     if (!chunk) epi_raise(cx, "out of memory");
     chunk->previous = cx->arena->chunks;

@@ -6,6 +6,7 @@
 #define EPI_KERNEL_CONTEXT_H
 
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -65,7 +66,8 @@ typedef struct epi_ctx {
     uint64_t entropy;  /* the stream behind the expression functions random and gaussian */
     bool used_entropy; /* an unseeded stream has been drawn from */
     const struct epi_object_ops *objects; /* gives meaning to EPI_OBJECT tokens */
-    epi_problem problem;                  /* the latest failure */
+    const atomic_bool *abandon; /* once true, work fails at its next epi_poll; may be NULL */
+    epi_problem problem;        /* the latest failure */
 } epi_ctx;
 
 /* Failure */
@@ -85,6 +87,11 @@ _Noreturn void epi_reraise(epi_ctx *cx);
 /* Gives the caught failure to the listener, so that work can go on and find others. */
 void epi_report(epi_ctx *cx);
 void epi_warn(epi_ctx *cx, const epi_site *site, const char *format, ...) EPI_PRINTF(3, 4);
+/* For loops whose length a model controls: fails if the work has been abandoned. */
+static inline void epi_poll(epi_ctx *cx) {
+    if (cx->abandon && atomic_load_explicit(cx->abandon, memory_order_relaxed))
+        epi_raise_at(cx, EPI_FAULT_RUN, NULL, "abandoned");
+}
 
 /* Memory. Allocation never returns NULL; it fails. Blocks are aligned to 8 bytes. */
 
