@@ -48,3 +48,18 @@ void epi_visit_due(const epi_continuous *s, epi_time t, void (*visit)(void *user
                    void *user) {
     visit_from(&s->breakpoints, 0, t, visit, user);
 }
+
+void epi_move_stop_breakpoint(epi_actor *self, void *state, epi_time old) {
+    if (self->parent) return;
+    epi_continuous *s = state;
+    const epi_list before = s->breakpoints;
+    s->breakpoints = (epi_list){0};
+    for (int i = 0; i < epi_list_count(&before); i++) {
+        const epi_breakpoint *b = epi_list_at(&before, i);
+        if (b->rank >= 0 || b->tag.time != old || b->tag.microstep)
+            epi_add_breakpoint(self, b->tag, (int)b->rank);
+    }
+    const epi_time stop = self->inside->stop;
+    if (stop != EPI_NEVER && stop > self->inside->now.time)
+        epi_add_breakpoint(self, (epi_tag){stop, 0}, -1);
+}

@@ -95,6 +95,8 @@ static inline epi_tag epi_first_breakpoint(const epi_continuous *s) {
 void epi_add_breakpoint(epi_actor *self, epi_tag tag, int rank);
 /* Drops the first breakpoint if it has been reached. Fails if it has been missed. */
 void epi_pass_breakpoint(epi_actor *self);
+/* The stop_moved hook. */
+void epi_move_stop_breakpoint(epi_actor *self, void *state, epi_time old);
 /* Calls visit with each child that has a request for time t or earlier. */
 void epi_visit_due(const epi_continuous *s, epi_time t, void (*visit)(void *user, int rank),
                    void *user);

@@ -155,6 +155,7 @@ const epi_class epi_continuous_director_class = {
     .fire = fire,
     .commit = commit,
     .flush = flush,
+    .stop_moved = epi_move_stop_breakpoint,
     .release = epi_engine_free,
     .lower = epi_nested_lower,
     .stepping = &stepping,

@@ -231,3 +231,18 @@ TEST(rounding_does_not_move_a_crossing_past_the_stop_time) {
                     EVENTS, 0, 10);
     }
 }
+
+TEST(rounding_does_not_part_crossings_that_coincide) {
+#define ARRIVAL(x, from, speed)                                                                    \
+    STATE(x, from, speed) DETECTOR("D" x, x ".state", "") SINK("E" x, "D" x ".output")
+    FOR_EACH_SOLVER(solver) {
+        const outcome o =
+            solve(MODEL(2, ARRIVAL("a", "-0.07", "0.1") ARRIVAL("b", "2.1", "-3.0")
+                               ARRIVAL("c", "-4.9", "7.0") ARRIVAL("d", "0.91", "-1.3")
+                                   ARRIVAL("f", "-0.7", "1.0")),
+                  solver);
+        FOR_EACH_OF(other, "Eb.input[0]", "Ec.input[0]", "Ed.input[0]", "Ef.input[0]")
+        CHECK_TEXT(trace_of(o, other), trace_of(o, "Ea.input[0]"));
+        CHECK_TIMES(o, "Ea.input[0]", TICK, 0.7);
+    }
+}

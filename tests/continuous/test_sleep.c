@@ -138,3 +138,25 @@ TEST(the_tape_equals_the_plain_evaluator) {
     CU_ASSERT(finished > 0.9 * MODELS);
     epi_arena_free(&arena);
 }
+
+TEST(accurate_solvers_do_not_depend_on_who_sleeps) {
+    epi_arena arena = {0};
+    epi_ctx cx = {.arena = &arena};
+    int finished = 0;
+    for (int seed = 0; seed < MODELS; seed++) {
+        const char *model = random_model(&cx, seed);
+        const char *const solvers[] = {"dopri5", "rk8pd", "bdf", "rk4"};
+        simulation how = {.model.solver = solvers[seed % 4],
+                          .run = {.rtol = 1e-5, .atol = 1e-7, .max_chatter = 100}};
+        const outcome whole = simulate(model, &how);
+        how.clone_every = 7;
+        const outcome cloned = simulate(model, &how);
+        finished += !whole.fault;
+        bool same = cloned.fault == whole.fault;
+        for (int cell = 0; cell < CELLS; cell++)
+            same &= same_samples(whole, cloned, epi_format(&cx, "P.input[%d]", cell));
+        CHECK_TEXT(same ? "" : epi_format(&cx, "%d %s %s", seed, cloned.error, model), "");
+    }
+    CU_ASSERT(finished > 0.7 * MODELS);
+    epi_arena_free(&arena);
+}

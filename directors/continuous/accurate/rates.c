@@ -119,17 +119,21 @@ void epi_solver_load(epi_solver *solver, epi_time t) {
     read_restless_rates(solver, leap->f0);
     epi_watch_arm(&solver->watch);
     solver->start = t;
+    solver->lean = 0;
     solver->is_fresh = false;
 }
 
 void epi_solver_visit(epi_solver *solver, epi_time t) {
     epi_engine *e = solver->engine;
     epi_leap *leap = &solver->leap;
-    if (t != solver->end) {
+    const bool is_end = t == solver->end && solver->lean == 0;
+    if (!is_end) {
         if (!leap->degree) solver->method->interpolate(leap);
-        epi_leap_values(leap, (double)(t - solver->start) / (double)(solver->end - solver->start),
+        epi_leap_values(leap,
+                        ((double)(t - solver->start) + solver->lean) /
+                            (double)(solver->end - solver->start),
                         leap->spare);
     }
-    memcpy(e->trial, t == solver->end ? leap->x1 : leap->spare, (size_t)e->count * sizeof(double));
+    memcpy(e->trial, is_end ? leap->x1 : leap->spare, (size_t)e->count * sizeof(double));
     move_engine(e, t);
 }

@@ -37,6 +37,7 @@ typedef struct {
 
     /* The latest leap spans these ticks. */
     epi_time start, end;
+    double lean;   /* a visit takes the states from this fraction of a tick later */
     bool is_fresh; /* its x1 and f1 still agree with the registers */
 } epi_solver;
 

@@ -4,8 +4,9 @@
 
 #include <float.h>
 
-/* Where the model sets no maxStepSize, a step may be this fraction of the run. */
-#define DEFAULT_STEP_PER_RUN 0.01
+/* Where the model sets no maxStepSize, a step may be this fraction of the time so far. */
+#define DEFAULT_STEP_PER_AGE 0.05
+#define NEAR_MISS 0.25 /* ticks */
 enum { MAX_UNOBSERVED_STEPS = 256, MANY_GUARDS = 16, EVENT_GAPS_PER_STEP = 4 };
 
 static epi_ode_memory *memory_of(epi_actor *self) {
@@ -33,14 +34,17 @@ static epi_time next_fixed_time(const epi_actor *self, epi_time now) {
     return next > now ? next : now + 1;
 }
 
-static double next_size(epi_actor *self, double taken) {
-    const epi_clock *clock = self->run->actors->inside;
+static double longest_step(const epi_actor *self, epi_time now) {
     const epi_method *method = epi_plan_of(self)->stepper->method;
     const double longest = epi_param_real(self, EPI_LONGEST_STEP);
     if (!method->order) return 2 * fmax(fixed_step(self), self->run->resolution);
     if (epi_is_given(self, EPI_LONGEST_STEP)) return fmax(longest, self->run->resolution);
-    if (clock->stop == EPI_NEVER) return longest;
-    return fmax(longest, DEFAULT_STEP_PER_RUN * epi_seconds(self, clock->stop - clock->start));
+    const double by_age = DEFAULT_STEP_PER_AGE * epi_seconds(self, now - self->inside->start);
+    return by_age > longest ? by_age : longest;
+}
+
+static double next_size(epi_actor *self, double taken) {
+    return longest_step(self, self->inside->now.time);
 }
 
 static epi_time within(const epi_actor *self, epi_time limit, epi_time start, double size) {
@@ -99,7 +103,7 @@ static void check_stiffness(epi_solver *solver) {
     const epi_actor *self = solver->engine->self;
     if (solver->leap.memory->steps % EPI_STIFFNESS_PERIOD) return;
     /* Steps that are nearly as long as they may be cost nothing worth a warning. */
-    if (solver->leap.memory->size * 10 > next_size(solver->engine->self, 0)) return;
+    if (solver->leap.memory->size * 10 > longest_step(solver->engine->self, solver->end)) return;
     const int state = epi_leap_stiffness(&solver->leap, solver->method);
     if (state < 0) return;
     epi_warn(self->cx, actor_of(solver, state)->site,
@@ -146,13 +150,12 @@ static void run_on(epi_solver *solver) {
     epi_engine *e = solver->engine;
     const epi_time breakpoint = epi_first_breakpoint(e->state).time;
     const epi_time last = breakpoint < e->self->run->horizon ? breakpoint : e->self->run->horizon;
-    const double longest = next_size(e->self, 0);
-    const epi_time most = within(e->self, EPI_NEVER / 2, 0, longest);
+    const epi_time limit = breakpoint < EPI_NEVER / 2 ? breakpoint : EPI_NEVER / 2;
     for (int i = 0; i < MAX_UNOBSERVED_STEPS && solver->end < last && solver->end < EPI_NEVER / 2;
          i++) {
         const epi_time start = solver->end;
         epi_leap_advance(&solver->leap);
-        leap(solver, start, breakpoint > start + most ? start + most : breakpoint);
+        leap(solver, start, within(e->self, limit, start, longest_step(e->self, start)));
         check_stiffness(solver);
     }
 }
@@ -185,9 +188,6 @@ static epi_sighting find_event(epi_solver *solver, const double *restless_guards
         found = epi_watch_search(&solver->watch, &solver->leap, solver->start, solver->end,
                                  solver->engine->self->run->resolution);
     }
-    if (!found.guard && found.time == epi_first_breakpoint(solver->engine->state).time &&
-        epi_watch_lean(&solver->watch, &solver->leap, solver->engine->self->run->resolution))
-        solver->is_fresh = false;
     if (found.blind) warn_of_blindness(solver, found.blind);
     const epi_time sampled =
         restless_guards ? epi_solver_sample_guards(solver, restless_guards, found.time) : EPI_NEVER;
@@ -196,6 +196,25 @@ static epi_sighting find_event(epi_solver *solver, const double *restless_guards
     found.is_early = found.guard && found.guard->jumps && found.time - solver->start > 1;
     found.time -= found.is_early;
     return found;
+}
+
+static int count_events(epi_solver *solver, epi_time t, double lean) {
+    const double s = ((double)(t - solver->start) + lean) / (double)(solver->end - solver->start);
+    epi_leap_values(&solver->leap, s, solver->ode.x);
+    solver->watch.registers[solver->watch.time_place] = epi_seconds(solver->engine->self, t);
+    return epi_watch_count_events(&solver->watch);
+}
+
+/* Crossings that are meant to coincide, with each other or with a scheduled time, often lie right
+ * on a tick, where rounding would part them. So an event takes along those that just miss it. */
+static void gather_near_misses(epi_solver *solver, epi_sighting found) {
+    const bool is_scheduled = found.time == epi_first_breakpoint(solver->engine->state).time;
+    const int known = found.guard != NULL;
+    if (solver->watch.guards.count <= known || !solver->leap.degree || found.is_early ||
+        !(known || is_scheduled))
+        return;
+    const int leaning = count_events(solver, found.time, NEAR_MISS);
+    if (leaning > known && leaning > count_events(solver, found.time, 0)) solver->lean = NEAR_MISS;
 }
 
 static void visit(void *solver, epi_time t) { epi_solver_visit(solver, t); }
@@ -233,6 +252,7 @@ static void step(epi_actor *self, const epi_stepper *stepper) {
     s->accuracy = fmax(solver->ode.rtol, solver->ode.atol);
     if (self->run->settings.interval > 0 && !s->redoing)
         epi_record_grid(self, found.time, visit, solver);
+    gather_near_misses(solver, found);
     epi_solver_visit(solver, found.time);
     s->step.early = false;
     epi_engine_evaluate(e, EPI_EVALUATE_ALL, EPI_INPUTS_ABSENT);

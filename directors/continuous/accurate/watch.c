@@ -259,18 +259,16 @@ epi_sighting epi_watch_search(epi_watch_list *watch, const epi_leap *leap, epi_t
     return s.found;
 }
 
-bool epi_watch_lean(epi_watch_list *watch, epi_leap *leap, double resolution) {
-    if (!watch->all) return false;
-    double *x = leap->ode->x;
-    for (int i = 0; i < leap->ode->n; i++) x[i] = leap->x1[i] + leap->f1[i] * (resolution / 4);
-    watch->registers[watch->time_place] = leap->t1;
+int epi_watch_count_events(epi_watch_list *watch) {
     epi_program_run(watch->all, watch->registers);
+    int count = 0;
     for (int i = 0; i < watch->guards.count; i++) {
         const epi_guard *guard = &watch->guards.items[i];
+        const double value = watch->registers[guard->place];
+        if (!(value * guard->start <= 0) || guard->is_idle) continue;
         const unsigned side = epi_side_of(guard->start);
-        if (!(side & guard->from) || epi_side_of(watch->registers[guard->place]) == side) continue;
-        epi_ode_copy(leap->ode, leap->x1, x);
-        return true;
+        count += !(epi_side_of(value) & quiet_sides(guard, side)) &&
+                 (!guard->from || side & guard->from);
     }
-    return false;
+    return count;
 }

@@ -46,9 +46,8 @@ typedef struct {
 epi_sighting epi_watch_search(epi_watch_list *watch, const epi_leap *leap, epi_time start,
                               epi_time end, double resolution);
 
-/* A crossing that is meant to coincide with a scheduled time may fall just short of it by rounding.
- * If a detector's is that close, this moves the end of the leap over it, and returns true. */
-bool epi_watch_lean(epi_watch_list *watch, epi_leap *leap, double resolution);
+/* How many guards would have an event if the step ended with the registers as they are. */
+int epi_watch_count_events(epi_watch_list *watch);
 
 /* The states at a tick of that span. */
 static inline double epi_leap_state(const epi_leap *leap, int state, epi_time elapsed,
