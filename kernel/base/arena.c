@@ -45,7 +45,7 @@ void *epi_alloc_slowly(epi_ctx *cx, size_t size) {
     epi_arena *arena = cx->arena;
     if (size > LARGEST_BLOCK) epi_raise(cx, "out of memory");
     size = (size + 7) & ~(size_t)7;
-    size_t chunk_size = arena->size < FIRST_CHUNK ? FIRST_CHUNK : arena->size / 2;
+    size_t chunk_size = arena->size < FIRST_CHUNK ? FIRST_CHUNK : arena->size / 16 * 8;
     if (chunk_size > LARGEST_CHUNK) chunk_size = LARGEST_CHUNK;
     if (size > chunk_size / 4) return add_chunk(cx, size);
     char *block = add_chunk(cx, chunk_size);
