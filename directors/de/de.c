@@ -66,7 +66,7 @@ static void withdraw(epi_actor *self, epi_actor *child, epi_time t) {
     if (s->serving && !epi_tag_before(now, tag))
         epi_de_withdraw_now(&s->queue, child->rank);
     else
-        epi_de_withdraw_later(&s->queue, child->rank, tag);
+        epi_de_withdraw_later(self->cx, &s->queue, child->rank, tag);
 }
 
 static epi_time next_time(epi_actor *self) {
@@ -104,6 +104,18 @@ static void watch(epi_actor *self, epi_de_state *s, int64_t count, const char *w
     if (count > limit || count >= INT32_MAX - 1) epi_de_fail_endless(self, what);
 }
 
+/* In a large model each event is for an actor that has left the cache, so the next is sent for. */
+static inline void prefetch_next(const epi_run *run, const epi_de_queue *q) {
+    if (!epi_de_has_future(q)) return;
+    const epi_actor *next = &run->actors[epi_de_slots(q)[epi_de_events(&q->future)->slot].actor];
+    __builtin_prefetch(&next->inside);
+    __builtin_prefetch(next->state);
+    __builtin_prefetch(next->params);
+    if (next->inputs) __builtin_prefetch(&next->inputs->kind);
+    __builtin_prefetch(next->inputs);
+    __builtin_prefetch(next->ports);
+}
+
 /* Serves every event of the first tag. Returns whether the last was one for the composite itself,
  * which fires nothing. */
 static bool serve_tag(epi_actor *self, epi_de_state *s) {
@@ -115,7 +127,9 @@ static bool serve_tag(epi_actor *self, epi_de_state *s) {
     epi_actor *child = NULL;
     /* Each slot may have a turn before any counts as repetition. */
     int64_t repeats = -(int64_t)q->slots.count;
-    for (int actor = epi_de_open_tag(self->cx, q); actor >= 0; actor = epi_de_take(q)) {
+    int actor = epi_de_open_tag(self->cx, q);
+    prefetch_next(run, q);
+    for (; actor >= 0; actor = epi_de_take(q)) {
         if (++repeats > 0) watch(self, s, repeats, "events at one tag");
         child = &run->actors[actor];
         if (child == self || child->status.ended) continue;
@@ -193,13 +207,14 @@ static void post_stop(epi_actor *self) {
 void epi_de_stop_moved(epi_actor *self, void *state, epi_time old) {
     if (self->parent) return;
     epi_de_queue *q = &((epi_de_state *)state)->queue;
-    if (old != EPI_NEVER) epi_de_withdraw_later(q, epi_de_stop_slot(self), (epi_tag){old, 1});
+    if (old != EPI_NEVER)
+        epi_de_withdraw_later(self->cx, q, epi_de_stop_slot(self), (epi_tag){old, 1});
     post_stop(self);
 }
 
 void epi_de_start(epi_actor *self, void *state) {
     epi_de_state *s = state;
-    epi_de_clear(&s->queue);
+    epi_de_clear(self->cx, &s->queue);
     epi_de_order(self, &s->queue);
     s->serving = s->between = s->past_stop = false;
     if (self->parent) adopt_microstep(self);
@@ -217,7 +232,7 @@ bool epi_de_ready(epi_actor *self, void *state) {
     if (!self->parent) return true;
     s->between = s->serving = false; /* a modal model may have caught a failure in mid-tag */
     adopt_microstep(self);
-    epi_de_drop_before(&s->queue, self->inside->now.time);
+    epi_de_drop_before(self->cx, &s->queue, self->inside->now.time);
     return true;
 }
 

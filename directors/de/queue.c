@@ -1,5 +1,5 @@
 /* The events of later tags. */
-#include "directors/de/queue.h"
+#include "directors/de/wheel.h"
 
 #include <stdlib.h>
 
@@ -39,10 +39,11 @@ __attribute__((always_inline)) static inline void remove_at(epi_list *list, size
 
 void epi_de_remove_present(epi_de_queue *q, size_t at) { remove_at(&q->present, at, NULL); }
 
-static void remove_future(epi_de_queue *q, size_t at) {
+static void remove_future(epi_ctx *cx, epi_de_queue *q, size_t at) {
     epi_de_slot *slots = epi_de_slots(q);
     if (!slots) __builtin_unreachable();
     remove_at(&q->future, at, slots);
+    if (epi_de_wheel_is_due(q)) epi_de_turn_wheel(cx, q);
 }
 
 static epi_de_key key_of(int slot, epi_tag tag) {
@@ -90,11 +91,15 @@ __attribute__((cold)) static void make_room(epi_ctx *cx, epi_de_queue *q) {
 
 void epi_de_post_later(epi_ctx *cx, epi_de_queue *q, int slot, int32_t priority, epi_tag tag) {
     const epi_de_key key = key_of(slot, tag);
-    if (glance(q, slot, key) >= 0) return;
-    if (q->future.count == q->future.capacity) make_room(cx, q);
-    epi_de_event *e = epi_de_push(&q->future, key, slot, epi_de_slots(q));
-    e->serial = ++q->serial;
-    e->priority = priority;
+    if (--q->wheel.credit < 0) epi_de_tune_wheel(cx, q);
+    epi_de_event *e = epi_de_wheel_add(&q->wheel, tag.time);
+    if (!e) {
+        if (glance(q, slot, key) >= 0) return;
+        if (q->future.count == q->future.capacity) make_room(cx, q);
+        e = epi_de_push(&q->future, key, slot, epi_de_slots(q));
+    }
+    *e = (epi_de_event){key, ++q->serial, slot, priority};
+    if (epi_de_wheel_is_due(q)) epi_de_turn_wheel(cx, q);
 }
 
 static void make_present(epi_ctx *cx, epi_de_queue *q, const epi_de_event *e) {
@@ -104,8 +109,8 @@ static void make_present(epi_ctx *cx, epi_de_queue *q, const epi_de_event *e) {
 /* `e` has left the heap already. Its duplicates come next, and the oldest of them counts. */
 __attribute__((noinline)) static int open_crowded_tag(epi_ctx *cx, epi_de_queue *q, epi_de_event e,
                                                       epi_tag tag) {
-    const epi_de_event *first = epi_de_events(&q->future);
-    for (; first_is_at(q, tag); remove_future(q, 0)) {
+    for (; first_is_at(q, tag); remove_future(cx, q, 0)) {
+        const epi_de_event *first = epi_de_events(&q->future);
         const bool duplicate = first->slot == e.slot;
         if (!duplicate) make_present(cx, q, &e);
         if (!duplicate || first->serial < e.serial) e = *first;
@@ -117,22 +122,24 @@ __attribute__((noinline)) static int open_crowded_tag(epi_ctx *cx, epi_de_queue 
 int epi_de_open_tag(epi_ctx *cx, epi_de_queue *q) {
     const epi_de_event e = *epi_de_events(&q->future);
     const epi_tag tag = epi_de_first_tag(q);
-    remove_future(q, 0);
+    remove_future(cx, q, 0);
     if (first_is_at(q, tag)) return open_crowded_tag(cx, q, e, tag);
     epi_de_slots(q)[e.slot].serial = e.serial;
     return epi_de_slots(q)[e.slot].actor;
 }
 
-void epi_de_drop_before(epi_de_queue *q, epi_time t) {
-    while (epi_de_has_future(q) && epi_de_first_tag(q).time < t) remove_future(q, 0);
+void epi_de_drop_before(epi_ctx *cx, epi_de_queue *q, epi_time t) {
+    while (epi_de_has_future(q) && epi_de_first_tag(q).time < t) remove_future(cx, q, 0);
 }
 
-void epi_de_withdraw_later(epi_de_queue *q, int slot, epi_tag tag) {
+void epi_de_withdraw_later(epi_ctx *cx, epi_de_queue *q, int slot, epi_tag tag) {
     const epi_de_key key = key_of(slot, tag);
+    if (!q->wheel.shunned) epi_de_empty_wheel(cx, q);
+    q->wheel.shunned = true;
     int at = glance(q, slot, key);
     for (int i = 0; at < 0 && i < epi_list_count(&q->future); i++)
         if (same_key(epi_de_events(&q->future)[i].key, key)) at = i;
-    if (at >= 0) remove_future(q, (size_t)at);
+    if (at >= 0) remove_future(cx, q, (size_t)at);
 }
 
 void epi_de_withdraw_now(epi_de_queue *q, int slot) {
@@ -143,8 +150,9 @@ void epi_de_withdraw_now(epi_de_queue *q, int slot) {
     epi_de_remove_present(q, at);
 }
 
-void epi_de_clear(epi_de_queue *q) {
+void epi_de_clear(epi_ctx *cx, epi_de_queue *q) {
     while (epi_de_take(q) >= 0) {
     }
+    epi_de_empty_wheel(cx, q);
     epi_list_clear(&q->future);
 }

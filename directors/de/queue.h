@@ -30,9 +30,19 @@ typedef struct {
     int32_t slot, priority;
 } epi_de_event;
 
-enum { EPI_DE_QUEUE_LISTS = 3 };
+/* See wheel.h. A turn is a time shifted right; the buckets hold the turns from `next_turn` on. */
+typedef struct {
+    epi_list buckets, cells;
+    int64_t next_turn;
+    int64_t credit; /* postings until it is tuned again */
+    int32_t shift, count, free;
+    int32_t shunned; /* events are withdrawn, which needs the heap */
+} epi_de_wheel;
+
+enum { EPI_DE_QUEUE_LISTS = 5 };
 typedef struct {
     epi_list slots, present, future;
+    epi_de_wheel wheel;
     int64_t serial; /* counts postings */
 } epi_de_queue;
 
@@ -119,9 +129,9 @@ static inline epi_tag epi_de_first_tag(const epi_de_queue *q) {
 void epi_de_post_later(epi_ctx *cx, epi_de_queue *q, int slot, int32_t priority, epi_tag tag);
 /* Makes the events of the first tag present, and does epi_de_take. */
 int epi_de_open_tag(epi_ctx *cx, epi_de_queue *q);
-void epi_de_drop_before(epi_de_queue *q, epi_time t);
-void epi_de_withdraw_later(epi_de_queue *q, int slot, epi_tag tag);
+void epi_de_drop_before(epi_ctx *cx, epi_de_queue *q, epi_time t);
+void epi_de_withdraw_later(epi_ctx *cx, epi_de_queue *q, int slot, epi_tag tag);
 void epi_de_withdraw_now(epi_de_queue *q, int slot);
-void epi_de_clear(epi_de_queue *q);
+void epi_de_clear(epi_ctx *cx, epi_de_queue *q);
 
 #endif

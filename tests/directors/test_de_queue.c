@@ -18,7 +18,7 @@ static int draw(bench *b, int count) { return (int)(epi_random_uniform(&b->rando
 static void set_up(bench *b) {
     *b = (bench){.cx.arena = &b->arena};
     epi_random_seed(&b->random, 1);
-    epi_de_clear(&b->queue);
+    epi_de_clear(&b->cx, &b->queue);
     epi_list_resize(&b->cx, &b->queue.slots, EPI_DE_SLOT_SHAPE, SLOTS);
     for (int i = 0; i < SLOTS; i++)
         epi_de_slots(&b->queue)[i] = (epi_de_slot){.depth = i % 3, .merged = i, .actor = i};
@@ -62,11 +62,39 @@ TEST(a_withdrawn_event_is_gone) {
     for (int i = 1; i <= OPERATIONS; i++) {
         const int slot = draw(&b, SLOTS), time = draw(&b, TIMES / 10);
         if (b.posted[time][slot]) {
-            epi_de_withdraw_later(&b.queue, slot, (epi_tag){time, 1});
+            epi_de_withdraw_later(&b.cx, &b.queue, slot, (epi_tag){time, 1});
             b.posted[time][slot] = 0;
         } else {
             post(&b, slot, time, i);
         }
     }
     check_order(&b);
+}
+
+/* The spread of delays changes by orders of magnitude, so the wheel is tuned, outrun and refitted.
+ */
+TEST(events_leave_in_order_of_time_however_they_are_spread) {
+    enum { WAITING = 300 };
+    bench b;
+    set_up(&b);
+    epi_time now = 0, due[WAITING];
+    epi_list_resize(&b.cx, &b.queue.slots, EPI_DE_SLOT_SHAPE, WAITING);
+    for (int i = 0; i < WAITING; i++) {
+        epi_de_slots(&b.queue)[i] = (epi_de_slot){.merged = i, .actor = i};
+        epi_de_post_later(&b.cx, &b.queue, i, 0, (epi_tag){due[i] = draw(&b, 1000), 1});
+    }
+    int on_the_wheel = 0;
+    for (int i = 0; i < 5 * OPERATIONS; i++) {
+        epi_time first = EPI_NEVER;
+        for (int j = 0; j < WAITING; j++) first = due[j] < first ? due[j] : first;
+        CU_ASSERT_FATAL((now = epi_de_first_tag(&b.queue).time) == first);
+        for (int slot = epi_de_open_tag(&b.cx, &b.queue); slot >= 0; slot = epi_de_take(&b.queue)) {
+            CU_ASSERT_FATAL(due[slot] == now);
+            due[slot] = now + 1 + draw(&b, 100 << (i / 9000 * 7 % 20));
+            epi_de_post_later(&b.cx, &b.queue, slot, 0, (epi_tag){due[slot], 1});
+        }
+        on_the_wheel += b.queue.wheel.count > WAITING / 2;
+    }
+    CU_ASSERT(on_the_wheel > OPERATIONS);
+    epi_arena_free(&b.arena);
 }
