@@ -89,7 +89,9 @@ static void add_entity(wiring *w, const epi_node *entity) {
     for (int i = 0; i < ports->count; i++) {
         const epi_node *port = ports->items[i];
         const char *name = epi_text_fit(w->cx, epi_shown_name(port), EPI_PIN_FONT, WIDEST_LABEL);
-        const bool is_obvious = epi_same(name, "input") || epi_same(name, "output");
+        const bool is_obvious = epi_same(name, "input") || epi_same(name, "output") ||
+                                (strstr(entity->class_name, ".Integrator") &&
+                                 (epi_same(name, "derivative") || epi_same(name, "state")));
         add_pins(w, box, &port->outside, is_obvious ? NULL : name, port->flags & EPI_NODE_OUTPUT);
     }
     place_pins(box, 22, 2);

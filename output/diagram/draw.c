@@ -34,7 +34,7 @@ static void draw_text(epi_stream *out, const epi_sheet_box *box) {
     for (int i = 0; i < box->lines.count; i++)
         epi_markup(out, "<text x='%f' y='%f' fill='%s'>%s</text>", x,
                    centre.y + 4 + (i - (box->lines.count - 1) / 2.0) * EPI_LINE_HEIGHT,
-                   i ? "#616e7c" : "#1f2933", box->lines.items[i]);
+                   i < box->strong_lines ? "#1f2933" : "#616e7c", box->lines.items[i]);
     for (const epi_pin *pin = box->pins.items; pin < box->pins.items + box->pins.count; pin++)
         if (pin->label)
             epi_markup(

@@ -5,7 +5,7 @@
 
 enum { MARGIN = 30, FARTHEST = 3000 };
 /* Our boxes hold text, and so are larger than the icons that were arranged. */
-static const epi_point SPREAD = {1.3, 1.15};
+static const epi_point SPREAD = {1.55, 1.15};
 
 /* Saved coordinates */
 
@@ -37,7 +37,7 @@ static void place_label(const epi_sheet *sheet, epi_sheet_box *label) {
 
 static bool use_saved_coordinates(epi_sheet *sheet) {
     epi_sheet_box *boxes = sheet->boxes.items;
-    const double spread = sheet->is_machine ? 1.25 : 1;
+    const double spread = sheet->is_machine ? 1.2 : 1;
     for (int i = 0; i < sheet->boxes.count; i++) {
         epi_point centre;
         if (boxes[i].kind == EPI_BOX_TRANSITION)
@@ -111,20 +111,44 @@ static epi_links forward_links(epi_ctx *cx, const epi_sheet *sheet) {
 
 static double on_grid(double x) { return round(x / EPI_GRID) * EPI_GRID; }
 
+static epi_point gap_of(const epi_sheet *sheet) {
+    return sheet->is_machine ? (epi_point){24, 14} : (epi_point){40, 30};
+}
+
+static bool crowds(const epi_sheet_box *a, const epi_sheet_box *b, epi_point gap) {
+    return a->x < b->x + b->width + gap.x && b->x < a->x + a->width + gap.x &&
+           a->y < b->y + b->height + gap.y && b->y < a->y + a->height + gap.y;
+}
+
 /* Moves `box` right or down, whichever is nearer, if it is in the way of `other`. */
 static bool give_way(epi_sheet_box *box, const epi_sheet_box *other, epi_point gap) {
+    if (!crowds(box, other, gap)) return false;
     const double right = other->x + other->width + gap.x - box->x;
     const double down = other->y + other->height + gap.y - box->y;
-    if (right <= 0 || down <= 0) return false;
-    if (box->x + box->width + gap.x <= other->x || box->y + box->height + gap.y <= other->y)
-        return false;
     *(right < down ? &box->x : &box->y) += ceil(fmin(right, down) / EPI_GRID) * EPI_GRID;
     return true;
 }
 
+/* Moves a box a little, if there is room, so that a wire into it runs straight. */
+static void straighten(const epi_sheet *sheet, epi_sheet_box *box) {
+    double shift = 2 * EPI_PIN_PITCH;
+    for (const epi_pin *pin = box->pins.items; pin < box->pins.items + box->pins.count; pin++) {
+        const epi_net_end end = sheet->nets.items[pin->net].items[0];
+        const epi_sheet_box *source = &sheet->boxes.items[end.box];
+        const double step = source->y + source->pins.items[end.pin].y - box->y - pin->y;
+        if (source->x + source->width < box->x && fabs(step) < fabs(shift)) shift = step;
+    }
+    if (fabs(shift) == 2 * EPI_PIN_PITCH) return;
+    epi_sheet_box moved = *box;
+    moved.y += shift;
+    for (int i = 0; i < sheet->boxes.count; i++)
+        if (&sheet->boxes.items[i] != box && crowds(&moved, &sheet->boxes.items[i], gap_of(sheet)))
+            return;
+    *box = moved;
+}
+
 /* From the top left, each box gives way to those before it. */
 static void separate(epi_ctx *cx, epi_sheet *sheet) {
-    const epi_point gap = sheet->is_machine ? (epi_point){10, 6} : (epi_point){40, 30};
     const int count = sheet->boxes.count;
     epi_sheet_box **order = EPI_NEW(cx, epi_sheet_box *, count);
     for (int i = 0; i < count; i++) {
@@ -138,7 +162,9 @@ static void separate(epi_ctx *cx, epi_sheet *sheet) {
     }
     for (int i = 0; i < count; i++)
         for (int j = 0; j < i; j++)
-            if (give_way(order[i], order[j], gap)) j = -1;
+            if (give_way(order[i], order[j], gap_of(sheet))) j = -1;
+    for (int pass = 0; pass < 3; pass++)
+        for (int i = 0; i < count; i++) straighten(sheet, order[i]);
 }
 
 static void frame(epi_sheet *sheet) {

@@ -34,7 +34,7 @@ epi_sheet_box *epi_sheet_add_box(epi_ctx *cx, epi_sheet *sheet, epi_box_kind kin
         sheet->left_out++;
         return NULL;
     }
-    EPI_APPEND(cx, sheet->boxes, (epi_sheet_box){kind, node});
+    EPI_APPEND(cx, sheet->boxes, (epi_sheet_box){kind, node, .strong_lines = 1});
     return &sheet->boxes.items[sheet->boxes.count - 1];
 }
 
@@ -63,6 +63,7 @@ static const char *director_caption(epi_ctx *cx, const epi_node *composite) {
     epi_text_printf(&caption, "%s", epi_class_label(director));
     for (int i = 0; i < EPI_COUNT(settings); i++) {
         const epi_node *setting = epi_node_member(director, EPI_PROPERTY, settings[i]);
+        if (composite->site.parent && epi_same(settings[i], "stopTime")) continue;
         if (setting && setting->flags & EPI_NODE_GIVEN && setting->text && *setting->text)
             epi_text_printf(&caption, "  ·  %s = %s", settings[i], setting->text);
     }

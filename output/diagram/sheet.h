@@ -8,7 +8,7 @@
 
 /* Sizes are in pixels. Boxes and pins lie on a grid, along which wires run. */
 enum { EPI_GRID = 10, EPI_PIN_PITCH = 2 * EPI_GRID, EPI_NAME_HEIGHT = 16, EPI_LINE_HEIGHT = 13 };
-enum { EPI_NAME_FONT = 11, EPI_BODY_FONT = 11, EPI_PIN_FONT = 9, EPI_MOST_LINES = 6 };
+enum { EPI_NAME_FONT = 11, EPI_BODY_FONT = 11, EPI_PIN_FONT = 9, EPI_MOST_LINES = 9 };
 
 typedef enum {
     EPI_BOX_ACTOR,
@@ -30,6 +30,7 @@ typedef struct {
     const epi_node *node;
     const char *name; /* written above; may be NULL */
     EPI_VECTOR(const char *) lines;
+    int strong_lines; /* the rest are fainter */
     EPI_VECTOR(epi_pin) pins;
     double label_widths[2]; /* of its input pins, and of its output pins */
     bool initial, final;    /* of a state */

@@ -35,6 +35,21 @@ static void add_actions(epi_ctx *cx, epi_sheet_box *box, const char *prefix, con
     while (rest) epi_box_add_line(cx, box, prefix, strsep(&rest, ";"));
 }
 
+/* A long guard is broken before its logical operators. */
+static void add_guard(epi_ctx *cx, epi_sheet_box *box, const char *guard) {
+    enum { SHORT_LINE = 24 };
+    while (guard && *guard) {
+        size_t length = strnlen(guard, SHORT_LINE);
+        while (guard[length] &&
+               !(strchr("&|", guard[length]) && guard[length + 1] == guard[length]))
+            length++;
+        epi_box_add_line(cx, box, "", epi_copy_text(cx, guard, length));
+        guard += length;
+    }
+    if (!box->lines.count) epi_box_add_line(cx, box, "", "true");
+    box->strong_lines = box->lines.count;
+}
+
 static void add_transition(epi_ctx *cx, epi_sheet *sheet, const epi_node *transition) {
     static const char *const flags[][2] = {
         {"preemptive", "preemptive"},     {"immediate", "immediate"},
@@ -49,8 +64,7 @@ static void add_transition(epi_ctx *cx, epi_sheet *sheet, const epi_node *transi
     if (!box) return;
     box->from = from;
     box->to = to;
-    epi_box_add_line(cx, box, "", epi_node_text(transition, "guardExpression"));
-    if (!box->lines.count) epi_box_add_line(cx, box, "", "true");
+    add_guard(cx, box, epi_node_text(transition, "guardExpression"));
     epi_text marks = {.cx = cx};
     for (int i = 0; i < EPI_COUNT(flags); i++)
         if (is_marked(transition, flags[i][0])) epi_text_printf(&marks, "[%s] ", flags[i][1]);

@@ -139,8 +139,7 @@ static double draw(plot *p, double top) {
     draw_ticks(p);
     draw_frame(p);
     for (int i = 0, colour = 0; i < panel->series_count; i++) {
-        epi_draw_series(p->out, &panel->series[i],
-                        epi_series_colour(p->out->cx, colour, p->colours), &p->x, &p->y);
+        epi_draw_series(p->out, &panel->series[i], colour, p->colours, &p->x, &p->y);
         colour += panel->series[i].mark != EPI_BAND;
     }
     epi_markup(p->out, "</g>\n");

@@ -13,6 +13,7 @@ typedef struct {
     const epi_series *series;
     const char *colour;
     const epi_scale *x, *y;
+    int index, count;
 } pen;
 
 /* False if the point cannot be shown. */
@@ -73,12 +74,13 @@ static void stems(const pen *p) {
     end_path(p);
 }
 
+/* The bars of several series stand side by side. */
 static void bars(const pen *p) {
-    const double half = 0.46 * epi_bar_pitch(p->series);
-    begin_fill(p, "bars", 0.7);
+    const double half = 0.44 * epi_bar_pitch(p->series) / p->count;
+    begin_fill(p, "bars", 0.9);
     epi_point at;
     for (int i = 0; i < p->series->count; i++) {
-        const double x = p->series->points[i].x;
+        const double x = p->series->points[i].x + (2 * p->index + 1 - p->count) * half;
         if (place(p, i, &at))
             epi_markup(p->out, "M%f %fV%fH%fV%fz", epi_scale_place(p->x, x - half), baseline(p),
                        at.y, epi_scale_place(p->x, x + half), baseline(p));
@@ -99,9 +101,9 @@ static void band(const pen *p) {
     end_path(p);
 }
 
-void epi_draw_series(epi_stream *out, const epi_series *series, const char *colour,
+void epi_draw_series(epi_stream *out, const epi_series *series, int index, int count,
                      const epi_scale *x, const epi_scale *y) {
-    const pen p = {out, series, colour, x, y};
+    const pen p = {out, series, epi_series_colour(out->cx, index, count), x, y, index, count};
     const epi_mark mark = series->mark;
     if (mark == EPI_BAND) band(&p);
     if (mark == EPI_BARS) bars(&p);

@@ -4,7 +4,8 @@
 
 #include "output/figure/scale.h"
 
-void epi_draw_series(epi_stream *out, const epi_series *series, const char *colour,
+/* It is number `index` of the `count` in its panel that have a colour of their own. */
+void epi_draw_series(epi_stream *out, const epi_series *series, int index, int count,
                      const epi_scale *x, const epi_scale *y);
 /* The distance between the bars of a series. */
 static inline double epi_bar_pitch(const epi_series *series) {

@@ -111,7 +111,8 @@ static void sample(epi_recording *rec, int signal, epi_track *track, epi_tag tag
     const epi_plot_kind kind = s->sink ? s->sink->kind : EPI_PLOT_TIME;
     const double count = (double)track->samples;
     const bool is_timed = kind == EPI_PLOT_TIME && epi_time_is_finite(tag.time);
-    const bool is_quantized = s->sink && s->sink->quantized;
+    const bool is_quantized =
+        s->sink && s->sink->quantized && tag.time == rec->run->actors->inside->start;
     if (is_timed) follow_curve(rec, s, track, tag.time);
     track->holds |= is_quantized || !s->sink || rec->is_untimed;
     const double time = note(rec, track, tag, number, text);

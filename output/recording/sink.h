@@ -19,7 +19,7 @@ typedef struct {
     const char *title, *x_label, *y_label; /* the labels may be NULL */
     EPI_VECTOR(const char *) datasets;     /* legends in the saved plot */
     bool x_log, y_log, stems, unconnected;
-    bool quantized;       /* its events are samples of continuous signals */
+    bool quantized;       /* a signal that it gets from the start is continuous */
     double first, stride; /* the x of a sequence */
     double bin_origin, bin_width;
 } epi_sink;

@@ -1,0 +1,67 @@
+/* epicycle view: the report, served on loopback and kept up to date. */
+#include "cli/view/view.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { TICK_MILLISECONDS = 40, HIGHEST_PORT = 65535 };
+
+static volatile sig_atomic_t stopping;
+
+static void stop(int number) { stopping = 1; }
+
+/* An editor may save by replacing the file, which is then missing for a moment. */
+static bool has_changed(const char *path, struct stat *known) {
+    struct stat now;
+    if (stat(path, &now) != 0) return false;
+    const bool changed = now.st_ino != known->st_ino || now.st_size != known->st_size ||
+                         now.st_mtim.tv_sec != known->st_mtim.tv_sec ||
+                         now.st_mtim.tv_nsec != known->st_mtim.tv_nsec;
+    *known = now;
+    return changed;
+}
+
+static void serve(view_server *server, view_job *job) {
+    signal(SIGINT, stop);
+    signal(SIGTERM, stop);
+    signal(SIGHUP, stop);
+    printf("Serving http://127.0.0.1:%d/ (Ctrl-C stops)\n", view_server_port(server));
+    fflush(stdout);
+    for (struct stat known = {0}; !stopping; view_job_poll(job)) {
+        if (has_changed(job->line->operand, &known)) view_job_start(job);
+        view_server_answer(server, TICK_MILLISECONDS);
+    }
+}
+
+static epicycle_status view(const cli_line *line) {
+    const char *text = cli_get(line, "port");
+    const unsigned long long port = text ? strtoull(text, NULL, 10) : 0;
+    if (port > HIGHEST_PORT) return cli_error("--port needs a number up to %d", HIGHEST_PORT);
+    if (access(line->operand, R_OK) != 0) return cli_error("cannot read %s", line->operand);
+    view_job job;
+    epicycle_status status = view_job_open(&job, line);
+    if (status) return status;
+    view_server *server = NULL;
+    status = view_server_open(&server, (int)port, &job);
+    if (!status) serve(server, &job);
+    view_server_close(server);
+    view_job_close(&job);
+    return status;
+}
+
+static const cli_option options[] = {
+    {"port", CLI_WHOLE, "N", "Listen on this port of 127.0.0.1 (default: any that is free)."},
+    {0},
+};
+
+const cli_command cli_view_command = {
+    .name = "view",
+    .operand = "MODEL.xml",
+    .summary = "change and rerun a model in the browser",
+    .description = "Serves the model's report on this machine only. Changing a parameter, the "
+                   "solver or the stop time in the page, or saving the file, runs it again.",
+    .tables = {options, cli_model_options, cli_run_options, cli_class_options},
+    .main = view,
+};
