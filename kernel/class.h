@@ -29,6 +29,7 @@ enum {
                                at commit, and those of a manual port by epi_observe */
     EPI_ENABLE = 1 << 11,   /* not ready unless it carries true */
     EPI_ANY = 1 << 12,      /* accepts any type, and constrains no other port */
+    EPI_WANTED = 1 << 13,   /* the actor is legal but silent without it, so `check` warns */
 };
 
 typedef struct {

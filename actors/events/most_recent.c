@@ -7,12 +7,12 @@ enum { INITIAL };
 static const epi_port_def ports[] = {
     [INPUT] = {"input", EPI_IN | EPI_MULTI | EPI_MANUAL},
     [OUTPUT] = {"output", EPI_OUT | EPI_MULTI},
-    [TRIGGER] = {"trigger", EPI_IN | EPI_MULTI | EPI_ANY},
+    [TRIGGER] = {"trigger", EPI_IN | EPI_MULTI | EPI_ANY | EPI_WANTED},
 };
 static const epi_port_def register_ports[] = {
     [INPUT] = {"input", EPI_IN | EPI_MULTI | EPI_MANUAL | EPI_LATE},
     [OUTPUT] = {"output", EPI_OUT | EPI_MULTI, .ignores = EPI_BIT(INPUT)},
-    [TRIGGER] = {"trigger", EPI_IN | EPI_MULTI | EPI_ANY},
+    [TRIGGER] = {"trigger", EPI_IN | EPI_MULTI | EPI_ANY | EPI_WANTED},
 };
 static const epi_param_def params[] = {[INITIAL] = {"initialValue"}};
 

@@ -22,7 +22,7 @@ static const epi_port_def queue_ports[] = {
     [INPUT] = {"input", EPI_IN},
     [OUTPUT] = {"output", EPI_OUT, .ignores = EPI_BIT(INPUT)},
     [SIZE] = {"size", EPI_OUT, "int"},
-    [TRIGGER] = {"trigger", EPI_IN | EPI_MULTI | EPI_ANY},
+    [TRIGGER] = {"trigger", EPI_IN | EPI_MULTI | EPI_ANY | EPI_WANTED},
 };
 static const epi_param_def queue_params[] = {
     [CAPACITY] = {"capacity", "0", "int"},

@@ -6,7 +6,7 @@ enum { INPUT, OUTPUT, TRIGGER };
 static const epi_port_def ports[] = {
     [INPUT] = {"input", EPI_IN | EPI_MULTI},
     [OUTPUT] = {"output", EPI_OUT | EPI_MULTI},
-    [TRIGGER] = {"trigger", EPI_IN | EPI_MULTI | EPI_ANY},
+    [TRIGGER] = {"trigger", EPI_IN | EPI_MULTI | EPI_ANY | EPI_WANTED},
 };
 
 static void fire(epi_actor *a, void *state) {

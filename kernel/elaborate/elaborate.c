@@ -183,6 +183,10 @@ static void lint_inputs(epi_elab *e, const epi_unit *unit) {
             port->default_param < 0)
             epi_complain(e, EPI_FAULT_MODEL, &port->node->site,
                          "nothing feeds this input; connect it, or give it a defaultValue");
+        if (port->flags & EPI_WANTED && !port->receivers)
+            epi_warn(e->cx, &port->node->site,
+                     "nothing feeds this input, so '%s' will never send a token",
+                     unit->node->site.name);
     }
 }
 

@@ -2,6 +2,8 @@
 #include "kernel/expr/expr.h"
 #include "kernel/expr/lexer.h"
 
+#include <ctype.h>
+
 /* Walks over a tree recurse on all but the left operands of binary operators. */
 enum { DEEPEST_NESTING = 400 };
 
@@ -72,6 +74,9 @@ static bool accept(parser *p, const char *spelling) {
 
 static const char *advice(const epi_lexer *in) {
     if (is_at(in, "=")) return "; to compare, write ==";
+    if (is_at(in, "and") || is_at(in, "or")) return "; write && or ||, and in XML &amp; for each &";
+    if (is_at(in, ",") && in->start > in->text && isdigit((unsigned char)in->start[-1]))
+        return "; the decimal mark is a point, and an array needs braces";
     if (is_at(in, "+")) return "; there is no prefix +";
     if (is_at(in, "$")) return "; outside a string parameter, write a name without $";
     if (in->start > in->text && is_at(in, "*") && in->start[-1] == '*')

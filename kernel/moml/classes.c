@@ -116,7 +116,8 @@ static class_file *open_class_file(epi_loader *loader, const char *path, const c
     if (file) return file;
     file = EPI_NEW(loader->cx, class_file, 1);
     file->document = epi_open_document(loader, path, text);
-    if (text) file->document->folder = NULL;
+    /* With no file of its own, a problem inside a built-in class is placed where it is used. */
+    if (text) file->document->folder = file->document->path = NULL;
     epi_table_put(loader->cx, &loader->class_files, text, path, file);
     return file;
 }

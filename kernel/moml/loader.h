@@ -46,7 +46,7 @@ struct epi_node_extra {
 };
 
 typedef struct {
-    const char *path;
+    const char *path;   /* NULL in the built-in library */
     const char *folder; /* "", or ends with a slash; NULL in the built-in library */
     const epi_xml *root;
     const char *version; /* of the `_createdBy` read last */

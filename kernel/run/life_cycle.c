@@ -7,7 +7,7 @@ enum { READINESS = EPI_NEEDED | EPI_TRIGGER | EPI_ENABLE | EPI_LACKS_INPUT };
 void epi_fail(const epi_actor *a, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    epi_raise_list(a->cx, EPI_FAULT_RUN, a->site, format, arguments);
+    epi_raise_list(a->cx, a->cx->fault, a->site, format, arguments);
 }
 
 void epi_start(epi_actor *a) {
