@@ -82,6 +82,7 @@ bool epi_run_attach(epicycle_run *run) {
                                          .record = record,
                                          .mode = mode,
                                          .print = print,
+                                         .choose = epi_run_replay,
                                          .statistic = statistic,
                                          .interrupt = &run->interrupt};
     run->core->cx.listener = problem;

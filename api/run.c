@@ -186,6 +186,7 @@ static void finish(void *arg) {
     cx->fault = EPI_FAULT_RUN;
     /* What actors find amiss in a run that was cut short is only a symptom of that. */
     const bool cut_short = run->status || run->core->phase != EPI_RUN_DONE;
+    if (!cut_short) epi_run_check_choices(run);
     if (!epi_run_finish(run->core) && !(cut_short && cx->problem.fault == EPI_FAULT_TEST))
         epi_report(cx);
     for (int i = 0; i < run->recorders.count; i++)
@@ -217,6 +218,8 @@ static void copy(void *arg) {
     if (!clone->core || !epi_run_attach(clone)) epi_raise(cx, "out of memory");
     for (int i = 0; i < run->model->core.signals.count; i++)
         epi_run_remember(clone, cx, i, run->latest[i].tag, run->latest[i].token);
+    for (int i = run->choices_made; i < run->choices.count; i++)
+        if (epicycle_run_add_choice(clone, run->choices.items[i])) epi_raise(cx, "out of memory");
 }
 
 epicycle_run *epicycle_run_clone(epicycle_run *run) {

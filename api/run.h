@@ -24,6 +24,8 @@ struct epicycle_run {
     epi_latest *latest; /* by signal */
     EPI_VECTOR(epi_recorder *) recorders;
     int recorders_begun;
+    epi_names choices; /* to make in place of chance, in the run's fixed arena */
+    int choices_made;
     struct {
         epicycle_signal_callback *signal;
         epicycle_mode_callback *mode;
@@ -37,6 +39,12 @@ struct epicycle_run {
 epicycle_status epi_run_call(epicycle_run *run, void (*body)(void *arg), void *arg);
 /* Connects a new run->core to the callbacks and the outputs. Returns false if memory runs out. */
 bool epi_run_attach(epicycle_run *run);
+/* The observer's `choose`, whose user is the run. */
+int epi_run_replay(void *user, const epi_node *chooser, const char *const *labels, int count);
+/* Warns of choices that were given to a run that has ended without meeting them. */
+void epi_run_check_choices(epicycle_run *run);
+/* What an alternative is called in a list of choices: unlike its fellows, and without commas. */
+const char *epi_choice_name(epi_ctx *cx, const char *const *labels, int index);
 /* Makes a token the latest of its signal. */
 void epi_run_remember(epicycle_run *run, epi_ctx *cx, int signal, epi_tag tag, epi_value token);
 

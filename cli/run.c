@@ -64,6 +64,18 @@ static epicycle_status open_outputs(session *s) {
     return status;
 }
 
+static epicycle_status add_choices(const session *s) {
+    epicycle_status status = EPICYCLE_OK;
+    const char *text;
+    for (int at = 0; !status && (text = cli_next(s->line, "choices", &at));) {
+        char *list = cli_need(strdup(text)), *rest = list;
+        for (const char *choice; !status && (choice = strsep(&rest, ","));)
+            status = epicycle_run_add_choice(s->run, choice);
+        free(list);
+    }
+    return status;
+}
+
 static epicycle_status write_stats(const session *s, FILE *file, const char *path) {
     static const char *const names[] = {
         [EPICYCLE_COUNT_ITERATIONS] = "iterations",
@@ -108,6 +120,7 @@ static void tell_seed(const session *s) {
 
 static epicycle_status simulate(session *s) {
     epicycle_status status = cli_configure(s->run, s->line);
+    if (!status) status = add_choices(s);
     if (!status) status = open_outputs(s);
     if (!status) status = epicycle_run_check(s->run);
     if (status) return status;
@@ -154,6 +167,7 @@ static const cli_option options[] = {
      'o'},
     {"stats", CLI_FILE, "FILE", "Write the run's counters as one JSON object."},
     {"microsteps", CLI_FLAG, NULL, "Print each instant that has events, microstep by microstep."},
+    {"choices", CLI_TEXT, "A,B,...", "Make these nondeterministic choices, as explore lists them."},
     {"quiet", CLI_FLAG, NULL, "Print no summary, progress or Display output.", 'q'},
     {0},
 };

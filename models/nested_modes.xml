@@ -23,8 +23,10 @@
           <director class="QSS" startTime="0" absoluteQuantum="0.125"/>
           <entity name="rate" class="SingleEvent" value="-0.5"/>
           <entity name="x" class="QSSIntegrator" xInit="1.5"/>
+          <entity name="plain" class="SmoothToDouble"/>
           <connect from="rate" to="x.u"/>
-          <connect from="x" to="T"/>
+          <connect from="x" to="plain"/>
+          <connect from="plain" to="T"/>
         </state>
         <state name="beeping">
           <director class="DE" startTime="0"/>

@@ -242,6 +242,9 @@ EPICYCLE_API epicycle_status epicycle_run_set_parameter(epicycle_run *run, const
 /* Sends an event into an opened input, at the present time or later. */
 EPICYCLE_API epicycle_status epicycle_run_inject(epicycle_run *run, const char *port, double time,
                                                  epicycle_value value);
+/* Fixes the next nondeterministic choice that has not been fixed, by the name that an exploration
+ * gives it (epicycle/explore.h). Further choices are left to chance. */
+EPICYCLE_API epicycle_status epicycle_run_add_choice(epicycle_run *run, const char *choice);
 /* The value of a constant expression, such as "{1, 2}". It lasts until the run advances, and is
  * absent on failure. */
 EPICYCLE_API epicycle_value epicycle_run_evaluate(epicycle_run *run, const char *expression);

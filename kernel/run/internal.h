@@ -55,6 +55,5 @@ void epi_collect(epi_run *run);
 
 /* epi_try, giving a failure the run's present tag. */
 bool epi_run_protect(epi_run *run, void (*body)(void *arg), void *arg);
-uint64_t epi_mix(uint64_t x);
 
 #endif

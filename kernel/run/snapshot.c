@@ -51,13 +51,17 @@ static void write_part(void *user, void *part, epi_shape shape) {
     w->write(w->user, (char *)part + plain_offset(shape), shape.size - plain_offset(shape));
 }
 
-static void save(void *arg) {
-    const writer *w = arg;
-    epi_run *run = w->run;
+static void flush(epi_run *run) {
     for (int i = 0; i < run->model->units.count; i++) {
         epi_actor *a = &run->actors[i];
         if (a->def->flush) a->def->flush(a, a->state);
     }
+}
+
+static void save(void *arg) {
+    const writer *w = arg;
+    epi_run *run = w->run;
+    flush(run);
     const summary whole = {run->counters,       run->settings.seed,      run->chance,
                            run->cx.entropy,     run->instant_iterations, run->phase,
                            run->cx.used_entropy};
@@ -68,6 +72,39 @@ static void save(void *arg) {
 bool epi_run_save(epi_run *run, void (*write)(void *user, const void *bytes, size_t size),
                   void *user) {
     return epi_run_protect(run, save, &(writer){run, write, user});
+}
+
+typedef struct {
+    writer to;
+    const epi_value *tokens;
+    int count;
+} description;
+
+/* What a channel latched belongs to a firing that is over. */
+static void describe_part(void *user, void *part, epi_shape shape) {
+    const epi_run *run = ((const writer *)user)->run;
+    const size_t offset = (uintptr_t)part - (uintptr_t)run->channels;
+    if (offset >= (size_t)run->model->receivers.count * sizeof(epi_channel)) {
+        write_part(user, part, shape);
+        return;
+    }
+    epi_channel channel = *(const epi_channel *)part;
+    channel.latched = epi_absent();
+    write_part(user, &channel, shape);
+}
+
+static void describe(void *arg) {
+    description *d = arg;
+    epi_run *run = d->to.run;
+    flush(run);
+    d->to.write(d->to.user, &run->cx.entropy, sizeof run->cx.entropy);
+    epi_visit_state(run, describe_part, &d->to);
+    for (int i = 0; i < d->count; i++) write_token(&d->to, d->tokens[i]);
+}
+
+bool epi_run_describe(epi_run *run, const epi_value *tokens, int count,
+                      void (*write)(void *user, const void *bytes, size_t size), void *user) {
+    return epi_run_protect(run, describe, &(description){{run, write, user}, tokens, count});
 }
 
 /* Reading */

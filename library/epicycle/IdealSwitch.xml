@@ -12,11 +12,11 @@
   <port name="current" direction="output"/>
   <property name="series" value="1/(1.0/capacitance1 + 1.0/capacitance2)"/>
 
+  <entity name="zero" class="Const" value="0.0"/>
+  <entity name="feed1" class="AddSubtract"/>
+  <entity name="feed2" class="AddSubtract"/>
   <entity name="level" class="Expression" expression="series*(v1 - v2)"/>
-  <entity name="share" class="Expression" expression="series*(i1/capacitance1 - i2/capacitance2)">
-    <port name="i1" direction="input" defaultValue="0.0"/>
-    <port name="i2" direction="input" defaultValue="0.0"/>
-  </entity>
+  <entity name="share" class="Expression" expression="series*(i1/capacitance1 - i2/capacitance2)"/>
   <entity name="mode" class="ModalModel">
     <port name="control" direction="input"/>
     <port name="level" direction="input"/>
@@ -38,8 +38,10 @@
   <connect from="control" to="mode.control"/>
   <connect from="v1" to="level.v1"/>
   <connect from="v2" to="level.v2"/>
-  <connect from="i1" to="share.i1"/>
-  <connect from="i2" to="share.i2"/>
+  <connect from="zero, i1" to="feed1.plus"/>
+  <connect from="zero, i2" to="feed2.plus"/>
+  <connect from="feed1" to="share.i1"/>
+  <connect from="feed2" to="share.i2"/>
   <connect from="level" to="mode.level"/>
   <connect from="share" to="mode.share"/>
   <connect from="mode.current" to="current"/>
