@@ -95,7 +95,9 @@ static void lower_child(epi_lowering *l, epi_actor *child) {
 
 bool epi_nested_lower(epi_lowering *l, epi_actor *self) {
     if (!is_nested(self) || epi_param_int(self, EPI_MOST_COMMITS) > 0) return false;
-    epi_lower_clock(l, epi_lower_param(l, EPI_LONGEST_STEP));
+    const bool limits =
+        !epi_plan_of(self)->stepper->locates || epi_is_given(self, EPI_LONGEST_STEP);
+    epi_lower_clock(l, limits ? epi_lower_param(l, EPI_LONGEST_STEP) : (epi_wave){EPI_ABSENT, 0});
     epi_lower_pass(l, EPI_IN);
     if (!epi_lower_is_second_pass(l)) epi_lower_in_order(l, self, lower_child);
     for (int i = 0; epi_lower_is_second_pass(l) && i < self->child_count; i++)

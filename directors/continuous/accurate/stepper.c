@@ -38,9 +38,9 @@ static double longest_step(const epi_actor *self, epi_time now) {
     const epi_method *method = epi_plan_of(self)->stepper->method;
     const double longest = epi_param_real(self, EPI_LONGEST_STEP);
     if (!method->order) return 2 * fmax(fixed_step(self), self->run->resolution);
-    if (epi_is_given(self, EPI_LONGEST_STEP)) return fmax(longest, self->run->resolution);
     const double by_age = DEFAULT_STEP_PER_AGE * epi_seconds(self, now - self->inside->start);
-    return by_age > longest ? by_age : longest;
+    if (by_age > longest && !epi_is_given(self, EPI_LONGEST_STEP)) return by_age;
+    return longest > 0 ? longest : self->run->resolution;
 }
 
 static double next_size(epi_actor *self, double taken) {
