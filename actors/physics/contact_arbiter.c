@@ -30,7 +30,7 @@ static const epi_param_def params[] = {
  * is, and clear of the rounding in the positions of bodies that touch. */
 #define TRIGGER_GAP 1e-3
 /* A pair that still closes after so many hits, however slowly, would never have finished. */
-enum { ENDLESS_HITS = 4 };
+enum { ENDLESS_HITS = 4, PLASTIC_HITS = 2 };
 
 /* What the impulses now being sent are. */
 typedef enum { NOTHING, IMPACT, COMPRESSION, SUPERPOSITION } phase;
@@ -198,10 +198,14 @@ static phase let_pass(epi_actor *a, state *s, epi_ints due) {
 
 /* A contact whose hits go on and on, or that have only become too faint to count; or -1. */
 static int endless_contact(const epi_actor *a, const epi_chain *chain, bool is_quiet) {
-    const int most = epi_param_int(a, MOST_HITS);
+    /* Plastic impacts have the same limit in any order, so there is nothing to wait for. */
+    const bool is_plastic = epi_param_real(a, RESTITUTION) == 0;
+    const int most = is_plastic ? PLASTIC_HITS : epi_param_int(a, MOST_HITS);
     for (int i = 0; i < chain->count; i++) {
         const int hits = chain->contacts[i].hits;
-        if (hits >= (is_quiet ? ENDLESS_HITS : most) && epi_closing_speed(chain, i) > 0) return i;
+        const bool is_endless = is_quiet ? hits >= ENDLESS_HITS && epi_closing_speed(chain, i) > 0
+                                         : hits >= most && closes(a, i);
+        if (is_endless) return i;
     }
     return -1;
 }

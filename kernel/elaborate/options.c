@@ -36,6 +36,14 @@ static epi_node *find_parameter(epi_elab *e, const char *path) {
     return node && epi_node_is_parameter(node) ? node : NULL;
 }
 
+/* A string parameter takes its text as it stands, but policy="left" can only mean policy=left. */
+static const char *override_text(epi_ctx *cx, const epi_node *parameter, const char *text) {
+    const size_t length = strlen(text);
+    const bool is_quoted = parameter->role == EPI_ROLE_STRING && *text == '"' &&
+                           strchr(text + 1, '"') == text + length - 1;
+    return is_quoted ? epi_copy_text(cx, text + 1, length - 2) : epi_copy_text(cx, text, length);
+}
+
 void epi_apply_overrides(epi_elab *e, bool *done, bool last) {
     const char *const *overrides = e->options->overrides;
     for (int i = 0; overrides && overrides[i]; i++) {
@@ -53,7 +61,7 @@ void epi_apply_overrides(epi_elab *e, bool *done, bool last) {
         done[i] = node;
         if (node)
             epi_tree_add(e->loader, epi_node_parent(node), EPI_PROPERTY, node->site.name, NULL,
-                         epi_copy_text(e->cx, equals + 1, strlen(equals + 1)));
+                         override_text(e->cx, node, equals + 1));
         else if (last)
             complain_unknown(e, EPI_PROPERTY, path);
     }
