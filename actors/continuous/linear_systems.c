@@ -127,6 +127,12 @@ static epi_node *add_row(const epi_network *n, const char *matrices, int row, ep
     return epi_network_signal(n, sum, "output");
 }
 
+/* With its width given, it may be one of more channels than the model reads. */
+static void offer(const epi_network *n, epi_node *signal, const char *port) {
+    epi_tree_add(n->loader, signal, EPI_PROPERTY, "width", NULL, "1");
+    epi_network_attach(n, signal, n->node, port);
+}
+
 static void expand_state_space(epi_elab *e, epi_node *node) {
     const epi_network n = epi_network_begin(e, node);
     const int states = size_of(&n, "A").rows, inputs = size_of(&n, "B").columns;
@@ -145,12 +151,12 @@ static void expand_state_space(epi_elab *e, epi_node *node) {
                    epi_network_integrator(&n, epi_format(n.cx, "state_%d", i),
                                           epi_format(n.cx, "initialStates(0, %d)", i)));
         EPI_APPEND(n.cx, x, epi_network_signal(&n, integrators.items[i], "state"));
-        epi_network_attach(&n, x.items[i], node, "stateOutput");
+        offer(&n, x.items[i], "stateOutput");
     }
     for (int i = 0; i < states; i++)
         epi_network_attach(&n, add_row(&n, "AB", i, x, u), integrators.items[i], "derivative");
     for (int i = 0; i < outputs; i++)
-        epi_network_attach(&n, add_row(&n, "CD", i, x, u), node, "output");
+        offer(&n, add_row(&n, "CD", i, x, u), "output");
 }
 
 const epi_class epi_linear_state_space_class = {

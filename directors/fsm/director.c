@@ -44,6 +44,19 @@ static void feed_from(const epi_machine *p, bool *feeds, bool *seen, int from, u
     }
 }
 
+/* Ptolemy II looks only one preemptive transition ahead. Any other state that a chain passes
+ * through acts on the inputs that it was last given. */
+static void feed_nearby(const epi_machine *p, bool *feeds, const epi_mode *mode) {
+    feed(p->model, feeds, mode->refinements);
+    for (int i = 0; i < mode->out.count; i++) {
+        const epi_transition *t = mode->out.items[i];
+        const epi_mode *next = &p->modes.items[t->to];
+        feed(p->model, feeds, t->refinements);
+        if (t->flags & EPI_PREEMPTIVE)
+            feed(p->model, feeds, next->refinements);
+    }
+}
+
 static void classify_receiver(epi_ctx *cx, epi_modal *plan, const epi_unit *unit, int index) {
     const epi_model *model = plan->model;
     const epi_receiver *receiver = &model->receivers.items[index];
@@ -67,7 +80,10 @@ void epi_modal_prepare(epi_elab *e, epi_unit *unit) {
     for (int i = 0; i < p->modes.count; i++) {
         plan->feeds[i] = EPI_NEW(cx, bool, unit->children.count);
         plan->feeds[i][controller->rank] = true;
-        feed_from(p, plan->feeds[i], memset(seen, false, (size_t)p->modes.count), i, 0);
+        if (epi_machine_is_saved(p))
+            feed_nearby(p, plan->feeds[i], &p->modes.items[i]);
+        else
+            feed_from(p, plan->feeds[i], memset(seen, false, (size_t)p->modes.count), i, 0);
     }
     for (int i = 0; i < unit->receivers; i++)
         classify_receiver(cx, plan, unit, unit->first_receiver + i);

@@ -99,6 +99,9 @@ epi_value epi_guard_value(epi_actor *m, const epi_transition *t) {
     m->cx->site = &t->node->site;
     const epi_value v =
         epi_machine_of(m)->hybrid ? epi_part_value(m, t->part) : epi_machine_evaluate(m, t->code);
+    if (t->mistake && !epi_is_present(v) &&
+        (int)v.detail == epi_error_local(epi_machine_of(m), EPI_UNDEFINED_NAME))
+        epi_raise(m->cx, "%s", t->mistake);
     if (v.kind == EPI_NIL) return epi_bool(false);
     if (epi_is_present(v) && v.kind != EPI_BOOL)
         epi_raise(m->cx, "the guard of %s must be true or false, but is %s", t->label,

@@ -14,18 +14,42 @@ static void share_default(epi_loader *loader, const epi_node *port, const epi_no
                      text);
 }
 
-/* The director that suits the nearest one above, or NULL if there is none yet. */
-static const char *default_director(const epi_node *node) {
-    while ((node = epi_node_parent(node))) {
+/* The nearest director from `node` outward that does not merely pass steps on, or NULL. */
+static const epi_node *director_around(const epi_node *node) {
+    for (; node; node = epi_node_parent(node)) {
         const epi_node *director = epi_node_director(node);
         if (!director || !director->def) continue;
         const epi_domain domain = director->def->directing->domain;
-        if (domain == EPI_DOMAIN_CONTINUOUS) return epi_hybrid_modal_director_class.name;
         if (domain != EPI_DOMAIN_MODAL && domain != EPI_DOMAIN_CASE &&
             domain != EPI_DOMAIN_ALGEBRAIC)
-            return FSM_DIRECTOR;
+            return director;
     }
     return NULL;
+}
+
+static bool is_continuous(const epi_node *director) {
+    return director && director->def->directing->domain == EPI_DOMAIN_CONTINUOUS;
+}
+
+/* The director that suits the nearest one above, or NULL if there is none yet. */
+static const char *default_director(const epi_node *node) {
+    const epi_node *above = director_around(epi_node_parent(node));
+    if (!above) return NULL;
+    return is_continuous(above) ? epi_hybrid_modal_director_class.name : FSM_DIRECTOR;
+}
+
+/* Whether a solver other than Ptolemy II's own two takes the steps. */
+static bool is_under_our_solver(epi_elab *e, const epi_node *node) {
+    const epi_node *outermost = NULL;
+    for (const epi_node *above; is_continuous(above = director_around(epi_node_parent(node)));) {
+        outermost = above;
+        node = epi_node_parent(above);
+    }
+    if (!outermost) return false;
+    epi_ctx *cx = epi_elab_ctx(e);
+    const char *solver = epi_elab_model(e)->solver;
+    const epi_node *named = epi_node_member(outermost, EPI_PROPERTY, "ODESolver");
+    return !strstr(solver ? solver : epi_chars(cx, epi_elab_value(e, named)), "ExplicitRK");
 }
 
 /* The default is fixed where the model is defined, so the instances of a class keep the class's. */
@@ -43,9 +67,13 @@ static bool is_from_plain_class(const epi_node *node) {
     return node;
 }
 
-static const char *director_of(epi_ctx *cx, const epi_node *node) {
+static const char *director_of(epi_elab *e, const epi_node *node) {
+    epi_ctx *cx = epi_elab_ctx(e);
     const char *text = epi_node_text(node, "directorClass");
     const char *name = epi_trim(cx, text ? text : "");
+    const bool chosen =
+        *name && epi_node_member(node, EPI_PROPERTY, "directorClass")->flags & EPI_NODE_GIVEN;
+    if (!chosen && is_under_our_solver(e, node)) return epi_hybrid_modal_director_class.name;
     if (!*name) {
         const char *suited = is_from_plain_class(node) ? NULL : default_director(node);
         return suited ? suited : FSM_DIRECTOR;
@@ -68,7 +96,7 @@ static void expand(epi_elab *e, epi_node *node) {
     if (given && given->def->directing->domain != EPI_DOMAIN_MODAL)
         epi_raise_at(cx, EPI_FAULT_MODEL, &given->site,
                      "a modal model has its own director; put this one inside a state");
-    if (!given) epi_tree_add(loader, node, EPI_PROPERTY, "_Director", director_of(cx, node), NULL);
+    if (!given) epi_tree_add(loader, node, EPI_PROPERTY, "_Director", director_of(e, node), NULL);
     for (int i = 0; i < node->members[EPI_PORT].count; i++)
         share_default(loader, node->members[EPI_PORT].items[i],
                       epi_node_member(node, EPI_ENTITY, "_Controller"));

@@ -109,11 +109,18 @@ void epi_machine_bind_names(epi_machine *p) {
     for (int i = 0; i < p->modes.count; i++) define_refinement_variables(p, p->modes.items[i].node);
     for (int i = 0; i < p->unit->port_count; i++)
         if (p->unit->ports[i].flags & EPI_IN) add_inputs(p, i);
-    const int errors = p->inputs.count * EPI_LOCALS_PER_INPUT;
-    define(p, "errorMessage", local(errors + EPI_ERROR_MESSAGE, EPI_STRING));
-    define(p, "errorClass", local(errors + EPI_ERROR_CLASS, EPI_STRING));
-    define(p, "errorCause", local(errors + EPI_ERROR_CAUSE, EPI_OBJECT));
+    define(p, "errorMessage", local(epi_error_local(p, EPI_ERROR_MESSAGE), EPI_STRING));
+    define(p, "errorClass", local(epi_error_local(p, EPI_ERROR_CLASS), EPI_STRING));
+    define(p, "errorCause", local(epi_error_local(p, EPI_ERROR_CAUSE), EPI_OBJECT));
 }
+
+static bool find_undefined(const epi_scope *scope, const char *name, epi_binding *binding) {
+    const int index = epi_error_local((const epi_machine *)scope, EPI_UNDEFINED_NAME);
+    *binding = local(index, EPI_GENERAL).binding;
+    return true;
+}
+
+void epi_machine_allow_undefined_names(epi_machine *p) { p->scope.last_resort = find_undefined; }
 
 typedef struct {
     epi_machine *plan;

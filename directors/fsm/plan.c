@@ -209,17 +209,43 @@ void epi_machine_declare(epi_elab *e, epi_unit *unit) {
     for (int i = 0; i < p->modes.count; i++) list_outgoing(p, &p->modes.items[i]);
 }
 
+typedef struct {
+    epi_machine *plan;
+    epi_transition *transition;
+} guard_job;
+
+static void compile_guard(void *arg) {
+    const guard_job *job = arg;
+    epi_transition *t = job->transition;
+    job->plan->cx->site = &t->node->site;
+    if (t->guard) t->code = epi_expr_compile(job->plan->cx, t->guard, &job->plan->scope);
+}
+
+/* Ptolemy II notices an undefined name only when evaluation reaches it, so a saved model that works
+ * may hold one. */
+static void compile_transition(epi_machine *p, epi_transition *t) {
+    if (!epi_try(p->cx, compile_guard, &(guard_job){p, t})) {
+        if (!epi_machine_is_saved(p)) epi_reraise(p->cx);
+        t->mistake = epi_format(p->cx, "%s", p->cx->problem.message);
+    }
+    epi_actions_compile(p, &t->output_actions);
+    epi_actions_compile(p, &t->set_actions);
+}
+
 void epi_machine_prepare(epi_elab *e, epi_unit *unit) {
     epi_machine *p = (epi_machine *)unit->plan;
     p->elab = NULL;
     p->scope.outer = epi_elab_scope(e, unit->node);
+    for (int i = 0; i < p->transitions.count; i++) compile_transition(p, &p->transitions.items[i]);
     for (int i = 0; i < p->transitions.count; i++) {
         epi_transition *t = &p->transitions.items[i];
         p->cx->site = &t->node->site;
-        if (t->guard) t->code = epi_expr_compile(p->cx, t->guard, &p->scope);
+        if (t->mistake) {
+            epi_machine_allow_undefined_names(p);
+            compile_guard(&(guard_job){p, t});
+            epi_warn(p->cx, NULL, "the run will fail if this guard is evaluated: %s", t->mistake);
+        }
         if (t->guard && p->stepped) epi_guard_take_apart(p, t);
-        epi_actions_compile(p, &t->output_actions);
-        epi_actions_compile(p, &t->set_actions);
     }
     p->cx = NULL;
 }

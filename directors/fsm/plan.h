@@ -16,7 +16,7 @@ enum {
     EPI_ON_TERMINATION = 1 << 6,
 };
 
-/* The locals of guards and actions: four for each input channel, then three for an error. The first
+/* The locals of guards and actions: four for each input channel, then those of errors. The first
  * two are the names p and p_0 of one token, which differ in what they mean without it. */
 enum {
     EPI_LOCAL_PORT,
@@ -25,7 +25,7 @@ enum {
     EPI_LOCAL_ARRAY,
     EPI_LOCALS_PER_INPUT
 };
-enum { EPI_ERROR_MESSAGE, EPI_ERROR_CLASS, EPI_ERROR_CAUSE, EPI_ERROR_LOCALS };
+enum { EPI_ERROR_MESSAGE, EPI_ERROR_CLASS, EPI_ERROR_CAUSE, EPI_UNDEFINED_NAME, EPI_ERROR_LOCALS };
 /* Their host functions. */
 enum { EPI_TIMEOUT, EPI_PROBABILITY };
 
@@ -67,6 +67,7 @@ typedef struct {
     unsigned flags;
     const epi_expr *guard; /* NULL for true */
     const epi_code *code;
+    const char *mistake; /* the complaint about an undefined name in the guard, or NULL */
     epi_ints mentions; /* the inputs in the guard's text */
     epi_actions output_actions, set_actions;
     epi_ints refinements; /* units */
@@ -123,6 +124,8 @@ epi_nodes epi_refinements_of(epi_ctx *cx, const epi_node *machine, const epi_nod
 
 /* Makes the inputs and the scope. */
 void epi_machine_bind_names(epi_machine *p);
+/* From now on a name that means nothing is EPI_UNDEFINED_NAME, a local that never has a token. */
+void epi_machine_allow_undefined_names(epi_machine *p);
 /* The locals that an expression mentions. It also notes the host functions used. */
 epi_ints epi_machine_mentions(epi_machine *p, const epi_expr *expr);
 void epi_actions_declare(epi_machine *p, epi_transition *t, const epi_node *list,
@@ -130,6 +133,15 @@ void epi_actions_declare(epi_machine *p, epi_transition *t, const epi_node *list
 void epi_actions_compile(epi_machine *p, epi_actions *actions);
 bool epi_transition_assigns(const epi_transition *t, int port);
 void epi_guard_take_apart(epi_machine *p, epi_transition *t);
+
+/* Ptolemy II saved it, and it may rely on what a model in the short form is spared. */
+static inline bool epi_machine_is_saved(const epi_machine *p) {
+    return !(p->modes.items->node->flags & EPI_NODE_SHORT_FORM);
+}
+
+static inline int epi_error_local(const epi_machine *p, int which) {
+    return p->inputs.count * EPI_LOCALS_PER_INPUT + which;
+}
 
 static inline bool epi_ints_have(epi_ints set, int item) {
     for (int i = 0; i < set.count; i++)

@@ -47,7 +47,7 @@ static bool is_dropped_class(const char *name) {
            epi_is_among(name, "domains.de.kernel.DEIOPort data.expr.NotEditableParameter "
                               "kernel.util.RelativeLocation moml.LibraryAttribute "
                               "kernel.util.SingletonConfigurableAttribute moml.Documentation "
-                              "moml.unit.UnitAttribute");
+                              "moml.unit.UnitAttribute domains.fsm.kernel.FSMTransitionParameter");
 }
 
 static bool is_stale_rate(const epi_node *actor, const char *name) {
