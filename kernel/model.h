@@ -124,13 +124,17 @@ typedef struct epi_model {
     EPI_VECTOR(epi_receiver) receivers;
     EPI_VECTOR(epi_sender) senders;
     EPI_VECTOR(epi_signal_def) signals;
-    /* If an animation was asked for: what it shows, and how many signals only it hears. Those are
-     * numbered after the others. */
+    /* If an animation was asked for: what it shows, and how many signals only it hears. Those
+     * follow the others in signals.items, beyond its count. */
     EPI_VECTOR(epi_prop) props;
     int hidden_signals;
     const epi_object_ops *objects;
     const char *solver; /* chosen in place of the model's own, or NULL */
 } epi_model;
+
+static inline int epi_all_signals(const epi_model *model) {
+    return model->signals.count + model->hidden_signals;
+}
 
 /* The class of the hidden units that record probed ports. */
 extern const epi_class epi_probe_class;

@@ -24,6 +24,7 @@ typedef struct epi_format_def {
     void (*record)(epi_recorder *r, int signal, epi_tag tag, epi_value value);
     /* The same, for the model's hidden signals. */
     void (*record_hidden)(epi_recorder *r, int signal, epi_tag tag, epi_value value);
+    void (*sketch)(epi_recorder *r, int signal, epi_tag tag, epi_value value);
     void (*mode)(epi_recorder *r, const epi_node *machine, const epi_node *state, epi_tag tag);
     void (*statistic)(epi_recorder *r, const epi_node *actor, const char *name, double value);
     /* A warning, or the error that ends the run. It may come before `begin`, and must not raise. */

@@ -69,10 +69,18 @@ static epi_value value_of(const reading *r, const epi_node *parameter) {
     return r->e->model->params.items[parameter->slot].value;
 }
 
+/* In "ball y=x", the port x is not also the ball's x. */
+static bool is_taken(const reading *r, const char *name) {
+    for (int i = 0; i < MOST_QUANTITIES; i++)
+        if (r->sources[i] && epi_same(r->sources[i], name)) return true;
+    return false;
+}
+
 static epi_quantity resolve(const reading *r, int index) {
     const char *written = r->sources[index], *end;
     epi_quantity q = {r->kind->quantities[index]};
     const char *path = written ? written : q.name;
+    if (!written && is_taken(r, path)) return q;
     if (written || index < r->kind->moving) q.port = epi_node_find(r->element, EPI_PORT, path);
     if (q.port) return q;
     q.value = value_of(r, epi_node_find(r->element, EPI_PROPERTY, path));

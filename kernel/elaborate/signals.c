@@ -56,13 +56,14 @@ static void number_prop_signals(epi_elab *e) {
     epi_table recorded = {0};
     for (int i = 0; i < model->units.count; i++) {
         const epi_unit *unit = model->units.items[i];
-        if (is_hidden(e, unit)) {
-            unit->ports->first_signal = model->signals.count + model->hidden_signals;
+        if (is_hidden(e, unit) && unit->ports->fed) {
+            add_signals(e, unit, 0);
             model->hidden_signals += unit->ports->receivers;
         }
         for (epi_port *port = unit->ports; port < unit->ports + unit->port_count; port++)
-            if (port->flags & EPI_RECORDED) epi_table_put(e->cx, &recorded, port->node, "", port);
+            if (port->first_signal >= 0) epi_table_put(e->cx, &recorded, port->node, "", port);
     }
+    model->signals.count -= model->hidden_signals;
     for (int i = 0; i < model->props.count; i++) {
         for (int j = 0; j < model->props.items[i].quantities.count; j++) {
             epi_quantity *q = &model->props.items[i].quantities.items[j];

@@ -79,12 +79,13 @@ static void describe(epi_ctx *cx, epi_sheet_box *box) {
     if (is_plain || epi_same(class, box->name)) box->name = NULL;
 }
 
-static void add_entity(wiring *w, const epi_node *entity) {
+static void add_entity(wiring *w, const epi_node *entity, int copies) {
     const epi_box_kind kind = epi_is_drawn_composite(entity) ? EPI_BOX_COMPOSITE : EPI_BOX_ACTOR;
     epi_sheet_box *box = epi_sheet_add_box(w->cx, w->sheet, kind, entity);
     if (!box) return;
     box->name = epi_text_fit(w->cx, epi_shown_name(entity), EPI_NAME_FONT, WIDEST_NAME);
     describe(w->cx, box);
+    if (copies > 1) epi_box_add_line(w->cx, box, "", epi_format(w->cx, "one of %d", copies));
     const epi_nodes *ports = &entity->members[EPI_PORT];
     for (int i = 0; i < ports->count; i++) {
         const epi_node *port = ports->items[i];
@@ -99,20 +100,22 @@ static void add_entity(wiring *w, const epi_node *entity) {
     box->width = fmax(box->width, name_width);
 }
 
-static void add_own_port(wiring *w, const epi_node *port) {
+static void add_own_port(wiring *w, const epi_node *port, int copies) {
     epi_sheet_box *box = epi_sheet_add_box(w->cx, w->sheet, EPI_BOX_PORT, port);
     if (!box) return;
     epi_box_add_line(w->cx, box, "", epi_shown_name(port));
-    add_pins(w, box, &port->inside, NULL, !(port->flags & EPI_NODE_OUTPUT));
+    const epi_nodes links = {port->inside.items, copies > 1 ? 1 : port->inside.count};
+    add_pins(w, box, &links, NULL, !(port->flags & EPI_NODE_OUTPUT));
     place_pins(box, 24, 1);
 }
 
 void epi_sheet_add_blocks(epi_ctx *cx, epi_sheet *sheet) {
     wiring w = {cx, sheet};
     const epi_nodes *ports = &sheet->node->members[EPI_PORT];
-    const epi_nodes *entities = &sheet->node->members[EPI_ENTITY];
+    const epi_nodes entities = epi_drawn_entities(sheet->node);
+    const int copies = 1 + sheet->node->members[EPI_ENTITY].count - entities.count;
     for (int i = 0; i < ports->count; i++)
-        if (ports->items[i]->inside.count) add_own_port(&w, ports->items[i]);
-    for (int i = 0; i < entities->count; i++)
-        if (!(entities->items[i]->flags & EPI_NODE_CLASS)) add_entity(&w, entities->items[i]);
+        if (ports->items[i]->inside.count) add_own_port(&w, ports->items[i], copies);
+    for (int i = 0; i < entities.count; i++)
+        if (!(entities.items[i]->flags & EPI_NODE_CLASS)) add_entity(&w, entities.items[i], copies);
 }

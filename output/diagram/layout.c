@@ -3,7 +3,7 @@
 
 #include "kernel/value/decimal.h"
 
-enum { MARGIN = 30, FARTHEST = 3000 };
+enum { MARGIN = 30, FARTHEST = 3000, MOST_LANES = 30 };
 /* Our boxes hold text, and so are larger than the icons that were arranged. */
 static const epi_point SPREAD = {1.55, 1.15};
 
@@ -167,6 +167,38 @@ static void separate(epi_ctx *cx, epi_sheet *sheet) {
         for (int i = 0; i < count; i++) straighten(sheet, order[i]);
 }
 
+/* Whether a net must move up or down between a pin that ends at `left` and the next column. */
+static bool turns_between(const epi_sheet *sheet, const epi_net *net, double left, double right) {
+    bool touches = false, is_level = true;
+    double level = NAN;
+    for (const epi_net_end *end = net->items; end < net->items + net->count; end++) {
+        const epi_sheet_box *box = &sheet->boxes.items[end->box];
+        const epi_pin *pin = &box->pins.items[end->pin];
+        const double x = pin->is_output ? box->x + box->width : box->x;
+        touches |= x >= left - 3 * EPI_GRID && x <= right + 3 * EPI_GRID;
+        if (end == net->items) level = box->y + pin->y;
+        is_level &= level == box->y + pin->y;
+    }
+    return touches && !is_level;
+}
+
+/* Widens each upright strip that is clear of boxes, until its wires fit side by side. */
+static void make_room_for_wires(epi_sheet *sheet) {
+    epi_sheet_box *const first = sheet->boxes.items, *const end = first + sheet->boxes.count;
+    for (const epi_sheet_box *edge = first; edge < end; edge++) {
+        const double left = edge->x + edge->width;
+        double right = INFINITY;
+        for (const epi_sheet_box *box = first; box < end; box++)
+            if (box->x + box->width > left) right = fmin(right, box->x);
+        if (right <= left || isinf(right)) continue;
+        int lanes = 3;
+        for (int i = 0; i < sheet->nets.count && lanes < MOST_LANES; i++)
+            lanes += turns_between(sheet, &sheet->nets.items[i], left, right);
+        for (epi_sheet_box *box = first; box < end; box++)
+            if (box->x >= right) box->x += fmax(0, lanes * EPI_GRID - (right - left));
+    }
+}
+
 static void frame(epi_sheet *sheet) {
     epi_sheet_box *const first = sheet->boxes.items, *const end = first + sheet->boxes.count;
     epi_point corner = {INFINITY, INFINITY};
@@ -186,5 +218,6 @@ void epi_sheet_lay_out(epi_ctx *cx, epi_sheet *sheet) {
         if (!epi_lay_out_by_graphviz(cx, sheet, &links)) epi_lay_out_in_layers(cx, sheet, &links);
     }
     separate(cx, sheet);
+    make_room_for_wires(sheet);
     frame(sheet);
 }

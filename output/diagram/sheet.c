@@ -28,6 +28,12 @@ bool epi_is_drawn_composite(const epi_node *node) {
            (node->def->traits & EPI_COMPOSITE || is_machine(node));
 }
 
+epi_nodes epi_drawn_entities(const epi_node *composite) {
+    epi_nodes entities = composite->members[EPI_ENTITY];
+    if (has_class(composite, "Row") && entities.count) entities.count = 1;
+    return entities;
+}
+
 epi_sheet_box *epi_sheet_add_box(epi_ctx *cx, epi_sheet *sheet, epi_box_kind kind,
                                  const epi_node *node) {
     if (sheet->boxes.count == MOST_BOXES) {
@@ -73,7 +79,8 @@ static const char *director_caption(epi_ctx *cx, const epi_node *composite) {
 typedef struct {
     epi_ctx *cx;
     epi_diagram diagram;
-    epi_table classes; /* that have been visited */
+    epi_table classes;                      /* that have been met */
+    EPI_VECTOR(const epi_node *) instances; /* the first of each */
 } survey;
 
 static void add_sheet(survey *s, const epi_node *node, const epi_node *shown, const char *title) {
@@ -86,27 +93,34 @@ static void add_sheet(survey *s, const epi_node *node, const epi_node *shown, co
     if (sheet.boxes.count || !node->site.parent) EPI_APPEND(s->cx, s->diagram.sheets, sheet);
 }
 
+static void meet_class(survey *s, const epi_node *instance) {
+    if (epi_table_get(&s->classes, NULL, epi_node_origin(instance))) return;
+    epi_table_put(s->cx, &s->classes, NULL, epi_node_origin(instance), s);
+    EPI_APPEND(s->cx, s->instances, instance);
+}
+
 /* A modal model is shown as its state machine, since its wiring is implied. */
 static void visit(survey *s, const epi_node *node, const char *title) {
-    const char *origin = node->site.parent ? epi_node_origin(node) : NULL;
-    if (origin && epi_table_get(&s->classes, NULL, origin)) return;
-    if (origin) {
-        epi_table_put(s->cx, &s->classes, NULL, origin, s);
-        title = epi_format(s->cx, "class %s", epi_class_label(node));
-    }
     const epi_node *controller = epi_node_member(node, EPI_ENTITY, "_Controller");
     add_sheet(s, node, controller ? controller : node, title);
-    const epi_nodes *members = &node->members[EPI_ENTITY];
-    for (int i = 0; i < members->count; i++) {
-        const epi_node *member = members->items[i];
+    const epi_nodes members = epi_drawn_entities(node);
+    for (int i = 0; i < members.count; i++) {
+        const epi_node *member = members.items[i];
         if (member == controller || !epi_is_drawn_composite(member)) continue;
         const char *name = epi_shown_name(member);
-        visit(s, member, node->site.parent ? epi_format(s->cx, "%s › %s", title, name) : name);
+        if (epi_node_origin(member))
+            meet_class(s, member);
+        else
+            visit(s, member, node->site.parent ? epi_format(s->cx, "%s › %s", title, name) : name);
     }
 }
 
 epi_diagram epi_diagram_of(epi_ctx *cx, const epi_node *tree) {
     survey s = {cx};
     visit(&s, tree, epi_shown_name(tree));
+    for (int i = 0; i < s.instances.count; i++) {
+        const epi_node *instance = s.instances.items[i];
+        visit(&s, instance, epi_format(cx, "class %s", epi_class_label(instance)));
+    }
     return s.diagram;
 }

@@ -58,7 +58,7 @@ typedef struct {
 } epi_sheet;
 
 typedef struct {
-    EPI_VECTOR(epi_sheet) sheets; /* outermost first; a MoML class has one, for all its instances */
+    EPI_VECTOR(epi_sheet) sheets; /* outermost first; then one for each MoML class */
     int left_out;
 } epi_diagram;
 
@@ -75,6 +75,8 @@ void epi_box_fit(epi_sheet_box *box, double extra, double height);
 const char *epi_shown_name(const epi_node *node);
 const char *epi_class_label(const epi_node *node);
 bool epi_is_drawn_composite(const epi_node *node);
+/* Of the copies that a Row stands for, only the first. */
+epi_nodes epi_drawn_entities(const epi_node *composite);
 
 static inline epi_point epi_box_centre(const epi_sheet_box *box) {
     return (epi_point){box->x + box->width / 2, box->y + box->height / 2};

@@ -80,5 +80,8 @@ void epi_sheet_add_states(epi_ctx *cx, epi_sheet *sheet) {
     for (int i = 0; i < states->count; i++)
         if (states->items[i]->def && states->items[i]->def->traits & EPI_PASSIVE)
             add_state(cx, sheet, states->items[i]);
+    bool has_initial = false;
+    for (int i = 0; i < sheet->boxes.count; i++) has_initial |= sheet->boxes.items[i].initial;
+    if (!has_initial && sheet->boxes.count) sheet->boxes.items->initial = true;
     for (int i = 0; i < transitions->count; i++) add_transition(cx, sheet, transitions->items[i]);
 }

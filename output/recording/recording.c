@@ -15,7 +15,7 @@ enum {
 
 static epi_track *new_track(epi_recording *rec, const char *name, int kin) {
     const epi_model *model = rec->run->model;
-    const int64_t sharers = (int64_t)kin * (model->signals.count + model->hidden_signals + 1);
+    const int64_t sharers = (int64_t)kin * (epi_all_signals(model) + 1);
     const int64_t share = ALL_SAMPLES / sharers;
     epi_track *track = EPI_NEW(rec->cx, epi_track, 1);
     *track = (epi_track){rec->tracks.count, name};
@@ -55,7 +55,7 @@ void epi_recording_begin(epi_recorder *r) {
     epi_recording *rec = r->state;
     *rec = (epi_recording){r->cx, r->run, .start = INFINITY, .end = -INFINITY};
     rec->is_untimed = is_untimed(model);
-    rec->signals = EPI_NEW(r->cx, epi_recorded, model->signals.count + model->hidden_signals);
+    rec->signals = EPI_NEW(r->cx, epi_recorded, epi_all_signals(model));
     const char **headings = epi_csv_headings(r->cx, model);
     epi_sink *sink = NULL;
     for (int i = 0; i < model->signals.count; i++) {
@@ -101,7 +101,7 @@ static void follow_curve(const epi_recording *rec, const epi_recorded *s, epi_tr
         const epi_time t = to - (to - from) / steps * (steps - i);
         const double time = epi_shown_seconds(t, rec->run->resolution);
         const double value = epi_smooth_at(&s->smooth, t, rec->run->resolution).d[0];
-        epi_trace_add(&track->trace, (epi_sample){time, {time, value}});
+        epi_trace_add(&track->trace, (epi_sample){time, {time, value}, time});
     }
 }
 
@@ -116,18 +116,20 @@ static void sample(epi_recording *rec, int signal, epi_track *track, epi_tag tag
     if (is_timed) follow_curve(rec, s, track, tag.time);
     track->holds |= is_quantized || !s->sink || rec->is_untimed;
     const double time = note(rec, track, tag, number, text);
+    epi_trace_withdraw(&track->trace, time);
     if (track->histogram)
         epi_histogram_add(track->histogram, number);
     else if (kind == EPI_PLOT_XY)
         epi_trace_add(&track->trace, (epi_sample){count, {abscissa(rec, signal), number}, time});
     else if (kind == EPI_PLOT_SEQUENCE)
-        epi_trace_add(&track->trace,
-                      (epi_sample){count, {s->sink->first + count * s->sink->stride, number}});
+        epi_trace_add(
+            &track->trace,
+            (epi_sample){count, {s->sink->first + count * s->sink->stride, number}, time});
     else if (is_timed && rec->is_untimed)
-        epi_trace_add(&track->trace, (epi_sample){count, {count, number}});
+        epi_trace_add(&track->trace, (epi_sample){count, {count, number}, time});
     else if (is_timed)
         (track->holds ? epi_trace_extend : epi_trace_add)(&track->trace,
-                                                          (epi_sample){time, {time, number}});
+                                                          (epi_sample){time, {time, number}, time});
 }
 
 static void keep_array(epi_recording *rec, epi_recorded *s, epi_value value) {
@@ -166,6 +168,12 @@ void epi_recording_record(epi_recorder *r, int signal, epi_tag tag, epi_value va
     }
     s->smooth.order = 0;
     if (value.kind == EPI_SMOOTH) s->smooth = *epi_smooth_of(value);
+}
+
+void epi_recording_sketch(epi_recorder *r, int signal, epi_tag tag, epi_value value) {
+    const epi_sink *sink = ((epi_recording *)r->state)->signals[signal].sink;
+    if (!sink || sink->kind == EPI_PLOT_TIME || sink->kind == EPI_PLOT_XY)
+        epi_recording_record(r, signal, tag, value);
 }
 
 static epi_recorded_machine *machine_of(epi_recording *rec, const epi_node *node) {

@@ -13,5 +13,9 @@ static void end(epi_recorder *r) {
     epi_figure_write(r->stream, r->run->model->tree->site.name, panels.items, panels.count);
 }
 
-const epi_format_def epi_svg_format = {".svg", sizeof(epi_recording), .begin = epi_recording_begin,
-                                       .record = epi_recording_record, .end = end};
+const epi_format_def epi_svg_format = {".svg",
+                                       sizeof(epi_recording),
+                                       .begin = epi_recording_begin,
+                                       .record = epi_recording_record,
+                                       .sketch = epi_recording_sketch,
+                                       .end = end};

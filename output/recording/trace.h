@@ -8,7 +8,7 @@
 typedef struct {
     double key;
     epi_point at;
-    double time; /* where x is something else */
+    double time;
 } epi_sample;
 
 typedef struct {
@@ -24,6 +24,10 @@ void epi_trace_reduce(epi_trace *trace, int slices);
 void epi_trace_add(epi_trace *trace, epi_sample sample);
 /* The same, but the inner samples of a level stretch are dropped. */
 void epi_trace_extend(epi_trace *trace, epi_sample sample);
+/* Drops the samples that lie after a time. */
+static inline void epi_trace_withdraw(epi_trace *trace, double time) {
+    while (trace->count && trace->samples[trace->count - 1].time > time) trace->count--;
+}
 
 enum { EPI_BINS = 64 };
 

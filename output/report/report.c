@@ -59,11 +59,11 @@ static void end(epi_recorder *r) {
     epi_report_write_problems(out, report);
     epi_markup(out, "<div class='columns'><main>\n");
     write_plots(out, report);
-    epi_markup(out, "</main><aside></aside></div>\n"
-                    "<section class='card' id='diagram'><h2>Diagram</h2>\n");
+    epi_markup(out, "</main><aside></aside></div>\n");
+    epi_report_write_facts(out, report);
+    epi_markup(out, "<section class='card' id='diagram'><h2>Diagram</h2>\n");
     epi_diagram_write_svg(out, tree);
     epi_markup(out, "</section>\n");
-    epi_report_write_facts(out, report);
     epi_markup(out, "<script type='application/json' id='data'>");
     epi_report_write_data(out, report);
     epi_markup(out, "</script>\n");
@@ -78,6 +78,7 @@ const epi_format_def epi_html_format = {
     .begin = epi_recording_begin,
     .record = epi_recording_record,
     .record_hidden = epi_recording_record,
+    .sketch = epi_recording_sketch,
     .mode = epi_recording_mode,
     .statistic = statistic,
     .problem = problem,

@@ -67,7 +67,7 @@ function chartOptions(plot) {
     rightGap: RIGHT_GAP,
     axes: {
       x: { axisLabelFormatter, pixelsPerLabel: 70 },
-      y: { axisLabelFormatter, pixelsPerLabel: 34, axisLabelWidth: AXIS_WIDTH - 6 },
+      y: { axisLabelFormatter, pixelsPerLabel: 26, axisLabelWidth: AXIS_WIDTH - 6 },
     },
   };
 }

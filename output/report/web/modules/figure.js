@@ -19,7 +19,7 @@ function frameOf(picture) {
 }
 
 function followTime(picture, plot, frame, tell) {
-  const line = svg("path", { stroke: "var(--cursor)" });
+  const line = svg("path", { stroke: "var(--ink)", "stroke-dasharray": 3 });
   picture.append(line);
   pointAtTime(picture, (event) => frame.valueAcross(pointIn(picture, event).x));
   moment.follow((now) => {

@@ -56,7 +56,7 @@ function drawArrow({ vx, vy, onTrack }, camera, x, y, radius) {
   return svg("g", { class: "arrow", transform: `translate(${origin}) rotate(${degrees})` }, arrow);
 }
 
-function drawBody(body, camera, fill) {
+function drawBody(body, camera, fill, showsMass) {
   const [x, y] = [camera.across(body.x), camera.down(body.y)];
   const r = body.radius ? Math.max(Math.abs(body.radius) * camera.scale, 1) : POINT_RADIUS;
   const shape = body.square
@@ -65,7 +65,7 @@ function drawBody(body, camera, fill) {
   const parts = [shape, svg("circle", { cx: x - r / 3, cy: y - r / 3, r: body.square ? 0 : r / 3.5, fill: "#fff4" })];
   if (body.pivot !== undefined)
     parts.unshift(stroke(`M${camera.across(body.pivot)} ${camera.down(0)}L${x} ${y}`, "#7b8794", 1));
-  if (body.mass !== undefined && r > 11)
+  if (showsMass && body.mass !== undefined && r > 11)
     parts.push(svg("text", { x, y: y + 4, fill: "#fff", "text-anchor": "middle" }, brief(body.mass, 3)));
   return [svg("g", {}, ...parts), drawArrow(body, camera, x, y, r)];
 }
@@ -84,12 +84,14 @@ export function scene() {
   const paths = frames.map((things) => things.filter(isBody));
   const camera = cameraFor(frames);
   const colourOf = coloursFor(paths[0].length);
+  const massesDiffer = new Set(paths[0].map(({ mass }) => mass)).size > 1;
   const mean = (axis) => paths.reduce((sum, [body]) => sum + (body?.[axis] ?? 0), 0) / paths.length;
   const middle = { x: mean("x"), y: mean("y") };
   const picture = svg("svg", { class: "scene", viewBox: `0 0 ${SCENE_WIDTH} ${camera.height}`, "font-size": 11 });
 
+  const roams = paths[0].map(({ x }, index) => paths.some((all) => all[index].x !== x));
   const drawTrail = (body, index, time) => {
-    if (!body.leavesTrail || index >= MOST_TRAILS) return "";
+    if (!body.leavesTrail || !roams[index] || index >= MOST_TRAILS) return "";
     const past = [...paths.filter((_, i) => times[i] <= time).map((all) => all[index]), body];
     const points = past.map(({ x, y }) => `${camera.across(x)} ${camera.down(y)}`);
     return stroke(`M${points.join("L")}`, `${colourOf(index)}66`, 1.2);
@@ -97,7 +99,7 @@ export function scene() {
   const show = (now) => {
     const things = thingsOf((track) => valueNow(track, now));
     const bodies = things.filter(isBody);
-    const drawn = bodies.map((body, i) => drawBody(body, camera, colourOf(i)));
+    const drawn = bodies.map((body, i) => drawBody(body, camera, colourOf(i), massesDiffer));
     picture.replaceChildren(
       ...things.filter((thing) => "width" in thing).map((table) => drawTable(table, camera)),
       ...things.filter((thing) => thing.wall).map((wall) => drawWall(wall, camera, middle)),
