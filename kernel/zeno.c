@@ -77,7 +77,7 @@ static void report(epi_zeno *zeno, epi_actor *director, source *s) {
     for (int i = 0, count = 0; i < epi_list_count(&zeno->sources); i++) {
         source *other = source_at(zeno, i);
         if (other->times[0] != s->times[1] && other->times[1] != s->times[1]) continue;
-        if (other->approach.mark_count < 2) continue;
+        if (other->approach.events < 2) continue;
         other->approach.is_reported = true;
         if (count++ < MAX_NAMES)
             epi_text_printf(&names, "%s'%s'", count > 1 ? ", " : "",
@@ -103,7 +103,16 @@ static void guess_geometrically(approach *a, mark now, epi_time previous) {
         (double)now.gap * (double)(now.time - base.time) / (double)(base.gap - now.gap);
     const double guess = (double)(now.time - a->began) + left, spread = fabs(guess - a->guess);
     a->guess = guess;
-    if (spread > 0.05 * (double)(now.time - previous) || left > 0x1p61) return;
+    /* The last two single gaps make a second guess, so that four events can be enough. */
+    const double late = (double)(now.time - previous), early = (double)now.gap - late;
+    const bool is_confirmed = a->events == 2 && left < 20 * late &&
+                              fabs(late * late / (early - late) - left) < 0.02 * left;
+    if (is_confirmed) {
+        a->agreements = 2;
+        a->spread = INFINITY;
+    } else if (spread > 0.05 * late || left > 0x1p61) {
+        return;
+    }
     /* A limit that has been passed was not one. */
     if (!a->agreements++ || spread <= a->spread || a->limit < now.time) {
         a->spread = spread;
@@ -134,17 +143,19 @@ static void follow(epi_zeno *zeno, epi_actor *director, source *s, epi_zeno_even
         a->marks[0] = now;
         a->mark_count++;
     }
-    const bool is_geometric =
-        a->agreements >= 2 && a->agreements >= a->events / 4 && a->mark_count >= 2;
+    const bool is_geometric = a->agreements >= 2 && a->agreements >= a->events / 4;
+    a->is_unresolved = false;
     if (a->is_reported || !(is_geometric || guess_from_marks(a))) return;
 
     const double length = (double)(a->limit - a->began), set = director->run->settings.zeno_window;
     const double window = set > 0 ? set / director->run->resolution : DEFAULT_WINDOW * length;
-    if (now.gap <= FINEST_GAP || fabs((double)(a->limit - now.time)) <= window) {
+    if (a->mark_count >= 2 &&
+        (now.gap <= FINEST_GAP || fabs((double)(a->limit - now.time)) <= window)) {
         report(zeno, director, s);
     } else if (is_geometric && !event.is_scheduled && a->limit <= stop_time_of(director)) {
         /* The height of a bounce goes with the square of its length. */
-        a->is_unresolved = (double)now.gap < 30 * sqrt(event.tolerance) * length;
+        a->is_unresolved = (double)now.gap < 30 * sqrt(event.tolerance) * length ||
+                           epi_seconds(director, now.gap) < 10 * event.blind_time;
         if (!zeno->is_due || a->limit < zeno->due) zeno->due = a->limit;
         zeno->is_due = true;
     }

@@ -23,6 +23,7 @@ typedef struct {
     epi_time time;
     bool is_scheduled; /* the time was asked for, and not found by watching a guard */
     double tolerance;  /* how small a guard's movement the solver may fail to see */
+    double blind_time; /* and how short an excursion, in seconds */
 } epi_zeno_event;
 
 /* Notes an event; repeats at one time count once. It warns of a Zeno point, stops the run there if

@@ -16,6 +16,8 @@ typedef struct {
 #define DEFAULT_TOLERANCE 1e-8
 /* After an event nothing is known of how smooth the input is, so the first step is short. */
 #define FIRST_STEP_PER_DELAY (1.0 / 1024)
+/* In a loop, a jump comes back as a kink in ever higher derivatives, which has no event. */
+#define LONGEST_STEP_PER_DELAY (1.0 / 16)
 
 static const epi_port_def ports[] = {
     [INPUT] = {"input", EPI_IN},
@@ -124,7 +126,7 @@ static double suggest(epi_actor *a) {
     if (!epi_is_accurate(a) || !delay_of(a)) return INFINITY;
     const double ticks = epi_history_spacing(&s->samples, rtol > 0 ? rtol : DEFAULT_TOLERANCE);
     const double shortest = fmax(delay * FIRST_STEP_PER_DELAY, a->run->resolution);
-    return fmin(delay, ticks > 0 ? ticks * a->run->resolution : shortest);
+    return fmin(delay * LONGEST_STEP_PER_DELAY, ticks > 0 ? ticks * a->run->resolution : shortest);
 }
 
 static void start(epi_actor *a, void *state) {

@@ -22,8 +22,10 @@ void epi_note_event(epi_actor *root, epi_actor *actor, epi_time t) {
     epi_continuous *s = root->state;
     /* A modal model speaks for its controller. */
     if (!actor->inside && epi_domain_of(actor) == EPI_DOMAIN_MODAL) actor = actor->parent;
+    /* After an event a compatible solver steps over whatever is shorter than its first step. */
+    const double blind = s->step.locates ? 0 : epi_param_real(root, EPI_INITIAL_STEP);
     epi_zeno_note(&s->zeno, root,
-                  (epi_zeno_event){actor, t, t == s->scheduled, tolerance_of(root)});
+                  (epi_zeno_event){actor, t, t == s->scheduled, tolerance_of(root), blind});
 }
 
 void epi_note_request(epi_actor *self, epi_actor *child, epi_time t) {

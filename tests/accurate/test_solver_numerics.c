@@ -179,7 +179,8 @@ TEST(a_clone_goes_on_bit_for_bit) {
 TEST(steps_are_the_same_whether_or_not_anyone_watches_them) {
 #define SAMPLED                                                                                    \
     STATE("x", "1.0", "sin(9*time) - x")                                                           \
-    USE("dx", "x") ACTOR("S", "PeriodicSampler", "samplePeriod='7.0'") LINK("x.state", "S.input")  \
+    USE("dx", "x")                                                                                 \
+    ACTOR("S", "PeriodicSampler", "samplePeriod='7.0'") LINK("x.state", "S.input")                 \
         SINK("X", "S.output")
     FOR_EACH_OF(solver, "dopri5", "rk8pd", "bdf", "rk4") {
         const outcome alone = solve(MODEL(30, SAMPLED), solver);
@@ -187,5 +188,17 @@ TEST(steps_are_the_same_whether_or_not_anyone_watches_them) {
         CHECK_NEAR(final_value(alone, X), final_value(watched, X), 0);
         CU_ASSERT(alone.counters.steps == watched.counters.steps);
         CU_ASSERT(alone.counters.iterations < watched.counters.iterations);
+    }
+}
+
+/* x' = -x(t - 1) with a history of ones is a polynomial in each second, and -1/6 at 3. */
+TEST(a_delay_in_a_loop_keeps_its_accuracy) {
+    FOR_EACH_SOLVER(solver) {
+        const outcome o = solve(
+            MODEL(3,
+                  STATE("x", "1.0", "-y") ACTOR("D", "ContinuousTimeDelay", "initialOutput='1.0'")
+                      LINK("x.state", "D.input") LINK("D.output", "dx.y") SINK("X", "x.state")),
+            solver);
+        CHECK_NEAR(final_value(o, X), -1.0 / 6, 1e-6);
     }
 }

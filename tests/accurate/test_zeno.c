@@ -122,3 +122,16 @@ TEST(a_sliding_mode_that_stalls_a_compatible_solver_is_reported) {
         CU_ASSERT(o.counters.steps < 50000);
     }
 }
+
+TEST(four_bounces_are_enough_for_a_solver_that_misses_the_rest) {
+    const outcome o =
+        solve_with(MODEL(5, BALL("", "0.4")), "ExplicitRK23Solver", (epi_settings){0});
+    CHECK_NEAR(zeno_limit(o), impact_time(0.4, 100), 1e-3);
+}
+
+TEST(events_that_quicken_without_a_limit_are_not_reported) {
+    FOR_EACH_OF(model, MODEL(10, GUARD("sin(time^3)")), MODEL(7, GUARD("sin(exp(time))")),
+                MODEL(9, GUARD("sin(30*atan(time - 4))"))) {
+        solve(model, "dopri5");
+    }
+}
