@@ -1,7 +1,7 @@
 /* Fitting, quantizing and predicting one state. */
 #include "actors/qss/quantizer.h"
 
-#include "actors/qss/roots.h"
+#include "kernel/quantized/roots.h"
 
 static double horner(const epi_polynomial *p, double h) {
     return p->c[0] + h * (p->c[1] + h * (p->c[2] + h * p->c[3]));

@@ -1,5 +1,5 @@
 /* Predicts, from the derivatives of a smooth signal, when it will cross zero. */
-#include "actors/qss/roots.h"
+#include "kernel/quantized/roots.h"
 #include "kernel/director.h"
 
 enum { INPUT, OUTPUT };

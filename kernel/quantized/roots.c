@@ -1,5 +1,5 @@
 /* Least positive roots of polynomials up to the third degree. */
-#include "actors/qss/roots.h"
+#include "kernel/quantized/roots.h"
 
 #include <math.h>
 #include <stdbool.h>

@@ -1,6 +1,6 @@
 /* Least positive roots, computed as Ptolemy II does: the iterates show in event times. */
-#ifndef EPI_ACTORS_QSS_ROOTS_H
-#define EPI_ACTORS_QSS_ROOTS_H
+#ifndef EPI_KERNEL_QUANTIZED_ROOTS_H
+#define EPI_KERNEL_QUANTIZED_ROOTS_H
 
 /* p[0] + p[1] s + p[2] s² + p[3] s³. A cubic's root is refined until |p| is within `residual` or
  * its bracket within `relative_width`. Infinite if there is none. */

@@ -1,0 +1,106 @@
+/* Predicting the first tick at which a guard is on another side of zero.
+ *
+ * Every prediction falls a little short, and is made again from there. So the tick that is found
+ * depends on the guard's values alone, and not on when it was predicted. */
+#include "kernel/quantized/internal.h"
+#include "kernel/quantized/roots.h"
+
+/* More than the relative error of a root. */
+#define SHORTFALL 1e-6
+/* How far a guard may depart from its series, as a part of its distance from zero. */
+#define DEPARTURE 0.05
+
+static epi_series evaluate(const epi_qss *s, const epi_cone *cone, epi_time t) {
+    epi_cone_set_time(s, t, 1);
+    for (int i = 0; i < cone->state_count; i++)
+        s->slots[s->scratch + i] = epi_qss_state_at(s->memory, cone->states[i], t, s->resolution);
+    return *epi_cone_run(s, cone, EPI_SERIES_ORDER);
+}
+
+static unsigned side_at(const epi_qss *s, const epi_cone *cone, epi_time t) {
+    return epi_side_of(evaluate(s, cone, t).c[0]);
+}
+
+/* In seconds. */
+static double time_to_zero(const double *p) {
+    if (p[0] == 0) return p[1] != 0 || p[2] != 0 || p[3] != 0 ? 0 : INFINITY;
+    if (!isfinite(p[0] + p[1] + p[2] + p[3])) return INFINITY;
+    return epi_least_positive_root(p, 1e-13 * fabs(p[0]), 1e-10);
+}
+
+static epi_time short_of(const epi_qss *s, const epi_lookout *lookout, double seconds) {
+    return epi_qss_after(s, seconds * s->ticks_per_second * (1 - SHORTFALL) - 0.25,
+                         lookout->patience);
+}
+
+static epi_time bisect(const epi_qss *s, const epi_cone *cone, unsigned side, epi_time changed) {
+    epi_time clear = s->now;
+    while (changed - clear > 1) {
+        const epi_time middle = clear + (changed - clear) / 2;
+        *(side_at(s, cone, middle) == side ? &clear : &changed) = middle;
+    }
+    return clear > s->now ? clear : changed;
+}
+
+/* A guard that is no cubic is followed as far as it keeps to its series, and looked at wherever
+ * that turns, so that no brief crossing is passed over. */
+static epi_time look_ahead(const epi_qss *s, const epi_cone *cone, epi_lookout *lookout,
+                           epi_series g) {
+    const double least_reach = epi_qss_first_reach(s) / 16;
+    const double turn = time_to_zero((const double[]){g.c[1], 2 * g.c[2], 3 * g.c[3], 0});
+    double reach = fmax(least_reach, fmin(2 * lookout->reach, s->problem->longest));
+    double h = fmin(time_to_zero(g.c), turn > reach / 1024 ? fmin(turn, reach) : reach);
+    for (;; reach = h /= 2) {
+        const epi_time t = short_of(s, lookout, h);
+        if (t == EPI_NEVER) return t;
+        epi_series expected = g;
+        epi_shift(expected.c, EPI_SERIES_ORDER, epi_qss_since(s, s->now, t));
+        const double found = evaluate(s, cone, t).c[0];
+        const bool departs = fabs(found - expected.c[0]) >
+                             DEPARTURE * fmax(fabs(g.c[0]), fabs(expected.c[0]));
+        if (departs && h > least_reach) continue;
+        lookout->reach = reach;
+        return epi_side_of(found) == lookout->side ? t : bisect(s, cone, epi_side_of(g.c[0]), t);
+    }
+}
+
+void epi_qss_set_switch(epi_qss *s, int guard) {
+    const epi_sentry *sentry = &s->sentries[guard];
+    evaluate(s, &sentry->cone, s->now);
+    s->slots[sentry->of_switch->held].c[0] = s->slots[sentry->live].c[0];
+}
+
+/* Returns whether the switch matters now. */
+static bool update_switch(epi_qss *s, const epi_sentry *sentry) {
+    if (s->slots[sentry->needed].c[0] == 0) return false;
+    if (epi_qss_hold(s, sentry->of_switch->held, s->slots[sentry->live].c[0]))
+        epi_qss_tell(s, (epi_qss_news){EPI_QSS_SWITCHED, sentry->of_switch->origin});
+    return true;
+}
+
+void epi_qss_examine(epi_qss *s, int guard) {
+    const epi_sentry *sentry = &s->sentries[guard];
+    const epi_switch *of_switch = sentry->of_switch;
+    epi_lookout *lookout = &s->lookouts[guard];
+    const epi_series g = evaluate(s, &sentry->cone, s->now);
+    const bool is_cubic = epi_cone_degree(s, &sentry->cone, -1) <= EPI_SERIES_ORDER;
+    const unsigned side = epi_side_of(g.c[0]);
+    if (!of_switch && lookout->side && side != lookout->side)
+        epi_qss_tell(s, (epi_qss_news){EPI_QSS_CROSSED, guard - s->smooth.switches.count,
+                                       (unsigned)lookout->side, side});
+    const bool is_stuck = lookout->side && lookout->due == s->now && g.c[0] == lookout->value;
+    lookout->patience = is_stuck && lookout->patience < EPI_NEVER / 4 ? 2 * lookout->patience : 1;
+    lookout->side = side;
+    lookout->value = g.c[0];
+
+    if (of_switch && !update_switch(s, sentry))
+        lookout->due = EPI_NEVER;
+    else if (is_cubic)
+        lookout->due = short_of(s, lookout, time_to_zero(g.c));
+    else
+        lookout->due = look_ahead(s, &sentry->cone, lookout, g);
+    epi_agenda_set(&s->agenda, s->count + guard, lookout->due);
+    if (of_switch && lookout->due == s->now + 1 &&
+        !(side_at(s, &sentry->cone, lookout->due) & epi_switch_sides(of_switch->op, side)))
+        epi_qss_tell(s, (epi_qss_news){EPI_QSS_IMPENDING, of_switch->origin});
+}

@@ -1,0 +1,99 @@
+/* Quantized-state integration of the equations on a tape.
+ *
+ * Each state x is a polynomial in time, of the method's order. Rates read not x but q, a polynomial
+ * of one degree less, which is renewed when x has drifted from it by a quantum. Guards read x. An
+ * event touches only the rates and the guards that depend on it. */
+#ifndef EPI_KERNEL_QUANTIZED_H
+#define EPI_KERNEL_QUANTIZED_H
+
+#include "kernel/actor.h"
+#include "kernel/tape/series.h"
+#include "kernel/tape/switches.h"
+
+typedef struct {
+    const char *name;
+    int order;
+    bool implicit; /* LIQSS */
+} epi_qss_method;
+
+enum { EPI_QSS1, EPI_QSS2, EPI_QSS3, EPI_LIQSS1, EPI_LIQSS2, EPI_LIQSS3, EPI_QSS_METHODS };
+extern const epi_qss_method epi_qss_methods[EPI_QSS_METHODS];
+/* NULL if there is none, or if `name` is NULL. */
+const epi_qss_method *epi_qss_method_named(const char *name);
+
+/* The run state of a system. It starts zeroed. A system made from other terms for the same states
+ * can take it over, once `lookouts` has been cleared. */
+typedef struct {
+    epi_list tracks;   /* by state */
+    epi_list lookouts; /* by guard */
+    epi_time now;
+} epi_qss_memory;
+enum { EPI_QSS_MEMORY_LISTS = 2 };
+
+typedef struct {
+    epi_term state, rate;
+    double absolute, relative; /* quanta */
+    bool is_followed;          /* there is news whenever its polynomial changes */
+    const epi_actor *actor;
+} epi_qss_equation;
+
+/* A guard: on which side of `level` is `input`? */
+typedef struct {
+    epi_term input, level; /* a level of 0 is no term, and stands for zero */
+} epi_qss_guard;
+
+typedef struct {
+    epi_actor *director;
+    const epi_qss_method *method;
+    epi_tape *tape;
+    const double *registers; /* of the tape, where held values are read */
+    EPI_VECTOR(epi_qss_equation) equations;
+    EPI_VECTOR(epi_qss_guard) guards;
+    epi_ints others; /* further terms whose discontinuities are news */
+    double longest;  /* the most seconds for which a truncated series is trusted */
+} epi_qss_problem;
+
+typedef struct {
+    enum {
+        EPI_QSS_MOVED,     /* a state that is followed */
+        EPI_QSS_CROSSED,   /* a guard */
+        EPI_QSS_SWITCHED,  /* a term of the tape: a comparison, a floor, or a kink */
+        EPI_QSS_IMPENDING, /* such a term switches at the next tick */
+    } what;
+    int which;
+    unsigned from, to; /* the sides of a guard */
+} epi_qss_news;
+typedef EPI_VECTOR(epi_qss_news) epi_qss_bulletin;
+
+/* A cache, in the arena that is current when it is made. The problem must outlive it. */
+typedef struct epi_qss epi_qss;
+epi_qss *epi_qss_new(const epi_qss_problem *problem);
+
+/* Starts from what is in `memory` and in the registers. Empty memory is filled with states of zero
+ * at memory->now. Call epi_qss_settle next, after any changes. */
+void epi_qss_attach(epi_qss *system, epi_qss_memory *memory);
+/* Lists move between iterations, so call this in each before anything else. */
+void epi_qss_resume(epi_qss *system, epi_qss_memory *memory);
+/* Moves all of the memory on in time, as if none had passed. It must then be attached anew. */
+void epi_qss_memory_skip(epi_qss_memory *memory, epi_time to);
+
+/* Changes at the present time. Each does nothing if the value is the one in force. */
+void epi_qss_set_state(epi_qss *system, int state, double x);
+void epi_qss_reload(epi_qss *system, epi_term held);
+/* Works out what follows from the changes. The news lasts until the next call of this or of
+ * epi_qss_advance. */
+const epi_qss_bulletin *epi_qss_settle(epi_qss *system);
+
+/* Moves memory->now to `limit`, or only to the first tick that has news or uses up the budget,
+ * which is reduced by the number of states that are renewed. */
+const epi_qss_bulletin *epi_qss_advance(epi_qss *system, epi_time limit, int64_t *budget);
+/* The time of the next event, or EPI_NEVER. */
+epi_time epi_qss_next(const epi_qss *system);
+
+/* A state's polynomial about a time between its latest change and the next event. */
+epi_series epi_qss_state_at(const epi_qss_memory *memory, int state, epi_time t, double resolution);
+unsigned epi_qss_side(const epi_qss *system, int guard);
+/* How many states have a slope. */
+int epi_qss_moving(const epi_qss *system);
+
+#endif
