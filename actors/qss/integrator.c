@@ -1,6 +1,7 @@
 /* The quantized-state integrator: when it speaks and listens. quantizer.c has its arithmetic. */
 #include "actors/qss/quantizer.h"
-#include "kernel/actor.h"
+#include "kernel/director.h"
+#include "kernel/quantized/quantized.h"
 
 enum { U, IMPULSE, Q };
 enum { X_INIT, SOLVER, ABSOLUTE_QUANTUM, RELATIVE_QUANTUM, PROPAGATE, EXACT_INPUTS };
@@ -42,24 +43,54 @@ static epi_value setting(const epi_actor *a, int param, const char *name) {
     return blank ? a->run->params[shared->slot] : own;
 }
 
+static bool is_compatible(const char *name) {
+    return strncmp(name, "QSS", 3) == 0 && name[3] >= '1' && name[3] <= '3';
+}
+
+/* Whether the solver that the user has chosen can only be meant for QSS integrators. */
+static bool is_forced(const epi_model *model) {
+    if (!model->solver || is_compatible(model->solver)) return model->solver;
+    for (int i = 0; i < model->units.count; i++) {
+        const epi_directing *directing = model->units.items[i]->def->directing;
+        if (directing && directing->domain == EPI_DOMAIN_CONTINUOUS) return false;
+    }
+    return true;
+}
+
 static int order_of_solver(const epi_actor *a) {
-    const char *name = epi_trim(a->cx, epi_chars(a->cx, setting(a, SOLVER, "QSSSolver")));
-    if (strncmp(name, "QSS", 3) != 0 || name[3] < '1' || name[3] > '3')
-        epi_raise_at(a->cx, EPI_FAULT_MODEL, a->site,
-                     "there is no solver '%s'; use QSS1, QSS2 or QSS3", name);
+    const bool forced = is_forced(a->run->model);
+    const char *name = forced ? a->run->model->solver
+                              : epi_trim(a->cx, epi_chars(a->cx, setting(a, SOLVER, "QSSSolver")));
+    if (!is_compatible(name))
+        epi_raise_at(a->cx, forced ? EPI_FAULT_USAGE : EPI_FAULT_MODEL, a->site,
+                     "there is no solver '%s' for a QSS model; Ptolemy II's are QSS1, QSS2 and "
+                     "QSS3, and the director can also take an exact one: qss1, qss2, qss3, liqss1, "
+                     "liqss2 or liqss3",
+                     name);
     return name[3] - '0';
 }
 
-static void setup(epi_actor *a, void *data) { order_of_solver(a); }
+static double quantum(const epi_actor *a, double forced, int param) {
+    return forced > 0 ? forced : epi_real(a->cx, setting(a, param, params[param].name));
+}
+
+/* Under an exact method the director integrates, and never fires this actor. */
+static bool is_replaced(const epi_actor *a) { return epi_qss_method_of(a->parent); }
+
+static void setup(epi_actor *a, void *data) {
+    setting(a, SOLVER, "QSSSolver");
+    if (!is_replaced(a)) order_of_solver(a);
+}
 
 static void start(epi_actor *a, void *data) {
     state *s = data;
     const epi_time now = epi_now(a);
+    if (is_replaced(a)) return;
     if (a->clock->stop <= 0) epi_fail(a, "the director's stopTime must be positive");
     *s = (state){.fired_at = now, .requested = EPI_NEVER};
     s->z.order = order_of_solver(a);
-    s->z.absolute_quantum = epi_real(a->cx, setting(a, ABSOLUTE_QUANTUM, "absoluteQuantum"));
-    s->z.relative_quantum = epi_real(a->cx, setting(a, RELATIVE_QUANTUM, "relativeQuantum"));
+    s->z.absolute_quantum = quantum(a, a->run->settings.atol, ABSOLUTE_QUANTUM);
+    s->z.relative_quantum = quantum(a, a->run->settings.rtol, RELATIVE_QUANTUM);
     s->z.resolution = a->run->resolution;
     s->z.exact_inputs = epi_param_bool(a, EXACT_INPUTS);
     s->z.u.anchor = now;
@@ -119,6 +150,7 @@ static void fire(epi_actor *a, void *data) {
     if ((advanced && catch_up(a, s)) || !s->has_fired) {
         epi_quantizer_quantize(&s->z, epi_now(a));
         due = s->has_fired = true;
+        a->run->counters.steps++;
     }
     if (take_impulse(a, s)) {
         epi_quantizer_quantize(&s->z, epi_now(a));
@@ -150,17 +182,31 @@ static bool accept_input(epi_actor *a, state *s) {
     return true;
 }
 
+static void withdraw_request(epi_actor *a, state *s) {
+    if (s->requested != EPI_NEVER && s->requested > epi_now(a)) epi_withdraw(a, s->requested);
+    s->requested = EPI_NEVER;
+}
+
+static void request_next_event(epi_actor *a, state *s) {
+    const epi_time t = next_event(a, s);
+    if (t > epi_now(a) && t != EPI_NEVER) epi_request(a, s->requested = t);
+}
+
 static void commit(epi_actor *a, void *data) {
     state *s = data;
     const bool accepted = accept_input(a, s);
-    if (s->requested != EPI_NEVER && s->requested > epi_now(a)) epi_withdraw(a, s->requested);
-    s->requested = EPI_NEVER;
-    if (accepted && echoes(a, s)) {
+    withdraw_request(a, s);
+    if (accepted && echoes(a, s))
         epi_request(a, epi_now(a));
-        return;
-    }
-    const epi_time t = next_event(a, s);
-    if (t > epi_now(a) && t != EPI_NEVER) epi_request(a, s->requested = t);
+    else
+        request_next_event(a, s);
+}
+
+static void stop_moved(epi_actor *a, void *data, epi_time old) {
+    state *s = data;
+    if (!s->has_fired || (s->requested < old && s->requested <= a->clock->stop)) return;
+    withdraw_request(a, s);
+    request_next_event(a, s);
 }
 
 const epi_class epi_qss_integrator_class = {
@@ -176,4 +222,5 @@ const epi_class epi_qss_integrator_class = {
     .start = start,
     .fire = fire,
     .commit = commit,
+    .stop_moved = stop_moved,
 };

@@ -56,6 +56,9 @@ typedef struct epi_stepper {
      * that breakpoints set. */
     double (*next_size)(epi_actor *self, double taken);
     const void *method;
+    /* Optional: at the start of each iteration, once the engine has loaded what the children that
+     * are awake have changed. */
+    void (*take_changes)(epi_actor *self);
 } epi_stepper;
 
 typedef enum { EPI_TOP_LEVEL, EPI_NESTED, EPI_EMBEDDED } epi_placement;
@@ -133,12 +136,17 @@ double epi_refined_size(epi_actor *self, double proposed);
 extern const epi_stepper epi_dopri5_stepper, epi_rk8pd_stepper, epi_bdf_stepper, epi_euler_stepper,
     epi_rk4_stepper;
 
+/* quantized/stepper.c: in the order of epi_qss_methods */
+
+extern const epi_stepper epi_quantized_steppers[];
+
 /* grid.c */
 
 /* The first of the times origin + k spacing, in ticks, that is after t. */
 epi_time epi_grid_after(const epi_actor *self, epi_time origin, double spacing, epi_time t);
-/* Records the grid before `end`. `visit` puts the engine at a time within the step. */
-void epi_record_grid(epi_actor *self, epi_time end, void (*visit)(void *user, epi_time t),
+/* Records the grid before `end`. `visit` puts the engine at a time within the step, or returns
+ * false if the step has ended by then. */
+void epi_record_grid(epi_actor *self, epi_time end, bool (*visit)(void *user, epi_time t),
                      void *user);
 /* Takes a step with a compatible solver, and records the grid within it. */
 void epi_step_on_grid(epi_actor *self, const epi_stepper *stepper);

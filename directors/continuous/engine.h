@@ -38,7 +38,23 @@ typedef struct {
 } epi_step_limit;
 typedef EPI_VECTOR(epi_step_limit) epi_step_limits;
 
-typedef struct epi_engine {
+typedef struct epi_engine epi_engine;
+
+/* The second way to keep registers current, for a stepper that knows what each change reaches. A
+ * register is computed when it is read, and only the watches and alarms that the stepper suspects
+ * are looked at. The `previous` of the others is on the right side of the level, but no more. */
+typedef struct {
+    /* A state at the director's time, or at the start of the step in progress. */
+    double (*state)(const epi_engine *e, int i, bool at_start);
+    int moving;          /* how many states have a slope */
+    epi_bitset suspects; /* watches, and then alarms */
+    epi_ints *alarms;    /* by rank */
+    struct epi_recipe *recipes;
+    int *stack;
+    uint64_t epoch;
+} epi_lazy;
+
+struct epi_engine {
     epi_actor *self;
     epi_continuous *state;
     const epi_continuous_plan *plan;
@@ -70,8 +86,9 @@ typedef struct epi_engine {
     epi_bitset awake_to_commit; /* by commit position */
     int awake_count, awake_shapers;
     bool has_signals; /* some cells are known */
+    epi_lazy *lazy;   /* NULL after each lowering */
     void *workspace;  /* the stepper's, in the arena; NULL after each lowering */
-} epi_engine;
+};
 
 /* The engine of a root, made if need be. */
 epi_engine *epi_engine_of(epi_actor *self);
@@ -107,6 +124,28 @@ static inline void epi_engine_wake_due(epi_engine *e) {
         epi_engine_wake_requesters(e);
 }
 void epi_engine_wake_all(epi_engine *e);
+
+/* Whether the input of a watch has come onto or across its level. */
+static inline bool epi_has_reached(double previous, double input, double level) {
+    return (previous - level) * (input - level) <= 0 && input != previous;
+}
+
+/* engine_lazy.c */
+
+void epi_engine_be_lazy(epi_engine *e, double (*state)(const epi_engine *e, int i, bool at_start));
+double epi_lazy_read(const epi_engine *e, int place);
+/* Brings a state's `trial` and `committed` up to date. */
+void epi_lazy_fetch(const epi_engine *e, int state);
+/* Notes on which side of its level a watch stands, as if its actor had just seen it there. */
+void epi_lazy_place_watch(epi_engine *e, int watch, unsigned side);
+void epi_lazy_suspect_child(epi_engine *e, int rank);
+void epi_lazy_wake_alarmed(epi_engine *e, epi_extent extent);
+void epi_lazy_commit(epi_engine *e);
+
+/* A register, after epi_engine_compute. */
+static inline double epi_engine_read(const epi_engine *e, int place) {
+    return e->lazy ? epi_lazy_read(e, place) : e->registers[place];
+}
 
 /* What the tape says that one of the director's own receivers holds. */
 epi_value epi_engine_predicted(const epi_engine *e, const epi_channel *c);

@@ -142,6 +142,7 @@ void epi_engine_lower(epi_engine *e) {
     e->assignments = -1;
     e->stale = false;
     e->has_signals = true;
+    e->lazy = NULL;
     e->workspace = NULL;
     epi_engine_moved(e);
     self->cx->site = self->site;

@@ -5,6 +5,11 @@ void epi_engine_compute(epi_engine *e, epi_extent extent) {
     if (e->computed == extent || e->computed == EPI_EVALUATE_ALL) return;
     if (e->time_register >= 0)
         e->registers[e->time_register] = epi_seconds(e->self, e->self->inside->now.time);
+    if (e->lazy) {
+        e->lazy->epoch++;
+        e->computed = EPI_EVALUATE_ALL;
+        return;
+    }
     epi_program_run(e->programs[extent], e->registers);
     e->computed = extent;
     e->self->run->counters.tape_evaluations++;
@@ -19,7 +24,7 @@ static int place_of(const epi_engine *e, const epi_channel *c) {
 epi_value epi_engine_predicted(const epi_engine *e, const epi_channel *c) {
     const epi_kind kind = e->lowering->waves[c->index - e->lowering->first_receiver].kind;
     if (kind <= EPI_UNKNOWN) return (epi_value){.kind = kind};
-    const double x = e->registers[e->wave_registers[place_of(e, c)]];
+    const double x = epi_engine_read(e, e->wave_registers[place_of(e, c)]);
     return kind == EPI_DOUBLE ? epi_double(x) : (epi_value){.kind = kind, .integer = (int64_t)x};
 }
 
@@ -150,11 +155,9 @@ bool epi_engine_is_alarmed(const epi_engine *e, epi_extent extent) {
 static void wake_alarmed(epi_engine *e, epi_extent extent) {
     const double *r = e->registers;
     const epi_watches *w = &e->watches;
-    for (int i = 0; i < w->count; i++) {
-        const double input = r[w->input[i]], level = r[w->level[i]];
-        if ((w->previous[i] - level) * (input - level) <= 0 && input != w->previous[i])
+    for (int i = 0; i < w->count; i++)
+        if (epi_has_reached(w->previous[i], r[w->input[i]], r[w->level[i]]))
             epi_engine_wake(e, w->rank[i]);
-    }
     const int count = extent == EPI_EVALUATE_ALL ? e->alarms.count : e->alarms.shaping;
     for (int i = 0; i < count; i++)
         if (r[e->alarms.condition[i]] != 0) epi_engine_wake(e, e->alarms.rank[i]);
@@ -169,7 +172,9 @@ void epi_engine_evaluate(epi_engine *e, epi_extent extent, epi_feeding feeding) 
         if (e->stale) epi_engine_wake_all(e);
     }
     epi_engine_compute(e, e->awake_shapers ? EPI_EVALUATE_ALL : extent);
-    if ((e->watches.count || e->alarms.count) && epi_engine_is_alarmed(e, extent))
+    if (e->lazy)
+        epi_lazy_wake_alarmed(e, extent);
+    else if ((e->watches.count || e->alarms.count) && epi_engine_is_alarmed(e, extent))
         wake_alarmed(e, extent);
     epi_engine_wake_due(e);
     if (extent == EPI_EVALUATE_ALL ? !e->awake_count && !boundary->count : !e->awake_shapers)
@@ -189,9 +194,13 @@ void epi_engine_commit(epi_engine *e) {
     epi_continuous *s = e->state;
     s->has_committed = true;
     s->step.stage = 0;
-    for (int i = 0; i < e->count; i++) e->committed[i] = e->trial[i];
     const epi_watches *w = &e->watches;
-    for (int i = 0; i < w->count; i++) w->previous[i] = e->registers[w->input[i]];
+    if (e->lazy) {
+        epi_lazy_commit(e);
+    } else {
+        for (int i = 0; i < e->count; i++) e->committed[i] = e->trial[i];
+        for (int i = 0; i < w->count; i++) w->previous[i] = e->registers[w->input[i]];
+    }
     if (!e->awake_count) return;
 
     const epi_mark *marks = epi_marks(e->self, &s->marks);

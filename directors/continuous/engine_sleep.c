@@ -5,7 +5,7 @@
 enum { FREE_LOWERINGS = 16, ITERATIONS_PER_LOWERING = 64 };
 
 static double value_of(const epi_engine *e, epi_term term) {
-    return e->registers[epi_tape_register(e->lowering->tape, term)];
+    return epi_engine_read(e, epi_tape_register(e->lowering->tape, term));
 }
 
 /* Waking */
@@ -16,6 +16,7 @@ static void return_variables(epi_engine *e, const epi_lowered_child *child) {
         const epi_lowered_variable *v = &e->lowering->variables.items[i];
         e->tolerances[i] = INFINITY;
         if (value_of(e, v->active) == 0) continue;
+        if (e->lazy) epi_lazy_fetch(e, i);
         *v->variable = (epi_variable){e->committed[i], e->trial[i], .next_stage = step->stage};
     }
 }
@@ -138,14 +139,15 @@ static void put_to_sleep(epi_engine *e, epi_actor *actor) {
         e->tolerances[i] =
             epi_param_real(e->lowering->variables.items[i].actor->parent, EPI_ERROR_TOLERANCE);
     for (int i = 0, w = e->watches.first[rank]; i < child->watchers.count; i++, w++)
-        if (!isnan(e->registers[e->watches.input[w]]))
+        if (!isnan(epi_engine_read(e, e->watches.input[w])))
             e->watches.previous[w] = child->watchers.items[i].watch->previous;
+    if (e->lazy) epi_lazy_suspect_child(e, rank);
 }
 
 void epi_engine_begin(epi_engine *e) {
     e->iterations++;
     e->state->step.stage = 0;
-    if (e->awake_count || e->assignments != e->self->run->assignments) {
+    if (e->awake_count || e->assignments != e->self->run->assignments || e->lazy) {
         epi_engine_forget(e);
         load_awake(e);
         if (e->stale) {
@@ -153,6 +155,7 @@ void epi_engine_begin(epi_engine *e) {
             epi_engine_lower(e);
             load_awake(e);
         }
+        if (e->plan->stepper->take_changes) e->plan->stepper->take_changes(e->self);
         epi_engine_compute(e, EPI_EVALUATE_ALL);
         /* Every actor sees its first iteration. */
         const bool is_first = !e->state->has_committed;

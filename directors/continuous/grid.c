@@ -63,32 +63,35 @@ static void record(epi_actor *self, epi_time t, const epi_value *values) {
     if (!self->parent) epi_forecast_release(self->run, t);
 }
 
-/* Records what `sample` gives for each point inside the step. */
+/* Records what `sample` gives for each point inside the step, until that is NULL. */
 static void for_each_point(epi_actor *self, epi_time end,
                            const epi_value *(*sample)(epi_actor *self, void *user, epi_time t),
                            void *user) {
     const epi_continuous *s = self->state;
     const epi_time last = global_time(self, end);
-    for (epi_time t = global_time(self, s->start.time); (t = next_point(self, t)) < last;)
-        record(self, t, sample(self, user, local_time(self, t)));
+    for (epi_time t = global_time(self, s->start.time); (t = next_point(self, t)) < last;) {
+        const epi_value *values = sample(self, user, local_time(self, t));
+        if (!values) return;
+        record(self, t, values);
+    }
 }
 
 /* Under an accurate solver the actors are fired at each point, as in an inner stage. */
 
 typedef struct {
-    void (*visit)(void *user, epi_time t);
+    bool (*visit)(void *user, epi_time t);
     void *user;
 } visitor;
 
 static const epi_value *fire_at(epi_actor *self, void *user, epi_time t) {
     const visitor *v = user;
-    v->visit(v->user, t);
+    if (!v->visit(v->user, t)) return NULL;
     clear_signals(self);
     epi_engine_evaluate(self->cache, EPI_EVALUATE_ALL, EPI_INPUTS_ABSENT);
     return read_signals(self);
 }
 
-void epi_record_grid(epi_actor *self, epi_time end, void (*visit)(void *user, epi_time t),
+void epi_record_grid(epi_actor *self, epi_time end, bool (*visit)(void *user, epi_time t),
                      void *user) {
     for_each_point(self, end, fire_at, &(visitor){visit, user});
 }

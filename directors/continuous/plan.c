@@ -1,9 +1,20 @@
 /* What a Continuous director works out before any run. */
 #include "directors/continuous/continuous.h"
+#include "kernel/quantized/quantized.h"
 
-static const epi_stepper *const steppers[] = {
-    &epi_rk23_stepper, &epi_rk45_stepper,  &epi_dopri5_stepper, &epi_rk8pd_stepper,
-    &epi_bdf_stepper,  &epi_euler_stepper, &epi_rk4_stepper};
+static const epi_stepper *const steppers[] = {&epi_rk23_stepper,
+                                              &epi_rk45_stepper,
+                                              &epi_dopri5_stepper,
+                                              &epi_rk8pd_stepper,
+                                              &epi_bdf_stepper,
+                                              &epi_euler_stepper,
+                                              &epi_rk4_stepper,
+                                              &epi_quantized_steppers[EPI_QSS1],
+                                              &epi_quantized_steppers[EPI_QSS2],
+                                              &epi_quantized_steppers[EPI_QSS3],
+                                              &epi_quantized_steppers[EPI_LIQSS1],
+                                              &epi_quantized_steppers[EPI_LIQSS2],
+                                              &epi_quantized_steppers[EPI_LIQSS3]};
 
 static const epi_stepper *choose_stepper(epi_elab *e, const epi_unit *root) {
     epi_ctx *cx = epi_elab_ctx(e);

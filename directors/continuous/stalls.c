@@ -88,8 +88,8 @@ void epi_note_step(epi_actor *root) {
         check_for_sliding(root);
     if (!s->zeno.is_due) return;
     const epi_engine *e = root->cache;
-    int moving = 0;
-    for (int i = 0; i < e->count; i++) moving += epi_engine_rate(e, i) != 0;
+    int moving = e->lazy ? e->lazy->moving : 0;
+    for (int i = 0; !e->lazy && i < e->count; i++) moving += epi_engine_rate(e, i) != 0;
     epi_zeno_review(&s->zeno, root, now, moving);
 }
 

@@ -27,7 +27,7 @@ __attribute__((noinline)) static void arrived_early(epi_actor *self, const epi_c
                (epi_tag){now.time, now.microstep ? now.microstep : 1});
 }
 
-static void arrived(epi_actor *self, epi_channel *channel) {
+void epi_de_arrived(epi_actor *self, epi_channel *channel) {
     epi_de_state *s = self->state;
     if (channel->reader->status.ended && channel->reader != self) {
         epi_channel_reset(channel);
@@ -46,7 +46,7 @@ __attribute__((noinline)) static void hand_outward(epi_actor *self, epi_time t, 
     if (epi_outer_time(self, t) >= epi_now(self)) epi_request_outward(self, t, microstep);
 }
 
-static epi_time request(epi_actor *self, epi_actor *child, epi_time t, int64_t microstep) {
+epi_time epi_de_request(epi_actor *self, epi_actor *child, epi_time t, int64_t microstep) {
     const epi_clock *clock = self->inside;
     if (t <= clock->now.time) {
         t = clock->now.time;
@@ -59,7 +59,7 @@ static epi_time request(epi_actor *self, epi_actor *child, epi_time t, int64_t m
     return t;
 }
 
-static void withdraw(epi_actor *self, epi_actor *child, epi_time t) {
+void epi_de_withdraw(epi_actor *self, epi_actor *child, epi_time t) {
     epi_de_state *s = self->state;
     const epi_tag tag = {t, 1}, now = self->inside->now;
     if (epi_tag_before(tag, now)) return;
@@ -69,7 +69,7 @@ static void withdraw(epi_actor *self, epi_actor *child, epi_time t) {
         epi_de_withdraw_later(self->cx, &s->queue, child->rank, tag);
 }
 
-static epi_time next_time(epi_actor *self) {
+epi_time epi_de_next_time(epi_actor *self) {
     const epi_de_queue *q = &((epi_de_state *)self->state)->queue;
     epi_time own = epi_list_count(&q->present) ? self->inside->now.time : EPI_NEVER;
     if (epi_de_has_future(q)) own = epi_de_first_tag(q).time;
@@ -78,7 +78,7 @@ static epi_time next_time(epi_actor *self) {
     return own < outer ? own : outer;
 }
 
-static epi_time upcoming(epi_actor *self) {
+epi_time epi_de_upcoming(epi_actor *self) {
     const epi_de_queue *q = &((epi_de_state *)self->state)->queue;
     return epi_de_has_future(q) ? epi_de_first_tag(q).time : self->inside->now.time;
 }
@@ -139,6 +139,8 @@ static bool serve_tag(epi_actor *self, epi_de_state *s) {
     s->serving = false;
     return child == self;
 }
+
+void epi_de_serve_tag(epi_actor *self, epi_de_state *s) { serve_tag(self, s); }
 
 static bool has_event_by(const epi_de_queue *q, epi_time limit) {
     return epi_de_has_future(q) && epi_de_first_tag(q).time <= limit;
@@ -260,16 +262,7 @@ void epi_de_commit(epi_actor *self, void *state) {
     }
 }
 
-const epi_directing epi_de_directing = {
-    .domain = EPI_DOMAIN_DE,
-    .receivers = EPI_QUEUE,
-    .has_microsteps = true,
-    .request = request,
-    .withdraw = withdraw,
-    .arrived = arrived,
-    .next_time = next_time,
-    .upcoming = upcoming,
-};
+static const epi_directing directing = EPI_DE_DIRECTING(epi_de_arrived);
 
 static const epi_param_def params[] = {EPI_DE_PARAMS};
 
@@ -280,4 +273,7 @@ const epi_class epi_de_director_class = {
            "comes, in order of time, microstep and data dependency.",
     EPI_PARAMS(params),
     EPI_DE_BEHAVIOUR,
+    .start = epi_de_start,
+    .fire = epi_de_fire,
+    .directing = &directing,
 };

@@ -1,7 +1,7 @@
 /* The discrete-event director, for directors that are DE with further parameters:
  *
  *     static const epi_param_def params[] = {EPI_DE_PARAMS, [EPI_DE_PARAM_COUNT] = {...}};
- *     const epi_class my_class = {.name = ..., EPI_PARAMS(params), EPI_DE_BEHAVIOUR};
+ *     const epi_class my_class = {.name = ..., EPI_PARAMS(params), EPI_DE_BEHAVIOUR, ...};
  */
 #ifndef EPI_DIRECTORS_DE_H
 #define EPI_DIRECTORS_DE_H
@@ -35,15 +35,28 @@ void epi_de_causality(epi_ctx *cx, const epi_unit *unit, const epi_actor *live, 
 void epi_de_start(epi_actor *self, void *state);
 bool epi_de_ready(epi_actor *self, void *state);
 void epi_de_fire(epi_actor *self, void *state);
+/* Serves the events of the first tag, of which there must be one. */
+void epi_de_serve_tag(epi_actor *self, epi_de_state *s);
 void epi_de_commit(epi_actor *self, void *state);
 void epi_de_stop_moved(epi_actor *self, void *state, epi_time old);
-extern const epi_directing epi_de_directing;
+epi_time epi_de_request(epi_actor *self, epi_actor *child, epi_time t, int64_t microstep);
+void epi_de_withdraw(epi_actor *self, epi_actor *child, epi_time t);
+void epi_de_arrived(epi_actor *self, epi_channel *channel);
+epi_time epi_de_next_time(epi_actor *self);
+epi_time epi_de_upcoming(epi_actor *self);
 
+/* All of the class but `start`, `fire` and `directing`. */
 #define EPI_DE_BEHAVIOUR                                                                           \
     .traits = EPI_EAGER, .state = EPI_SHAPE(epi_de_state, 0, 1 + EPI_DE_QUEUE_LISTS),              \
-    .prepare = epi_de_prepare, .causality = epi_de_causality, .start = epi_de_start,               \
-    .ready = epi_de_ready, .fire = epi_de_fire, .commit = epi_de_commit,                           \
-    .stop_moved = epi_de_stop_moved, .lower = epi_lower_reactive, .directing = &epi_de_directing
+    .prepare = epi_de_prepare, .causality = epi_de_causality, .ready = epi_de_ready,               \
+    .commit = epi_de_commit, .stop_moved = epi_de_stop_moved, .lower = epi_lower_reactive
+
+#define EPI_DE_DIRECTING(on_arrival)                                                               \
+    {                                                                                              \
+        .domain = EPI_DOMAIN_DE, .receivers = EPI_QUEUE, .has_microsteps = true,                   \
+        .request = epi_de_request, .withdraw = epi_de_withdraw, .arrived = (on_arrival),           \
+        .next_time = epi_de_next_time, .upcoming = epi_de_upcoming                                 \
+    }
 
 /* Between this folder's files */
 

@@ -46,9 +46,9 @@ static epi_time bisect(const epi_qss *s, const epi_cone *cone, unsigned side, ep
  * that turns, so that no brief crossing is passed over. */
 static epi_time look_ahead(const epi_qss *s, const epi_cone *cone, epi_lookout *lookout,
                            epi_series g) {
-    const double least_reach = epi_qss_first_reach(s) / 16;
+    const double longest = epi_qss_longest_reach(s), least_reach = longest / 65536;
     const double turn = time_to_zero((const double[]){g.c[1], 2 * g.c[2], 3 * g.c[3], 0});
-    double reach = fmax(least_reach, fmin(2 * lookout->reach, s->problem->longest));
+    double reach = fmax(epi_qss_first_reach(s), fmin(2 * lookout->reach, longest));
     double h = fmin(time_to_zero(g.c), turn > reach / 1024 ? fmin(turn, reach) : reach);
     for (;; reach = h /= 2) {
         const epi_time t = short_of(s, lookout, h);
@@ -56,8 +56,8 @@ static epi_time look_ahead(const epi_qss *s, const epi_cone *cone, epi_lookout *
         epi_series expected = g;
         epi_shift(expected.c, EPI_SERIES_ORDER, epi_qss_since(s, s->now, t));
         const double found = evaluate(s, cone, t).c[0];
-        const bool departs = fabs(found - expected.c[0]) >
-                             DEPARTURE * fmax(fabs(g.c[0]), fabs(expected.c[0]));
+        const bool departs =
+            fabs(found - expected.c[0]) > DEPARTURE * fmax(fabs(g.c[0]), fabs(expected.c[0]));
         if (departs && h > least_reach) continue;
         lookout->reach = reach;
         return epi_side_of(found) == lookout->side ? t : bisect(s, cone, epi_side_of(g.c[0]), t);

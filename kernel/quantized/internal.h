@@ -11,9 +11,9 @@
 typedef struct {
     double x[EPI_SERIES_ORDER + 1], q[EPI_SERIES_ORDER];
     epi_time tx, tq, due;
-    double low, high; /* the band that x - q keeps within */
-    double reach;     /* the seconds for which a truncated rate is trusted */
-    int32_t hurried;  /* events in a row that came a tick apart */
+    double low, high;  /* the band that x - q keeps within */
+    double reach;      /* the seconds for which a truncated rate is trusted */
+    int32_t hurried;   /* events in a row that came a tick apart */
     bool is_truncated; /* the rate's series goes on beyond the order */
     bool is_review;    /* the event that is due is the end of the reach */
     uint8_t fault;     /* the rate is EPI_QSS_NAN or EPI_QSS_INFINITE */
@@ -71,7 +71,8 @@ typedef struct {
 struct epi_qss {
     epi_track *tracks;
     epi_qss_node *nodes;
-    /* One for each term of the smoothed tape, of which those of its leaves are used; then scratch. */
+    /* One for each term of the smoothed tape, of which those of its leaves are used; then scratch.
+     */
     epi_series *slots;
     int scratch, time_slot;
     double resolution, ticks_per_second;
@@ -118,7 +119,14 @@ static inline epi_time epi_qss_after(const epi_qss *s, double ticks, epi_time le
 }
 
 /* What is trusted after a discontinuity. */
-static inline double epi_qss_first_reach(const epi_qss *s) { return s->problem->longest / 4096; }
+static inline double epi_qss_first_reach(const epi_qss *s) { return 1024 * s->resolution; }
+
+/* A second, or a twentieth of the time so far. */
+static inline double epi_qss_longest_reach(const epi_qss *s) {
+    if (s->problem->longest > 0) return s->problem->longest;
+    const double by_age = epi_qss_since(s, s->problem->director->inside->start, s->now) / 20;
+    return by_age > 1 ? by_age : 1;
+}
 
 static inline void epi_agenda_set(const epi_agenda *a, int item, epi_time due) {
     a->due[item] = due;
@@ -179,7 +187,8 @@ static inline void epi_cone_set_time(const epi_qss *s, epi_time t, double slope)
 }
 
 /* Loads the quantized states about t. Returns whether anything that the cone reads is moving. */
-EPI_QSS_INLINE bool epi_cone_load_q(const epi_qss *s, const epi_cone *cone, epi_time t, int degree) {
+EPI_QSS_INLINE bool epi_cone_load_q(const epi_qss *s, const epi_cone *cone, epi_time t,
+                                    int degree) {
     bool moves = cone->reads_time;
     if (moves) epi_cone_set_time(s, t, 1);
     for (int i = 0; i < cone->state_count; i++) {

@@ -18,8 +18,11 @@ typedef struct {
 
 enum { EPI_QSS1, EPI_QSS2, EPI_QSS3, EPI_LIQSS1, EPI_LIQSS2, EPI_LIQSS3, EPI_QSS_METHODS };
 extern const epi_qss_method epi_qss_methods[EPI_QSS_METHODS];
-/* NULL if there is none, or if `name` is NULL. */
-const epi_qss_method *epi_qss_method_named(const char *name);
+/* The method that the user, or else the QSSSolver parameter, gives to a QSS director. NULL if it is
+ * none of these. */
+const epi_qss_method *epi_qss_method_of(const epi_actor *director);
+
+#define EPI_DEFAULT_QUANTUM 1e-4
 
 /* The run state of a system. It starts zeroed. A system made from other terms for the same states
  * can take it over, once `lookouts` has been cleared. */
@@ -50,7 +53,7 @@ typedef struct {
     EPI_VECTOR(epi_qss_equation) equations;
     EPI_VECTOR(epi_qss_guard) guards;
     epi_ints others; /* further terms whose discontinuities are news */
-    double longest;  /* the most seconds for which a truncated series is trusted */
+    double longest;  /* the most seconds for which a truncated series is trusted, or 0 */
 } epi_qss_problem;
 
 typedef struct {

@@ -171,7 +171,7 @@ bool epi_qss_serve(epi_qss *s, int state) {
     if (t->fault && t->tx < s->now)
         fail(s, state,
              t->fault == EPI_QSS_NAN ? "its derivative is NaN" : "its derivative is infinite");
-    const double longest = lesser(2 * t->reach, s->problem->longest);
+    const double longest = lesser(2 * t->reach, epi_qss_longest_reach(s));
     if (t->is_review) {
         t->reach = longest;
         refit(s, state);
@@ -192,6 +192,13 @@ bool epi_qss_serve(epi_qss *s, int state) {
 
 /* Changes from outside */
 
+/* A state that happens to be zero must not pass for a factor that always is. */
+static int degree_of_rate(const epi_qss *s, const epi_cone *cone, int order) {
+    for (int i = 0; i < cone->state_count; i++) s->slots[s->scratch + i].c[0] = NAN;
+    epi_cone_run(s, cone, 0);
+    return epi_cone_degree(s, cone, order - 1);
+}
+
 /* The inputs have not been renewed since the last fit, so an unchanged rate gives the same bits.
  * That makes it harmless to doubt all states, as a run does when it has been restored. */
 static void recheck(epi_qss *s, int state) {
@@ -199,7 +206,7 @@ static void recheck(epi_qss *s, int state) {
     const int order = s->problem->method->order;
     double x[EPI_SERIES_ORDER + 1];
     expand(s, state, t->tx, order, x);
-    const bool is_truncated = epi_cone_degree(s, &s->nodes[state].rate, order - 1) >= order;
+    const bool is_truncated = degree_of_rate(s, &s->nodes[state].rate, order) >= order;
     bool is_same = is_truncated == t->is_truncated && !t->fault;
     for (int k = 1; k <= order; k++) is_same &= x[k] == t->x[k];
     if (is_same) return;

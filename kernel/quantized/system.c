@@ -7,10 +7,18 @@ const epi_qss_method epi_qss_methods[EPI_QSS_METHODS] = {
     {"liqss1", 1, true}, {"liqss2", 2, true}, {"liqss3", 3, true},
 };
 
-const epi_qss_method *epi_qss_method_named(const char *name) {
+static const epi_qss_method *method_named(const char *name) {
     for (int i = 0; name && i < EPI_QSS_METHODS; i++)
         if (epi_same(name, epi_qss_methods[i].name)) return &epi_qss_methods[i];
     return NULL;
+}
+
+const epi_qss_method *epi_qss_method_of(const epi_actor *director) {
+    const epi_qss_method *forced = method_named(director->run->model->solver);
+    const epi_node *own = epi_node_member(director->unit->director_node, EPI_PROPERTY, "QSSSolver");
+    if (forced || !own || !(own->flags & EPI_NODE_BUILT_IN)) return forced;
+    epi_ctx *cx = director->cx;
+    return method_named(epi_trim(cx, epi_chars(cx, director->run->params[own->slot])));
 }
 
 /* Returns the problem's guards, as terms of the smoothed tape. */

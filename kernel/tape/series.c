@@ -111,7 +111,7 @@ static epi_series expand(epi_opcode op, epi_series a, epi_series b, double f, in
     }
 }
 
-static epi_series apply(epi_opcode op, epi_series a, epi_series b, int order) {
+epi_series epi_series_apply(epi_opcode op, epi_series a, epi_series b, int order) {
     const double f = epi_op_value(op, a.c[0], b.c[0], 0);
     epi_series result = expand(op, a, b, f, order);
     result.c[0] = f;
@@ -137,7 +137,7 @@ void epi_program_series(const epi_program *program, epi_series *s, int order) {
             for (; i < end; i++) s[i->to] = s[s[i->a].c[0] != 0 ? i->b : i->c];
             break;
         default:
-            for (; i < end; i++) s[i->to] = apply(op, s[i->a], s[i->b], order);
+            for (; i < end; i++) s[i->to] = epi_series_apply(op, s[i->a], s[i->b], order);
         }
     }
 }

@@ -11,6 +11,9 @@ typedef struct {
     double c[EPI_SERIES_ORDER + 1];
 } epi_series;
 
+/* One operation, other than addition, subtraction, multiplication and selection. */
+epi_series epi_series_apply(epi_opcode op, epi_series a, epi_series b, int order);
+
 /* Runs a program on series, which are indexed by register. The caller sets those of the program's
  * leaves, constants included. Coefficients above `order` mean nothing, and c[0] has the bits that
  * epi_program_run gives. At a kink the series is the one for s > 0. */

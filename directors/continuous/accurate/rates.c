@@ -10,27 +10,9 @@ EPI_INLINE void gather(const epi_solver *solver, const int *places, double *f) {
         EPI_LANES_AT(f) = (epi_lanes){r[p[0]], r[p[1]], r[p[2]], r[p[3]]};
 }
 
-/* Puts the engine at an inner stage, with the states that its trial registers hold. */
-static void move_engine(epi_engine *e, epi_time t) {
-    e->state->step.stage = 1;
-    e->state->step.early = true;
-    e->self->inside->now = (epi_tag){t, 0};
-    epi_engine_moved(e);
-    if (!e->awake_shapers) return;
-    EPI_FOR_EACH_BIT (position, &e->awake) {
-        const epi_lowered_child *child = &e->lowering->children[epi_engine_rank_at(e, position)];
-        for (int i = child->first_variable; i < child->first_variable + child->variable_count;
-             i++) {
-            epi_variable *v = e->lowering->variables.items[i].variable;
-            v->trial = e->trial[i];
-            v->has_rate = false;
-        }
-    }
-}
-
 static void read_restless_rates(const epi_solver *solver, double *f) {
-    for (int k = 0; k < solver->restless_states.count; k++) {
-        const int i = solver->restless_states.items[k];
+    for (int k = 0; k < solver->survey.restless_states.count; k++) {
+        const int i = solver->survey.restless_states.items[k];
         const epi_variable *v = solver->engine->lowering->variables.items[i].variable;
         f[i] = v->has_rate ? v->rate : 0;
     }
@@ -42,9 +24,9 @@ static void fire_for_rates(const epi_solver *solver, double t, double *f) {
     memcpy(e->trial, solver->ode.x, (size_t)e->count * sizeof *f);
     /* Time moves in ticks, and an inner stage must not pass for the start of the step. */
     const epi_time tick = epi_time_nearest(t, e->self->run->resolution);
-    move_engine(e, tick <= solver->start ? solver->start + 1
-                   : tick < solver->end  ? tick
-                                         : solver->end);
+    epi_engine_visit(e, tick <= solver->start ? solver->start + 1
+                        : tick < solver->end  ? tick
+                                              : solver->end);
     epi_engine_evaluate(e, EPI_EVALUATE_RATES, EPI_INPUTS_ABSENT);
     read_restless_rates(solver, f);
 }
@@ -77,8 +59,8 @@ static void jacobian(epi_ode *ode, double t, double *matrix) {
 
 void epi_solver_connect(epi_solver *solver) {
     epi_ode *ode = &solver->ode;
-    ode->rates = solver->restless_states.count ? all_rates : tape_rates;
-    if (solver->method != &epi_bdf || solver->restless_states.count) return;
+    ode->rates = solver->survey.restless_states.count ? all_rates : tape_rates;
+    if (solver->method != &epi_bdf || solver->survey.restless_states.count) return;
     ode->jacobian = jacobian;
     solver->series = EPI_NEW(ode->cx, epi_series, epi_tape_size(solver->watch.tape));
 }
@@ -135,5 +117,5 @@ void epi_solver_visit(epi_solver *solver, epi_time t) {
                         leap->spare);
     }
     memcpy(e->trial, is_end ? leap->x1 : leap->spare, (size_t)e->count * sizeof(double));
-    move_engine(e, t);
+    epi_engine_visit(e, t);
 }

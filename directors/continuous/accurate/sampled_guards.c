@@ -20,8 +20,8 @@ typedef struct {
 
 static int read_guards(const epi_solver *solver, double *values) {
     int count = 0;
-    for (int i = 0; i < solver->guarded.count; i++) {
-        epi_actor *a = solver->guarded.items[i];
+    for (int i = 0; i < solver->survey.guarded.count; i++) {
+        epi_actor *a = solver->survey.guarded.items[i];
         if (a->status.started) count += a->def->stepping->guards(a, values ? values + count : NULL);
     }
     return count;

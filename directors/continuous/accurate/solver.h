@@ -7,7 +7,7 @@
 #define EPI_DIRECTORS_ACCURATE_SOLVER_H
 
 #include "directors/continuous/accurate/watch.h"
-#include "directors/continuous/engine.h"
+#include "directors/continuous/locating.h"
 #include "kernel/tape/series.h"
 
 /* Two registers, of which `to` is loaded from `from` at the start of each step. */
@@ -15,7 +15,6 @@ typedef struct {
     int from, to;
 } epi_transfer;
 typedef EPI_VECTOR(epi_transfer) epi_transfers;
-typedef EPI_VECTOR(epi_actor *) epi_actors;
 
 typedef struct {
     epi_ode ode;
@@ -31,9 +30,7 @@ typedef struct {
     epi_transfers switches; /* within the solver's own */
     epi_series *series;
 
-    epi_ints restless_states;
-    epi_actors guarded;    /* restless actors that have guards */
-    epi_actors suggesting; /* restless children that limit steps */
+    epi_survey survey;
 
     /* The latest leap spans these ticks. */
     epi_time start, end;

@@ -4,8 +4,6 @@
 
 #include <float.h>
 
-/* Where the model sets no maxStepSize, a step may be this fraction of the time so far. */
-#define DEFAULT_STEP_PER_AGE 0.05
 #define NEAR_MISS 0.25 /* ticks */
 enum { MAX_UNOBSERVED_STEPS = 256, MANY_GUARDS = 16, EVENT_GAPS_PER_STEP = 4 };
 
@@ -36,40 +34,23 @@ static epi_time next_fixed_time(const epi_actor *self, epi_time now) {
 
 static double longest_step(const epi_actor *self, epi_time now) {
     const epi_method *method = epi_plan_of(self)->stepper->method;
-    const double longest = epi_param_real(self, EPI_LONGEST_STEP);
-    if (!method->order) return 2 * fmax(fixed_step(self), self->run->resolution);
-    const double by_age = DEFAULT_STEP_PER_AGE * epi_seconds(self, now - self->inside->start);
-    if (by_age > longest && !epi_is_given(self, EPI_LONGEST_STEP)) return by_age;
-    return longest > 0 ? longest : self->run->resolution;
+    return method->order ? epi_longest_step(self, now)
+                         : 2 * fmax(fixed_step(self), self->run->resolution);
 }
 
 static double next_size(epi_actor *self, double taken) {
     return longest_step(self, self->inside->now.time);
 }
 
-static epi_time within(const epi_actor *self, epi_time limit, epi_time start, double size) {
-    if (!(size > 0 && size < epi_seconds(self, limit - start))) return limit;
-    const epi_time ticks = epi_time_nearest(size, self->run->resolution);
-    return ticks >= limit - start ? limit : start + (ticks ? ticks : 1);
-}
-
 static epi_time limit_of(const epi_solver *solver, epi_time start) {
     epi_engine *e = solver->engine;
-    const epi_time breakpoint = epi_first_breakpoint(e->state).time;
-    if (start >= EPI_NEVER / 2)
-        epi_fail(e->self,
-                 "time has run out of ticks; set a stop time, or a coarser timeResolution");
-    epi_time limit = breakpoint > start && breakpoint != EPI_NEVER ? breakpoint : EPI_NEVER / 2;
-    limit = within(e->self, limit, start, e->state->size);
+    epi_time limit = epi_step_limit_of(e, &solver->survey, start);
     if (e->state->redoing) return limit;
     if (solver->method->order)
-        limit = within(e->self, limit, start, EVENT_GAPS_PER_STEP * solver->leap.memory->event_gap);
-    for (int i = 0; i < solver->suggesting.count; i++) {
-        epi_actor *a = solver->suggesting.items[i];
-        limit = within(e->self, limit, start, a->def->stepping->suggest(a));
-    }
+        limit =
+            epi_within(e->self, limit, start, EVENT_GAPS_PER_STEP * solver->leap.memory->event_gap);
     for (int i = 0; i < e->limits.count; i++)
-        limit = within(e->self, limit, start, e->registers[e->limits.items[i].longest]);
+        limit = epi_within(e->self, limit, start, e->registers[e->limits.items[i].longest]);
     return limit;
 }
 
@@ -126,7 +107,7 @@ static void leap(epi_solver *solver, epi_time start, epi_time limit) {
     self->run->counters.rejected_steps += result.rejections;
     if (result.verdict != EPI_LEAP_TAKEN) fail(solver, result);
     solver->end = result.end;
-    solver->is_fresh = !solver->restless_states.count;
+    solver->is_fresh = !solver->survey.restless_states.count;
 }
 
 /* The abandoned step has shown that there is no event before the limit. */
@@ -155,7 +136,7 @@ static void run_on(epi_solver *solver) {
          i++) {
         const epi_time start = solver->end;
         epi_leap_advance(&solver->leap);
-        leap(solver, start, within(e->self, limit, start, longest_step(e->self, start)));
+        leap(solver, start, epi_within(e->self, limit, start, longest_step(e->self, start)));
         check_stiffness(solver);
     }
 }
@@ -217,23 +198,22 @@ static void gather_near_misses(epi_solver *solver, epi_sighting found) {
     if (leaning > known && leaning > count_events(solver, found.time, 0)) solver->lean = NEAR_MISS;
 }
 
-static void visit(void *solver, epi_time t) { epi_solver_visit(solver, t); }
+static bool visit(void *solver, epi_time t) {
+    epi_solver_visit(solver, t);
+    return true;
+}
 
 static void step(epi_actor *self, const epi_stepper *stepper) {
     epi_engine *e = self->cache;
     epi_continuous *s = e->state;
     epi_solver *solver = epi_solver_of(e, stepper->method);
     const epi_time start = s->start.time;
-    if (epi_first_breakpoint(s).time == start && !s->redoing) {
-        /* The first stage has asked for another microstep. */
-        s->size = 0;
-        epi_evaluate_discretely(self, EPI_INPUTS_ABSENT);
-        return;
-    }
+    if (epi_yield_to_microstep(self)) return;
     epi_engine_compute(e, EPI_EVALUATE_ALL);
     solver->leap.memory = memory_of(self);
     const epi_time limit = limit_of(solver, start);
-    const double *restless_guards = solver->guarded.count ? epi_solver_read_guards(solver) : NULL;
+    const double *restless_guards =
+        solver->survey.guarded.count ? epi_solver_read_guards(solver) : NULL;
     epi_solver_load(solver, start);
 
     epi_sighting found = {limit};

@@ -1,0 +1,225 @@
+/* The steps of a Continuous director under a quantized-state method. */
+#include "directors/continuous/quantized/solver.h"
+
+/* A step holds at most this many events, so that a run can be interrupted. */
+enum { MOST_EVENTS_PER_STEP = 1 << 16 };
+
+/* An embedded director may have to take a step again, so it keeps a copy from the start of it. */
+enum { PRESENT, AT_START, MEMORIES };
+
+static epi_qss_memory *memories_of(const epi_actor *self) {
+    epi_continuous *s = self->state;
+    if (!s->memory.count) {
+        epi_list_resize(self->cx, &s->memory,
+                        (epi_shape)EPI_SHAPE(epi_qss_memory, 0, EPI_QSS_MEMORY_LISTS), MEMORIES);
+        ((epi_qss_memory *)s->memory.items)[PRESENT].now = self->inside->now.time;
+    }
+    return (epi_qss_memory *)s->memory.items;
+}
+
+static void copy_states(epi_ctx *cx, epi_qss_memory *to, const epi_qss_memory *from) {
+    const epi_list *tracks = &from->tracks;
+    to->now = from->now;
+    epi_list_clear(&to->lookouts);
+    if (!tracks->count) return;
+    epi_list_resize(cx, &to->tracks, tracks->shape, epi_list_count(tracks));
+    memcpy(to->tracks.items, tracks->items, (size_t)tracks->count * tracks->shape.size);
+}
+
+static double state_value(const epi_engine *e, int i, bool at_start) {
+    const bool is_past = at_start && e->self->parent && e->state->step.stage > 0;
+    const epi_qss_memory *memory = (epi_qss_memory *)e->state->memory.items + is_past;
+    return epi_qss_state_at(memory, i, memory->now, e->self->run->resolution).c[0];
+}
+
+/* Setting up */
+
+/* A quantum that the user leaves open is the model's errorTolerance if it gives one, and else the
+ * other quantum. */
+static double quantum(const epi_actor *self, double wanted, double other) {
+    const double given = epi_given_tolerance(self);
+    return wanted > 0 ? wanted : given > 0 ? given : other > 0 ? other : EPI_DEFAULT_QUANTUM;
+}
+
+static void add_guards(epi_quantized_solver *solver) {
+    const epi_engine *e = solver->engine;
+    const epi_lowered_child *children = e->lowering->children;
+    epi_ctx *cx = e->self->cx;
+    for (int i = 0; i < e->watches.count; i++) {
+        const int rank = e->watches.rank[i];
+        const epi_watcher *w = &children[rank].watchers.items[i - e->watches.first[rank]];
+        EPI_APPEND(cx, solver->problem.guards, (epi_qss_guard){w->input, w->level});
+    }
+    for (int i = 0; i < e->alarms.count; i++) {
+        const int rank = e->alarms.rank[i];
+        const epi_alarm *alarm = &children[rank].alarms.items[i - e->lazy->alarms[rank].items[0]];
+        EPI_APPEND(cx, solver->problem.guards, (epi_qss_guard){alarm->condition});
+    }
+}
+
+static void pose_problem(epi_quantized_solver *solver) {
+    const epi_engine *e = solver->engine;
+    epi_actor *self = e->self;
+    const epi_settings *settings = &self->run->settings;
+    epi_qss_problem *p = &solver->problem;
+    *p = (epi_qss_problem){self, e->plan->stepper->method, e->lowering->tape, e->registers,
+                           .others = solver->survey.seen};
+    if (epi_is_given(self, EPI_LONGEST_STEP)) p->longest = epi_param_real(self, EPI_LONGEST_STEP);
+    const double absolute = quantum(self, settings->atol, settings->rtol);
+    const double relative = quantum(self, settings->rtol, settings->atol);
+    e->state->accuracy = absolute;
+    for (int i = 0; i < e->count; i++) {
+        const epi_lowered_variable *v = &e->lowering->variables.items[i];
+        EPI_APPEND(self->cx, p->equations,
+                   (epi_qss_equation){v->state, v->rate, absolute, relative, .actor = v->actor});
+    }
+    add_guards(solver);
+}
+
+/* Actors that never sleep, as plotters, sample once for as many events as there are states. */
+static int64_t budget_of(const epi_engine *e) {
+    for (int rank = 0; rank < e->self->child_count; rank++)
+        if (e->lowering->children[rank].restless) return e->count > 1 ? e->count : 1;
+    return MOST_EVENTS_PER_STEP;
+}
+
+static epi_quantized_solver *new_solver(epi_engine *e) {
+    epi_ctx *cx = e->self->cx;
+    epi_arena *heap = epi_use_arena(cx, &e->arena);
+    epi_quantized_solver *solver = e->workspace = EPI_NEW(cx, epi_quantized_solver, 1);
+    *solver = (epi_quantized_solver){e, epi_survey_of(e->lowering), .budget = budget_of(e)};
+    epi_engine_be_lazy(e, state_value);
+    pose_problem(solver);
+    solver->system = epi_qss_new(&solver->problem);
+    epi_use_arena(cx, heap);
+    return solver;
+}
+
+/* Changes at events */
+
+static void reload(const epi_quantized_solver *solver, const epi_holds_list *holds) {
+    for (int i = 0; i < holds->count; i++) epi_qss_reload(solver->system, holds->items[i].term);
+}
+
+static void load_awake(epi_quantized_solver *solver) {
+    const epi_engine *e = solver->engine;
+    if (solver->assignments != e->assignments) reload(solver, &e->lowering->params);
+    solver->assignments = e->assignments;
+    EPI_FOR_EACH_BIT (position, &e->awake) {
+        const epi_lowered_child *child = &e->lowering->children[epi_engine_rank_at(e, position)];
+        reload(solver, &child->holds);
+        for (int i = child->first_variable; i < child->first_variable + child->variable_count; i++)
+            epi_qss_set_state(solver->system, i, e->committed[i]);
+    }
+}
+
+static void take_changes(epi_actor *self) {
+    epi_engine *e = self->cache;
+    epi_qss_memory *memories = memories_of(self), *memory = &memories[PRESENT];
+    const epi_time now = self->inside->now.time;
+    const bool is_new = !e->workspace, is_undone = memory->now > now, is_late = memory->now < now;
+    epi_quantized_solver *solver = is_new ? new_solver(e) : e->workspace;
+    if (is_undone) copy_states(self->cx, memory, &memories[AT_START]);
+    if (is_new || is_undone || is_late) {
+        epi_qss_memory_skip(memory, now);
+        epi_qss_attach(solver->system, memory);
+    }
+    epi_qss_resume(solver->system, memory);
+    load_awake(solver);
+    const epi_qss_bulletin *news = epi_qss_settle(solver->system);
+    for (int i = 0; i < news->count; i++)
+        if (news->items[i].what == EPI_QSS_CROSSED)
+            epi_bitset_add(&e->lazy->suspects, news->items[i].which);
+    if (!is_undone) return;
+    epi_engine_compute(e, EPI_EVALUATE_ALL);
+    for (int i = 0; i < e->watches.count; i++)
+        epi_lazy_place_watch(e, i, epi_qss_side(solver->system, i));
+}
+
+/* Steps */
+
+typedef struct {
+    epi_quantized_solver *solver;
+    const epi_qss_memory *memory;
+    int64_t budget;
+    bool has_ended;
+    epi_actor *switcher; /* the owner of a switch at the end */
+} journey;
+
+/* A detector that ignores a crossing is not woken for it, but must know where it now stands. */
+static bool hear_of_crossing(epi_engine *e, const epi_qss_news *news) {
+    const int i = news->which;
+    bool matters = true;
+    if (i < e->watches.count) {
+        const int rank = e->watches.rank[i];
+        const epi_direction direction =
+            e->lowering->children[rank].watchers.items[i - e->watches.first[rank]].direction;
+        matters = news->to != EPI_NOWHERE &&
+                  (news->from == EPI_BELOW ? direction != EPI_FALLING
+                                           : news->from == EPI_ABOVE && direction != EPI_RISING);
+        epi_lazy_place_watch(e, i, matters ? news->from : news->to);
+    }
+    if (matters) epi_bitset_add(&e->lazy->suspects, i);
+    return matters;
+}
+
+/* Returns whether the step ends. Those who watch a signal jump get to see it on both sides. */
+static bool hear(journey *j, const epi_qss_news *news) {
+    const epi_survey *survey = &j->solver->survey;
+    epi_engine *e = j->solver->engine;
+    if (news->what == EPI_QSS_CROSSED) return hear_of_crossing(e, news);
+    if (news->what == EPI_QSS_IMPENDING && !survey->jumps[news->which]) return false;
+    if (news->what == EPI_QSS_SWITCHED) j->switcher = survey->owners[news->which];
+    e->state->notable = j->memory->now;
+    return true;
+}
+
+/* Moves the system and the engine to t, unless the step ends first. Returns whether it goes on. */
+static bool travel(void *user, epi_time t) {
+    journey *j = user;
+    epi_engine *e = j->solver->engine;
+    while (!j->has_ended && j->memory->now < t) {
+        const epi_qss_bulletin *news = epi_qss_advance(j->solver->system, t, &j->budget);
+        epi_engine_visit(e, j->memory->now);
+        epi_engine_compute(e, EPI_EVALUATE_ALL);
+        for (int i = 0; i < news->count; i++) j->has_ended |= hear(j, &news->items[i]);
+        j->has_ended |= j->budget <= 0;
+        /* The abandoned step has shown that there is no event before the limit. */
+        if (e->state->redoing) *j = (journey){j->solver, j->memory, INT64_MAX};
+    }
+    return !j->has_ended;
+}
+
+static void step(epi_actor *self, const epi_stepper *stepper) {
+    epi_engine *e = self->cache;
+    epi_continuous *s = e->state;
+    epi_quantized_solver *solver = e->workspace;
+    if (epi_yield_to_microstep(self)) return;
+    epi_refuse_restless_states(solver);
+    const double *guards = epi_refuse_moving_guards(solver, NULL);
+    const epi_time start = s->start.time, limit = epi_step_limit_of(e, &solver->survey, start);
+    epi_qss_memory *memories = memories_of(self);
+    if (self->parent) copy_states(self->cx, &memories[AT_START], &memories[PRESENT]);
+
+    journey j = {solver, &memories[PRESENT], solver->budget};
+    if (self->run->settings.interval > 0 && !s->redoing) epi_record_grid(self, limit, travel, &j);
+    travel(&j, limit);
+    s->step.size = s->size = epi_seconds(self, j.memory->now - start);
+    s->step.early = false;
+    e->lazy->moving = epi_qss_moving(solver->system);
+    epi_engine_evaluate(e, EPI_EVALUATE_ALL, EPI_INPUTS_ABSENT);
+    if (guards) epi_refuse_moving_guards(solver, guards);
+    if (j.switcher) epi_note_event(self, j.switcher, j.memory->now);
+}
+
+static double next_size(epi_actor *self, double taken) {
+    return epi_longest_step(self, self->inside->now.time);
+}
+
+#define STEPPER(name, method)                                                                      \
+    [method] = {name, true, step, next_size, &epi_qss_methods[method], take_changes}
+
+const epi_stepper epi_quantized_steppers[] = {
+    STEPPER("qss1", EPI_QSS1),     STEPPER("qss2", EPI_QSS2),     STEPPER("qss3", EPI_QSS3),
+    STEPPER("liqss1", EPI_LIQSS1), STEPPER("liqss2", EPI_LIQSS2), STEPPER("liqss3", EPI_LIQSS3),
+};
