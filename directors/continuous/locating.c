@@ -102,9 +102,9 @@ double epi_given_tolerance(const epi_actor *self) {
 
 double epi_longest_step(const epi_actor *self, epi_time now) {
     const double longest = epi_param_real(self, EPI_LONGEST_STEP);
-    if (epi_is_given(self, EPI_LONGEST_STEP)) return fmax(longest, self->run->resolution);
     const double by_age = DEFAULT_STEP_PER_AGE * epi_seconds(self, now - self->inside->start);
-    return by_age > longest ? by_age : longest;
+    if (by_age > longest && !epi_is_given(self, EPI_LONGEST_STEP)) return by_age;
+    return longest > 0 ? longest : self->run->resolution;
 }
 
 /* Steps */

@@ -127,7 +127,8 @@ static void catch_up(const session *s) {
 static int alarm_slot(const session *s) { return s->network->problem.equations.items->actor->rank; }
 
 static void set_alarm(const session *s, epi_tag tag) {
-    if (s->m->alarm.time != EPI_NEVER) epi_de_withdraw_later(s->queue, alarm_slot(s), s->m->alarm);
+    if (s->m->alarm.time != EPI_NEVER)
+        epi_de_withdraw_later(s->self->cx, s->queue, alarm_slot(s), s->m->alarm);
     s->m->alarm = tag;
     if (tag.time != EPI_NEVER) epi_de_post_later(s->self->cx, s->queue, alarm_slot(s), 0, tag);
 }

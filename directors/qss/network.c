@@ -1,5 +1,6 @@
 /* Finding the part of a QSS model that goes onto the tape, and posing its equations. */
 #include "directors/qss/network.h"
+#include "kernel/tape/graph.h"
 
 #include <stdlib.h>
 

@@ -131,16 +131,19 @@ epi_series epi_qss_rate(const epi_qss *s, int state) {
 }
 
 /* Sets q[k] from the rate along the coefficients below it. */
-EPI_QSS_INLINE void extend(const epi_qss *s, int state, int k) {
-    double x[EPI_SERIES_ORDER + 1];
-    expand(s, state, s->now, k, x);
-    s->tracks[state].q[k] = isfinite(x[k]) ? x[k] : 0;
+EPI_QSS_INLINE void extend(const epi_qss *s, int state, int k, int order) {
+    const epi_cone *cone = &s->nodes[state].rate;
+    epi_cone_load_q(s, cone, s->now, order - 1);
+    const double c = epi_cone_run(s, cone, k - 1)->c[k - 1];
+    s->tracks[state].q[k] = isfinite(c) ? c / k : 0;
 }
 
 /* Slopes that are simply copied from x belong to the old q, and make the new one chatter. */
 void epi_qss_follow_rate(const epi_qss *s, int state) {
-    if (s->problem->method->order > 1) extend(s, state, 1);
-    if (s->problem->method->order > 2) extend(s, state, 2);
+    if (s->problem->method->order == 2) extend(s, state, 1, 2);
+    if (s->problem->method->order < 3) return;
+    extend(s, state, 1, 3);
+    extend(s, state, 2, 3);
 }
 
 static _Noreturn void fail(const epi_qss *s, int state, const char *message) {
@@ -228,7 +231,7 @@ void epi_qss_settle_states(epi_qss *s) {
         quantize(s, jumped[i]);
     }
     /* Second coefficients need the first ones of all the others. */
-    for (int i = 0; i < count && s->problem->method->order > 2; i++) extend(s, jumped[i], 1);
+    for (int i = 0; i < count && s->problem->method->order > 2; i++) extend(s, jumped[i], 1, 3);
     for (int i = 0; i < count; i++) complete(s, jumped[i]);
     for (int i = 0; i < count; i++) refit_with_readers(s, jumped[i]);
 }
