@@ -1,5 +1,5 @@
 /* CyPhySim's quantized-state integrators and smooth-token actors. */
-#include "actors/qss/roots.h"
+#include "kernel/quantized/roots.h"
 #include "tests/support/simulate.h"
 
 #define DECAY(director)                                                                            \
