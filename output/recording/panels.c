@@ -106,15 +106,16 @@ static point_list steps_of(const epi_recording *rec, const epi_instant *instant,
     return steps;
 }
 
-/* The track that is first to change twice in the instant, or NULL. */
-static const epi_track *glitch(const epi_recording *rec, const epi_instant *instant, int *counts) {
-    const epi_change *first = &rec->changes.items[instant->first], *end = first + instant->count;
-    for (const epi_change *c = first; c < end; c++) counts[c->track->index] = 0;
-    for (const epi_change *c = first; c < end; c++) {
-        const bool is_plotted = c->track->name && c->track->holds && !c->value.text[0];
-        if (is_plotted && c->microstep >= 0 && ++counts[c->track->index] == 2) return c->track;
+/* Whether one signal of the plot changes twice in the instant, and another changes too. */
+static bool hides_order(const epi_recording *rec, const epi_instant *instant,
+                        const epi_plot *plot) {
+    int changing = 0, most = 0;
+    for (int i = 0; i < plot->tracks.count && i < MOST_LANES; i++) {
+        const int changes = steps_of(rec, instant, plot->tracks.items[i]).count - 1;
+        changing += changes > 0;
+        if (changes > most) most = changes;
     }
-    return NULL;
+    return changing > 1 && most > 1;
 }
 
 /* Each series has a lane of its own, the first at the top, in which it is drawn to one scale. */
@@ -122,11 +123,12 @@ static epi_panel lanes(const epi_recording *rec, const epi_instant *instant, epi
     epi_ctx *cx = rec->cx;
     const int count = plot.tracks.count < MOST_LANES ? plot.tracks.count : MOST_LANES;
     point_list steps[MOST_LANES];
-    double size = 0, end = 0;
+    double low = 0, high = 0, end = 0;
     for (int i = 0; i < count; i++) {
         steps[i] = steps_of(rec, instant, plot.tracks.items[i]);
         for (int j = 0; j < steps[i].count; j++) {
-            size = fmax(size, fabs(steps[i].items[j].y));
+            low = fmin(low, steps[i].items[j].y);
+            high = fmax(high, steps[i].items[j].y);
             end = fmax(end, steps[i].items[j].x + 1);
         }
     }
@@ -137,31 +139,25 @@ static epi_panel lanes(const epi_recording *rec, const epi_instant *instant, epi
         epi_point *points = EPI_NEW(cx, epi_point, 2 * steps[i].count);
         series[i] = (epi_series){NULL, EPI_LINE, points, 2 * steps[i].count};
         for (const epi_point *s = steps[i].items; s < steps[i].items + steps[i].count; s++) {
-            const double y = lane + 0.62 * s->y / size;
+            const double y = lane + 0.7 * s->y / (high - low);
             *points++ = (epi_point){s->x, y};
             *points++ = (epi_point){s + 1 < steps[i].items + steps[i].count ? s[1].x : end, y};
         }
         const epi_track *track = plot.tracks.items[i];
         names[lane] = track->legend ? track->legend : track->name;
     }
-    return (epi_panel){epi_format(cx, "Inside the instant t = %.10g", instant->time),
-                       {"microstep", .tight = true, .whole = true},
-                       {plot.panel.y.label, .from = 0, .to = count - 1, .names = names, count},
-                       series,
-                       plot.tracks.count};
+    return (epi_panel){
+        epi_format(cx, "%s, inside the instant t = %.10g", plot.panel.title, instant->time),
+        {"microstep", .tight = true, .whole = true},
+        {epi_format(cx, "each from %.3g to %.3g", low, high), .from = 0, .to = count - 1,
+         .names = names, count},
+        series,
+        plot.tracks.count};
 }
 
-epi_panel epi_instant_panel(const epi_recording *rec) {
-    int *counts = EPI_NEW(rec->cx, int, rec->tracks.count);
-    for (int i = 0; i < rec->instants.count; i++) {
-        const epi_track *track = glitch(rec, &rec->instants.items[i], counts);
-        for (int s = 0; track && s < rec->sinks.count; s++) {
-            const epi_plot plot = epi_plot_of(rec, rec->sinks.items[s]);
-            for (int k = 0; plot.kind == EPI_PLOT_TIME && k < plot.tracks.count; k++)
-                if (plot.tracks.items[k] == track && k < MOST_LANES)
-                    return lanes(rec, &rec->instants.items[i], plot);
-        }
-        if (track) break;
-    }
+epi_panel epi_instant_panel(const epi_recording *rec, const epi_plot *plot) {
+    for (int i = 0; plot->kind == EPI_PLOT_TIME && i < rec->instants.count; i++)
+        if (hides_order(rec, &rec->instants.items[i], plot))
+            return lanes(rec, &rec->instants.items[i], *plot);
     return (epi_panel){0};
 }

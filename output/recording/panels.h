@@ -12,8 +12,8 @@ typedef struct {
 
 /* It has no series if the sink took no number. */
 epi_plot epi_plot_of(const epi_recording *recording, const epi_sink *sink);
-/* The first instant in which a signal changes more than once, against the microstep: what a plot
- * against time cannot show. It has no series if there is none. */
-epi_panel epi_instant_panel(const epi_recording *recording);
+/* Against the microstep, the first instant in which a plot against time hides the order of changes.
+ * It has no series if there is none. */
+epi_panel epi_instant_panel(const epi_recording *recording, const epi_plot *plot);
 
 #endif

@@ -86,7 +86,7 @@ static double note(epi_recording *rec, epi_track *track, epi_tag tag, double num
 static double abscissa(const epi_recording *rec, int signal) {
     const epi_endpoint at = rec->run->model->signals.items[signal].at;
     const epi_port *xs = rec->signals[signal].sink->unit->ports;
-    if (!at.port || at.channel >= xs->receivers) return NAN;
+    if (at.channel >= xs->receivers) return NAN;
     const epi_tracks *tracks = &rec->signals[xs->first_signal + at.channel].tracks;
     return tracks->count ? tracks->items[0]->latest.number : NAN;
 }
@@ -119,7 +119,7 @@ static void sample(epi_recording *rec, int signal, epi_track *track, epi_tag tag
     epi_trace_withdraw(&track->trace, time);
     if (track->histogram)
         epi_histogram_add(track->histogram, number);
-    else if (kind == EPI_PLOT_XY)
+    else if (kind == EPI_PLOT_XY && signal >= s->sink->unit->ports[1].first_signal)
         epi_trace_add(&track->trace, (epi_sample){count, {abscissa(rec, signal), number}, time});
     else if (kind == EPI_PLOT_SEQUENCE)
         epi_trace_add(

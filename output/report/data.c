@@ -46,15 +46,34 @@ static void rounded(epi_stream *out, const char *name, double value) {
                                             : snprintf(room, ROOM, "null,"));
 }
 
-static void write_track(epi_stream *out, const epi_track *track) {
+static bool has_same_x(const epi_trace *a, const epi_trace *b) {
+    for (int i = 0; a->count == b->count && i < a->count; i++)
+        if (a->samples[i].at.x != b->samples[i].at.x) return false;
+    return a->count == b->count;
+}
+
+/* Most signals are sampled together, so a track names an earlier one that has its x. */
+static void write_abscissas(epi_stream *out, const epi_tracks *tracks, int index) {
+    enum { NEIGHBOURS = 32 };
+    const epi_trace *trace = &tracks->items[index]->trace;
+    for (int other = index - 1; other >= 0 && other >= index - NEIGHBOURS; other--) {
+        if (!has_same_x(trace, &tracks->items[other]->trace)) continue;
+        rounded(out, "xOf", other);
+        return;
+    }
+    open_with(out, "x", '[');
+    for (int i = 0; i < trace->count; i++) exact(out, NULL, trace->samples[i].at.x);
+    close_with(out, ']');
+}
+
+static void write_track(epi_stream *out, const epi_tracks *tracks, int index) {
+    const epi_track *track = tracks->items[index];
     const epi_sample *const first = track->trace.samples, *const end = first + track->trace.count;
     open_with(out, NULL, '{');
     text(out, "name", track->name);
     rounded(out, "holds", track->holds);
     rounded(out, "reduced", track->trace.reduced);
-    open_with(out, "x", '[');
-    for (const epi_sample *s = first; s < end; s++) exact(out, NULL, s->at.x);
-    close_with(out, ']');
+    write_abscissas(out, tracks, index);
     open_with(out, "y", '[');
     for (const epi_sample *s = first; s < end; s++) rounded(out, NULL, s->at.y);
     close_with(out, ']');
@@ -161,7 +180,7 @@ void epi_report_write_data(epi_stream *page, const epi_report_state *report) {
     exact(out, "end", rec->end);
     exact(out, "instantsSeen", (double)rec->instants_seen);
     rounded(out, "lastInstantCut", rec->is_cut);
-    WRITE_LIST(out, "tracks", rec->tracks, write_track(out, rec->tracks.items[i]));
+    WRITE_LIST(out, "tracks", rec->tracks, write_track(out, &rec->tracks, i));
     WRITE_LIST(out, "plots", report->plots, write_plot(out, &report->plots.items[i]));
     WRITE_LIST(out, "machines", rec->machines, write_machine(out, rec->machines.items[i]));
     WRITE_LIST(out, "instants", rec->instants, write_instant(out, rec, &rec->instants.items[i]));

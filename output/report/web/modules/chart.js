@@ -94,7 +94,9 @@ export function addChart(section, plot) {
   if (section === section.parentNode.querySelector(".plot:not(.figure)"))
     section.append(note("Drag to zoom, shift-drag to pan, double-click to see it all again."));
   if (tracks.some((track) => track.reduced))
-    section.append(note("Samples were thinned to fit, keeping the extremes of each short stretch."));
+    section.append(
+      note("Samples were thinned to fit, keeping the extremes of each short stretch."),
+    );
 
   const chart = new Dygraph(holder, rowsOf(tracks), chartOptions(plot));
   const xOf = (event) => chart.toDataXCoord(event.clientX - holder.getBoundingClientRect().left);

@@ -7,6 +7,7 @@
 //   instants    {time, changes: [[track, microstep, number, text]]}; microstep -1 is "before"
 //   props       {kind, quantities: {name: [number or {track}]}}
 export const data = JSON.parse(document.getElementById("data").textContent);
+for (const track of data.tracks) track.x ??= data.tracks[track.xOf].x;
 
 // The last index at which a sorted array is at most `x`, or -1.
 export function indexAt(sorted, x) {

@@ -52,7 +52,13 @@ function followPath(picture, plot, frame, tell) {
     const points = plot.series.map(pointOf).filter((point) => point.every(Number.isFinite));
     const moves = points.map(([x, y]) => `M${frame.across(x)} ${frame.down(y)}h0`);
     dots.setAttribute("d", moves.join(""));
-    tell(now, (series) => `(${pointOf(series).map((value) => brief(value)).join(", ")})`);
+    tell(
+      now,
+      (series) =>
+        `(${pointOf(series)
+          .map((value) => brief(value))
+          .join(", ")})`,
+    );
   });
 }
 

@@ -33,7 +33,12 @@ function stepTable(instant, current) {
     const cells = microsteps.map((n) => stepCell(instant, track, n, current));
     return html("tr", {}, html("th", { scope: "row", title: name }, name), ...cells);
   });
-  return html("table", {}, html("tr", {}, html("th", { scope: "row" }, "microstep"), ...heads), ...rows);
+  return html(
+    "table",
+    {},
+    html("tr", {}, html("th", { scope: "row" }, "microstep"), ...heads),
+    ...rows,
+  );
 }
 
 function omissions() {

@@ -46,5 +46,10 @@ export function player() {
     const time = brief(now.time, 4);
     clock.value = now.instant ? `(${time}, ${now.microstep})` : `t = ${time}`;
   });
-  return card("animation", "Animation", picture, html("div", { class: "controls" }, button, slider, clock));
+  return card(
+    "animation",
+    "Animation",
+    picture,
+    html("div", { class: "controls" }, button, slider, clock),
+  );
 }

@@ -29,7 +29,12 @@ const MAKERS = {
     return { x: pivot + length * sin, y: -length * cos, vx: v * cos, vy: v * sin, radius, pivot };
   },
   wall: (get) => ({ wall: true, x: get("x"), y: get("y") }),
-  table: (get) => ({ x: get("x", 0), y: get("y", 0), width: get("width", 1), height: get("height", 1) }),
+  table: (get) => ({
+    x: get("x", 0),
+    y: get("y", 0),
+    width: get("width", 1),
+    height: get("height", 1),
+  }),
 };
 
 // `read` gives the value of a track. A quantity with one value serves every body of its prop.

@@ -8,16 +8,30 @@ import { isBody, thingsOf } from "./props.js";
 const MOST_TRAILS = 12;
 
 const stroke = (d, colour, width) =>
-  svg("path", { d, stroke: colour, "stroke-width": width, fill: "none", "stroke-linecap": "round" });
+  svg("path", {
+    d,
+    stroke: colour,
+    "stroke-width": width,
+    fill: "none",
+    "stroke-linecap": "round",
+  });
 
 // A wall is solid on the side away from the bodies.
 function drawWall({ x, y }, camera, middle) {
   if (x === undefined) {
     const away = (y ?? 0) > middle.y ? -1 : 1;
-    return stroke(`M8 ${camera.down(y ?? 0) + away * (camera.slack + 3)}H${SCENE_WIDTH - 8}`, "#9aa5b1", 6);
+    return stroke(
+      `M8 ${camera.down(y ?? 0) + away * (camera.slack + 3)}H${SCENE_WIDTH - 8}`,
+      "#9aa5b1",
+      6,
+    );
   }
   const away = x > middle.x ? 1 : -1;
-  return stroke(`M${camera.across(x) + away * (camera.slack + 3)} 10V${camera.height - 20}`, "#9aa5b1", 6);
+  return stroke(
+    `M${camera.across(x) + away * (camera.slack + 3)} 10V${camera.height - 20}`,
+    "#9aa5b1",
+    6,
+  );
 }
 
 function drawTable({ x, y, width, height }, camera) {
@@ -42,7 +56,9 @@ function drawSupports(bodies, camera) {
     supports.push(stroke(beam, "#9aa5b1", 6));
   }
   if (bodies.some((body) => body.onTrack))
-    supports.push(stroke(`M8 ${camera.down(0) + camera.slack + 1}H${SCENE_WIDTH - 8}`, "#9aa5b1", 2));
+    supports.push(
+      stroke(`M8 ${camera.down(0) + camera.slack + 1}H${SCENE_WIDTH - 8}`, "#9aa5b1", 2),
+    );
   return supports;
 }
 
@@ -62,11 +78,18 @@ function drawBody(body, camera, fill, showsMass) {
   const shape = body.square
     ? svg("rect", { class: "body", x: x - r, y: y - r, width: 2 * r, height: 2 * r, rx: 2, fill })
     : svg("circle", { class: "body", cx: x, cy: y, r, fill });
-  const parts = [shape, svg("circle", { cx: x - r / 3, cy: y - r / 3, r: body.square ? 0 : r / 3.5, fill: "#fff4" })];
+  const parts = [
+    shape,
+    svg("circle", { cx: x - r / 3, cy: y - r / 3, r: body.square ? 0 : r / 3.5, fill: "#fff4" }),
+  ];
   if (body.pivot !== undefined)
-    parts.unshift(stroke(`M${camera.across(body.pivot)} ${camera.down(0)}L${x} ${y}`, "#7b8794", 1));
+    parts.unshift(
+      stroke(`M${camera.across(body.pivot)} ${camera.down(0)}L${x} ${y}`, "#7b8794", 1),
+    );
   if (showsMass && body.mass !== undefined && r > 11)
-    parts.push(svg("text", { x, y: y + 4, fill: "#fff", "text-anchor": "middle" }, brief(body.mass, 3)));
+    parts.push(
+      svg("text", { x, y: y + 4, fill: "#fff", "text-anchor": "middle" }, brief(body.mass, 3)),
+    );
   return [svg("g", {}, ...parts), drawArrow(body, camera, x, y, r)];
 }
 
@@ -79,7 +102,10 @@ function coloursFor(count) {
 // Returns the picture, and a function that shows a moment in it.
 export function scene() {
   const count = Math.ceil(Math.min(1200, 30000 / thingsOf(() => 0).length)) + 1;
-  const times = Array.from({ length: count + 1 }, (_, i) => data.start + ((data.end - data.start) * i) / count);
+  const times = Array.from(
+    { length: count + 1 },
+    (_, i) => data.start + ((data.end - data.start) * i) / count,
+  );
   const frames = times.map((time) => thingsOf((track) => valueAt(data.tracks[track], time)));
   const paths = frames.map((things) => things.filter(isBody));
   const camera = cameraFor(frames);
@@ -87,7 +113,11 @@ export function scene() {
   const massesDiffer = new Set(paths[0].map(({ mass }) => mass)).size > 1;
   const mean = (axis) => paths.reduce((sum, [body]) => sum + (body?.[axis] ?? 0), 0) / paths.length;
   const middle = { x: mean("x"), y: mean("y") };
-  const picture = svg("svg", { class: "scene", viewBox: `0 0 ${SCENE_WIDTH} ${camera.height}`, "font-size": 11 });
+  const picture = svg("svg", {
+    class: "scene",
+    viewBox: `0 0 ${SCENE_WIDTH} ${camera.height}`,
+    "font-size": 11,
+  });
 
   const roams = paths[0].map(({ x }, index) => paths.some((all) => all[index].x !== x));
   const drawTrail = (body, index, time) => {

@@ -13,7 +13,7 @@ function stays({ track, states }, placeOf) {
   const { x, y } = data.tracks[track];
   const long = [];
   const short = new Map();
-  for (let i = 0; i < x.length; ) {
+  for (let i = 0; i < x.length;) {
     const state = y[i];
     const left = Math.max(0, placeOf(x[i]));
     while (y[i] === state) i++;
