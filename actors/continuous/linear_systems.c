@@ -155,8 +155,7 @@ static void expand_state_space(epi_elab *e, epi_node *node) {
     }
     for (int i = 0; i < states; i++)
         epi_network_attach(&n, add_row(&n, "AB", i, x, u), integrators.items[i], "derivative");
-    for (int i = 0; i < outputs; i++)
-        offer(&n, add_row(&n, "CD", i, x, u), "output");
+    for (int i = 0; i < outputs; i++) offer(&n, add_row(&n, "CD", i, x, u), "output");
 }
 
 const epi_class epi_linear_state_space_class = {

@@ -52,8 +52,7 @@ static void feed_nearby(const epi_machine *p, bool *feeds, const epi_mode *mode)
         const epi_transition *t = mode->out.items[i];
         const epi_mode *next = &p->modes.items[t->to];
         feed(p->model, feeds, t->refinements);
-        if (t->flags & EPI_PREEMPTIVE)
-            feed(p->model, feeds, next->refinements);
+        if (t->flags & EPI_PREEMPTIVE) feed(p->model, feeds, next->refinements);
     }
 }
 

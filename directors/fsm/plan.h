@@ -68,7 +68,7 @@ typedef struct {
     const epi_expr *guard; /* NULL for true */
     const epi_code *code;
     const char *mistake; /* the complaint about an undefined name in the guard, or NULL */
-    epi_ints mentions; /* the inputs in the guard's text */
+    epi_ints mentions;   /* the inputs in the guard's text */
     epi_actions output_actions, set_actions;
     epi_ints refinements; /* units */
     const epi_guard_part *part;

@@ -70,6 +70,20 @@ static void add_implied_port(epi_loader *loader, epi_node *container, const char
         epi_add_port(loader, actor, at + 1, NULL)->flags |= EPI_NODE_OUTPUT;
 }
 
+/* An old file may link a port by the name that it had then. */
+static epi_node *linked_port(epi_loader *loader, epi_node *container, const epi_xml *element) {
+    const char *path = epi_grouped(loader, container, epi_required(loader, element, "port"));
+    epi_node *port = epi_node_find(container, EPI_PORT, path);
+    const char *dot = port ? NULL : strrchr(path, '.');
+    if (dot) {
+        const char *owner = epi_copy_text(loader->cx, path, (size_t)(dot - path));
+        const epi_node *actor = epi_node_find(container, EPI_ENTITY, owner);
+        const char *name = actor ? epi_renamed_member(actor, EPI_PORT, dot + 1, NULL, NULL) : NULL;
+        if (name) port = epi_node_member(actor, EPI_PORT, name);
+    }
+    return port ? port : epi_follow_path(loader, container, EPI_PORT, path);
+}
+
 void epi_read_link(epi_loader *loader, epi_node *container, const epi_xml *element) {
     epi_allow_attributes(loader, element,
                          "port relation relation1 relation2 insertAt insertInsideAt vertex");
@@ -78,7 +92,7 @@ void epi_read_link(epi_loader *loader, epi_node *container, const epi_xml *eleme
         return;
     }
     add_implied_port(loader, container, epi_required(loader, element, "port"));
-    epi_node *port = named_by(loader, container, element, "port", EPI_PORT);
+    epi_node *port = linked_port(loader, container, element);
     epi_node *relation = named_by(loader, container, element, "relation", EPI_RELATION);
     if (!port || !relation) return;
     check_linkable(loader->cx, container, port);
