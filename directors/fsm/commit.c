@@ -31,10 +31,7 @@ static void enter(epi_actor *m, int mode) {
         s->alarm = EPI_NEVER;
     }
     if (p->stepped) epi_memory_enter(m);
-    const epi_observer *observer = &m->run->observer;
-    if (observer->mode)
-        observer->mode(observer->user, p->controls ? m->parent->unit->node : m->unit->node,
-                       p->modes.items[mode].node, (epi_tag){epi_global_now(m), epi_microstep(m)});
+    epi_machine_tell_state(m);
 }
 
 /* Time stands still in the refinements that are left. Ptolemy II lets it go on again only in the

@@ -32,6 +32,9 @@ static const epi_transition *pick(epi_actor *m, const epi_transition **candidate
                 "exclusive, make one a default transition, or mark all as nondeterministic",
                 describe(m, t), describe(m, candidates[i == 0]));
         labels[i] = t->label;
+        /* Transitions with the same ends go by their own names. */
+        for (int j = 0; j < count; j++)
+            if (j != i && candidates[j]->to == t->to) labels[i] = t->node->site.name;
     }
     for (int i = 0; i < count; i++)
         if (epi_list_has(&s->picked, epi_transition_index(m, candidates[i]))) return candidates[i];
