@@ -11,6 +11,10 @@ static void widen(cli_range *range, double low, double high) {
     range->used = true;
 }
 
+bool cli_range_is_flat(cli_range range) {
+    return range.high / 2 - range.low / 2 <= 1e-14 * fabs(range.high);
+}
+
 static void add_to_bin(cli_sparkline *line, int bin, cli_range range, double first, double last) {
     if (!line->bins[bin].range.used) line->bins[bin].first = first;
     line->bins[bin].last = last;
@@ -80,7 +84,8 @@ void cli_sparkline_print(const cli_sparkline *line, FILE *file, double from, dou
             continue;
         }
         const double y = span_value(line, bin_at(line, left), bin_at(line, right));
-        const double height = spread > 0 ? (y / 2 - line->all.low / 2) / spread : 0.5;
+        const double height =
+            cli_range_is_flat(line->all) ? 0.5 : (y / 2 - line->all.low / 2) / spread;
         fputs(levels[lround(height * (LEVELS - 1))], file);
     }
 }

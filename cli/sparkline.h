@@ -12,6 +12,9 @@ typedef struct {
     bool used;
 } cli_range;
 
+/* Whether its ends differ by no more than rounding, which is not worth drawing. */
+bool cli_range_is_flat(cli_range range);
+
 /* Equal bins from the first sample on, which merge in pairs whenever a sample falls past them. A
  * zeroed one is empty. */
 typedef struct {

@@ -72,11 +72,14 @@ void cli_summary_statistic(void *user, const char *actor, const char *name, doub
 
 static int larger(int a, int b) { return a > b ? a : b; }
 
-static const char *title(const epicycle_model *model, int signal, char text[NAME_SIZE]) {
-    const char *name = epicycle_model_signal_name(model, signal),
-               *label = cli_signal_label(model, signal);
+static const char *title(const cli_summary *summary, int signal, char text[NAME_SIZE]) {
+    const char *name = epicycle_model_signal_name(summary->model, signal),
+               *label = cli_signal_label(summary->model, signal);
     if (label == name) return name;
-    snprintf(text, NAME_SIZE, "%s  %s", name, label);
+    int widest = 0;
+    for (int i = 0; i < summary->shown; i++)
+        widest = larger(widest, cli_width(epicycle_model_signal_name(summary->model, i)));
+    snprintf(text, NAME_SIZE, "%s%*s%s", name, widest - cli_width(name) + 2, "", label);
     return text;
 }
 
@@ -88,7 +91,7 @@ static void print_shape(const cli_summary *summary, FILE *file, const trace *t) 
         cli_sparkline_print(&t->by_time, file, summary->from, summary->to, PLOT_WIDTH);
     else
         cli_sparkline_print(&t->by_sample, file, 0, t->by_sample.end, PLOT_WIDTH);
-    if (range.low == range.high) return;
+    if (cli_range_is_flat(range)) return;
     /* Enough digits to tell the ends apart. */
     const double magnitude = fmax(fabs(range.low), fabs(range.high));
     const int digits = (int)fmin(17, fmax(3, 2 + log10(magnitude / (range.high - range.low))));
@@ -99,14 +102,14 @@ static void print_signals(const cli_summary *summary, FILE *file, const epicycle
     char name[NAME_SIZE], finals[MOST_SIGNALS][CLI_BRIEF_SIZE];
     int name_width = cli_width("signal"), value_width = cli_width("final");
     for (int i = 0; i < summary->shown; i++) {
-        name_width = larger(name_width, cli_width(title(summary->model, i, name)));
+        name_width = larger(name_width, cli_width(title(summary, i, name)));
         cli_brief(epicycle_run_read(run, i, NULL), finals[i]);
         value_width = larger(value_width, cli_width(finals[i]));
     }
     fprintf(file, "  %-*s  %*s\n", name_width, "signal", value_width, "final");
     for (int i = 0; i < summary->shown; i++) {
         fputs("  ", file);
-        cli_print_padded(file, title(summary->model, i, name), name_width + 2);
+        cli_print_padded(file, title(summary, i, name), name_width + 2);
         cli_print_padded(file, finals[i], -value_width);
         print_shape(summary, file, &summary->traces[i]);
         fputc('\n', file);
