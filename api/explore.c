@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { DEFAULT_MAX_BRANCHES = 1000000, MOST_WARNINGS = 20 };
+enum { DEFAULT_MAX_BRANCHES = 200000, MOST_WARNINGS = 20 };
 #define DEFAULT_MAX_BYTES ((size_t)1 << 30)
 
 typedef struct {

@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_ROWS = 50, MOST_COLUMNS = 12, MOST_CHOICES = 24, MOST_DIGITS = 18 };
+enum { MOST_ROWS = 50, MOST_COLUMNS = 12, MOST_DIGITS = 18 };
+enum { VALUES_WIDTH = 90, CHOICES_WIDTH = 60 };
 
 typedef struct {
     const epicycle_model *model;
@@ -47,9 +48,9 @@ static void lay_out(table *t) {
     char text[CLI_BRIEF_SIZE];
     const int outcomes = epicycle_exploration_outcome_count(t->found);
     t->rows = outcomes < MOST_ROWS ? outcomes : MOST_ROWS;
-    for (int signal = 0; signal < epicycle_model_signal_count(t->model); signal++) {
+    for (int signal = 0, used = 0; signal < epicycle_model_signal_count(t->model); signal++) {
         if (outcomes > 1 && !epicycle_exploration_signal_varies(t->found, signal)) continue;
-        if (t->columns == MOST_COLUMNS) {
+        if (t->columns == MOST_COLUMNS || used > VALUES_WIDTH) {
             t->hidden_columns++;
             continue;
         }
@@ -57,23 +58,39 @@ static void lay_out(table *t) {
         int *width = &t->column[t->columns++].width;
         widen(width, cli_signal_label(t->model, signal));
         for (int row = 0; row < t->rows; row++) widen(width, cell(t, row, signal, text));
+        used += *width + 2;
     }
     widen(&t->paths_width, "paths");
     for (int row = 0; row < t->rows; row++)
         widen(&t->paths_width, brief_count(epicycle_outcome_paths(t->found, row), text));
 }
 
+/* As the argument of --choices, so in quotes if a shell would take it apart. */
+static void print_choices(const table *t, int row) {
+    const char *choice, *quote = "";
+    int count = 0;
+    for (int used = 0;
+         used < CHOICES_WIDTH && (choice = epicycle_outcome_choice(t->found, row, count));
+         count++) {
+        used += cli_width(choice) + 1;
+        if (strpbrk(choice, " <>|&;#$*?()[]{}")) quote = "'";
+    }
+    if (count) fprintf(t->file, "  %s", quote);
+    for (int i = 0; i < count; i++) {
+        if (i) fputc(',', t->file);
+        cli_print_text(t->file, epicycle_outcome_choice(t->found, row, i));
+    }
+    fputs(epicycle_outcome_choice(t->found, row, count) ? ",..." : "", t->file);
+    fputs(quote, t->file);
+}
+
 static void print_row(const table *t, int row) {
     char text[CLI_BRIEF_SIZE];
-    const char *choice = brief_count(epicycle_outcome_paths(t->found, row), text);
-    cli_print_padded(t->file, choice, -t->paths_width - 2);
+    const char *paths = brief_count(epicycle_outcome_paths(t->found, row), text);
+    cli_print_padded(t->file, paths, -t->paths_width - 2);
     for (int i = 0; i < t->columns; i++)
         cli_print_padded(t->file, cell(t, row, t->column[i].signal, text), -t->column[i].width - 2);
-    for (int i = 0; i <= MOST_CHOICES && (choice = epicycle_outcome_choice(t->found, row, i));
-         i++) {
-        fputs(i ? "," : "  ", t->file);
-        cli_print_text(t->file, i < MOST_CHOICES ? choice : "...");
-    }
+    print_choices(t, row);
     const epicycle_problem *error = epicycle_outcome_error(t->found, row);
     if (error) {
         fputs("\n    ", t->file);
@@ -108,9 +125,12 @@ static void print_table(table *t) {
     fputs("  choices\n", t->file);
     for (int row = 0; row < t->rows; row++) print_row(t, row);
     const int hidden = epicycle_exploration_outcome_count(t->found) - t->rows;
-    if (hidden) fprintf(t->file, "  and %d more outcomes; -o FILE.csv writes them all\n", hidden);
+    if (hidden)
+        fprintf(t->file, "  and %d more outcome%s; -o FILE.csv writes them all\n", hidden,
+                plural(hidden == 1));
     if (t->hidden_columns)
-        fprintf(t->file, "  and %d more signals; -o FILE.csv writes them all\n", t->hidden_columns);
+        fprintf(t->file, "  and %d more signal%s; -o FILE.csv writes them all\n", t->hidden_columns,
+                plural(t->hidden_columns == 1));
     if (t->rows > 1) print_constants(t);
 }
 
@@ -218,7 +238,7 @@ static epicycle_status explore(const cli_line *line) {
 static const cli_option options[] = {
     {"output", CLI_FILE, "FILE",
      "Write the outcomes as .jsonl or .csv; - is CSV on standard output (repeatable).", 'o'},
-    {"max-branches", CLI_NUMBER, "N", "Stop after trying N alternatives (default: 1000000)."},
+    {"max-branches", CLI_NUMBER, "N", "Stop after trying N alternatives (default: 200000)."},
     {"max-memory", CLI_NUMBER, "MIB", "Stop when the search holds this much (default: 1024)."},
     {"quiet", CLI_FLAG, NULL, "Print no table.", 'q'},
     {0},
