@@ -38,6 +38,8 @@ void epi_nested_commit(epi_actor *self) {
 bool epi_nested_objects(epi_actor *self, double *size) {
     if (!is_nested(self) || self->status.ended) return false;
     epi_continuous *s = self->state;
+    /* One that was not ready, as a disabled one, has taken no part in this step. */
+    if (s->resolved_for < 0) return false;
     const epi_time now = self->inside->now.time;
     double proposed = s->size = s->step.size;
     bool objects = epi_first_breakpoint(s).time < now;
