@@ -1,11 +1,12 @@
 # Short ways into the CMake build.
 #
 #   make           build build/epicycle and the libraries
-#   make demo      install what is missing, build, and run Newton's cradle
+#   make demo      install what is missing, build, run Newton's cradle and write its report
 #   make test      install what is missing, build, and run the tests
 #   make install   install below PREFIX
 #   make deb       build a Debian package in build/
 #   make docs      regenerate docs/actors.md
+#   make images    redraw docs/images
 
 BUILD ?= build
 PREFIX ?= /usr/local
@@ -13,11 +14,12 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CMAKE_ARGS ?=
 
 PACKAGES = gcc libc6-dev cmake libxml2-dev libgsl-dev
+PAGE_PACKAGES = libjs-dygraphs libmicrohttpd-dev
 TEST_PACKAGES = g++ libcunit1-dev pkg-config
 
 COMPILE = MAKEFLAGS=-s cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all configure demo test install deb docs clean
+.PHONY: all configure demo test install deb docs images clean
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -29,9 +31,10 @@ configure:
 	  { echo "Epicycle needs: $(PACKAGES). 'make demo' installs them." >&2; exit 1; }
 
 demo:
-	@cmake/need-packages $(PACKAGES)
+	@cmake/need-packages $(PACKAGES) $(PAGE_PACKAGES)
 	@$(MAKE) all
-	$(BUILD)/epicycle run models/newtons_cradle.xml --microsteps
+	$(BUILD)/epicycle run models/newtons_cradle.xml --microsteps -o $(BUILD)/cradle.html
+	@echo "Open $(BUILD)/cradle.html in a browser to step through the collision."
 
 test:
 	@cmake/need-packages $(PACKAGES) $(TEST_PACKAGES)
@@ -43,7 +46,7 @@ install: all
 	cmake --install $(BUILD) --prefix $(PREFIX)
 
 deb:
-	@cmake/need-packages $(PACKAGES) dpkg-dev file
+	@cmake/need-packages $(PACKAGES) $(PAGE_PACKAGES) dpkg-dev file
 	@$(MAKE) configure
 	@$(COMPILE)
 	cd $(BUILD) && cpack
@@ -51,6 +54,10 @@ deb:
 docs: all
 	$(BUILD)/epicycle actors --markdown > $(BUILD)/actors.md
 	mv $(BUILD)/actors.md docs/actors.md
+
+images: all
+	$(BUILD)/epicycle run models/newtons_cradle.xml --quiet -o docs/images/cradle.svg
+	$(BUILD)/epicycle graph models/bang_bang.xml -o docs/images/diagram.svg
 
 clean:
 	rm -rf $(BUILD)
