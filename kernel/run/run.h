@@ -34,6 +34,9 @@ typedef struct {
     void *user;
     /* The token is borrowed for the call. */
     void (*record)(void *user, int signal, epi_tag tag, epi_value value);
+    /* Samples within an accurate solver's steps, which let a picture show a curve. They are no part
+     * of the result, and one that lies after a later token was wrong. */
+    void (*sketch)(void *user, int signal, epi_tag tag, epi_value value);
     /* A state machine has started in, or changed to, a state. */
     void (*mode)(void *user, const epi_node *machine, const epi_node *state, epi_tag tag);
     /* Text that the model writes to standard output. */
