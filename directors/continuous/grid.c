@@ -39,7 +39,7 @@ static epi_channel *channel_of(const epi_actor *self, int signal) {
 
 /* What the sinks saw in the latest evaluation. */
 static epi_value *read_signals(const epi_actor *self) {
-    const int count = self->run->model->signals.count;
+    const int count = epi_all_signals(self->run->model);
     epi_value *values = EPI_NEW(self->cx, epi_value, count);
     for (int i = 0; i < count; i++) {
         const epi_channel *c = channel_of(self, i);
@@ -50,14 +50,14 @@ static epi_value *read_signals(const epi_actor *self) {
 
 /* So that a sink that the next evaluation does not fire has seen nothing. */
 static void clear_signals(const epi_actor *self) {
-    for (int i = 0; i < self->run->model->signals.count; i++) {
+    for (int i = 0; i < epi_all_signals(self->run->model); i++) {
         epi_channel *c = channel_of(self, i);
         if (c) c->latched = epi_absent();
     }
 }
 
 static void record(epi_actor *self, epi_time t, const epi_value *values) {
-    for (int i = 0; i < self->run->model->signals.count; i++)
+    for (int i = 0; i < epi_all_signals(self->run->model); i++)
         if (epi_is_present(values[i]))
             epi_forecast_add(self->run, (epi_forecast){values[i], {t, 0}, i, self->unit->index});
     if (!self->parent) epi_forecast_release(self->run, t);
@@ -94,6 +94,29 @@ static const epi_value *fire_at(epi_actor *self, void *user, epi_time t) {
 void epi_record_grid(epi_actor *self, epi_time end, bool (*visit)(void *user, epi_time t),
                      void *user) {
     for_each_point(self, end, fire_at, &(visitor){visit, user});
+}
+
+/* Enough for a smooth picture of the whole run, and of each step while those are few. */
+static int64_t sketch_parts(const epi_run *run, epi_time step) {
+    enum { PER_RUN = 1000, PER_STEP = 6, FEW_STEPS = 300 };
+    const epi_clock *top = run->actors->inside;
+    const double share = (double)step / ((double)top->stop - (double)top->start);
+    const double least = run->counters.steps < FEW_STEPS ? PER_STEP : 1;
+    return (int64_t)fmin((double)step, fmax(least, fmin(PER_RUN, ceil(PER_RUN * share))));
+}
+
+void epi_sketch_step(epi_actor *self, epi_time end, void (*visit)(void *user, epi_time t),
+                     void *user) {
+    const epi_observer *observer = &self->run->observer;
+    const epi_time start = ((const epi_continuous *)self->state)->start.time;
+    const int64_t parts = sketch_parts(self->run, end - start);
+    for (int64_t k = 1; k < parts; k++) {
+        const epi_time t = start + (end - start) / parts * k;
+        const epi_value *values = fire_at(self, &(visitor){visit, user}, t);
+        for (int i = 0; i < epi_all_signals(self->run->model); i++)
+            if (epi_is_present(values[i]))
+                observer->sketch(observer->user, i, (epi_tag){global_time(self, t)}, values[i]);
+    }
 }
 
 /* Under a compatible solver an extra firing would show in the results. So the states follow a
@@ -145,7 +168,7 @@ static void move_to(epi_actor *self, const span *step, epi_time t) {
 static const epi_value *interpolate_at(epi_actor *self, void *user, epi_time t) {
     const span *step = user;
     const double s = (double)(t - step->start.time) / (double)(step->end.time - step->start.time);
-    const int count = self->run->model->signals.count;
+    const int count = epi_all_signals(self->run->model);
     epi_value *values = EPI_NEW(self->cx, epi_value, count);
     move_to(self, step, t);
     for (int i = 0; i < count; i++) {
@@ -168,8 +191,8 @@ void epi_step_on_grid(epi_actor *self, const epi_stepper *stepper) {
     if (self->inside->now.time == step.start.time || ((epi_continuous *)self->state)->redoing)
         return;
     step.end = capture(self);
-    step.on_tape = EPI_NEW(self->cx, bool, self->run->model->signals.count);
-    for (int i = 0; i < self->run->model->signals.count; i++)
+    step.on_tape = EPI_NEW(self->cx, bool, epi_all_signals(self->run->model));
+    for (int i = 0; i < epi_all_signals(self->run->model); i++)
         step.on_tape[i] = epi_identical(from_tape(self, i), step.end.signals[i]);
     for_each_point(self, step.end.time, interpolate_at, &step);
     move_to(self, &step, step.end.time);

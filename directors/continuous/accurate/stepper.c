@@ -232,6 +232,8 @@ static void step(epi_actor *self, const epi_stepper *stepper) {
     s->accuracy = fmax(solver->ode.rtol, solver->ode.atol);
     if (self->run->settings.interval > 0 && !s->redoing)
         epi_record_grid(self, found.time, visit, solver);
+    else if (self->run->observer.sketch && !s->redoing)
+        epi_sketch_step(self, found.time, visit, solver);
     gather_near_misses(solver, found);
     epi_solver_visit(solver, found.time);
     s->step.early = false;
