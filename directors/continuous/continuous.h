@@ -149,7 +149,7 @@ epi_time epi_grid_after(const epi_actor *self, epi_time origin, double spacing, 
 void epi_record_grid(epi_actor *self, epi_time end, bool (*visit)(void *user, epi_time t),
                      void *user);
 /* The same, but gives samples of its own choice to the observer's `sketch`. */
-void epi_sketch_step(epi_actor *self, epi_time end, void (*visit)(void *user, epi_time t),
+void epi_sketch_step(epi_actor *self, epi_time end, bool (*visit)(void *user, epi_time t),
                      void *user);
 /* Takes a step with a compatible solver, and records the grid within it. */
 void epi_step_on_grid(epi_actor *self, const epi_stepper *stepper);

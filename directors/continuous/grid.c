@@ -105,7 +105,7 @@ static int64_t sketch_parts(const epi_run *run, epi_time step) {
     return (int64_t)fmin((double)step, fmax(least, fmin(PER_RUN, ceil(PER_RUN * share))));
 }
 
-void epi_sketch_step(epi_actor *self, epi_time end, void (*visit)(void *user, epi_time t),
+void epi_sketch_step(epi_actor *self, epi_time end, bool (*visit)(void *user, epi_time t),
                      void *user) {
     const epi_observer *observer = &self->run->observer;
     const epi_time start = ((const epi_continuous *)self->state)->start.time;
