@@ -49,6 +49,10 @@ static void record(void *user, int signal, epi_tag tag, epi_value token) {
                        epi_public_value(run->latest[signal].token));
 }
 
+static void sketch(void *user, int signal, epi_tag tag, epi_value token) {
+    TELL_RECORDERS((epicycle_run *)user, sketch, signal, tag, token)
+}
+
 static void mode(void *user, const epi_node *machine, const epi_node *state, epi_tag tag) {
     epicycle_run *run = user;
     TELL_RECORDERS(run, mode, machine, state, tag)
@@ -129,6 +133,7 @@ static void add_output(void *arg) {
     epi_arena *heap = epi_use_arena(&core->cx, &core->fixed);
     EPI_APPEND(&core->cx, o->run->recorders, recorder);
     epi_use_arena(&core->cx, heap);
+    if (recorder->format->sketch) core->observer.sketch = sketch;
     for (int i = 0; i < o->run->model->warning_count; i++)
         epi_recorder_tell(recorder, &o->run->model->warnings[i]);
 }
