@@ -107,6 +107,14 @@ static bool must_assert_absence(const epi_actor *self) {
     return self->parent->def->directing->receivers == EPI_LATEST || !epi_inputs_known(self);
 }
 
+static bool is_withheld(const epi_actor *self, int port, int channel) {
+    const epi_actor *m = epi_controller(self);
+    const epi_list *withheld = &epi_state_of(m)->withheld;
+    return epi_list_count(withheld) &&
+           epi_list_has(withheld, epi_modal_inner_port(self, port, channel, m));
+}
+
+/* A sub-machine that may yet write an output also holds back what another refinement wrote. */
 void epi_modal_pass_outputs(epi_actor *self, epi_firing firing) {
     epi_actor *m = epi_controller(self);
     const epi_list *withheld = &epi_state_of(m)->withheld;
@@ -116,7 +124,7 @@ void epi_modal_pass_outputs(epi_actor *self, epi_firing firing) {
     for (int port = 0; port < self->unit->port_count; port++)
         for (int i = 0; self->ports[port].flags & EPI_OUT && i < epi_width(self, port); i++) {
             const epi_value v = epi_take(self, port, i);
-            if (epi_is_present(v))
+            if (epi_is_present(v) || is_withheld(self, port, i))
                 epi_send_at(self, port, i, v);
             else if (asserts && is_absent(self, port, i, firing))
                 send_absence(self, port, i);

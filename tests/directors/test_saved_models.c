@@ -113,3 +113,29 @@ TEST(a_model_error_raised_at_the_commit_takes_the_error_transition) {
     CHECK_TEXT(shown(MODEL(TICKS("3"), LATE_ERROR("SR"))), "\"t\"@(2,1)");
     CHECK_TEXT(shown(MODEL(TICKS("3"), LATE_ERROR("SDF"))), "\"t\"@(2,1)");
 }
+
+#define WRITER(name, transition)                                                                   \
+    "<entity name='" name "' class='ModalRefinement'><state name='a'/>"                            \
+    "<transition from='a' to='a' " transition "/></entity>"
+#define TWO_WRITERS                                                                                \
+    MODAL(IN WRITER("first", "output='out = 1'") WRITER(                                           \
+        "second",                                                                                  \
+        "guard='in == 2' output='out = 2'") "<state name='both' refinementName='first, second'/>")
+
+TEST(a_waiting_sub_machine_holds_back_what_an_earlier_one_wrote) {
+    CHECK_TEXT(values(MODEL(TICKS("3"), TWO_WRITERS FEED("'Ramp'"))), "1 1 2");
+    CHECK_CONTAINS(error_of(MODEL(TICKS("1"), TWO_WRITERS "<connect from='M.out' to='M.in'/>")),
+                   "not constructive");
+}
+
+TEST(a_disabled_composite_does_not_hold_the_steps_back) {
+    CHECK_TEXT(
+        shown(MODEL(
+            "'Continuous' stopTime='2'",
+            "<entity name='e' class='SingleEvent'/><entity name='t' class='CurrentTime'/>"
+            "<entity name='M' class='EnabledComposite'><director name='c' class='Continuous'/>"
+            "<entity name='k' class='Const'/></entity>"
+            "<connect from='e.output' to='M.enable'/><connect from='t.output' to='D.input'/>"
+            "<property name='_createdBy' value='10.0'/>")),
+        "0.0@(0,0) 0.0@(0,1) 0.1@(0.1,0) 1.1@(1.1,0) 2.0@(2,0) 2.0@(2,1)");
+}
