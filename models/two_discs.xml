@@ -46,7 +46,7 @@
   <entity name="potential" class="Expression" expression="-225/r"/>
   <entity name="energy" class="AddSubtract"/>
   <entity name="Paths" class="XYPlotter" title="Paths" xLabel="x" yLabel="y" legend="disc{n}"/>
-  <entity name="Energy" class="TimedPlotter" title="Total energy" yLabel="J" legend="energy"/>
+  <entity name="Energy" class="TimedPlotter" title="Energy" yLabel="J" legend="total, potential"/>
   <entity name="Impacts" class="TimedPlotter" title="Impacts" yLabel="N s" legend="impulse"/>
 
   <connect from="X.d" to="r.dx, rate.dx"/>
@@ -58,7 +58,7 @@
   <connect from="detector" to="impact"/>
   <connect from="impact.impulse2" to="X.impulse, Y.impulse, Impacts"/>
   <connect from="X.energy, Y.energy, potential" to="energy.plus"/>
-  <connect from="energy" to="Energy"/>
+  <connect from="energy, potential" to="Energy"/>
   <connect from="X.x1, X.x2" to="Paths.inputX"/>
   <connect from="Y.x1, Y.x2" to="Paths.inputY"/>
 </model>

@@ -10,6 +10,7 @@
   <port name="momentum" direction="output"/>
   <port name="energy" direction="output"/>
 
+  <entity name="check" class="Assert" expression="mass > 0" message="the mass must be positive"/>
   <entity name="weight" class="Const" value="1.0*mass*acceleration"/>
   <entity name="forces" class="AddSubtract"/>
   <entity name="impulses" class="AddSubtract" output.type="double"/>

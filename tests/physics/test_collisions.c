@@ -146,6 +146,7 @@ static const char *refusal(const char *setting) {
 TEST(bad_experiments_are_explained) {
     CHECK_CONTAINS(refusal("masses={1,2,3,4}"), "3 bodies and 4 masses");
     CHECK_CONTAINS(refusal("masses={1,-2,3}"), "that of body 2 is -2");
+    CHECK_CONTAINS(refusal("balls.ball.mass=0"), "the mass must be positive");
     CHECK_CONTAINS(refusal("e=1.5"), "between 0 (plastic) and 1");
     CHECK_CONTAINS(refusal("policy=middle"), "left|right|any");
     CHECK_CONTAINS(simulate("<model name='m'><director class='Continuous'/>"

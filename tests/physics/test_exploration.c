@@ -174,3 +174,15 @@ TEST(a_branch_that_fails_is_an_outcome) {
     CHECK_TEXT(epicycle_exploration_paths(s.found), "4");
     end(s);
 }
+
+TEST(a_search_starts_from_where_the_run_stands_and_leaves_it_there) {
+    study s = {TOSSES("5", COIN("a"))};
+    s.run = epicycle_run_new(s.model);
+    CHECK_OK(epicycle_run_step(s.run, 2));
+    s.found = epicycle_run_explore(s.run, 0, 0);
+    CU_ASSERT_PTR_NOT_NULL_FATAL(s.found);
+    CHECK_TEXT(epicycle_exploration_paths(s.found), "8");
+    CU_ASSERT_EQUAL(epicycle_run_count(s.run, EPICYCLE_COUNT_ITERATIONS), 2);
+    CHECK_OK(epicycle_run_to_end(s.run));
+    end(s);
+}
