@@ -8,8 +8,7 @@
 /* Old tokens pile up in a signal's arena to about this size before it is emptied. */
 enum { STALE_BYTES = 8 << 10 };
 
-void epi_run_remember(epicycle_run *run, epi_ctx *cx, int signal, epi_tag tag, epi_value token) {
-    epi_latest *latest = &run->latest[signal];
+void epi_latest_set(epi_latest *latest, epi_ctx *cx, epi_tag tag, epi_value token) {
     if (token.kind == EPI_SMOOTH) token = epi_double(epi_real(cx, token));
     if (epi_is_boxed(token)) {
         latest->token = epi_absent();
@@ -35,7 +34,7 @@ static void record(void *user, int signal, epi_tag tag, epi_value token) {
         TELL_RECORDERS(run, record_hidden, signal, tag, token)
         return;
     }
-    epi_run_remember(run, &run->core->cx, signal, tag, token);
+    epi_latest_set(&run->latest[signal], &run->core->cx, tag, token);
     bool is_read = run->recorders_begun == 0;
     for (int i = 0; i < run->recorders_begun; i++) {
         epi_recorder *r = run->recorders.items[i];
@@ -143,7 +142,7 @@ epicycle_status epicycle_run_add_output(epicycle_run *run, const char *path) {
 }
 
 bool epicycle_run_is_done(const epicycle_run *run) {
-    return run->status || run->finished || run->abandoned ||
+    return run->status || run->finished || run->abandoned || run->pause.reached ||
            (run->core && run->core->phase >= EPI_RUN_DONE);
 }
 
@@ -159,7 +158,9 @@ epicycle_tag epicycle_run_tag(const epicycle_run *run) {
 
 double epicycle_run_stop_time(const epicycle_run *run) {
     const epi_clock *clock = clock_of(run);
-    return clock ? epi_shown_seconds(clock->stop, run->core->resolution) : INFINITY;
+    if (!clock) return INFINITY;
+    return epi_shown_seconds(run->pause.has_time ? run->pause.time : clock->stop,
+                             run->core->resolution);
 }
 
 epicycle_value epicycle_run_read(const epicycle_run *run, int signal, epicycle_tag *tag) {

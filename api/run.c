@@ -70,6 +70,7 @@ epicycle_status epicycle_run_set(epicycle_run *run, epicycle_setting setting, do
     case EPICYCLE_OUTPUT_INTERVAL: return set_size(run, &s->interval, value, "output interval");
     case EPICYCLE_STOP_AT_ZENO: s->stop_at_zeno = value != 0; return EPICYCLE_OK;
     case EPICYCLE_REAL_TIME: s->realtime = value != 0; return EPICYCLE_OK;
+    case EPICYCLE_PAUSE: run->pause.wanted = value != 0; return EPICYCLE_OK;
     case EPICYCLE_WRITE_ANYWHERE: s->write_anywhere = value != 0; return EPICYCLE_OK;
     }
     return epi_refuse(&run->reporter, "release %s has no setting %d", epicycle_version(),
@@ -123,7 +124,9 @@ static void require(epicycle_run *run, bool success) {
 
 static void check(void *arg) {
     epicycle_run *run = arg;
+    if (run->core->phase != EPI_RUN_NEW) return;
     require(run, epi_run_setup(run->core));
+    epi_run_plan_pause(run);
 }
 
 /* The same as epi_run_call, for work whose failure the run cannot outlive. */
@@ -142,19 +145,29 @@ typedef struct {
     double horizon;
 } stretch;
 
+static bool advance_or_pause(epicycle_run *run, int64_t count, epi_time horizon) {
+    const int64_t *done = &run->core->counters.iterations, first = *done;
+    const int64_t limit = run->pause.iterations;
+    const bool timed = run->pause.has_time && run->pause.time <= horizon;
+    if (limit && count > limit - first) count = limit - first;
+    if (!epi_run_advance(run->core, count, timed ? run->pause.time : horizon)) return false;
+    run->pause.reached = (limit && *done >= limit) || (timed && *done - first < count);
+    return true;
+}
+
 static void advance(void *arg) {
     const stretch *s = arg;
     epicycle_run *run = s->run;
     check(run);
     while (run->recorders_begun < run->recorders.count)
-        epi_recorder_begin(run->recorders.items[run->recorders_begun++]);
+        epi_run_begin_output(run, run->recorders.items[run->recorders_begun++]);
     if (run->abandoned) return;
     const epi_time horizon = epi_time_nearest(s->horizon, run->core->resolution);
     if (epi_time_is_finite(horizon)) {
         require(run, epi_run_advance(run->core, 0, horizon));
         epi_run_aim(run->core, horizon);
     }
-    if (epi_run_advance(run->core, s->count, horizon)) return;
+    if (advance_or_pause(run, s->count, horizon)) return;
     const bool interrupted = run->core->cx.problem.fault == EPI_FAULT_INTERRUPTED;
     if (interrupted) run->interrupt = false;
     require(run, interrupted && run->abandoned);
@@ -213,11 +226,12 @@ static void copy(void *arg) {
     epicycle_run *run = ((cloning *)arg)->original, *clone = ((cloning *)arg)->clone;
     epi_ctx *cx = &run->core->cx;
     clone->settings = run->settings;
+    clone->pause = run->pause;
     clone->core = epi_run_copy(run->core);
     if (!clone->core && cx->problem.fault) epi_reraise(cx);
     if (!clone->core || !epi_run_attach(clone)) epi_raise(cx, "out of memory");
     for (int i = 0; i < run->model->core.signals.count; i++)
-        epi_run_remember(clone, cx, i, run->latest[i].tag, run->latest[i].token);
+        epi_latest_set(&clone->latest[i], cx, run->latest[i].tag, run->latest[i].token);
     for (int i = run->choices_made; i < run->choices.count; i++)
         if (epicycle_run_add_choice(clone, run->choices.items[i])) epi_raise(cx, "out of memory");
 }

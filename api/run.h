@@ -11,6 +11,15 @@ typedef struct {
     epi_arena arena; /* holds its boxes, which the run's heap would drop */
 } epi_latest;
 
+/* Makes a token the latest of its signal. */
+void epi_latest_set(epi_latest *latest, epi_ctx *cx, epi_tag tag, epi_value token);
+
+/* How far an output had come when a checkpoint was made. */
+typedef struct {
+    int64_t length;
+    uint64_t tail; /* a hash of its last bytes */
+} epi_output_mark;
+
 struct epicycle_run {
     const epicycle_model *model;
     epi_settings settings;
@@ -24,6 +33,13 @@ struct epicycle_run {
     epi_latest *latest; /* by signal */
     EPI_VECTOR(epi_recorder *) recorders;
     int recorders_begun;
+    EPI_VECTOR(epi_output_mark) marks; /* of the checkpoint that it was restored from */
+    /* Limits at which it stands still, unknown to the model. */
+    struct {
+        bool wanted, has_time, reached;
+        epi_time time;
+        int64_t iterations; /* or 0 */
+    } pause;
     epi_names choices; /* to make in place of chance, in the run's fixed arena */
     int choices_made;
     struct {
@@ -45,8 +61,10 @@ int epi_run_replay(void *user, const epi_node *chooser, const char *const *label
 void epi_run_check_choices(epicycle_run *run);
 /* What an alternative is called in a list of choices: unlike its fellows, and without commas. */
 const char *epi_choice_name(epi_ctx *cx, const char *const *labels, int index);
-/* Makes a token the latest of its signal. */
-void epi_run_remember(epicycle_run *run, epi_ctx *cx, int signal, epi_tag tag, epi_value token);
+/* Once the run is set up: turns the limits in its settings into a pause, if that is wanted. */
+void epi_run_plan_pause(epicycle_run *run);
+/* Begins a recorder, or continues its file if the run's checkpoint has a mark of it. */
+void epi_run_begin_output(const epicycle_run *run, epi_recorder *r);
 
 static inline epicycle_tag epi_public_tag(const epicycle_run *run, epi_tag tag) {
     return (epicycle_tag){epi_shown_seconds(tag.time, run->core->resolution), tag.microstep};

@@ -4,9 +4,25 @@
 
 #include "cli/cli.h"
 
-/* Advances the run until it is done, showing progress if standard error is a terminal.
- * `iterations` is the most that it will do, or infinite. */
-epicycle_status cli_advance_with_progress(epicycle_run *run, double iterations);
+typedef struct {
+    bool shows_progress;    /* if standard error is a terminal */
+    double iterations;      /* the most that it will do, or infinite */
+    const char *checkpoint; /* the file to save it to on the way */
+    double save_every;      /* seconds of wall time, or infinite */
+} cli_journey;
+
+/* Advances the run until it is done. */
+epicycle_status cli_advance(epicycle_run *run, const cli_journey *journey);
+
+/* Says when a line of progress is due: after a while, on a terminal, a few times a second. */
+typedef struct {
+    double began, due;
+} cli_meter;
+
+cli_meter cli_meter_start(bool wanted);
+bool cli_meter_is_due(cli_meter *meter);
+/* Shows a bar for a part above 0, `detail`, and the time that is left. */
+void cli_meter_show(const cli_meter *meter, double part, const char *detail);
 
 /* A signal's legend, or its name if it has none. */
 const char *cli_signal_label(const epicycle_model *model, int signal);

@@ -16,6 +16,7 @@ typedef struct {
     cli_instants *instants;
     int outputs;
     bool unread; /* the screen is a closed pipe, and nothing else is being written */
+    const char *saved_to;
     double load_seconds, run_seconds;
 } session;
 
@@ -95,16 +96,26 @@ static epicycle_status write_stats(const session *s, FILE *file, const char *pat
     return cli_close(file, path);
 }
 
+static double number_or_infinity(const cli_line *line, const char *option) {
+    return cli_get(line, option) ? strtod(cli_get(line, option), NULL) : INFINITY;
+}
+
 static epicycle_status advance(session *s) {
     const double began = cli_seconds();
-    const char *iterations = cli_get(s->line, "iterations");
-    /* Progress would break into rows that go to the same terminal. */
-    const bool shows_progress = s->summary && !(s->screen == stderr && isatty(STDOUT_FILENO));
-    epicycle_status status =
-        shows_progress
-            ? cli_advance_with_progress(s->run, iterations ? strtod(iterations, NULL) : INFINITY)
-            : epicycle_run_until(s->run, INFINITY);
+    const cli_journey journey = {
+        /* Progress would break into rows that go to the same terminal. */
+        .shows_progress = s->summary && !(s->screen == stderr && isatty(STDOUT_FILENO)),
+        .iterations = number_or_infinity(s->line, "iterations"),
+        .checkpoint = cli_get(s->line, "checkpoint"),
+        .save_every = number_or_infinity(s->line, "checkpoint-every"),
+    };
+    epicycle_status status = cli_advance(s->run, &journey);
     if (s->unread && status == EPICYCLE_INTERRUPTED) status = EPICYCLE_OK;
+    if (journey.checkpoint && (!status || status == EPICYCLE_INTERRUPTED)) {
+        const epicycle_status saved = epicycle_run_save(s->run, journey.checkpoint);
+        s->saved_to = saved ? NULL : journey.checkpoint;
+        if (saved) status = saved;
+    }
     const epicycle_status finished = epicycle_run_finish(s->run);
     s->run_seconds = cli_seconds() - began;
     return status ? status : finished;
@@ -118,11 +129,23 @@ static void tell_seed(const session *s) {
             "seed %" PRIu64 " (--seed %" PRIu64 " repeats this run)\n", seed, seed);
 }
 
-static epicycle_status simulate(session *s) {
+static epicycle_status prepare(session *s) {
+    const char *checkpoint = cli_get(s->line, "checkpoint"), *restore = cli_get(s->line, "restore");
+    if (cli_get(s->line, "checkpoint-every") && !checkpoint)
+        return cli_error("--checkpoint-every needs --checkpoint FILE, to say where");
+    if (!(number_or_infinity(s->line, "checkpoint-every") > 0))
+        return cli_error("--checkpoint-every needs a number of seconds above zero");
     epicycle_status status = cli_configure(s->run, s->line);
+    if (!status) status = epicycle_run_set(s->run, EPICYCLE_PAUSE, checkpoint != NULL);
+    if (!status && restore) status = epicycle_run_restore(s->run, restore);
     if (!status) status = add_choices(s);
     if (!status) status = open_outputs(s);
-    if (!status) status = epicycle_run_check(s->run);
+    if (!status && checkpoint) status = epicycle_run_check_save(s->run, checkpoint);
+    return status ? status : epicycle_run_check(s->run);
+}
+
+static epicycle_status simulate(session *s) {
+    epicycle_status status = prepare(s);
     if (status) return status;
     const char *stats_path = cli_get(s->line, "stats");
     FILE *stats = stats_path ? cli_create(s->line, stats_path) : NULL;
@@ -134,6 +157,8 @@ static epicycle_status simulate(session *s) {
     cli_instants_free(s->instants);
     if (s->summary && (!status || status == EPICYCLE_INTERRUPTED))
         cli_summary_print(s->summary, s->screen, s->run, s->load_seconds + s->run_seconds);
+    if (s->summary && s->saved_to)
+        fprintf(s->screen, "saved; --restore %s goes on from here\n", s->saved_to);
     cli_summary_free(s->summary);
     tell_seed(s);
     const epicycle_status written = stats ? write_stats(s, stats, stats_path) : EPICYCLE_OK;
@@ -145,7 +170,9 @@ static epicycle_status run(const cli_line *line) {
     cli_setup setup;
     epicycle_status status = cli_begin(&setup, line);
     const char *path;
-    for (int at = 0; (path = cli_next(line, "output", &at));)
+    /* Animation adds to the state, and a checkpoint must suit any outputs. */
+    const bool may_animate = !cli_get(line, "checkpoint") && !cli_get(line, "restore");
+    for (int at = 0; may_animate && (path = cli_next(line, "output", &at));)
         if (cli_has_extension(path, ".html")) epicycle_model_set_animated(setup.model, true);
     if (!status) status = epicycle_model_load_file(setup.model, line->operand);
     if (!status) {
@@ -168,6 +195,10 @@ static const cli_option options[] = {
     {"stats", CLI_FILE, "FILE", "Write the run's counters as one JSON object."},
     {"microsteps", CLI_FLAG, NULL, "Print each instant that has events, microstep by microstep."},
     {"choices", CLI_TEXT, "A,B,...", "Make these nondeterministic choices, as explore lists them."},
+    {"checkpoint", CLI_FILE, "FILE",
+     "Save the run when it ends or is interrupted. An early --stop-time then only pauses it."},
+    {"checkpoint-every", CLI_NUMBER, "S", "Also save it every S seconds of wall time."},
+    {"restore", CLI_FILE, "FILE", "Go on from a checkpoint."},
     {"quiet", CLI_FLAG, NULL, "Print no summary, progress or Display output.", 'q'},
     {0},
 };

@@ -222,6 +222,7 @@ static bool run_batch(epi_actor *child, int count) {
     for (int i = 0; i < count; i++) {
         if (!epi_react(child)) fail_not_ready(child);
         if (child->status.ended) return false;
+        if (i) epi_poll(child->cx);
     }
     return true;
 }

@@ -197,9 +197,11 @@ typedef enum {
     EPICYCLE_MAX_MICROSTEPS,  /* at one instant */
     EPICYCLE_MAX_CHATTER,     /* events in a row that hardly advance time */
     EPICYCLE_ZENO_WINDOW,     /* accumulating events are reported this near their limit time */
-    EPICYCLE_STOP_AT_ZENO,    /* this and the next two are switches: 0 or 1 */
+    EPICYCLE_STOP_AT_ZENO,    /* this and those that follow are switches: 0 or 1 */
     EPICYCLE_REAL_TIME,       /* honour synchronizeToRealTime */
-    EPICYCLE_WRITE_ANYWHERE   /* the model may write files outside the working directory */
+    EPICYCLE_WRITE_ANYWHERE,  /* the model may write files outside the working directory */
+    EPICYCLE_PAUSE /* a stop time or a number of iterations that comes before the model's own end
+                      leaves no trace in the run, which can be saved and go on as if unbroken */
 } epicycle_setting;
 
 EPICYCLE_API epicycle_status epicycle_run_set(epicycle_run *run, epicycle_setting setting,
@@ -262,6 +264,17 @@ EPICYCLE_API epicycle_status epicycle_run_finish(epicycle_run *run);
 /* Makes the advance in progress, or else the next, return EPICYCLE_INTERRUPTED. Any thread, or a
  * signal handler, may call this. */
 EPICYCLE_API void epicycle_run_interrupt(epicycle_run *run);
+
+/* Checkpoints */
+
+/* Between advances: writes all of the run's state, replacing the file atomically. A file that is
+ * not a checkpoint is never replaced. */
+EPICYCLE_API epicycle_status epicycle_run_save(epicycle_run *run, const char *path);
+/* Tells early whether epicycle_run_save would be refused, and writes nothing. */
+EPICYCLE_API epicycle_status epicycle_run_check_save(epicycle_run *run, const char *path);
+/* After a new run's settings: makes it go on from a checkpoint of the same model, with the seed and
+ * tolerances that it had. A .csv or .jsonl output that the saved run was writing is continued. */
+EPICYCLE_API epicycle_status epicycle_run_restore(epicycle_run *run, const char *path);
 
 /* Reading */
 

@@ -155,6 +155,7 @@ static epi_value step_slowly(const machine *m, const epi_instruction *in) {
 }
 
 static void enter_call(epi_ctx *cx) {
+    epi_poll(cx);
     if (++cx->depth > DEEPEST_CALL)
         epi_raise(cx, "calls are nested more than %d deep; does a recursion ever end?",
                   DEEPEST_CALL);
