@@ -1,0 +1,123 @@
+/* Switches and gates. */
+#include "actors/entities/block.h"
+
+enum { INPUT, OUTPUT, CONTROL };
+enum { FORMULA = EPI_SEED_PARAM_COUNT, POLICY };
+enum { FIRST_FREE, ROUND_ROBIN };
+
+/* The channel that the formula names, or -1 while it lacks an input. */
+static int chosen(epi_actor *a, epi_value entity, int channels) {
+    const epi_value v = epi_block_try(a, FORMULA, entity);
+    return epi_is_present(v) ? epi_block_whole(a, FORMULA, v, 0, channels - 1) : -1;
+}
+
+static const epi_port_def output_switch_ports[] = {EPI_ENTITY_INPUT, EPI_ENTITY_OUTPUTS};
+static const epi_param_def output_switch_params[] = {
+    EPI_SEED_PARAMS,
+    [FORMULA] = EPI_FORMULA("route", ""),
+    [POLICY] = EPI_CHOICE("policy", "firstFree", "firstFree|roundRobin"),
+};
+
+static bool route(epi_actor *a, epi_block *b, int channel, epi_value entity) {
+    const int channels = epi_fanout(a, OUTPUT);
+    if (epi_block_has_formula(a, FORMULA)) {
+        const int way = chosen(a, entity, channels);
+        return way >= 0 && epi_block_offer(a, EPI_ONWARD, way, entity);
+    }
+    if (epi_param_choice(a, POLICY) == ROUND_ROBIN)
+        return epi_block_offer(a, EPI_ONWARD, (int)(b->arrivals % channels), entity);
+    for (int way = 0; way < channels; way++)
+        if (epi_block_offer(a, EPI_ONWARD, way, entity)) return true;
+    return false;
+}
+
+const epi_block_class epi_output_switch_class = {
+    {EPI_BLOCK("OutputSwitch", EPI_OPEN),
+     .doc = "Sends each entity to the output channel that `route` gives, counting from 0; with no "
+            "route, to the first that is free, or to each in turn.",
+     EPI_PORTS(output_switch_ports), EPI_PARAMS(output_switch_params)},
+    .passes = true,
+    .take = route,
+};
+
+static const epi_port_def plain_ports[] = {EPI_ENTITY_INPUT, EPI_ENTITY_OUTPUT};
+static const epi_param_def input_switch_params[] = {
+    EPI_SEED_PARAMS,
+    [FORMULA] = EPI_FORMULA("select", ""),
+};
+
+static bool admit_selected(epi_actor *a, epi_block *b, int channel, epi_value entity) {
+    const int channels = epi_width(a, INPUT);
+    const int open = epi_block_has_formula(a, FORMULA) ? chosen(a, epi_absent(), channels)
+                                                       : (int)(b->arrivals % channels);
+    return channel == open && epi_block_forward(a, entity);
+}
+
+const epi_block_class epi_input_switch_class = {
+    {EPI_BLOCK("InputSwitch", EPI_OPEN),
+     .doc = "Lets entities through from the input channel that `select` gives, counting from 0; "
+            "with no expression, one from each in turn.",
+     EPI_PORTS(plain_ports), EPI_PARAMS(input_switch_params)},
+    .passes = true,
+    .take = admit_selected,
+};
+
+static const epi_port_def gate_ports[] = {
+    EPI_ENTITY_INPUT,
+    EPI_ENTITY_OUTPUT,
+    [CONTROL] = {"enable", EPI_IN | EPI_OPTIONAL | EPI_MANUAL, "boolean"},
+};
+static const epi_param_def gate_params[] = {
+    EPI_SEED_PARAMS,
+    [FORMULA] = EPI_FORMULA("open", "enable"),
+};
+
+static bool pass_if_open(epi_actor *a, epi_block *b, int channel, epi_value entity) {
+    const epi_value open = epi_block_try(a, FORMULA, entity);
+    return epi_is_present(open) && epi_truth(a->cx, open) && epi_block_forward(a, entity);
+}
+
+const epi_block_class epi_enabled_gate_class = {
+    {EPI_BLOCK("EnabledGate", EPI_OPEN),
+     .doc = "Lets entities through while `open` is true: by default, while the latest token at "
+            "`enable` is.",
+     EPI_PORTS(gate_ports), EPI_PARAMS(gate_params)},
+    .passes = true,
+    .take = pass_if_open,
+};
+
+enum { COUNT = EPI_SEED_PARAM_COUNT, REMEMBER };
+
+static const epi_port_def release_ports[] = {
+    EPI_ENTITY_INPUT,
+    EPI_ENTITY_OUTPUT,
+    EPI_EVENT_INPUT("release"),
+};
+static const epi_param_def release_params[] = {
+    EPI_SEED_PARAMS,
+    [COUNT] = EPI_FORMULA("count", "1"),
+    [REMEMBER] = {"remember", "false", "boolean"},
+};
+
+static bool pass_on_credit(epi_actor *a, epi_block *b, int channel, epi_value entity) {
+    if (!b->turn || !epi_block_forward(a, entity)) return false;
+    b->turn--;
+    return true;
+}
+
+static void release(epi_actor *a, epi_block *b) {
+    b->turn += epi_block_whole(a, COUNT, epi_block_value(a, COUNT, epi_absent()), 0, INT32_MAX);
+    epi_block_reopen(a);
+    epi_block_settle(a);
+    if (!epi_param_bool(a, REMEMBER)) b->turn = 0;
+}
+
+const epi_block_class epi_release_gate_class = {
+    {EPI_BLOCK("ReleaseGate", EPI_OPEN),
+     .doc = "Lets `count` waiting entities through at each event. What is not used at once lapses, "
+            "unless `remember` is true.",
+     EPI_PORTS(release_ports), EPI_PARAMS(release_params)},
+    .passes = true,
+    .take = pass_on_credit,
+    .event = release,
+};
