@@ -5,8 +5,8 @@ enum { INPUT, OUTPUT, SIGNAL };
 enum { FORMULA = EPI_SEED_PARAM_COUNT };
 
 static const epi_port_def plain_ports[] = {EPI_ENTITY_INPUT, EPI_ENTITY_OUTPUT};
-static const epi_param_def set_params[] = {EPI_SEED_PARAMS,
-                                           [FORMULA] = EPI_FORMULA("attributes", "")};
+static const epi_param_def set_params[] = {EPI_SEED_PARAMS, [FORMULA] =
+                                                                EPI_FORMULA("attributes", "")};
 
 static bool set(epi_actor *a, epi_block *b, int channel, epi_value entity) {
     return epi_block_forward(a, epi_block_assign(a, entity));
@@ -21,10 +21,10 @@ const epi_block_class epi_set_attribute_class = {
     .take = set,
 };
 
-static const epi_port_def get_ports[] = {EPI_ENTITY_INPUT, EPI_ENTITY_OUTPUT,
-                                         [SIGNAL] = {"value", EPI_OUT}};
-static const epi_param_def get_params[] = {EPI_SEED_PARAMS,
-                                           [FORMULA] = EPI_FORMULA("value", "entity.id")};
+static const epi_port_def get_ports[] = {EPI_ENTITY_INPUT,
+                                         EPI_ENTITY_OUTPUT, [SIGNAL] = {"value", EPI_OUT}};
+static const epi_param_def get_params[] = {EPI_SEED_PARAMS, [FORMULA] =
+                                                                EPI_FORMULA("value", "entity.id")};
 
 /* Attributes have no static type, and are mostly numbers. */
 static const epi_type *value_type(epi_elab *e, void *unit) {
@@ -57,8 +57,8 @@ const epi_block_class epi_get_attribute_class = {
     .take = get,
 };
 
-static const epi_port_def event_ports[] = {EPI_ENTITY_INPUT, EPI_ENTITY_OUTPUT,
-                                           [SIGNAL] = EPI_COUNT_PORT("event")};
+static const epi_port_def event_ports[] = {EPI_ENTITY_INPUT,
+                                           EPI_ENTITY_OUTPUT, [SIGNAL] = EPI_COUNT_PORT("event")};
 
 static bool announce(epi_actor *a, epi_block *b, int channel, epi_value entity) {
     if (!epi_block_forward(a, entity)) return false;

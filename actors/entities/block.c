@@ -32,8 +32,8 @@ void epi_block_start(epi_actor *a, void *state) {
 }
 
 static void defer(epi_actor *a, epi_block *b, int held, epi_value token) {
-    const bool is_same = held >= 0 && !b->pending.count &&
-                         epi_identical(*epi_list_token(&b->signals, held), token);
+    const bool is_same =
+        held >= 0 && !b->pending.count && epi_identical(*epi_list_token(&b->signals, held), token);
     if (is_same) return;
     *(input *)epi_list_push(a->cx, &b->pending, (epi_shape)EPI_SHAPE(input, 1, 0)) =
         (input){token, a->clock->now, held};

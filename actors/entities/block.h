@@ -33,16 +33,16 @@ typedef struct {
     int32_t receiver;      /* the unit that took the entity on offer */
     bool choosy;           /* that offer was judged by what the entity is */
 
-    bool refused;   /* something upstream may be waiting for it */
-    bool has_news;  /* an input or a parameter has changed since its last firing */
-    bool passing;   /* an entity is on its way through */
-    bool listed;    /* in `touched` */
-    bool impatient; /* an entity that cannot leave at once is lost */
-    int32_t events; /* that have taken effect, and await its firing */
-    int64_t ready;  /* entities at the onward exit, less one that is on offer */
-    int64_t serial; /* counts admissions */
-    int64_t turn;   /* the class's own: a channel, a count or a credit */
-    epi_tag stamp;  /* likewise */
+    bool refused;        /* something upstream may be waiting for it */
+    bool has_news;       /* an input or a parameter has changed since its last firing */
+    bool passing;        /* an entity is on its way through */
+    bool listed;         /* in `touched` */
+    bool impatient;      /* an entity that cannot leave at once is lost */
+    int32_t events;      /* that have taken effect, and await its firing */
+    int64_t ready;       /* entities at the onward exit, less one that is on offer */
+    int64_t serial;      /* counts admissions */
+    int64_t turn;        /* the class's own: a channel, a count or a credit */
+    epi_tag stamp;       /* likewise */
     epi_time due, alarm; /* when the class must next act, and what has been requested */
 
     epi_time began;
@@ -80,7 +80,7 @@ typedef struct {
     int time_port;
     struct epi_watched {
         int port, figure;
-    } *watched;
+    } * watched;
     int watched_count;
     bool draws;
     epi_value pattern;
@@ -90,9 +90,9 @@ typedef struct {
 
 /* Each hook is optional. Parameters that are EPI_LITERAL are formulas. */
 typedef struct {
-    epi_class def; /* first, so that an actor's class leads here */
-    bool passes;   /* it holds no entity: `take` succeeds only if the next block takes it */
-    bool overtakes; /* an entity that is refused does not hold up the others */
+    epi_class def;   /* first, so that an actor's class leads here */
+    bool passes;     /* it holds no entity: `take` succeeds only if the next block takes it */
+    bool overtakes;  /* an entity that is refused does not hold up the others */
     int assignments; /* the parameter that sets attributes, or 0 */
     int capacity;    /* the parameter by which utilisation is reckoned */
     void (*plan)(epi_elab *e, epi_unit *unit, epi_block_plan *plan);
@@ -179,15 +179,23 @@ void epi_block_report(epi_actor *a, void *state);
 
 /* The ports that entities take are known by this type's address. */
 extern const char epi_entity_port_type[];
-#define EPI_ENTITY_INPUT {"input", EPI_IN | EPI_MULTI | EPI_MANUAL, epi_entity_port_type}
-#define EPI_ENTITY_EXIT(name) {name, EPI_OUT, epi_entity_port_type}
+#define EPI_ENTITY_INPUT                                                                           \
+    { "input", EPI_IN | EPI_MULTI | EPI_MANUAL, epi_entity_port_type }
+#define EPI_ENTITY_EXIT(name)                                                                      \
+    { name, EPI_OUT, epi_entity_port_type }
 #define EPI_ENTITY_OUTPUT EPI_ENTITY_EXIT("output")
-#define EPI_ENTITY_OUTPUTS {"output", EPI_OUT | EPI_MULTI, epi_entity_port_type}
-#define EPI_EVENT_INPUT(name) {name, EPI_IN | EPI_MULTI | EPI_MANUAL | EPI_ANY}
-#define EPI_COUNT_PORT(name) {name, EPI_OUT, "int"}
-#define EPI_REAL_PORT(name) {name, EPI_OUT, "double"}
-#define EPI_FORMULA(name, value) {name, value, NULL, EPI_LITERAL}
-#define EPI_CHOICE(name, value, choices) {name, value, "string", EPI_STRING_MODE, choices}
+#define EPI_ENTITY_OUTPUTS                                                                         \
+    { "output", EPI_OUT | EPI_MULTI, epi_entity_port_type }
+#define EPI_EVENT_INPUT(name)                                                                      \
+    { name, EPI_IN | EPI_MULTI | EPI_MANUAL | EPI_ANY }
+#define EPI_COUNT_PORT(name)                                                                       \
+    { name, EPI_OUT, "int" }
+#define EPI_REAL_PORT(name)                                                                        \
+    { name, EPI_OUT, "double" }
+#define EPI_FORMULA(name, value)                                                                   \
+    { name, value, NULL, EPI_LITERAL }
+#define EPI_CHOICE(name, value, choices)                                                           \
+    { name, value, "string", EPI_STRING_MODE, choices }
 
 bool epi_is_block(const epi_unit *unit);
 void epi_block_create(epi_loader *loader, epi_node *node);

@@ -6,12 +6,8 @@ enum { INTERVAL = EPI_SEED_PARAM_COUNT, FIRST_TIME, LIMIT, ATTRIBUTES, WHEN_BLOC
 enum { WAIT, LOSE };
 
 static const epi_port_def generator_ports[] = {
-    [TRIGGER] = EPI_EVENT_INPUT("trigger"),
-    EPI_ENTITY_OUTPUT,
-    EPI_ENTITY_EXIT("lost"),
-    EPI_COUNT_PORT("departures"),
-    EPI_COUNT_PORT("losses"),
-    EPI_COUNT_PORT("length"),
+    [TRIGGER] = EPI_EVENT_INPUT("trigger"), EPI_ENTITY_OUTPUT,        EPI_ENTITY_EXIT("lost"),
+    EPI_COUNT_PORT("departures"),           EPI_COUNT_PORT("losses"), EPI_COUNT_PORT("length"),
 };
 static const epi_param_def generator_params[] = {
     EPI_SEED_PARAMS,

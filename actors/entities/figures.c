@@ -23,9 +23,9 @@ typedef enum {
 } figure;
 
 static const char *const names[FIGURES] = {
-    "arrivals",  "departures", "losses",      "timeouts",   "preemptions", "count",
-    "length",    "inUse",      "maxLength",   "meanLength", "utilisation", "throughput",
-    "lossShare", "meanWait",   "meanAge",     "meanElapsed",
+    "arrivals",  "departures", "losses",    "timeouts",    "preemptions", "count",
+    "length",    "inUse",      "maxLength", "meanLength",  "utilisation", "throughput",
+    "lossShare", "meanWait",   "meanAge",   "meanElapsed",
 };
 
 static figure figure_at(const epi_class *def, int port) {

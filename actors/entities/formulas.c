@@ -166,8 +166,9 @@ static epi_value evaluate(epi_actor *a, int param, int term, epi_value entity) {
 
 static epi_value insist(epi_actor *a, int param, epi_value v) {
     if (!epi_is_present(v))
-        epi_fail(a, "%s reads the input '%s', which has had no value yet; give that port a "
-                    "defaultValue",
+        epi_fail(a,
+                 "%s reads the input '%s', which has had no value yet; give that port a "
+                 "defaultValue",
                  a->def->params[param].name, held_name(a->unit, (int)v.detail - FIRST_HELD));
     return v;
 }

@@ -94,8 +94,9 @@ static bool add_part(epi_actor *a, epi_block *b, int channel, epi_value entity) 
 
 const epi_block_class epi_combiner_class = {
     {EPI_BLOCK("Combiner", 0),
-     .doc = "Takes one entity from each input channel, and sends a new one that has them as members "
-            "and has their attributes, the first channel's prevailing.",
+     .doc =
+         "Takes one entity from each input channel, and sends a new one that has them as members "
+         "and has their attributes, the first channel's prevailing.",
      EPI_PORTS(group_ports)},
     .take = add_part,
 };
@@ -126,8 +127,8 @@ const epi_block_class epi_unbatch_class = {
 /* Replicate */
 
 static const epi_port_def replicate_ports[] = {EPI_ENTITY_INPUT, EPI_ENTITY_OUTPUTS, GROUP_FIGURES};
-static const epi_param_def replicate_params[] = {EPI_SEED_PARAMS,
-                                                 [NUMBER] = EPI_FORMULA("copies", "1")};
+static const epi_param_def replicate_params[] = {EPI_SEED_PARAMS, [NUMBER] =
+                                                                      EPI_FORMULA("copies", "1")};
 
 /* A copy, and each of its members, has a new id and holds no resources. */
 static epi_value copy_of(epi_actor *a, epi_value entity) {

@@ -103,9 +103,8 @@ static void sort_port(epi_elab *e, const epi_unit *unit, int index, epi_block_pl
         epi_near near = {.wanted = port->node->site.name};
         for (int i = 0; i < unit->def->port_count; i++)
             epi_near_offer(&near, unit->def->ports[i].name);
-        epi_raise_at(epi_elab_ctx(e), EPI_FAULT_MODEL, &port->node->site,
-                     "%s has no such output%s", unit->def->name,
-                     epi_near_hint(epi_elab_ctx(e), &near));
+        epi_raise_at(epi_elab_ctx(e), EPI_FAULT_MODEL, &port->node->site, "%s has no such output%s",
+                     unit->def->name, epi_near_hint(epi_elab_ctx(e), &near));
     } else if (port->flags & EPI_IN && port->flags & EPI_MULTI && is_own) {
         plan->event_port = index;
     } else if (port->flags & EPI_IN && !(port->flags & EPI_PARAMETER)) {

@@ -35,8 +35,7 @@ void epi_block_destroy(epi_actor *a, epi_value entity) {
 /* Elaboration */
 
 /* The nearest pool of that name: beside the block, or beside a composite around it. */
-static const epi_unit *pool_of(const epi_unit *unit, const char *name,
-                               epi_near *near) {
+static const epi_unit *pool_of(const epi_unit *unit, const char *name, epi_near *near) {
     const epi_unit *found = NULL;
     for (const epi_node *level = epi_node_parent(unit->node); level && !found;
          level = epi_node_parent(level))
@@ -104,7 +103,8 @@ const epi_block_class epi_resource_pool_class = {
 /* Acquire and Release */
 
 static const epi_port_def ports[] = {EPI_ENTITY_INPUT, EPI_ENTITY_OUTPUT};
-#define POOL_PARAM {"pool", "", "string", EPI_STRING_MODE}
+#define POOL_PARAM                                                                                 \
+    { "pool", "", "string", EPI_STRING_MODE }
 static const epi_param_def acquire_params[] = {
     EPI_SEED_PARAMS,
     [AMOUNT] = EPI_FORMULA("amount", "1"),

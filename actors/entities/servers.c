@@ -10,7 +10,8 @@ enum { NONE, RESUME, RESTART, EVICT };
         EPI_COUNT_PORT("departures"), EPI_COUNT_PORT("length"), EPI_REAL_PORT("meanLength"),       \
         EPI_REAL_PORT("utilisation"), EPI_REAL_PORT("throughput"), EPI_REAL_PORT("wait"),          \
         EPI_REAL_PORT("meanWait")
-#define SERVERS_PARAM {"servers", "1", "double", EPI_NON_NEGATIVE}
+#define SERVERS_PARAM                                                                              \
+    { "servers", "1", "double", EPI_NON_NEGATIVE }
 
 /* An entity that is done but blocked still takes up its server. */
 static bool has_room(const epi_actor *a, const epi_block *b) {
