@@ -3,32 +3,31 @@
 #include "api/type.h"
 
 #include "api/value.h"
+#include "kernel/moore.h"
 #include "output/recorder.h"
-
-struct epicycle_actor {
-    epi_actor *core;
-    const epicycle_type *type;
-    epicycle_hook hook;
-    bool failed; /* with the failure in core->cx->problem */
-};
-
-static const epicycle_type *type_of(const epi_actor *a) { return (const epicycle_type *)a->def; }
 
 static epi_value *memories_of(const epi_actor *a) { return a->state; }
 
 static epi_variable *variables_of(const epi_actor *a) {
-    return (epi_variable *)(memories_of(a) + type_of(a)->memories);
+    return (epi_variable *)(memories_of(a) + epi_type_of_actor(a)->memories);
 }
 
-static void call(epi_actor *a, epicycle_hook hook) {
-    epicycle_actor actor = {a, type_of(a), hook};
-    if (actor.type->hooks[hook])
-        actor.type->hooks[hook](&actor, variables_of(a) + actor.type->variables);
+void *epi_user_state(const epi_actor *a) {
+    return (char *)a->state + epi_user_offset(epi_type_of_actor(a));
+}
+
+void epi_call_user(epi_actor *a, epicycle_hook hook, epicycle_actor_callback *callback) {
+    epicycle_actor actor = {a, epi_type_of_actor(a), hook};
+    if (callback) callback(&actor, epi_user_state(a));
     if (actor.failed) epi_reraise(a->cx);
 }
 
+static void call(epi_actor *a, epicycle_hook hook) {
+    epi_call_user(a, hook, epi_type_of_actor(a)->hooks[hook]);
+}
+
 static void setup(epi_actor *a, void *state) {
-    if (type_of(a)->variables) epi_need_continuous(a);
+    if (epi_type_of_actor(a)->variables) epi_need_continuous(a);
 }
 
 static void start(epi_actor *a, void *state) {
@@ -44,22 +43,12 @@ static bool inputs_are_known(const epi_actor *a, unsigned excused) {
     return true;
 }
 
-/* A director does this for strict actors only. */
-static void settle_outputs(epi_actor *a) {
-    for (int port = 0; port < a->def->port_count; port++)
-        for (int i = 0; i < epi_fanout(a, port); i++) {
-            const epi_ints *receivers = &a->ports[port].out[i].receivers;
-            if (receivers->count && a->run->channels[receivers->items[0]].token.kind == EPI_UNKNOWN)
-                epi_send_at(a, port, i, epi_absent());
-        }
-}
-
 static void fire(epi_actor *a, void *state) {
     if (!inputs_are_known(a, EPI_LATE)) return;
     call(a, EPICYCLE_FIRE);
-    if (a->def->traits & EPI_NON_STRICT) settle_outputs(a);
-    if (!type_of(a)->variables || !inputs_are_known(a, 0)) return;
-    for (int i = 0; i < type_of(a)->variables; i++) {
+    if (a->def->traits & EPI_NON_STRICT) epi_settle_outputs(a);
+    if (!epi_type_of_actor(a)->variables || !inputs_are_known(a, 0)) return;
+    for (int i = 0; i < epi_type_of_actor(a)->variables; i++) {
         variables_of(a)[i].rate = 0;
         variables_of(a)[i].has_rate = true;
     }
@@ -67,7 +56,7 @@ static void fire(epi_actor *a, void *state) {
 }
 
 static void commit(epi_actor *a, void *state) {
-    for (int i = 0; i < type_of(a)->variables; i++)
+    for (int i = 0; i < epi_type_of_actor(a)->variables; i++)
         epi_variable_set(&variables_of(a)[i], variables_of(a)[i].trial);
     call(a, EPICYCLE_COMMIT);
 }
@@ -76,7 +65,7 @@ static void finish(epi_actor *a, void *state) { call(a, EPICYCLE_FINISH); }
 
 static int variables(epi_actor *a, epi_variable **first) {
     *first = variables_of(a);
-    return type_of(a)->variables;
+    return epi_type_of_actor(a)->variables;
 }
 
 const epi_class epi_custom_class = {
@@ -125,7 +114,7 @@ static bool exists(epicycle_actor *actor, const char *what, int index, int count
     return valid;
 }
 
-static bool has_port(epicycle_actor *actor, int port, unsigned direction) {
+bool epi_actor_has_port(epicycle_actor *actor, int port, unsigned direction) {
     const epi_class *def = &actor->type->def;
     return exists(actor, "port", port, def->port_count) &&
            exists(actor, direction == EPI_IN ? "input port" : "output port", port,
@@ -156,7 +145,8 @@ int epicycle_actor_width(epicycle_actor *actor, int port) {
 
 epicycle_value epicycle_actor_input(epicycle_actor *actor, int port, int channel) {
     const bool valid =
-        has_port(actor, port, EPI_IN) &&
+        epi_actor_has_port(actor, port, EPI_IN) &&
+        allowed(actor, !actor->type->time_advance, "a DEVS type reads with epicycle_devs_input") &&
         allowed(actor, actor->hook != EPICYCLE_FIRE || !(actor->core->ports[port].flags & EPI_LATE),
                 "the FIRE callback may not read a delayed input") &&
         actor->hook != EPICYCLE_START && actor->hook != EPICYCLE_FINISH && channel >= 0;
@@ -170,7 +160,7 @@ static void send_token(void *arg) {
 
 void epicycle_actor_send(epicycle_actor *actor, int port, int channel, epicycle_value value) {
     const epi_value token = epi_token_of(value);
-    if (has_port(actor, port, EPI_OUT) &&
+    if (epi_actor_has_port(actor, port, EPI_OUT) &&
         allowed(actor, actor->hook == EPICYCLE_FIRE, "only the FIRE callback may send") &&
         channel >= 0 && epi_is_present(token))
         attempt(actor, send_token, (errand){.port = port, .number = channel, .token = token});

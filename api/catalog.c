@@ -29,6 +29,7 @@ extern const epi_class *const epi_sinks_actors[];
 extern const epi_class *const epi_files_actors[];
 extern const epi_class *const epi_physics_actors[];
 extern const epi_class *const epi_entities_actors[];
+extern const epi_class *const epi_devs_actors[];
 extern const epi_class *const epi_fmu_actors[];
 
 /* Generated from library/ by the build. */
@@ -44,7 +45,7 @@ static const epi_class *const *const families[] = {
     epi_timed_actors,        epi_events_actors,        epi_synchronous_actors,
     epi_continuous_actors,   epi_qss_actors,           epi_control_actors,
     epi_sinks_actors,        epi_files_actors,         epi_physics_actors,
-    epi_entities_actors,     epi_fmu_actors,           NULL,
+    epi_entities_actors, epi_devs_actors,     epi_fmu_actors,           NULL,
 };
 
 epi_catalog epi_built_in_catalog(void) { return (epi_catalog){families, epi_library_files, NULL}; }

@@ -24,9 +24,8 @@ static void settle(epicycle_type *type) {
     def->param_count = type->params.count;
     def->stepping = type->variables ? &epi_custom_stepping : NULL;
     def->state.tokens = (uint8_t)type->memories;
-    def->state.size =
-        (uint16_t)(type->memories * sizeof(epi_value) + type->variables * sizeof(epi_variable) +
-                   (type->state_size + 7) / 8 * 8);
+    def->state.lists = type->time_advance != NULL;
+    def->state.size = (uint16_t)(epi_user_offset(type) + (type->state_size + 7) / 8 * 8);
     unsigned late = 0;
     for (int i = 0; i < def->port_count; i++)
         if (def->ports[i].flags & EPI_LATE) late |= EPI_BIT(i);
@@ -93,7 +92,7 @@ static unsigned port_flags(const addition *a) {
     check(a, flags & EPI_OUT ? (flags & ~(unsigned)EPI_MULTI) == EPI_OUT : flags & EPI_IN,
           "a port is an input or an output, and only an input is optional, needed or delayed");
     check(a, !(flags & EPI_NEEDED && flags & EPI_LATE), "a delayed input cannot be needed");
-    return flags;
+    return a->type->time_advance && flags & EPI_IN ? EPI_IN | EPI_DEVS_INPUT : flags;
 }
 
 static void add_port(void *arg) {
@@ -132,12 +131,12 @@ int epicycle_type_add_parameter(epicycle_type *type, const char *name,
 
 static void break_rule(void *arg) { check(arg, false, ((addition *)arg)->text); }
 
-static epicycle_status refuse(epicycle_type *type, const char *rule) {
+epicycle_status epi_refuse_for_type(epicycle_type *type, const char *rule) {
     return amend(&(addition){.type = type, .text = rule}, break_rule);
 }
 
 epicycle_status epicycle_type_set_state_size(epicycle_type *type, size_t size) {
-    if (!type || size > LARGEST_STATE) return refuse(type, "the state may be 32 KiB at most");
+    if (!type || size > LARGEST_STATE) return epi_refuse_for_type(type, "the state may be 32 KiB at most");
     type->state_size = size;
     settle(type);
     return EPICYCLE_OK;
@@ -145,7 +144,7 @@ epicycle_status epicycle_type_set_state_size(epicycle_type *type, size_t size) {
 
 int epicycle_type_add_memory(epicycle_type *type) {
     if (!type || type->memories == MOST_MEMORIES) {
-        refuse(type, "a type may have 255 memories at most");
+        epi_refuse_for_type(type, "a type may have 255 memories at most");
         return -1;
     }
     type->memories++;
@@ -154,8 +153,12 @@ int epicycle_type_add_memory(epicycle_type *type) {
 }
 
 int epicycle_type_add_variable(epicycle_type *type) {
+    if (type && type->time_advance) {
+        epi_refuse_for_type(type, "a DEVS type has no continuous variables");
+        return -1;
+    }
     if (!type || type->variables == MOST_VARIABLES) {
-        refuse(type, "a type may have 768 variables at most");
+        epi_refuse_for_type(type, "a type may have 768 variables at most");
         return -1;
     }
     type->variables++;
@@ -166,7 +169,9 @@ int epicycle_type_add_variable(epicycle_type *type) {
 epicycle_status epicycle_type_on(epicycle_type *type, epicycle_hook hook,
                                  epicycle_actor_callback *callback) {
     if (!type || (unsigned)hook >= EPI_HOOK_COUNT)
-        return refuse(type, "this release has no such hook");
+        return epi_refuse_for_type(type, "this release has no such hook");
+    if (type->time_advance && hook != EPICYCLE_START && hook != EPICYCLE_FINISH)
+        return epi_refuse_for_type(type, "give a DEVS type its functions by epicycle_type_on_devs");
     type->hooks[hook] = callback;
     return EPICYCLE_OK;
 }

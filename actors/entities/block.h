@@ -14,6 +14,7 @@
 #include "actors/entities/line.h"
 #include "actors/entities/statistics.h"
 #include "kernel/elaborate/elaborate.h"
+#include "kernel/moore.h"
 #include "kernel/variates.h"
 
 /* The ways out of a block: its `output`, its `lost`, and its `timedOut` or `preempted`. */
@@ -200,8 +201,6 @@ extern const char epi_entity_port_type[];
 bool epi_is_block(const epi_unit *unit);
 void epi_block_create(epi_loader *loader, epi_node *node);
 void epi_block_declare(epi_elab *e, epi_unit *unit);
-void epi_block_causality(epi_ctx *cx, const epi_unit *unit, const epi_actor *live,
-                         epi_causality *c);
 void epi_block_start(epi_actor *a, void *state);
 void epi_block_fire(epi_actor *a, void *state);
 void epi_block_changed(epi_actor *a, void *state, int param);
@@ -213,7 +212,7 @@ void epi_block_absorb(epi_actor *a, epi_block *b);
     .name = "epicycle.entities." last_name, .traits = EPI_EAGER | EPI_EXTENSION | (more_traits),   \
     .added_ports = EPI_OPTIONAL | EPI_MANUAL | EPI_ANY,                                            \
     .state = EPI_SHAPE(epi_block, 0, EPI_BLOCK_LISTS), .create = epi_block_create,                 \
-    .declare = epi_block_declare, .prepare = epi_block_compile, .causality = epi_block_causality,  \
+    .declare = epi_block_declare, .prepare = epi_block_compile, .causality = epi_causality_none,  \
     .start = epi_block_start, .fire = epi_block_fire, .finish = epi_block_report,                  \
     .changed = epi_block_changed
 

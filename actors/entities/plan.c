@@ -11,11 +11,6 @@ void epi_block_create(epi_loader *loader, epi_node *node) {
                  "0");
 }
 
-void epi_block_causality(epi_ctx *cx, const epi_unit *unit, const epi_actor *live,
-                         epi_causality *c) {
-    memset(c->depends, 0, (size_t)c->ports * (size_t)c->ports);
-}
-
 static bool carries_entities(const epi_unit *unit, int port) {
     return epi_is_block(unit) && port < unit->def->port_count &&
            unit->def->ports[port].type == epi_entity_port_type;
