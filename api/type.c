@@ -136,7 +136,8 @@ epicycle_status epi_refuse_for_type(epicycle_type *type, const char *rule) {
 }
 
 epicycle_status epicycle_type_set_state_size(epicycle_type *type, size_t size) {
-    if (!type || size > LARGEST_STATE) return epi_refuse_for_type(type, "the state may be 32 KiB at most");
+    if (!type || size > LARGEST_STATE)
+        return epi_refuse_for_type(type, "the state may be 32 KiB at most");
     type->state_size = size;
     settle(type);
     return EPICYCLE_OK;

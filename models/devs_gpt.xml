@@ -22,13 +22,14 @@
           external="job = busy ? job : in; sigma = busy ? remaining : processingTime; busy = true"/>
 
   <entity name="Transducer" class="AtomicDEVS"
-          variables="arrivals = emptyArray(double); done = 0; total = 0.0; sigma = observation"
+          variables="arrivals = emptyArray(double); counts = false; done = 0; total = 0.0; sigma = observation"
           timeAdvance="sigma"
           output="stop = true"
           internal="sigma = Infinity"
           external="arrivals = arrived_isPresent ? arrivals.append({time}) : arrivals;
-                    done = solved_isPresent &amp;&amp; sigma &lt; Infinity ? done + 1 : done;
-                    total = solved_isPresent &amp;&amp; sigma &lt; Infinity ? total + time - arrivals(solved) : total;
+                    counts = sigma == Infinity ? false : solved_isPresent;
+                    done = counts ? done + 1 : done;
+                    total = counts ? total + time - arrivals(solved) : total;
                     sigma = remaining"
           report="throughput = done/observation; turnaround = total/done"/>
 

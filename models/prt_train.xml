@@ -4,7 +4,7 @@
     while the train stands and has seats. Everyone who has arrived is waiting, aboard or delivered.</doc>
   <director class="DE" stopTime="600"/>
   <property name="seats" value="6"/>
-  <property name="headway" value="20.0"/> <!-- the mean time between passengers -->
+  <property name="headway" value="30.0"/> <!-- the mean time between passengers -->
   <property name="dwell" value="20.0"/>
   <property name="brakeAfter" value="2000.0"/>
   <property name="fast" value="24.0"/>

@@ -17,8 +17,10 @@ int epi_devs_bag_of(const epi_devs *d, int port, int *first) {
 static void advance(epi_actor *a, epi_devs *d, const epi_devs_functions *f) {
     const double span = f->time_advance(a);
     if (!(span >= 0))
-        epi_fail(a, "the time advance came to %g, but must be zero or more; a passive state has "
-                    "Infinity", span);
+        epi_fail(a,
+                 "the time advance came to %g, but must be zero or more; a passive state has "
+                 "Infinity",
+                 span);
     d->last = d->round.time;
     d->next = epi_time_add(d->last, epi_time_nearest(span, a->run->resolution));
 }

@@ -32,6 +32,7 @@ typedef struct {
     epi_variates variates; /* this outlasts a restart; all below is zeroed */
     int64_t made;          /* entities, by all blocks */
     int32_t receiver;      /* the unit that took the entity on offer */
+    int32_t refuser;       /* likewise the block that was full; -1 if there was another cause */
     bool choosy;           /* that offer was judged by what the entity is */
 
     bool refused;        /* something upstream may be waiting for it */
@@ -39,6 +40,7 @@ typedef struct {
     bool passing;        /* an entity is on its way through */
     bool listed;         /* in `touched` */
     bool impatient;      /* an entity that cannot leave at once is lost */
+    int32_t blocker;     /* the refuser of its latest offer */
     int32_t events;      /* that have taken effect, and await its firing */
     int64_t ready;       /* entities at the onward exit, less one that is on offer */
     int64_t serial;      /* counts admissions */
@@ -212,7 +214,7 @@ void epi_block_absorb(epi_actor *a, epi_block *b);
     .name = "epicycle.entities." last_name, .traits = EPI_EAGER | EPI_EXTENSION | (more_traits),   \
     .added_ports = EPI_OPTIONAL | EPI_MANUAL | EPI_ANY,                                            \
     .state = EPI_SHAPE(epi_block, 0, EPI_BLOCK_LISTS), .create = epi_block_create,                 \
-    .declare = epi_block_declare, .prepare = epi_block_compile, .causality = epi_causality_none,  \
+    .declare = epi_block_declare, .prepare = epi_block_compile, .causality = epi_causality_none,   \
     .start = epi_block_start, .fire = epi_block_fire, .finish = epi_block_report,                  \
     .changed = epi_block_changed
 

@@ -96,8 +96,32 @@ static epi_time end_time(const epi_actor *a) {
     return epi_local_time(director, end_time(director));
 }
 
+/* The block that this one waits for, if nothing else can make room in it. */
+static const epi_actor *awaited(const epi_actor *a) {
+    const epi_block *b = a->state;
+    const bool is_stuck = b->ready && b->blocker > 0 && !b->kept.count && b->due == EPI_NEVER;
+    return is_stuck ? &a->run->actors[b->blocker] : NULL;
+}
+
+/* The first block of a circle speaks for it. */
+static void warn_of_deadlock(const epi_actor *a) {
+    const epi_actor *at = awaited(a);
+    for (int i = 0; at && at > a && i < a->parent->child_count; i++) at = awaited(at);
+    if (at != a) return;
+    epi_text circle = {.cx = a->cx};
+    do {
+        at = awaited(at);
+        epi_text_printf(&circle, " -> %s", at->site->name);
+    } while (at != a);
+    epi_warn(a->cx, a->site,
+             "deadlock: full blocks wait for each other (%s%s); give the loop more room, or let a "
+             "queue in it lose entities",
+             a->site->name, epi_text_chars(&circle));
+}
+
 void epi_block_report(epi_actor *a, void *state) {
     const epi_block *b = state;
+    warn_of_deadlock(a);
     const epi_observer *observer = &a->run->observer;
     for (int port = 0; observer->statistic && port < a->def->port_count; port++) {
         const figure f = figure_at(a->def, port);

@@ -78,6 +78,11 @@ bool epi_block_offer(epi_actor *a, epi_exit exit, int channel, epi_value entity)
                                     : kind->take(next, b, path->channel, entity);
     a->cx->site = a->site;
     if (!taken) {
+        epi_block *network = epi_network_of(a);
+        if (kind->passes == !network->refuser)
+            network->refuser = -1;
+        else if (!kind->passes)
+            network->refuser = path->unit;
         b->refused = true;
         return false;
     }
@@ -115,8 +120,10 @@ static bool send(epi_actor *a, epi_block *b, epi_exit exit, const epi_held *h) {
         return true;
     }
     network->choosy = epi_plan_of_block(a)->paths[exit].count > 1;
+    network->refuser = 0;
     b->ready -= exit == EPI_ONWARD;
     if (!epi_block_offer(a, exit, h->channel, h->entity)) {
+        b->blocker = network->refuser;
         b->ready += exit == EPI_ONWARD;
         return false;
     }

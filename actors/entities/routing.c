@@ -11,6 +11,29 @@ static int chosen(epi_actor *a, epi_value entity, int channels) {
     return epi_is_present(v) ? epi_block_whole(a, FORMULA, v, 0, channels - 1) : -1;
 }
 
+typedef struct {
+    epi_elab *e;
+    const epi_node *formula;
+} reading;
+
+static void doubt_name(void *user, const char *name) {
+    const reading *r = user;
+    const epi_node *parameter = epi_find_in_scope(r->formula, name);
+    const epi_param *params = epi_elab_model(r->e)->params.items;
+    if (epi_same(name, "time") ||
+        (parameter && parameter->slot >= 0 && params[parameter->slot].assigned))
+        epi_warn(epi_elab_ctx(r->e), &r->formula->site,
+                 "entities that wait here are not woken when '%s' changes; connect a signal to "
+                 "the block, and read that",
+                 name);
+}
+
+static void check_wakes(epi_elab *e, epi_unit *unit) {
+    const epi_formula *f = &((const epi_block_plan *)unit->plan)->formulas[FORMULA];
+    reading r = {e, epi_elab_model(e)->params.items[unit->first_param + FORMULA].node};
+    epi_expr_names(epi_elab_ctx(e), f->terms->expr, doubt_name, &r);
+}
+
 static const epi_port_def output_switch_ports[] = {EPI_ENTITY_INPUT, EPI_ENTITY_OUTPUTS};
 static const epi_param_def output_switch_params[] = {
     EPI_SEED_PARAMS,
@@ -59,6 +82,7 @@ const epi_block_class epi_input_switch_class = {
             "with no expression, one from each in turn.",
      EPI_PORTS(plain_ports), EPI_PARAMS(input_switch_params)},
     .passes = true,
+    .prepare = check_wakes,
     .take = admit_selected,
 };
 
@@ -72,6 +96,16 @@ static const epi_param_def gate_params[] = {
     [FORMULA] = EPI_FORMULA("open", "enable"),
 };
 
+static void check_gate(epi_elab *e, epi_unit *unit) {
+    const epi_port *enable = &unit->ports[CONTROL];
+    const epi_expr *open = ((const epi_block_plan *)unit->plan)->formulas[FORMULA].terms->expr;
+    const bool is_plain = open->form == EPI_EXPR_NAME && epi_same(open->name, "enable");
+    if (is_plain && !enable->receivers && enable->default_param < 0)
+        epi_raise_at(epi_elab_ctx(e), EPI_FAULT_MODEL, &enable->node->site,
+                     "the gate would never open; connect this input, or set `open`");
+    check_wakes(e, unit);
+}
+
 static bool pass_if_open(epi_actor *a, epi_block *b, int channel, epi_value entity) {
     const epi_value open = epi_block_try(a, FORMULA, entity);
     return epi_is_present(open) && epi_truth(a->cx, open) && epi_block_forward(a, entity);
@@ -83,6 +117,7 @@ const epi_block_class epi_enabled_gate_class = {
             "`enable` is.",
      EPI_PORTS(gate_ports), EPI_PARAMS(gate_params)},
     .passes = true,
+    .prepare = check_gate,
     .take = pass_if_open,
 };
 

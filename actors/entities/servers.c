@@ -39,6 +39,7 @@ static void complete_first(epi_actor *a, epi_block *b) {
     if (!b->kept.count) return;
     const epi_held h = stop_serving(a, b, 0);
     epi_block_let_go(a, b, EPI_ONWARD, &h);
+    epi_block_reopen(a); /* even if this one is blocked, another may now be preempted */
 }
 
 /* EntityServer */
