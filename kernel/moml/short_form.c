@@ -51,8 +51,9 @@ void epi_doubt_parameter(epi_loader *loader, const epi_node *node, const char *n
     /* Composites, classes, states and actors such as Expression are there to be given parameters.
      */
     const char *origin = epi_node_origin(node);
-    const bool is_open = epi_has_trait(node, EPI_COMPOSITE | EPI_OPEN | EPI_PASSIVE) &&
-                         node->kind == EPI_ENTITY && !origin;
+    const bool is_open =
+        epi_has_trait(node, EPI_COMPOSITE | EPI_OPEN | EPI_PASSIVE) && node->kind == EPI_ENTITY &&
+        !origin && (epi_has_trait(node, EPI_COMPOSITE) || !epi_has_trait(node, EPI_EXTENSION));
     if (node->flags & EPI_NODE_CLASS || (is_open && epi_has_trait(node, EPI_COMPOSITE))) return;
     const char *hint = parameter_hint(loader->cx, node, name);
     if (is_open && (!*hint || strlen(name) < 4)) return;

@@ -8,10 +8,10 @@
 #define DE(stop, body) "<model name='M'><director class='DE' stopTime='" #stop "'/>" body "</model>"
 #define BLOCK(name, class, rest) "<entity name='" #name "' class='" #class "' " rest "/>"
 #define WIRE(from, to) "<connect from='" #from "' to='" #to "'/>"
-/* A generator G of `count` entities, and a sink before which Log records `value`. */
+/* A generator G of `count` entities, and a sink before which Log records an expression. */
 #define SOURCE(count, rest) BLOCK(G, EntityGenerator, "limit='" #count "' " rest)
-#define LOGGED(value)                                                                              \
-    BLOCK(End, GetAttribute, "value='" value "'")                                                  \
+#define LOGGED(text)                                                                               \
+    BLOCK(End, GetAttribute, "expression='" text "'")                                              \
     BLOCK(Sink, EntitySink, "") BLOCK(Log, Recorder, "") WIRE(End, Sink) WIRE(End.value, Log)
 #define AT(name, time, value) BLOCK(name, SingleEvent, "time='" #time "' value='" #value "'")
 

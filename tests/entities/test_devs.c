@@ -14,13 +14,13 @@ static const char *gpt(const char *setting, const char *signal) {
  * generator is stopped at 13, and by then three jobs have been solved. */
 TEST(generator_processor_transducer) {
     CHECK_TEXT(gpt(NULL, "Jobs.input[0]"),
-               "0@(0,1) 1@(2,1) 2@(4,1) 3@(6,1) 4@(8,1) 5@(10,1) 6@(12,1)");
-    CHECK_TEXT(gpt(NULL, "Jobs.input[1]"), "0@(3,1) 2@(7,1) 4@(11,1) 6@(15,1)");
+               "0.0@(0,1) 1.0@(2,1) 2.0@(4,1) 3.0@(6,1) 4.0@(8,1) 5.0@(10,1) 6.0@(12,1)");
+    CHECK_TEXT(gpt(NULL, "Jobs.input[1]"), "0.0@(3,1) 2.0@(7,1) 4.0@(11,1) 6.0@(15,1)");
     const summary *s = summary_of("models/devs_gpt.xml", NULL, NULL);
     CHECK_NEAR(figure(s, "Transducer.throughput"), 3 / 13.0, 1e-12);
     CHECK_NEAR(figure(s, "Transducer.turnaround"), 3, 1e-12);
     /* A job that comes as the last one ends is taken, since the internal transition is first. */
-    CHECK_TEXT(gpt("processingTime=6.0", "Jobs.input[1]"), "0@(6,1) 3@(12,1) 6@(18,1)");
+    CHECK_TEXT(gpt("processingTime=6.0", "Jobs.input[1]"), "0.0@(6,1) 3.0@(12,1) 6.0@(18,1)");
 }
 
 // clang-format off
@@ -121,6 +121,8 @@ static void deliver(epicycle_actor *actor, void *p) {
     epicycle_actor_send(actor, DONE, 0, epicycle_actor_memory(actor, 0));
 }
 
+static void peek(epicycle_actor *actor, void *p) { epicycle_devs_bag_size(actor, JOB); }
+
 static const char *run_in_c(const char *xml, epicycle_actor_callback *output) {
     static trace t;
     epicycle_registry *registry = epicycle_registry_new();
@@ -148,13 +150,14 @@ static const char *run_in_c(const char *xml, epicycle_actor_callback *output) {
 }
 
 #define JOBS                                                                                       \
-    AT(A, 1, 1) AT(B, 1, 2) AT(C, 2, 4) AT(E, 4, 8) BLOCK(P, Cpu, "")                              \
-        "<connect from='A, B, C, E' to='P.job'/>" WIRE(P.done, Log)
+    AT(A, 1, 1)                                                                                    \
+    AT(B, 1, 2) AT(C, 2, 4) AT(E, 4, 8)                                                            \
+        BLOCK(P, Cpu, "") "<connect from='A, B, C, E' to='P.job'/>" WIRE(P.done, Log)
 
 TEST(callbacks_in_c) {
     CHECK_TEXT(run_in_c(UNDER("DE", JOBS), deliver), "3.0@(4,1) 8.0@(7,1)");
     CHECK_TEXT(run_in_c(UNDER("Continuous", JOBS), deliver), "3.0@(4,1) 8.0@(7,1)");
-    CHECK_CONTAINS(run_in_c(UNDER("DE", JOBS), accept), "only a DEVS transition has");
+    CHECK_CONTAINS(run_in_c(UNDER("DE", JOBS), peek), "only a DEVS transition has");
 }
 
 TEST(a_type_is_devs_or_ordinary) {

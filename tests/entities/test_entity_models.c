@@ -93,7 +93,7 @@ TEST(distributions_have_their_means_and_variances) {
     };
     for (int i = 0; i < EPI_COUNT(cases); i++) {
         char setting[64];
-        snprintf(setting, sizeof setting, "End.value=%s", cases[i].call);
+        snprintf(setting, sizeof setting, "End.expression=%s", cases[i].call);
         const char *const overrides[] = {setting, NULL};
         const sample *x;
         const int n = samples_of(simulate(DRAWS("7L"), &(simulation){.model.overrides = overrides}),
