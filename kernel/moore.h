@@ -4,6 +4,10 @@
 
 #include "kernel/actor.h"
 
+static inline bool epi_is_now(const epi_actor *a, epi_tag tag) {
+    return tag.time == epi_now(a) && tag.microstep == epi_microstep(a);
+}
+
 /* A `causality` hook: no output depends at once on an input, whatever ports the model adds. */
 static inline void epi_causality_none(epi_ctx *cx, const epi_unit *unit, const epi_actor *live,
                                       epi_causality *c) {

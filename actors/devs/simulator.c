@@ -72,8 +72,7 @@ static bool is_in_round(const epi_devs *d) { return d->has_sent || d->bag.count;
 /* Under DE more inputs may come in later firings at the same tag, so the transition waits for the
  * next. Elsewhere a firing may be repeated, and changes nothing. */
 void epi_devs_fire(epi_actor *a, epi_devs *d, const epi_devs_functions *f) {
-    const bool is_later = d->round.time != epi_now(a) || d->round.microstep != epi_microstep(a);
-    if (is_in_round(d) && is_later) make_transition(a, d, f);
+    if (is_in_round(d) && !epi_is_now(a, d->round)) make_transition(a, d, f);
     if (is_imminent(a, d)) f->output(a);
     epi_settle_outputs(a);
 }

@@ -23,8 +23,8 @@ const epi_block_class epi_set_attribute_class = {
 
 static const epi_port_def get_ports[] = {EPI_ENTITY_INPUT,
                                          EPI_ENTITY_OUTPUT, [SIGNAL] = {"value", EPI_OUT}};
-static const epi_param_def get_params[] = {EPI_SEED_PARAMS, [FORMULA] =
-                                                                EPI_FORMULA("expression", "entity.id")};
+static const epi_param_def get_params[] = {
+    EPI_SEED_PARAMS, [FORMULA] = EPI_FORMULA("expression", "entity.id")};
 
 /* Attributes have no static type, and are mostly numbers. */
 static const epi_type *value_type(epi_elab *e, void *unit) {

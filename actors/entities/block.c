@@ -54,7 +54,7 @@ static void read_inputs(epi_actor *a, epi_block *b) {
 void epi_block_absorb(epi_actor *a, epi_block *b) {
     while (b->pending.count) {
         const input *first = epi_list_at(&b->pending, 0);
-        if (first->tag.time == epi_now(a) && first->tag.microstep == epi_microstep(a)) return;
+        if (epi_is_now(a, first->tag)) return;
         if (first->held < 0)
             b->events++;
         else

@@ -45,7 +45,7 @@ static void generate(epi_actor *a, epi_block *b) {
 
 /* An interval of zero lasts a microstep. */
 static bool act(epi_actor *a, epi_block *b) {
-    if (b->stamp.time == epi_now(a) && b->stamp.microstep == epi_microstep(a)) return false;
+    if (epi_is_now(a, b->stamp)) return false;
     b->due = EPI_NEVER;
     generate(a, b);
     return true;

@@ -103,6 +103,10 @@ static void check_gate(epi_elab *e, epi_unit *unit) {
     if (is_plain && !enable->receivers && enable->default_param < 0)
         epi_raise_at(epi_elab_ctx(e), EPI_FAULT_MODEL, &enable->node->site,
                      "the gate would never open; connect this input, or set `open`");
+    if (((const epi_block_plan *)unit->plan)->draws)
+        epi_raise_at(epi_elab_ctx(e), EPI_FAULT_MODEL, &unit->node->site,
+                     "a gate that a draw had closed would stay closed; turn entities away at "
+                     "random with the route of an OutputSwitch");
     check_wakes(e, unit);
 }
 
@@ -134,17 +138,22 @@ static const epi_param_def release_params[] = {
     [REMEMBER] = {"remember", "false", "boolean"},
 };
 
+/* Credit lasts for the tag, so that gates in a row can open together. */
+static int64_t credit(const epi_actor *a, const epi_block *b) {
+    return epi_is_now(a, b->stamp) || epi_param_bool(a, REMEMBER) ? b->turn : 0;
+}
+
 static bool pass_on_credit(epi_actor *a, epi_block *b, int channel, epi_value entity) {
-    if (!b->turn || !epi_block_forward(a, entity)) return false;
+    if (!credit(a, b) || !epi_block_forward(a, entity)) return false;
     b->turn--;
     return true;
 }
 
 static void release(epi_actor *a, epi_block *b) {
-    b->turn += epi_block_whole(a, COUNT, epi_block_value(a, COUNT, epi_absent()), 0, INT32_MAX);
+    const epi_value count = epi_block_value(a, COUNT, epi_absent());
+    b->turn = credit(a, b) + epi_block_whole(a, COUNT, count, 0, INT32_MAX);
+    b->stamp = a->clock->now;
     epi_block_reopen(a);
-    epi_block_settle(a);
-    if (!epi_param_bool(a, REMEMBER)) b->turn = 0;
 }
 
 const epi_block_class epi_release_gate_class = {

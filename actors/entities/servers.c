@@ -108,8 +108,7 @@ static void resume(epi_actor *a, epi_block *b) {
 /* A service time of zero lasts a microstep. */
 static bool act(epi_actor *a, epi_block *b) {
     const epi_held *first = epi_line_at(&b->kept, 0);
-    if (first->span == 0 && first->key == epi_now(a) && first->microstep == epi_microstep(a))
-        return false;
+    if (first->span == 0 && epi_is_now(a, (epi_tag){first->key, first->microstep})) return false;
     complete_first(a, b);
     return true;
 }

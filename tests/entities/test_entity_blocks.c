@@ -220,6 +220,7 @@ TEST(mistakes_are_explained) {
     CHECK_CONTAINS(log_of(DE(9, SOURCE(1, "") K BLOCK(W, OutputSwitch, "route='1'") WIRE(G, W) WIRE(W, K))), "whole number from 0 to 0");
     CHECK_CONTAINS(log_of(DE(9, SOURCE(1, "") K BLOCK(Staff, ResourcePool, "") BLOCK(A, Acquire, "pool='Staf'") WIRE(G, A) WIRE(A, K))), "did you mean 'Staff'");
     CHECK_CONTAINS(log_of(DE(9, SOURCE(1, "") K BLOCK(T, EnabledGate, "") WIRE(G, T) WIRE(T, K))), "would never open");
+    CHECK_CONTAINS(log_of(DE(9, SOURCE(1, "") K BLOCK(T, EnabledGate, "open='bernoulli(0.5)'") WIRE(G, T) WIRE(T, K))), "would stay closed");
     CHECK_CONTAINS(log_of(DE(9, SOURCE(1, "") K BLOCK(T, EnabledGate, "open='time > 5'") WIRE(G, T) WIRE(T, K))), "not woken when 'time' changes");
 }
 

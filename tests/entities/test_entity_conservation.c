@@ -2,7 +2,7 @@
 #include "kernel/random.h"
 #include "tests/entities/flows.h"
 
-enum { NETWORKS = 150, STAGES = 7, SOURCES = 3, EACH = 20, ENTITIES = SOURCES * EACH };
+enum { NETWORKS = 300, STAGES = 7, SOURCES = 3, EACH = 20, ENTITIES = SOURCES * EACH };
 
 /* Stage i is entered at the block in<i>. Stages lead only to later ones, or to End. */
 typedef struct {
