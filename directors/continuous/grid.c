@@ -113,6 +113,7 @@ void epi_sketch_step(epi_actor *self, epi_time end, bool (*visit)(void *user, ep
     for (int64_t k = 1; k < parts; k++) {
         const epi_time t = start + (end - start) / parts * k;
         const epi_value *values = fire_at(self, &(visitor){visit, user}, t);
+        if (!values) return;
         for (int i = 0; i < epi_all_signals(self->run->model); i++)
             if (epi_is_present(values[i]))
                 observer->sketch(observer->user, i, (epi_tag){global_time(self, t)}, values[i]);

@@ -18,13 +18,23 @@ static bool saved_centre(const epi_node *node, epi_point *centre) {
     return end > text && fabs(centre->x) < FARTHEST && fabs(centre->y) < FARTHEST;
 }
 
+/* A loop goes below its state if the state's other labels lie above, and else above. */
+static epi_point loop_direction(const epi_sheet *sheet, int state) {
+    double lean = 0;
+    for (const epi_sheet_box *b = sheet->boxes.items; b < sheet->boxes.items + sheet->boxes.count;
+         b++)
+        if (b->kind == EPI_BOX_TRANSITION && (b->from == state) != (b->to == state))
+            lean += epi_box_centre(b).y - epi_box_centre(&sheet->boxes.items[state]).y;
+    return (epi_point){0, lean < 0 ? 1 : -1};
+}
+
 /* Transitions that share their states bow out ever farther, each to its own left. */
 static void place_label(const epi_sheet *sheet, epi_sheet_box *label) {
     const epi_sheet_box *from = &sheet->boxes.items[label->from];
     const epi_point a = epi_box_centre(from), b = epi_box_centre(&sheet->boxes.items[label->to]);
     const double length = hypot(b.x - a.x, b.y - a.y);
-    const epi_point left =
-        length ? (epi_point){(b.y - a.y) / length, (a.x - b.x) / length} : (epi_point){0, -1};
+    const epi_point left = length ? (epi_point){(b.y - a.y) / length, (a.x - b.x) / length}
+                                  : loop_direction(sheet, label->from);
     double bow = length ? 0 : from->height + 10;
     for (const epi_sheet_box *other = sheet->boxes.items; other <= label; other++) {
         if (other->kind != EPI_BOX_TRANSITION || other->from != label->from) continue;
@@ -35,18 +45,36 @@ static void place_label(const epi_sheet *sheet, epi_sheet_box *label) {
                       (epi_point){(a.x + b.x) / 2 + bow * left.x, (a.y + b.y) / 2 + bow * left.y});
 }
 
-static bool use_saved_coordinates(epi_sheet *sheet) {
-    epi_sheet_box *boxes = sheet->boxes.items;
-    const double spread = sheet->is_machine ? 1.2 : 1;
-    for (int i = 0; i < sheet->boxes.count; i++) {
-        epi_point centre;
-        if (boxes[i].kind == EPI_BOX_TRANSITION)
-            place_label(sheet, &boxes[i]);
-        else if (saved_centre(boxes[i].node, &centre))
-            epi_box_centre_at(&boxes[i], (epi_point){spread * centre.x, spread * centre.y});
-        else
-            return false;
+/* States move apart until the labels of transitions fit between them. */
+static void spread_states(epi_sheet *sheet) {
+    epi_sheet_box *const first = sheet->boxes.items, *const end = first + sheet->boxes.count;
+    double factor = 1;
+    for (const epi_sheet_box *label = first; label < end; label++) {
+        if (label->kind != EPI_BOX_TRANSITION) continue;
+        const epi_point a = epi_box_centre(first + label->from),
+                        b = epi_box_centre(first + label->to);
+        const double wanted = label->width + first[label->from].width + MARGIN;
+        if (fabs(a.x - b.x) > fabs(a.y - b.y))
+            factor = fmax(factor, fmin(wanted / fabs(a.x - b.x), 2));
     }
+    for (epi_sheet_box *box = first; box < end; box++) {
+        const epi_point centre = epi_box_centre(box);
+        epi_box_centre_at(box, (epi_point){factor * centre.x, 1.4 * centre.y});
+        if (box->kind == EPI_BOX_TRANSITION && box->from != box->to) place_label(sheet, box);
+    }
+    for (epi_sheet_box *box = first; box < end; box++)
+        if (box->kind == EPI_BOX_TRANSITION && box->from == box->to) place_label(sheet, box);
+}
+
+static bool use_saved_coordinates(epi_sheet *sheet) {
+    for (int i = 0; i < sheet->boxes.count; i++) {
+        epi_sheet_box *box = &sheet->boxes.items[i];
+        epi_point centre;
+        if (box->kind == EPI_BOX_TRANSITION) continue;
+        if (!saved_centre(box->node, &centre)) return false;
+        epi_box_centre_at(box, centre);
+    }
+    if (sheet->is_machine) spread_states(sheet);
     return true;
 }
 
@@ -85,9 +113,26 @@ static epi_links direct_links(epi_ctx *cx, const epi_sheet *sheet) {
     return links;
 }
 
+static bool is_integrator(const epi_sheet *sheet, epi_net_end end) {
+    return epi_same(epi_class_label(sheet->boxes.items[end.box].node), "Integrator");
+}
+
+/* Equations read best as rows that end in their integrators, whose states are fed back. */
+static epi_links without_state_feedback(epi_ctx *cx, const epi_sheet *sheet, epi_links all) {
+    epi_links links = {0};
+    for (int i = 0; i < all.count; i++) {
+        const epi_link link = all.items[i];
+        search s = {&all, EPI_NEW(cx, int, sheet->boxes.count)};
+        if (is_integrator(sheet, link.from) && !is_integrator(sheet, link.to))
+            search_from(&s, link.to.box);
+        if (!s.finished[link.from.box]) EPI_APPEND(cx, links, link);
+    }
+    return links;
+}
+
 /* Links that close a loop are turned round, and a transition's label is put between its states. */
 static epi_links forward_links(epi_ctx *cx, const epi_sheet *sheet) {
-    const epi_links direct = direct_links(cx, sheet);
+    const epi_links direct = without_state_feedback(cx, sheet, direct_links(cx, sheet));
     search s = {&direct, EPI_NEW(cx, int, sheet->boxes.count)};
     for (int i = 0; i < sheet->boxes.count; i++)
         if (is_source(&sheet->boxes.items[i])) search_from(&s, i);
@@ -205,9 +250,9 @@ static void frame(epi_sheet *sheet) {
     for (const epi_sheet_box *box = first; box < end; box++)
         corner = (epi_point){fmin(corner.x, box->x), fmin(corner.y, box->y)};
     for (epi_sheet_box *box = first; box < end; box++) {
-        box->x += MARGIN + EPI_GRID - corner.x;
+        box->x += 2 * MARGIN - corner.x;
         box->y += MARGIN + EPI_GRID - corner.y;
-        sheet->width = fmax(sheet->width, box->x + box->width + MARGIN + EPI_GRID);
+        sheet->width = fmax(sheet->width, box->x + box->width + 2 * MARGIN);
         sheet->height = fmax(sheet->height, box->y + box->height + MARGIN);
     }
 }

@@ -1,23 +1,36 @@
-/* Keeps what changes inside the first instants of a run. */
+/* Keeps what changes inside the instants of a run, for as long as there is room. */
 #include "output/recording/recording.h"
 
 #include <stdio.h>
 
-enum { MOST_INSTANTS = 400, MOST_CHANGES = 24000 };
+enum { MOST_INSTANTS = 600, MOST_CHANGES = 24000 };
 
 bool epi_instants_are_full(const epi_recording *recording) {
-    return recording->instants_seen > recording->instants.count ||
-           recording->changes.count >= MOST_CHANGES;
+    return recording->is_cut || (recording->instants_seen && !recording->is_keeping);
 }
 
+/* Only events, all at one microstep, which a plot shows as well. */
+static bool is_plain(const epi_recording *rec, const epi_instant *instant) {
+    const epi_change *changes = &rec->changes.items[instant->first];
+    for (int i = 1; i < instant->count; i++)
+        if (changes[i].microstep != changes[0].microstep) return false;
+    return true;
+}
+
+/* Plain instants get only a third of the room, so that a clock cannot crowd out the others. */
 static void open_instant(epi_recording *rec, epi_time time) {
-    const bool has_room = !epi_instants_are_full(rec) && rec->instants.count < MOST_INSTANTS;
+    rec->is_keeping = !epi_instants_are_full(rec) && rec->changes.count < MOST_CHANGES;
     rec->instants_seen++;
     rec->latest_instant = time;
-    if (has_room)
-        EPI_APPEND(
-            rec->cx, rec->instants,
-            (epi_instant){epi_shown_seconds(time, rec->run->resolution), rec->changes.count});
+    if (!rec->is_keeping) return;
+    const bool is_tight =
+        rec->instants.count > MOST_INSTANTS / 3 || rec->changes.count > MOST_CHANGES / 3;
+    if (is_tight && is_plain(rec, &rec->instants.items[rec->instants.count - 1]))
+        rec->changes.count = rec->instants.items[--rec->instants.count].first;
+    const double seconds = epi_shown_seconds(time, rec->run->resolution);
+    rec->is_keeping = rec->instants.count < MOST_INSTANTS;
+    if (rec->is_keeping)
+        EPI_APPEND(rec->cx, rec->instants, (epi_instant){seconds, rec->changes.count});
 }
 
 static void add_change(epi_recording *rec, epi_change change) {
@@ -44,10 +57,8 @@ void epi_instants_note(epi_recording *rec, epi_track *track, epi_tag tag, double
     if (continues && is_same(&before, &track->latest)) return;
     if (!tag.microstep || !epi_time_is_finite(tag.time)) return;
     if (!rec->instants_seen || tag.time != rec->latest_instant) open_instant(rec, tag.time);
-    if (epi_instants_are_full(rec)) {
-        rec->is_cut |= rec->instants_seen == rec->instants.count;
-        return;
-    }
+    rec->is_cut |= rec->is_keeping && rec->changes.count >= MOST_CHANGES;
+    if (!rec->is_keeping || rec->is_cut) return;
     if (continues && track->instant != rec->instants_seen)
         add_change(rec, (epi_change){track, -1, before});
     track->instant = rec->instants_seen;

@@ -67,7 +67,8 @@ typedef struct {
     double start, end;                /* the finite times that it covers */
     EPI_VECTOR(epi_instant) instants; /* the first ones */
     EPI_VECTOR(epi_change) changes;
-    bool is_cut; /* the last of them is incomplete */
+    bool is_keeping; /* the instant in progress is the last of them */
+    bool is_cut;     /* the last of them is incomplete */
     int64_t instants_seen;
     epi_time latest_instant;
 } epi_recording;

@@ -38,12 +38,26 @@ static void exact(epi_stream *out, const char *name, double value) {
     epi_stream_char(out, ',');
 }
 
-static void rounded(epi_stream *out, const char *name, double value) {
+static void to_digits(epi_stream *out, const char *name, double value, int digits) {
     enum { ROOM = 32 };
     key(out, name);
     char *room = epi_stream_room(out, ROOM);
-    out->length += (size_t)(isfinite(value) ? snprintf(room, ROOM, "%.10g,", value)
+    out->length += (size_t)(isfinite(value) ? snprintf(room, ROOM, "%.*g,", digits, value)
                                             : snprintf(room, ROOM, "null,"));
+}
+
+static void rounded(epi_stream *out, const char *name, double value) {
+    to_digits(out, name, value, 10);
+}
+
+/* Enough to show a small ripple on a large value, but not rounding errors. */
+static int digits_for(const epi_trace *trace) {
+    double low = INFINITY, high = -INFINITY;
+    for (int i = 0; i < trace->count; i++) {
+        low = fmin(low, trace->samples[i].at.y);
+        high = fmax(high, trace->samples[i].at.y);
+    }
+    return (int)fmin(12, 7 + fmax(0, log10(fmax(-low, high) / (high - low))));
 }
 
 static bool has_same_x(const epi_trace *a, const epi_trace *b) {
@@ -74,8 +88,9 @@ static void write_track(epi_stream *out, const epi_tracks *tracks, int index) {
     rounded(out, "holds", track->holds);
     rounded(out, "reduced", track->trace.reduced);
     write_abscissas(out, tracks, index);
+    const int digits = digits_for(&track->trace);
     open_with(out, "y", '[');
-    for (const epi_sample *s = first; s < end; s++) rounded(out, NULL, s->at.y);
+    for (const epi_sample *s = first; s < end; s++) to_digits(out, NULL, s->at.y, digits);
     close_with(out, ']');
     close_with(out, '}');
 }

@@ -70,7 +70,7 @@ cat >placed.xml <<'END'
 </model>
 END
 expect 0 epicycle graph placed.xml -o placed.svg
-matches placed.svg "<title>Discard: Discard</title><rect x='40' "
+matches placed.svg "<title>Discard: Discard</title><rect x='60' "
 expect 0 epicycle graph placed.xml
 has out 'label="say \"a\\N&amp;lt;\n7"'
 has out 's0_0 -> s0_1'

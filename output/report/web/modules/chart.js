@@ -49,6 +49,9 @@ function seriesOptions({ mark, colour }) {
 // dygraphs takes its labels as HTML.
 const escaped = (text) => html("span", {}, text ?? "").innerHTML;
 
+// A label too long for the margin goes on over the plot.
+const fitted = (value) => `<span>${brief(value, 12)}</span>`;
+
 function chartOptions(plot) {
   const axisLabelFormatter = (value) => brief(value, 12);
   return {
@@ -67,7 +70,7 @@ function chartOptions(plot) {
     rightGap: RIGHT_GAP,
     axes: {
       x: { axisLabelFormatter, pixelsPerLabel: 70 },
-      y: { axisLabelFormatter, pixelsPerLabel: 26, axisLabelWidth: AXIS_WIDTH - 6 },
+      y: { axisLabelFormatter: fitted, pixelsPerLabel: 26, axisLabelWidth: AXIS_WIDTH - 6 },
     },
   };
 }

@@ -41,7 +41,7 @@ function timeNearest(plot, frame, pointer) {
 }
 
 function followPath(picture, plot, frame, tell) {
-  const dots = svg("path", { stroke: "var(--cursor)", "stroke-width": 9 });
+  const dots = svg("path", { stroke: "var(--ink)", "stroke-width": 9 });
   picture.append(setAttributes(dots, { "stroke-linecap": "round" }));
   pointAtTime(picture, (event) => timeNearest(plot, frame, pointIn(picture, event)));
   moment.follow((now) => {

@@ -10,7 +10,13 @@ export function liveLegend(plot, toggle) {
       toggle(index, key.ariaPressed === "true");
     };
     const swatch = html("span", { class: "swatch", style: `background: ${colour}` });
-    return html("button", { "aria-pressed": true, click }, swatch, name ?? "value", outputs[index]);
+    return html(
+      "button",
+      { "aria-pressed": true, click },
+      swatch,
+      name ?? plot.yLabel ?? "value",
+      outputs[index],
+    );
   });
   return {
     element: html("div", { class: "legend" }, ...keys),

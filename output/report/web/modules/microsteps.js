@@ -45,7 +45,7 @@ function omissions() {
   const { instants, instantsSeen, lastInstantCut } = data;
   const more = instantsSeen - instants.length;
   const cut = lastInstantCut ? " The last instant was too large to keep whole." : "";
-  return (more ? ` ${more} later instants were not kept.` : "") + cut;
+  return (more ? ` ${more} further instants were not kept.` : "") + cut;
 }
 
 export function microstepView() {

@@ -64,8 +64,9 @@ function drawSupports(bodies, camera) {
 
 // Above a body on a track, where it hides no neighbour; otherwise from its centre.
 function drawArrow({ vx, vy, onTrack }, camera, x, y, radius) {
-  const length = Math.hypot(vx, vy) * camera.arrowScale;
-  if (length < 2) return "";
+  const size = Math.hypot(vx, vy) * camera.arrowScale;
+  if (size < 0.01) return "";
+  const length = size + 6;
   const origin = onTrack ? `${x - (Math.sign(vx) * length) / 2} ${y - radius - 10}` : `${x} ${y}`;
   const arrow = stroke(`M0 0H${length}m-5 -4l5 4l-5 4`, "#1f2933", 1.8);
   const degrees = (Math.atan2(-vy, vx) * 180) / Math.PI;
