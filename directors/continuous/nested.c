@@ -102,8 +102,10 @@ bool epi_nested_lower(epi_lowering *l, epi_actor *self) {
     epi_lower_clock(l, limits ? epi_lower_param(l, EPI_LONGEST_STEP) : (epi_wave){EPI_ABSENT, 0});
     epi_lower_pass(l, EPI_IN);
     if (!epi_lower_is_second_pass(l)) epi_lower_in_order(l, self, lower_child);
+    /* All are asked, since any may assume something that will call for another lowering. */
+    bool lowered = true;
     for (int i = 0; epi_lower_is_second_pass(l) && i < self->child_count; i++)
-        if (!epi_lower_child(l, self->children[i], (epi_wave){EPI_ABSENT, 0})) return false;
-    epi_lower_pass(l, EPI_OUT);
-    return true;
+        lowered &= epi_lower_child(l, self->children[i], (epi_wave){EPI_ABSENT, 0});
+    if (lowered) epi_lower_pass(l, EPI_OUT);
+    return lowered;
 }

@@ -1,0 +1,121 @@
+/* What theory promises of QSS and LIQSS, under both directors. */
+#include "tests/qss/methods.h"
+
+#include <stdio.h>
+
+#define SECOND_ORDER(director, integrator, initial, u, f)                                          \
+    "<model name='m'><director class='" director "' stopTime='8'/>"                                \
+    "<entity name='x' class='" integrator "' " initial "='1.0'/>"                                  \
+    "<entity name='v' class='" integrator "'/><entity name='R' class='Recorder'/>"                 \
+    "<entity name='f' class='Expression' expression='" f "'/>"                                     \
+    "<connect from='x' to='f.x, R'/><connect from='v' to='f.v, x." u ", R'/>"                      \
+    "<connect from='f' to='v." u "'/></model>"
+#define BOTH(f)                                                                                    \
+    {SECOND_ORDER("Continuous", "Integrator", "initialState", "derivative", f),                    \
+     SECOND_ORDER("QSS", "QSSIntegrator", "xInit", "u", f)}
+
+static const char *const damped[] = BOTH("-2*x - 3*v");
+static double position(double t) { return 2 * exp(-t) - exp(-2 * t); }
+static double velocity(double t) { return 2 * exp(-2 * t) - 2 * exp(-t); }
+
+/* The eigenvalues are real and V = [1 1; -1 -2], so |V| |1/V| has the row sums 5 and 7. */
+TEST(the_error_on_a_linear_system_is_within_the_bound) {
+    for (int i = 0; i < EPI_COUNT(damped); i++)
+        EACH_METHOD (m)
+            for (double quantum = 1e-2; quantum > 5e-5; quantum /= 10) {
+                const outcome o = run_by(damped[i], m->name, quantum);
+                const double scale = quantum * (m->implicit ? 2 : 1);
+                CHECK_NEAR(worst_error(o, "R.input[0]", position), 0, 5 * scale);
+                CHECK_NEAR(worst_error(o, "R.input[1]", velocity), 0, 7 * scale);
+            }
+}
+
+TEST(events_grow_as_the_root_of_the_quantum) {
+    for (int i = 0; i < EPI_COUNT(damped); i++)
+        EACH_METHOD (m) {
+            const double coarse = pow(10, -2.0 * m->order - 0.5), fine = coarse / pow(8, m->order);
+            const double few = (double)run_by(damped[i], m->name, coarse).counters.steps;
+            const double many = (double)run_by(damped[i], m->name, fine).counters.steps;
+            CHECK_NEAR(log(many / few) / log(coarse / fine) * m->order, 1, 0.05);
+        }
+}
+
+static const char *stiff_model(char *text, size_t size, double k, const char *pull) {
+    snprintf(text, size,
+             "<model name='m'><director class='Continuous' stopTime='5'/>"
+             "<entity name='x' class='Integrator' initialState='1.0'/>"
+             "<entity name='y' class='Integrator'/><entity name='R' class='Recorder'/>"
+             "<entity name='f' class='Expression' expression='-y'/>"
+             "<entity name='g' class='Expression' expression='%.1f*(%s)'/>"
+             "<connect from='x' to='g.x, R'/><connect from='y' to='f.y, g.y'/>"
+             "<connect from='f' to='x.derivative'/><connect from='g' to='y.derivative'/></model>",
+             k, pull);
+    return text;
+}
+
+/* y is pulled to x at the rate k, so that x' = -x up to 1/k. */
+TEST(liqss_takes_no_more_events_as_stiffness_grows) {
+    const char *const pulls[] = {"x - y", "x + x*x*x - y - y*y*y"};
+    char text[1024];
+    for (int i = 0; i < EPI_COUNT(pulls); i++)
+        for (const epi_qss_method *m = &epi_qss_methods[EPI_LIQSS1];
+             m <= &epi_qss_methods[EPI_LIQSS3]; m++) {
+            const outcome mild = run_by(stiff_model(text, sizeof text, 1e4, pulls[i]), m->name, 1e-3);
+            const outcome hard = run_by(stiff_model(text, sizeof text, 1e7, pulls[i]), m->name, 1e-3);
+            CHECK_NEAR((double)hard.counters.steps / (double)mild.counters.steps, 1, 0.25);
+            CHECK_NEAR(final_value(hard, "R.input[0]"), exp(-5), 4e-3);
+        }
+    const outcome explicit = run_by(stiff_model(text, sizeof text, 1e4, pulls[0]), "qss2", 1e-3);
+    CU_ASSERT(explicit.counters.steps > 20 * run_by(text, "liqss2", 1e-3).counters.steps);
+}
+
+#define QUADRATURE(f)                                                                              \
+    "<model name='m'><director class='Continuous' stopTime='3'/>"                                  \
+    "<entity name='x' class='Integrator'/><entity name='R' class='Recorder'/>"                     \
+    "<entity name='f' class='Expression' expression='" f "'/>"                                     \
+    "<connect from='f' to='x.derivative'/><connect from='x' to='R'/></model>"
+
+TEST(a_rate_whose_series_starts_flat_is_still_followed) {
+    EACH_METHOD (m) {
+        const double quantum = m->order == 1 ? 1e-4 : 1e-6, tolerance = 50 * quantum;
+        CHECK_NEAR(final_value(run_by(QUADRATURE("cos(time)"), m->name, quantum), "R.input[0]"),
+                   sin(3), m->order == 1 ? 1e-2 : tolerance);
+        CHECK_NEAR(final_value(run_by(QUADRATURE("(time/3)^6"), m->name, quantum), "R.input[0]"),
+                   3.0 / 7, m->order == 1 ? 1e-2 : tolerance);
+    }
+}
+
+TEST(switches_in_a_rate_are_located) {
+    CHECK_NEAR(final_value(run_by(QUADRATURE("time > 1.25 ? 2.0 : 1.0"), "qss1", 1), "R.input[0]"),
+               4.75, 1e-9);
+    CHECK_NEAR(final_value(run_by(QUADRATURE("floor(2*time)"), "qss2", 1), "R.input[0]"), 7.5, 1e-9);
+    CHECK_NEAR(final_value(run_by(QUADRATURE("abs(time - 1)"), "qss2", 1), "R.input[0]"), 2.5, 1e-9);
+    CHECK_NEAR(final_value(run_by(QUADRATURE("sin(50*time) > 0.999 ? 1.0 : 0.0"), "qss2", 1),
+                           "R.input[0]"),
+               24 * 2 * acos(0.999) / 50, 1e-8);
+}
+
+TEST(a_clone_goes_on_bit_for_bit) {
+    const char *const models[] = BOTH("-sin(x) - 0.3*abs(v)*v + (time > 2 ? 0.2 : 0.0)");
+    for (int i = 0; i < EPI_COUNT(models); i++)
+        EACH_METHOD (m) check_clones(models[i], by(m->name, 1e-2), "R.input[0]");
+}
+
+TEST(a_rate_that_is_not_finite_is_reported) {
+    const char *const models[] = BOTH("log(x - 2) + v");
+    for (int i = 0; i < EPI_COUNT(models); i++)
+        CHECK_CONTAINS(simulate(models[i], &(simulation){.model.solver = "qss2"}).error,
+                       "v: its derivative is NaN");
+    const char *const escaping[] = BOTH("x + v*v");
+    CHECK_CONTAINS(simulate(escaping[0], &(simulation){.model.solver = "qss2"}).error, "infinit");
+}
+
+/* The level of a draining tank is (1 - t/2)², and then stays at 0. */
+TEST(q_may_leave_the_domain_of_a_rate_where_x_does_not) {
+    const char *tank =
+        "<model name='m'><director class='Continuous' stopTime='3'/>"
+        "<entity name='x' class='Integrator' initialState='1.0'/><entity name='R' class='Recorder'/>"
+        "<entity name='f' class='Expression' expression='-sqrt(max(x, 0.0))'/>"
+        "<connect from='f' to='x.derivative'/><connect from='x' to='f.x, R'/></model>";
+    EACH_METHOD (m) CHECK_NEAR(final_value(run_by(tank, m->name, 1e-4), "R.input[0]"), 0, 2e-4);
+}
