@@ -43,7 +43,10 @@ static bool lower(epi_lowering *l, epi_actor *a) {
     const hold *s = a->state;
     epi_lower_assume(l, &s->has_run, sizeof s->has_run);
     epi_lower_out(l, OUTPUT, 0, epi_lower_held(l, &s->held));
-    return s->has_run && epi_wave_is_absent(epi_lower_in(l, INPUT, 0));
+    /* The output is held even if the events that change it are not on the tape. */
+    const epi_kind input = epi_lower_in(l, INPUT, 0).kind;
+    return s->has_run &&
+           (input == EPI_ABSENT || (input == EPI_UNKNOWN && !epi_lower_is_second_pass(l)));
 }
 
 const epi_class epi_zero_order_hold_class = {

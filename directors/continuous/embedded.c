@@ -2,6 +2,8 @@
  * back until its environment catches up, and takes the step again if an input comes first. */
 #include "directors/continuous/engine.h"
 
+enum { MOST_WAITS = 100 };
+
 static void ask(epi_actor *self, epi_time t) { epi_request_outward(self, t, 0); }
 
 void epi_embedded_start(epi_actor *self) {
@@ -35,6 +37,8 @@ void epi_embedded_prepare(epi_actor *self) {
     }
     const epi_time next = epi_local_time(self, epi_next_time(self->parent));
     s->notable = next;
+    /* Two such directors would each wait for the other's next microstep for ever. */
+    if (next <= now->time && now->microstep > MOST_WAITS) return;
     if (next < epi_time_add(s->start.time, epi_time_nearest(s->size, self->run->resolution)))
         s->size = next > now->time ? epi_seconds(self, next - now->time) : 0;
 }

@@ -2,19 +2,16 @@
 #include "directors/continuous/continuous.h"
 #include "kernel/quantized/quantized.h"
 
-static const epi_stepper *const steppers[] = {&epi_rk23_stepper,
-                                              &epi_rk45_stepper,
-                                              &epi_dopri5_stepper,
-                                              &epi_rk8pd_stepper,
-                                              &epi_bdf_stepper,
-                                              &epi_euler_stepper,
-                                              &epi_rk4_stepper,
-                                              &epi_quantized_steppers[EPI_QSS1],
-                                              &epi_quantized_steppers[EPI_QSS2],
-                                              &epi_quantized_steppers[EPI_QSS3],
-                                              &epi_quantized_steppers[EPI_LIQSS1],
-                                              &epi_quantized_steppers[EPI_LIQSS2],
-                                              &epi_quantized_steppers[EPI_LIQSS3]};
+static const epi_stepper *const classical[] = {
+    &epi_rk23_stepper, &epi_rk45_stepper,  &epi_dopri5_stepper, &epi_rk8pd_stepper,
+    &epi_bdf_stepper,  &epi_euler_stepper, &epi_rk4_stepper};
+
+static bool has_states(const epi_unit *unit) {
+    bool found = unit->def->stepping && unit->def->stepping->variables;
+    for (int i = 0; !found && i < unit->children.count; i++)
+        found = has_states(unit->children.items[i]);
+    return found;
+}
 
 static const epi_stepper *choose_stepper(epi_elab *e, const epi_unit *root) {
     epi_ctx *cx = epi_elab_ctx(e);
@@ -23,10 +20,14 @@ static const epi_stepper *choose_stepper(epi_elab *e, const epi_unit *root) {
         forced ? forced : epi_trim(cx, epi_chars(cx, epi_elab_param(e, root, EPI_ODE_SOLVER)));
     epi_near near = {.wanted = name};
     epi_text names = {.cx = cx};
-    for (int i = 0; i < EPI_COUNT(steppers); i++) {
-        if (epi_same(name, steppers[i]->name)) return steppers[i];
-        epi_near_offer(&near, steppers[i]->name);
-        epi_text_printf(&names, "%s%s", i ? ", " : "", steppers[i]->name);
+    for (int i = 0; i < EPI_COUNT(classical) + EPI_QSS_METHODS; i++) {
+        const int method = i - EPI_COUNT(classical);
+        const epi_stepper *stepper = method < 0 ? classical[i] : &epi_quantized_steppers[method];
+        /* Without states there is nothing to quantize, and only events to locate. */
+        if (epi_same(name, stepper->name))
+            return method < 0 || has_states(root) ? stepper : &epi_dopri5_stepper;
+        epi_near_offer(&near, stepper->name);
+        epi_text_printf(&names, "%s%s", i ? ", " : "", stepper->name);
     }
     epi_raise_at(cx, forced ? EPI_FAULT_USAGE : EPI_FAULT_MODEL, &root->director_node->site,
                  "there is no solver '%s' (the solvers are %s)%s", name, names.chars,

@@ -13,8 +13,8 @@ TEST(the_qss_ball_computes_only_at_impacts) {
         CHECK_NEAR(s[i].time, impact(i + 1), 1e-7);
         CHECK_NEAR(s[i].value, -14 * pow(0.8, i), 1e-6);
     }
-    /* No state ever drifts by a quantum. */
-    CHECK_NEAR((double)o.counters.steps, 0, 0);
+    /* The height is renewed once for each new velocity, the first included. */
+    CHECK_NEAR((double)o.counters.steps, count + 1, 0);
     samples_of(o, "Height.input[0]", &s);
     CHECK_NEAR(s[50].value, 10 - 4.9, 1e-9);
     check_clones("models/bouncing_ball_qss.xml", (simulation){0}, "Height.input[0]");
@@ -86,18 +86,19 @@ static const char *const thermostats[] = {
     "<model name='m'><director class='Continuous' stopTime='3'/><entity name='R' class='Recorder'/>"
     "<entity name='M' class='ModalModel'><port name='y' direction='output'/>"
     "<port name='flip' direction='output' type='double'/>" CONTINUOUS_MODE("on", "3")
-        CONTINUOUS_MODE("off", "0")
-    "<transition from='on' to='off' guard='y >= 2' output='flip = 0.0' set='off.T.initialState = y'/>"
-    "<transition from='off' to='on' guard='1 >= y' output='flip = 0.0' set='on.T.initialState = y'/>"
-    "</entity><connect from='M.flip' to='R'/></model>",
+        CONTINUOUS_MODE("off", "0") "<transition from='on' to='off' guard='y >= 2' output='flip = "
+                                    "0.0' set='off.T.initialState = y'/>"
+                                    "<transition from='off' to='on' guard='1 >= y' output='flip = "
+                                    "0.0' set='on.T.initialState = y'/>"
+                                    "</entity><connect from='M.flip' to='R'/></model>",
 #define QSS_THERMOSTAT(director)                                                                   \
     "<model name='m'><director class='" director "' stopTime='3'/>"                                \
     "<entity name='R' class='Recorder'/><entity name='M' class='ModalModel'>"                      \
-    "<port name='done' direction='output' type='double'/>" QSS_MODE("on", "3", "2")                \
-        QSS_MODE("off", "0", "1")                                                                  \
-    "<transition from='on' to='off' guard='done_isPresent' set='off.T.xInit = 2.0'/>"              \
-    "<transition from='off' to='on' guard='done_isPresent' set='on.T.xInit = 1.0'/>"               \
-    "</entity><connect from='M.done' to='R'/></model>"
+    "<port name='done' direction='output' type='double'/>" QSS_MODE("on", "3", "2") QSS_MODE(      \
+        "off", "0",                                                                                \
+        "1") "<transition from='on' to='off' guard='done_isPresent' set='off.T.xInit = 2.0'/>"     \
+             "<transition from='off' to='on' guard='done_isPresent' set='on.T.xInit = 1.0'/>"      \
+             "</entity><connect from='M.done' to='R'/></model>"
     QSS_THERMOSTAT("DE"),
     QSS_THERMOSTAT("QSS"),
     QSS_THERMOSTAT("Continuous"),
@@ -113,17 +114,20 @@ TEST(modes_are_refined_by_either_director) {
 
 /* x' = u - x, where u steps to 1 at time 0.5, reaches a half ln 2 later. */
 #define LAG(outer, inside)                                                                         \
-    "<model name='m'><director class='" outer "' stopTime='2'/><entity name='R' class='Recorder'/>"\
+    "<model name='m'><director class='" outer                                                      \
+    "' stopTime='2'/><entity name='R' class='Recorder'/>"                                          \
     "<entity name='step' class='SingleEvent' time='0.5' value='1.0'/><entity name='plant'>"        \
     "<port name='u' direction='input'/><port name='half' direction='output'/>"                     \
-    "<entity name='f' class='Expression' expression='u - x'/>" inside "<connect from='x' to='f.x'/>"\
+    "<entity name='f' class='Expression' expression='u - x'/>" inside                              \
+    "<connect from='x' to='f.x'/>"                                                                 \
     "<connect from='z' to='half'/></entity><connect from='step' to='plant.u'/>"                    \
     "<connect from='plant.half' to='R'/></model>"
 #define CONTINUOUS_LAG                                                                             \
     "<director class='Continuous'/><entity name='x' class='Integrator'/>"                          \
     "<entity name='hold' class='ZeroOrderHold' defaultValue='0.0'/>"                               \
     "<entity name='z' class='LevelCrossingDetector' level='0.5'/><connect from='u' to='hold'/>"    \
-    "<connect from='hold' to='f.u'/><connect from='f' to='x.derivative'/><connect from='x' to='z'/>"
+    "<connect from='hold' to='f.u'/><connect from='f' to='x.derivative'/><connect from='x' "       \
+    "to='z'/>"
 #define QSS_LAG                                                                                    \
     "<director class='QSS'/><entity name='x' class='QSSIntegrator'/>"                              \
     "<entity name='gap' class='Expression' expression='x - 0.5'/>"                                 \
@@ -131,9 +135,9 @@ TEST(modes_are_refined_by_either_director) {
     "<connect from='f' to='x.u'/><connect from='x' to='gap.x'/><connect from='gap' to='z'/>"
 
 TEST(the_directors_nest_either_way) {
-    const char *const models[] = {LAG("DE", CONTINUOUS_LAG),         LAG("QSS", CONTINUOUS_LAG),
-                                  LAG("Continuous", CONTINUOUS_LAG), LAG("DE", QSS_LAG),
-                                  LAG("QSS", QSS_LAG),               LAG("Continuous", QSS_LAG)};
+    const char *const models[] = {
+        LAG("DE", CONTINUOUS_LAG), LAG("QSS", CONTINUOUS_LAG), LAG("Continuous", CONTINUOUS_LAG),
+        LAG("DE", QSS_LAG),        LAG("QSS", QSS_LAG),        LAG("Continuous", QSS_LAG)};
     for (int i = 0; i < EPI_COUNT(models); i++) {
         CHECK_TIMES(run_by(models[i], "qss2", 1e-7), "R.input[0]", 1e-6, 0.5 + log(2));
         check_clones(models[i], by("qss2", 1e-3), "R.input[0]");
@@ -149,7 +153,8 @@ TEST(the_directors_nest_either_way) {
     "<entity name='C' " inside "</entity><connect from='go, C.out' to='u.input'/>"                 \
     "<connect from='u.output' to='x.u'/><connect from='x' to='gap.x, R'/>"                         \
     "<connect from='gap' to='z'/><connect from='z' to='C.in'/></model>"
-#define PORTS "<port name='in' direction='input'/><port name='out' direction='output' type='double'/>"
+#define PORTS                                                                                      \
+    "<port name='in' direction='input'/><port name='out' direction='output' type='double'/>"
 
 TEST(other_directors_close_a_loop_around_an_integrator) {
     const char *const models[] = {
@@ -169,7 +174,8 @@ TEST(a_step_that_an_input_interrupts_is_taken_again) {
         "<entity name='z' class='LevelCrossingDetector' level='0.33' value='1.0'/>"
         "<connect from='t' to='z'/><connect from='z' to='out'/></entity>"
         "<entity name='late' class='TimeDelay' delay='0.17'/>"
-        "<entity name='plant'><port name='u' direction='input'/><port name='half' direction='output'/>"
+        "<entity name='plant'><port name='u' direction='input'/><port name='half' "
+        "direction='output'/>"
         "<entity name='f' class='Expression' expression='u - x + 0.25'/>" CONTINUOUS_LAG
         "<connect from='x' to='f.x'/><connect from='z' to='half'/></entity>"
         "<connect from='source.out' to='late'/><connect from='late' to='plant.u'/>"
@@ -177,6 +183,24 @@ TEST(a_step_that_an_input_interrupts_is_taken_again) {
     CHECK_TIMES(run_by(model, "qss3", 1e-8), "R.input[0]", 1e-6,
                 0.5 + log((1 + 0.25 * exp(-0.5)) / 0.75));
     check_clones(model, by("qss3", 1e-4), "R.input[0]");
+}
+
+/* The controller counts its firings, which the tape cannot do: u is 1, 2 and 3 for a second each.
+ */
+TEST(any_discrete_controller_may_feed_a_hold) {
+    const char *model =
+        "<model name='m'><director class='Continuous' stopTime='3'/>"
+        "<entity name='x' class='Integrator'/><entity name='R' class='Recorder'/>"
+        "<entity name='s' class='PeriodicSampler' samplePeriod='1'/><entity name='C'>"
+        "<director class='SDF'/><port name='in' direction='input'/><port name='u' "
+        "direction='output'/>"
+        "<entity name='f' class='Expression' expression='iteration + 0*in'/>"
+        "<connect from='in' to='f.in'/><connect from='f' to='u'/></entity>"
+        "<entity name='hold' class='ZeroOrderHold' defaultValue='0.0'/><connect from='x' to='s, "
+        "R'/>"
+        "<connect from='s' to='C.in'/><connect from='C.u' to='hold'/>"
+        "<connect from='hold' to='x.derivative'/></model>";
+    CHECK_NEAR(final_value(run_by(model, "qss2", 1e-6), "R.input[0]"), 6, 1e-9);
 }
 
 #define OBSTRUCTED(director, integrator, u)                                                        \

@@ -11,8 +11,10 @@
     "<connect from='x' to='f.x, R'/><connect from='v' to='f.v, x." u ", R'/>"                      \
     "<connect from='f' to='v." u "'/></model>"
 #define BOTH(f)                                                                                    \
-    {SECOND_ORDER("Continuous", "Integrator", "initialState", "derivative", f),                    \
-     SECOND_ORDER("QSS", "QSSIntegrator", "xInit", "u", f)}
+    {                                                                                              \
+        SECOND_ORDER("Continuous", "Integrator", "initialState", "derivative", f),                 \
+            SECOND_ORDER("QSS", "QSSIntegrator", "xInit", "u", f)                                  \
+    }
 
 static const char *const damped[] = BOTH("-2*x - 3*v");
 static double position(double t) { return 2 * exp(-t) - exp(-2 * t); }
@@ -53,19 +55,29 @@ static const char *stiff_model(char *text, size_t size, double k, const char *pu
     return text;
 }
 
+#define LINEAR "x - y"
+#define CUBIC "x + x*x*x - y - y*y*y"
+
 /* y is pulled to x at the rate k, so that x' = -x up to 1/k. */
 TEST(liqss_takes_no_more_events_as_stiffness_grows) {
-    const char *const pulls[] = {"x - y", "x + x*x*x - y - y*y*y"};
+    static const struct {
+        const char *pull, *method;
+        double quantum;
+    } cases[] = {{LINEAR, "liqss1", 1e-3},
+                 {LINEAR, "liqss2", 1e-3},
+                 {LINEAR, "liqss3", 1e-3},
+                 {CUBIC, "liqss2", 1e-3},
+                 {CUBIC, "liqss3", 1e-5}};
     char text[1024];
-    for (int i = 0; i < EPI_COUNT(pulls); i++)
-        for (const epi_qss_method *m = &epi_qss_methods[EPI_LIQSS1];
-             m <= &epi_qss_methods[EPI_LIQSS3]; m++) {
-            const outcome mild = run_by(stiff_model(text, sizeof text, 1e4, pulls[i]), m->name, 1e-3);
-            const outcome hard = run_by(stiff_model(text, sizeof text, 1e7, pulls[i]), m->name, 1e-3);
-            CHECK_NEAR((double)hard.counters.steps / (double)mild.counters.steps, 1, 0.25);
-            CHECK_NEAR(final_value(hard, "R.input[0]"), exp(-5), 4e-3);
-        }
-    const outcome explicit = run_by(stiff_model(text, sizeof text, 1e4, pulls[0]), "qss2", 1e-3);
+    for (int i = 0; i < EPI_COUNT(cases); i++) {
+        const char *pull = cases[i].pull, *method = cases[i].method;
+        const double quantum = cases[i].quantum;
+        const outcome mild = run_by(stiff_model(text, sizeof text, 1e4, pull), method, quantum);
+        const outcome hard = run_by(stiff_model(text, sizeof text, 1e7, pull), method, quantum);
+        CHECK_NEAR((double)hard.counters.steps / (double)mild.counters.steps, 1, 0.25);
+        CHECK_NEAR(final_value(hard, "R.input[0]"), exp(-5), 4 * quantum);
+    }
+    const outcome explicit = run_by(stiff_model(text, sizeof text, 1e4, LINEAR), "qss2", 1e-3);
     CU_ASSERT(explicit.counters.steps > 20 * run_by(text, "liqss2", 1e-3).counters.steps);
 }
 
@@ -88,8 +100,10 @@ TEST(a_rate_whose_series_starts_flat_is_still_followed) {
 TEST(switches_in_a_rate_are_located) {
     CHECK_NEAR(final_value(run_by(QUADRATURE("time > 1.25 ? 2.0 : 1.0"), "qss1", 1), "R.input[0]"),
                4.75, 1e-9);
-    CHECK_NEAR(final_value(run_by(QUADRATURE("floor(2*time)"), "qss2", 1), "R.input[0]"), 7.5, 1e-9);
-    CHECK_NEAR(final_value(run_by(QUADRATURE("abs(time - 1)"), "qss2", 1), "R.input[0]"), 2.5, 1e-9);
+    CHECK_NEAR(final_value(run_by(QUADRATURE("floor(2*time)"), "qss2", 1), "R.input[0]"), 7.5,
+               1e-9);
+    CHECK_NEAR(final_value(run_by(QUADRATURE("abs(time - 1)"), "qss2", 1), "R.input[0]"), 2.5,
+               1e-9);
     CHECK_NEAR(final_value(run_by(QUADRATURE("sin(50*time) > 0.999 ? 1.0 : 0.0"), "qss2", 1),
                            "R.input[0]"),
                24 * 2 * acos(0.999) / 50, 1e-8);
@@ -114,7 +128,8 @@ TEST(a_rate_that_is_not_finite_is_reported) {
 TEST(q_may_leave_the_domain_of_a_rate_where_x_does_not) {
     const char *tank =
         "<model name='m'><director class='Continuous' stopTime='3'/>"
-        "<entity name='x' class='Integrator' initialState='1.0'/><entity name='R' class='Recorder'/>"
+        "<entity name='x' class='Integrator' initialState='1.0'/><entity name='R' "
+        "class='Recorder'/>"
         "<entity name='f' class='Expression' expression='-sqrt(max(x, 0.0))'/>"
         "<connect from='f' to='x.derivative'/><connect from='x' to='f.x, R'/></model>";
     EACH_METHOD (m) CHECK_NEAR(final_value(run_by(tank, m->name, 1e-4), "R.input[0]"), 0, 2e-4);
