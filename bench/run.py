@@ -143,7 +143,7 @@ def main() -> int:
     parser.add_argument("program", type=Path, help="the epicycle executable")
     parser.add_argument("names", nargs="*", help="only these workloads")
     parser.add_argument("--repeats", type=int, default=5, help="the fastest run counts")
-    parser.add_argument("--scale", action="store_true", help="time and memory at ten times the size")
+    parser.add_argument("--scale", action="store_true", help="time and memory at 10 times the size")
     options = parser.parse_args()
     program = str(options.program.resolve())
     if options.scale:

@@ -58,7 +58,8 @@ TOLERANCES = (1e-4, 1e-7, 1e-10)
 
 
 def model_text(problem: Problem, tolerance: float) -> str:
-    parts = [f'<director class="Continuous" stopTime="{problem.stop}" errorTolerance="{tolerance}"/>']
+    settings = f'stopTime="{problem.stop}" errorTolerance="{tolerance}"'
+    parts = [f'<director class="Continuous" {settings}/>']
     for name, (initial, rate) in problem.states.items():
         parts += [
             f'<entity name="{name}" class="Integrator" initialState="{initial}"/>',

@@ -59,15 +59,15 @@ int *epi_ranks_by_depth(epi_ctx *cx, const epi_depths *depths, int count);
 
 /* Driving a child */
 
-void epi_start(epi_actor *child);
+void epi_start(epi_actor *a);
 /* Whether the child is ready: by its ports' flags, then by its own hook. */
-bool epi_prefire(epi_actor *child);
+bool epi_prefire(epi_actor *a);
 /* Latches its inputs and fires it. */
-void epi_fire(epi_actor *child);
+void epi_fire(epi_actor *a);
 /* Returns false if it has ended. */
-bool epi_postfire(epi_actor *child);
+bool epi_postfire(epi_actor *a);
 /* All three, at less cost. Returns whether the child was ready. */
-bool epi_react(epi_actor *child);
+bool epi_react(epi_actor *a);
 /* Whether every input channel is known. */
 bool epi_inputs_known(const epi_actor *child);
 /* The rates of a port: what its parameters say, as amended by its class. */
