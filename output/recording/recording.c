@@ -181,6 +181,7 @@ static epi_recorded_machine *machine_of(epi_recording *rec, const epi_node *node
     if (machine) return machine;
     const char *name = node->site.parent ? epi_site_path(rec->cx, &node->site) : node->site.name;
     machine = EPI_NEW(rec->cx, epi_recorded_machine, 1);
+    machine->node = node;
     machine->track = new_track(rec, name, 1 + rec->machines.count);
     machine->track->holds = true;
     epi_table_put(rec->cx, &rec->machine_of_node, node, "", machine);

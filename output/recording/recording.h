@@ -39,6 +39,7 @@ typedef struct {
 } epi_recorded;
 
 typedef struct {
+    const epi_node *node;
     epi_track *track; /* of indices in `states` */
     EPI_VECTOR(const epi_node *) states;
 } epi_recorded_machine;

@@ -125,9 +125,36 @@ static void write_plot(epi_stream *out, const epi_plot *plot) {
     close_with(out, '}');
 }
 
-static void write_machine(epi_stream *out, const epi_recorded_machine *machine) {
+static bool has_refinement(epi_ctx *cx, const epi_node *state, const epi_node *refinement) {
+    const char *names = epi_node_text(state, "refinementName");
+    for (char *rest = names ? epi_trim(cx, names) : NULL; rest;)
+        if (epi_same(epi_trim(cx, strsep(&rest, ",")), refinement->site.name)) return true;
+    return false;
+}
+
+/* Each machine around this one, with the states in which it lets this one run. */
+static void write_hosts(epi_stream *out, const epi_recording *rec, const epi_node *node) {
+    open_with(out, "hosts", '[');
+    for (; node->site.parent; node = epi_node_parent(node)) {
+        const epi_recorded_machine *host =
+            epi_table_get(&rec->machine_of_node, epi_node_parent(node), "");
+        if (!host) continue;
+        open_with(out, NULL, '{');
+        rounded(out, "track", host->track->index);
+        open_with(out, "states", '[');
+        for (int i = 0; i < host->states.count; i++)
+            if (has_refinement(out->cx, host->states.items[i], node)) rounded(out, NULL, i);
+        close_with(out, ']');
+        close_with(out, '}');
+    }
+    close_with(out, ']');
+}
+
+static void write_machine(epi_stream *out, const epi_recording *rec,
+                          const epi_recorded_machine *machine) {
     open_with(out, NULL, '{');
     rounded(out, "track", machine->track->index);
+    write_hosts(out, rec, machine->node);
     open_with(out, "states", '[');
     for (int i = 0; i < machine->states.count; i++)
         text(out, NULL, machine->states.items[i]->site.name);
@@ -197,7 +224,7 @@ void epi_report_write_data(epi_stream *page, const epi_report_state *report) {
     rounded(out, "lastInstantCut", rec->is_cut);
     WRITE_LIST(out, "tracks", rec->tracks, write_track(out, &rec->tracks, i));
     WRITE_LIST(out, "plots", report->plots, write_plot(out, &report->plots.items[i]));
-    WRITE_LIST(out, "machines", rec->machines, write_machine(out, rec->machines.items[i]));
+    WRITE_LIST(out, "machines", rec->machines, write_machine(out, rec, rec->machines.items[i]));
     WRITE_LIST(out, "instants", rec->instants, write_instant(out, rec, &rec->instants.items[i]));
     WRITE_LIST(out, "props", model->props, write_prop(out, rec, &model->props.items[i]));
     close_with(out, '}');

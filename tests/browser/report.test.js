@@ -79,6 +79,31 @@ test("zooming and panning one plot moves the others and the timeline", async (t)
   assertNear(await middleOfOther(), 7.5, 0.1);
 });
 
+test("an inner machine has no state while its host is elsewhere", async (t) => {
+  const page = await openReport(t, shipped("nested_modes"));
+  const statesAt = async (time) => {
+    await page.mouse.move(...(await placeOn(page, 0, time / 10)));
+    return page.locator("#modes output").allTextContents();
+  };
+  assert.deepEqual(await statesAt(1.5), ["paused", "–", "–"]);
+  assert.deepEqual(await statesAt(3.5), ["running", "cooling", "venting"]);
+  assert.deepEqual(await statesAt(5.5), ["running", "heating", "–"]);
+});
+
+test("a clock's events leave room for a late instant", async (t) => {
+  const model = written(
+    "late.xml",
+    `<model name="Late"><director class="DE" stopTime="3000"/>
+       <entity name="clock" class="DiscreteClock"/><entity name="Plot" class="TimedPlotter"/>
+       <entity name="once" class="SingleEvent" time="2500" value="7"/>
+       <entity name="delay" class="MicrostepDelay"/>
+       <connect from="once" to="delay"/><connect from="clock, delay" to="Plot"/></model>`,
+  );
+  const page = await openReport(t, model);
+  assert.equal(await page.textContent("#tag"), "(2500, 0)");
+  assert.deepEqual(await page.locator(".steps td").allTextContents(), [..."·1···7"]);
+});
+
 test("the animation scrubs, plays and pauses", async (t) => {
   const page = await openReport(t, shipped("pool_table"));
   await page.fill("#animation input", "2000");

@@ -3,7 +3,8 @@
 //   start, end  the times that it covers
 //   tracks      {name, x, y, holds, reduced}; x is usually time; hidden tracks have no name
 //   plots       {kind, title, xLabel, yLabel, series: [{track, name, colour, mark, times}]}
-//   machines    {track, states}; the track's values index the states
+//   machines    {track, states, hosts: [{track, states}]}; the track's values index the states,
+//               and a machine runs only while each host is in one of those states
 //   instants    {time, changes: [[track, microstep, number, text]]}; microstep -1 is "before"
 //   props       {kind, quantities: {name: [number or {track}]}}
 export const data = JSON.parse(document.getElementById("data").textContent);

@@ -45,7 +45,7 @@ export function thingsOf(read) {
       const get = (name, otherwise) => {
         const source = quantities[name]?.[index] ?? quantities[name]?.[0];
         const value = source?.track === undefined ? source : read(source.track);
-        return Number.isFinite(value) ? value : otherwise;
+        return value !== null && Math.abs(value) < 1e100 ? value : otherwise;
       };
       return MAKERS[kind](get, index);
     });

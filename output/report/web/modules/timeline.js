@@ -8,35 +8,53 @@ const STRIP_HEIGHT = 24;
 const MOST_STRIPS = 24;
 const TINTS = ["#b3d9f0", "#f6cfb0", "#b0e3d2", "#eccde0", "#f7e3a8", "#d5dbe1", "#cfc8ee"];
 
-// Stays too brief to see are drawn last, as hairlines.
-function stays({ track, states }, placeOf) {
+// The stays of a machine that are in view, as shares of the strip.
+function staysOf(track, placeOf) {
   const { x, y } = data.tracks[track];
-  const long = [];
-  const short = new Map();
+  const stays = [];
   for (let i = 0; i < x.length;) {
     const state = y[i];
     const left = Math.max(0, placeOf(x[i]));
     while (y[i] === state) i++;
     const width = Math.min(1, placeOf(x[i] ?? data.end)) - left;
-    if (width < 0) continue;
-    const title = svg("title", {}, states[state]);
-    const tint = TINTS[state % TINTS.length];
-    if (width < 0.002) {
-      const place = { x: `${100 * left}%`, width: 1, height: "100%", fill: "#7b8794" };
-      short.set(Math.round(left * 1000), svg("rect", place, title));
-      continue;
-    }
-    const fill = svg("rect", { width: "100%", height: "100%", fill: tint }, title);
-    const label = svg("text", { x: 6, y: 16, "font-size": 11 }, width > 0.05 ? states[state] : "");
-    long.push(svg("svg", { x: `${100 * left}%`, width: `${100 * width}%` }, fill, label));
+    if (width >= 0) stays.push({ state, left, width });
   }
-  return [...long, ...short.values()];
+  return stays;
 }
 
-function stateNow({ track, states }, now) {
+const spanOf = ({ left, width }) => ({ x: `${100 * left}%`, width: `${100 * width}%` });
+
+// Stays too brief to see are hairlines, and time in which the machine does not run is blank.
+function drawStays({ track, states, hosts }, placeOf) {
+  const long = [];
+  const short = new Map();
+  for (const stay of staysOf(track, placeOf)) {
+    const name = states[stay.state];
+    const bar = (attributes) =>
+      svg("rect", { height: "100%", ...attributes }, svg("title", {}, name));
+    if (stay.width < 0.002) {
+      short.set(Math.round(stay.left * 1000), bar({ ...spanOf(stay), width: 1, fill: "#7b8794" }));
+    } else {
+      const label = svg("text", { x: 6, y: 16, "font-size": 11 }, stay.width > 0.05 ? name : "");
+      const fill = TINTS[stay.state % TINTS.length];
+      long.push(svg("svg", spanOf(stay), bar({ width: "100%", fill }), label));
+    }
+  }
+  const blanks = hosts
+    .flatMap((host) => staysOf(host.track, placeOf).filter((s) => !host.states.includes(s.state)))
+    .map((stay) => svg("rect", { ...spanOf(stay), height: "100%", fill: "#fff" }));
+  return [...long, ...short.values(), ...blanks];
+}
+
+function stateOf(track, now) {
   const { x, y } = data.tracks[track];
   const changes = now.instant && historyOf(now.instant).has(track);
-  return states[changes ? valueNow(track, now) : y[indexAt(x, now.time)]] ?? "–";
+  return changes ? valueNow(track, now) : y[indexAt(x, now.time)];
+}
+
+function stateNow({ track, states, hosts }, now) {
+  const runs = hosts.every((host) => host.states.includes(stateOf(host.track, now)));
+  return (runs && states[stateOf(track, now)]) || "–";
 }
 
 function strip(machine) {
@@ -50,7 +68,7 @@ function strip(machine) {
     cursor.style.left = `${100 * place}%`;
     current.value = stateNow(machine, moment.get());
   };
-  span.follow(() => picture.replaceChildren(...stays(machine, placeOf)));
+  span.follow(() => picture.replaceChildren(...drawStays(machine, placeOf)));
   span.follow(update);
   moment.follow(update);
   pointAtTime(picture, (event) => {
