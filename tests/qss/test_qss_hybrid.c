@@ -13,8 +13,8 @@ TEST(the_qss_ball_computes_only_at_impacts) {
         CHECK_NEAR(s[i].time, impact(i + 1), 1e-7);
         CHECK_NEAR(s[i].value, -14 * pow(0.8, i), 1e-6);
     }
-    /* The height is renewed once for each new velocity, the first included. */
-    CHECK_NEAR((double)o.counters.steps, count + 1, 0);
+    /* Both states are renewed when gravity sets in, and then the height at each impact. */
+    CHECK_NEAR((double)o.counters.steps, 2 + count, 0);
     samples_of(o, "Height.input[0]", &s);
     CHECK_NEAR(s[50].value, 10 - 4.9, 1e-9);
     check_clones("models/bouncing_ball_qss.xml", (simulation){0}, "Height.input[0]");
