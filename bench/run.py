@@ -34,6 +34,7 @@ WORKLOADS = [
     Workload("cradle", 200, "dopri5"),
     Workload("thermostats", 200, "dopri5", modelica=(100, 1e-6)),
     Workload("queues", 1000),
+    Workload("entities", 1_000_000),
     Workload("ring", 2000),
     # The C program is textbook QSS2, which Ptolemy II's differs from at the size of the quantum.
     Workload("diffusion", 2000, "qss2", tightening=1e-2, agreement=1e-3),

@@ -161,6 +161,18 @@ def queues(size: int) -> Lines:
     yield from totalled("sojourn.output", 2000.0)
 
 
+def entities(size: int) -> Lines:
+    """M/M/1 at a load of 0.8, until about `size` entities have come."""
+    stop = size / 0.8
+    yield director("DE", stopTime=stop)
+    yield actor("source", "EntityGenerator", interval="exponential(1.25)", privateSeed="1L")
+    yield actor("queue", "EntityQueue", {"input": "source.output"})
+    job = {"input": "queue.output"}
+    yield actor("server", "EntityServer", job, serviceTime="exponential(1.0)", privateSeed="2L")
+    yield actor("sink", "EntitySink", {"input": "server.output"})
+    yield from totalled("sink.age", stop / 100)
+
+
 def ring(size: int) -> Lines:
     yield director("DE", stopTime=200.0)
     yield actor("burst", "DiscreteClock", period=0.1, stopTime=9.95)
@@ -193,7 +205,7 @@ def diffusion(size: int) -> Lines:
 
 MODELS: dict[str, Callable[[int], Lines]] = {
     model.__name__: model
-    for model in (lorenz, springs, balls, cradle, thermostats, queues, ring, diffusion)
+    for model in (lorenz, springs, balls, cradle, thermostats, queues, entities, ring, diffusion)
 }
 
 

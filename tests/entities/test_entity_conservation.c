@@ -52,7 +52,8 @@ static void add_queue(network *n, int stage) {
 }
 
 // clang-format off
-#define CLOCK(values) "<entity name='c#' class='DiscreteClock' period='3' offsets='{0.0, 1.0}' values='" values "'/>"
+/* The periods are such that any gates and switches in a row are sometimes open together. */
+#define CLOCK(period, values) "<entity name='c#' class='DiscreteClock' period='" #period "' offsets='{0.0, 1.0}' values='" values "'/>"
 #define NAMED(name, class, rest) "<entity name='" name "' class='" #class "' " rest "/>"
 #define LINK(from, to) "<connect from='" from "' to='" to "'/>"
 
@@ -72,9 +73,9 @@ static void add_stage(network *n, int i) {
         lead_on(n, i, "in#");
         return;
     case 4:
-        add(n, i, PICK(n, NAMED("in#", EnabledGate, "") CLOCK("{true, false}") LINK("c#", "in#.enable"),
-                       NAMED("in#", ReleaseGate, "") CLOCK("{1, 1}") LINK("c#", "in#.release"),
-                       NAMED("in#", EventServer, "") CLOCK("{1, 1}") LINK("c#", "in#.done")));
+        add(n, i, PICK(n, NAMED("in#", EnabledGate, "") CLOCK(2, "{true, false}") LINK("c#", "in#.enable"),
+                       NAMED("in#", ReleaseGate, "") CLOCK(2, "{1, 1}") LINK("c#", "in#.release"),
+                       NAMED("in#", EventServer, "") CLOCK(3, "{1, 1}") LINK("c#", "in#.done")));
         lead_on(n, i, "in#");
         return;
     case 5: /* rework, with room for it to return */
@@ -89,7 +90,7 @@ static void add_stage(network *n, int i) {
         add(n, i, LINK("in#", "s#") LINK("s#", "r#") LINK("r#", "out#"));
         break;
     case 7:
-        add(n, i, NAMED("in#", OutputSwitch, "") NAMED("out#", InputSwitch, "select='k'") CLOCK("{0, 1}") LINK("c#", "out#.k"));
+        add(n, i, NAMED("in#", OutputSwitch, "") NAMED("out#", InputSwitch, "select='k'") CLOCK(3, "{0, 1}") LINK("c#", "out#.k"));
         add_server(n, i, "s#", "none");
         add(n, i, LINK("in#", "s#") LINK("in#", "out#") LINK("s#", "out#"));
         break;
@@ -99,7 +100,7 @@ static void add_stage(network *n, int i) {
         add(n, i, LINK("in#", "out#"));
         break;
     case 9:
-        add(n, i, NAMED("in#", Batch, "size='3'") CLOCK("{1, 1}") LINK("c#", "in#.flush") NAMED("out#", Unbatch, ""));
+        add(n, i, NAMED("in#", Batch, "size='3'") CLOCK(3, "{1, 1}") LINK("c#", "in#.flush") NAMED("out#", Unbatch, ""));
         add_server(n, i, "s#", "none");
         add(n, i, LINK("in#", "s#") LINK("s#", "out#"));
         break;
