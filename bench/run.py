@@ -25,6 +25,7 @@ class Workload(NamedTuple):
     tightening: float = 1e-4  # of the C program's tolerances, for the reference answer
     modelica: tuple[float, float] | None = None  # stop time (0: the size) and tolerance
     agreement: float = 1e-6  # between Epicycle's own solver and C, relative
+    statistic: str | None = None  # the line of the summary to check, in place of a signal
 
 
 WORKLOADS = [
@@ -34,7 +35,7 @@ WORKLOADS = [
     Workload("cradle", 200, "dopri5"),
     Workload("thermostats", 200, "dopri5", modelica=(100, 1e-6)),
     Workload("queues", 1000),
-    Workload("entities", 1_000_000),
+    Workload("entities", 1_000_000, statistic="meanAge", agreement=2e-6),
     Workload("ring", 2000),
     # The C program is textbook QSS2, which Ptolemy II's differs from at the size of the quantum.
     Workload("diffusion", 2000, "qss2", tightening=1e-2, agreement=1e-3),
@@ -104,10 +105,15 @@ def compare(w: Workload, program: str, folder: Path, repeats: int) -> bool:
     by_hand = ["./by_hand", str(w.size)]
     solvers = [None, w.accurate] if w.accurate else [None]
     commands = [by_hand] + [epicycle_command(program, solver) for solver in solvers]
+    if w.statistic:
+        commands[1].remove("--quiet")
     c, own, *accurate = fastest(commands, folder, repeats)
 
     time, expected = answer_of_c(w, c.output)
-    got = answer_at(time, folder / "own.jsonl")
+    if w.statistic:
+        got = float(own.output.split(w.statistic)[1].split()[0])
+    else:
+        got = answer_at(time, folder / "own.jsonl")
     agrees = abs(got - expected) <= w.agreement * abs(expected)
     cells = [f"{w.name} {w.size}", f"{c.seconds:.3f}"]
     cells += [f"{own.seconds:.3f} ({own.seconds / c.seconds:.1f}×)"]

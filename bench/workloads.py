@@ -163,14 +163,12 @@ def queues(size: int) -> Lines:
 
 def entities(size: int) -> Lines:
     """M/M/1 at a load of 0.8, until about `size` entities have come."""
-    stop = size / 0.8
-    yield director("DE", stopTime=stop)
+    yield director("DE", stopTime=size / 0.8)
     yield actor("source", "EntityGenerator", interval="exponential(1.25)", privateSeed="1L")
     yield actor("queue", "EntityQueue", {"input": "source.output"})
     job = {"input": "queue.output"}
     yield actor("server", "EntityServer", job, serviceTime="exponential(1.0)", privateSeed="2L")
     yield actor("sink", "EntitySink", {"input": "server.output"})
-    yield from totalled("sink.age", stop / 100)
 
 
 def ring(size: int) -> Lines:

@@ -127,29 +127,36 @@ typedef struct {
     epi_variates *variates;
 } drawing;
 
-static epi_value draw(const epi_frame *frame, int index, const epi_value *arguments, int count) {
-    const drawing *d = frame->user;
-    epi_ctx *cx = d->actor->cx;
-    const gsl_rng generator = generator_of(d->variates);
+_Noreturn static void fail_to_draw(const epi_actor *a, int index, const epi_value *arguments,
+                                   int count) {
+    epi_text given = {.cx = a->cx};
+    for (int i = 0; i < count; i++)
+        epi_text_printf(&given, "%s%s", i ? ", " : "", epi_print(a->cx, arguments[i]));
+    const char *name = distributions[index].name;
+    epi_fail(a, "cannot draw from %s(%s); write %s%s", name, epi_text_chars(&given), name,
+             distributions[index].usage);
+}
+
+epi_value epi_variates_draw(epi_actor *a, epi_variates *v, int index, const epi_value *arguments,
+                            int count) {
+    const gsl_rng generator = generator_of(v);
     double x[3] = {0}, result = NAN;
     if (count == distributions[index].arguments && index == DISCRETE) {
-        result = discrete(cx, &generator, arguments[0]);
+        result = discrete(a->cx, &generator, arguments[0]);
     } else if (count == distributions[index].arguments) {
-        for (int i = 0; i < count; i++) x[i] = epi_real(cx, arguments[i]);
+        for (int i = 0; i < count; i++) x[i] = epi_real(a->cx, arguments[i]);
         if (isfinite(x[0] + x[1] + x[2]))
             result = sample(&generator, (distribution)index, x[0], x[1], x[2]);
     }
-    if (isnan(result)) {
-        epi_text given = {.cx = cx};
-        for (int i = 0; i < count; i++)
-            epi_text_printf(&given, "%s%s", i ? ", " : "", epi_print(cx, arguments[i]));
-        const char *name = distributions[index].name;
-        epi_fail(d->actor, "cannot draw from %s(%s); write %s%s", name, epi_text_chars(&given),
-                 name, distributions[index].usage);
-    }
+    if (isnan(result)) fail_to_draw(a, index, arguments, count);
     if (distributions[index].result == EPI_DOUBLE) return epi_double(result);
     return distributions[index].result == EPI_INT ? epi_int((int32_t)result)
                                                   : epi_bool(result != 0);
+}
+
+static epi_value draw(const epi_frame *frame, int index, const epi_value *arguments, int count) {
+    const drawing *d = frame->user;
+    return epi_variates_draw(d->actor, d->variates, index, arguments, count);
 }
 
 epi_value epi_variates_run(epi_actor *a, epi_variates *v, const epi_code *code,

@@ -21,6 +21,9 @@ void epi_variates_start(epi_actor *a, epi_variates *v);
 bool epi_variates_find(const epi_node *owner, const char *name, epi_binding *binding);
 void epi_variates_suggest(epi_near *near);
 
+/* Calls the function of a binding's index. */
+epi_value epi_variates_draw(epi_actor *a, epi_variates *v, int index, const epi_value *arguments,
+                            int count);
 /* Runs code that may call those functions. */
 epi_value epi_variates_run(epi_actor *a, epi_variates *v, const epi_code *code,
                            const epi_value *locals);

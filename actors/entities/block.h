@@ -35,18 +35,19 @@ typedef struct {
     int32_t refuser;       /* likewise the block that was full; -1 if there was another cause */
     bool choosy;           /* that offer was judged by what the entity is */
 
-    bool refused;        /* something upstream may be waiting for it */
-    bool has_news;       /* an input or a parameter has changed since its last firing */
-    bool passing;        /* an entity is on its way through */
-    bool listed;         /* in `touched` */
-    bool impatient;      /* an entity that cannot leave at once is lost */
-    int32_t blocker;     /* the refuser of its latest offer */
-    int32_t events;      /* that have taken effect, and await its firing */
-    int64_t ready;       /* entities at the onward exit, less one that is on offer */
-    int64_t serial;      /* counts admissions */
-    int64_t turn;        /* the class's own: a channel, a count or a credit */
-    epi_tag stamp;       /* likewise */
-    epi_time due, alarm; /* when the class must next act, and what has been requested */
+    bool refused;             /* something upstream may be waiting for it */
+    bool stalled;             /* its output would refuse any entity, until it is told otherwise */
+    bool has_news;            /* an input or a parameter has changed since its last firing */
+    bool passing;             /* an entity is on its way through */
+    bool listed;              /* in `touched` */
+    bool impatient;           /* an entity that cannot leave at once is lost */
+    int32_t blocker;          /* the refuser of its latest offer */
+    int32_t events;           /* that have taken effect, and await its firing */
+    int32_t ready[EPI_EXITS]; /* entities at each exit, less one that is on offer */
+    int64_t serial;           /* counts admissions */
+    int64_t turn;             /* the class's own: a channel, a count or a credit */
+    epi_tag stamp;            /* likewise */
+    epi_time due, alarm;      /* when the class must next act, and what has been requested */
 
     epi_time began;
     int64_t arrivals, preemptions, left[EPI_EXITS];
@@ -71,6 +72,9 @@ typedef struct {
     int count;
     epi_formula_term *terms;
     bool reads_entity;
+    /* A constant, or a draw from a distribution with constant arguments, needs no code run. */
+    const epi_value *constants;
+    int distribution; /* or -1 */
 } epi_formula;
 
 typedef struct {
@@ -85,7 +89,7 @@ typedef struct {
         int port, figure;
     } * watched;
     int watched_count;
-    bool draws;
+    bool draws, has_loss_share;
     epi_value pattern;
     int pool;        /* that it acquires from or releases to */
     epi_ints takers; /* of a pool */
@@ -127,8 +131,16 @@ static inline bool epi_block_forward(epi_actor *a, epi_value entity) {
 }
 /* Lets what the block has refused try again. */
 void epi_block_reopen(epi_actor *a);
+static inline void epi_units_push(epi_ctx *cx, epi_list *list, int unit) {
+    if (list->count == list->capacity) epi_list_grow(cx, list, (epi_shape)EPI_SHAPE(int, 0, 0));
+    ((int *)list->items)[list->count++] = unit;
+}
 /* Has the block's figures published, and its `due` requested, when all has come to rest. */
-void epi_block_touch(epi_actor *a);
+static inline void epi_block_touch(epi_actor *a) {
+    epi_block *b = a->state;
+    if (!b->listed) epi_units_push(a->cx, &epi_network_of(a)->touched, a->unit->index);
+    b->listed = true;
+}
 /* Makes all moves that have become possible in the block and beyond it. */
 void epi_block_settle(epi_actor *a);
 
@@ -144,7 +156,7 @@ static inline epi_held epi_block_admit(epi_actor *a, epi_block *b, epi_value ent
 }
 static inline void epi_block_let_go(epi_actor *a, epi_block *b, epi_exit exit, const epi_held *h) {
     epi_line_add(a->cx, &b->exits[exit], h);
-    b->ready += exit == EPI_ONWARD;
+    b->ready[exit]++;
 }
 /* Tallies a wait or an age, and sends it. */
 static inline void epi_block_time_taken(epi_actor *a, epi_block *b, double seconds) {

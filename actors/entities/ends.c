@@ -37,7 +37,8 @@ static void departed(epi_actor *a, epi_block *b) {
 
 static void generate(epi_actor *a, epi_block *b) {
     if (!may_generate(a, b)) return;
-    const epi_value entity = epi_block_assign(a, epi_block_make(a, 0, epi_block_time(a)));
+    epi_value entity = epi_block_make(a, 0, epi_block_time(a));
+    if (epi_block_has_formula(a, ATTRIBUTES)) entity = epi_block_assign(a, entity);
     const epi_held h = epi_block_admit(a, b, entity);
     b->impatient = epi_param_choice(a, WHEN_BLOCKED) == LOSE;
     epi_block_let_go(a, b, EPI_ONWARD, &h);

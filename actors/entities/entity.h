@@ -18,8 +18,19 @@ static inline int32_t epi_entity_priority(epi_value e) {
 static inline double epi_entity_born(epi_value e) { return e.box->items[EPI_ENTITY_BORN].real; }
 static inline bool epi_entity_is_bare(epi_value e) { return e.box->count == EPI_ENTITY_FIELDS + 1; }
 
-/* An entity with no attributes, for epi_record_like to copy. */
+/* An entity with no attributes, whose labels and summary all new ones share. */
 epi_value epi_entity_pattern(epi_ctx *cx);
+static inline epi_value epi_entity_new(epi_ctx *cx, epi_value pattern, int32_t id, int32_t priority,
+                                       double born) {
+    epi_box *box = epi_container_new(cx, EPI_ENTITY_FIELDS + 1);
+    memcpy(box->items, pattern.box->items,
+           (EPI_ENTITY_FIELDS + 1) * sizeof(epi_value) + sizeof(epi_summary));
+    box->items[EPI_ENTITY_ID].integer = id;
+    box->items[EPI_ENTITY_PRIORITY].integer = priority;
+    box->items[EPI_ENTITY_BORN].real = born;
+    pattern.box = box;
+    return pattern;
+}
 /* A copy with one field set, or left out if `value` is absent. */
 epi_value epi_entity_with(epi_ctx *cx, epi_value entity, const char *label, epi_value value);
 /* Whether only blocks may set this field. */

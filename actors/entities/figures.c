@@ -36,6 +36,7 @@ static figure figure_at(const epi_class *def, int port) {
 
 void epi_block_watch(epi_ctx *cx, const epi_unit *unit, epi_block_plan *plan) {
     plan->time_port = -1;
+    plan->has_loss_share = epi_unit_port(unit, names[LOSS_SHARE]) >= 0;
     plan->watched = EPI_NEW(cx, struct epi_watched, unit->def->port_count);
     for (int port = 0; port < unit->def->port_count; port++) {
         if (!unit->ports[port].senders) continue;
@@ -99,7 +100,8 @@ static epi_time end_time(const epi_actor *a) {
 /* The block that this one waits for, if nothing else can make room in it. */
 static const epi_actor *awaited(const epi_actor *a) {
     const epi_block *b = a->state;
-    const bool is_stuck = b->ready && b->blocker > 0 && !b->kept.count && b->due == EPI_NEVER;
+    const bool is_stuck =
+        b->ready[EPI_ONWARD] && b->blocker > 0 && !b->kept.count && b->due == EPI_NEVER;
     return is_stuck ? &a->run->actors[b->blocker] : NULL;
 }
 

@@ -4,27 +4,17 @@
  * then the sender, then what waited for the sender's place: so an entity goes as far as it can
  * before the next one moves. */
 #include "actors/entities/block.h"
+#include "kernel/base/simd.h"
 #include "kernel/director.h"
 
 enum { LONGEST_PASSAGE = 500 };
 
-static void push(epi_ctx *cx, epi_list *list, int unit) {
-    if (list->count == list->capacity) epi_list_grow(cx, list, (epi_shape)EPI_SHAPE(int, 0, 0));
-    ((int *)list->items)[list->count++] = unit;
+static inline bool has_leavers(const epi_block *b) {
+    return (b->ready[EPI_ONWARD] && !b->stalled) || b->ready[EPI_LOST] || b->ready[EPI_EARLY];
 }
 
-static bool has_leavers(const epi_block *b) {
-    return b->exits[EPI_ONWARD].count | b->exits[EPI_LOST].count | b->exits[EPI_EARLY].count;
-}
-
-static void schedule(epi_actor *a) {
-    if (has_leavers(a->state)) push(a->cx, &epi_network_of(a)->agenda, a->unit->index);
-}
-
-void epi_block_touch(epi_actor *a) {
-    epi_block *b = a->state;
-    if (!b->listed) push(a->cx, &epi_network_of(a)->touched, a->unit->index);
-    b->listed = true;
+static inline void schedule(epi_actor *a) {
+    if (has_leavers(a->state)) epi_units_push(a->cx, &epi_network_of(a)->agenda, a->unit->index);
 }
 
 void epi_block_reopen(epi_actor *a) {
@@ -34,6 +24,7 @@ void epi_block_reopen(epi_actor *a) {
     const epi_ints *feeders = &epi_plan_of_block(a)->feeders;
     for (int i = feeders->count; i--;) {
         epi_actor *feeder = &a->run->actors[feeders->items[i]];
+        ((epi_block *)feeder->state)->stalled = false;
         if (epi_class_of_block(feeder)->passes)
             epi_block_reopen(feeder);
         else
@@ -99,71 +90,78 @@ bool epi_block_offer(epi_actor *a, epi_exit exit, int channel, epi_value entity)
 
 /* Departures */
 
-static void depart(epi_actor *a, epi_block *b, epi_exit exit, const epi_held *h) {
-    const epi_block_class *kind = epi_class_of_block(a);
+/* Takes the entity out of its line, where a loop may have put others ahead of it. */
+EPI_INLINE void depart(epi_actor *a, epi_block *b, epi_exit exit, int64_t serial) {
+    const epi_block_plan *plan = a->plan;
+    int at = 0;
+    while (epi_line_at(&b->exits[exit], at)->serial != serial) at++;
+    const epi_time entered = epi_line_take(&b->exits[exit], at).entered;
     b->left[exit]++;
     epi_gauge_add(&b->length, epi_now(a), -1);
-    epi_tally_add(&b->losses, exit != EPI_ONWARD);
-    if (exit == EPI_ONWARD) epi_block_time_taken(a, b, epi_seconds(a, epi_now(a) - h->entered));
-    if (kind->departed) kind->departed(a, b);
-    if (b->due != b->alarm || epi_plan_of_block(a)->watched_count) epi_block_touch(a);
-    epi_block_reopen(a);
+    if (plan->has_loss_share) epi_tally_add(&b->losses, exit != EPI_ONWARD);
+    if (exit == EPI_ONWARD) epi_block_time_taken(a, b, epi_seconds(a, epi_now(a) - entered));
+    if (epi_class_of_block(a)->departed) epi_class_of_block(a)->departed(a, b);
+    if (b->due != b->alarm || plan->watched_count) epi_block_touch(a);
+    if (b->refused) epi_block_reopen(a);
     schedule(a);
 }
 
-/* The entity does not count as ready while it is on offer, so a loop can bring it back. */
-static bool send(epi_actor *a, epi_block *b, epi_exit exit, const epi_held *h) {
-    epi_block *network = epi_network_of(a);
-    if (!epi_plan_of_block(a)->paths[exit].count) {
-        epi_block_destroy(a, h->entity);
-        depart(a, b, exit, h);
+/* Offers the first of a line. It takes up no room meanwhile, so a loop can bring it back. */
+EPI_INLINE bool send_first(epi_actor *a, epi_block *b, epi_block *network, epi_exit exit) {
+    const epi_held *first = epi_line_at(&b->exits[exit], 0);
+    const int64_t serial = first->serial;
+    const int ways = epi_plan_of_block(a)->paths[exit].count;
+    b->ready[exit]--;
+    if (!ways) {
+        epi_block_destroy(a, first->entity);
+        depart(a, b, exit, serial);
         return true;
     }
-    network->choosy = epi_plan_of_block(a)->paths[exit].count > 1;
+    network->choosy = ways > 1;
     network->refuser = 0;
-    b->ready -= exit == EPI_ONWARD;
-    if (!epi_block_offer(a, exit, h->channel, h->entity)) {
+    if (!epi_block_offer(a, exit, first->channel, first->entity)) {
+        b->ready[exit]++;
         b->blocker = network->refuser;
-        b->ready += exit == EPI_ONWARD;
         return false;
     }
-    depart(a, b, exit, h);
+    depart(a, b, exit, serial);
     schedule(&a->run->actors[network->receiver]);
     return true;
 }
 
-/* Sends the first entity of a line that can go, if the block lets it. */
-static bool send_from(epi_actor *a, epi_block *b, epi_exit exit) {
-    epi_block *network = epi_network_of(a);
+/* After the first of a line has been refused for what it is: tries the others in order. */
+static bool send_another(epi_actor *a, epi_block *b, epi_block *network, epi_exit exit) {
     epi_list *line = &b->exits[exit], *passed_over = &network->passed_over;
     bool sent = false;
-    while (line->count && !sent) {
+    while (!sent && line->count > 1 && network->choosy) {
         const epi_held h = epi_line_take(line, 0);
-        sent = send(a, b, exit, &h);
-        if (sent) break;
-        if (exit == EPI_ONWARD && b->impatient) {
-            b->ready--;
-            epi_block_let_go(a, b, EPI_LOST, &h);
-        } else if (network->choosy && epi_class_of_block(a)->overtakes) {
-            epi_line_add(a->cx, passed_over, &h);
-        } else {
-            epi_line_add(a->cx, line, &h);
-            break;
-        }
+        epi_line_add(a->cx, passed_over, &h);
+        sent = send_first(a, b, network, exit);
     }
-    if (!passed_over->count) return sent;
     for (int i = 0; i < epi_list_count(passed_over); i++)
         epi_line_add(a->cx, line, epi_line_at(passed_over, i));
     epi_list_clear(passed_over);
-    if (sent) schedule(a);
     return sent;
 }
 
-static bool send_any(epi_actor *a) {
+EPI_INLINE bool send_from(epi_actor *a, epi_block *b, epi_block *network, epi_exit exit) {
+    if (send_first(a, b, network, exit)) return true;
+    if (exit == EPI_ONWARD && b->impatient) {
+        const epi_held h = epi_line_take(&b->exits[exit], 0);
+        b->ready[exit]--;
+        epi_block_let_go(a, b, EPI_LOST, &h);
+        return false;
+    }
+    if (!network->choosy) b->stalled |= exit == EPI_ONWARD;
+    return network->choosy && epi_class_of_block(a)->overtakes && send_another(a, b, network, exit);
+}
+
+static bool send_any(epi_actor *a, epi_block *network) {
     epi_block *b = a->state;
     a->cx->site = a->site;
-    for (int exit = 0; exit < EPI_EXITS; exit++)
-        if (b->exits[exit].count && send_from(a, b, (epi_exit)exit)) return true;
+    if (b->ready[EPI_ONWARD] && send_from(a, b, network, EPI_ONWARD)) return true;
+    for (int exit = EPI_LOST; exit < EPI_EXITS; exit++)
+        if (b->ready[exit] && send_from(a, b, network, (epi_exit)exit)) return true;
     return false;
 }
 
@@ -172,12 +170,12 @@ void epi_block_settle(epi_actor *a) {
     epi_list *agenda = &network->agenda;
     /* With no loop, each entity could move at most once for each block. */
     int64_t moves_left = a->run->settings.max_microsteps + network->made * a->parent->child_count;
-    schedule(a);
-    while (agenda->count) {
-        epi_actor *sender = &a->run->actors[((const int *)agenda->items)[--agenda->count]];
-        if (send_any(sender) && --moves_left < 0)
+    for (epi_actor *sender = a;;) {
+        if (send_any(sender, network) && --moves_left < 0)
             epi_fail(sender, "entities keep moving through this block while no time passes; put "
                              "an EntityServer or a gate in the loop");
+        if (!agenda->count) break;
+        sender = &a->run->actors[((const int *)agenda->items)[--agenda->count]];
     }
     a->cx->site = a->site;
 }
@@ -187,6 +185,6 @@ void epi_block_settle(epi_actor *a) {
 int32_t epi_block_new_id(epi_actor *a) { return (int32_t)(++epi_network_of(a)->made & INT32_MAX); }
 
 epi_value epi_block_make(epi_actor *a, int32_t priority, double born) {
-    const epi_value fields[] = {epi_int(epi_block_new_id(a)), epi_int(priority), epi_double(born)};
-    return epi_record_like(a->cx, epi_plan_of_block(a)->pattern, fields);
+    return epi_entity_new(a->cx, epi_plan_of_block(a)->pattern, epi_block_new_id(a), priority,
+                          born);
 }

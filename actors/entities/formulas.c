@@ -109,6 +109,37 @@ static void note_name(void *user, const char *name) {
         epi_variates_find(u->unit->node, name, &(epi_binding){0});
 }
 
+typedef struct {
+    const epi_scope *scope;
+    bool varies;
+} constancy;
+
+static void note_variation(void *user, const char *name) {
+    constancy *c = user;
+    epi_binding binding;
+    c->varies |= find(c->scope, name, &binding) ||
+                 !c->scope->outer->find(c->scope->outer, name, &binding) ||
+                 binding.where != EPI_BOUND_CONSTANT;
+}
+
+static void find_constants(epi_ctx *cx, epi_formula *f, const epi_scope *scope) {
+    const epi_expr *expr = f->terms->expr;
+    epi_binding callee = {0};
+    const bool is_draw = expr->form == EPI_EXPR_CALL && expr->operands[0]->form == EPI_EXPR_NAME &&
+                         find(scope, expr->operands[0]->name, &callee) &&
+                         callee.where == EPI_BOUND_HOST;
+    const epi_expr *const *parts = is_draw ? expr->operands + 1 : &expr;
+    const int count = is_draw ? expr->count - 1 : 1;
+    constancy c = {scope};
+    for (int i = 0; i < count; i++) epi_expr_names(cx, parts[i], note_variation, &c);
+    if (c.varies) return;
+    epi_value *constants = EPI_NEW(cx, epi_value, count);
+    for (int i = 0; i < count; i++)
+        constants[i] = epi_code_run(cx, epi_expr_compile(cx, parts[i], scope), NULL);
+    f->constants = constants;
+    f->distribution = is_draw ? callee.index : -1;
+}
+
 /* A slip in a <connect> makes a port, which would otherwise go unnoticed. */
 static void check_inputs_are_read(epi_ctx *cx, const epi_unit *unit, const bool *reads) {
     const epi_ints *held = &((const epi_block_plan *)unit->plan)->held;
@@ -137,6 +168,7 @@ void epi_block_compile(epi_elab *e, epi_unit *unit) {
             epi_formula_term *term = &u.formula->terms[i];
             term->code = epi_expr_compile(cx, term->expr, scope_of(e, unit, param));
             epi_expr_names(cx, term->expr, note_name, &u);
+            if (!term->attribute) find_constants(cx, u.formula, scope_of(e, unit, param));
         }
     }
     check_inputs_are_read(cx, unit, u.reads);
@@ -174,11 +206,15 @@ static epi_value insist(epi_actor *a, int param, epi_value v) {
 }
 
 epi_value epi_block_try(epi_actor *a, int param, epi_value entity) {
-    return evaluate(a, param, 0, entity);
+    const epi_formula *f = &epi_plan_of_block(a)->formulas[param];
+    if (!f->constants) return evaluate(a, param, 0, entity);
+    if (f->distribution < 0) return *f->constants;
+    return epi_variates_draw(a, &((epi_block *)a->state)->variates, f->distribution, f->constants,
+                             f->terms->expr->count - 1);
 }
 
 epi_value epi_block_value(epi_actor *a, int param, epi_value entity) {
-    return insist(a, param, evaluate(a, param, 0, entity));
+    return insist(a, param, epi_block_try(a, param, entity));
 }
 
 epi_time epi_block_span(epi_actor *a, int param, epi_value entity) {

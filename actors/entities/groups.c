@@ -48,7 +48,7 @@ static void flush(epi_actor *a, epi_block *b) {
 }
 
 static bool add_to_batch(epi_actor *a, epi_block *b, int channel, epi_value entity) {
-    if (b->ready) return false;
+    if (b->ready[EPI_ONWARD]) return false;
     if (!b->kept.count)
         b->turn = epi_block_whole(a, NUMBER, epi_block_value(a, NUMBER, entity), 1, MOST_IN_GROUP);
     keep(a, b, entity, 0);
@@ -83,7 +83,7 @@ static epi_value inherit(epi_ctx *cx, epi_value group) {
 }
 
 static bool add_part(epi_actor *a, epi_block *b, int channel, epi_value entity) {
-    if (b->ready) return false;
+    if (b->ready[EPI_ONWARD]) return false;
     for (int i = 0; i < epi_list_count(&b->kept); i++)
         if (epi_line_at(&b->kept, i)->key == channel) return false;
     keep(a, b, entity, channel);
@@ -104,7 +104,7 @@ const epi_block_class epi_combiner_class = {
 /* Unbatch */
 
 static bool split(epi_actor *a, epi_block *b, int channel, epi_value entity) {
-    if (b->ready) return false;
+    if (b->ready[EPI_ONWARD]) return false;
     const epi_value members = epi_record_get(a->cx, entity, EPI_MEMBERS);
     if (!epi_is_present(members)) {
         emit(a, b, entity, 0);
@@ -144,7 +144,7 @@ static epi_value copy_of(epi_actor *a, epi_value entity) {
 }
 
 static bool replicate(epi_actor *a, epi_block *b, int channel, epi_value entity) {
-    if (b->ready) return false;
+    if (b->ready[EPI_ONWARD]) return false;
     const int copies =
         epi_block_whole(a, NUMBER, epi_block_value(a, NUMBER, entity), 1, MOST_IN_GROUP);
     for (int way = 0; way < epi_fanout(a, OUTPUT); way++)

@@ -34,17 +34,21 @@ static inline void epi_line_add(epi_ctx *cx, epi_list *line, const epi_held *h) 
     epi_line_rise(line, (int)line->count++, h);
 }
 
-/* The first of the line is at 0. */
-static inline epi_held epi_line_take(epi_list *line, int at) {
-    const epi_held taken = *epi_line_at(line, at);
-    const int last = (int)--line->count;
-    if (at == last) return taken;
+/* Fills a hole, with the help of the item just past the end. */
+static inline void epi_line_close_up(epi_list *line, int at) {
+    const int last = (int)line->count;
     for (int child = 2 * at + 1; child < last; at = child, child = 2 * at + 1) {
         child += child + 1 < last &&
                  epi_held_before(epi_line_at(line, child + 1), epi_line_at(line, child));
         *epi_line_at(line, at) = *epi_line_at(line, child);
     }
     epi_line_rise(line, at, epi_line_at(line, last));
+}
+
+/* The first of the line is at 0. */
+static inline epi_held epi_line_take(epi_list *line, int at) {
+    const epi_held taken = *epi_line_at(line, at);
+    if (at != (int)--line->count) epi_line_close_up(line, at);
     return taken;
 }
 

@@ -57,8 +57,8 @@ static void join(epi_actor *a, epi_block *b, epi_held *h) {
 static bool take(epi_actor *a, epi_block *b, int channel, epi_value entity) {
     const double capacity = epi_param_real(a, CAPACITY);
     const bool loses = epi_param_choice(a, WHEN_FULL) == LOSE;
-    const bool is_full = (double)(b->ready + b->exits[EPI_EARLY].count + 1) > capacity;
-    if (is_full && (!loses || b->exits[EPI_LOST].count)) return false;
+    const bool is_full = (double)(b->ready[EPI_ONWARD] + b->ready[EPI_EARLY] + 1) > capacity;
+    if (is_full && (!loses || b->ready[EPI_LOST])) return false;
     epi_held h = epi_block_admit(a, b, entity);
     b->impatient = loses && capacity < 1;
     if (is_full && !b->impatient)
@@ -70,14 +70,15 @@ static bool take(epi_actor *a, epi_block *b, int channel, epi_value entity) {
 
 /* While others wait, `due` may be the time-out of an entity that has left. */
 static void departed(epi_actor *a, epi_block *b) {
-    if (!b->ready) b->due = EPI_NEVER;
+    if (!b->ready[EPI_ONWARD]) b->due = EPI_NEVER;
 }
 
 static bool expire(epi_actor *a, epi_block *b) {
     epi_list *line = &b->exits[EPI_ONWARD];
     const epi_list all = *line;
     b->due = EPI_NEVER;
-    b->ready = line->count = 0;
+    b->ready[EPI_ONWARD] = 0;
+    epi_list_clear(line);
     for (int i = 0; i < epi_list_count(&all); i++) {
         const epi_held h = *epi_line_at(&all, i);
         const bool has_expired = h.span <= epi_now(a);

@@ -16,7 +16,7 @@ enum { NONE, RESUME, RESTART, EVICT };
 /* An entity that is done but blocked still takes up its server. */
 static bool has_room(const epi_actor *a, const epi_block *b) {
     const double servers = epi_param_real(a, epi_class_of_block(a)->capacity);
-    return (double)(b->ready + b->kept.count + 1) <= servers;
+    return (double)(b->ready[EPI_ONWARD] + b->kept.count + 1) <= servers;
 }
 
 static void serve(epi_actor *a, epi_block *b, epi_held h) {
@@ -39,7 +39,6 @@ static void complete_first(epi_actor *a, epi_block *b) {
     if (!b->kept.count) return;
     const epi_held h = stop_serving(a, b, 0);
     epi_block_let_go(a, b, EPI_ONWARD, &h);
-    epi_block_reopen(a); /* even if this one is blocked, another may now be preempted */
 }
 
 /* EntityServer */
@@ -110,6 +109,8 @@ static bool act(epi_actor *a, epi_block *b) {
     const epi_held *first = epi_line_at(&b->kept, 0);
     if (first->span == 0 && epi_is_now(a, (epi_tag){first->key, first->microstep})) return false;
     complete_first(a, b);
+    /* Even if this one is blocked, another may now be preempted. */
+    if (epi_param_choice(a, PREEMPTION) != NONE) epi_block_reopen(a);
     return true;
 }
 

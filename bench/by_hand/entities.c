@@ -1,4 +1,4 @@
-/* An M/M/1 queue at a load of 0.8. The check value is the total time in the system. */
+/* An M/M/1 queue at a load of 0.8. The check value is the mean time in the system. */
 #include "heap.h"
 
 enum { ARRIVAL, DEPARTURE, MOST_WAITING = 1 << 12, WARM_UP = 6 };
@@ -46,7 +46,7 @@ int main(int argc, char **argv) {
         if (e.place == ARRIVAL ? arrived - left == 1 : arrived > left)
             push(&agenda, (event){e.time + exponential(&services, 1), DEPARTURE});
     }
-    printf("%.17g %.17g\n", stop, total);
+    printf("%.17g %.17g\n", stop, total / (double)left);
     free(agenda.events);
     free(born);
     return 0;
