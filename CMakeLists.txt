@@ -46,6 +46,16 @@ target_link_libraries(epicycle_objects PUBLIC ${dependencies})
 set_source_files_properties(api/registry.c PROPERTIES
                             COMPILE_DEFINITIONS EPI_VERSION="${PROJECT_VERSION}")
 
+# libzip is loaded when an FMU is opened, so that no other run waits for it or needs it.
+find_path(LIBZIP_INCLUDE_DIR zip.h)
+find_library(LIBZIP_LIBRARY zip)
+if(EPICYCLE_OPTIONAL AND LIBZIP_INCLUDE_DIR AND LIBZIP_LIBRARY)
+  get_filename_component(libzip ${LIBZIP_LIBRARY} REALPATH)
+  string(REGEX REPLACE "^.*/(libzip\\.so\\.[0-9]+).*$" "\\1" libzip ${libzip})
+  set_source_files_properties(actors/fmu/archive.c PROPERTIES
+    COMPILE_DEFINITIONS EPI_LIBZIP="${libzip}" INCLUDE_DIRECTORIES ${LIBZIP_INCLUDE_DIR})
+endif()
+
 add_library(epicycle_static STATIC $<TARGET_OBJECTS:epicycle_objects>)
 target_link_libraries(epicycle_static PUBLIC ${dependencies})
 add_library(epicycle_shared SHARED $<TARGET_OBJECTS:epicycle_objects>)

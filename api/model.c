@@ -1,6 +1,7 @@
 /* Setting up, loading and inspecting a model. */
 #include "api/model.h"
 
+#include "actors/fmu/import.h"
 #include "api/inlet.h"
 #include "kernel/elaborate/elaborate.h"
 
@@ -77,11 +78,27 @@ void epicycle_model_set_animated(epicycle_model *model, bool animated) {
     model->animated = animated;
 }
 
+void epicycle_model_discard_files(const epicycle_model *model) {
+    epi_fmu_discard_files(&model->core);
+}
+
+static const char *solver_of(const epicycle_model *model) {
+    return model->solvers.count ? model->solvers.items[0] : NULL;
+}
+
+static void wrap_fmu(epicycle_model *model) {
+    if (model->registry && model->registry->no_native) epi_fmu_forbid(&model->cx, model->path);
+    const epi_fmu_experiment alone = epi_fmu_alone(&model->cx, model->path, solver_of(model));
+    model->xml = alone.xml;
+    model->interval = alone.interval;
+}
+
 static void load(void *arg) {
     epicycle_model *model = arg;
     epi_ctx *cx = &model->cx;
     model->path = epi_format(cx, "%s", model->path);
     if (model->xml) model->xml = epi_format(cx, "%s", model->xml);
+    if (!model->xml && epi_is_fmu_path(model->path)) wrap_fmu(model);
     epi_loader *loader = epi_loader_new(cx, epi_registry_catalog(cx, model->registry));
     epi_node *tree = epi_load_tree(loader, model->path, model->xml);
     for (const char **port = model->inputs.items; port && *port; port++)
@@ -90,7 +107,7 @@ static void load(void *arg) {
         .overrides = model->overrides.items,
         .tunable = model->tunables.items,
         .probes = model->probes.items,
-        .solver = model->solvers.count ? model->solvers.items[0] : NULL,
+        .solver = solver_of(model),
         .lint = model->lint,
         .animated = model->animated,
     };

@@ -13,6 +13,7 @@ struct epicycle_model {
     epi_names overrides, tunables, probes, inputs, solvers;
     bool lint, animated;
     const char *path, *xml; /* its source */
+    double interval;        /* of the results, unless a run sets its own; or 0 */
     enum { EPI_MODEL_EMPTY, EPI_MODEL_BROKEN, EPI_MODEL_LOADED } phase;
     epi_problem warnings[16]; /* the first that loading gave, for reports */
     int warning_count;

@@ -10,6 +10,7 @@ epicycle_run *epicycle_run_new(const epicycle_model *model) {
     if (!run) return NULL;
     run->model = model;
     run->settings.no_native = model->registry && model->registry->no_native;
+    run->settings.interval = model->interval;
     return run;
 }
 

@@ -133,6 +133,8 @@ bool cli_has_extension(const char *path, const char *extension);
 
 /* Makes SIGINT and SIGTERM interrupt `run` or, while that is NULL, end the program. */
 void cli_catch_interrupts(epicycle_run *run);
+/* Sees that the model's temporary files go however the program ends. NULL removes them now. */
+void cli_guard_files(const epicycle_model *model);
 
 /* help.c */
 

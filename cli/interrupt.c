@@ -3,18 +3,48 @@
 
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
 static epicycle_run *_Atomic target;
+static const epicycle_model *_Atomic guarded;
 static atomic_long first_asked;
+
+static void discard_files(void) {
+    const epicycle_model *model = guarded;
+    if (model) epicycle_model_discard_files(model);
+}
+
+static void on_death(int number) {
+    discard_files();
+    raise(number);
+}
+
+/* An FMU's code may also crash, or call exit. */
+void cli_guard_files(const epicycle_model *model) {
+    static const int deadly[] = {SIGHUP, SIGQUIT, SIGABRT, SIGSEGV, SIGBUS, SIGFPE, SIGILL};
+    discard_files();
+    guarded = model;
+    if (!model) return;
+    atexit(discard_files);
+    const struct sigaction action = {.sa_handler = on_death, .sa_flags = (int)SA_RESETHAND};
+    for (size_t i = 0; i < sizeof deadly / sizeof *deadly; i++) {
+        struct sigaction before;
+        if (sigaction(deadly[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
+            sigaction(deadly[i], &action, NULL);
+    }
+}
 
 /* Signals that come together are one request; one that comes later means "now". */
 static void on_signal(int number) {
     epicycle_run *run = target;
     const long now = (long)time(NULL);
     if (!first_asked) first_asked = now;
-    if (!run || now - first_asked > 1) _exit(EPICYCLE_INTERRUPTED);
+    if (!run || now - first_asked > 1) {
+        discard_files();
+        _exit(EPICYCLE_INTERRUPTED);
+    }
     epicycle_run_interrupt(run);
 }
 

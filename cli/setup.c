@@ -95,6 +95,7 @@ epicycle_status cli_begin(cli_setup *setup, const cli_line *line) {
     setup->registry = cli_need(epicycle_registry_new());
     epicycle_status status = fill_registry(setup->registry, line);
     setup->model = cli_need(epicycle_model_new(setup->registry));
+    cli_guard_files(setup->model);
     epicycle_model_on_problem(setup->model, cli_print_problem, NULL);
     const char *text;
     for (int at = 0; !status && (text = cli_next(line, "set", &at));)
@@ -106,6 +107,7 @@ epicycle_status cli_begin(cli_setup *setup, const cli_line *line) {
 }
 
 void cli_end(cli_setup *setup) {
+    cli_guard_files(NULL);
     epicycle_model_free(setup->model);
     epicycle_registry_free(setup->registry);
 }

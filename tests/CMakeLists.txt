@@ -7,6 +7,9 @@ target_compile_options(test_support PUBLIC -Wno-overlength-strings)
 
 # Each test_*.c is a program of its own.
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS test_*.c)
+if(NOT libzip)
+  list(FILTER test_sources EXCLUDE REGEX /test_fmu_)
+endif()
 foreach(source ${test_sources})
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
@@ -35,3 +38,8 @@ foreach(source ${fuzz_sources})
   endif()
   target_link_libraries(${name} PRIVATE epicycle_static)
 endforeach()
+
+# Without libzip, only the refusal is tested.
+if(libzip)
+  add_subdirectory(fmu)
+endif()

@@ -1,29 +1,9 @@
-/* Finding files, and keeping a model's writing within bounds. */
+/* Keeping a model's writing within bounds. */
 #include "actors/files/path.h"
 
 #include <errno.h>
-#include <libxml/uri.h>
 #include <limits.h>
 #include <stdlib.h>
-
-static const char *url_path(epi_ctx *cx, const char *url) {
-    const char *path = url + strlen("file:");
-    if (strncmp(path, "//", 2) == 0) path += 2 + strcspn(path + 2, "/");
-    return *path ? xmlURIUnescapeString(path, 0, epi_alloc(cx, strlen(path) + 1)) : path;
-}
-
-const char *epi_file_path(epi_ctx *cx, const epi_model *model, const char *name) {
-    if (epi_same(name, "System.in") || epi_same(name, "System.out")) return NULL;
-    if (strncmp(name, "file:", strlen("file:")) == 0)
-        name = url_path(cx, name);
-    else if (strstr(name, "://"))
-        epi_raise_at(cx, EPI_FAULT_UNSUPPORTED, NULL,
-                     "'%s' is not a local file; download it, and name the copy", name);
-    if (!*name) epi_raise(cx, "no file is named");
-    const char *slash = model->path ? strrchr(model->path, '/') : NULL;
-    if (*name == '/' || !slash) return epi_format(cx, "%s", name);
-    return epi_format(cx, "%.*s/%s", (int)(slash - model->path), model->path, name);
-}
 
 static const char *resolved(epi_ctx *cx, const char *path) {
     char real[PATH_MAX];

@@ -1,6 +1,7 @@
 /* The classes of this family. */
-#include "kernel/class.h"
+#include "actors/fmu/import.h"
 
 const epi_class *const epi_fmu_actors[] = {
+    &epi_fmu_class,
     NULL,
 };

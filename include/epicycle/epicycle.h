@@ -129,6 +129,9 @@ EPICYCLE_API epicycle_status epicycle_registry_describe(epicycle_registry *regis
 /* The registry must outlive the model, and change no more. NULL means the built-in classes. */
 EPICYCLE_API epicycle_model *epicycle_model_new(const epicycle_registry *registry);
 EPICYCLE_API void epicycle_model_free(epicycle_model *model);
+/* Removes the files that the model has unpacked from FMUs, as freeing it does. It is for the signal
+ * handler of a program that is about to end, and is safe there. */
+EPICYCLE_API void epicycle_model_discard_files(const epicycle_model *model);
 EPICYCLE_API void epicycle_model_on_problem(epicycle_model *model,
                                             epicycle_problem_callback *callback, void *user);
 /* Of the errors that one call found, the first. */
@@ -150,6 +153,7 @@ EPICYCLE_API void epicycle_model_set_lint(epicycle_model *model, bool lint);
 /* Whether runs also follow the ports that `_figure` properties name, for an HTML output alone. */
 EPICYCLE_API void epicycle_model_set_animated(epicycle_model *model, bool animated);
 
+/* A file whose name ends in .fmu is an FMU, to be run alone. */
 EPICYCLE_API epicycle_status epicycle_model_load_file(epicycle_model *model, const char *path);
 /* Reads `xml` as if it stood at `path`, which may be NULL. */
 EPICYCLE_API epicycle_status epicycle_model_load_string(epicycle_model *model, const char *xml,

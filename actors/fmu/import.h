@@ -1,0 +1,24 @@
+/* What the rest of the program needs to know of FMUs. */
+#ifndef EPI_ACTORS_FMU_IMPORT_H
+#define EPI_ACTORS_FMU_IMPORT_H
+
+#include "kernel/model.h"
+
+extern const epi_class epi_fmu_class;
+/* Stands in for it where native code is forbidden. */
+extern const epi_class epi_forbidden_fmu_class;
+
+/* A model that runs one FMU with its default experiment, and records its outputs. */
+typedef struct {
+    const char *xml;
+    double interval; /* of the results, or 0 */
+} epi_fmu_experiment;
+
+bool epi_is_fmu_path(const char *path);
+/* `solver` may be NULL. */
+epi_fmu_experiment epi_fmu_alone(epi_ctx *cx, const char *path, const char *solver);
+_Noreturn void epi_fmu_forbid(epi_ctx *cx, const char *path);
+/* Removes the files of the model's FMUs, even while it loads. It is safe in a signal handler. */
+void epi_fmu_discard_files(const epi_model *model);
+
+#endif
