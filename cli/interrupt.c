@@ -9,11 +9,12 @@
 
 static epicycle_run *_Atomic target;
 static const epicycle_model *_Atomic guarded;
+static _Atomic pid_t owner; /* of its files, which a forked child must leave alone */
 static atomic_long first_asked;
 
 static void discard_files(void) {
     const epicycle_model *model = guarded;
-    if (model) epicycle_model_discard_files(model);
+    if (model && owner == getpid()) epicycle_model_discard_files(model);
 }
 
 static void on_death(int number) {
@@ -24,8 +25,9 @@ static void on_death(int number) {
 /* An FMU's code may also crash, or call exit. */
 void cli_guard_files(const epicycle_model *model) {
     static const int deadly[] = {SIGHUP, SIGQUIT, SIGABRT, SIGSEGV, SIGBUS, SIGFPE, SIGILL};
-    discard_files();
+    if (!model) discard_files();
     guarded = model;
+    owner = getpid();
     if (!model) return;
     atexit(discard_files);
     const struct sigaction action = {.sa_handler = on_death, .sa_flags = (int)SA_RESETHAND};
