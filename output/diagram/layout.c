@@ -260,7 +260,9 @@ static void frame(epi_sheet *sheet) {
 void epi_sheet_lay_out(epi_ctx *cx, epi_sheet *sheet) {
     if (!use_saved_coordinates(sheet)) {
         const epi_links links = forward_links(cx, sheet);
-        if (!epi_lay_out_by_graphviz(cx, sheet, &links)) epi_lay_out_in_layers(cx, sheet, &links);
+        const bool is_trivial = !sheet->is_machine && sheet->boxes.count <= 3;
+        if (is_trivial || !epi_lay_out_by_graphviz(cx, sheet, &links))
+            epi_lay_out_in_layers(cx, sheet, &links);
     }
     separate(cx, sheet);
     make_room_for_wires(sheet);
