@@ -78,8 +78,7 @@ typedef struct {
 void epi_recording_begin(epi_recorder *r);
 void epi_recording_record(epi_recorder *r, int signal, epi_tag tag, epi_value value);
 void epi_recording_sketch(epi_recorder *r, int signal, epi_tag tag, epi_value value);
-void epi_recording_mode(epi_recorder *r, const epi_node *machine, const epi_node *state,
-                        epi_tag tag);
+void epi_recording_mode(epi_recorder *r, const epi_node *node, const epi_node *state, epi_tag tag);
 
 /* Notes what a track is about to take, if that belongs in an instant. `text` is NULL for a number.
  */
