@@ -79,6 +79,7 @@ set_target_properties(epicycle PROPERTIES ENABLE_EXPORTS ON C_VISIBILITY_PRESET 
 target_link_libraries(epicycle PRIVATE epicycle_objects)
 
 include(cmake/web.cmake)
+include(cmake/mpi.cmake)
 include(cmake/install.cmake)
 
 option(BUILD_TESTING "Build the tests, if CUnit is found" ON)

@@ -3,7 +3,7 @@
 #ifndef EPICYCLE_CLI_H
 #define EPICYCLE_CLI_H
 
-#include <epicycle/epicycle.h>
+#include <epicycle/sweep.h>
 
 #include <stdio.h>
 
@@ -133,6 +133,8 @@ bool cli_has_extension(const char *path, const char *extension);
 
 /* Makes SIGINT and SIGTERM interrupt `run` or, while that is NULL, end the program. */
 void cli_catch_interrupts(epicycle_run *run);
+/* The same for a sweep, until the next call of cli_catch_interrupts. */
+void cli_catch_sweep_interrupts(epicycle_sweep *sweep);
 /* Sees that the model's temporary files go however the program ends. NULL removes them now. */
 void cli_guard_files(const epicycle_model *model);
 

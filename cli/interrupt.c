@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 static epicycle_run *_Atomic target;
+static epicycle_sweep *_Atomic target_sweep;
 static const epicycle_model *_Atomic guarded;
 static _Atomic pid_t owner; /* of its files, which a forked child must leave alone */
 static atomic_long first_asked;
@@ -41,19 +42,24 @@ void cli_guard_files(const epicycle_model *model) {
 /* Signals that come together are one request; one that comes later means "now". */
 static void on_signal(int number) {
     epicycle_run *run = target;
+    epicycle_sweep *sweep = target_sweep;
     const long now = (long)time(NULL);
     if (!first_asked) first_asked = now;
-    if (!run || now - first_asked > 1) {
+    if ((!run && !sweep) || now - first_asked > 1) {
         discard_files();
         _exit(EPICYCLE_INTERRUPTED);
     }
-    epicycle_run_interrupt(run);
+    if (run) epicycle_run_interrupt(run);
+    if (sweep) epicycle_sweep_interrupt(sweep);
 }
 
 void cli_catch_interrupts(epicycle_run *run) {
     target = run;
+    target_sweep = NULL;
     struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
     sigemptyset(&action.sa_mask);
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
 }
+
+void cli_catch_sweep_interrupts(epicycle_sweep *sweep) { target_sweep = sweep; }

@@ -100,6 +100,7 @@ static void serve(epi_actor *child) {
 /* Halfway to the limit, starts to note who is involved; past it, fails. */
 static void watch(epi_actor *self, epi_de_state *s, int64_t count, const char *what) {
     const int64_t limit = self->run->settings.max_microsteps;
+    epi_poll(self->cx);
     if (count <= limit / 2 + 1) s->suspect_from = s->queue.serial - 1;
     if (count > limit || count >= INT32_MAX - 1) epi_de_fail_endless(self, what);
 }

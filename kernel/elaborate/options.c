@@ -21,12 +21,17 @@ static void offer_path(void *user, epi_node *node) {
         s->namesake = path;
 }
 
-static void complain_unknown(epi_elab *e, epi_node_kind kind, const char *path) {
-    suggestion s = {e->cx, kind, {.wanted = path}};
-    epi_node_walk(e->tree, offer_path, &s);
+const char *epi_unknown_path(epi_ctx *cx, const epi_node *tree, epi_node_kind kind,
+                             const char *path) {
+    suggestion s = {cx, kind, {.wanted = path}};
+    epi_node_walk((epi_node *)tree, offer_path, &s);
     if (s.namesake && (!s.whole.best || s.whole.distance > 2)) s.whole.best = s.namesake;
-    epi_complain(e, EPI_FAULT_USAGE, NULL, "the model has no %s '%s'%s",
-                 kind == EPI_PORT ? "port" : "parameter", path, epi_near_hint(e->cx, &s.whole));
+    return epi_format(cx, "the model has no %s '%s'%s", kind == EPI_PORT ? "port" : "parameter",
+                      path, epi_near_hint(cx, &s.whole));
+}
+
+static void complain_unknown(epi_elab *e, epi_node_kind kind, const char *path) {
+    epi_complain(e, EPI_FAULT_USAGE, NULL, "%s", epi_unknown_path(e->cx, e->tree, kind, path));
 }
 
 /* Parameters */

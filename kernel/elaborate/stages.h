@@ -76,6 +76,9 @@ enum { EPI_NODE_PLAIN_SCOPE = 1 << 30 };
 
 /* Calls visit for `node` and, container first, all in it but class definitions and drawings. */
 void epi_node_walk(epi_node *node, void (*visit)(void *user, epi_node *node), void *user);
+/* A message that the tree has no such parameter or port, with a near path. */
+const char *epi_unknown_path(epi_ctx *cx, const epi_node *tree, epi_node_kind kind,
+                             const char *path);
 /* The next level at which a name is sought. */
 const epi_node *epi_scope_above(const epi_node *level);
 /* Follows a path, parted by periods or `::`, through members of any kind. */
