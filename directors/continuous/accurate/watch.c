@@ -21,6 +21,9 @@ typedef struct {
     epi_guard *guard;
     int bounds; /* made so far for this guard */
     epi_sighting found;
+    /* A guard that is linear in the states is one polynomial over the step, and needs no tape. */
+    bool is_linear;
+    epi_enclosure whole, part;
 } search;
 
 static int place_of(const epi_watch_list *watch, epi_term term) {
@@ -111,18 +114,23 @@ static unsigned side_at(const search *s, epi_time t) {
     return epi_side_of(registers[s->guard->place]);
 }
 
-/* A state's polynomial, recentred on a stretch of the step. */
-static epi_enclosure enclose_state(const epi_leap *leap, int state, double centre, double radius) {
-    double c[EPI_MAX_DEGREE + 1], scale = 1;
-    for (ptrdiff_t k = 0; k <= leap->degree; k++) c[k] = leap->dense[k * leap->ode->stride + state];
-    for (int k = 0; k <= leap->degree; k++, scale *= radius) {
-        for (int j = leap->degree - 1; j >= k; j--) c[j] += centre * c[j + 1];
+/* The polynomial c, which is overwritten, about another centre and on another scale. */
+static epi_enclosure recentre(double *c, int degree, double centre, double radius) {
+    double scale = 1;
+    for (int k = 0; k <= degree; k++, scale *= radius) {
+        for (int j = degree - 1; j >= k; j--) c[j] += centre * c[j + 1];
         c[k] *= scale;
     }
-    return epi_enclosure_of(c, leap->degree);
+    return epi_enclosure_of(c, degree);
 }
 
-static const epi_enclosure *enclose(search *s, epi_time first, epi_time last) {
+static epi_enclosure enclose_state(const epi_leap *leap, int state, double centre, double radius) {
+    double c[EPI_MAX_DEGREE + 1];
+    for (ptrdiff_t k = 0; k <= leap->degree; k++) c[k] = leap->dense[k * leap->ode->stride + state];
+    return recentre(c, leap->degree, centre, radius);
+}
+
+static const epi_enclosure *enclose_by_tape(search *s, epi_time first, epi_time last) {
     const epi_watch_list *watch = s->watch;
     const epi_program *cone = s->guard->cone;
     const double radius = (double)(last - first) / 2, centre = (double)(first - s->start) + radius;
@@ -138,8 +146,20 @@ static const epi_enclosure *enclose(search *s, epi_time first, epi_time last) {
             watch->enclosures[place] = epi_enclosure_of(&watch->registers[place], 0);
     }
     epi_program_enclose(cone, watch->enclosures);
-    s->bounds++;
     return &watch->enclosures[s->guard->place];
+}
+
+static const epi_enclosure *enclose(search *s, epi_time first, epi_time last) {
+    if (!s->bounds++) {
+        s->whole = *enclose_by_tape(s, s->start, s->start + s->span);
+        s->is_linear = s->whole.slack == 0 && s->whole.degree <= s->leap->degree;
+    }
+    if (!s->is_linear) return enclose_by_tape(s, first, last);
+    const double span = (double)s->span, radius = (double)(last - first) / span;
+    s->part = s->whole;
+    s->part = recentre(s->part.c, s->part.degree,
+                       2 * (double)(first - s->start) / span + radius - 1, radius);
+    return &s->part;
 }
 
 /* Whether all the movement of a difference is within the rounding of its operands. */
