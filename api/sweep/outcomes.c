@@ -63,8 +63,9 @@ static void add_statistic(void *user, const epi_node *actor, const char *name, d
 
 static void destroy_run(void *run) { epi_run_destroy(*(epi_run **)run); }
 
-/* A run that ends as it starts shows which statistics its actors give, and any bad setting. */
-static void rehearse(epicycle_sweep *s, const epi_model *model) {
+/* A run that ends as it starts shows which statistics its actors give. Returns false, with the
+ * reason in s->cx.problem, if it cannot even be set up. */
+static bool rehearse(epicycle_sweep *s, const epi_model *model) {
     epi_run **held = EPI_NEW(&s->cx, epi_run *, 1);
     epi_defer(&s->cx, destroy_run, held);
     epi_settings settings = s->settings;
@@ -73,16 +74,15 @@ static void rehearse(epicycle_sweep *s, const epi_model *model) {
     if (!run) epi_raise_at(&s->cx, EPI_FAULT_RUN, NULL, "out of memory");
     run->observer = (epi_observer){s, .statistic = add_statistic};
     run->cx.abandon = &s->interrupt;
-    if (!epi_run_setup(run) && run->cx.problem.fault == EPI_FAULT_USAGE) {
-        s->cx.problem = run->cx.problem;
-        epi_reraise(&s->cx);
-    }
+    const bool is_set_up = epi_run_setup(run);
+    if (!is_set_up) s->cx.problem = run->cx.problem;
     bool finishes = false;
     for (int i = 0; i < model->units.count; i++) finishes |= run->actors[i].def->finish != NULL;
-    if (finishes) epi_run_advance(run, 0, EPI_NEVER);
+    if (is_set_up && finishes) epi_run_advance(run, 0, EPI_NEVER);
     epi_run_finish(run);
     epi_run_destroy(run);
     *held = NULL;
+    return is_set_up;
 }
 
 /* It covers what shapes a row but does not show in it. */
@@ -126,7 +126,8 @@ void epi_sweep_find_outcomes(epicycle_sweep *s) {
         search(s, shaping_row(&s->design, index));
     if (index == MOST_SEARCHED) search(s, s->design.rows - 1);
     if (is_valid) epi_variant_map(s, &s->first);
-    rehearse(s, model);
+    /* What is wrong both with the first row and without it is no fault of that row. */
+    if (!(is_valid && rehearse(s, model)) && !rehearse(s, &s->model->core)) epi_reraise(cx);
 }
 
 static epi_outcome outcome_at(const epicycle_sweep *s, int index) {
