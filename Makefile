@@ -7,6 +7,7 @@
 #   make deb       build a Debian package in build/
 #   make docs      regenerate docs/actors.md
 #   make images    redraw docs/images
+#   make fixtures  store this release's checkpoints and sweep in tests/stored
 
 BUILD ?= build
 PREFIX ?= /usr/local
@@ -19,7 +20,7 @@ TEST_PACKAGES = g++ libcunit1-dev pkg-config
 
 COMPILE = MAKEFLAGS=-s cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all configure demo test install deb docs images clean
+.PHONY: all configure demo test install deb docs images fixtures clean
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -58,6 +59,9 @@ docs: all
 images: all
 	$(BUILD)/epicycle run models/newtons_cradle.xml --quiet -o docs/images/cradle.svg
 	$(BUILD)/epicycle graph models/bang_bang.xml -o docs/images/diagram.svg
+
+fixtures: all
+	tests/stored/store.sh $(BUILD)/epicycle
 
 clean:
 	rm -rf $(BUILD)
