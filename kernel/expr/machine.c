@@ -13,7 +13,7 @@ typedef struct {
     const epi_value *spaces[EPI_SPACES];
     epi_value *registers;
     epi_ctx *cx;
-    epi_smooth smooth[SMOOTH_REGISTERS];
+    epi_smooth smooth[SMOOTH_REGISTERS + 1]; /* the last is for a result on its way to a box */
 } machine;
 
 static inline const epi_value *peek(const machine *m, epi_operand o) {
@@ -55,28 +55,29 @@ static inline double number(const epi_value *v) {
     return v->kind == EPI_DOUBLE ? v->real : (double)v->integer;
 }
 
-static bool smooth_arithmetic(machine *m, epi_operator op, const epi_value *a, const epi_value *b,
-                              uint32_t reg) {
-    const epi_smooth *x = smooth_in(m, a), *y = smooth_in(m, b);
-    if (!(x && y) && !(x && is_plain_number(b)) && !(y && is_plain_number(a))) return false;
-    epi_smooth result;
-    if (x && y)
-        epi_smooth_with_smooth(op, x, y, &result);
-    else if (x)
-        epi_smooth_with_plain(op, x, number(b), &result);
-    else
-        epi_plain_with_smooth(op, number(a), y, &result);
-    if (result.order == EPI_PLAIN || reg >= SMOOTH_REGISTERS) {
-        m->registers[reg] = epi_smooth_token(m->cx, &result);
-    } else {
-        m->smooth[reg] = result;
-        m->registers[reg] = (epi_value){.kind = UNBOXED, .detail = reg};
-    }
-    return true;
-}
-
 /* Once inlined with a constant `op`, these leave only that operator's code. */
 #define SPECIALISED static inline __attribute__((always_inline))
+
+SPECIALISED bool smooth_arithmetic(machine *m, epi_operator op, const epi_value *a,
+                                   const epi_value *b, uint32_t reg) {
+    const epi_smooth *x = smooth_in(m, a), *y = smooth_in(m, b);
+    epi_smooth *result = &m->smooth[reg < SMOOTH_REGISTERS ? reg : SMOOTH_REGISTERS];
+    if (x && y && x->stamp == y->stamp)
+        epi_smooth_aligned(op, x, y, result);
+    else if (x && y)
+        epi_smooth_with_smooth(op, x, y, result);
+    else if (x && is_plain_number(b))
+        epi_smooth_with_plain(op, x, number(b), result);
+    else if (y && is_plain_number(a))
+        epi_plain_with_smooth(op, number(a), y, result);
+    else
+        return false;
+    if (reg >= SMOOTH_REGISTERS || (op == EPI_DIVIDE && result->order == EPI_PLAIN))
+        m->registers[reg] = epi_smooth_token(m->cx, result);
+    else
+        m->registers[reg] = (epi_value){.kind = UNBOXED, .detail = reg};
+    return true;
+}
 
 SPECIALISED epi_value on_reals(epi_operator op, double x, double y) {
     switch (op) {

@@ -66,6 +66,7 @@ static void make_ports(epi_actor *a) {
             .token_kind = plain_kind(port->type.type),
         };
         a->input_flags |= port->flags & EPI_ENABLE;
+        if (port->rate_param >= 0 || a->def->rates) a->input_flags |= EPI_HAS_RATES;
     }
     if (epi_missing_input(unit) >= 0) a->input_flags |= EPI_LACKS_INPUT;
 }

@@ -16,8 +16,9 @@ enum {
     EPI_HABIT_INSIDE = 1 << 7, /* on the inside of a composite's output */
 };
 
-/* In epi_actor.input_flags, beside the flags of ports: a required input is unconnected. */
-enum { EPI_LACKS_INPUT = 1 << 30 };
+/* In epi_actor.input_flags, beside the flags of ports: a required input is unconnected; an input
+ * has a dataflow rate. */
+enum { EPI_LACKS_INPUT = 1 << 30, EPI_HAS_RATES = 1 << 29 };
 /* A token_kind that no token has. */
 enum { EPI_NO_KIND = 0xff };
 

@@ -121,9 +121,18 @@ static bool react_in_full(epi_actor *a) {
     return true;
 }
 
+static inline bool has_all_inputs(const epi_actor *a) {
+    for (int i = 0; i < a->input_count; i++)
+        if (!epi_is_present(a->inputs[i].token) && !epi_is_present(a->inputs[i].memory))
+            return false;
+    return true;
+}
+
 bool epi_react(epi_actor *a) {
     const epi_class *def = a->def;
-    if (a->input_flags & (READINESS | EPI_PARAMETER | EPI_RECORDED) || a->inside || def->ready)
+    const unsigned flags = a->input_flags;
+    if (flags & ((READINESS & ~EPI_NEEDED) | EPI_PARAMETER | EPI_RECORDED) || a->inside ||
+        def->ready || (flags & EPI_NEEDED && (flags & EPI_HAS_RATES || !has_all_inputs(a))))
         return react_in_full(a);
     a->cx->site = a->site;
     latch(a);

@@ -1,34 +1,38 @@
 /* Reading from receivers, and the memory of ports. */
 #include "kernel/run/internal.h"
+#include "kernel/value/smooth.h"
 
-/* Smooth tokens persist: each read leaves one stamped now, and the next extrapolates from it. */
-epi_value epi_channel_recall(epi_channel *c, epi_value taken) {
-    epi_actor *director = c->director;
-    const epi_time now = director->inside->now.time;
-    const double resolution = director->run->resolution;
-    if (!epi_is_present(taken)) {
-        if (taken.kind == EPI_UNKNOWN && !(c->habits & EPI_HABIT_DEFAULT)) return taken;
-        if (c->memory.kind != EPI_SMOOTH) return c->memory;
-        const epi_smooth *kept = epi_smooth_of(c->memory);
-        if (kept->stamp == now) return c->memory;
-        if (kept->resolution != 0) {
-            const epi_smooth moved = epi_smooth_at(kept, now, resolution);
-            return c->memory = epi_smooth_token(director->cx, &moved);
-        }
-        taken = c->memory; /* a smooth default is first read as it stands */
-    }
+static epi_value remember(epi_channel *c, epi_value taken, epi_time now, double resolution) {
     if (taken.kind == EPI_SMOOTH) {
         epi_smooth kept = *epi_smooth_of(taken);
-        const bool current = kept.stamp == now && kept.resolution != 0;
         kept.stamp = now;
         kept.resolution = resolution;
-        c->memory = current ? taken : epi_smooth_token(director->cx, &kept);
+        c->memory = epi_smooth_token(c->director->cx, &kept);
     } else if (c->habits & EPI_HABIT_REMEMBERS) {
         c->memory = taken;
     } else if (!(c->habits & EPI_HABIT_DEFAULT)) {
         c->memory = epi_absent();
     }
     return taken;
+}
+
+/* Smooth tokens persist: each read leaves one stamped now, and the next extrapolates from it. */
+epi_value epi_channel_recall(epi_channel *c, epi_value taken) {
+    const epi_actor *director = c->director;
+    const epi_time now = director->inside->now.time;
+    const double resolution = director->run->resolution;
+    if (taken.kind == EPI_UNKNOWN && !(c->habits & EPI_HABIT_DEFAULT)) return taken;
+    const bool is_new = epi_is_present(taken);
+    const epi_value v = is_new ? taken : c->memory;
+    if (v.kind != EPI_SMOOTH) return is_new ? remember(c, v, now, resolution) : v;
+    const epi_smooth *kept = epi_smooth_of(v);
+    if (kept->stamp == now && kept->resolution != 0) return c->memory = v;
+    /* A smooth default is first read as it stands. */
+    if (is_new || kept->resolution == 0) return remember(c, v, now, resolution);
+    epi_box *box = epi_box_new(director->cx, 0, sizeof *kept);
+    epi_extrapolate(kept, (double)(now - kept->stamp) * resolution, now, resolution,
+                    epi_box_bytes(box));
+    return c->memory = (epi_value){.kind = EPI_SMOOTH, .box = box};
 }
 
 epi_value epi_take(epi_actor *a, int port, int channel) {

@@ -80,7 +80,7 @@ static void check_agreement(const epi_channel *c, epi_value v) {
               epi_site_path(cx, &port_of(c)->node->site), describe(cx, old), describe(cx, v));
 }
 
-static inline void put(epi_channel *c, epi_value v) {
+__attribute__((always_inline)) static inline void put(epi_channel *c, epi_value v) {
     if (!needs_no_check(v, c->token_kind) && epi_is_present(v) && !(c->habits & EPI_HABIT_RAW))
         v = epi_convert(c->reader->cx, v, port_of(c)->type.type);
     if (c->kind == EPI_QUEUE) {
@@ -118,7 +118,7 @@ __attribute__((noinline)) static void send_to_all(epi_actor *a, int port, int ch
 
 void epi_send_at(epi_actor *a, int port, int channel, epi_value v) {
     epi_channel *sole = channel == 0 ? a->ports[port].sole : NULL;
-    if (sole && v.kind == sole->token_kind && !epi_is_present(sole->token)) {
+    if (sole && needs_no_check(v, sole->token_kind) && !epi_is_present(sole->token)) {
         sole->token = v;
         announce(sole);
     } else if (!sole || epi_is_present(v)) {
