@@ -3,6 +3,7 @@
 
 #include "kernel/elaborate/elaborate.h"
 
+#include <float.h>
 #include <gsl/gsl_randist.h>
 
 typedef enum {
@@ -137,21 +138,29 @@ _Noreturn static void fail_to_draw(const epi_actor *a, int index, const epi_valu
              distributions[index].usage);
 }
 
-epi_value epi_variates_draw(epi_actor *a, epi_variates *v, int index, const epi_value *arguments,
-                            int count) {
-    const gsl_rng generator = generator_of(v);
+static epi_value draw_any(epi_actor *a, const gsl_rng *r, int index, const epi_value *arguments,
+                          int count) {
     double x[3] = {0}, result = NAN;
     if (count == distributions[index].arguments && index == DISCRETE) {
-        result = discrete(a->cx, &generator, arguments[0]);
+        result = discrete(a->cx, r, arguments[0]);
     } else if (count == distributions[index].arguments) {
         for (int i = 0; i < count; i++) x[i] = epi_real(a->cx, arguments[i]);
-        if (isfinite(x[0] + x[1] + x[2]))
-            result = sample(&generator, (distribution)index, x[0], x[1], x[2]);
+        if (isfinite(x[0] + x[1] + x[2])) result = sample(r, (distribution)index, x[0], x[1], x[2]);
     }
     if (isnan(result)) fail_to_draw(a, index, arguments, count);
     if (distributions[index].result == EPI_DOUBLE) return epi_double(result);
     return distributions[index].result == EPI_INT ? epi_int((int32_t)result)
                                                   : epi_bool(result != 0);
+}
+
+/* The commonest draw goes a short way. */
+epi_value epi_variates_draw(epi_actor *a, epi_variates *v, int index, const epi_value *arguments,
+                            int count) {
+    const gsl_rng generator = generator_of(v);
+    if (index == EXPONENTIAL && count == 1 && arguments->kind == EPI_DOUBLE &&
+        is_within(arguments->real, 0, DBL_MAX))
+        return epi_double(gsl_ran_exponential(&generator, arguments->real));
+    return draw_any(a, &generator, index, arguments, count);
 }
 
 static epi_value draw(const epi_frame *frame, int index, const epi_value *arguments, int count) {

@@ -89,7 +89,7 @@ typedef struct {
         int port, figure;
     } * watched;
     int watched_count;
-    bool draws, has_loss_share;
+    bool draws, has_loss_share, has_wait;
     epi_value pattern;
     int pool;        /* that it acquires from or releases to */
     epi_ints takers; /* of a pool */
@@ -125,9 +125,9 @@ static inline double epi_block_time(const epi_actor *a) { return epi_seconds(a, 
 
 /* Moving entities: flow.c */
 
-bool epi_block_offer(epi_actor *a, epi_exit exit, int channel, epi_value entity);
+bool epi_block_offer(epi_actor *a, int channel, epi_value entity);
 static inline bool epi_block_forward(epi_actor *a, epi_value entity) {
-    return epi_block_offer(a, EPI_ONWARD, 0, entity);
+    return epi_block_offer(a, 0, entity);
 }
 /* Lets what the block has refused try again. */
 void epi_block_reopen(epi_actor *a);

@@ -22,7 +22,7 @@ static bool may_generate(const epi_actor *a, const epi_block *b) {
     return (double)b->serial < epi_param_real(a, LIMIT);
 }
 
-static void wait_for(epi_actor *a, epi_block *b, int param) {
+static inline void wait_for(epi_actor *a, epi_block *b, int param) {
     if (epi_width(a, TRIGGER) || !may_generate(a, b)) return;
     b->due = epi_time_add(epi_now(a), epi_block_span(a, param, epi_absent()));
 }

@@ -37,6 +37,7 @@ static figure figure_at(const epi_class *def, int port) {
 void epi_block_watch(epi_ctx *cx, const epi_unit *unit, epi_block_plan *plan) {
     plan->time_port = -1;
     plan->has_loss_share = epi_unit_port(unit, names[LOSS_SHARE]) >= 0;
+    plan->has_wait = epi_unit_port(unit, names[MEAN_WAIT]) >= 0;
     plan->watched = EPI_NEW(cx, struct epi_watched, unit->def->port_count);
     for (int port = 0; port < unit->def->port_count; port++) {
         if (!unit->ports[port].senders) continue;

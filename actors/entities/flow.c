@@ -4,7 +4,6 @@
  * then the sender, then what waited for the sender's place: so an entity goes as far as it can
  * before the next one moves. */
 #include "actors/entities/block.h"
-#include "kernel/base/simd.h"
 #include "kernel/director.h"
 
 enum { LONGEST_PASSAGE = 500 };
@@ -58,8 +57,7 @@ static bool pass_through(epi_actor *a, epi_block *b, int channel, epi_value enti
     return taken;
 }
 
-bool epi_block_offer(epi_actor *a, epi_exit exit, int channel, epi_value entity) {
-    const epi_path *path = &epi_plan_of_block(a)->paths[exit].items[channel];
+EPI_INLINE bool offer(epi_actor *a, epi_block *network, const epi_path *path, epi_value entity) {
     epi_actor *next = &a->run->actors[path->unit];
     epi_block *b = next->state;
     const epi_block_class *kind = epi_class_of_block(next);
@@ -69,11 +67,11 @@ bool epi_block_offer(epi_actor *a, epi_exit exit, int channel, epi_value entity)
                                     : kind->take(next, b, path->channel, entity);
     a->cx->site = a->site;
     if (!taken) {
-        epi_block *network = epi_network_of(a);
-        if (kind->passes == !network->refuser)
+        /* A block that holds nothing is a cause only if nothing beyond it was. */
+        if (!kind->passes)
+            network->refuser = network->refuser ? -1 : path->unit;
+        else if (!network->refuser)
             network->refuser = -1;
-        else if (!kind->passes)
-            network->refuser = path->unit;
         b->refused = true;
         return false;
     }
@@ -82,10 +80,15 @@ bool epi_block_offer(epi_actor *a, epi_exit exit, int channel, epi_value entity)
     if (kind->passes)
         epi_block_reopen(next);
     else
-        epi_network_of(a)->receiver = path->unit;
+        network->receiver = path->unit;
     if (b->due != b->alarm || epi_plan_of_block(next)->watched_count) epi_block_touch(next);
     if (path->sender) show_to_probes(a, path->sender, entity);
     return true;
+}
+
+bool epi_block_offer(epi_actor *a, int channel, epi_value entity) {
+    const epi_path *paths = epi_plan_of_block(a)->paths[EPI_ONWARD].items;
+    return offer(a, epi_network_of(a), &paths[channel], entity);
 }
 
 /* Departures */
@@ -99,7 +102,8 @@ EPI_INLINE void depart(epi_actor *a, epi_block *b, epi_exit exit, int64_t serial
     b->left[exit]++;
     epi_gauge_add(&b->length, epi_now(a), -1);
     if (plan->has_loss_share) epi_tally_add(&b->losses, exit != EPI_ONWARD);
-    if (exit == EPI_ONWARD) epi_block_time_taken(a, b, epi_seconds(a, epi_now(a) - entered));
+    if (exit == EPI_ONWARD && plan->has_wait)
+        epi_block_time_taken(a, b, epi_seconds(a, epi_now(a) - entered));
     if (epi_class_of_block(a)->departed) epi_class_of_block(a)->departed(a, b);
     if (b->due != b->alarm || plan->watched_count) epi_block_touch(a);
     if (b->refused) epi_block_reopen(a);
@@ -119,7 +123,8 @@ EPI_INLINE bool send_first(epi_actor *a, epi_block *b, epi_block *network, epi_e
     }
     network->choosy = ways > 1;
     network->refuser = 0;
-    if (!epi_block_offer(a, exit, first->channel, first->entity)) {
+    const epi_path *paths = epi_plan_of_block(a)->paths[exit].items;
+    if (!offer(a, network, &paths[first->channel], first->entity)) {
         b->ready[exit]++;
         b->blocker = network->refuser;
         return false;

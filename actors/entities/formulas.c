@@ -196,7 +196,7 @@ static epi_value evaluate(epi_actor *a, int param, int term, epi_value entity) {
     return epi_variates_run(a, &b->variates, f->terms[term].code, locals);
 }
 
-static epi_value insist(epi_actor *a, int param, epi_value v) {
+static inline epi_value insist(epi_actor *a, int param, epi_value v) {
     if (!epi_is_present(v))
         epi_fail(a,
                  "%s reads the input '%s', which has had no value yet; give that port a "
@@ -205,7 +205,7 @@ static epi_value insist(epi_actor *a, int param, epi_value v) {
     return v;
 }
 
-epi_value epi_block_try(epi_actor *a, int param, epi_value entity) {
+static inline epi_value value_of(epi_actor *a, int param, epi_value entity) {
     const epi_formula *f = &epi_plan_of_block(a)->formulas[param];
     if (!f->constants) return evaluate(a, param, 0, entity);
     if (f->distribution < 0) return *f->constants;
@@ -213,12 +213,16 @@ epi_value epi_block_try(epi_actor *a, int param, epi_value entity) {
                              f->terms->expr->count - 1);
 }
 
+epi_value epi_block_try(epi_actor *a, int param, epi_value entity) {
+    return value_of(a, param, entity);
+}
+
 epi_value epi_block_value(epi_actor *a, int param, epi_value entity) {
-    return insist(a, param, epi_block_try(a, param, entity));
+    return insist(a, param, value_of(a, param, entity));
 }
 
 epi_time epi_block_span(epi_actor *a, int param, epi_value entity) {
-    const double seconds = epi_real(a->cx, epi_block_value(a, param, entity));
+    const double seconds = epi_real(a->cx, insist(a, param, value_of(a, param, entity)));
     if (!(seconds >= 0))
         epi_fail(a, "%s came to %g, but must be zero or more; bound it, as in max(0.0, ...)",
                  a->def->params[param].name, seconds);

@@ -2,6 +2,7 @@
 #ifndef EPI_ACTORS_ENTITIES_LINE_H
 #define EPI_ACTORS_ENTITIES_LINE_H
 
+#include "kernel/base/simd.h"
 #include "kernel/value/list.h"
 
 /* An entity in a block. */
@@ -46,7 +47,7 @@ static inline void epi_line_close_up(epi_list *line, int at) {
 }
 
 /* The first of the line is at 0. */
-static inline epi_held epi_line_take(epi_list *line, int at) {
+EPI_INLINE epi_held epi_line_take(epi_list *line, int at) {
     const epi_held taken = *epi_line_at(line, at);
     if (at != (int)--line->count) epi_line_close_up(line, at);
     return taken;

@@ -45,12 +45,12 @@ static bool route(epi_actor *a, epi_block *b, int channel, epi_value entity) {
     const int channels = epi_fanout(a, OUTPUT);
     if (epi_block_has_formula(a, FORMULA)) {
         const int way = chosen(a, entity, channels);
-        return way >= 0 && epi_block_offer(a, EPI_ONWARD, way, entity);
+        return way >= 0 && epi_block_offer(a, way, entity);
     }
     if (epi_param_choice(a, POLICY) == ROUND_ROBIN)
-        return epi_block_offer(a, EPI_ONWARD, (int)(b->arrivals % channels), entity);
+        return epi_block_offer(a, (int)(b->arrivals % channels), entity);
     for (int way = 0; way < channels; way++)
-        if (epi_block_offer(a, EPI_ONWARD, way, entity)) return true;
+        if (epi_block_offer(a, way, entity)) return true;
     return false;
 }
 

@@ -14,12 +14,12 @@ enum { NONE, RESUME, RESTART, EVICT };
     { "servers", "1", "double", EPI_NON_NEGATIVE }
 
 /* An entity that is done but blocked still takes up its server. */
-static bool has_room(const epi_actor *a, const epi_block *b) {
+static inline bool has_room(const epi_actor *a, const epi_block *b) {
     const double servers = epi_param_real(a, epi_class_of_block(a)->capacity);
     return (double)(b->ready[EPI_ONWARD] + b->kept.count + 1) <= servers;
 }
 
-static void serve(epi_actor *a, epi_block *b, epi_held h) {
+static inline void serve(epi_actor *a, epi_block *b, epi_held h) {
     h.key = epi_time_add(epi_now(a), h.span);
     h.microstep = (int32_t)epi_microstep(a);
     epi_line_add(a->cx, &b->kept, &h);
@@ -28,7 +28,7 @@ static void serve(epi_actor *a, epi_block *b, epi_held h) {
     if (epi_fanout(a, STARTED)) epi_send(a, STARTED, epi_entity_id(h.entity));
 }
 
-static epi_held stop_serving(epi_actor *a, epi_block *b, int at) {
+static inline epi_held stop_serving(epi_actor *a, epi_block *b, int at) {
     const epi_held h = epi_line_take(&b->kept, at);
     epi_gauge_add(&b->busy, epi_now(a), -1);
     b->due = b->kept.count ? epi_line_at(&b->kept, 0)->key : EPI_NEVER;
