@@ -108,9 +108,31 @@ TEST(gates) {
     CHECK_TEXT(log_of(GATED(BLOCK(T, ReleaseGate, "remember='true'"), RELEASES)), "1@0.5 2@5 3@10");
 }
 
+TEST(release_gates_in_a_row_open_together) {
+    CHECK_TEXT(log_of(DE(12, SOURCE(5, "") BLOCK(T, ReleaseGate, "") BLOCK(U, ReleaseGate, "") RELEASES WIRE(C, U.release)
+                             WIRE(G, T) WIRE(T, U) WIRE(U, End) IDS)), "1@0 2@5 3@10");
+}
+
 TEST(a_figure_may_control_the_path_that_it_measures) {
     CHECK_TEXT(log_of(DE(99, SOURCE(3, "") BLOCK(T, EnabledGate, "open='2 > n'") BLOCK(S, EntityServer, SLOW " servers='9'")
                              WIRE(G, T) WIRE(T, S) WIRE(S.length, T.n) WIRE(S, End) IDS)), "1@10 2@11 3@20");
+}
+
+TEST(a_capacity_may_change_during_a_run) {
+#define STAFF(body) DE(99, "<property name='staff' value='1'/>" AT(A, 4, 3) BLOCK(V, SetVariable, "variableName='staff'") WIRE(A, V) SOURCE(3, "") body)
+    CHECK_TEXT(log_of(STAFF(SERVED("", SLOW " servers='staff'"))), "1@10 2@14 3@14");
+    CHECK_TEXT(log_of(STAFF(BLOCK(P, ResourcePool, "capacity='staff'") BLOCK(Q, Acquire, "pool='P'") BLOCK(S, EntityServer, SLOW " servers='9'")
+                            WIRE(G, Q) WIRE(Q, S) WIRE(S, End) IDS)), "1@10 2@14 3@15");
+}
+
+TEST(a_mode_empties_or_keeps_its_blocks) {
+#define SHIFTS(history) DE(30, AT(A, 12, 0) AT(B, 15, 0) BLOCK(Log, Recorder, "") \
+    "<entity name='Modes' class='ModalModel'><port name='off' direction='input'/><port name='on' direction='input'/><port name='y' direction='output'/><state name='a'>" \
+    SOURCE(2, "") BLOCK(S, EntityServer, SLOW) BLOCK(E, EntityToEvent, "") BLOCK(K, EntitySink, "") WIRE(G, S) WIRE(S, E) WIRE(E, K) WIRE(E.event, y) \
+    "</state><state name='b'/><transition from='a' to='b' guard='off_isPresent'/><transition from='b' to='a' guard='on_isPresent' history='" history "'/></entity>" \
+    WIRE(A, Modes.off) WIRE(B, Modes.on) WIRE(Modes.y, Log))
+    CHECK_TEXT(log_of(SHIFTS("false")), "1@10 1@25");
+    CHECK_TEXT(log_of(SHIFTS("true")), "1@10 2@23");
 }
 
 TEST(batches) {
