@@ -26,11 +26,8 @@ typedef struct {
 static void setup(epi_actor *a, void *data) { epi_need_continuous(a); }
 static void start(epi_actor *a, void *data) { *(state *)data = (state){.input = {NAN, NAN}}; }
 
-static bool has_crossed(const epi_actor *a, epi_watch u, double level) {
-    if (!((u.previous - level) * (u.latest - level) < 0 || u.latest == level)) return false;
-    const int direction = epi_param_choice(a, DIRECTION);
-    return (u.latest > u.previous && direction != EPI_FALLING) ||
-           (u.latest < u.previous && direction != EPI_RISING);
+static epi_direction direction_of(const epi_actor *a) {
+    return (epi_direction)epi_param_choice(a, DIRECTION);
 }
 
 static void fire(epi_actor *a, void *data) {
@@ -41,7 +38,8 @@ static void fire(epi_actor *a, void *data) {
     s->input.latest = epi_in_real(a, TRIGGER);
     const double level = epi_param_real(a, LEVEL);
     const epi_step *step = epi_step_of(a);
-    if (!has_crossed(a, s->input, level) || (step->locates && step->early)) return;
+    if (!epi_has_crossed(s->input, level, direction_of(a)) || (step->locates && step->early))
+        return;
     if (step->size != 0 && !step->locates &&
         fabs(s->input.latest - level) >= epi_param_real(a, TOLERANCE))
         s->overshot = true;
@@ -61,9 +59,8 @@ static bool objects(epi_actor *a, double *size) {
     state *s = a->state;
     if (!s->overshot) return false;
     s->overshot = false;
-    const double to_level = fabs(s->input.previous - epi_param_real(a, LEVEL));
-    const double aim = to_level + epi_param_real(a, TOLERANCE) / 2;
-    *size = fmin(*size, aim * *size / fabs(s->input.latest - s->input.previous));
+    *size = fmin(*size, epi_landing_size(s->input, epi_param_real(a, LEVEL),
+                                         epi_param_real(a, TOLERANCE), *size));
     return true;
 }
 
@@ -75,8 +72,11 @@ static int guards(epi_actor *a, double *values) {
 static bool lower(epi_lowering *l, epi_actor *a) {
     state *s = a->state;
     const bool may_turn = a->run->model->params.items[a->unit->first_param + DIRECTION].varies;
+    const bool is_fixed =
+        !may_turn && !a->run->model->params.items[a->unit->first_param + TOLERANCE].varies;
     epi_lower_crossing(l, &s->input, epi_lower_in(l, TRIGGER, 0), epi_lower_param(l, LEVEL),
-                       may_turn ? EPI_EITHER_WAY : (epi_direction)epi_param_choice(a, DIRECTION));
+                       may_turn ? EPI_EITHER_WAY : direction_of(a), epi_param_real(a, TOLERANCE),
+                       is_fixed ? &s->overshot : NULL);
     return true;
 }
 

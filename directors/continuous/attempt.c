@@ -64,12 +64,8 @@ static void end_attempt(epi_engine *e, workspace *w, int i, epi_variable *v) {
 /* Stages */
 
 EPI_INLINE void gather_rates(epi_engine *e, workspace *w, int stage) {
-    double *restrict k = w->x.k[stage];
-    const double *registers = e->registers;
-    const int *places = e->rate_registers, count = e->count;
     if (e->awake_shapers) visit_awake_variables(e, w, read_own_rate);
-#pragma GCC unroll 4
-    for (int i = 0; i < count; i++) k[i] = registers[places[i]];
+    epi_gather(w->x.k[stage], e->registers, e->rate_registers, e->count);
     if (e->awake_shapers) visit_awake_variables(e, w, store_own_rate);
 }
 

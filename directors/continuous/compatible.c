@@ -42,6 +42,7 @@ static void step(epi_actor *self, const epi_stepper *stepper) {
         const bool small = stepper == &epi_rk45_stepper ? epi_attempt_rk45(e) : epi_attempt_rk23(e);
         bool objects = !small || epi_first_breakpoint(s).time < self->inside->now.time;
         double proposed = small ? s->size : 0.5 * s->size;
+        if (e->watches.count) objects |= epi_sleepers_object(e, &proposed);
         if (e->awake_shapers) {
             EPI_FOR_EACH_BIT (position, &e->awake)
                 objects |= epi_child_objects(self->children[epi_engine_rank_at(e, position)],

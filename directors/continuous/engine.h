@@ -9,6 +9,7 @@
 #include "directors/continuous/continuous.h"
 #include "kernel/base/bitset.h"
 #include "kernel/lower/lowering.h"
+#include "kernel/tape/ripple.h"
 
 typedef enum {
     EPI_EVALUATE_RATES, /* as much as an inner stage needs */
@@ -22,7 +23,8 @@ typedef struct {
     int *input, *level; /* registers */
     double *previous;   /* NaN while its child is awake */
     int *rank;
-    int *first; /* by rank */
+    int *first;          /* by rank */
+    epi_bitset overshot; /* in the attempt in progress, while its child slept */
 } epi_watches;
 
 typedef struct {
@@ -67,7 +69,9 @@ struct epi_engine {
     epi_lowering *lowering;
     double *registers;
     epi_program *programs[EPI_EVALUATE_NOTHING];
-    epi_extent computed; /* how much of the registers follows from the leaves as they are now */
+    epi_ripple *ripple;
+    epi_extent computed; /* how much of the registers follows from the leaves, but for the ripple */
+    bool ripples;        /* a leaf has changed since it ran */
     int time_register;   /* -1 if nothing reads the time */
     epi_step_limits limits;
     int *wave_registers; /* by receiver, from the director's first */
@@ -112,8 +116,6 @@ void epi_engine_flush(epi_engine *e);
 static inline void epi_engine_moved(epi_engine *e) { e->computed = EPI_EVALUATE_NOTHING; }
 /* Brings the registers up to date. */
 void epi_engine_compute(epi_engine *e, epi_extent extent);
-/* Whether a watch or an alarm may call for a sleeper to be woken. */
-bool epi_engine_is_alarmed(const epi_engine *e, epi_extent extent);
 /* Makes the cells that the last evaluation touched unknown again. */
 void epi_engine_forget(epi_engine *e);
 /* Loads the parameters, if any has been assigned. Returns whether a register changed. */
@@ -124,6 +126,15 @@ static inline void epi_engine_wake_due(epi_engine *e) {
         epi_engine_wake_requesters(e);
 }
 void epi_engine_wake_all(epi_engine *e);
+
+/* engine_watch.c */
+
+/* Whether a watch or an alarm may call for a sleeper to be woken. */
+bool epi_engine_is_alarmed(const epi_engine *e, epi_extent extent);
+/* Wakes those that do. */
+void epi_engine_wake_alarmed(epi_engine *e, epi_extent extent);
+/* After the last stage: whether a sleeper objects to the attempt. If so it lowers *size. */
+bool epi_sleepers_object(epi_engine *e, double *size);
 
 /* Whether the input of a watch has come onto or across its level. */
 static inline bool epi_has_reached(double previous, double input, double level) {

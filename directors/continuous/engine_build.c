@@ -1,9 +1,11 @@
 /* Making an engine: lowering the children, and laying out what its loops read. */
 #include "directors/continuous/engine.h"
 
+#include "kernel/tape/graph.h"
+
 #include <stdlib.h>
 
-typedef EPI_VECTOR(epi_term) terms;
+typedef epi_ints terms;
 
 static void lower_outputs(epi_lowering *l, epi_actor *child) {
     const epi_engine *e = l->director->cache;
@@ -25,6 +27,15 @@ static int need(const epi_engine *e, terms *results, epi_term term) {
     return epi_tape_register(e->lowering->tape, term);
 }
 
+/* The same for a term that a mode may switch off. A stepper that takes the changes does not run
+ * the ripple, and needs places that stay put. */
+static void route(const epi_engine *e, terms *results, epi_term term, int *place) {
+    if (e->plan->stepper->take_changes)
+        *place = need(e, results, term);
+    else
+        epi_ripple_route(e->ripple, term, place, results);
+}
+
 static void lay_out_variables(epi_engine *e, terms *results) {
     epi_ctx *cx = e->self->cx;
     const epi_lowering *l = e->lowering;
@@ -35,7 +46,7 @@ static void lay_out_variables(epi_engine *e, terms *results) {
     e->trial =
         e->registers + (e->count ? epi_tape_register(l->tape, l->variables.items->state) : 0);
     for (int i = 0; i < e->count; i++) {
-        e->rate_registers[i] = need(e, results, l->variables.items[i].rate);
+        route(e, results, l->variables.items[i].rate, &e->rate_registers[i]);
         e->committed[i] = e->trial[i] = l->variables.items[i].variable->committed;
         e->tolerances[i] = INFINITY;
     }
@@ -52,11 +63,12 @@ static void lay_out_watches(epi_engine *e, terms *results) {
                        EPI_NEW(cx, int, count),
                        EPI_NEW(cx, double, count),
                        EPI_NEW(cx, int, count),
-                       EPI_NEW(cx, int, e->self->child_count)};
+                       EPI_NEW(cx, int, e->self->child_count),
+                       epi_bitset_new(cx, count)};
     for (int rank = 0; rank < e->self->child_count; rank++) {
         w->first[rank] = w->count;
         for (int i = 0; i < children[rank].watchers.count; i++, w->count++) {
-            w->input[w->count] = need(e, results, children[rank].watchers.items[i].input);
+            route(e, results, children[rank].watchers.items[i].input, &w->input[w->count]);
             w->level[w->count] = need(e, results, children[rank].watchers.items[i].level);
             w->previous[w->count] = NAN;
             w->rank[w->count] = rank;
@@ -99,10 +111,20 @@ static void lay_out_limits(epi_engine *e, terms *results) {
     }
 }
 
+/* The ripple starts from every term on the way, so each must reach its register. */
+static epi_program *whole_program(const epi_engine *e, terms results) {
+    const epi_term *cone;
+    const int size = epi_tape_cone(e->lowering->tape, results.items, results.count, &cone);
+    epi_term *all = memcpy(EPI_NEW(e->self->cx, epi_term, size), cone, (size_t)size * sizeof *cone);
+    return epi_tape_moving_program(e->lowering->tape, all, size);
+}
+
 static void make_programs(epi_engine *e) {
     epi_ctx *cx = e->self->cx;
     const epi_lowering *l = e->lowering;
     e->registers = epi_tape_seal(l->tape);
+    e->ripple = epi_ripple_new(l->tape, e->registers);
+    e->ripples = true;
     e->time_register = l->time ? epi_tape_register(l->tape, l->time) : -1;
 
     int alarms = 0;
@@ -114,11 +136,12 @@ static void make_programs(epi_engine *e) {
     lay_out_watches(e, &results);
     add_alarms(e, &results, true);
     e->alarms.shaping = e->alarms.count;
-    e->programs[EPI_EVALUATE_RATES] = epi_tape_program(l->tape, results.items, results.count);
+    e->programs[EPI_EVALUATE_RATES] =
+        epi_tape_moving_program(l->tape, results.items, results.count);
     add_alarms(e, &results, false);
     lay_out_signals(e, &results);
     lay_out_limits(e, &results);
-    e->programs[EPI_EVALUATE_ALL] = epi_tape_program(l->tape, results.items, results.count);
+    e->programs[EPI_EVALUATE_ALL] = whole_program(e, results);
 }
 
 void epi_engine_lower(epi_engine *e) {

@@ -1,7 +1,14 @@
 /* One evaluation: the tape for those that sleep, then a fixed point among those that are awake. */
 #include "directors/continuous/engine.h"
 
+#include "kernel/base/simd.h"
+
 void epi_engine_compute(epi_engine *e, epi_extent extent) {
+    if (e->ripples && !e->lazy) {
+        if (e->computed != EPI_EVALUATE_ALL) epi_engine_moved(e);
+        epi_ripple_run(e->ripple, e->computed == EPI_EVALUATE_ALL);
+        e->ripples = false;
+    }
     if (e->computed == extent || e->computed == EPI_EVALUATE_ALL) return;
     if (e->time_register >= 0)
         e->registers[e->time_register] = epi_seconds(e->self, e->self->inside->now.time);
@@ -138,31 +145,6 @@ static void fire_awake(epi_engine *e, epi_extent extent) {
     }
 }
 
-bool epi_engine_is_alarmed(const epi_engine *e, epi_extent extent) {
-    const double *r = e->registers;
-    const epi_watches w = e->watches;
-    bool alarmed = false;
-#pragma GCC unroll 4
-    for (int i = 0; i < w.count; i++) {
-        const double level = r[w.level[i]];
-        alarmed |= 0 >= (w.previous[i] - level) * (r[w.input[i]] - level);
-    }
-    const int count = extent == EPI_EVALUATE_ALL ? e->alarms.count : e->alarms.shaping;
-    for (int i = 0; i < count; i++) alarmed |= r[e->alarms.condition[i]] > 0;
-    return alarmed;
-}
-
-static void wake_alarmed(epi_engine *e, epi_extent extent) {
-    const double *r = e->registers;
-    const epi_watches *w = &e->watches;
-    for (int i = 0; i < w->count; i++)
-        if (epi_has_reached(w->previous[i], r[w->input[i]], r[w->level[i]]))
-            epi_engine_wake(e, w->rank[i]);
-    const int count = extent == EPI_EVALUATE_ALL ? e->alarms.count : e->alarms.shaping;
-    for (int i = 0; i < count; i++)
-        if (r[e->alarms.condition[i]] != 0) epi_engine_wake(e, e->alarms.rank[i]);
-}
-
 void epi_engine_evaluate(epi_engine *e, epi_extent extent, epi_feeding feeding) {
     epi_actor *self = e->self;
     const epi_ints *boundary = &e->plan->boundary;
@@ -172,11 +154,11 @@ void epi_engine_evaluate(epi_engine *e, epi_extent extent, epi_feeding feeding) 
         if (e->stale) epi_engine_wake_all(e);
     }
     epi_engine_compute(e, e->awake_shapers ? EPI_EVALUATE_ALL : extent);
+    epi_engine_wake_due(e);
     if (e->lazy)
         epi_lazy_wake_alarmed(e, extent);
-    else if ((e->watches.count || e->alarms.count) && epi_engine_is_alarmed(e, extent))
-        wake_alarmed(e, extent);
-    epi_engine_wake_due(e);
+    else if (e->watches.count || e->alarms.count)
+        epi_engine_wake_alarmed(e, extent);
     if (extent == EPI_EVALUATE_ALL ? !e->awake_count && !boundary->count : !e->awake_shapers)
         return;
 
@@ -190,6 +172,10 @@ void epi_engine_evaluate(epi_engine *e, epi_extent extent, epi_feeding feeding) 
     self->cx->site = self->site;
 }
 
+static void copy_states(const epi_engine *e, double *to, const double *from) {
+    memcpy(to, from, (size_t)e->count * sizeof *to);
+}
+
 void epi_engine_commit(epi_engine *e) {
     epi_continuous *s = e->state;
     s->has_committed = true;
@@ -198,8 +184,8 @@ void epi_engine_commit(epi_engine *e) {
     if (e->lazy) {
         epi_lazy_commit(e);
     } else {
-        for (int i = 0; i < e->count; i++) e->committed[i] = e->trial[i];
-        for (int i = 0; i < w->count; i++) w->previous[i] = e->registers[w->input[i]];
+        copy_states(e, e->committed, e->trial);
+        epi_gather(w->previous, e->registers, w->input, w->count);
     }
     if (!e->awake_count) return;
 
@@ -219,7 +205,7 @@ void epi_engine_commit(epi_engine *e) {
 
 void epi_engine_roll_back(epi_engine *e) {
     e->state->step.stage = 0;
-    for (int i = 0; i < e->count; i++) e->trial[i] = e->committed[i];
+    copy_states(e, e->trial, e->committed);
     epi_engine_moved(e);
     EPI_FOR_EACH_BIT (position, &e->awake)
         epi_roll_back_child(e->self->children[epi_engine_rank_at(e, position)]);

@@ -59,11 +59,10 @@ void epi_engine_wake_requesters(epi_engine *e) {
 
 /* Loading */
 
-static bool set_register(epi_engine *e, double *place, double value) {
-    if (*place == value && signbit(*place) == signbit(value)) return false;
-    *place = value;
-    epi_engine_moved(e);
-    return true;
+static bool set_leaf(epi_engine *e, epi_term leaf, double value) {
+    if (!epi_ripple_set(e->ripple, leaf, value)) return false;
+    if (e->lazy) epi_engine_moved(e);
+    return e->ripples = true;
 }
 
 static bool load_holds(epi_engine *e, const epi_holds_list *holds, bool *changed) {
@@ -71,8 +70,7 @@ static bool load_holds(epi_engine *e, const epi_holds_list *holds, bool *changed
     for (int i = 0; i < holds->count; i++) {
         double value;
         kinds_hold &= epi_hold_read(e->lowering, &holds->items[i], &value);
-        const int place = epi_tape_register(e->lowering->tape, holds->items[i].term);
-        *changed |= set_register(e, &e->registers[place], value);
+        *changed |= set_leaf(e, holds->items[i].term, value);
     }
     return kinds_hold;
 }
@@ -89,7 +87,7 @@ static void load_child(epi_engine *e, int rank) {
     const epi_lowered_child *child = &e->lowering->children[rank];
     for (int i = child->first_variable; i < child->first_variable + child->variable_count; i++) {
         e->committed[i] = e->lowering->variables.items[i].variable->committed;
-        set_register(e, &e->trial[i], e->committed[i]);
+        set_leaf(e, e->lowering->variables.items[i].state, e->committed[i]);
     }
     bool changed = false, valid = load_holds(e, &child->holds, &changed);
     for (int i = 0; i < child->assumptions.count; i++) {

@@ -55,7 +55,16 @@ bool epi_nested_objects(epi_actor *self, double *size) {
 double epi_nested_suggest(epi_actor *self) {
     const epi_continuous *s = self->state;
     if (!is_nested(self)) return INFINITY;
-    return self->status.ended ? 0 : epi_next_size(self, s->size);
+    if (self->status.ended) return 0;
+    double size = epi_next_size(self, s->size);
+    /* A compatible solver has asked the children already. */
+    for (int i = 0; s->step.locates && i < self->child_count; i++) {
+        const epi_stepping *stepping = self->children[i]->def->stepping;
+        const double wanted =
+            stepping && stepping->suggest ? stepping->suggest(self->children[i]) : 0;
+        if (wanted > 0) size = fmin(size, wanted);
+    }
+    return size;
 }
 
 void epi_nested_roll_back(epi_actor *self) {

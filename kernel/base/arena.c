@@ -7,6 +7,8 @@
 #include <sys/mman.h>
 
 enum { FIRST_CHUNK = 8 << 10, LARGEST_CHUNK = 8 << 20, HUGE_PAGE = 2 << 20 };
+/* An arena of this size is not a small model's, and goes on in whole huge pages. */
+enum { LARGE_ARENA = 512 << 10 };
 static const size_t LARGEST_BLOCK = (size_t)1 << 34;
 
 struct epi_chunk {
@@ -47,6 +49,8 @@ void *epi_alloc_slowly(epi_ctx *cx, size_t size) {
     size = (size + 7) & ~(size_t)7;
     size_t chunk_size = arena->size < FIRST_CHUNK ? FIRST_CHUNK : arena->size / 16 * 8;
     if (chunk_size > LARGEST_CHUNK) chunk_size = LARGEST_CHUNK;
+    if (arena->size >= LARGE_ARENA && !arena->movable)
+        chunk_size = ((chunk_size - 1) / HUGE_PAGE + 1) * HUGE_PAGE - sizeof(struct epi_chunk);
     if (size > chunk_size / 4) return add_chunk(cx, size);
     char *block = add_chunk(cx, chunk_size);
     arena->next = block + size;

@@ -20,4 +20,16 @@ typedef int64_t epi_lane_bits __attribute__((vector_size(32)));
 
 #define EPI_INLINE __attribute__((always_inline)) static inline
 
+#define EPI_LANES_FROM(values, places)                                                             \
+    ((epi_lanes){(values)[(places)[0]], (values)[(places)[1]], (values)[(places)[2]],              \
+                 (values)[(places)[3]]})
+
+/* to[i] = from[places[i]] */
+EPI_INLINE void epi_gather(double *restrict to, const double *from, const int *places, int count) {
+    int i = 0;
+    for (; i + EPI_LANES <= count; i += EPI_LANES)
+        EPI_LANES_AT(to + i) = EPI_LANES_FROM(from, places + i);
+    for (; i < count; i++) to[i] = from[places[i]];
+}
+
 #endif

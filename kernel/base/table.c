@@ -15,8 +15,15 @@ uint64_t epi_hash(uint64_t hash, const void *bytes, size_t size) {
 }
 
 static uint64_t hash_key(const void *owner, const char *name) {
-    const uint64_t start = EPI_HASH_START ^ (uintptr_t)owner * UINT64_C(0x9e3779b97f4a7c15);
-    const uint64_t hash = epi_hash(start, name, strlen(name));
+    const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
+    uint64_t hash = (uintptr_t)owner * odd, word;
+    size_t left = strlen(name);
+    for (; left >= sizeof word; left -= sizeof word, name += sizeof word) {
+        memcpy(&word, name, sizeof word);
+        hash = (hash ^ hash >> 32 ^ word) * odd;
+    }
+    for (word = 0; left--;) word = word << 8 | (unsigned char)name[left];
+    hash = (hash ^ hash >> 32 ^ word) * odd;
     return hash ^ hash >> 32;
 }
 

@@ -130,15 +130,16 @@ void epi_lower_rate(epi_lowering *l, epi_variable *variable, epi_wave rate) {
 }
 
 void epi_lower_watch(epi_lowering *l, epi_watch *watch, epi_wave input, epi_wave level) {
-    epi_lower_crossing(l, watch, input, level, EPI_EITHER_WAY);
+    epi_lower_crossing(l, watch, input, level, EPI_EITHER_WAY, 0, NULL);
 }
 
 void epi_lower_crossing(epi_lowering *l, epi_watch *watch, epi_wave input, epi_wave level,
-                        epi_direction direction) {
+                        epi_direction direction, double tolerance, bool *overshot) {
     if (!l->second_pass || epi_wave_is_absent(input)) return;
     const epi_term seen = while_active(l, real_term(l, input), NAN);
-    EPI_APPEND(l->cx, l->child->watchers,
-               (epi_watcher){watch, l->actor, seen, real_term(l, level), direction});
+    EPI_APPEND(
+        l->cx, l->child->watchers,
+        (epi_watcher){watch, l->actor, seen, real_term(l, level), direction, tolerance, overshot});
 }
 
 static void limit_steps(epi_lowering *l, epi_term longest) {

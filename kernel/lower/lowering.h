@@ -6,6 +6,8 @@
 #include "kernel/lower.h"
 #include "kernel/stepping.h"
 
+#include <math.h>
+
 /* A leaf that is loaded from one of three things. */
 typedef struct {
     epi_term term;
@@ -23,15 +25,30 @@ typedef struct {
 
 typedef enum { EPI_EITHER_WAY, EPI_RISING, EPI_FALLING } epi_direction;
 
-/* epi_lower_watch, for an actor that ignores crossings in the other direction. */
+static inline bool epi_has_crossed(epi_watch u, double level, epi_direction direction) {
+    if (!((u.previous - level) * (u.latest - level) < 0 || u.latest == level)) return false;
+    return (u.latest > u.previous && direction != EPI_FALLING) ||
+           (u.latest < u.previous && direction != EPI_RISING);
+}
+
+/* The step that would end half the tolerance past the level, if the input were a straight line. */
+static inline double epi_landing_size(epi_watch u, double level, double tolerance, double size) {
+    return (fabs(u.previous - level) + tolerance / 2) * size / fabs(u.latest - u.previous);
+}
+
+/* epi_lower_watch, for an actor that acts only if epi_has_crossed. Where a stage of a compatible
+ * solver is `tolerance` or more past the level, all that it does is to set *overshot, and later to
+ * clear it and ask for epi_landing_size. That is done for it while it sleeps. */
 void epi_lower_crossing(epi_lowering *l, epi_watch *watch, epi_wave input, epi_wave level,
-                        epi_direction direction);
+                        epi_direction direction, double tolerance, bool *overshot);
 
 typedef struct {
     epi_watch *watch;
     const epi_actor *actor;
     epi_term input, level; /* the input is NaN while the actor is inactive */
     epi_direction direction;
+    double tolerance;
+    bool *overshot; /* NULL if it was declared by epi_lower_watch */
 } epi_watcher;
 
 typedef struct {

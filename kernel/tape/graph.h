@@ -5,6 +5,7 @@
 #include "kernel/tape/tape.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef struct {
     epi_opcode op;
@@ -42,6 +43,7 @@ struct epi_program {
     epi_batch *batches;
     epi_term *results, *leaves;
     int length, batch_count, result_count, leaf_count;
+    bool only_moving; /* terms that do not vary are among its leaves */
     epi_tape *tape;
 };
 
@@ -49,6 +51,12 @@ struct epi_program {
 void epi_program_interpret(const epi_program *program, double *registers);
 /* Makes machine code now. Returns false where that cannot be done, which is harmless. */
 bool epi_program_translate(epi_program *program);
+
+static inline uint64_t epi_bits_of(double x) {
+    uint64_t bits;
+    memcpy(&bits, &x, sizeof bits);
+    return bits;
+}
 
 /* Unlike C's pow, 1 to a power that is not finite is NaN. */
 double epi_op_pow(double a, double b);

@@ -19,6 +19,12 @@ struct epi_tape {
     } walk;
 };
 
+static inline bool epi_ends_walk(const epi_tape_node *node, bool only_moving) {
+    return epi_op_is_leaf(node->op) || (only_moving && !node->varies);
+}
+/* Leaves a cone in walk.order, and returns its size. */
+int epi_tape_walk(epi_tape *tape, const epi_term *results, int count, bool only_moving);
+
 /* Zeroed memory that lasts as long as the tape. */
 void *epi_tape_alloc(epi_tape *tape, size_t count, size_t size);
 #define EPI_TAPE_NEW(tape, type, count)                                                            \

@@ -242,7 +242,6 @@ static int compute(emitter *e, const epi_tape_node *node) {
 
 static void emit_term(emitter *e, epi_term term) {
     const epi_tape_node *node = epi_tape_at(e->tape, term);
-    if (epi_op_is_leaf(node->op)) return;
     e->clock++;
     const int xmm = compute(e, node);
     for (int k = 0; k < 3; k++) {
@@ -259,8 +258,9 @@ static void emit_term(emitter *e, epi_term term) {
 }
 
 static void emit_program(emitter *e, epi_program *program) {
-    const epi_term *cone;
-    const int size = epi_tape_cone(program->tape, program->results, program->result_count, &cone);
+    const int size =
+        epi_tape_walk(program->tape, program->results, program->result_count, program->only_moving);
+    const epi_term *cone = program->tape->walk.order;
     for (int i = 0; i < program->result_count; i++) e->values[program->results[i]].is_result = true;
     for (int i = 0; i < size; i++)
         for (int k = 0; k < 3; k++) e->values[epi_tape_at(e->tape, cone[i])->operands[k]].uses++;
@@ -270,7 +270,9 @@ static void emit_program(emitter *e, epi_program *program) {
     put(e, pool, sizeof pool);
     put(e, "\xf3\x0f\x1e\xfa\x53", 5);         /* endbr64; push rbx */
     put(e, "\x48\x8d\x9f\x80\x00\x00\x00", 7); /* lea rbx, [rdi + 128] */
-    for (int i = 0; i < size; i++) emit_term(e, cone[i]);
+    for (int i = 0; i < size; i++)
+        if (!epi_ends_walk(epi_tape_at(e->tape, cone[i]), program->only_moving))
+            emit_term(e, cone[i]);
     put(e, "\x5b\xc3", 2); /* pop rbx; ret */
 }
 

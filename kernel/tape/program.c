@@ -1,5 +1,6 @@
 /* Programs: the cone of some terms in batches of one opcode, and their interpreter. */
 #include "kernel/tape/internal.h"
+#include "kernel/tape/ripple.h"
 
 #include <string.h>
 
@@ -60,20 +61,31 @@ static void fill_code(epi_program *program, const epi_term *terms) {
     }
 }
 
-epi_program *epi_tape_program(epi_tape *tape, const epi_term *results, int count) {
-    const epi_term *cone;
-    const int size = epi_tape_cone(tape, results, count, &cone);
-    sort_cone(tape, size);
-    int leaves = 0;
-    while (leaves < size && epi_op_is_leaf(tape->nodes.items[cone[leaves]].op)) leaves++;
-
+static epi_program *make_program(epi_tape *tape, const epi_term *results, int count,
+                                 bool only_moving) {
+    const int size = epi_tape_walk(tape, results, count, only_moving);
+    epi_term *cone = tape->walk.order, *leaves = tape->walk.stack;
     epi_program *program = EPI_TAPE_NEW(tape, epi_program, 1);
-    *program = (epi_program){.tape = tape, .length = size - leaves};
+    *program = (epi_program){.only_moving = only_moving, .tape = tape};
+    for (int i = 0; i < size; i++)
+        if (epi_ends_walk(&tape->nodes.items[cone[i]], only_moving))
+            leaves[program->leaf_count++] = cone[i];
+        else
+            cone[program->length++] = cone[i];
     program->results = copy_terms(tape, results, program->result_count = count);
-    program->leaves = copy_terms(tape, cone, program->leaf_count = leaves);
+    program->leaves = copy_terms(tape, leaves, program->leaf_count);
+    sort_cone(tape, program->length);
     program->patience = TRANSLATION_RUNS + MAPPING_INSTRUCTIONS / (program->length + 1);
-    fill_code(program, cone + leaves);
+    fill_code(program, cone);
     return program;
+}
+
+epi_program *epi_tape_program(epi_tape *tape, const epi_term *results, int count) {
+    return make_program(tape, results, count, false);
+}
+
+epi_program *epi_tape_moving_program(epi_tape *tape, const epi_term *results, int count) {
+    return make_program(tape, results, count, true);
 }
 
 #define BATCH(opcode)                                                                              \

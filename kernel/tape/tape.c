@@ -35,22 +35,17 @@ const epi_tape_node *epi_tape_at(const epi_tape *tape, epi_term term) {
 
 int epi_tape_size(const epi_tape *tape) { return tape->nodes.count; }
 
-static uint64_t bits_of(double x) {
-    uint64_t bits;
-    memcpy(&bits, &x, sizeof bits);
-    return bits;
-}
-
 /* The entry that holds a term equal to `node`, or the free one where it belongs. */
 static epi_term *entry_for(const epi_tape *tape, const epi_tape_node *node) {
-    uint64_t hash = bits_of(node->value) ^ node->op;
+    uint64_t hash = epi_bits_of(node->value) ^ node->op;
     for (int i = 0; i < 3; i++)
         hash = (hash ^ hash >> 32 ^ (uint64_t)node->operands[i]) * UINT64_C(0x9e3779b97f4a7c15);
     for (size_t i = hash >> 32;; i++) {
         epi_term *entry = &tape->table[i & (tape->table_size - 1)];
         const epi_tape_node *other = epi_tape_at(tape, *entry);
-        if (!*entry || (other->op == node->op && bits_of(other->value) == bits_of(node->value) &&
-                        !memcmp(other->operands, node->operands, sizeof node->operands)))
+        if (!*entry ||
+            (other->op == node->op && epi_bits_of(other->value) == epi_bits_of(node->value) &&
+             !memcmp(other->operands, node->operands, sizeof node->operands)))
             return entry;
     }
 }
@@ -91,7 +86,7 @@ bool epi_tape_is_constant(const epi_tape *tape, epi_term term, double *value) {
 
 static bool is(const epi_tape *tape, epi_term term, double wanted) {
     double value;
-    return epi_tape_is_constant(tape, term, &value) && bits_of(value) == bits_of(wanted);
+    return epi_tape_is_constant(tape, term, &value) && epi_bits_of(value) == epi_bits_of(wanted);
 }
 
 /* The operand that is the result of a commutative operation with `a`, or 0. */
@@ -172,7 +167,7 @@ static bool reach(epi_tape *tape, epi_term term) {
     return true;
 }
 
-int epi_tape_cone(epi_tape *tape, const epi_term *results, int count, const epi_term **cone) {
+int epi_tape_walk(epi_tape *tape, const epi_term *results, int count, bool only_moving) {
     begin_walk(tape);
     epi_term *stack = tape->walk.stack;
     int found = 0;
@@ -180,8 +175,9 @@ int epi_tape_cone(epi_tape *tape, const epi_term *results, int count, const epi_
         int depth = 0;
         if (reach(tape, results[i])) stack[depth++] = results[i];
         while (depth) {
-            const epi_term *operands = epi_tape_at(tape, stack[depth - 1])->operands;
-            int k = 0;
+            const epi_tape_node *node = epi_tape_at(tape, stack[depth - 1]);
+            const epi_term *operands = node->operands;
+            int k = epi_ends_walk(node, only_moving) ? 3 : 0;
             while (k < 3 && !reach(tape, operands[k])) k++;
             if (k < 3)
                 stack[depth++] = operands[k];
@@ -189,6 +185,11 @@ int epi_tape_cone(epi_tape *tape, const epi_term *results, int count, const epi_
                 tape->walk.order[found++] = stack[--depth];
         }
     }
+    return found;
+}
+
+int epi_tape_cone(epi_tape *tape, const epi_term *results, int count, const epi_term **cone) {
+    const int found = epi_tape_walk(tape, results, count, false);
     *cone = tape->walk.order;
     return found;
 }

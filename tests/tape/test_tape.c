@@ -1,6 +1,7 @@
 /* The tape's evaluators, held against each other on random graphs and against closed forms. */
 #include "kernel/tape/graph.h"
 #include "kernel/tape/interval.h"
+#include "kernel/tape/ripple.h"
 #include "kernel/tape/series.h"
 #include "kernel/tape/switches.h"
 #include "tests/support/test.h"
@@ -41,10 +42,13 @@ static bool is_boolean(epi_opcode op) {
 }
 
 /* The states are in registers 1 to STATES. One operation in `exotic` is not + - * or /. */
-static graph random_graph(int size, int exotic) {
+static graph graph_with_holds(int size, int exotic, int holds) {
     graph g = {epi_tape_new(&cx)};
     epi_ints numbers = {0}, booleans = {0};
     for (int i = 0; i < STATES; i++) EPI_APPEND(&cx, numbers, epi_tape_leaf(g.tape, EPI_OP_STATE));
+    for (int i = 0; i < holds; i++) EPI_APPEND(&cx, numbers, epi_tape_leaf(g.tape, EPI_OP_HELD));
+    if (holds)
+        EPI_APPEND(&cx, booleans, epi_tape_op(g.tape, EPI_OP_LESS, STATES + 1, STATES + 2, 0));
     EPI_APPEND(&cx, numbers, epi_tape_constant(g.tape, draw(7) - 3));
     EPI_APPEND(&cx, booleans, epi_tape_op(g.tape, EPI_OP_LESS, 1, 2, 0));
     for (int i = 0; i < size; i++) {
@@ -65,6 +69,8 @@ static graph random_graph(int size, int exotic) {
     g.program = epi_tape_program(g.tape, g.results, RESULTS);
     return g;
 }
+
+static graph random_graph(int size, int exotic) { return graph_with_holds(size, exotic, 0); }
 
 static double result(const graph *g, int i) {
     return g->registers[epi_tape_register(g->tape, g->results[i])];
@@ -112,6 +118,33 @@ TEST(machine_code_gives_the_bits_of_the_interpreter) {
             epi_program_interpret(g.program, g.registers);
             epi_program_run(g.program, twin.registers);
             for (int i = 0; i < RESULTS; i++) CU_ASSERT(same_bits(result(&g, i), result(&twin, i)));
+        }
+        epi_arena_free(&arena);
+    }
+}
+
+TEST(a_ripple_gives_the_bits_of_a_whole_program) {
+    enum { HOLDS = 6 };
+    for (int round = 0; round < 400; round++) {
+        graph g = graph_with_holds(RESULTS + round / 8, 1, HOLDS);
+        const size_t size = (size_t)epi_tape_size(g.tape) * sizeof(double);
+        double *registers = memcpy(epi_alloc(&cx, size), g.registers, size);
+        epi_ripple *ripple = epi_ripple_new(g.tape, registers);
+        epi_ints needed = {0};
+        int places[RESULTS];
+        for (int i = 0; i < RESULTS; i++)
+            epi_ripple_route(ripple, g.results[i], &places[i], &needed);
+        epi_program *moving = epi_tape_moving_program(g.tape, needed.items, needed.count);
+        const bool is_native = round % 2 && epi_program_translate(moving);
+        for (int trial = 0; trial < 20; trial++) {
+            const epi_term leaf = 1 + draw(STATES + HOLDS);
+            epi_ripple_set(ripple, leaf, g.registers[leaf] = awkward());
+            epi_program_interpret(g.program, g.registers);
+            const bool everywhere = trial % 4 && !is_native;
+            epi_ripple_run(ripple, everywhere);
+            if (!everywhere) epi_program_run(moving, registers);
+            for (int i = 0; i < RESULTS; i++)
+                CU_ASSERT(same_bits(result(&g, i), registers[places[i]]));
         }
         epi_arena_free(&arena);
     }

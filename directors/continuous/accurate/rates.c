@@ -4,10 +4,7 @@
 #include "kernel/tape/graph.h"
 
 EPI_INLINE void gather(const epi_solver *solver, const int *places, double *f) {
-    const double *r = solver->watch.registers;
-    for (const int *p = places, *end = p + solver->ode.stride; p < end;
-         p += EPI_LANES, f += EPI_LANES)
-        EPI_LANES_AT(f) = (epi_lanes){r[p[0]], r[p[1]], r[p[2]], r[p[3]]};
+    epi_gather(f, solver->watch.registers, places, solver->ode.stride);
 }
 
 static void read_restless_rates(const epi_solver *solver, double *f) {
@@ -52,9 +49,10 @@ static void all_rates(epi_ode *ode, double t, double *f) {
 static void jacobian(epi_ode *ode, double t, double *matrix) {
     const epi_solver *solver = (epi_solver *)ode;
     solver->watch.registers[solver->watch.time_place] = t;
-    epi_program_hold(solver->rates, solver->watch.registers, solver->series);
+    epi_program_hold(solver->plain_rates, solver->watch.registers, solver->series);
     for (int j = 0; j < ode->n; j++)
-        epi_program_partials(solver->rates, solver->series, j + 1, matrix + j, (size_t)ode->n);
+        epi_program_partials(solver->plain_rates, solver->series, j + 1, matrix + j,
+                             (size_t)ode->n);
 }
 
 void epi_solver_connect(epi_solver *solver) {
@@ -66,16 +64,15 @@ void epi_solver_connect(epi_solver *solver) {
 }
 
 /* Returns whether any register changed. */
-static bool transfer(const epi_transfers *list, const double *from, double *to) {
-    uint64_t changes = 0;
+static bool transfer(const epi_solver *solver, const epi_transfers *list, const double *from) {
+    const double *to = solver->watch.registers;
+    bool changes = false;
     for (int i = 0, count = list->count; i < count; i++) {
         const epi_transfer t = list->items[i];
-        uint64_t old, new;
-        memcpy(&old, &to[t.to], sizeof old);
-        memcpy(&new, &from[t.from], sizeof new);
-        changes |= old ^ new;
-        to[t.to] = from[t.from];
+        if (epi_bits_of(to[t.to]) != epi_bits_of(from[t.from]))
+            changes = epi_ripple_set(solver->ripple, t.leaf, from[t.from]);
     }
+    epi_ripple_run(solver->ripple, false);
     return changes;
 }
 
@@ -89,10 +86,10 @@ void epi_solver_load(epi_solver *solver, epi_time t) {
     memcpy(leap->x0, e->trial, size);
     memcpy(solver->ode.x, e->trial, size);
     registers[solver->watch.time_place] = seconds;
-    changed |= transfer(&solver->holds, e->registers, registers);
+    changed |= transfer(solver, &solver->holds, e->registers);
     if (solver->switch_values) {
         epi_program_run(solver->switch_values, registers);
-        changed |= transfer(&solver->switches, registers, registers);
+        changed |= transfer(solver, &solver->switches, registers);
     }
     if (changed)
         tape_rates(&solver->ode, seconds, leap->f0);

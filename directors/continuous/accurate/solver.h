@@ -10,9 +10,10 @@
 #include "directors/continuous/locating.h"
 #include "kernel/tape/series.h"
 
-/* Two registers, of which `to` is loaded from `from` at the start of each step. */
+/* Two registers, of which `to`, that of a leaf, is loaded from `from` at the start of each step. */
 typedef struct {
     int from, to;
+    epi_term leaf;
 } epi_transfer;
 typedef EPI_VECTOR(epi_transfer) epi_transfers;
 
@@ -26,6 +27,8 @@ typedef struct {
     epi_program *rates, *live_rates; /* the second ignores the switches, and is NULL if none */
     int *rate_places, *live_rate_places;
     epi_program *switch_values;
+    epi_program *plain_rates; /* for Jacobians: its results are the rates themselves */
+    epi_ripple *ripple;
     epi_transfers holds;    /* from the engine's registers */
     epi_transfers switches; /* within the solver's own */
     epi_series *series;

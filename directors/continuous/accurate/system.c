@@ -15,16 +15,29 @@ static bool varies(const builder *b, epi_term term) {
     return epi_tape_at(b->copy.tape, term)->varies;
 }
 
+/* For an input that is NaN unless a condition holds: leaves the rest, and returns the condition. */
+static epi_term take_off_gate(const builder *b, epi_term *input) {
+    const epi_tape_node *node = epi_tape_at(b->copy.tape, *input);
+    double otherwise;
+    if (node->op != EPI_OP_SELECT || varies(b, node->operands[0]) ||
+        !epi_tape_is_constant(b->copy.tape, node->operands[2], &otherwise) || !isnan(otherwise))
+        return 0;
+    *input = node->operands[1];
+    return node->operands[0];
+}
+
 static void add_watchers(builder *b, const epi_lowered_child *child) {
     for (int i = 0; i < child->watchers.count; i++) {
         const epi_watcher *w = &child->watchers.items[i];
-        const epi_term term = epi_tape_op(b->copy.tape, EPI_OP_SUBTRACT, b->copy.frozen[w->input],
-                                          b->copy.frozen[w->level], 0);
+        epi_term input = b->copy.frozen[w->input];
+        const epi_term needed = take_off_gate(b, &input);
+        const epi_term term =
+            epi_tape_op(b->copy.tape, EPI_OP_SUBTRACT, input, b->copy.frozen[w->level], 0);
         const unsigned from = (w->direction == EPI_FALLING ? 0 : EPI_BELOW) |
                               (w->direction == EPI_RISING ? 0 : EPI_ABOVE);
         if (varies(b, term))
             EPI_APPEND(b->cx, b->solver->watch.guards,
-                       (epi_guard){term, .from = from, .actor = (epi_actor *)w->actor});
+                       (epi_guard){term, needed, .from = from, .actor = (epi_actor *)w->actor});
     }
 }
 
@@ -43,13 +56,19 @@ static int place_of(const builder *b, epi_term term) {
 
 static epi_program *rate_program(builder *b, const epi_term *version, int **places) {
     const epi_ode *ode = &b->solver->ode;
-    epi_term *terms = EPI_NEW(b->cx, epi_term, ode->n);
+    epi_ints results = {0};
     *places = EPI_NEW(b->cx, int, ode->stride);
-    for (int i = 0; i < ode->n; i++) {
-        terms[i] = version[b->l->variables.items[i].rate];
-        (*places)[i] = place_of(b, terms[i]);
-    }
-    return epi_tape_program(b->copy.tape, terms, ode->n);
+    for (int i = 0; i < ode->n; i++)
+        epi_ripple_route(b->solver->ripple, version[b->l->variables.items[i].rate], *places + i,
+                         &results);
+    return epi_tape_moving_program(b->copy.tape, results.items, results.count);
+}
+
+static epi_program *plain_rate_program(builder *b) {
+    const int count = b->solver->ode.n;
+    epi_term *terms = EPI_NEW(b->cx, epi_term, count);
+    for (int i = 0; i < count; i++) terms[i] = b->copy.frozen[b->l->variables.items[i].rate];
+    return epi_tape_program(b->copy.tape, terms, count);
 }
 
 static void make_programs(builder *b) {
@@ -58,8 +77,9 @@ static void make_programs(builder *b) {
         if (b->copy.frozen[term] && epi_tape_at(b->l->tape, term)->op == EPI_OP_HELD)
             EPI_APPEND(b->cx, solver->holds,
                        (epi_transfer){epi_tape_register(b->l->tape, term),
-                                      place_of(b, b->copy.frozen[term])});
+                                      place_of(b, b->copy.frozen[term]), b->copy.frozen[term]});
     solver->rates = rate_program(b, b->copy.frozen, &solver->rate_places);
+    if (solver->method == &epi_bdf) solver->plain_rates = plain_rate_program(b);
     if (!b->copy.switches.count) return;
 
     epi_ints live = {0};
@@ -67,9 +87,9 @@ static void make_programs(builder *b) {
         const epi_switch *s = &b->copy.switches.items[i];
         EPI_APPEND(b->cx, live, s->live);
         EPI_APPEND(b->cx, solver->switches,
-                   (epi_transfer){place_of(b, s->live), place_of(b, s->held)});
+                   (epi_transfer){place_of(b, s->live), place_of(b, s->held), s->held});
     }
-    solver->switch_values = epi_tape_program(b->copy.tape, live.items, live.count);
+    solver->switch_values = epi_tape_moving_program(b->copy.tape, live.items, live.count);
     for (int i = 0; i < solver->ode.n && !solver->live_rates; i++)
         if (place_of(b, b->copy.live[b->l->variables.items[i].rate]) != solver->rate_places[i])
             solver->live_rates = rate_program(b, b->copy.live, &solver->live_rate_places);
@@ -87,6 +107,7 @@ static void copy_tape(builder *b) {
         epi_tape_leaf(watch->tape, EPI_OP_STATE);
     const epi_term time = epi_tape_leaf(watch->tape, EPI_OP_TIME);
     watch->registers = epi_tape_seal(watch->tape);
+    solver->ripple = epi_ripple_new(watch->tape, watch->registers);
     watch->time_place = place_of(b, time);
     solver->ode.x = watch->registers + 1;
     epi_watch_prepare(b->cx, watch);

@@ -6,6 +6,7 @@
 #include "directors/continuous/accurate/watch.h"
 
 #include "kernel/tape/graph.h"
+#include "kernel/tape/ripple.h"
 
 #include <float.h>
 
@@ -19,6 +20,7 @@ typedef struct {
     epi_time start, span;
     double resolution;
     epi_guard *guard;
+    epi_armed_guard armed;
     int bounds; /* made so far for this guard */
     epi_sighting found;
     /* A guard that is linear in the states is one polynomial over the step, and needs no tape. */
@@ -32,22 +34,25 @@ static int place_of(const epi_watch_list *watch, epi_term term) {
 
 void epi_watch_prepare(epi_ctx *cx, epi_watch_list *watch) {
     epi_ints terms = {0};
+    watch->places = EPI_NEW(cx, int, watch->guards.count);
+    watch->needed_places = EPI_NEW(cx, int, watch->guards.count);
+    watch->armed = EPI_NEW(cx, epi_armed_guard, watch->guards.count);
     for (int i = 0; i < watch->guards.count; i++) {
-        epi_guard *guard = &watch->guards.items[i];
-        guard->place = place_of(watch, guard->term);
-        guard->needed_place = place_of(watch, guard->needed);
+        const epi_guard *guard = &watch->guards.items[i];
+        watch->places[i] = place_of(watch, guard->term);
+        watch->needed_places[i] = place_of(watch, guard->needed);
         EPI_APPEND(cx, terms, guard->term);
-        if (guard->needed) EPI_APPEND(cx, terms, guard->needed);
+        if (epi_tape_at(watch->tape, guard->needed)->varies) EPI_APPEND(cx, terms, guard->needed);
     }
     if (!terms.count) return;
-    watch->all = epi_tape_program(watch->tape, terms.items, terms.count);
+    watch->all = epi_tape_moving_program(watch->tape, terms.items, terms.count);
     watch->ranges = EPI_NEW(cx, epi_interval, epi_tape_size(watch->tape));
     watch->enclosures = EPI_NEW(cx, epi_enclosure, epi_tape_size(watch->tape));
     for (int i = 0; i < watch->all->leaf_count; i++) {
         const epi_tape_node *leaf = epi_tape_at(watch->tape, watch->all->leaves[i]);
         const int place = place_of(watch, watch->all->leaves[i]);
         watch->ranges[place] = (epi_interval){leaf->value, leaf->value};
-        if (leaf->op == EPI_OP_HELD) EPI_APPEND(cx, watch->held, place);
+        if (!leaf->varies && leaf->op != EPI_OP_CONSTANT) EPI_APPEND(cx, watch->held, place);
     }
 }
 
@@ -55,11 +60,13 @@ void epi_watch_arm(epi_watch_list *watch) {
     if (!watch->all) return;
     const double *registers = watch->registers;
     epi_program_run(watch->all, watch->registers);
-    for (epi_guard *guard = watch->guards.items, *end = guard + watch->guards.count; guard < end;
-         guard++) {
-        guard->start = registers[guard->place];
-        guard->is_idle = guard->needed && registers[guard->needed_place] == 0;
+    const int *places = watch->places, *needed = watch->needed_places;
+    epi_armed_guard *next = watch->armed;
+    for (int i = 0, count = watch->guards.count; i < count; i++) {
+        *next = (epi_armed_guard){i, places[i], registers[places[i]]};
+        next += !needed[i] | (epi_bits_of(registers[needed[i]]) << 1 != 0);
     }
+    watch->armed_count = (int)(next - watch->armed);
 }
 
 static unsigned sides_in(epi_interval range) {
@@ -111,7 +118,7 @@ static unsigned side_at(const search *s, epi_time t) {
     }
     registers[s->watch->time_place] = epi_time_seconds(t, s->resolution);
     epi_program_interpret(cone, registers);
-    return epi_side_of(registers[s->guard->place]);
+    return epi_side_of(registers[s->armed.place]);
 }
 
 /* The polynomial c, which is overwritten, about another centre and on another scale. */
@@ -146,7 +153,7 @@ static const epi_enclosure *enclose_by_tape(search *s, epi_time first, epi_time 
             watch->enclosures[place] = epi_enclosure_of(&watch->registers[place], 0);
     }
     epi_program_enclose(cone, watch->enclosures);
-    return &watch->enclosures[s->guard->place];
+    return &watch->enclosures[s->armed.place];
 }
 
 static const epi_enclosure *enclose(search *s, epi_time first, epi_time last) {
@@ -240,9 +247,9 @@ static epi_time first_change(search *s, unsigned sides, epi_time clear) {
  * comes back, the step must end in between. */
 static void follow(search *s) {
     epi_guard *guard = s->guard;
-    if (!guard->cone) guard->cone = epi_tape_program(s->watch->tape, &guard->term, 1);
+    if (!guard->cone) guard->cone = epi_tape_moving_program(s->watch->tape, &guard->term, 1);
     s->bounds = 0;
-    unsigned side = epi_side_of(guard->start);
+    unsigned side = epi_side_of(s->armed.start);
     for (epi_time since = s->start;;) {
         const epi_time t = first_change(s, quiet_sides(guard, side), since);
         if (t == EPI_NEVER) return;
@@ -268,12 +275,12 @@ epi_sighting epi_watch_search(epi_watch_list *watch, const epi_leap *leap, epi_t
     search s = {watch, leap, start, end - start, resolution, .found = {end}};
     if (!watch->all) return s.found;
     if (s.span > 1) bound_all(&s);
-    for (int i = 0; i < watch->guards.count; i++) {
-        epi_guard *guard = &watch->guards.items[i];
-        const epi_interval range = watch->ranges[guard->place];
-        if (guard->is_idle || (s.span > 1 && !(range.low <= 0 && range.high >= 0))) continue;
-        s.guard = guard;
-        if (s.span == 1 || sides_in(range) & ~quiet_sides(guard, epi_side_of(guard->start)))
+    for (const epi_armed_guard *a = watch->armed, *stop = a + watch->armed_count; a < stop; a++) {
+        const epi_interval range = watch->ranges[a->place];
+        if (s.span > 1 && !((range.low <= 0) & (range.high >= 0))) continue;
+        s.guard = &watch->guards.items[a->guard];
+        s.armed = *a;
+        if (s.span == 1 || sides_in(range) & ~quiet_sides(s.guard, epi_side_of(a->start)))
             follow(&s);
     }
     return s.found;
@@ -282,11 +289,11 @@ epi_sighting epi_watch_search(epi_watch_list *watch, const epi_leap *leap, epi_t
 int epi_watch_count_events(epi_watch_list *watch) {
     epi_program_run(watch->all, watch->registers);
     int count = 0;
-    for (int i = 0; i < watch->guards.count; i++) {
-        const epi_guard *guard = &watch->guards.items[i];
-        const double value = watch->registers[guard->place];
-        if (!(value * guard->start <= 0) || guard->is_idle) continue;
-        const unsigned side = epi_side_of(guard->start);
+    for (const epi_armed_guard *a = watch->armed, *stop = a + watch->armed_count; a < stop; a++) {
+        const double value = watch->registers[a->place];
+        if (!(value * a->start <= 0)) continue;
+        const epi_guard *guard = &watch->guards.items[a->guard];
+        const unsigned side = epi_side_of(a->start);
         count += !(epi_side_of(value) & quiet_sides(guard, side)) &&
                  (!guard->from || side & guard->from);
     }

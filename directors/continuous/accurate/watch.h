@@ -13,19 +13,25 @@ typedef struct {
     unsigned from;   /* of a detector: the sides from which reaching zero is an event */
     bool jumps;      /* some signal jumps here */
     epi_actor *actor;
-    int place, needed_place; /* the registers of the two terms */
-    double start;            /* its value at the start of the step */
-    bool is_idle;            /* it is not needed in this step */
-    epi_program *cone;       /* made when first needed */
+    epi_program *cone; /* made when first needed */
 } epi_guard;
+
+/* What the loops over all guards read. */
+typedef struct {
+    int guard, place;
+    double start; /* its value at the start of the step */
+} epi_armed_guard;
 
 typedef struct {
     epi_tape *tape; /* its states are in registers 1 to n */
     double *registers;
     int time_place;
     EPI_VECTOR(epi_guard) guards;
+    int *places, *needed_places; /* by guard: the registers of its two terms */
+    epi_armed_guard *armed;      /* those needed in this step */
+    int armed_count;
     epi_program *all;
-    epi_ints held; /* the registers of its held leaves */
+    epi_ints held; /* the registers of its leaves that events change */
     epi_interval *ranges;
     epi_enclosure *enclosures;
 } epi_watch_list;

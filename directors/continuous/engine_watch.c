@@ -1,0 +1,127 @@
+/* Looking at the watches and alarms of sleepers.
+ *
+ * A compatible solver finds a crossing by overshooting it again and again. A detector does nothing
+ * in those attempts but object, so the engine objects for it, and its child can sleep on. */
+#include "directors/continuous/engine.h"
+
+#include "kernel/base/simd.h"
+
+static int alarms_in(const epi_engine *e, epi_extent extent) {
+    return extent == EPI_EVALUATE_ALL ? e->alarms.count : e->alarms.shaping;
+}
+
+/* The first watch from `i` on that may have reached its level, or their count. */
+EPI_WIDE static int next_suspect(const epi_watches *w, const double *r, int i) {
+    const int *input = w->input, *levels = w->level, count = w->count;
+    const double *previous = w->previous;
+    for (; i + 2 * EPI_LANES <= count; i += 2 * EPI_LANES) {
+        epi_lane_bits reached = {0};
+#pragma GCC unroll 2
+        for (int j = i; j < i + 2 * EPI_LANES; j += EPI_LANES) {
+            const epi_lanes level = EPI_LANES_FROM(r, levels + j);
+            reached |=
+                (EPI_LANES_AT(previous + j) - level) * (EPI_LANES_FROM(r, input + j) - level) <= 0;
+        }
+        if (reached[0] | reached[1] | reached[2] | reached[3]) break;
+    }
+    while (i < count && !((previous[i] - r[levels[i]]) * (r[input[i]] - r[levels[i]]) <= 0)) i++;
+    return i;
+}
+
+static int next_alarm(const epi_engine *e, int i, int count) {
+    const double *r = e->registers;
+    const int *conditions = e->alarms.condition;
+    while (i < count && !(r[conditions[i]] > 0)) i++;
+    return i;
+}
+
+bool epi_engine_is_alarmed(const epi_engine *e, epi_extent extent) {
+    const int alarms = alarms_in(e, extent);
+    return next_suspect(&e->watches, e->registers, 0) < e->watches.count ||
+           next_alarm(e, 0, alarms) < alarms;
+}
+
+static const epi_watcher *watcher_at(const epi_engine *e, int i) {
+    const int rank = e->watches.rank[i];
+    return &e->lowering->children[rank].watchers.items[i - e->watches.first[rank]];
+}
+
+static epi_watch watch_at(const epi_engine *e, int i) {
+    return (epi_watch){e->watches.previous[i], e->registers[e->watches.input[i]]};
+}
+
+static double level_at(const epi_engine *e, int i) { return e->registers[e->watches.level[i]]; }
+
+static double landing_size(const epi_engine *e, int i) {
+    return epi_landing_size(watch_at(e, i), level_at(e, i), watcher_at(e, i)->tolerance,
+                            e->state->step.size);
+}
+
+typedef enum { UNMOVED, OVERSHOT, ROUSED } reaction;
+
+static reaction reaction_of(const epi_engine *e, int i) {
+    const epi_watcher *watcher = watcher_at(e, i);
+    const epi_watch u = watch_at(e, i);
+    const double level = level_at(e, i);
+    const epi_step *step = &e->state->step;
+    if (!watcher->overshot) return epi_has_reached(u.previous, u.latest, level) ? ROUSED : UNMOVED;
+    if (!epi_has_crossed(u, level, watcher->direction)) return UNMOVED;
+    const bool is_attempt = step->stage > 0 && step->size != 0 && !step->locates;
+    return is_attempt && fabs(u.latest - level) >= watcher->tolerance ? OVERSHOT : ROUSED;
+}
+
+/* The tape is sure to be right only while no child that shapes steps is awake. */
+static void note_overshoots(epi_engine *e, int first) {
+    epi_watches *w = &e->watches;
+    const bool is_sure = !e->awake_shapers;
+    for (int i = first; i < w->count; i = next_suspect(w, e->registers, i + 1)) {
+        if (reaction_of(e, i) != OVERSHOT) continue;
+        if (is_sure) {
+            *watcher_at(e, i)->overshot = true;
+            epi_bitset_add(&w->overshot, i);
+        } else {
+            epi_engine_wake(e, w->rank[i]);
+        }
+    }
+}
+
+/* Nested directors pass a size on as it is, unless it is out of range. */
+static void wake_unusual_objectors(epi_engine *e) {
+    EPI_FOR_EACH_BIT (i, &e->watches.overshot) {
+        const double size = landing_size(e, i);
+        if (!(size >= e->self->run->resolution && size < e->state->step.size))
+            epi_engine_wake(e, e->watches.rank[i]);
+    }
+}
+
+void epi_engine_wake_alarmed(epi_engine *e, epi_extent extent) {
+    const epi_watches *w = &e->watches;
+    const int alarms = alarms_in(e, extent);
+    for (int i = next_alarm(e, 0, alarms); i < alarms; i = next_alarm(e, i + 1, alarms))
+        epi_engine_wake(e, e->alarms.rank[i]);
+    const int first = next_suspect(w, e->registers, 0);
+    bool overshoots = false;
+    for (int i = first; i < w->count; i = next_suspect(w, e->registers, i + 1)) {
+        const reaction r = reaction_of(e, i);
+        if (r == ROUSED) epi_engine_wake(e, w->rank[i]);
+        overshoots |= r == OVERSHOT;
+    }
+    if (overshoots) note_overshoots(e, first);
+    if (extent == EPI_EVALUATE_ALL) wake_unusual_objectors(e);
+}
+
+bool epi_sleepers_object(epi_engine *e, double *size) {
+    bool objects = false;
+    EPI_FOR_EACH_BIT (i, &e->watches.overshot) {
+        epi_bitset_remove(&e->watches.overshot, i);
+        if (!e->self->children[e->watches.rank[i]]->asleep) continue;
+        const epi_watcher *watcher = watcher_at(e, i);
+        *watcher->overshot = false;
+        for (const epi_actor *a = watcher->actor->parent; a != e->self; a = a->parent)
+            if (epi_domain_of_director(a) == EPI_DOMAIN_CONTINUOUS)
+                ((epi_continuous *)a->state)->too_fine = false;
+        *size = fmin(*size, landing_size(e, i));
+        objects = true;
+    }
+    return objects;
+}

@@ -1,0 +1,87 @@
+/* Passing changes from terms to their users, in the order of the tape. */
+#include "kernel/tape/ripple.h"
+
+#include "kernel/base/bitset.h"
+#include "kernel/tape/internal.h"
+
+#include <string.h>
+
+typedef struct route {
+    int *place;
+    struct route *next;
+} route;
+
+struct epi_ripple {
+    const epi_tape *tape;
+    double *registers;
+    int *first_user; /* by term, and one more */
+    epi_term *users;
+    route **routes; /* by term */
+    epi_bitset outdated;
+};
+
+static void index_users(epi_ripple *r) {
+    const epi_tape_node *nodes = r->tape->nodes.items;
+    const int size = r->tape->nodes.count;
+    int *first = r->first_user = EPI_NEW(r->tape->cx, int, size + 1);
+    for (epi_term term = 1; term < size; term++)
+        for (int k = 0; k < 3 && nodes[term].operands[k]; k++) first[nodes[term].operands[k]]++;
+    for (epi_term term = 1; term <= size; term++) first[term] += first[term - 1];
+    r->users = EPI_NEW(r->tape->cx, epi_term, first[size]);
+    for (epi_term term = 1; term < size; term++)
+        for (int k = 0; k < 3 && nodes[term].operands[k]; k++)
+            r->users[--first[nodes[term].operands[k]]] = term;
+}
+
+epi_ripple *epi_ripple_new(epi_tape *tape, double *registers) {
+    const int size = tape->nodes.count;
+    epi_ripple *r = EPI_NEW(tape->cx, epi_ripple, 1);
+    *r = (epi_ripple){tape, registers, .routes = EPI_NEW(tape->cx, route *, size),
+                      .outdated = epi_bitset_new(tape->cx, size)};
+    index_users(r);
+    for (epi_term term = 1; term < size; term++) {
+        const epi_tape_node *node = &tape->nodes.items[term];
+        if (!node->varies && !epi_op_is_leaf(node->op)) epi_bitset_add(&r->outdated, term);
+    }
+    return r;
+}
+
+bool epi_ripple_set(epi_ripple *r, epi_term term, double value) {
+    double *place = &r->registers[r->tape->registers[term]];
+    if (epi_bits_of(*place) == epi_bits_of(value)) return false;
+    *place = value;
+    for (int i = r->first_user[term]; i < r->first_user[term + 1]; i++)
+        epi_bitset_add(&r->outdated, r->users[i]);
+    return true;
+}
+
+void epi_ripple_run(epi_ripple *r, bool everywhere) {
+    const int *place = r->tape->registers;
+    const double *values = r->registers;
+    EPI_FOR_EACH_BIT (term, &r->outdated) {
+        epi_bitset_remove(&r->outdated, term);
+        const epi_tape_node *node = &r->tape->nodes.items[term];
+        const int a = place[node->operands[0]], b = place[node->operands[1]],
+                  c = place[node->operands[2]];
+        for (const route *to = r->routes[term]; to; to = to->next)
+            *to->place = values[a] != 0 ? b : c;
+        if (everywhere || !node->varies)
+            epi_ripple_set(r, term, epi_op_apply(node->op, values[a], values[b], values[c]));
+    }
+}
+
+void epi_ripple_route(epi_ripple *r, epi_term term, int *place, epi_ints *results) {
+    epi_ctx *cx = r->tape->cx;
+    const epi_tape_node *node = &r->tape->nodes.items[term];
+    *place = r->tape->registers[term];
+    if (node->op != EPI_OP_SELECT || r->tape->nodes.items[node->operands[0]].varies) {
+        EPI_APPEND(cx, *results, term);
+        return;
+    }
+    EPI_APPEND(cx, *results, node->operands[1]);
+    EPI_APPEND(cx, *results, node->operands[2]);
+    route *added = EPI_NEW(cx, route, 1);
+    *added = (route){place, r->routes[term]};
+    r->routes[term] = added;
+    epi_bitset_add(&r->outdated, term);
+}
