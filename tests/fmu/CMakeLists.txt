@@ -11,7 +11,8 @@ string(REPLACE arm64 aarch64 processor ${CMAKE_SYSTEM_PROCESSOR})
 set(platform2 ${system}64)
 set(platform3 ${processor}-${system})
 
-foreach(fmu ball2 ball3 lag2 lag3 lag-plain2 lag-plain3 stair2 stair3 echo2 echo3 vector3)
+foreach(fmu ball2 ball3 lag2 lag3 lag-plain2 lag-plain3 stair2 stair3 echo2 echo3 wheel2 wheel3
+            vector3)
   string(REGEX MATCH "(.*)(.)$" parts ${fmu})
   set(binaries ${fmu}/binaries/${platform${CMAKE_MATCH_2}})
   add_custom_command(

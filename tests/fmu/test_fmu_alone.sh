@@ -43,6 +43,11 @@ done
 expect 2 epicycle run "$fmus/lag3.fmu" --set gain.kk=1
 has err "did you mean 'gain.k'?"
 expect 0 epicycle check "$fmus/vector3.fmu" --set n=4
+expect 0 epicycle run "$fmus/ball3.fmu" --stop-time 1.25 --checkpoint saved -q
+expect 0 epicycle run "$fmus/ball3.fmu" --restore saved -q -o r.csv
+near h 2 3 1e-8
+expect 4 epicycle run "$fmus/lag-plain3.fmu" --stop-time 1 --checkpoint never -q
+has err "cannot serialize"
 is_tidy
 
 # Native code is refused before the file is even opened.

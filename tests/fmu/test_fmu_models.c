@@ -96,6 +96,28 @@ TEST(rounds_of_an_event_are_microsteps) {
     }
 }
 
+TEST(step_events) {
+#define WHEEL FMU("wheel", ME) RECORD("F.turns, F.total")
+    static const char *const bodies[] = {CONTINUOUS(3.5) WHEEL, QSS(3.5) WHEEL};
+    FOR_EACH_VERSION
+    for (int i = 0; i < EPI_COUNT(bodies); i++) {
+        const outcome o = run(version, bodies[i]);
+        CHECK_NEAR(final_value(o, FIRST), 3, 0);
+        CHECK_NEAR(final_value(o, SECOND), 3.5, 1e-9);
+    }
+}
+
+TEST(a_discarded_evaluation_shortens_the_step) {
+    static const char *const solvers[] = {"dopri5", "rk8pd", "bdf", "ExplicitRK45Solver"};
+    FOR_EACH_VERSION
+    for (int i = 0; i < EPI_COUNT(solvers); i++) {
+        const outcome o =
+            solve(version, solvers[i], CONTINUOUS(1) FMU("lag", "longest='0.02'") RECORD("F.x"));
+        CHECK_NEAR(final_value(o, FIRST), exp(-1), 1e-5);
+        CU_ASSERT(o.counters.steps >= 50);
+    }
+}
+
 TEST(an_fmu_may_end_the_run) {
     static const char *const bodies[] = {
 #define STAIR(attributes) FMU("stair", attributes) RECORD("F.copy")
@@ -290,8 +312,9 @@ TEST(tunable_parameters_take_events) {
     FOR_EACH_VERSION {
 #define RETUNED(attributes)                                                                        \
     CONTINUOUS(1)                                                                                  \
-    FMU("lag", attributes) RECORD("F.x") "<entity name='S' class='SingleEvent' time='0.6' "        \
-                                         "value='3.0'/><connect from='S' to='F.gain_k'/>"
+    FMU("lag", attributes)                                                                         \
+    RECORD("F.x") "<entity name='S' class='SingleEvent' time='0.6' "                               \
+                  "value='3.0'/><connect from='S' to='F.gain_k'/>"
         CHECK_NEAR(final_value(run(version, RETUNED(ME)), FIRST), exp(-1.8), 1e-6);
         CHECK_NEAR(final_value(run(version, RETUNED(CS)), FIRST), exp(-1.8), 1e-6);
     }

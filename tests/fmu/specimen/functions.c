@@ -135,8 +135,11 @@ int fmi2NewDiscreteStates(void *self, event_info *info) {
 }
 
 int fmi2CompletedIntegratorStep(void *self, int is_final, int *event, int *terminate) {
-    *event = *terminate = 0;
-    return instance_complete(self);
+    bool wanted = false;
+    const int status = instance_complete(self, &wanted);
+    *event = wanted;
+    *terminate = 0;
+    return status;
 }
 
 int fmi2DoStep(void *self, double time, double size, int is_final) {
@@ -205,8 +208,8 @@ int fmi3UpdateDiscreteStates(void *self, bool *again, bool *terminate, bool *new
 }
 
 int fmi3CompletedIntegratorStep(void *self, bool is_final, bool *event, bool *terminate) {
-    *event = *terminate = false;
-    return instance_complete(self);
+    *terminate = false;
+    return instance_complete(self, event);
 }
 
 int fmi3DoStep(void *self, double time, double size, bool is_final, bool *event, bool *terminate,

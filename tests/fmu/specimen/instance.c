@@ -66,6 +66,10 @@ static void compute(const instance *self, data *d) {
     if (self->model->compute) self->model->compute(d);
 }
 
+static bool is_too_long(const instance *self, double step) {
+    return self->model->longest && step > self->s.d.values[self->model->longest][0];
+}
+
 static bool fails(instance *self) {
     const int failure = self->model->failure;
     if (!failure || self->s.d.time < self->s.d.values[failure][0]) return false;
@@ -137,6 +141,7 @@ int instance_get_vector(instance *self, vector which, double *values, size_t cou
     const size_t length = length_of(self, 0), states = (size_t)self->model->states;
     INSIST(count && count == (which == INDICATORS ? !!self->model->indicator : states * length));
     if (fails(self)) return ERROR;
+    if (which == RATES && is_too_long(self, self->s.d.time - self->s.completed)) return DISCARD;
     compute(self, &self->s.d);
     for (size_t i = 0; i < count; i++)
         values[i] = which == INDICATORS ? indicator(self)
@@ -156,11 +161,12 @@ static bool has_event(const instance *self) {
            self->s.d.time >= self->s.d.event_time;
 }
 
-int instance_complete(instance *self) {
+int instance_complete(instance *self, bool *event) {
     INSIST(self->s.mode == CONTINUOUS && self->s.d.time <= self->s.d.event_time);
     self->s.completed = self->s.d.time;
     self->s.owes_step = false;
-    self->s.owes_event = has_event(self);
+    *event = self->model->wants_event && self->model->wants_event(&self->s.d);
+    self->s.owes_event = *event || has_event(self);
     return OK;
 }
 
@@ -200,7 +206,7 @@ int instance_step(instance *self, double time, double size, step_end *end) {
     INSIST(!self->is_plain || size == self->first_step);
     *end = (step_end){0};
     self->s.owes_step = false;
-    if (self->model->longest && size > d->values[self->model->longest][0]) {
+    if (is_too_long(self, size)) {
         self->log(self, DISCARD, "the step is too long");
         if (self->version == 2) self->s.mode = STEP_FAILED;
         return DISCARD;

@@ -65,7 +65,7 @@ int instance_set_time(instance *self, double time);
 typedef enum { STATES, RATES, INDICATORS } vector;
 int instance_get_vector(instance *self, vector which, double *values, size_t count);
 int instance_set_states(instance *self, const double *values, size_t count);
-int instance_complete(instance *self);
+int instance_complete(instance *self, bool *event);
 int instance_step(instance *self, double time, double size, step_end *end);
 /* Checks an access to one variable as `type`. */
 int instance_access(instance *self, bool writes, const char *type, const uint32_t *references,

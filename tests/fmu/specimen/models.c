@@ -35,6 +35,18 @@ static void climb(data *d) {
     d->terminate = V(COPY) >= V(LIMIT);
 }
 
+/* An angle that is brought back below 1 by step events. */
+enum { TURNS = 2, TOTAL };
+static void turn(data *d) {
+    V(DX) = 1;
+    V(TOTAL) = V(X) + V(TURNS);
+}
+static bool has_turned(const data *d) { return V(X) >= 1; }
+static void wrap(data *d) {
+    V(TURNS) += floor(V(X));
+    V(X) -= floor(V(X));
+}
+
 enum { LETTER };
 static void echo(data *d) {
     V(LETTER) = d->letter;
@@ -92,6 +104,12 @@ static const specimen specimens[] = {
       PAIR("huge", "UInt64", 17),
       PAIR("bytes", "Binary", 19)},
      .compute = echo},
+    {"wheel",
+     {{"angle", STATE}, {"der(angle)"}, {"turns", OUTPUT, "Int32"}, {"total", OUTPUT}},
+     .states = 1,
+     .compute = turn,
+     .update = wrap,
+     .wants_event = has_turned},
     {"vector",
      {{"x", STATE, .start = 1, .is_array = true},
       {"der(x)", .is_array = true},

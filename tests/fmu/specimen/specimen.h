@@ -34,6 +34,7 @@ typedef struct {
     int states, length; /* how many variables are states; which one sizes the arrays, or 0 */
     void (*compute)(data *d);
     void (*update)(data *d);
+    bool (*wants_event)(const data *d); /* after a step */
     double (*indicator)(const data *d);
     /* The variables that give the longest step that it takes, and the time at which it fails; or 0.
      */
