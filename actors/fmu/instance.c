@@ -128,10 +128,10 @@ static void hear(void *user, int status, const char *category, const char *messa
 EPI_PRINTF(5, 6)
 static void hear_formatted(void *user, const char *instance, int status, const char *category,
                            const char *format, ...) {
-    char message[1024];
+    char message[1024] = "";
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format ? format : "", arguments);
+    if (format) vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     hear(user, status, category, message);
 }
