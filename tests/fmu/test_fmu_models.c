@@ -101,7 +101,7 @@ TEST(step_events) {
     static const char *const bodies[] = {CONTINUOUS(3.5) WHEEL, QSS(3.5) WHEEL};
     FOR_EACH_VERSION
     for (int i = 0; i < EPI_COUNT(bodies); i++) {
-        const outcome o = run(version, bodies[i]);
+        const outcome o = solve(version, i ? "qss2" : NULL, bodies[i]);
         CHECK_NEAR(final_value(o, FIRST), 3, 0);
         CHECK_NEAR(final_value(o, SECOND), 3.5, 1e-9);
     }
@@ -313,8 +313,9 @@ TEST(tunable_parameters_take_events) {
 #define RETUNED(attributes)                                                                        \
     CONTINUOUS(1)                                                                                  \
     FMU("lag", attributes)                                                                         \
-    RECORD("F.x") "<entity name='S' class='SingleEvent' time='0.6' "                               \
-                  "value='3.0'/><connect from='S' to='F.gain_k'/>"
+    RECORD("F.x")                                                                                  \
+    "<entity name='S' class='SingleEvent' time='0.6' "                                             \
+    "value='3.0'/><connect from='S' to='F.gain_k'/>"
         CHECK_NEAR(final_value(run(version, RETUNED(ME)), FIRST), exp(-1.8), 1e-6);
         CHECK_NEAR(final_value(run(version, RETUNED(CS)), FIRST), exp(-1.8), 1e-6);
     }
