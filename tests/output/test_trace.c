@@ -35,7 +35,8 @@ TEST(reduction_keeps_ends_spikes_and_breaks_in_order) {
     CU_ASSERT(trace.reduced && trace.count <= 256);
     CU_ASSERT(count_of(&trace, 9) == 1 && count_of(&trace, -9) == 1 && count_of(&trace, NAN) == 1);
     CU_ASSERT(trace.samples[0].key == 0 && trace.samples[trace.count - 1].key == 999999);
-    for (int i = 1; i < trace.count; i++) CU_ASSERT(trace.samples[i - 1].key < trace.samples[i].key);
+    for (int i = 1; i < trace.count; i++)
+        CU_ASSERT(trace.samples[i - 1].key < trace.samples[i].key);
     epi_arena_free(&arena);
 }
 
