@@ -2,7 +2,7 @@
   <doc>The bouncing ball by quantized states. A smooth token carries a whole parabola, so each
     impact is predicted as its root, and nothing is computed in between. The sampler only reads the
     latest token, to draw the curve. The impacts accumulate at t = 12.857, a Zeno point.</doc>
-  <director class="QSS" QSSSolver="qss3" absoluteQuantum="1e-9" stopTime="12.8"/>
+  <director class="QSS" QSSSolver="qss3" stopTime="12.8"/>
   <property name="h" value="10.0"/>
   <property name="g" value="9.8"/>
   <property name="e" value="0.8"/>

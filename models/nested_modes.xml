@@ -23,9 +23,13 @@
           <director class="QSS" startTime="0" absoluteQuantum="0.125"/>
           <entity name="rate" class="SingleEvent" value="-0.5"/>
           <entity name="x" class="QSSIntegrator" xInit="1.5"/>
+          <entity name="clock" class="DiscreteClock" period="0.25"/>
+          <entity name="sample" class="Sampler"/>
           <entity name="plain" class="SmoothToDouble"/>
           <connect from="rate" to="x.u"/>
-          <connect from="x" to="plain"/>
+          <connect from="x" to="sample"/>
+          <connect from="clock" to="sample.trigger"/>
+          <connect from="sample" to="plain"/>
           <connect from="plain" to="T"/>
         </state>
         <state name="beeping">

@@ -13,7 +13,8 @@
 typedef struct {
     const char *name;
     int order;
-    bool implicit; /* LIQSS */
+    double quantum; /* where nobody gives one */
+    bool implicit;  /* LIQSS */
 } epi_qss_method;
 
 enum { EPI_QSS1, EPI_QSS2, EPI_QSS3, EPI_LIQSS1, EPI_LIQSS2, EPI_LIQSS3, EPI_QSS_METHODS };
@@ -21,8 +22,6 @@ extern const epi_qss_method epi_qss_methods[EPI_QSS_METHODS];
 /* The method that the user, or else the QSSSolver parameter, gives to a QSS director. NULL if it is
  * none of these. */
 const epi_qss_method *epi_qss_method_of(const epi_actor *director);
-
-#define EPI_DEFAULT_QUANTUM 1e-4
 
 /* The run state of a system. It starts zeroed. A system made from other terms for the same states
  * can take it over, once `lookouts` has been cleared. */

@@ -3,8 +3,8 @@
 #include "kernel/tape/graph.h"
 
 const epi_qss_method epi_qss_methods[EPI_QSS_METHODS] = {
-    {"qss1", 1},         {"qss2", 2},         {"qss3", 3},
-    {"liqss1", 1, true}, {"liqss2", 2, true}, {"liqss3", 3, true},
+    {"qss1", 1, 1e-4},         {"qss2", 2, 1e-6},         {"qss3", 3, 1e-8},
+    {"liqss1", 1, 1e-4, true}, {"liqss2", 2, 1e-6, true}, {"liqss3", 3, 1e-8, true},
 };
 
 static const epi_qss_method *method_named(const char *name) {

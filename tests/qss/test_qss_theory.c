@@ -134,3 +134,29 @@ TEST(q_may_leave_the_domain_of_a_rate_where_x_does_not) {
         "<connect from='f' to='x.derivative'/><connect from='x' to='f.x, R'/></model>";
     EACH_METHOD (m) CHECK_NEAR(final_value(run_by(tank, m->name, 1e-4), "R.input[0]"), 0, 2e-4);
 }
+
+TEST(a_sliding_mode_is_reported_as_chattering) {
+    const char *const models[] = BOTH("x + v > 0 ? -4.0 : 4.0");
+    for (int i = 0; i < EPI_COUNT(models); i++)
+        CHECK_CONTAINS(simulate(models[i], &(simulation){.model.solver = "qss2"}).error,
+                       "f: chatter");
+}
+
+#define RETUNED(director, integrator, initial, u)                                                  \
+    "<model name='m'><property name='k' value='1.0'/><director class='" director                   \
+    "' stopTime='3'/>"                                                                             \
+    "<entity name='x' class='" integrator "' " initial                                             \
+    "='1.0'/><entity name='R' class='Recorder'/>"                                                  \
+    "<entity name='f' class='Expression' expression='-k*x'/>"                                      \
+    "<entity name='e' class='SingleEvent' time='1.0' value='2.0'/>"                                \
+    "<entity name='set' class='SetVariable' variableName='k'/><connect from='e' to='set.input'/>"  \
+    "<connect from='x' to='f.x, R'/><connect from='f' to='x." u "'/></model>"
+
+TEST(a_parameter_that_is_assigned_takes_effect_at_once) {
+    const char *const models[] = {RETUNED("Continuous", "Integrator", "initialState", "derivative"),
+                                  RETUNED("QSS", "QSSIntegrator", "xInit", "u")};
+    for (int i = 0; i < EPI_COUNT(models); i++) {
+        CHECK_NEAR(final_value(run_by(models[i], "qss3", 1e-8), "R.input[0]"), exp(-5), 1e-8);
+        check_clones(models[i], by("qss3", 1e-4), "R.input[0]");
+    }
+}

@@ -38,7 +38,8 @@ static double state_value(const epi_engine *e, int i, bool at_start) {
  * other quantum. */
 static double quantum(const epi_actor *self, double wanted, double other) {
     const double given = epi_given_tolerance(self);
-    return wanted > 0 ? wanted : given > 0 ? given : other > 0 ? other : EPI_DEFAULT_QUANTUM;
+    const epi_qss_method *method = epi_plan_of(self)->stepper->method;
+    return wanted > 0 ? wanted : given > 0 ? given : other > 0 ? other : method->quantum;
 }
 
 static void add_guards(epi_quantized_solver *solver) {
