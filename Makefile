@@ -3,6 +3,7 @@
 #   make           build build/epicycle and the libraries
 #   make demo      install what is missing, build, run Newton's cradle and write its report
 #   make test      install what is missing, build, and run the tests
+#   make bench     time the benchmarks beside C written by hand
 #   make install   install below PREFIX
 #   make deb       build a Debian package in build/
 #   make docs      regenerate docs/actors.md
@@ -20,7 +21,7 @@ TEST_PACKAGES = g++ libcunit1-dev pkg-config
 
 COMPILE = MAKEFLAGS=-s cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all configure demo test install deb docs images fixtures clean
+.PHONY: all configure demo test bench install deb docs images fixtures clean
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -42,6 +43,13 @@ test:
 	@$(MAKE) configure
 	@$(COMPILE)
 	@cd $(BUILD) && ctest --parallel $(JOBS) --timeout 300 --output-on-failure --no-tests=error
+
+bench:
+	@cmake/need-packages $(PACKAGES) python3 time
+	@$(MAKE) all
+	bench/run.py $(BUILD)/epicycle
+	bench/overheads.py $(BUILD)/epicycle
+	bench/sweep.py $(BUILD)/epicycle
 
 install: all
 	cmake --install $(BUILD) --prefix $(PREFIX)

@@ -50,14 +50,16 @@ class Usage(NamedTuple):
 
 def measure(command: list[str], folder: Path) -> Usage:
     """The CPU time and peak memory of a whole process, with its children."""
-    with tempfile.TemporaryFile("w+") as output:
-        process = subprocess.Popen(command, stdout=output, cwd=folder)
+    # A direct child would report this script's own peak memory, so GNU time stands between.
+    with tempfile.TemporaryFile("w+") as output, tempfile.NamedTemporaryFile("r") as peak:
+        timed = ["time", "-f", "%M", "-o", peak.name, *command]
+        process = subprocess.Popen(timed, stdout=output, cwd=folder)
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:
             sys.exit(f"{' '.join(command)} exited with {process.returncode}")
         output.seek(0)
-        return Usage(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output.read())
+        return Usage(usage.ru_utime + usage.ru_stime, int(peak.read()) / 1024, output.read())
 
 
 def fastest(commands: list[list[str]], folder: Path, repeats: int) -> list[Usage]:
