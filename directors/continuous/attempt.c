@@ -15,8 +15,8 @@ static workspace *workspace_of(epi_engine *e) {
     epi_arena *heap = epi_use_arena(cx, &e->arena);
     workspace *w = e->workspace = EPI_NEW(cx, workspace, 1);
     w->x = (epi_rk_arrays){e->count, e->committed, e->tolerances, e->trial,
-                           EPI_NEW(cx, double, e->count)};
-    for (int j = 0; j < EPI_MOST_RK_STAGES; j++) w->x.k[j] = EPI_NEW(cx, double, e->count);
+                           epi_new_lanes(cx, (size_t)e->count, 0)};
+    for (int j = 0; j < EPI_MOST_RK_STAGES; j++) w->x.k[j] = epi_new_lanes(cx, (size_t)e->count, 0);
     w->own_rate = EPI_NEW(cx, double, e->count);
     epi_use_arena(cx, heap);
     return w;
@@ -97,7 +97,7 @@ EPI_INLINE void run_inner_stage(epi_engine *e, const epi_tableau *t, int stage, 
             epi_program_run(program, e->registers);
         e->computed = EPI_EVALUATE_RATES;
         e->self->run->counters.tape_evaluations++;
-        if ((!e->watches.count && !e->alarms.shaping) || !epi_engine_is_alarmed(e, e->computed)) {
+        if ((!e->watches.count && !e->alarms.shaping) || epi_engine_sleeps_through(e)) {
             e->self->run->counters.evaluations++;
             return;
         }

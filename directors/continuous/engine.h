@@ -22,6 +22,9 @@ typedef struct {
     int count;
     int *input, *level; /* registers */
     double *previous;   /* NaN while its child is awake */
+    double *levels;     /* as of the latest look */
+    bool levels_change;
+    int *suspects; /* those that then may have reached their levels */
     int *rank;
     int *first;          /* by rank */
     epi_bitset overshot; /* in the attempt in progress, while its child slept */
@@ -63,6 +66,7 @@ struct epi_engine {
     const bool *shapes_steps;
     bool *banned; /* by rank: it broke its assumptions too often to be worth lowering */
     int64_t lowerings, iterations;
+    int64_t era; /* counts the steps committed and rolled back */
 
     /* The rest is made anew, in this arena, by each lowering. */
     epi_arena arena;
@@ -129,9 +133,9 @@ void epi_engine_wake_all(epi_engine *e);
 
 /* engine_watch.c */
 
-/* Whether a watch or an alarm may call for a sleeper to be woken. */
-bool epi_engine_is_alarmed(const epi_engine *e, epi_extent extent);
-/* Wakes those that do. */
+/* In an inner stage with nobody awake: whether no watch or alarm calls for that to change. */
+bool epi_engine_sleeps_through(epi_engine *e);
+/* Wakes the sleepers whose watches or alarms call for it. */
 void epi_engine_wake_alarmed(epi_engine *e, epi_extent extent);
 /* After the last stage: whether a sleeper objects to the attempt. If so it lowers *size. */
 bool epi_sleepers_object(epi_engine *e, double *size);

@@ -1,6 +1,7 @@
 /* Making an engine: lowering the children, and laying out what its loops read. */
 #include "directors/continuous/engine.h"
 
+#include "kernel/base/simd.h"
 #include "kernel/tape/graph.h"
 
 #include <stdlib.h>
@@ -40,7 +41,7 @@ static void lay_out_variables(epi_engine *e, terms *results) {
     epi_ctx *cx = e->self->cx;
     const epi_lowering *l = e->lowering;
     e->count = l->variables.count;
-    e->committed = EPI_NEW(cx, double, e->count);
+    e->committed = epi_new_lanes(cx, (size_t)e->count, 0);
     e->tolerances = EPI_NEW(cx, double, e->count);
     e->rate_registers = EPI_NEW(cx, int, e->count);
     e->trial =
@@ -58,18 +59,22 @@ static void lay_out_watches(epi_engine *e, terms *results) {
     int count = 0;
     for (int i = 0; i < e->self->child_count; i++) count += children[i].watchers.count;
     epi_watches *w = &e->watches;
-    *w = (epi_watches){0,
-                       EPI_NEW(cx, int, count),
-                       EPI_NEW(cx, int, count),
-                       EPI_NEW(cx, double, count),
-                       EPI_NEW(cx, int, count),
-                       EPI_NEW(cx, int, e->self->child_count),
-                       epi_bitset_new(cx, count)};
+    *w = (epi_watches){.input = EPI_NEW(cx, int, count),
+                       .level = EPI_NEW(cx, int, count),
+                       .previous = EPI_NEW(cx, double, count),
+                       .levels = EPI_NEW(cx, double, count),
+                       .suspects = EPI_NEW(cx, int, count),
+                       .rank = EPI_NEW(cx, int, count),
+                       .first = EPI_NEW(cx, int, e->self->child_count),
+                       .overshot = epi_bitset_new(cx, count)};
     for (int rank = 0; rank < e->self->child_count; rank++) {
         w->first[rank] = w->count;
         for (int i = 0; i < children[rank].watchers.count; i++, w->count++) {
-            route(e, results, children[rank].watchers.items[i].input, &w->input[w->count]);
-            w->level[w->count] = need(e, results, children[rank].watchers.items[i].level);
+            const epi_watcher *watcher = &children[rank].watchers.items[i];
+            route(e, results, watcher->input, &w->input[w->count]);
+            w->level[w->count] = need(e, results, watcher->level);
+            w->levels_change |=
+                !epi_tape_is_constant(e->lowering->tape, watcher->level, &w->levels[w->count]);
             w->previous[w->count] = NAN;
             w->rank[w->count] = rank;
         }

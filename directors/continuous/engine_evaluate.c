@@ -179,6 +179,7 @@ static void copy_states(const epi_engine *e, double *to, const double *from) {
 void epi_engine_commit(epi_engine *e) {
     epi_continuous *s = e->state;
     s->has_committed = true;
+    e->era += s->size != 0;
     s->step.stage = 0;
     const epi_watches *w = &e->watches;
     if (e->lazy) {
@@ -205,6 +206,7 @@ void epi_engine_commit(epi_engine *e) {
 
 void epi_engine_roll_back(epi_engine *e) {
     e->state->step.stage = 0;
+    e->era++;
     copy_states(e, e->trial, e->committed);
     epi_engine_moved(e);
     EPI_FOR_EACH_BIT (position, &e->awake)

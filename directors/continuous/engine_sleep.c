@@ -40,10 +40,12 @@ void epi_engine_wake(epi_engine *e, int rank) {
         previous[i] = NAN;
     }
     for (int i = 0; i < child->clocks.count; i++) {
-        epi_actor *composite = child->clocks.items[i].composite;
-        if (value_of(e, child->clocks.items[i].active) == 0) continue;
-        epi_follow_clock(composite);
-        composite->inside->now.microstep = e->self->inside->now.microstep;
+        const epi_inner_clock *clock = &child->clocks.items[i];
+        if (value_of(e, clock->active) == 0) continue;
+        epi_follow_clock(clock->composite);
+        const bool leads = clock->lead_era == e->era && !e->state->step.stage;
+        clock->composite->inside->now.microstep =
+            e->self->inside->now.microstep + (leads ? clock->lead : 0);
     }
 }
 
@@ -109,15 +111,15 @@ static void load_awake(epi_engine *e) {
 
 /* Falling asleep */
 
-static bool can_sleep(const epi_engine *e, const epi_actor *actor) {
-    const epi_lowered_child *child = &e->lowering->children[actor->rank];
-    for (int i = 0; i < child->clocks.count; i++) {
-        const epi_actor *composite = child->clocks.items[i].composite;
-        if (composite->def->directing->domain == EPI_DOMAIN_CONTINUOUS &&
-            composite->inside->now.microstep != e->self->inside->now.microstep &&
-            value_of(e, child->clocks.items[i].active) != 0)
-            return false;
-    }
+/* A refinement that has just been entered counts its own microsteps. */
+static void note_lead(const epi_engine *e, epi_inner_clock *clock) {
+    const epi_actor *composite = clock->composite;
+    if (composite->def->directing->domain != EPI_DOMAIN_CONTINUOUS) return;
+    clock->lead = composite->inside->now.microstep - e->self->inside->now.microstep;
+    clock->lead_era = e->era;
+}
+
+static bool can_sleep(const epi_actor *actor) {
     for (int i = 0; i < actor->input_count; i++)
         if (actor->inputs[i].memory.kind == EPI_SMOOTH) return false;
     return true;
@@ -139,6 +141,7 @@ static void put_to_sleep(epi_engine *e, epi_actor *actor) {
     for (int i = 0, w = e->watches.first[rank]; i < child->watchers.count; i++, w++)
         if (!isnan(epi_engine_read(e, e->watches.input[w])))
             e->watches.previous[w] = child->watchers.items[i].watch->previous;
+    for (int i = 0; i < child->clocks.count; i++) note_lead(e, &child->clocks.items[i]);
     if (e->lazy) epi_lazy_suspect_child(e, rank);
 }
 
@@ -159,7 +162,7 @@ void epi_engine_begin(epi_engine *e) {
         const bool is_first = !e->state->has_committed;
         EPI_FOR_EACH_BIT (position, &e->awake) {
             epi_actor *actor = e->self->children[epi_engine_rank_at(e, position)];
-            if (!is_first && !e->lowering->children[actor->rank].restless && can_sleep(e, actor))
+            if (!is_first && !e->lowering->children[actor->rank].restless && can_sleep(actor))
                 put_to_sleep(e, actor);
         }
     }

@@ -5,40 +5,49 @@
 #include "directors/continuous/engine.h"
 
 #include "kernel/base/simd.h"
+#include "kernel/tape/graph.h"
 
 static int alarms_in(const epi_engine *e, epi_extent extent) {
     return extent == EPI_EVALUATE_ALL ? e->alarms.count : e->alarms.shaping;
 }
 
-/* The first watch from `i` on that may have reached its level, or their count. */
-EPI_WIDE static int next_suspect(const epi_watches *w, const double *r, int i) {
-    const int *input = w->input, *levels = w->level, count = w->count;
-    const double *previous = w->previous;
-    for (; i + 2 * EPI_LANES <= count; i += 2 * EPI_LANES) {
+EPI_INLINE int add_suspects(const epi_watches *w, const double *r, int i, int end, int count) {
+    for (; i < end; i++)
+        if ((w->previous[i] - w->levels[i]) * (r[w->input[i]] - w->levels[i]) <= 0)
+            w->suspects[count++] = i;
+    return count;
+}
+
+/* Returns how many. Most blocks of watches are cleared at once. */
+EPI_WIDE static int find_suspects(const epi_watches *watches, const double *r) {
+    enum { BLOCK = 4 * EPI_LANES };
+    const epi_watches w = *watches;
+    if (w.levels_change) epi_gather(w.levels, r, w.level, w.count);
+    int count = 0, i = 0;
+    for (; i + BLOCK <= w.count; i += BLOCK) {
         epi_lane_bits reached = {0};
-#pragma GCC unroll 2
-        for (int j = i; j < i + 2 * EPI_LANES; j += EPI_LANES) {
-            const epi_lanes level = EPI_LANES_FROM(r, levels + j);
+#pragma GCC unroll 4
+        for (int j = i; j < i + BLOCK; j += EPI_LANES) {
+            const epi_lanes level = EPI_LANES_AT(w.levels + j);
             reached |=
-                (EPI_LANES_AT(previous + j) - level) * (EPI_LANES_FROM(r, input + j) - level) <= 0;
+                (EPI_LANES_AT(w.previous + j) - level) * (EPI_LANES_FROM(r, w.input + j) - level) <=
+                0;
         }
-        if (reached[0] | reached[1] | reached[2] | reached[3]) break;
+        if (reached[0] | reached[1] | reached[2] | reached[3])
+            count = add_suspects(&w, r, i, i + BLOCK, count);
     }
-    while (i < count && !((previous[i] - r[levels[i]]) * (r[input[i]] - r[levels[i]]) <= 0)) i++;
-    return i;
+    return add_suspects(&w, r, i, w.count, count);
 }
 
 static int next_alarm(const epi_engine *e, int i, int count) {
     const double *r = e->registers;
     const int *conditions = e->alarms.condition;
+    while (i + EPI_LANES <= count &&
+           !(epi_bits_of(r[conditions[i]]) | epi_bits_of(r[conditions[i + 1]]) |
+             epi_bits_of(r[conditions[i + 2]]) | epi_bits_of(r[conditions[i + 3]])))
+        i += EPI_LANES;
     while (i < count && !(r[conditions[i]] > 0)) i++;
     return i;
-}
-
-bool epi_engine_is_alarmed(const epi_engine *e, epi_extent extent) {
-    const int alarms = alarms_in(e, extent);
-    return next_suspect(&e->watches, e->registers, 0) < e->watches.count ||
-           next_alarm(e, 0, alarms) < alarms;
 }
 
 static const epi_watcher *watcher_at(const epi_engine *e, int i) {
@@ -70,19 +79,20 @@ static reaction reaction_of(const epi_engine *e, int i) {
     return is_attempt && fabs(u.latest - level) >= watcher->tolerance ? OVERSHOT : ROUSED;
 }
 
-/* The tape is sure to be right only while no child that shapes steps is awake. */
-static void note_overshoots(epi_engine *e, int first) {
-    epi_watches *w = &e->watches;
-    const bool is_sure = !e->awake_shapers;
-    for (int i = first; i < w->count; i = next_suspect(w, e->registers, i + 1)) {
-        if (reaction_of(e, i) != OVERSHOT) continue;
-        if (is_sure) {
-            *watcher_at(e, i)->overshot = true;
-            epi_bitset_add(&w->overshot, i);
-        } else {
-            epi_engine_wake(e, w->rank[i]);
-        }
-    }
+static void note_overshoot(epi_engine *e, int i) {
+    *watcher_at(e, i)->overshot = true;
+    epi_bitset_add(&e->watches.overshot, i);
+}
+
+bool epi_engine_sleeps_through(epi_engine *e) {
+    const epi_watches *w = &e->watches;
+    if (next_alarm(e, 0, e->alarms.shaping) < e->alarms.shaping) return false;
+    const int count = w->count ? find_suspects(w, e->registers) : 0;
+    for (int k = 0; k < count; k++)
+        if (reaction_of(e, w->suspects[k]) == ROUSED) return false;
+    for (int k = 0; k < count; k++)
+        if (reaction_of(e, w->suspects[k]) == OVERSHOT) note_overshoot(e, w->suspects[k]);
+    return true;
 }
 
 /* Nested directors pass a size on as it is, unless it is out of range. */
@@ -99,14 +109,17 @@ void epi_engine_wake_alarmed(epi_engine *e, epi_extent extent) {
     const int alarms = alarms_in(e, extent);
     for (int i = next_alarm(e, 0, alarms); i < alarms; i = next_alarm(e, i + 1, alarms))
         epi_engine_wake(e, e->alarms.rank[i]);
-    const int first = next_suspect(w, e->registers, 0);
-    bool overshoots = false;
-    for (int i = first; i < w->count; i = next_suspect(w, e->registers, i + 1)) {
-        const reaction r = reaction_of(e, i);
-        if (r == ROUSED) epi_engine_wake(e, w->rank[i]);
-        overshoots |= r == OVERSHOT;
+    const int count = find_suspects(w, e->registers);
+    for (int k = 0; k < count; k++)
+        if (reaction_of(e, w->suspects[k]) == ROUSED) epi_engine_wake(e, w->rank[w->suspects[k]]);
+    /* The tape is sure to be right only while no child that shapes steps is awake. */
+    for (int k = 0; k < count; k++) {
+        if (reaction_of(e, w->suspects[k]) != OVERSHOT) continue;
+        if (e->awake_shapers)
+            epi_engine_wake(e, w->rank[w->suspects[k]]);
+        else
+            note_overshoot(e, w->suspects[k]);
     }
-    if (overshoots) note_overshoots(e, first);
     if (extent == EPI_EVALUATE_ALL) wake_unusual_objectors(e);
 }
 

@@ -2,7 +2,7 @@
 #ifndef EPI_KERNEL_SIMD_H
 #define EPI_KERNEL_SIMD_H
 
-#include <stdint.h>
+#include "kernel/base/context.h"
 
 enum { EPI_LANES = 4 };
 typedef double epi_lanes __attribute__((vector_size(32), aligned(8), may_alias));
@@ -19,6 +19,12 @@ typedef int64_t epi_lane_bits __attribute__((vector_size(32)));
 #endif
 
 #define EPI_INLINE __attribute__((always_inline)) static inline
+
+/* Zeroed doubles, placed so that no lanes from element `first` on straddle two cache lines. */
+static inline double *epi_new_lanes(epi_ctx *cx, size_t count, int first) {
+    double *block = EPI_NEW(cx, double, count + EPI_LANES);
+    return block + -(uintptr_t)(block + first) % sizeof(epi_lanes) / sizeof *block;
+}
 
 #define EPI_LANES_FROM(values, places)                                                             \
     ((epi_lanes){(values)[(places)[0]], (values)[(places)[1]], (values)[(places)[2]],              \

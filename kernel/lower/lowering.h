@@ -59,6 +59,8 @@ typedef struct {
 typedef struct {
     epi_actor *composite;
     epi_term active;
+    /* The director's, while it sleeps: it is so many microsteps ahead, until a step is tried. */
+    int64_t lead, lead_era;
 } epi_inner_clock;
 
 typedef struct {

@@ -43,10 +43,17 @@ typedef struct {
     bool unsaved, is_result;
 } value;
 
+/* The latest call of a function of one operand. The parts of a model that are at rest repeat it. */
+typedef struct {
+    double operand, result;
+} memo;
+
 typedef struct {
     const epi_tape *tape;
     uint8_t *start, *at;
     value *values; /* by term */
+    memo *memos;   /* rbp points here */
+    int memo_count;
     epi_term tenant[HOMES];
     int64_t touched[HOMES], clock;
 } emitter;
@@ -191,6 +198,33 @@ static uintptr_t function_of(epi_opcode op) {
     return op < EPI_OP_ADD ? (uintptr_t)unary[op] : (uintptr_t)dyadic[op];
 }
 
+static void call_function(emitter *e, epi_opcode op) {
+    const uintptr_t address = function_of(op);
+    put(e, "\x48\xb8", 2); /* mov rax, address */
+    put(e, &address, 8);
+    put(e, "\xff\xd0", 2); /* call rax */
+}
+
+static void with_memo(emitter *e, const char *instruction, const double *member) {
+    const int32_t offset = (int32_t)((const char *)member - (const char *)e->memos);
+    put(e, instruction, strlen(instruction));
+    put(e, &offset, 4);
+}
+
+static void call_unless_repeated(emitter *e, epi_opcode op) {
+    memo *m = &e->memos[e->memo_count++];
+    *m = (memo){0, epi_op_value(op, 0, 0, 0)};
+    put(e, "\x66\x48\x0f\x7e\xc0", 5);         /* movq rax, xmm0 */
+    with_memo(e, "\x48\x3b\x85", &m->operand); /* cmp rax, operand */
+    put(e, "\x74", 2);                         /* je */
+    uint8_t *skipped = e->at;
+    with_memo(e, "\x48\x89\x85", &m->operand); /* mov operand, rax */
+    call_function(e, op);
+    with_memo(e, "\xf2\x0f\x11\x85", &m->result); /* movsd result, xmm0 */
+    skipped[-1] = (uint8_t)(e->at - skipped);
+    with_memo(e, "\xf2\x0f\x10\x85", &m->result); /* movsd xmm0, result */
+}
+
 /* A call may overwrite every xmm register. */
 static int call(emitter *e, epi_opcode op, epi_term a, epi_term b) {
     for (int xmm = 0; xmm < HOMES; xmm++) {
@@ -201,10 +235,10 @@ static int call(emitter *e, epi_opcode op, epi_term a, epi_term b) {
     with_term(e, LOAD, 0, a);
     if (b) with_xmm(e, MOVE, 1, SCRATCH);
     for (int xmm = 0; xmm < HOMES; xmm++) vacate(e, xmm);
-    const uintptr_t address = function_of(op);
-    put(e, "\x48\xb8", 2); /* mov rax, address */
-    put(e, &address, 8);
-    put(e, "\xff\xd0", 2); /* call rax */
+    if (b)
+        call_function(e, op);
+    else
+        call_unless_repeated(e, op);
     return 0;
 }
 
@@ -268,12 +302,14 @@ static void emit_program(emitter *e, epi_program *program) {
     const uint64_t pool[POOL_SIZE / 8] = {[2 * ONE] = UINT64_C(0x3ff) << 52,
                                           [2 * MAGNITUDE] = INT64_MAX};
     put(e, pool, sizeof pool);
-    put(e, "\xf3\x0f\x1e\xfa\x53", 5);         /* endbr64; push rbx */
+    put(e, "\xf3\x0f\x1e\xfa\x53\x55\x50", 7); /* endbr64; push rbx, rbp and, to align, rax */
+    put(e, "\x48\xbd", 2);                     /* mov rbp, memos */
+    put(e, (const void *)&e->memos, 8);
     put(e, "\x48\x8d\x9f\x80\x00\x00\x00", 7); /* lea rbx, [rdi + 128] */
     for (int i = 0; i < size; i++)
         if (!epi_ends_walk(epi_tape_at(e->tape, cone[i]), program->only_moving))
             emit_term(e, cone[i]);
-    put(e, "\x5b\xc3", 2); /* pop rbx; ret */
+    put(e, "\x58\x5d\x5b\xc3", 4); /* pop rax, rbp and rbx; ret */
 }
 
 static void unmap(void *resource) {
@@ -292,11 +328,20 @@ static void *map_code(epi_tape *tape, size_t size) {
     return m->start;
 }
 
+static int count_unary(const epi_program *program) {
+    int count = 0;
+    for (int k = 0; k < program->batch_count; k++)
+        if (program->batches[k].op < EPI_OP_ADD)
+            count += program->batches[k].end - (k ? program->batches[k - 1].end : 0);
+    return count;
+}
+
 bool epi_program_translate(epi_program *program) {
     epi_tape *tape = program->tape;
     const size_t size = POOL_SIZE + ((size_t)program->length + 1) * OPERATION_SIZE;
     if (epi_tape_size(tape) > MAX_TERMS || size > INT32_MAX) return false;
     emitter e = {.tape = tape, .start = map_code(tape, size)};
+    e.memos = EPI_TAPE_NEW(tape, memo, count_unary(program));
     e.at = e.start;
     if (e.start) e.values = calloc((size_t)epi_tape_size(tape), sizeof *e.values);
     if (!e.values) return false;

@@ -1,6 +1,8 @@
 /* Building the graph of terms, and walking it. */
 #include "kernel/tape/internal.h"
 
+#include "kernel/base/simd.h"
+
 #include <assert.h>
 #include <string.h>
 
@@ -135,7 +137,9 @@ epi_term epi_tape_op(epi_tape *tape, epi_opcode op, epi_term a, epi_term b, epi_
 
 double *epi_tape_seal(epi_tape *tape) {
     const int size = tape->nodes.count;
-    double *values = EPI_TAPE_NEW(tape, double, size);
+    epi_arena *previous = epi_use_arena(tape->cx, tape->arena);
+    double *values = epi_new_lanes(tape->cx, (size_t)size, 1);
+    epi_use_arena(tape->cx, previous);
     tape->registers = EPI_TAPE_NEW(tape, int, size);
     int next = 1;
     for (epi_term term = 1; term < size; term++)

@@ -14,11 +14,11 @@ enum { STIFFNESS_PROOFS = 4, POWER_ITERATIONS = 8 };
 
 void epi_leap_create(epi_leap *leap, const epi_method *method, epi_ode *ode) {
     *leap = (epi_leap){.ode = ode};
+    const size_t stride = (size_t)ode->stride;
     double **vectors[] = {&leap->x0, &leap->f0, &leap->x1, &leap->f1, &leap->error, &leap->spare};
-    for (int i = 0; i < EPI_COUNT(vectors); i++)
-        *vectors[i] = EPI_NEW(ode->cx, double, ode->stride);
-    leap->dense = EPI_NEW(ode->cx, double, (EPI_MAX_DEGREE + 1) * (size_t)ode->stride);
-    leap->stages = EPI_NEW(ode->cx, double, (size_t)method->stages *(size_t)ode->stride);
+    for (int i = 0; i < EPI_COUNT(vectors); i++) *vectors[i] = epi_new_lanes(ode->cx, stride, 0);
+    leap->dense = epi_new_lanes(ode->cx, (EPI_MAX_DEGREE + 1) * stride, 0);
+    leap->stages = epi_new_lanes(ode->cx, (size_t)method->stages * stride, 0);
     if (method->create) method->create(leap);
 }
 
