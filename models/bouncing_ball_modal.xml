@@ -10,18 +10,19 @@
   <entity name="Ball" class="ModalModel" _figure="ball y=x vy=v; wall y=0">
     <port name="x" direction="output"/>
     <port name="v" direction="output"/>
+    <port name="bump" direction="output"/>
     <state name="flying">
       <entity name="ball" class="Ball" position="h" acceleration="-g" _figure=""/>
       <entity name="floor" class="Wall" radius="0" restitution="e" _figure=""/>
       <connect from="ball.x" to="floor.x, x"/>
       <connect from="ball.v" to="floor.v, v"/>
-      <connect from="floor" to="ball.impulse"/>
+      <connect from="floor" to="ball.impulse, bump"/>
     </state>
     <state name="resting">
       <entity name="zero" class="Const" value="0.0"/>
       <connect from="zero" to="x, v"/>
     </state>
-    <transition from="flying" to="resting" guard="1e-9 > x &amp;&amp; slowest > abs(v)"/>
+    <transition from="flying" to="resting" guard="bump_isPresent &amp;&amp; slowest > abs(v)"/>
   </entity>
   <entity name="Height" class="TimedPlotter" title="Height" yLabel="m" legend="height"/>
   <entity name="Velocity" class="TimedPlotter" title="Velocity" yLabel="m/s" legend="velocity"/>

@@ -13,6 +13,7 @@
 /* After so many bounds on one guard, the step ends where they have got to. If that is less than one
  * part in LEAST_PROGRESS of it, bounds do not work on this guard, and it is sampled. */
 enum { MAX_BOUNDS = 4000, LEAST_PROGRESS = 1000, BLIND_SAMPLES = 256 };
+enum { NEWTON_STEPS = 6 };
 
 typedef struct {
     epi_watch_list *watch;
@@ -156,10 +157,20 @@ static const epi_enclosure *enclose_by_tape(search *s, epi_time first, epi_time 
     return &watch->enclosures[s->armed.place];
 }
 
+/* Multiplied out, factors that are near zero lose the digits that tell their roots apart. */
+static bool has_product(const epi_program *cone, const epi_enclosure *e) {
+    const epi_instruction *i = cone->code;
+    for (int k = 0; k < cone->batch_count; k++)
+        for (; i < cone->code + cone->batches[k].end; i++)
+            if (cone->batches[k].op == EPI_OP_MULTIPLY && e[i->a].degree && e[i->b].degree)
+                return true;
+    return false;
+}
+
 static const epi_enclosure *enclose(search *s, epi_time first, epi_time last) {
     if (!s->bounds++) {
         s->whole = *enclose_by_tape(s, s->start, s->start + s->span);
-        s->is_linear = s->whole.slack == 0 && s->whole.degree <= s->leap->degree;
+        s->is_linear = s->whole.slack == 0 && !has_product(s->guard->cone, s->watch->enclosures);
     }
     if (!s->is_linear) return enclose_by_tape(s, first, last);
     const double span = (double)s->span, radius = (double)(last - first) / span;
@@ -177,14 +188,46 @@ static bool is_noise(const search *s, const epi_enclosure *e) {
     return e->range.high - e->range.low < 8 * DBL_EPSILON * fabs(operand->c[0]);
 }
 
-/* The stretch from `first` to `last` may hold a change of side. Where the guard is nearly a line
- * that heads for zero, this narrows the stretch to where the line can get there. */
+/* The part of a stretch, from 0 to 1, near which all zeros of a guard lie. */
+typedef struct {
+    double root, doubt;
+} estimate;
+
+static estimate estimate_by_line(const epi_enclosure *e) {
+    double rest = e->slack;
+    for (int k = 2; k <= e->degree; k++) rest += fabs(e->c[k]);
+    return (estimate){(1 - e->c[0] / e->c[1]) / 2, rest / fabs(e->c[1]) / 2};
+}
+
+static double within_one(double u) { return u > 1 ? 1 : u < -1 ? -1 : u; }
+
+/* Newton's method, if the polynomial is plainly monotonic: its least slope then bounds the error,
+ * however far the iteration has got. */
+static estimate estimate_by_newton(const epi_enclosure *e, estimate line) {
+    double least_slope = fabs(e->c[1]), u = within_one(2 * line.root - 1);
+    for (int k = 2; k <= e->degree; k++) least_slope -= k * fabs(e->c[k]);
+    if (e->degree < 2 || !(least_slope > 0)) return line;
+    const double noise = e->slack + 8 * DBL_EPSILON * (fabs(e->c[0]) + fabs(e->c[1]));
+    for (int i = 0;; i++) {
+        double value = e->c[e->degree], slope = 0;
+        for (int k = e->degree - 1; k >= 0; k--) {
+            slope = slope * u + value;
+            value = value * u + e->c[k];
+        }
+        const estimate found = {(1 + u) / 2, (fabs(value) + noise) / least_slope / 2};
+        if (i == NEWTON_STEPS || fabs(value) <= noise)
+            return found.doubt < line.doubt ? found : line;
+        u = within_one(u - value / slope);
+    }
+}
+
+/* The stretch from `first` to `last` may hold a change of side. Where the guard heads steadily for
+ * zero, this narrows the stretch to where it can get there. */
 static void narrow(const epi_enclosure *e, unsigned sides, epi_time *first, epi_time *last) {
     const double ticks = (double)(*last - *first);
     const unsigned leaving = e->c[1] < 0 ? EPI_ABOVE : EPI_BELOW;
-    double rest = e->slack;
-    for (int k = 2; k <= e->degree; k++) rest += fabs(e->c[k]);
-    const double root = (1 - e->c[0] / e->c[1]) / 2, doubt = rest / fabs(e->c[1]) / 2;
+    const estimate near = estimate_by_newton(e, estimate_by_line(e));
+    const double root = near.root, doubt = near.doubt;
     if (!e->degree || !(sides & leaving) || !(doubt < 0.2) || !(fabs(root - 0.5) < 0.5 + doubt)) {
         *last = *first + (*last - *first) / 4;
         return;
