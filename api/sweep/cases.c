@@ -49,7 +49,8 @@ void epi_design_add_cases(epi_ctx *cx, epi_design *design, const char *file) {
         const char *label = table.header[column].label;
         if (*label == '#') continue;
         place->line = 0;
-        epi_factor f = epi_factor_new(cx, &grown, label);
+        epi_factor f =
+            epi_factor_new(cx, &grown, label, " (a heading that begins with # is ignored)");
         f.joined = grown.factors.count > design->factors.count;
         for (int row = 0; row < table.rows; row++) {
             place->line = table.lines[row];

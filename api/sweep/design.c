@@ -65,12 +65,13 @@ const char *epi_real_text(epi_ctx *cx, double x) {
 
 /* Factors */
 
-epi_factor epi_factor_new(epi_ctx *cx, const epi_design *design, const char *path) {
+epi_factor epi_factor_new(epi_ctx *cx, const epi_design *design, const char *path,
+                          const char *hint) {
     const epi_model *model = design->model;
     path = epi_trim(cx, path);
     const epi_node *node = epi_node_find(model->tree, EPI_PROPERTY, path);
     if (!node || !epi_node_is_parameter(node))
-        epi_raise(cx, "%s", epi_unknown_path(cx, model->tree, EPI_PROPERTY, path));
+        epi_raise(cx, "%s%s", epi_unknown_path(cx, model->tree, EPI_PROPERTY, path), hint);
     if (node->slot < 0)
         epi_raise(cx, "'%s' is in a class definition; vary it in an instance", path);
     for (int i = 0; i < design->factors.count; i++)
@@ -165,7 +166,7 @@ epi_pieces epi_split_outside(epi_ctx *cx, const char *text, char separator) {
 }
 
 void epi_design_vary(epi_ctx *cx, epi_design *design, const char *path, const char *values) {
-    epi_factor f = epi_factor_new(cx, design, path);
+    epi_factor f = epi_factor_new(cx, design, path, "");
     const epi_pieces list = epi_split_outside(cx, values, ',');
     for (int i = 0; i < list.count; i++) {
         const char *text = list.items[i];

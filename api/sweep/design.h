@@ -51,8 +51,9 @@ epi_value epi_constant_for(epi_ctx *cx, const epi_param *param, const char *text
 
 /* Between this folder's files */
 
-/* A factor without levels. Fails if the path is unknown or already varied. */
-epi_factor epi_factor_new(epi_ctx *cx, const epi_design *design, const char *path);
+/* A factor without levels. Fails if the path is already varied or, with `hint`, unknown. */
+epi_factor epi_factor_new(epi_ctx *cx, const epi_design *design, const char *path,
+                          const char *hint);
 /* Adds a level. A bare word for a parameter that holds a string is taken for that string. */
 void epi_factor_add(epi_ctx *cx, epi_factor *f, const char *text);
 /* Fails if the last level is not even an expression whose names mean something. */
