@@ -8,6 +8,7 @@ export LC_ALL
 unset EPICYCLE_PATH
 scratch=$(mktemp -d) && cd "$scratch" || exit 1
 failures=0
+status=0
 latest=
 trap 'status=$?; cd /; rm -rf "$scratch"; [ $failures = 0 ] && exit $status; exit 1' EXIT
 
