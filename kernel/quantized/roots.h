@@ -1,4 +1,4 @@
-/* Least positive roots, computed as Ptolemy II does: the iterates show in event times. */
+/* Least positive roots. The iterates are Ptolemy II's, since they show in its event times. */
 #ifndef EPI_KERNEL_QUANTIZED_ROOTS_H
 #define EPI_KERNEL_QUANTIZED_ROOTS_H
 
