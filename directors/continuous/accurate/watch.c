@@ -167,10 +167,17 @@ static bool has_product(const epi_program *cone, const epi_enclosure *e) {
     return false;
 }
 
+/* Dense output of a steady or a falling motion has higher terms that are only rounding. */
+static void drop_rounding(epi_enclosure *e) {
+    const double least = 8 * DBL_EPSILON * (e->range.high - e->range.low);
+    while (e->degree > 1 && fabs(e->c[e->degree]) <= least) e->degree--;
+}
+
 static const epi_enclosure *enclose(search *s, epi_time first, epi_time last) {
     if (!s->bounds++) {
         s->whole = *enclose_by_tape(s, s->start, s->start + s->span);
         s->is_linear = s->whole.slack == 0 && !has_product(s->guard->cone, s->watch->enclosures);
+        drop_rounding(&s->whole);
     }
     if (!s->is_linear) return enclose_by_tape(s, first, last);
     const double span = (double)s->span, radius = (double)(last - first) / span;
