@@ -1,10 +1,9 @@
 /* The outcomes of an exploration as JSON Lines and as CSV. */
 #include "api/explore.h"
 
+#include "kernel/base/whole_file.h"
 #include "output/csv.h"
 #include "output/json.h"
-
-#include <strings.h>
 
 static void write_json(epi_stream *out, const epi_model *model, const epi_outcome *o) {
     epi_stream_text(out, "{\"paths\":");
@@ -61,17 +60,12 @@ typedef struct {
     const char *path;
 } request;
 
-static bool has_extension(const char *path, const char *extension) {
-    const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot, extension) == 0;
-}
-
 static void write_file(void *arg) {
     const request *r = arg;
     epi_ctx *cx = &r->x->cx;
     const epi_model *model = &r->x->origin->model->core;
-    const bool is_json = has_extension(r->path, ".jsonl");
-    if (!is_json && !has_extension(r->path, ".csv") && !epi_same(r->path, "-"))
+    const bool is_json = epi_has_extension(r->path, ".jsonl");
+    if (!is_json && !epi_has_extension(r->path, ".csv") && !epi_same(r->path, "-"))
         epi_raise_at(cx, EPI_FAULT_USAGE, NULL,
                      "cannot tell the format of %s; end its name with .jsonl or .csv", r->path);
     epi_stream *out = epi_stream_open(cx, r->path);

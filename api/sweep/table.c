@@ -7,21 +7,15 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <strings.h>
 #include <sys/file.h>
 #include <unistd.h>
-
-static bool has_extension(const char *path, const char *extension) {
-    const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot, extension) == 0;
-}
 
 static void open_output(epicycle_sweep *s, int index) {
     epi_ctx *cx = &s->cx;
     const char *path = s->outputs.items[index];
-    const bool is_page = has_extension(path, ".html"), is_file = !epi_same(path, "-");
-    const bool is_table = !is_file || has_extension(path, ".csv");
-    if (!is_table && !is_page && !has_extension(path, ".svg"))
+    const bool is_page = epi_has_extension(path, ".html"), is_file = !epi_same(path, "-");
+    const bool is_table = !is_file || epi_has_extension(path, ".csv");
+    if (!is_table && !is_page && !epi_has_extension(path, ".svg"))
         epi_raise(cx, "cannot tell the format of %s; end its name with .csv, .html or .svg", path);
     for (int i = 0; i < s->inputs.count; i++)
         if (epi_is_same_file(path, s->inputs.items[i]))

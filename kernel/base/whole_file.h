@@ -11,5 +11,7 @@ void epi_replace_file(epi_ctx *cx, const char *path, const char *bytes, size_t s
 void epi_check_replaceable(epi_ctx *cx, const char *path);
 /* Whether both paths lead to one file that exists. */
 bool epi_is_same_file(const char *a, const char *b);
+/* In either case. */
+bool epi_has_extension(const char *path, const char *extension);
 
 #endif
