@@ -93,16 +93,23 @@ static void wrap_fmu(epicycle_model *model) {
     model->interval = alone.interval;
 }
 
+typedef struct {
+    const epicycle_model *model;
+    epi_loader *loader;
+    epi_node *tree;
+} loading;
+
+static void read_tree(void *arg) {
+    loading *l = arg;
+    l->tree = epi_load_tree(l->loader, l->model->path, l->model->xml);
+}
+
 static void load(void *arg) {
     epicycle_model *model = arg;
     epi_ctx *cx = &model->cx;
     model->path = epi_format(cx, "%s", model->path);
     if (model->xml) model->xml = epi_format(cx, "%s", model->xml);
     if (!model->xml && epi_is_fmu_path(model->path)) wrap_fmu(model);
-    epi_loader *loader = epi_loader_new(cx, epi_registry_catalog(cx, model->registry));
-    epi_node *tree = epi_load_tree(loader, model->path, model->xml);
-    for (const char **port = model->inputs.items; port && *port; port++)
-        epi_inlet_open(loader, tree, *port);
     const epi_elab_options options = {
         .overrides = model->overrides.items,
         .tunable = model->tunables.items,
@@ -111,7 +118,14 @@ static void load(void *arg) {
         .lint = model->lint,
         .animated = model->animated,
     };
-    epi_elaborate(&model->core, loader, tree, &options);
+    loading l = {model, epi_loader_new(cx, epi_registry_catalog(cx, model->registry))};
+    if (!epi_try(cx, read_tree, &l)) {
+        if (model->lint) epi_review_remains(&model->core, l.loader, &options);
+        epi_reraise(cx);
+    }
+    for (const char **port = model->inputs.items; port && *port; port++)
+        epi_inlet_open(l.loader, l.tree, *port);
+    epi_elaborate(&model->core, l.loader, l.tree, &options);
 }
 
 epicycle_status epicycle_model_load_string(epicycle_model *model, const char *xml,

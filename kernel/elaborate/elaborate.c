@@ -27,6 +27,17 @@ static void run_attempt(void *arg) {
     a->body(a->e, a->arg);
 }
 
+/* The instances of a class share its mistakes, which are told once. */
+static bool is_news(epi_elab *e) {
+    const epi_problem *p = &e->cx->problem;
+    const char *dot = strrchr(p->element, '.');
+    const char *key =
+        epi_format(e->cx, "%s:%d:%s:%s", p->file, p->line, dot ? dot : p->element, p->message);
+    if (epi_table_get(&e->cache, p, key)) return false;
+    epi_table_put(e->cx, &e->cache, p, key, e);
+    return true;
+}
+
 bool epi_attempt(epi_elab *e, const epi_site *site, void (*body)(epi_elab *e, void *arg),
                  void *arg) {
     const epi_site *outer = e->cx->site;
@@ -36,7 +47,7 @@ bool epi_attempt(epi_elab *e, const epi_site *site, void (*body)(epi_elab *e, vo
     if (ok) return true;
     epi_arena *arena =
         epi_use_arena(e->cx, &e->model->arena); /* a listener may keep what it makes */
-    if (!e->echo) epi_report(e->cx);
+    if (!e->echo && e->cx->reported < EPI_MAX_PROBLEMS && is_news(e)) epi_report(e->cx);
     epi_use_arena(e->cx, arena);
     e->echo = false;
     if (!e->first_problem) {
@@ -96,11 +107,20 @@ static void call_expand(epi_elab *e, void *arg) {
 
 static void expand(epi_elab *e, epi_node *node);
 
+/* Its hook would only complain of what the loader could not make. */
+static bool cannot_expand(const epi_node *node) {
+    return node->flags & (EPI_NODE_INCOMPLETE | EPI_NODE_MISWIRED) && node->def &&
+           node->def->expand && !(node->flags & EPI_NODE_CLASS);
+}
+
 /* A hook may remove its own node, or append others. */
 static void expand_each(epi_elab *e, const epi_nodes *nodes) {
-    for (int i = 0; i < nodes->count;) {
+    for (int i = 0; i < nodes->count && !epi_loader_has_stopped(e->loader);) {
         epi_node *node = nodes->items[i];
-        if (!(node->flags & EPI_NODE_CLASS)) expand(e, node);
+        if (cannot_expand(node))
+            epi_tree_remove(e->loader, node);
+        else if (!(node->flags & EPI_NODE_CLASS))
+            expand(e, node);
         if (i < nodes->count && nodes->items[i] == node) i++;
     }
 }
@@ -158,36 +178,34 @@ static bool prepare(epi_elab *e, epi_unit *unit) {
 
 /* Stages */
 
-static void rewrite_tree(epi_elab *e) {
+/* Returns which overrides have been applied. */
+static bool *expand_tree(epi_elab *e) {
     int overrides = 0;
     while (e->options->overrides && e->options->overrides[overrides]) overrides++;
     bool *applied = EPI_SCRATCH(e, bool, overrides);
     epi_apply_overrides(e, applied, false);
     expand(e, e->tree);
     end_stage(e);
+    return applied;
+}
+
+/* What can be told of an expanded tree that has no future as a model. */
+static void review_tree(epi_elab *e) {
+    epi_evaluate_params(e);
+    epi_lint_links(e);
+}
+
+static void rewrite_tree(epi_elab *e) {
+    bool *applied = expand_tree(e);
     epi_apply_overrides(e, applied, true);
     end_stage(e);
     if (!epi_node_has_trait(e->tree, EPI_COMPOSITE) || !epi_node_director(e->tree))
         epi_complain(e, EPI_FAULT_MODEL, &e->tree->site,
                      "the top level has no director; add one, such as <director class=\"DE\"/> "
                      "(or Continuous, SR, SDF)");
+    if (e->first_problem && e->options->lint) review_tree(e);
     end_stage(e);
     epi_join_channels(e);
-}
-
-static void lint_inputs(epi_elab *e, const epi_unit *unit) {
-    const unsigned excused = EPI_OUT | EPI_OPTIONAL | EPI_MULTI | EPI_TRIGGER | EPI_PARAMETER;
-    for (int p = 0; p < unit->port_count && !unit->director_node; p++) {
-        const epi_port *port = &unit->ports[p];
-        if ((port->flags & (EPI_IN | excused)) == EPI_IN && !port->receivers &&
-            port->default_param < 0)
-            epi_complain(e, EPI_FAULT_MODEL, &port->node->site,
-                         "nothing feeds this input; connect it, or give it a defaultValue");
-        if (port->flags & EPI_WANTED && !port->receivers)
-            epi_warn(e->cx, &port->node->site,
-                     "nothing feeds this input, so '%s' will never send a token",
-                     unit->node->site.name);
-    }
 }
 
 static void find_types(epi_elab *e) {
@@ -198,7 +216,7 @@ static void find_types(epi_elab *e) {
         epi_attempt(e, &model->units.items[i]->node->site, call_declare, model->units.items[i]);
     const bool declared = !e->first_problem;
     for (int i = 0; e->options->lint && i < model->units.count; i++)
-        lint_inputs(e, model->units.items[i]);
+        epi_lint_inputs(e, model->units.items[i]);
     if (!declared) return;
     epi_constrain_types(e);
     epi_solve_types(e);
@@ -221,13 +239,9 @@ static void evaluate(epi_elab *e) {
     if (e->options->animated) epi_find_props(e);
 }
 
-void epi_elaborate(epi_model *model, epi_loader *loader, epi_node *tree,
-                   const epi_elab_options *options) {
+static epi_elab *begin(epi_model *model, epi_loader *loader, epi_node *tree,
+                       const epi_elab_options *options) {
     static const epi_elab_options defaults = {0};
-    static void (*const stages[])(epi_elab * e) = {
-        rewrite_tree, evaluate,         epi_build_units, epi_infer_widths,
-        epi_wire,     epi_name_signals, find_types,      prepare_all,
-    };
     epi_ctx *cx = epi_loader_ctx(loader);
     epi_elab *e = EPI_NEW(cx, epi_elab, 1);
     *e = (epi_elab){.cx = cx, .loader = loader, .model = model, .tree = tree};
@@ -238,9 +252,39 @@ void epi_elaborate(epi_model *model, epi_loader *loader, epi_node *tree,
     if (e->options->solver) model->solver = epi_trim(cx, e->options->solver);
     epi_objects_init(e);
     epi_evaluation_init(e);
-    for (int i = 0; i < EPI_COUNT(stages); i++) {
-        stages[i](e);
+    return e;
+}
+
+void epi_elaborate(epi_model *model, epi_loader *loader, epi_node *tree,
+                   const epi_elab_options *options) {
+    static void (*const before_wiring[])(epi_elab * e) = {evaluate, epi_build_units,
+                                                          epi_infer_widths, epi_wire};
+    static void (*const after_wiring[])(epi_elab * e) = {epi_name_signals, find_types, prepare_all};
+    epi_elab *e = begin(model, loader, tree, options);
+    rewrite_tree(e);
+    end_stage(e);
+    for (int i = 0; i < EPI_COUNT(before_wiring); i++) {
+        before_wiring[i](e);
+        if (e->first_problem && e->options->lint) epi_lint_links(e);
+        end_stage(e);
+    }
+    for (int i = 0; i < EPI_COUNT(after_wiring); i++) {
+        after_wiring[i](e);
         end_stage(e);
     }
     epi_arena_free(&e->scratch);
+}
+
+static void review_remains(void *e) {
+    expand_tree(e);
+    review_tree(e);
+}
+
+void epi_review_remains(epi_model *model, epi_loader *loader, const epi_elab_options *options) {
+    epi_node *tree = epi_loader_remains(loader);
+    if (!tree || cannot_expand(tree)) return;
+    epi_elab *e = begin(model, loader, tree, options);
+    const epi_problem cause = e->cx->problem;
+    epi_try(e->cx, review_remains, e);
+    e->cx->problem = cause;
 }

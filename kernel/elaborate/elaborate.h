@@ -19,6 +19,9 @@ typedef struct {
  * the first is raised at the end of its stage. */
 void epi_elaborate(epi_model *model, epi_loader *loader, epi_node *tree,
                    const epi_elab_options *options);
+/* After a failure of epi_load_tree: reports the further problems that do not follow from it, and
+ * leaves that failure in cx->problem. */
+void epi_review_remains(epi_model *model, epi_loader *loader, const epi_elab_options *options);
 
 epi_ctx *epi_elab_ctx(epi_elab *e);
 epi_loader *epi_elab_loader(epi_elab *e);

@@ -133,6 +133,12 @@ void epi_check_types_known(epi_elab *e);
 void epi_find_followers(epi_elab *e);
 void epi_mark_structural(epi_elab *e);
 
+/* Report required inputs that have no channel or, before there are channels, no link. */
+void epi_lint_inputs(epi_elab *e, const epi_unit *unit);
+void epi_lint_links(epi_elab *e);
+/* The flags that a unit's port will have. */
+unsigned epi_port_flags(const epi_node *entity, int index);
+
 /* Whether the node publishes or subscribes. */
 bool epi_is_channel_end(const epi_node *node);
 /* As epi_type_at_least_rule, where errors should trace the type back to `source`. */

@@ -68,7 +68,7 @@ static void add_probe(epi_elab *e, epi_unit *parent, epi_terminal *terminal) {
 
 /* Ports */
 
-static unsigned port_flags(const epi_node *entity, int index) {
+unsigned epi_port_flags(const epi_node *entity, int index) {
     const epi_node *port = entity->members[EPI_PORT].items[index];
     if (index < entity->def->port_count) return entity->def->ports[index].flags;
     if (port->flags & EPI_NODE_PORT_PARAMETER) return EPI_IN | EPI_PARAMETER;
@@ -113,7 +113,7 @@ static unsigned composite_flags(unsigned flags) {
 static void add_ports(epi_elab *e, const epi_node *entity, epi_unit *unit, level *around) {
     for (int i = 0; i < entity->members[EPI_PORT].count; i++) {
         epi_node *node = entity->members[EPI_PORT].items[i];
-        unsigned flags = port_flags(entity, i);
+        unsigned flags = epi_port_flags(entity, i);
         if (unit && unit->director_node) flags = composite_flags(flags);
         if (unit) fill_port(e, unit, i, flags);
         if (!unit && !(flags & (EPI_IN | EPI_OUT))) flags |= EPI_IN | EPI_OUT;

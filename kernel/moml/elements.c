@@ -361,13 +361,27 @@ static void take_step(void *arg) {
     loader->cx->depth--;
 }
 
+/* Notes what the tree lacks after a step has failed. */
+static void note_damage(step s) {
+    const char *name = s.def->read == read_entity ? epi_xml_get(s.element, "name") : NULL;
+    const epi_node *entity = name ? epi_node_member(s.container, EPI_ENTITY, name) : NULL;
+    if (s.def->pass == LINKS)
+        s.container->flags |= EPI_NODE_MISWIRED;
+    else if (s.def->pass == DIRECTORS || s.def->pass == TRANSITIONS)
+        s.container->flags |= EPI_NODE_INCOMPLETE;
+    else if (!entity || !(entity->flags & EPI_NODE_LEFT_OUT))
+        s.loader->lacks_names = true;
+}
+
 static void read_element(step s) {
     const epi_reading outer = s.loader->now;
     const epi_site *site = s.loader->cx->site;
     const bool done = epi_try(s.loader->cx, take_step, &s);
     s.loader->now = outer;
     s.loader->cx->site = site;
-    if (!done) epi_pass_over(s.loader);
+    if (done) return;
+    note_damage(s);
+    epi_pass_over(s.loader);
 }
 
 void epi_read_alone(epi_loader *loader, epi_node *container, const epi_xml *element) {

@@ -233,6 +233,7 @@ static epi_node *wire_from(epi_loader *loader, epi_node *composite, epi_node *so
 
 static void wire_to(epi_loader *loader, epi_node *composite, epi_node *relation, const char *path) {
     epi_node *port = checked_end(loader, composite, path, TO);
+    if (port && !relation) port->flags |= EPI_NODE_MISWIRED;
     if (!port || !relation) return;
     const epi_node *other = occupant(port, side_facing(port, composite));
     if (other)

@@ -17,6 +17,12 @@ epi_ctx *epi_loader_ctx(epi_loader *loader) { return loader->cx; }
 
 /* Problems */
 
+bool epi_loader_has_stopped(const epi_loader *loader) { return loader->stopped; }
+
+epi_node *epi_loader_remains(const epi_loader *loader) {
+    return loader->lacks_names ? NULL : loader->remains;
+}
+
 void epi_stop_loading(epi_loader *loader, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -122,8 +128,24 @@ epi_node *epi_read_document(epi_loader *loader, epi_document *document, epi_node
 
 /* The whole */
 
+/* A composite with no director only passes wires through, so its ports hold no tokens. */
+static void doubt_defaults(epi_loader *loader, const epi_node *node) {
+    if (!epi_has_trait(node, EPI_COMPOSITE) || node->def->expand || epi_node_director(node)) return;
+    for (int i = 0; i < node->members[EPI_PORT].count; i++) {
+        const epi_node *port = node->members[EPI_PORT].items[i];
+        const epi_node *value = epi_node_member(port, EPI_PROPERTY, "defaultValue");
+        if (value && value->flags & EPI_NODE_SHORT_FORM && !value->generation && value->text &&
+            *value->text)
+            epi_warn(loader->cx, &value->site,
+                     "this has no effect, as '%s' has no director; give it one, or put the "
+                     "defaultValue on the input of the actor inside",
+                     node->site.name);
+    }
+}
+
 static void finish(epi_loader *loader, epi_node *node) {
     epi_imply_director(loader, node);
+    doubt_defaults(loader, node);
     epi_drop_left_out(loader, node);
     for (int i = 0; i < node->members[EPI_ENTITY].count; i++)
         finish(loader, node->members[EPI_ENTITY].items[i]);
@@ -142,6 +164,7 @@ static void load(void *arg) {
     r->tree->flags &= ~(unsigned)EPI_NODE_CLASS;
     finish(loader, r->tree);
     epi_settle_families(loader);
+    loader->remains = r->tree;
 }
 
 epi_node *epi_load_tree(epi_loader *loader, const char *path, const char *text) {

@@ -17,11 +17,23 @@ typedef struct {
     const char *const *class_path;           /* folders; NULL, or ends with NULL */
 } epi_catalog;
 
+enum { EPI_MAX_PROBLEMS = 100 }; /* that are reported of one model */
+
+/* Flags of nodes, which only the remains of a failed load have. */
+enum {
+    EPI_NODE_INCOMPLETE = 1 << 17, /* it has lost an actor, a director or a transition */
+    EPI_NODE_MISWIRED = 1 << 18, /* a connection in this composite, or to this port, was not made */
+};
+
 /* The loader and its trees live in cx->arena. */
 epi_loader *epi_loader_new(epi_ctx *cx, const epi_catalog *catalog);
 /* Reads the file at `path` or, if `text` is not NULL, that text as if it stood there. Problems that
  * leave the rest readable go to epi_report, and the first is raised at the end. */
 epi_node *epi_load_tree(epi_loader *loader, const char *path, const char *text);
+/* After that has failed: what was read of the tree, or NULL if it may lack parameters. */
+epi_node *epi_loader_remains(const epi_loader *loader);
+/* Whether the tree has passed a limit, so that no more can be added to it. */
+bool epi_loader_has_stopped(const epi_loader *loader);
 /* What the short form calls a built-in or library class, or NULL if it must be named in full. */
 const char *epi_short_name(epi_loader *loader, const char *full_name);
 

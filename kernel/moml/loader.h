@@ -9,7 +9,6 @@ enum {
     EPI_MAX_NODES = 5000000,
     EPI_MAX_TREE_BYTES = 1280 << 20, /* with the XML that it is read from */
     EPI_MAX_NAME = 1000,
-    EPI_MAX_PROBLEMS = 100,
     EPI_FORMAT = 1, /* the latest version of the short form */
 };
 
@@ -85,7 +84,9 @@ struct epi_loader {
     bool has_local_classes;
     int nodes, elements;
 
-    bool stopped; /* by a failure that must not be reported and passed over */
+    bool stopped;     /* by a failure that must not be reported and passed over */
+    bool lacks_names; /* a declaration was passed over, so expressions may miss what it defines */
+    epi_node *remains;
     int problems;
     epi_problem first_problem;
     EPI_VECTOR(const char *) missing; /* classes that we do not have */

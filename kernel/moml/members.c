@@ -72,6 +72,8 @@ static epi_node *stand_in(epi_loader *loader, epi_node *parent, const char *name
         epi_warn_of_graphics(loader);
         return node;
     }
+    if (parent) parent->flags |= EPI_NODE_INCOMPLETE;
+    loader->lacks_names |= !parent;
     if (epi_find_class(loader, NULL, class_name, NULL, EPI_WANT_DIRECTOR).def)
         epi_raise(loader->cx, "%s is a director; write <director class=\"%s\"/>", class_name,
                   class_name);

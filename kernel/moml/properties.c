@@ -196,7 +196,9 @@ static void lack_property_class(epi_loader *loader, epi_node *parent, const char
     for (int i = 0; i < EPI_COUNT(classes); i++)
         epi_near_offer(&near, is_short ? epi_last_part(classes[i].name) : classes[i].name);
     epi_offer_classes(loader, &near, NULL, EPI_WANT_DIRECTOR);
-    if (!epi_starts_with(class_name, "ptolemy.") || strstr(class_name, "Director"))
+    const bool matters = !epi_starts_with(class_name, "ptolemy.") || strstr(class_name, "Director");
+    loader->lacks_names |= matters && !strstr(class_name, "Director");
+    if (matters)
         epi_lack_class(loader, &near);
     else
         epi_warn(loader->cx, NULL, "the property class %s is not supported, and is ignored%s",
