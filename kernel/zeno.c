@@ -2,17 +2,19 @@
  *
  * Each actor's events are followed by their gap, which spans two events so that a pattern such as
  * down and up does not hide the trend. A mark is set whenever the gap has fallen to a third. Gaps
- * that fall geometrically give the limit from two marks, and slower ones from three. */
+ * that fall geometrically give the limit from two marks, and slower ones from three, which
+ * the three before must confirm. */
 #include "kernel/zeno.h"
 
-enum { MARKS = 3, SHRINKAGE = 3, LEAST_SLOW_RUN = 20, MAX_WARNINGS = 5, MAX_NAMES = 6 };
+enum { MARKS = 4, SHRINKAGE = 3, LEAST_SLOW_RUN = 20, MAX_WARNINGS = 5, MAX_NAMES = 6 };
 /* Gaps this short, in ticks, are about to be lost in the time resolution. */
 enum { FINEST_GAP = 400 };
 /* By default a limit is reported when it is this close, as a fraction of the approach. */
 #define DEFAULT_WINDOW 1e-6
 /* Events chatter if on average they are fewer ticks apart than STALLED_GAP, or fewer than SLOW_GAP
- * while more than TOO_MANY of them remain. Any that leave ENDLESS are worth a warning. */
-enum { DEFAULT_MAX_CHATTER = 10000, STALLED_GAP = 100, SLOW_GAP = 10000 };
+ * while more than TOO_MANY of them remain. Any that leave ENDLESS are worth a warning. A flurry
+ * of impacts may pass, so unless time has stalled the pace must last for LASTING_BURSTS. */
+enum { DEFAULT_MAX_CHATTER = 10000, STALLED_GAP = 100, SLOW_GAP = 10000, LASTING_BURSTS = 5 };
 #define TOO_MANY 1e7
 #define ENDLESS 1e9
 
@@ -120,13 +122,22 @@ static void guess_geometrically(approach *a, mark now, epi_time previous) {
     }
 }
 
-/* Aitken's extrapolation. Returns whether the marks converge. */
+/* Aitken's extrapolation from three marks: the ticks left after the first, or NaN if they do not
+ * converge. */
+static double left_after(const mark *marks) {
+    const double late = (double)(marks[0].time - marks[1].time);
+    const double early = (double)(marks[1].time - marks[2].time);
+    return late > 0.95 * early ? NAN : late * late / (early - late);
+}
+
+/* Gaps that level off, as between a wall and a heavy body, make the limit recede. */
 static bool guess_from_marks(approach *a) {
-    if (a->events < LEAST_SLOW_RUN || a->mark_count <= MARKS) return false;
-    const double late = (double)(a->marks[0].time - a->marks[1].time);
-    const double early = (double)(a->marks[1].time - a->marks[2].time);
-    if (late > 0.95 * early) return false;
-    a->limit = a->marks[0].time + (epi_time)(late * late / (early - late));
+    if (a->events < LEAST_SLOW_RUN || a->mark_count < MARKS) return false;
+    const double left = left_after(a->marks);
+    const double expected =
+        left_after(a->marks + 1) - (double)(a->marks[0].time - a->marks[1].time);
+    if (!(fabs(left - expected) <= 0.25 * left)) return false;
+    a->limit = a->marks[0].time + (epi_time)left;
     return true;
 }
 
@@ -186,7 +197,13 @@ static void check_pace(epi_zeno *zeno, epi_actor *director, epi_zeno_event event
     const double gap = (double)elapsed / (double)most;
     const double left = count_left(director, event.time, gap);
     const bool stalls = epi_zeno_is_stalled(director, event.time, gap);
-    if (!stalls && (left < ENDLESS || zeno->has_warned_of_pace)) return;
+    if (!stalls && left < ENDLESS) {
+        zeno->slow_bursts = 0;
+        return;
+    }
+    if (zeno->slow_bursts < LASTING_BURSTS) zeno->slow_bursts++;
+    if (gap >= STALLED_GAP && zeno->slow_bursts < LASTING_BURSTS) return;
+    if (!stalls && zeno->has_warned_of_pace) return;
     const char *text = epi_format(director->cx,
                                   "chattering: the guards of %s have switched %lld times in %.3g "
                                   "s, as in a sliding mode; " EPI_CHATTER_ADVICE,

@@ -14,7 +14,7 @@ typedef struct {
     epi_time burst_start;
     int64_t burst;  /* how many such events there have been since burst_start */
     int32_t moving; /* the most states seen to move while a limit has been awaited */
-    uint8_t warnings;
+    uint8_t warnings, slow_bursts;
     bool is_due, has_warned_of_pace;
 } epi_zeno;
 

@@ -52,6 +52,12 @@ TEST(the_blocks_count_pi) {
     }
 }
 
+TEST(a_flurry_of_impacts_that_passes_is_neither_zeno_nor_chattering) {
+    const outcome o = EXPERIMENT("counting_pi", "ratio=1e8");
+    CHECK_TEXT(o.warnings, "");
+    CU_ASSERT_EQUAL(last_of(o, "Impacts.input", 0), 31415);
+}
+
 TEST(friction_shortens_each_swing_until_the_block_sticks) {
     const outcome o = EXPERIMENT("friction");
     const double turns[] = {-0.8, 0.6, -0.4, 0.2, 0};
