@@ -100,12 +100,22 @@ const char *cli_brief(epicycle_value value, char text[CLI_BRIEF_SIZE]) {
     return text;
 }
 
+static bool is_same_file(const char *a, const char *b) {
+    struct stat x, y;
+    return stat(a, &x) == 0 && stat(b, &y) == 0 && S_ISREG(x.st_mode) && x.st_dev == y.st_dev &&
+           x.st_ino == y.st_ino;
+}
+
 FILE *cli_create(const cli_line *line, const char *path) {
     if (strcmp(path, "-") == 0) return stdout;
-    struct stat model, target;
-    if (stat(line->operand, &model) == 0 && stat(path, &target) == 0 &&
-        model.st_dev == target.st_dev && model.st_ino == target.st_ino) {
+    if (is_same_file(line->operand, path)) {
         cli_error("%s is the model itself; write to another file", path);
+        return NULL;
+    }
+    const char *other;
+    for (int at = 0; (other = cli_next(line, "output", &at));) {
+        if (other == path || !is_same_file(other, path)) continue;
+        cli_error("%s is given twice as an output", path);
         return NULL;
     }
     FILE *file = fopen(path, "w");
