@@ -24,7 +24,8 @@ typedef struct {
     double *previous;   /* NaN while its child is awake */
     double *levels;     /* as of the latest look */
     bool levels_change;
-    int *suspects; /* those that then may have reached their levels */
+    bool are_settled; /* the input of each sleeper is its `previous` */
+    int *suspects;    /* those that then may have reached their levels */
     int *rank;
     int *first;          /* by rank */
     epi_bitset overshot; /* in the attempt in progress, while its child slept */
@@ -117,7 +118,10 @@ void epi_engine_wake(epi_engine *e, int rank);
 void epi_engine_flush(epi_engine *e);
 
 /* Call after writing to `trial`, or moving the clock. */
-static inline void epi_engine_moved(epi_engine *e) { e->computed = EPI_EVALUATE_NOTHING; }
+static inline void epi_engine_moved(epi_engine *e) {
+    e->computed = EPI_EVALUATE_NOTHING;
+    e->watches.are_settled = false;
+}
 /* Brings the registers up to date. */
 void epi_engine_compute(epi_engine *e, epi_extent extent);
 /* Makes the cells that the last evaluation touched unknown again. */

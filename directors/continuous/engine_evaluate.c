@@ -7,7 +7,7 @@ void epi_engine_compute(epi_engine *e, epi_extent extent) {
     if (e->ripples && !e->lazy) {
         if (e->computed != EPI_EVALUATE_ALL) epi_engine_moved(e);
         epi_ripple_run(e->ripple, e->computed == EPI_EVALUATE_ALL);
-        e->ripples = false;
+        e->ripples = e->watches.are_settled = false;
     }
     if (e->computed == extent || e->computed == EPI_EVALUATE_ALL) return;
     if (e->time_register >= 0)
@@ -176,17 +176,22 @@ static void copy_states(const epi_engine *e, double *to, const double *from) {
     memcpy(to, from, (size_t)e->count * sizeof *to);
 }
 
+EPI_WIDE static void settle_watches(epi_watches *w, const double *registers) {
+    epi_gather(w->previous, registers, w->input, w->count);
+    w->are_settled = true;
+}
+
 void epi_engine_commit(epi_engine *e) {
     epi_continuous *s = e->state;
     s->has_committed = true;
     e->era += s->size != 0;
     s->step.stage = 0;
-    const epi_watches *w = &e->watches;
+    epi_watches *w = &e->watches;
     if (e->lazy) {
         epi_lazy_commit(e);
     } else {
         copy_states(e, e->committed, e->trial);
-        epi_gather(w->previous, e->registers, w->input, w->count);
+        if (!w->are_settled) settle_watches(w, e->registers);
     }
     if (!e->awake_count) return;
 

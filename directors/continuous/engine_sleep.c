@@ -138,9 +138,12 @@ static void put_to_sleep(epi_engine *e, epi_actor *actor) {
     for (int i = child->first_variable; i < child->first_variable + child->variable_count; i++)
         e->tolerances[i] =
             epi_param_real(e->lowering->variables.items[i].actor->parent, EPI_ERROR_TOLERANCE);
-    for (int i = 0, w = e->watches.first[rank]; i < child->watchers.count; i++, w++)
-        if (!isnan(epi_engine_read(e, e->watches.input[w])))
-            e->watches.previous[w] = child->watchers.items[i].watch->previous;
+    for (int i = 0, w = e->watches.first[rank]; i < child->watchers.count; i++, w++) {
+        const double input = epi_engine_read(e, e->watches.input[w]);
+        if (isnan(input)) continue;
+        e->watches.previous[w] = child->watchers.items[i].watch->previous;
+        e->watches.are_settled &= e->watches.previous[w] == input;
+    }
     for (int i = 0; i < child->clocks.count; i++) note_lead(e, &child->clocks.items[i]);
     if (e->lazy) epi_lazy_suspect_child(e, rank);
 }

@@ -109,7 +109,7 @@ void epi_engine_wake_alarmed(epi_engine *e, epi_extent extent) {
     const int alarms = alarms_in(e, extent);
     for (int i = next_alarm(e, 0, alarms); i < alarms; i = next_alarm(e, i + 1, alarms))
         epi_engine_wake(e, e->alarms.rank[i]);
-    const int count = find_suspects(w, e->registers);
+    const int count = w->are_settled ? 0 : find_suspects(w, e->registers);
     for (int k = 0; k < count; k++)
         if (reaction_of(e, w->suspects[k]) == ROUSED) epi_engine_wake(e, w->rank[w->suspects[k]]);
     /* The tape is sure to be right only while no child that shapes steps is awake. */

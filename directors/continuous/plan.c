@@ -6,6 +6,13 @@ static const epi_stepper *const classical[] = {
     &epi_rk23_stepper, &epi_rk45_stepper,  &epi_dopri5_stepper, &epi_rk8pd_stepper,
     &epi_bdf_stepper,  &epi_euler_stepper, &epi_rk4_stepper};
 
+enum { STEPPERS = EPI_COUNT(classical) + EPI_QSS_METHODS };
+
+static const epi_stepper *stepper_at(int i) {
+    return i < EPI_COUNT(classical) ? classical[i]
+                                    : &epi_quantized_steppers[i - EPI_COUNT(classical)];
+}
+
 static bool has_states(const epi_unit *unit) {
     bool found = unit->def->stepping && unit->def->stepping->variables;
     for (int i = 0; !found && i < unit->children.count; i++)
@@ -18,16 +25,16 @@ static const epi_stepper *choose_stepper(epi_elab *e, const epi_unit *root) {
     const char *forced = epi_elab_model(e)->solver;
     const char *name =
         forced ? forced : epi_trim(cx, epi_chars(cx, epi_elab_param(e, root, EPI_ODE_SOLVER)));
+    /* Without states there is nothing to quantize, and only events to locate. */
+    for (int i = 0; i < STEPPERS; i++)
+        if (epi_same(name, stepper_at(i)->name))
+            return i < EPI_COUNT(classical) || has_states(root) ? stepper_at(i)
+                                                                : &epi_dopri5_stepper;
     epi_near near = {.wanted = name};
     epi_text names = {.cx = cx};
-    for (int i = 0; i < EPI_COUNT(classical) + EPI_QSS_METHODS; i++) {
-        const int method = i - EPI_COUNT(classical);
-        const epi_stepper *stepper = method < 0 ? classical[i] : &epi_quantized_steppers[method];
-        /* Without states there is nothing to quantize, and only events to locate. */
-        if (epi_same(name, stepper->name))
-            return method < 0 || has_states(root) ? stepper : &epi_dopri5_stepper;
-        epi_near_offer(&near, stepper->name);
-        epi_text_printf(&names, "%s%s", i ? ", " : "", stepper->name);
+    for (int i = 0; i < STEPPERS; i++) {
+        epi_near_offer(&near, stepper_at(i)->name);
+        epi_text_printf(&names, "%s%s", i ? ", " : "", stepper_at(i)->name);
     }
     epi_raise_at(cx, forced ? EPI_FAULT_USAGE : EPI_FAULT_MODEL, &root->director_node->site,
                  "there is no solver '%s' (the solvers are %s)%s", name, names.chars,

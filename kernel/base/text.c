@@ -36,10 +36,14 @@ void epi_text_add(epi_text *text, const char *chars, size_t length) {
 EPI_PRINTF(2, 0) static void add_list(epi_text *text, const char *format, va_list arguments) {
     va_list again;
     va_copy(again, arguments);
-    const int length = vsnprintf(NULL, 0, format, again);
+    char brief[128];
+    const int length = vsnprintf(brief, sizeof brief, format, again);
     va_end(again);
     const size_t size = length > 0 ? (size_t)length : 0;
-    vsnprintf(make_room(text, size), size + 1, format, arguments);
+    if (size < sizeof brief)
+        epi_text_add(text, brief, size);
+    else
+        vsnprintf(make_room(text, size), size + 1, format, arguments);
 }
 
 void epi_text_printf(epi_text *text, const char *format, ...) {

@@ -2,6 +2,7 @@
  *
  * Each port has two vertices, one as it receives and one as it sends. The inputs of a group all
  * receive by the vertex of the first. */
+#include "kernel/director.h"
 #include "kernel/elaborate/causality.h"
 
 enum { LONGEST_LOOP_SHOWN = 24 };
@@ -90,6 +91,12 @@ static const char *describe_loop(const graph *g, int first) {
     return loop;
 }
 
+/* A fixed-point director orders actors by depth too, but has its own words for a bad loop. */
+static bool allows_loops(const graph *g) {
+    const epi_directing *directing = g->inside.composite->def->directing;
+    return directing && directing->receivers == EPI_CELL;
+}
+
 static void visit(graph *g, int v) {
     g->vertices[v].state = ON_PATH;
     EPI_APPEND(g->cx, g->path, v);
@@ -115,7 +122,7 @@ static void find_depth(graph *g, int start) {
         const int depth = before->depth + is_receiving(v);
         if (before->state == FINISHED && depth > at->depth) at->depth = depth;
         if (before->state == ON_PATH && !g->result.loop)
-            g->result.loop = describe_loop(g, next->before);
+            g->result.loop = allows_loops(g) ? "" : describe_loop(g, next->before);
         at->edges = next->next;
     }
 }

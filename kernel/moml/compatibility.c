@@ -35,7 +35,7 @@ const char *epi_renamed_class(const char *class_name) {
         {"moml.Location", "ptolemy.kernel.util.Location"},
     };
     const char *name = in_ptolemy(class_name);
-    for (int i = 0; i < EPI_COUNT(renamed); i++)
+    for (int i = 0; *name && i < EPI_COUNT(renamed); i++)
         if (*name == *renamed[i][0] && epi_same(name, renamed[i][0])) return renamed[i][1];
     return class_name;
 }

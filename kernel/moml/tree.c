@@ -80,12 +80,11 @@ bool epi_is_within(const epi_node *node, const epi_node *ancestor) {
 }
 
 bool epi_is_among(const char *word, const char *list) {
-    for (const char *start = list; *start;) {
+    for (const char *start = list; *word && (start = strchr(start, *word)); start++) {
+        if (start != list && start[-1] != ' ') continue;
         const char *a = start, *b = word;
         for (; *b && *a == *b && *a != ' '; a++) b++;
         if (!*b && (!*a || *a == ' ')) return true;
-        while (*a && *a != ' ') a++;
-        start = a + (*a == ' ');
     }
     return false;
 }

@@ -1,6 +1,6 @@
 /* Translating a program to x86-64 machine code that gives the interpreter's bits.
  *
- * The code is one straight line of scalar SSE2, in depth-first order so that most values never
+ * The code is one straight line of scalar AVX, in depth-first order so that most values never
  * leave the processor. Only opcodes and register numbers go into it, and its pages are never
  * writable and executable at once. */
 #include "kernel/tape/internal.h"
@@ -11,22 +11,22 @@
 #include <string.h>
 #include <sys/mman.h>
 
-/* The prefix and the opcode of each SSE2 instruction. */
+/* The kind of each instruction (3 is scalar, 1 packed), and its opcode. */
 typedef enum {
-    LOAD = 0xf210,
-    STORE = 0xf211,
-    SQRT = 0xf251,
-    ADD = 0xf258,
-    MULTIPLY = 0xf259,
-    SUBTRACT = 0xf25c,
-    MIN = 0xf25d,
-    DIVIDE = 0xf25e,
-    MAX = 0xf25f,
-    COMPARE = 0xf2c2,
-    MOVE = 0x6628,
-    AND = 0x6654,
-    AND_NOT = 0x6655,
-    OR = 0x6656,
+    LOAD = 0x310,
+    STORE = 0x311,
+    SQRT = 0x351,
+    ADD = 0x358,
+    MULTIPLY = 0x359,
+    SUBTRACT = 0x35c,
+    MIN = 0x35d,
+    DIVIDE = 0x35e,
+    MAX = 0x35f,
+    COMPARE = 0x3c2,
+    MOVE = 0x128,
+    AND = 0x154,
+    AND_NOT = 0x155,
+    OR = 0x156,
 } sse;
 enum { IF_EQUAL, IF_LESS, IF_LESS_EQUAL, IF_UNORDERED, IF_UNEQUAL };
 
@@ -70,43 +70,56 @@ static void put(emitter *e, const void *bytes, size_t size) {
 
 static void byte(emitter *e, unsigned b) { *e->at++ = (uint8_t)b; }
 
-static void encode(emitter *e, sse op, int xmm, int mode, int other) {
-    byte(e, op >> 8);
-    if (xmm > 7 || other > 7) byte(e, 0x40 | (xmm >> 3) << 2 | other >> 3);
-    byte(e, 0x0f);
+/* An instruction whose result goes to `to`. Its last operand follows from `mode` and `other`. */
+static void encode(emitter *e, sse op, int to, int first, int mode, int other) {
+    const unsigned is_low = to < 8 ? 0x80 : 0;
+    const unsigned source = op == LOAD || op == STORE || op == MOVE ? 0 : (unsigned)first;
+    const unsigned rest = (15 - source) << 3 | op >> 8;
+    if (other < 8) {
+        byte(e, 0xc5);
+        byte(e, is_low | rest);
+    } else {
+        byte(e, 0xc4);
+        byte(e, is_low | 0x41);
+        byte(e, rest);
+    }
     byte(e, op & 0xff);
-    byte(e, mode << 6 | (xmm & 7) << 3 | (other & 7));
+    byte(e, mode << 6 | (to & 7) << 3 | (other & 7));
 }
 
-static void with_xmm(emitter *e, sse op, int xmm, int other) { encode(e, op, xmm, 3, other); }
+static void with_xmm(emitter *e, sse op, int xmm, int other) { encode(e, op, xmm, xmm, 3, other); }
 
 /* rbx points 16 registers into the array, so that the first 32 have one-byte offsets. */
-static void with_memory(emitter *e, sse op, int xmm, epi_term term) {
+static void with_memory(emitter *e, sse op, int to, int first, epi_term term) {
     const int32_t offset = 8 * (epi_tape_register(e->tape, term) - 16);
-    encode(e, op, xmm, offset < 128 ? 1 : 2, 3);
+    encode(e, op, to, first, offset < 128 ? 1 : 2, 3);
     put(e, &offset, offset < 128 ? 1 : 4);
 }
 
 static void with_pool(emitter *e, sse op, int xmm, ptrdiff_t constant) {
-    encode(e, op, xmm, 0, 5);
+    encode(e, op, xmm, xmm, 0, 5);
     const int32_t offset = (int32_t)(e->start + 16 * constant - (e->at + 4 + (op == COMPARE)));
     put(e, &offset, 4);
 }
 
-/* For scalar instructions only: the packed ones would read 16 aligned bytes. */
-static void with_term(emitter *e, sse op, int xmm, epi_term term) {
+/* For scalar instructions only: the packed ones would read 16 bytes. */
+static void combine(emitter *e, sse op, int to, int first, epi_term term) {
     const int home = e->values[term].home - 1;
     if (home < 0) {
-        with_memory(e, op, xmm, term);
+        with_memory(e, op, to, first, term);
         return;
     }
     e->touched[home] = e->clock;
-    with_xmm(e, op == LOAD ? MOVE : op, xmm, home);
+    encode(e, op == LOAD ? MOVE : op, to, first, 3, home);
+}
+
+static void with_term(emitter *e, sse op, int xmm, epi_term term) {
+    combine(e, op, xmm, xmm, term);
 }
 
 static void save(emitter *e, int xmm) {
     value *v = &e->values[e->tenant[xmm]];
-    if (v->unsaved) with_memory(e, STORE, xmm, e->tenant[xmm]);
+    if (v->unsaved) with_memory(e, STORE, xmm, xmm, e->tenant[xmm]);
     v->unsaved = false;
 }
 
@@ -139,11 +152,30 @@ static int take(emitter *e, epi_term term) {
     return xmm;
 }
 
-static int binary(emitter *e, sse op, epi_term a, epi_term b) {
-    const bool swap = (op == ADD || op == MULTIPLY) && !is_expendable(e, a) && e->values[b].home;
-    const int xmm = take(e, swap ? b : a);
-    with_term(e, op, xmm, swap ? a : b);
+static void settle(emitter *e, epi_term term, int xmm) {
+    e->values[term].home = (int8_t)(xmm + 1);
+    e->tenant[xmm] = term;
+    e->touched[xmm] = e->clock;
+}
+
+/* The register of a term, which is loaded if need be and stays for later uses. */
+static int fetch(emitter *e, epi_term term) {
+    const int home = e->values[term].home - 1, xmm = home < 0 ? free_xmm(e) : home;
+    if (home < 0) with_term(e, LOAD, xmm, term);
+    settle(e, term, xmm);
     return xmm;
+}
+
+static int binary(emitter *e, sse op, epi_term a, epi_term b) {
+    const bool swap = (op == ADD || op == MULTIPLY) && !e->values[a].home && e->values[b].home;
+    const epi_term first = swap ? b : a, second = swap ? a : b;
+    const int source = fetch(e, first);
+    if (e->values[second].home || e->values[second].uses > 1) fetch(e, second);
+    const int to = is_expendable(e, first)    ? source
+                   : is_expendable(e, second) ? e->values[second].home - 1
+                                              : free_xmm(e);
+    combine(e, op, to, source, second);
+    return to;
 }
 
 /* Finishes a comparison, and turns its mask into 0 or 1. */
@@ -283,10 +315,8 @@ static void emit_term(emitter *e, epi_term term) {
         if (--operand->uses == 0 && operand->home) vacate(e, operand->home - 1);
     }
     value *v = &e->values[term];
-    v->home = (int8_t)(xmm + 1);
+    settle(e, term, xmm);
     v->unsaved = true;
-    e->tenant[xmm] = term;
-    e->touched[xmm] = e->clock;
     if (v->is_result) save(e, xmm);
     if (!v->uses) vacate(e, xmm);
 }
@@ -339,7 +369,8 @@ static int count_unary(const epi_program *program) {
 bool epi_program_translate(epi_program *program) {
     epi_tape *tape = program->tape;
     const size_t size = POOL_SIZE + ((size_t)program->length + 1) * OPERATION_SIZE;
-    if (epi_tape_size(tape) > MAX_TERMS || size > INT32_MAX) return false;
+    if (!__builtin_cpu_supports("avx") || epi_tape_size(tape) > MAX_TERMS || size > INT32_MAX)
+        return false;
     emitter e = {.tape = tape, .start = map_code(tape, size)};
     e.memos = EPI_TAPE_NEW(tape, memo, count_unary(program));
     e.at = e.start;

@@ -135,19 +135,27 @@ epi_term epi_tape_op(epi_tape *tape, epi_opcode op, epi_term a, epi_term b, epi_
     return share(tape, node);
 }
 
+/* Registers go by level after the states, so that like terms of like parts share cache lines. */
+static int rank_of(const epi_tape *tape, epi_term term) {
+    const epi_tape_node *node = epi_tape_at(tape, term);
+    return node->op == EPI_OP_STATE ? 0 : 1 + node->level;
+}
+
 double *epi_tape_seal(epi_tape *tape) {
     const int size = tape->nodes.count;
     epi_arena *previous = epi_use_arena(tape->cx, tape->arena);
     double *values = epi_new_lanes(tape->cx, (size_t)size, 1);
     epi_use_arena(tape->cx, previous);
     tape->registers = EPI_TAPE_NEW(tape, int, size);
-    int next = 1;
+    int ranks = 1;
     for (epi_term term = 1; term < size; term++)
-        if (epi_tape_at(tape, term)->op == EPI_OP_STATE) tape->registers[term] = next++;
-    for (epi_term term = 1; term < size; term++) {
-        if (tape->registers[term]) continue;
-        values[next] = epi_tape_at(tape, term)->value;
-        tape->registers[term] = next++;
+        if (rank_of(tape, term) >= ranks) ranks = rank_of(tape, term) + 1;
+    int *last = EPI_TAPE_NEW(tape, int, ranks);
+    for (epi_term term = 1; term < size; term++) last[rank_of(tape, term)]++;
+    for (int rank = 1; rank < ranks; rank++) last[rank] += last[rank - 1];
+    for (epi_term term = size - 1; term > 0; term--) {
+        tape->registers[term] = last[rank_of(tape, term)]--;
+        values[tape->registers[term]] = epi_tape_at(tape, term)->value;
     }
     return values;
 }

@@ -108,7 +108,7 @@ TEST(machine_code_gives_the_bits_of_the_interpreter) {
         graph g = random_graph(RESULTS + 3 * round, 1 + round % 4 * round);
         const bool translated = epi_program_translate(g.program);
 #if defined(__x86_64__) && defined(__linux__)
-        CU_ASSERT(translated);
+        CU_ASSERT(translated || !__builtin_cpu_supports("avx"));
 #endif
         const size_t size = (size_t)epi_tape_size(g.tape) * sizeof(double);
         graph twin = g;

@@ -38,14 +38,22 @@ void epi_leap_fit(epi_leap *leap, const double *nodes, const double *const *vect
     }
 }
 
-EPI_WIDE void epi_leap_values(const epi_leap *leap, double s, double *x) {
+EPI_INLINE void values_of_degree(const epi_leap *leap, int degree, double s, double *x) {
     const ptrdiff_t stride = leap->ode->stride;
+    const double *dense = leap->dense;
     for (int i = 0; i < stride; i += EPI_LANES) {
-        epi_lanes sum = EPI_LANES_AT(leap->dense + leap->degree * stride + i);
-        for (int k = leap->degree - 1; k >= 0; k--)
-            sum = sum * s + EPI_LANES_AT(leap->dense + k * stride + i);
+        epi_lanes sum = EPI_LANES_AT(dense + degree * stride + i);
+#pragma GCC unroll 4
+        for (int k = degree - 1; k >= 0; k--) sum = sum * s + EPI_LANES_AT(dense + k * stride + i);
         EPI_LANES_AT(x + i) = sum;
     }
+}
+
+EPI_WIDE void epi_leap_values(const epi_leap *leap, double s, double *x) {
+    if (leap->degree == EPI_USUAL_DEGREE)
+        values_of_degree(leap, EPI_USUAL_DEGREE, s, x);
+    else
+        values_of_degree(leap, leap->degree, s, x);
 }
 
 static double relative_error(const epi_leap *leap, int i) {

@@ -32,6 +32,9 @@ typedef struct {
     int64_t has_sampled; /* a guard could not be bounded, and that has been said */
 } epi_ode_memory;
 
+/* That of the dense output of dopri5, for which loops are unrolled. */
+enum { EPI_USUAL_DEGREE = 4 };
+
 /* One step. */
 typedef struct {
     double t0, t1, h; /* h is exact, where t1 - t0 is rounded */

@@ -21,7 +21,7 @@ typedef struct {
     epi_time start, span;
     double resolution;
     epi_guard *guard;
-    epi_armed_guard armed;
+    int index;  /* of that guard */
     int bounds; /* made so far for this guard */
     epi_sighting found;
     /* A guard that is linear in the states is one polynomial over the step, and needs no tape. */
@@ -36,14 +36,11 @@ static int place_of(const epi_watch_list *watch, epi_term term) {
 void epi_watch_prepare(epi_ctx *cx, epi_watch_list *watch) {
     epi_ints terms = {0};
     watch->places = EPI_NEW(cx, int, watch->guards.count);
-    watch->needed_places = EPI_NEW(cx, int, watch->guards.count);
-    watch->armed = EPI_NEW(cx, epi_armed_guard, watch->guards.count);
+    watch->starts = EPI_NEW(cx, double, watch->guards.count);
     for (int i = 0; i < watch->guards.count; i++) {
         const epi_guard *guard = &watch->guards.items[i];
         watch->places[i] = place_of(watch, guard->term);
-        watch->needed_places[i] = place_of(watch, guard->needed);
         EPI_APPEND(cx, terms, guard->term);
-        if (epi_tape_at(watch->tape, guard->needed)->varies) EPI_APPEND(cx, terms, guard->needed);
     }
     if (!terms.count) return;
     watch->all = epi_tape_moving_program(watch->tape, terms.items, terms.count);
@@ -57,17 +54,14 @@ void epi_watch_prepare(epi_ctx *cx, epi_watch_list *watch) {
     }
 }
 
-void epi_watch_arm(epi_watch_list *watch) {
+EPI_WIDE void epi_watch_arm(epi_watch_list *watch) {
     if (!watch->all) return;
-    const double *registers = watch->registers;
     epi_program_run(watch->all, watch->registers);
-    const int *places = watch->places, *needed = watch->needed_places;
-    epi_armed_guard *next = watch->armed;
-    for (int i = 0, count = watch->guards.count; i < count; i++) {
-        *next = (epi_armed_guard){i, places[i], registers[places[i]]};
-        next += !needed[i] | (epi_bits_of(registers[needed[i]]) << 1 != 0);
-    }
-    watch->armed_count = (int)(next - watch->armed);
+    epi_gather(watch->starts, watch->registers, watch->places, watch->guards.count);
+}
+
+static bool is_idle(const epi_watch_list *watch, const epi_guard *guard) {
+    return guard->needed && watch->registers[place_of(watch, guard->needed)] == 0;
 }
 
 static unsigned sides_in(epi_interval range) {
@@ -82,25 +76,30 @@ static unsigned quiet_sides(const epi_guard *guard, unsigned side) {
 static bool is_state(const search *s, int place) { return place <= s->leap->ode->n; }
 
 /* Each power of s lies between 0 and 1. */
-EPI_WIDE static void bound_states(const epi_leap *leap, epi_interval *ranges) {
+EPI_INLINE void bound_states(const epi_leap *leap, int degree, epi_interval *ranges) {
+    const double *dense = leap->dense;
     const ptrdiff_t stride = leap->ode->stride;
     for (int i = 0; i < stride; i += EPI_LANES) {
         epi_lanes sum = {0}, size = {0};
-        for (int k = 1; k <= leap->degree; k++) {
-            const epi_lanes c = EPI_LANES_AT(leap->dense + k * stride + i);
+#pragma GCC unroll 4
+        for (int k = 1; k <= degree; k++) {
+            const epi_lanes c = EPI_LANES_AT(dense + k * stride + i);
             sum += c;
             size += EPI_LANES_ABS(c);
         }
-        const epi_lanes low = EPI_LANES_AT(leap->dense + i) + (sum - size) / 2;
-        const epi_lanes high = EPI_LANES_AT(leap->dense + i) + (sum + size) / 2;
+        const epi_lanes low = EPI_LANES_AT(dense + i) + (sum - size) / 2;
+        const epi_lanes high = EPI_LANES_AT(dense + i) + (sum + size) / 2;
         EPI_LANES_AT(ranges + i) = (epi_lanes){low[0], high[0], low[1], high[1]};
         EPI_LANES_AT(ranges + i + 2) = (epi_lanes){low[2], high[2], low[3], high[3]};
     }
 }
 
-static void bound_all(const search *s) {
+EPI_WIDE static void bound_all(const search *s) {
     epi_watch_list *watch = s->watch;
-    bound_states(s->leap, watch->ranges + 1);
+    if (s->leap->degree == EPI_USUAL_DEGREE)
+        bound_states(s->leap, EPI_USUAL_DEGREE, watch->ranges + 1);
+    else
+        bound_states(s->leap, s->leap->degree, watch->ranges + 1);
     for (int i = 0; i < watch->held.count; i++) {
         const int place = watch->held.items[i];
         watch->ranges[place] = (epi_interval){watch->registers[place], watch->registers[place]};
@@ -119,7 +118,7 @@ static unsigned side_at(const search *s, epi_time t) {
     }
     registers[s->watch->time_place] = epi_time_seconds(t, s->resolution);
     epi_program_interpret(cone, registers);
-    return epi_side_of(registers[s->armed.place]);
+    return epi_side_of(registers[s->watch->places[s->index]]);
 }
 
 /* The polynomial c, which is overwritten, about another centre and on another scale. */
@@ -154,7 +153,7 @@ static const epi_enclosure *enclose_by_tape(search *s, epi_time first, epi_time 
             watch->enclosures[place] = epi_enclosure_of(&watch->registers[place], 0);
     }
     epi_program_enclose(cone, watch->enclosures);
-    return &watch->enclosures[s->armed.place];
+    return &watch->enclosures[s->watch->places[s->index]];
 }
 
 /* Multiplied out, factors that are near zero lose the digits that tell their roots apart. */
@@ -299,7 +298,7 @@ static void follow(search *s) {
     epi_guard *guard = s->guard;
     if (!guard->cone) guard->cone = epi_tape_moving_program(s->watch->tape, &guard->term, 1);
     s->bounds = 0;
-    unsigned side = epi_side_of(s->armed.start);
+    unsigned side = epi_side_of(s->watch->starts[s->index]);
     for (epi_time since = s->start;;) {
         const epi_time t = first_change(s, quiet_sides(guard, side), since);
         if (t == EPI_NEVER) return;
@@ -320,18 +319,26 @@ static void follow(search *s) {
     }
 }
 
+/* The first guard from `i` on whose range may hold zero, or their count. */
+static int next_near_zero(const epi_watch_list *watch, int i) {
+    const epi_interval *ranges = watch->ranges;
+    const int *places = watch->places, count = watch->guards.count;
+    while (i < count && ranges[places[i]].low * ranges[places[i]].high > 0) i++;
+    return i;
+}
+
 epi_sighting epi_watch_search(epi_watch_list *watch, const epi_leap *leap, epi_time start,
                               epi_time end, double resolution) {
     search s = {watch, leap, start, end - start, resolution, .found = {end}};
     if (!watch->all) return s.found;
     if (s.span > 1) bound_all(&s);
-    for (const epi_armed_guard *a = watch->armed, *stop = a + watch->armed_count; a < stop; a++) {
-        const epi_interval range = watch->ranges[a->place];
-        if (s.span > 1 && !((range.low <= 0) & (range.high >= 0))) continue;
-        s.guard = &watch->guards.items[a->guard];
-        s.armed = *a;
-        if (s.span == 1 || sides_in(range) & ~quiet_sides(s.guard, epi_side_of(a->start)))
-            follow(&s);
+    for (int i = 0; (s.index = s.span > 1 ? next_near_zero(watch, i) : i) < watch->guards.count;
+         i = s.index + 1) {
+        s.guard = &watch->guards.items[s.index];
+        if (is_idle(watch, s.guard)) continue;
+        const epi_interval range = watch->ranges[watch->places[s.index]];
+        const unsigned quiet = quiet_sides(s.guard, epi_side_of(watch->starts[s.index]));
+        if (s.span == 1 || (sides_in(range) & EPI_ON && sides_in(range) & ~quiet)) follow(&s);
     }
     return s.found;
 }
@@ -339,11 +346,11 @@ epi_sighting epi_watch_search(epi_watch_list *watch, const epi_leap *leap, epi_t
 int epi_watch_count_events(epi_watch_list *watch) {
     epi_program_run(watch->all, watch->registers);
     int count = 0;
-    for (const epi_armed_guard *a = watch->armed, *stop = a + watch->armed_count; a < stop; a++) {
-        const double value = watch->registers[a->place];
-        if (!(value * a->start <= 0)) continue;
-        const epi_guard *guard = &watch->guards.items[a->guard];
-        const unsigned side = epi_side_of(a->start);
+    for (int i = 0; i < watch->guards.count; i++) {
+        const double value = watch->registers[watch->places[i]];
+        const epi_guard *guard = &watch->guards.items[i];
+        if (!(value * watch->starts[i] <= 0) || is_idle(watch, guard)) continue;
+        const unsigned side = epi_side_of(watch->starts[i]);
         count += !(epi_side_of(value) & quiet_sides(guard, side)) &&
                  (!guard->from || side & guard->from);
     }

@@ -8,7 +8,7 @@
 
 typedef struct {
     epi_term term;
-    epi_term needed; /* 0 if always */
+    epi_term needed; /* 0 if always; it does not vary */
     epi_opcode op;   /* of a switch */
     unsigned from;   /* of a detector: the sides from which reaching zero is an event */
     bool jumps;      /* some signal jumps here */
@@ -16,20 +16,13 @@ typedef struct {
     epi_program *cone; /* made when first needed */
 } epi_guard;
 
-/* What the loops over all guards read. */
-typedef struct {
-    int guard, place;
-    double start; /* its value at the start of the step */
-} epi_armed_guard;
-
 typedef struct {
     epi_tape *tape; /* its states are in registers 1 to n */
     double *registers;
     int time_place;
     EPI_VECTOR(epi_guard) guards;
-    int *places, *needed_places; /* by guard: the registers of its two terms */
-    epi_armed_guard *armed;      /* those needed in this step */
-    int armed_count;
+    int *places;    /* by guard: its register */
+    double *starts; /* by guard: its value at the start of the step */
     epi_program *all;
     epi_ints held; /* the registers of its leaves that events change */
     epi_interval *ranges;
