@@ -33,7 +33,9 @@ done
 
 # A run that has ended goes on only if told to. Both of these decay as exp(-t).
 sed 's/"Continuous"/& solver="dopri5"/' decay.xml >accurate.xml
-for model in accurate.xml "$stored/qss.xml"; do
+sed 's/dopri5/qss3/' accurate.xml >quantized.xml
+sed 's/QSS2Fd/qss2/' "$stored/qss.xml" >exact.xml
+for model in accurate.xml quantized.xml exact.xml "$stored/qss.xml"; do
     expect 0 epicycle run "$model" --checkpoint ended
     expect 0 epicycle run "$model" --restore ended
     has err 'had already ended'

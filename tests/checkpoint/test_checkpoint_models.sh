@@ -29,6 +29,6 @@ for solver in ExplicitRK23Solver ExplicitRK45Solver dopri5 rk8pd bdf euler rk4 \
         done
     done
 done
-for solver in QSS1 QSS2Fd QSS3Fd; do
+for solver in QSS1 QSS2Fd QSS3Fd qss1 qss2 qss3 liqss2; do
     in_parts "$SOURCE_DIR/tests/stored/qss.xml" --solver $solver || fail "$solver fails" err
 done

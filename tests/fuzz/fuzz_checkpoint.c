@@ -9,6 +9,7 @@
 static const char *const paths[] = {
     "tests/stored/continuous.xml", "tests/stored/de.xml",  "tests/stored/modal.xml",
     "tests/stored/qss.xml",        "tests/stored/sdf.xml", "tests/stored/sr.xml",
+    "tests/stored/algebraic.xml",
 };
 static epicycle_model *models[EPI_COUNT(paths)];
 
