@@ -43,7 +43,7 @@ static void switch_clocks(epi_actor *m, const epi_transition *t, bool first, boo
         epi_actor *refinement = epi_refinement(m, left, i);
         if (!refinement->inside) continue;
         if (epi_machine_of(m)->hybrid && epi_state_of(m)->preempted) epi_follow_clock(refinement);
-        epi_anchor_clock(refinement);
+        epi_refinement_suspend(m, refinement);
     }
     if (first || (last && epi_is_accurate(m))) epi_refinements_resume(m, &modes[t->to]);
 }

@@ -1,5 +1,6 @@
 /* Firing, resetting and resuming refinements, and handling their errors. */
 #include "directors/fsm/modal.h"
+#include "kernel/stepping.h"
 
 /* An immediate transition makes Ptolemy II fire a refinement again. Where signals are resolved
  * once for each tag, that could add nothing. */
@@ -27,11 +28,26 @@ void epi_refinements_reset(epi_actor *m, const epi_mode *mode) {
     m->clock->now.microstep--;
 }
 
+/* Under a discrete director a solver runs ahead, and may be preempted within its step. An accurate
+ * one has its clock stopped at the time really reached, so that on resuming it takes the step again
+ * as it would for an input. Ptolemy II skips the rest of the step. */
+static void anchor_at(epi_actor *m, epi_actor *refinement, epi_time reached) {
+    const epi_stepping *stepping = refinement->def->stepping;
+    epi_anchor_clock(refinement);
+    if (!epi_machine_of(m)->hybrid && refinement->def->directing->domain == EPI_DOMAIN_CONTINUOUS &&
+        stepping->step(refinement)->locates && reached < refinement->inside->now.time)
+        refinement->inside->local_anchor = reached;
+}
+
+void epi_refinement_suspend(epi_actor *m, epi_actor *refinement) {
+    anchor_at(m, refinement, epi_local_time(refinement, epi_now(refinement)));
+}
+
 void epi_refinements_resume(epi_actor *m, const epi_mode *mode) {
     for (int i = 0; i < mode->refinements.count; i++) {
         epi_actor *refinement = epi_refinement(m, mode->refinements, i);
         if (!refinement->inside) continue;
-        epi_anchor_clock(refinement);
+        anchor_at(m, refinement, refinement->inside->local_anchor);
         if (refinement->def->directing->resumed) refinement->def->directing->resumed(refinement);
     }
 }
