@@ -185,7 +185,7 @@ bool epi_zeno_is_stalled(const epi_actor *director, epi_time now, double gap) {
     return gap < STALLED_GAP || (gap < SLOW_GAP && count_left(director, now, gap) >= TOO_MANY);
 }
 
-static void check_pace(epi_zeno *zeno, epi_actor *director, epi_zeno_event event) {
+static void check_pace(epi_zeno *zeno, epi_actor *director, source *s, epi_zeno_event event) {
     const int64_t most = epi_zeno_patience(director->run);
     if (zeno->burst && event.time == zeno->latest) return;
     zeno->latest = event.time;
@@ -204,6 +204,12 @@ static void check_pace(epi_zeno *zeno, epi_actor *director, epi_zeno_event event
     if (zeno->slow_bursts < LASTING_BURSTS) zeno->slow_bursts++;
     if (gap >= STALLED_GAP && zeno->slow_bursts < LASTING_BURSTS) return;
     if (!stalls && zeno->has_warned_of_pace) return;
+    /* Gaps that fall slowly can bring a run to a crawl well before their limit is near. */
+    if (!s->approach.is_reported && guess_from_marks(&s->approach) &&
+        s->approach.limit > event.time) {
+        report(zeno, director, s);
+        if (director->run->settings.stop_at_zeno) return;
+    }
     const char *text = epi_format(director->cx,
                                   "chattering: the guards of %s have switched %lld times in %.3g "
                                   "s, as in a sliding mode; " EPI_CHATTER_ADVICE,
@@ -226,7 +232,7 @@ void epi_zeno_note(epi_zeno *zeno, epi_actor *director, epi_zeno_event event) {
         s->seen++;
     else
         follow(zeno, director, s, event, now);
-    if (!event.is_scheduled) check_pace(zeno, director, event);
+    if (!event.is_scheduled) check_pace(zeno, director, s, event);
 }
 
 void epi_zeno_review(epi_zeno *zeno, epi_actor *director, epi_time now, int moving) {

@@ -135,3 +135,10 @@ TEST(events_that_quicken_without_a_limit_are_not_reported) {
         solve(model, "dopri5");
     }
 }
+
+TEST(a_limit_that_is_approached_at_a_crawl_is_still_predicted) {
+    const outcome o = solve_with(MODEL(3, GUARD("sin(3 / (2 - time)^2)")), "dopri5",
+                                 (epi_settings){.stop_at_zeno = true});
+    CHECK_TEXT(o.error, "");
+    CHECK_NEAR(zeno_limit(o), 2, 1e-3);
+}
