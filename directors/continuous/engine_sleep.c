@@ -92,6 +92,7 @@ static void load_child(epi_engine *e, int rank) {
         set_leaf(e, e->lowering->variables.items[i].state, e->committed[i]);
     }
     bool changed = false, valid = load_holds(e, &child->holds, &changed);
+    valid &= e->banned[rank] || child->had_ended == e->self->children[rank]->status.ended;
     for (int i = 0; i < child->assumptions.count; i++) {
         const epi_assumption *a = &child->assumptions.items[i];
         valid &= memcmp(a->bytes, a->copy, a->size) == 0;

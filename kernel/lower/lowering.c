@@ -165,7 +165,7 @@ static bool is_steered_by_port(epi_lowering *l) {
 
 static bool run_hook(epi_lowering *l) {
     epi_actor *a = l->actor;
-    epi_lower_assume(l, &a->status.ended, sizeof a->status.ended);
+    if (a->parent != l->director) epi_lower_assume(l, &a->status.ended, sizeof a->status.ended);
     if (a->status.ended || is_never_ready(l)) {
         epi_lower_idle_suggestion(l);
         return true;
@@ -212,6 +212,7 @@ void epi_lowering_outputs(epi_lowering *l, epi_actor *child) {
 void epi_lowering_declarations(epi_lowering *l, epi_actor *child) {
     epi_lowered_child *lowered = l->child = &l->children[child->rank];
     l->second_pass = true;
+    lowered->had_ended = child->status.ended;
     lowered->is_described = epi_lower_child(l, child, absent);
     lowered->restless = !lowered->is_described || lowered->has_bystander;
     if (lowered->is_described) return;

@@ -76,6 +76,7 @@ typedef struct {
     /* The declarations hold, if only for accurate solvers: it declined just for the sake of actors
      * inside it, such as plotters, on which no state and no guard depends. */
     bool is_described, has_bystander;
+    bool had_ended; /* assumed, like the bytes in `assumptions` */
     int first_variable, variable_count;
     epi_holds_list holds;
     EPI_VECTOR(epi_assumption) assumptions;

@@ -64,6 +64,7 @@ static void add_modes(writer *w) {
     for (int i = 0; i < 2; i++) {
         epi_text_printf(&w->text, "<state name='m%d'>", i);
         add_rate(w);
+        add_events(w);
         epi_text_printf(&w->text, "</state>");
         if (i)
             epi_text_printf(&w->text, "<transition from='m1' guard='timeout(0.%d)'",
