@@ -40,6 +40,8 @@ install(FILES ${PROJECT_BINARY_DIR}/epicycle.pc DESTINATION ${CMAKE_INSTALL_LIBD
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)
+# The MPI module is left out, or the package could not be installed without that MPI.
+set(CPACK_INSTALL_CMAKE_PROJECTS "${PROJECT_BINARY_DIR};${PROJECT_NAME};Unspecified;/")
 set(CPACK_PACKAGE_CONTACT "The Epicycle project")
 set(CPACK_PACKAGE_DESCRIPTION "The program, its C library and headers, and example models.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
