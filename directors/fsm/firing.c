@@ -79,10 +79,17 @@ static bool sub_machines_are_done(const epi_actor *m, const epi_mode *mode) {
     return true;
 }
 
+/* At the end of a step the refinements have run already: preemption cannot take that back. */
+static bool refinements_go_first(const epi_actor *m, const epi_mode *mode) {
+    return mode->flags & EPI_PREEMPTIVE && epi_machine_of(m)->hybrid && epi_is_accurate(m) &&
+           epi_step_of(m)->size > 0;
+}
+
 static const epi_transition *react_without_preemption(epi_actor *m, const epi_mode *mode) {
     unsigned unwanted = EPI_PREEMPTIVE | SPECIAL;
     if (mode->refinements.count && !mode->final) {
-        const epi_transition *rescue = epi_refinements_fire_protected(m);
+        const epi_transition *rescue =
+            refinements_go_first(m, mode) ? NULL : epi_refinements_fire_protected(m);
         if (rescue) return rescue;
         epi_machine_read(m);
         if (mode->flags & EPI_ON_TERMINATION && mode->nests && sub_machines_are_done(m, mode))
@@ -98,16 +105,11 @@ static void begin_firing(epi_actor *m) {
     epi_list_clear(&s->fired);
 }
 
-/* At the end of a step the refinements have run already: preemption cannot take that back. */
-static bool has_flowed(const epi_actor *m) {
-    return epi_machine_of(m)->hybrid && epi_is_accurate(m) && epi_step_of(m)->size > 0;
-}
-
 void epi_machine_fire(epi_actor *m) {
     const epi_mode *mode = epi_current_mode(m);
     if (mode->flaw) epi_raise_at(m->cx, EPI_FAULT_MODEL, &mode->node->site, "%s", mode->flaw);
     begin_firing(m);
-    if (mode->flags & EPI_PREEMPTIVE && has_flowed(m)) {
+    if (refinements_go_first(m, mode)) {
         const epi_transition *rescue = epi_refinements_fire_protected(m);
         epi_machine_follow(m, rescue);
         if (rescue) return;

@@ -119,22 +119,25 @@ TEST(the_grid_has_its_points_and_the_events_and_nothing_else) {
 
 /* The delay keeps each switch a surprise. The mode `on` is active until 0.37 and from 1.07, so its
  * own time reaches 0.5 at 1.2. */
+#define SUSPENDED(director, contents)                                                              \
+    "<model name='M'><director class='" director "' stopTime='1.5'/>"                              \
+    "<entity name='Clock' class='DiscreteClock' period='0.7' offsets='{0.3}'/>"                    \
+    "<entity name='Delay' class='TimeDelay' delay='0.07'/>"                                        \
+    "<entity name='Modes' class='ModalModel'>"                                                     \
+    "<port name='k' direction='input'/><port name='y' direction='output'/>"                        \
+    "<state name='on'>" contents "</state><state name='off'/>"                                     \
+    "<transition from='on' to='off' guard='k_isPresent' preemptive='true'/>"                       \
+    "<transition from='off' to='on' guard='k_isPresent' history='true'/></entity>"                 \
+    "<entity name='Events' class='Recorder'/>"                                                     \
+    "<connect from='Clock' to='Delay'/><connect from='Delay' to='Modes.k'/>"                       \
+    "<connect from='Modes.y' to='Events'/></model>"
+#define TIMER INNER STATE("x", "0.0", "1.0") DETECTOR("D", "x", "level='0.5'") LINK("D", "y")
+
 TEST(a_mode_under_de_that_is_preempted_within_a_step_resumes_where_it_was) {
-    const char *model =
-        "<model name='M'><director class='DE' stopTime='1.5'/>"
-        "<entity name='Clock' class='DiscreteClock' period='0.7' offsets='{0.3}'/>"
-        "<entity name='Delay' class='TimeDelay' delay='0.07'/>"
-        "<entity name='Modes' class='ModalModel'>"
-        "<port name='k' direction='input'/><port name='y' direction='output'/>"
-        "<state name='on'><director class='Continuous'/>"
-        "<entity name='Rate' class='Const' value='1.0'/><entity name='x' class='Integrator'/>"
-        "<entity name='D' class='LevelCrossingDetector' level='0.5'/>"
-        "<connect from='Rate' to='x.derivative'/><connect from='x' to='D'/>"
-        "<connect from='D' to='y'/></state><state name='off'/>"
-        "<transition from='on' to='off' guard='k_isPresent' preemptive='true'/>"
-        "<transition from='off' to='on' guard='k_isPresent' history='true'/></entity>"
-        "<entity name='Events' class='Recorder'/>"
-        "<connect from='Clock' to='Delay'/><connect from='Delay' to='Modes.k'/>"
-        "<connect from='Modes.y' to='Events'/></model>";
+    FOR_EACH_SOLVER(solver) CHECK_TIMES(solve(SUSPENDED("DE", TIMER), solver), EVENTS, 1e-9, 1.2);
+}
+
+TEST(a_sub_machine_that_may_be_preempted_commits_once_a_step) {
+    const char *model = SUSPENDED("Continuous", "<state name='only'>" TIMER "</state>");
     FOR_EACH_SOLVER(solver) CHECK_TIMES(solve(model, solver), EVENTS, 1e-9, 1.2);
 }
