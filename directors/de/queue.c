@@ -39,10 +39,17 @@ __attribute__((always_inline)) static inline void remove_at(epi_list *list, size
 
 void epi_de_remove_present(epi_de_queue *q, size_t at) { remove_at(&q->present, at, NULL); }
 
-static void remove_future(epi_ctx *cx, epi_de_queue *q, size_t at) {
+__attribute__((noinline)) static void remove_from_many(epi_de_queue *q, size_t at) {
     epi_de_slot *slots = epi_de_slots(q);
     if (!slots) __builtin_unreachable();
     remove_at(&q->future, at, slots);
+}
+
+static inline void remove_future(epi_ctx *cx, epi_de_queue *q, size_t at) {
+    if (q->future.count > 2)
+        remove_from_many(q, at);
+    else if (--q->future.count > at)
+        epi_de_move(epi_de_events(&q->future), 0, 1, epi_de_slots(q));
     if (epi_de_wheel_is_due(q)) epi_de_turn_wheel(cx, q);
 }
 

@@ -5,7 +5,7 @@
 
 enum { WORTH_A_WHEEL = 48, SAMPLES = 32, POSTINGS_PER_TUNING = 16 };
 
-static void pour(epi_ctx *cx, epi_de_queue *q) {
+static inline void pour(epi_ctx *cx, epi_de_queue *q) {
     epi_de_wheel *w = &q->wheel;
     int32_t *bucket = epi_de_bucket(w, w->next_turn++);
     const int32_t ahead = *epi_de_bucket(w, w->next_turn);

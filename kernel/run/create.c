@@ -119,6 +119,13 @@ static void find_sole_receivers(epi_actor *a) {
     }
 }
 
+static void find_lone_input(epi_actor *a) {
+    const unsigned harmless = EPI_IN | EPI_MULTI | EPI_OPTIONAL | EPI_LATE | EPI_RAW | EPI_ANY;
+    if (a->input_count == 1 && a->inputs->kind == EPI_QUEUE && !(a->input_flags & ~harmless) &&
+        !a->inside && !a->def->ready && a->def->fire)
+        a->lone_input = a->inputs;
+}
+
 static void instantiate(void *arg) {
     epi_run *run = arg;
     const epi_model *model = run->model;
@@ -132,7 +139,10 @@ static void instantiate(void *arg) {
     for (int i = 0; i < model->units.count; i++) make_actor(run, model->units.items[i]);
     for (int i = 0; i < model->receivers.count; i++) make_channel(run, i);
     for (int i = 0; i < model->units.count; i++) mark_probes(run, model->units.items[i]);
-    for (int i = 0; i < model->units.count; i++) find_sole_receivers(&run->actors[i]);
+    for (int i = 0; i < model->units.count; i++) {
+        find_sole_receivers(&run->actors[i]);
+        find_lone_input(&run->actors[i]);
+    }
 }
 
 /* Small enough to type after --seed. */

@@ -128,7 +128,7 @@ static inline bool has_all_inputs(const epi_actor *a) {
     return true;
 }
 
-bool epi_react(epi_actor *a) {
+__attribute__((noinline)) static bool react(epi_actor *a) {
     const epi_class *def = a->def;
     const unsigned flags = a->input_flags;
     if (flags & ((READINESS & ~EPI_NEEDED) | EPI_PARAMETER | EPI_RECORDED) || a->inside ||
@@ -138,5 +138,19 @@ bool epi_react(epi_actor *a) {
     latch(a);
     if (def->fire) def->fire(a, a->state);
     if (def->commit) def->commit(a, a->state);
+    return true;
+}
+
+/* The commonest firing of all: an actor with one input, where at most one plain token waits. */
+bool epi_react(epi_actor *a) {
+    epi_channel *c = a->lone_input;
+    if (!c || c->behind.count || c->token.kind == EPI_SMOOTH || c->memory.kind != EPI_ABSENT)
+        return react(a);
+    a->cx->site = a->site;
+    c->latched = c->token;
+    c->token.kind = EPI_ABSENT;
+    a->status.waiting = 0;
+    a->def->fire(a, a->state);
+    if (a->def->commit) a->def->commit(a, a->state);
     return true;
 }

@@ -102,6 +102,7 @@ struct epi_actor {
     epi_actor *parent;       /* the composite whose director fires it */
     epi_clock *clock;        /* that director's; the top level has its own here */
     epi_channel *inputs;     /* the outside receivers of all its ports, which are consecutive */
+    epi_channel *lone_input; /* its only one, if that is a plain queue and it is always ready */
     int input_count;
     unsigned input_flags; /* of all its connected inputs together */
     epi_status_bits status;
