@@ -165,7 +165,8 @@ static void follow(epi_zeno *zeno, epi_actor *director, source *s, epi_zeno_even
         report(zeno, director, s);
     } else if (is_geometric && !event.is_scheduled && a->limit <= stop_time_of(director)) {
         /* The height of a bounce goes with the square of its length. */
-        a->is_unresolved = (double)now.gap < 30 * sqrt(event.tolerance) * length ||
+        const double next = fmin((double)now.gap, (double)(a->limit - now.time));
+        a->is_unresolved = next < 30 * sqrt(event.tolerance) * length ||
                            epi_seconds(director, now.gap) < 10 * event.blind_time;
         if (!zeno->is_due || a->limit < zeno->due) zeno->due = a->limit;
         zeno->is_due = true;

@@ -142,3 +142,10 @@ TEST(a_limit_that_is_approached_at_a_crawl_is_still_predicted) {
     CHECK_TEXT(o.error, "");
     CHECK_NEAR(zeno_limit(o), 2, 1e-3);
 }
+
+TEST(a_ball_with_few_visible_bounces_is_reported) {
+    FOR_EACH_SOLVER(solver) {
+        const outcome o = solve_with(MODEL(2, BALL("", "0.03")), solver, (epi_settings){0});
+        CHECK_NEAR(zeno_limit(o), impact_time(0.03, 100), 1e-5);
+    }
+}
