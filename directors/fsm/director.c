@@ -90,11 +90,12 @@ void epi_modal_prepare(epi_elab *e, epi_unit *unit) {
 }
 
 /* A modal model has the tag of the director above. As in Ptolemy II, that holds even for a
- * sub-machine that has been suspended. */
+ * sub-machine that has been suspended, unless an accurate solver is around or within it. */
 bool epi_modal_ready(epi_actor *self, void *state) {
     epi_tag *now = &self->inside->now;
     now->microstep = self->parent ? epi_microstep(self) : 1;
-    if (self->parent && now->time != epi_now(self) && !epi_is_accurate(self))
+    if (self->parent && now->time != epi_now(self) && !epi_is_accurate(self) &&
+        !epi_holds_accurate_solver(self))
         now->time = epi_now(self);
     return true;
 }
@@ -154,9 +155,18 @@ epi_time epi_modal_next_time(epi_actor *self) {
 
 static void resumed(epi_actor *self) {
     epi_actor *m = epi_controller(self);
-    if (!epi_is_accurate(self)) return;
+    if (!epi_is_accurate(self) && !epi_holds_accurate_solver(self)) return;
     epi_state_of(m)->alarm = EPI_NEVER;
-    epi_refinements_resume(m, epi_current_mode(m));
+    if (epi_is_accurate(self)) {
+        epi_refinements_resume(m, epi_current_mode(m));
+        return;
+    }
+    /* A solver that has run ahead keeps its anchor, as the clock that it follows stood still. */
+    const epi_ints refinements = epi_current_mode(m)->refinements;
+    for (int i = 0; i < refinements.count; i++) {
+        epi_actor *refinement = epi_refinement(m, refinements, i);
+        if (epi_has_modes(refinement->unit)) resumed(refinement);
+    }
 }
 
 const epi_directing epi_modal_directing = {

@@ -114,6 +114,8 @@ bool epi_machine_leaves_unwritten(epi_actor *m, int port);
 
 void epi_refinements_fire(epi_actor *m, epi_ints refinements, epi_list *fired);
 void epi_refinements_reset(epi_actor *m, const epi_mode *mode);
+/* Whether the actor, or a composite within it, has an accurate solver. */
+bool epi_holds_accurate_solver(epi_actor *a);
 void epi_refinement_suspend(epi_actor *m, epi_actor *refinement);
 void epi_refinements_resume(epi_actor *m, const epi_mode *mode);
 /* Fires the current ones; returns the error transition that handles a failure of theirs. */

@@ -28,18 +28,32 @@ void epi_refinements_reset(epi_actor *m, const epi_mode *mode) {
     m->clock->now.microstep--;
 }
 
+static bool solves_accurately(epi_actor *a) {
+    return a->inside && a->def->directing->domain == EPI_DOMAIN_CONTINUOUS &&
+           a->def->stepping->step(a)->locates;
+}
+
+bool epi_holds_accurate_solver(epi_actor *a) {
+    bool holds = solves_accurately(a);
+    for (int i = 0; !holds && i < a->child_count; i++)
+        holds = epi_holds_accurate_solver(a->children[i]);
+    return holds;
+}
+
 /* Under a discrete director a solver runs ahead, and may be preempted within its step. An accurate
  * one has its clock stopped at the time really reached, so that on resuming it takes the step again
  * as it would for an input. Ptolemy II skips the rest of the step. */
 static void anchor_at(epi_actor *m, epi_actor *refinement, epi_time reached) {
-    const epi_stepping *stepping = refinement->def->stepping;
     epi_anchor_clock(refinement);
-    if (!epi_machine_of(m)->hybrid && refinement->def->directing->domain == EPI_DOMAIN_CONTINUOUS &&
-        stepping->step(refinement)->locates && reached < refinement->inside->now.time)
+    if (!epi_machine_of(m)->hybrid && solves_accurately(refinement) &&
+        reached < refinement->inside->now.time)
         refinement->inside->local_anchor = reached;
 }
 
 void epi_refinement_suspend(epi_actor *m, epi_actor *refinement) {
+    if (!epi_machine_of(m)->hybrid && epi_has_modes(refinement->unit) &&
+        epi_holds_accurate_solver(refinement))
+        epi_follow_clock(refinement);
     anchor_at(m, refinement, epi_local_time(refinement, epi_now(refinement)));
 }
 

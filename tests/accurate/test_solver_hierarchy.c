@@ -141,3 +141,8 @@ TEST(a_sub_machine_that_may_be_preempted_commits_once_a_step) {
     const char *model = SUSPENDED("Continuous", "<state name='only'>" TIMER "</state>");
     FOR_EACH_SOLVER(solver) CHECK_TIMES(solve(model, solver), EVENTS, 1e-9, 1.2);
 }
+
+TEST(time_stands_still_in_a_suspended_sub_machine_under_de) {
+    const char *model = SUSPENDED("DE", "<state name='only'>" TIMER "</state>");
+    FOR_EACH_SOLVER(solver) CHECK_TIMES(solve(model, solver), EVENTS, 1e-9, 1.2);
+}
