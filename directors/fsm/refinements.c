@@ -51,7 +51,7 @@ static void anchor_at(epi_actor *m, epi_actor *refinement, epi_time reached) {
 }
 
 void epi_refinement_suspend(epi_actor *m, epi_actor *refinement) {
-    if (!epi_machine_of(m)->hybrid && epi_has_modes(refinement->unit) &&
+    if (!epi_machine_of(m)->hybrid && !solves_accurately(refinement) &&
         epi_holds_accurate_solver(refinement))
         epi_follow_clock(refinement);
     anchor_at(m, refinement, epi_local_time(refinement, epi_now(refinement)));

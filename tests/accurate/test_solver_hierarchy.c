@@ -146,3 +146,9 @@ TEST(time_stands_still_in_a_suspended_sub_machine_under_de) {
     const char *model = SUSPENDED("DE", "<state name='only'>" TIMER "</state>");
     FOR_EACH_SOLVER(solver) CHECK_TIMES(solve(model, solver), EVENTS, 1e-9, 1.2);
 }
+
+TEST(a_preempted_de_mode_keeps_the_time_of_the_solver_within_it) {
+    const char *model = SUSPENDED("DE", "<entity name='C'><port name='y' direction='output'/>" TIMER
+                                        "</entity>" LINK("C", "y"));
+    FOR_EACH_SOLVER(solver) CHECK_TIMES(solve(model, solver), EVENTS, 1e-9, 1.2);
+}
