@@ -146,6 +146,20 @@ double epi_fmu_seconds(const epi_actor *a, epi_time t) {
     return seconds > now->time ? seconds : now->time;
 }
 
+epi_time epi_fmu_multiple_after(const epi_actor *a, epi_time origin, double step, epi_time t) {
+    const double passed = floor(epi_seconds(a, t - origin) / step);
+    epi_time next = t;
+    for (int k = 0; next <= t; k++)
+        next = epi_time_add(origin, epi_time_nearest((passed + k) * step, a->run->resolution));
+    return next;
+}
+
+epi_time epi_fmu_sample_after(const epi_actor *a, epi_time origin, epi_time t) {
+    const double interval = a->run->settings.interval;
+    if (!epi_fmu_plan_of(a)->is_alone || !(interval > a->run->resolution)) return EPI_NEVER;
+    return epi_fmu_multiple_after(a, origin, interval, t);
+}
+
 bool epi_fmu_has_crossed(const double *before, const double *after, int count) {
     for (int i = 0; i < count; i++)
         if ((before[i] > 0) != (after[i] > 0)) return true;

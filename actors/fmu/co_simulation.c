@@ -24,14 +24,17 @@ static bool terminates(const epi_actor *a) { return ((epi_fmu_state *)a->state)-
 
 #define FOR_EACH_OUTPUT(i, a) for (int i = 0; (i) < epi_fmu_plan_of(a)->outputs.count; (i)++)
 
+/* 0 if the user has left it open. */
+static double chosen_step(const epi_actor *a) {
+    const double given = epi_param_real(a, EPI_FMU_STEP);
+    return given > 0 ? given : a->run->settings.step;
+}
+
 static void start(epi_actor *a) {
     stepper *c = epi_fmu_workspace(a);
-    const double given = epi_param_real(a, EPI_FMU_STEP), forced = a->run->settings.step;
     c->origin = c->from = c->to = c->requested = epi_now(a);
     c->announced = EPI_LONG_AGO;
-    c->step = given > 0    ? given
-              : forced > 0 ? forced
-                           : epi_fmu_plan_of(a)->binary.description->step;
+    c->step = chosen_step(a) > 0 ? chosen_step(a) : epi_fmu_plan_of(a)->binary.description->step;
     if (c->step < a->run->resolution)
         epi_fail(a, "its communication step, %g, is shorter than the time resolution", c->step);
     if (is_discrete(a)) epi_request(a, epi_now(a));
@@ -40,13 +43,14 @@ static void start(epi_actor *a) {
 /* Stepping */
 
 static epi_time next_point(const epi_actor *a, const stepper *c) {
-    const double passed = floor(epi_seconds(a, c->to - c->origin) / c->step);
-    epi_time t = c->to;
-    for (int k = 0; t <= c->to; k++)
-        t = epi_time_add(c->origin, epi_time_nearest((passed + k) * c->step, a->run->resolution));
+    epi_time t = epi_fmu_multiple_after(a, c->origin, c->step, c->to);
     if (!can(a)->varies_step) return t;
     const epi_time event = epi_fmu_event_tick(a, c->to), stop = a->clock->stop;
+    /* Results on the output grid are the FMU's own, unless a step has been chosen. */
+    const epi_time sample =
+        chosen_step(a) > 0 ? EPI_NEVER : epi_fmu_sample_after(a, c->origin, c->to);
     if (event < t) t = event;
+    if (sample < t) t = sample;
     return stop > c->to && stop < t ? stop : t;
 }
 
@@ -67,6 +71,8 @@ static epi_fmu_outcome attempt(epi_actor *a, stepper *c, epi_time *target) {
     if (can_go_back(a)) epi_fmu_save(fmu);
     for (;;) {
         const double size = can(a)->varies_step ? epi_fmu_seconds(a, *target) - time : c->step;
+        /* An FMU with a fixed internal step may have ended its last one beyond this target. */
+        if (size <= 0) return (epi_fmu_outcome){.time = time};
         epi_fmu_outcome outcome = epi_fmu_do_step(fmu, time, size);
         if (!outcome.early && !outcome.terminate && !outcome.discarded) outcome.time = time + size;
         if (!outcome.discarded || outcome.terminate) return outcome;

@@ -246,6 +246,17 @@ static void label_variables(epi_ctx *cx, epi_fmu_description *d) {
         }
 }
 
+static void read_aliases(const reader *r, const epi_xml *element, epi_fmu_variable *v) {
+    FOR_EACH_CHILD(child, element) {
+        if (!epi_same(child->tag, "Alias")) continue;
+        for (int wholly = 0; wholly < 2; wholly++) {
+            const char *label = flattened(r->cx, required(r, child, "name"), wholly);
+            if (!epi_table_get(&r->d->by_label, NULL, label))
+                epi_table_put(r->cx, &r->d->by_label, NULL, label, v);
+        }
+    }
+}
+
 static void read_variables(reader *r, const epi_xml *list) {
     epi_fmu_description *d = r->d;
     FOR_EACH_CHILD(element, list) EPI_APPEND(r->cx, d->variables, read_variable(r, element));
@@ -254,10 +265,12 @@ static void read_variables(reader *r, const epi_xml *list) {
         const unsigned key = d->version == 2 ? (unsigned)i + 1 : v->reference;
         epi_table_put(r->cx, &r->by_key, NULL, epi_format(r->cx, "%u", key), v);
     }
+    label_variables(r->cx, d);
     epi_fmu_variable *v = d->variables.items;
     FOR_EACH_CHILD(element, list) {
         const char *state = epi_xml_get(typed_element(r, element), "derivative");
         if (state) variable_at(r, element, state)->is_state = true;
+        read_aliases(r, element, v);
         read_dimensions(r, element, v++);
     }
 }
@@ -369,7 +382,6 @@ epi_fmu_description *epi_fmu_describe(epi_ctx *cx, const char *path) {
             &r, root, word_or(&r, root, "numberOfEventIndicators", "0"), 0, EPI_MAX_ELEMENTS);
     read_experiment(&r, root);
     read_variables(&r, child_tagged(root, "ModelVariables"));
-    label_variables(cx, d);
     read_structure(&r, child_tagged(root, "ModelStructure"));
     return d;
 }

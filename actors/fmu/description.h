@@ -81,7 +81,7 @@ typedef struct {
     double start_time, stop_time, step; /* of the default experiment, or guessed */
     double tolerance;                   /* 0 if it has none */
     EPI_VECTOR(epi_fmu_variable) variables;
-    epi_table by_label; /* and by the name with '_' for its brackets too */
+    epi_table by_label; /* and by the name with '_' for its brackets, and by aliases */
     epi_fmu_variables derivatives;
     epi_fmu_variables indicators; /* FMI 3.0 lists them */
     int indicator_count;          /* and 2.0 counts them */

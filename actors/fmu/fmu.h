@@ -112,6 +112,10 @@ void epi_fmu_settle(epi_actor *a);
 epi_time epi_fmu_event_tick(const epi_actor *a, epi_time now);
 /* The FMU's time for a tick: that of its time event if it falls there, and never a past one. */
 double epi_fmu_seconds(const epi_actor *a, epi_time t);
+/* The first tick after `t` that is a whole number of steps from `origin`. */
+epi_time epi_fmu_multiple_after(const epi_actor *a, epi_time origin, double step, epi_time t);
+/* Likewise on the output grid of an FMU that is run alone; or EPI_NEVER. */
+epi_time epi_fmu_sample_after(const epi_actor *a, epi_time origin, epi_time t);
 /* Whether an event indicator has gone between positive and not. */
 bool epi_fmu_has_crossed(const double *before, const double *after, int count);
 /* Equality under which NaN does not keep changing. */

@@ -347,12 +347,17 @@ void epi_fmu_prepare(epi_elab *e, epi_unit *unit) {
     unpack(e, &plan->binary);
 }
 
-/* Inputs that no output waits for go together, apart from the rest. */
+/* Inputs that no output waits for go together, apart from the rest. An actor is fired as early as
+ * its earliest output, so those that lead nowhere are said to depend on everything. */
 void epi_fmu_depend(epi_ctx *cx, const epi_unit *unit, const epi_actor *live, epi_causality *c) {
     const epi_fmu_plan *plan = unit->plan;
-    memset(c->depends, 0, (size_t)c->ports * (size_t)c->ports);
+    for (int out = 0; out < c->ports; out++)
+        for (int in = 0; in < c->ports; in++)
+            c->depends[out * c->ports + in] =
+                unit->ports[out].flags & EPI_OUT && unit->ports[in].flags & EPI_IN;
     for (int i = 0; i < plan->outputs.count; i++) {
         const epi_fmu_link *output = &plan->outputs.items[i];
+        memset(&c->depends[(size_t)output->port * (size_t)c->ports], 0, (size_t)c->ports);
         for (int j = 0; j < output->needs.count; j++)
             c->depends[output->port * c->ports + output->needs.items[j]] = true;
     }

@@ -310,17 +310,6 @@ static epi_time next_step(const parts *p) {
     return due;
 }
 
-static epi_time sample_after(const parts *p, epi_time t) {
-    const double interval = p->a->run->settings.interval, resolution = p->a->run->resolution;
-    if (!p->plan->is_alone || !(interval > resolution)) return EPI_NEVER;
-    const double passed = floor(epi_seconds(p->a, t - p->z->origin) / interval);
-    for (int k = 0;; k++) {
-        const epi_time next =
-            epi_time_add(p->z->origin, epi_time_nearest((passed + k) * interval, resolution));
-        if (next > t) return next;
-    }
-}
-
 static void request(const parts *p, epi_time t) {
     if (p->z->requested > epi_now(p->a)) epi_withdraw(p->a, p->z->requested);
     epi_request(p->a, p->z->requested = t);
@@ -396,13 +385,13 @@ static void fire(epi_actor *a) {
     p.z->shows_all |= now == a->clock->stop && now == p.z->due;
     if (!p.plan->is_alone) {
         if (steps) publish(&p);
-    } else if (p.z->shows_all || sample_after(&p, now - 1) == now) {
+    } else if (p.z->shows_all || epi_fmu_sample_after(a, p.z->origin, now - 1) == now) {
         place(&p, ALONG_X, 0);
         show_all(&p);
     }
     p.z->shows_all = false;
     if (steps) p.z->due = next_step(&p);
-    const epi_time sample = sample_after(&p, now);
+    const epi_time sample = epi_fmu_sample_after(a, p.z->origin, now);
     request(&p, sample < p.z->due ? sample : p.z->due);
 }
 

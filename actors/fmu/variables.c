@@ -108,6 +108,14 @@ static int64_t integer_of(const buffer *b, epi_value v) {
     return n;
 }
 
+/* As in a description, 0 and 1 will do. */
+static bool truth_of(const buffer *b, epi_value v) {
+    if (v.kind == EPI_BOOL) return v.integer;
+    const double x = v.kind == EPI_INT || v.kind == EPI_DOUBLE ? epi_real(b->cx, v) : NAN;
+    if (x != 0 && x != 1) refuse(b, v, "true or false");
+    return x == 1;
+}
+
 static const char *text_of(const buffer *b, epi_value v) {
     if (v.kind != EPI_STRING) refuse(b, v, "a string");
     return epi_chars(b->cx, v);
@@ -136,11 +144,10 @@ static void store(const buffer *b, int i, epi_value v) {
     case EPI_FMI_STRING: AT(const char *) = text_of(b, v); break;
     case EPI_FMI_BINARY: AT(const uint8_t *) = bytes_of(b, v, &b->sizes[i]); break;
     case EPI_FMI_BOOLEAN:
-        if (v.kind != EPI_BOOL) refuse(b, v, "true or false");
         if (b->has_int_booleans)
-            AT(int) = (int)v.integer;
+            AT(int) = truth_of(b, v);
         else
-            AT(bool) = v.integer;
+            AT(bool) = truth_of(b, v);
         break;
     default: AT(double) = real_of(b, v);
     }

@@ -23,13 +23,17 @@ for version in 2 3; do
         near h 2 3 1e-8
         expect 0 epicycle run "$fmus/ball$version.fmu" $alone --set e=0.5 --set h=1.25 --stop-time 0.75
         near h 0.75 0.3125 1e-8
+        for interval in 0.05 0.35; do
+            expect 0 epicycle run "$fmus/ball$version.fmu" $alone --interval $interval
+            near h 1.05 '8 * 0.05 - 5 * 0.05 ^ 2' 1e-8
+        done
         expect 0 epicycle run "$fmus/lag$version.fmu" $alone --set gain.k=2 --set u=4 --interval 0.5
         near sum.y 1.5 '6 - exp(-3)' 1e-5
         lacks r.csv 0.25,0
-        expect 0 epicycle run "$fmus/echo$version.fmu" $alone --set text_in=hello --set option_in=2
+        expect 0 epicycle run "$fmus/echo$version.fmu" $alone --set text_in=hello --set option_in=2 --set boolean_in=0
         near letter 2 97 0
         near option_out 0 2 0
-        has r.csv hello
+        has r.csv false,2,hello
     done
     for solver in bdf rk8pd ExplicitRK45Solver qss1 qss2 qss3 liqss2; do
         expect 0 epicycle run "$fmus/lag$version.fmu" --solver $solver -q -o r.csv

@@ -81,6 +81,16 @@ TEST(an_early_return_is_an_event) {
     check_ball(run(3, DE(3) BALL("")), 1e-9);
 }
 
+TEST(an_fmu_that_returns_late_is_not_asked_for_an_empty_step) {
+#define FINE FMU("stair", CS " communicationStep='0.0004'") RECORD("F.count")
+    static const char *const bodies[] = {CONTINUOUS(0.34) FINE, DE(0.34) FINE};
+    for (int i = 0; i < EPI_COUNT(bodies); i++) {
+        const outcome o = run(3, bodies[i]);
+        CHECK_NEAR(first_at_least(o, FIRST, 1).time, 1.0 / 3, 1e-3);
+        CHECK_NEAR(last_of(o, FIRST).time, 0.34, 1e-12);
+    }
+}
+
 TEST(without_early_return_events_show_at_the_next_point) {
     const outcome o = run(2, DE(3) BALL("communicationStep='0.3'"));
     CHECK_NEAR(first_at_least(o, SECOND, 1).time, 1.2, 1e-12);
@@ -166,6 +176,21 @@ TEST(direct_dependencies_make_loops) {
             run(version, CONTINUOUS(1) LOOP("lag", ME) "<connect from='F.sum_y' to='R'/>");
         CHECK_NEAR(final_value(o, SECOND), -exp(-3), 1e-6);
     }
+}
+
+TEST(an_unused_output_does_not_make_the_others_early) {
+#define FED_AT_START                                                                               \
+    DE(1)                                                                                          \
+    FMU("echo", ME)                                                                                \
+    RECORD("F.real_out")                                                                           \
+    "<entity name='S' class='SingleEvent' time='0.0' value='2.5'/>"                                \
+    "<connect from='S' to='F.real_in'/>"
+    FOR_EACH_VERSION CHECK_NEAR(first_at_least(run(version, FED_AT_START), FIRST, 0).value, 2.5, 0);
+}
+
+TEST(aliases_name_ports_and_parameters) {
+    const outcome o = run(3, CONTINUOUS(1) FMU("lag", "also_gain_k='2'") RECORD("F.also_x"));
+    CHECK_NEAR(final_value(o, FIRST), exp(-2), 1e-6);
 }
 
 /* The input becomes 2 at 0.6, between two communication points. */
@@ -261,6 +286,7 @@ TEST(mistakes_are_explained) {
         {DE(1) FMU("ball", "") RECORD("F.bounce"), "did you mean 'bounces'?"},
         {DE(1) FMU("ball", "") "<connect from='F.v' to='F.h'/>", "nothing can feed it"},
         {DE(1) FMU("echo", "tiny_in='128'"), "whole number from -128 to 127, not 128"},
+        {DE(1) FMU("echo", "boolean_in='2'"), "takes true or false, not 2"},
         {DE(1) FMU("vector", "rates='{1, 2, 3}'"), "'rates' takes 2 elements"},
         {"<director class='SR'/>" FMU("lag", ""), "needs a Continuous, DE or QSS director"},
         {DE(1) "<entity name='F' class='ptolemy.actor.lib.fmi.FMUImport'/>", "set fmuFile"},

@@ -53,6 +53,7 @@ static void print_variable(const specimen *s, int i, bool is_old) {
     if (v->is_array) printf("<Dimension valueReference='%d'/>", s->length);
     if (!is_old && v->role == INPUT && (has_type(v, "String") || has_type(v, "Binary")))
         printf("<Start value='%s'/>", has_type(v, "String") ? "ab" : "6162");
+    if (!is_old) printf("<Alias name='also.%s'/>", v->name);
     printf("</%s>\n", tag);
 }
 

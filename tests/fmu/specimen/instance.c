@@ -211,13 +211,17 @@ int instance_step(instance *self, double time, double size, step_end *end) {
         if (self->version == 2) self->s.mode = STEP_FAILED;
         return DISCARD;
     }
-    while (d->time < time + size && !d->terminate && !end->event) {
-        inner_step(self, time + size);
+    /* Like a solver with a fixed step, it counts an event that is nearly due as due. */
+    const bool overshoots = self->uses_events && d->event_time > time + size &&
+                            d->event_time < time + size + INNER_STEP;
+    const double limit = overshoots ? d->event_time : time + size;
+    while (d->time < limit && !d->terminate && !end->event) {
+        inner_step(self, limit);
         end->event = has_event(self) && self->uses_events && self->may_return_early;
         if (has_event(self) && !end->event) settle(self);
     }
     self->s.owes_event = end->event;
-    end->early = d->time < time + size;
+    end->early = overshoots || d->time < time + size;
     return fails(self) ? ERROR : OK;
 }
 
