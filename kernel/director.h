@@ -73,11 +73,16 @@ bool epi_inputs_known(const epi_actor *child);
 /* The rates of a port: what its parameters say, as amended by its class. */
 epi_rates epi_port_rates(epi_actor *a, int port);
 
+static inline bool epi_is_interrupted(const epi_run *run) {
+    return run->observer.interrupt &&
+           atomic_load_explicit(run->observer.interrupt, memory_order_relaxed);
+}
+
 /* Lets the top-level director begin its next iteration within the same `fire`, and counts it,
  * unless the runtime has something to do between the two. */
 static inline bool epi_run_on(epi_run *run) {
     if (run->counters.iterations >= run->unattended_until || epi_list_count(&run->deferred) ||
-        run->heap.size >= run->collect_at)
+        run->heap.size >= run->collect_at || epi_is_interrupted(run))
         return false;
     run->counters.iterations++;
     return true;

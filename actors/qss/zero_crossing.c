@@ -1,6 +1,6 @@
 /* Predicts, from the derivatives of a smooth signal, when it will cross zero. */
-#include "kernel/quantized/roots.h"
 #include "kernel/director.h"
+#include "kernel/quantized/roots.h"
 
 enum { INPUT, OUTPUT };
 enum { LEVEL, VALUE, DIRECTION, TOLERANCE };

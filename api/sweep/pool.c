@@ -38,12 +38,6 @@ struct epi_pool {
     bool wants, stopping, has_failed;
 };
 
-double epi_wall_seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 typedef struct {
     worker *w;
     int64_t row;

@@ -3,6 +3,7 @@
 #define EPI_API_SWEEP_POOL_H
 
 #include "api/sweep/sweep.h"
+#include "kernel/base/wall_clock.h"
 
 /* The most rows that are ever under way or waiting for an earlier one. */
 enum { EPI_WINDOW = 1 << 14 };
@@ -19,7 +20,5 @@ void epi_pool_give(epi_pool *pool, int64_t first, int64_t count);
 void epi_pool_collect(epi_pool *pool, double seconds, epi_stream *records);
 /* How many more rows would keep it busy for a moment, and yet not hoard slow ones. */
 int64_t epi_pool_appetite(const epi_pool *pool);
-
-double epi_wall_seconds(void);
 
 #endif

@@ -1,6 +1,6 @@
 /* The discrete-event director, for directors that are DE with further parameters:
  *
- *     static const epi_param_def params[] = {EPI_DE_PARAMS, [EPI_DE_PARAM_COUNT] = {...}};
+ *     static const epi_param_def params[] = {EPI_DE_PARAMS, {"mine", ...}};
  *     const epi_class my_class = {.name = ..., EPI_PARAMS(params), EPI_DE_BEHAVIOUR, ...};
  */
 #ifndef EPI_DIRECTORS_DE_H
@@ -10,7 +10,7 @@
 #include "kernel/director.h"
 #include "kernel/lower.h"
 
-enum { EPI_DE_ENFORCE_MICROSTEPS, EPI_DE_PARAM_COUNT = 5 };
+enum { EPI_DE_ENFORCE_MICROSTEPS };
 
 /* Only the first affects a run. With no events left a model ends, where Ptolemy II would wait for
  * ever if told not to stop. */

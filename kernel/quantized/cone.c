@@ -2,7 +2,6 @@
 #include "kernel/quantized/internal.h"
 #include "kernel/tape/graph.h"
 
-
 static int slot_of(const epi_qss *s, const epi_cone *cone, const int *by_term, epi_term term) {
     const epi_opcode op = epi_tape_at(s->smooth.tape, term)->op;
     if (op == EPI_OP_STATE) return s->scratch + by_term[s->scratch + term];
@@ -59,7 +58,8 @@ static int degree_of(const epi_qss *s, const epi_operation *i) {
     case EPI_OP_SUBTRACT: return a > b ? a : b;
     case EPI_OP_MULTIPLY: return a == ALWAYS_ZERO || b == ALWAYS_ZERO ? 0 : a + b;
     case EPI_OP_DIVIDE: return b <= 0 ? a : EPI_BEYOND_ORDER;
-    case EPI_OP_POW: return b <= 0 && (power == 2 || power == 3) ? a * (int)power : EPI_BEYOND_ORDER;
+    case EPI_OP_POW:
+        return b <= 0 && (power == 2 || power == 3) ? a * (int)power : EPI_BEYOND_ORDER;
     default: return EPI_BEYOND_ORDER;
     }
 }

@@ -1,4 +1,5 @@
 /* Driving the top level: set up, start, iterate, finish. */
+#include "kernel/base/wall_clock.h"
 #include "kernel/run/forecast.h"
 #include "kernel/run/internal.h"
 
@@ -52,24 +53,14 @@ bool epi_run_setup(epi_run *run) {
     return done;
 }
 
-static double wall_seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
-static bool is_interrupted(const epi_run *run) {
-    return run->observer.interrupt &&
-           atomic_load_explicit(run->observer.interrupt, memory_order_relaxed);
-}
-
 static void wait_for(epi_run *run, epi_time t) {
     const epi_actor *top = run->actors;
     const epi_value paced = director_param(top, "synchronizeToRealTime");
     if (!epi_is_present(paced) || !epi_truth(top->cx, paced) || !epi_time_is_finite(t)) return;
-    if (isnan(run->wall_origin)) run->wall_origin = wall_seconds() - epi_seconds(top, epi_now(top));
-    while (!is_interrupted(run)) {
-        const double left = run->wall_origin + epi_seconds(top, t) - wall_seconds();
+    if (isnan(run->wall_origin))
+        run->wall_origin = epi_wall_seconds() - epi_seconds(top, epi_now(top));
+    while (!epi_is_interrupted(run)) {
+        const double left = run->wall_origin + epi_seconds(top, t) - epi_wall_seconds();
         if (left <= 0) break;
         nanosleep(&(struct timespec){.tv_nsec = (long)(fmin(left, 0.05) * 1e9)}, NULL);
     }
@@ -89,12 +80,10 @@ static bool is_past_stop_time(epi_actor *top) {
 
 static void iterate(epi_run *run) {
     epi_actor *top = run->actors;
-    const epi_time before = epi_now(top);
     if (epi_prefire(top)) {
         epi_fire(top);
         epi_postfire(top);
     }
-    run->instant_iterations = epi_now(top) == before ? run->instant_iterations + 1 : 0;
     if (epi_list_count(&run->forecasts)) epi_forecast_release(run, epi_now(top));
     if (epi_list_count(&run->deferred)) epi_apply_deferred(run);
     if (++run->counters.iterations == run->settings.iterations || top->status.ended ||
@@ -105,7 +94,7 @@ static void iterate(epi_run *run) {
 
 /* Of `wanted` iterations, the last is counted by `iterate`. */
 static void allow_running_on(epi_run *run, int64_t wanted) {
-    enum { MOST_UNATTENDED = 64 }; /* so that an interrupt is soon noticed */
+    enum { MOST_UNATTENDED = 64 }; /* so that a run that is abandoned soon notices */
     const int64_t done = run->counters.iterations, limit = run->settings.iterations;
     if (wanted > MOST_UNATTENDED) wanted = MOST_UNATTENDED;
     if (limit > 0 && wanted > limit - done) wanted = limit - done;
@@ -130,7 +119,7 @@ static void advance(void *arg) {
         allow_running_on(run, j->count - (run->counters.iterations - first));
         if (run->horizon != EPI_NEVER && upcoming(run->actors) > run->horizon) break;
         if (run->settings.realtime) wait_for(run, upcoming(run->actors));
-        if (is_interrupted(run))
+        if (epi_is_interrupted(run))
             epi_raise_at(&run->cx, EPI_FAULT_INTERRUPTED, run->actors->site, "interrupted");
         iterate(run);
     }

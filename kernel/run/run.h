@@ -131,11 +131,10 @@ struct epi_run {
     epi_value *beneath; /* by parameter: its own value, while a token from its port covers it */
     bool *pinned;       /* by parameter: assigned, so that it no longer follows its text */
     epi_list forecasts; /* kernel/run/forecast.h */
-    const epi_actor *sampler;   /* the director that may yet withdraw what is being recorded */
-    epi_list deferred;          /* assignments for the end of the top-level iteration */
-    uint64_t chance;            /* the stream behind nondeterministic choices */
-    int64_t assignments;        /* a count that grows whenever a parameter changes */
-    int64_t instant_iterations; /* since time last advanced */
+    const epi_actor *sampler; /* the director that may yet withdraw what is being recorded */
+    epi_list deferred;        /* assignments for the end of the top-level iteration */
+    uint64_t chance;          /* the stream behind nondeterministic choices */
+    int64_t assignments;      /* a count that grows whenever a parameter changes */
     epi_time
         horizon; /* epi_run_advance's limit, which a director that runs on by itself respects */
     int64_t unattended_until; /* the count of iterations up to which epi_run_on agrees */

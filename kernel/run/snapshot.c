@@ -9,7 +9,7 @@ enum { DEEPEST_NESTING = 2000 };
 typedef struct {
     epi_counters counters;
     uint64_t seed, chance, entropy;
-    int64_t instant_iterations, phase, used_entropy;
+    int64_t phase, used_entropy;
 } summary;
 
 static size_t plain_offset(epi_shape shape) {
@@ -62,9 +62,8 @@ static void write_visited(void *w, void *part, epi_shape shape) { epi_write_part
 void epi_write_run(epi_writer *w) {
     epi_run *run = w->run;
     flush(run);
-    const summary whole = {run->counters,       run->settings.seed,      run->chance,
-                           run->cx.entropy,     run->instant_iterations, run->phase,
-                           run->cx.used_entropy};
+    const summary whole = {run->counters,   run->settings.seed, run->chance,
+                           run->cx.entropy, run->phase,         run->cx.used_entropy};
     w->write(w->user, &whole, sizeof whole);
     epi_visit_state(run, write_visited, w);
 }
@@ -223,7 +222,6 @@ void epi_read_run(epi_reader *r) {
     run->chance = whole.chance;
     run->cx.entropy = whole.entropy;
     run->cx.used_entropy = whole.used_entropy;
-    run->instant_iterations = whole.instant_iterations;
     run->phase = (int)whole.phase;
 }
 

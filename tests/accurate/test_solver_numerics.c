@@ -180,8 +180,8 @@ TEST(steps_are_the_same_whether_or_not_anyone_watches_them) {
 #define SAMPLED                                                                                    \
     STATE("x", "1.0", "sin(9*time) - x")                                                           \
     USE("dx", "x")                                                                                 \
-    ACTOR("S", "PeriodicSampler", "samplePeriod='7.0'") LINK("x.state", "S.input")                 \
-        SINK("X", "S.output")
+    ACTOR("S", "PeriodicSampler", "samplePeriod='7.0'")                                            \
+    LINK("x.state", "S.input") SINK("X", "S.output")
     FOR_EACH_OF(solver, "dopri5", "rk8pd", "bdf", "rk4") {
         const outcome alone = solve(MODEL(30, SAMPLED), solver);
         const outcome watched = solve(MODEL(30, SAMPLED SINK("W", "x.state")), solver);

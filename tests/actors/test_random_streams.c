@@ -56,7 +56,7 @@ TEST(a_poisson_clock_is_the_same_under_both_timed_directors) {
         rig_add(xml,
                 "<model name='m'><director class='%s' stopTime='2'/><entity name='A' "
                 "class='PoissonClock'" SEEDED "/><entity name='Out' class='Recorder'/><connect "
-                                              "from='A.output' to='Out.input'/></model>",
+                "from='A.output' to='Out.input'/></model>",
                 directors[i]);
         CHECK_TEXT(trace_of(simulate(xml, NULL), "Out.input[0]"),
                    "1@(0,1) 0@(1.3125911792,1) 1@(1.8403608993,1)");

@@ -50,14 +50,15 @@ TEST(sequences_arrays_and_matrices) {
 }
 
 #define TRANSFORM(actor, expected)                                                                 \
-    "<model name='m'><director class='SDF'/><entity name='s' class='Ramp' init='1'/>" \
-    "<entity name='a' class='" actor "' order='2'/>" \
-    "<entity name='t' class='Test' tolerance='1e-14' correctValues='" expected "'/>" \
+    "<model name='m'><director class='SDF'/><entity name='s' class='Ramp' init='1'/>"              \
+    "<entity name='a' class='" actor "' order='2'/>"                                               \
+    "<entity name='t' class='Test' tolerance='1e-14' correctValues='" expected "'/>"               \
     "<connect from='s.output' to='a.input'/><connect from='a.output' to='t.input'/></model>"
 
 TEST(fourier_transforms_of_a_ramp) {
     CHECK_TEXT(simulate(TRANSFORM("FFT", "{10, -2 + 2i, -2, -2 - 2i}"), NULL).error, "");
-    CHECK_TEXT(simulate(TRANSFORM("IFFT", "{2.5, -0.5 - 0.5i, -0.5, -0.5 + 0.5i}"), NULL).error, "");
+    CHECK_TEXT(simulate(TRANSFORM("IFFT", "{2.5, -0.5 - 0.5i, -0.5, -0.5 + 0.5i}"), NULL).error,
+               "");
 }
 
 TEST(dot_product) {

@@ -151,8 +151,9 @@ static const char *run_in_c(const char *xml, epicycle_actor_callback *output) {
 
 #define JOBS                                                                                       \
     AT(A, 1, 1)                                                                                    \
-    AT(B, 1, 2) AT(C, 2, 4) AT(E, 4, 8)                                                            \
-        BLOCK(P, Cpu, "") "<connect from='A, B, C, E' to='P.job'/>" WIRE(P.done, Log)
+    AT(B, 1, 2)                                                                                    \
+    AT(C, 2, 4)                                                                                    \
+    AT(E, 4, 8) BLOCK(P, Cpu, "") "<connect from='A, B, C, E' to='P.job'/>" WIRE(P.done, Log)
 
 TEST(callbacks_in_c) {
     CHECK_TEXT(run_in_c(UNDER("DE", JOBS), deliver), "3.0@(4,1) 8.0@(7,1)");

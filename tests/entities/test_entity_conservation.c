@@ -17,8 +17,7 @@ static int below(network *n, int limit) { return (int)(epi_random_uniform(&n->ra
 
 /* Adds XML in which each '#' stands for the number of the stage. */
 static void add(network *n, int stage, const char *xml) {
-    for (; *xml; xml++)
-        epi_text_add(&n->xml, *xml == '#' ? &(char){(char)('0' + stage)} : xml, 1);
+    for (; *xml; xml++) epi_text_add(&n->xml, *xml == '#' ? &(char){(char)('0' + stage)} : xml, 1);
 }
 
 static void lead_on(network *n, int stage, const char *from) {

@@ -66,8 +66,7 @@ TEST(the_train_keeps_its_timetable_and_its_passengers) {
         CU_ASSERT(people[i].value <= 6);
 }
 
-#define DRAWS(seed)                                                                                \
-    DE(1e4, SOURCE(10000, "seed='" seed "'") WIRE(G, End) LOGGED("uniform(0, 1)"))
+#define DRAWS(seed) DE(1e4, SOURCE(10000, "seed='" seed "'") WIRE(G, End) LOGGED("uniform(0, 1)"))
 
 TEST(distributions_have_their_means_and_variances) {
     static const struct {
@@ -122,11 +121,11 @@ TEST(the_seed_of_a_run_overrides_the_models) {
 
 /* Drawing again after each refusal would favour the branch that never blocks. */
 TEST(blocking_does_not_bias_a_random_route) {
-    const summary *s = summary_of(
-        DE(1e5, SOURCE(10000, "seed='1L'") BLOCK(Q, EntityQueue, "")
-                    BLOCK(W, OutputSwitch, "route='discrete({1, 1})'")
-                        BLOCK(S, EntityServer, "serviceTime='5'") BLOCK(K, EntitySink, "")
-                            WIRE(G, Q) WIRE(Q, W) WIRE(W, S) WIRE(W, K) WIRE(S, K)),
-        NULL, NULL);
+    const summary *s = summary_of(DE(1e5, SOURCE(10000, "seed='1L'") BLOCK(Q, EntityQueue, "")
+                                              BLOCK(W, OutputSwitch, "route='discrete({1, 1})'")
+                                                  BLOCK(S, EntityServer, "serviceTime='5'")
+                                                      BLOCK(K, EntitySink, "") WIRE(G, Q) WIRE(Q, W)
+                                                          WIRE(W, S) WIRE(W, K) WIRE(S, K)),
+                                  NULL, NULL);
     CHECK_NEAR(figure(s, "S.arrivals"), 5000, 200);
 }
