@@ -37,11 +37,14 @@ static epi_channel *channel_of(const epi_actor *self, int signal) {
     return director == self ? &sink->ports[at.port].in[at.channel] : NULL;
 }
 
+/* Nothing is collected within a step, so all its points share one such row. */
+static epi_value *new_row(const epi_actor *self) {
+    return EPI_NEW(self->cx, epi_value, epi_all_signals(self->run->model));
+}
+
 /* What the sinks saw in the latest evaluation. */
-static epi_value *read_signals(const epi_actor *self) {
-    const int count = epi_all_signals(self->run->model);
-    epi_value *values = EPI_NEW(self->cx, epi_value, count);
-    for (int i = 0; i < count; i++) {
+static epi_value *read_signals(const epi_actor *self, epi_value *values) {
+    for (int i = 0; i < epi_all_signals(self->run->model); i++) {
         const epi_channel *c = channel_of(self, i);
         if (c) values[i] = c->latched;
     }
@@ -81,6 +84,7 @@ static void for_each_point(epi_actor *self, epi_time end,
 typedef struct {
     bool (*visit)(void *user, epi_time t);
     void *user;
+    epi_value *row;
 } visitor;
 
 static const epi_value *fire_at(epi_actor *self, void *user, epi_time t) {
@@ -88,12 +92,12 @@ static const epi_value *fire_at(epi_actor *self, void *user, epi_time t) {
     if (!v->visit(v->user, t)) return NULL;
     clear_signals(self);
     epi_engine_evaluate(self->cache, EPI_EVALUATE_ALL, EPI_INPUTS_ABSENT);
-    return read_signals(self);
+    return read_signals(self, v->row);
 }
 
 void epi_record_grid(epi_actor *self, epi_time end, bool (*visit)(void *user, epi_time t),
                      void *user) {
-    for_each_point(self, end, fire_at, &(visitor){visit, user});
+    for_each_point(self, end, fire_at, &(visitor){visit, user, new_row(self)});
 }
 
 /* Enough for a smooth picture of the whole run, and of each step while those are few. */
@@ -110,9 +114,10 @@ void epi_sketch_step(epi_actor *self, epi_time end, bool (*visit)(void *user, ep
     const epi_observer *observer = &self->run->observer;
     const epi_time start = ((const epi_continuous *)self->state)->start.time;
     const int64_t parts = sketch_parts(self->run, end - start);
+    visitor v = {visit, user, new_row(self)};
     for (int64_t k = 1; k < parts; k++) {
         const epi_time t = start + (end - start) / parts * k;
-        const epi_value *values = fire_at(self, &(visitor){visit, user}, t);
+        const epi_value *values = fire_at(self, &v, t);
         if (!values) return;
         for (int i = 0; i < epi_all_signals(self->run->model); i++)
             if (epi_is_present(values[i]))
@@ -132,12 +137,13 @@ typedef struct {
 typedef struct {
     step_end start, end;
     bool *on_tape; /* by signal */
+    epi_value *row;
 } span;
 
 static step_end capture(epi_actor *self) {
     epi_engine *e = self->cache;
     step_end at = {self->inside->now.time, EPI_NEW(self->cx, double, e->count),
-                   EPI_NEW(self->cx, double, e->count), read_signals(self)};
+                   EPI_NEW(self->cx, double, e->count), read_signals(self, new_row(self))};
     for (int i = 0; i < e->count; i++) {
         at.x[i] = e->trial[i];
         at.rate[i] = epi_engine_rate(e, i);
@@ -170,7 +176,7 @@ static const epi_value *interpolate_at(epi_actor *self, void *user, epi_time t) 
     const span *step = user;
     const double s = (double)(t - step->start.time) / (double)(step->end.time - step->start.time);
     const int count = epi_all_signals(self->run->model);
-    epi_value *values = EPI_NEW(self->cx, epi_value, count);
+    epi_value *values = step->row;
     move_to(self, step, t);
     for (int i = 0; i < count; i++) {
         const epi_value a = step->start.signals[i], b = step->end.signals[i];
@@ -178,15 +184,15 @@ static const epi_value *interpolate_at(epi_actor *self, void *user, epi_time t) 
             values[i] = from_tape(self, i);
         else if (a.kind == EPI_DOUBLE && b.kind == EPI_DOUBLE)
             values[i] = epi_double(a.real + s * (b.real - a.real));
-        else if (epi_is_present(b))
-            values[i] = a;
+        else
+            values[i] = epi_is_present(b) ? a : epi_absent();
     }
     return values;
 }
 
 void epi_step_on_grid(epi_actor *self, const epi_stepper *stepper) {
     epi_engine_compute(self->cache, EPI_EVALUATE_ALL);
-    span step = {capture(self)};
+    span step = {capture(self), .row = new_row(self)};
     clear_signals(self);
     stepper->step(self, stepper);
     if (self->inside->now.time == step.start.time || ((epi_continuous *)self->state)->redoing)
