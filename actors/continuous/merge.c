@@ -1,5 +1,5 @@
 /* Merges signals, giving priority to the lowest channel. */
-#include "kernel/kit.h"
+#include "kernel/kit/kit.h"
 
 enum { INPUT, OUTPUT };
 enum { DISCARD };

@@ -1,6 +1,6 @@
 /* Gaussian noise in continuous time. */
 #include "actors/continuous/segment.h"
-#include "kernel/random.h"
+#include "kernel/kit/random.h"
 #include "kernel/stepping.h"
 
 enum { OUTPUT };

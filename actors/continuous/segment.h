@@ -2,7 +2,7 @@
 #ifndef EPI_ACTORS_CONTINUOUS_SEGMENT_H
 #define EPI_ACTORS_CONTINUOUS_SEGMENT_H
 
-#include "kernel/kit.h"
+#include "kernel/kit/kit.h"
 
 enum { EPI_SEGMENT_TOKENS = 5 };
 

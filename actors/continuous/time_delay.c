@@ -1,8 +1,8 @@
 /* Delays a continuous signal. */
 #include "actors/continuous/history.h"
-#include "kernel/accuracy.h"
 #include "kernel/elaborate/elaborate.h"
-#include "kernel/kit.h"
+#include "kernel/kit/accuracy.h"
+#include "kernel/kit/kit.h"
 
 enum { INPUT, OUTPUT };
 enum { DELAY, INITIAL };

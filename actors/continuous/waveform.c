@@ -1,7 +1,7 @@
 /* A continuous periodic signal through given points. */
 #include "actors/continuous/cycle.h"
 #include "actors/continuous/segment.h"
-#include "kernel/accuracy.h"
+#include "kernel/kit/accuracy.h"
 
 enum { TRIGGER, OUTPUT, START, STOP, PERIOD_PORT };
 enum { INTERPOLATION = CYCLE_PARAMS, STOP_TIME, STOP_IS_LOCAL };

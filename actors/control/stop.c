@@ -1,5 +1,5 @@
 /* Ending a run on a true token: normally, or with an error. */
-#include "kernel/kit.h"
+#include "kernel/kit/kit.h"
 
 enum { INPUT };
 enum { MESSAGE, IN_POSTFIRE };

@@ -1,5 +1,5 @@
 /* Points of the plane: Cartesian, polar and complex. */
-#include "kernel/kit.h"
+#include "kernel/kit/kit.h"
 
 enum { X, Y, MAGNITUDE, ANGLE, COMPLEX = MAGNITUDE };
 

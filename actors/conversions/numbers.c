@@ -1,5 +1,5 @@
 /* Conversions to numbers that the type lattice does not make by itself. */
-#include "kernel/kit.h"
+#include "kernel/kit/kit.h"
 
 enum { INPUT, OUTPUT };
 

@@ -1,8 +1,8 @@
 /* An atomic DEVS model that is written as expressions. */
 #include "actors/devs/atomic.h"
 
-#include "kernel/kit.h"
-#include "kernel/moore.h"
+#include "kernel/kit/kit.h"
+#include "kernel/kit/moore.h"
 
 typedef struct {
     epi_list variables;

@@ -2,7 +2,7 @@
 #include "actors/files/path.h"
 #include "actors/files/rows.h"
 #include "kernel/elaborate/elaborate.h"
-#include "kernel/kit.h"
+#include "kernel/kit/kit.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* Boolean functions. */
-#include "kernel/kit.h"
+#include "kernel/kit/kit.h"
 
 enum { INPUT, OUTPUT };
 enum { FUNCTION };

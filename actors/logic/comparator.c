@@ -1,5 +1,5 @@
 /* Comparison of two doubles, with a tolerance. */
-#include "kernel/kit.h"
+#include "kernel/kit/kit.h"
 
 enum { LEFT, RIGHT, OUTPUT };
 enum { COMPARISON, TOLERANCE };

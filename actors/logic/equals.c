@@ -1,5 +1,5 @@
 /* Equality across channels. */
-#include "kernel/kit.h"
+#include "kernel/kit/kit.h"
 
 enum { INPUT, OUTPUT };
 

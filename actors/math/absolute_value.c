@@ -1,6 +1,6 @@
 /* Magnitudes. */
 #include "kernel/elaborate/elaborate.h"
-#include "kernel/kit.h"
+#include "kernel/kit/kit.h"
 
 enum { INPUT, OUTPUT };
 

@@ -1,5 +1,5 @@
 /* A running sum of the inputs. */
-#include "kernel/kit.h"
+#include "kernel/kit/kit.h"
 
 enum { INPUT, OUTPUT, RESET };
 enum { INIT, LOWER_BOUND, UPPER_BOUND };

@@ -1,6 +1,6 @@
 /* Sums and differences. */
 #include "kernel/elaborate/elaborate.h"
-#include "kernel/kit.h"
+#include "kernel/kit/kit.h"
 
 enum { PLUS, MINUS, OUTPUT };
 

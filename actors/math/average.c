@@ -1,5 +1,5 @@
 /* The mean of all inputs. */
-#include "kernel/kit.h"
+#include "kernel/kit/kit.h"
 
 enum { INPUT, OUTPUT, RESET };
 

@@ -1,5 +1,5 @@
 /* Counting tokens. */
-#include "kernel/kit.h"
+#include "kernel/kit/kit.h"
 
 enum { INCREMENT, DECREMENT, RESET, OUTPUT };
 

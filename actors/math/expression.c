@@ -1,6 +1,6 @@
 /* Actors that evaluate an expression over their inputs. */
 #include "kernel/elaborate/elaborate.h"
-#include "kernel/kit.h"
+#include "kernel/kit/kit.h"
 
 enum { OUTPUT, FIRST_ADDED };
 enum { EXPRESSION, MESSAGE };

@@ -1,5 +1,5 @@
 /* The largest or smallest token, among channels or over time. */
-#include "kernel/kit.h"
+#include "kernel/kit/kit.h"
 
 enum { INPUT, OUTPUT, CHANNEL };
 

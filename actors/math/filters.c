@@ -1,5 +1,5 @@
 /* Linear filters over the last few inputs. */
-#include "kernel/kit.h"
+#include "kernel/kit/kit.h"
 
 enum { INPUT, OUTPUT };
 

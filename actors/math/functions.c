@@ -1,5 +1,5 @@
 /* Actors that apply a function, chosen by name, to a double. */
-#include "kernel/kit.h"
+#include "kernel/kit/kit.h"
 
 enum { INPUT, OUTPUT, SECOND };
 enum { FUNCTION };

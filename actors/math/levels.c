@@ -1,5 +1,5 @@
 /* Changes of scale: to a few levels, to decibels, and through a table. */
-#include "kernel/kit.h"
+#include "kernel/kit/kit.h"
 
 enum { INPUT, OUTPUT };
 

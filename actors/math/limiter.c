@@ -1,5 +1,5 @@
 /* Saturation. */
-#include "kernel/kit.h"
+#include "kernel/kit/kit.h"
 
 enum { INPUT, OUTPUT };
 enum { BOTTOM, TOP };

@@ -1,5 +1,5 @@
 /* Products and quotients. */
-#include "kernel/kit.h"
+#include "kernel/kit/kit.h"
 
 enum { MULTIPLY, DIVIDE, OUTPUT };
 

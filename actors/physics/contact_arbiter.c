@@ -3,7 +3,7 @@
  * At each commit it looks at the velocities and plans the impulses of the next microstep. The
  * bodies apply them, so a cascade of impacts is a sequence of the director's own microsteps. */
 #include "actors/physics/impacts.h"
-#include "kernel/kit.h"
+#include "kernel/kit/kit.h"
 #include "kernel/stepping.h"
 
 enum { X, V, IMPULSE };

@@ -1,5 +1,5 @@
 /* Actors that read one input and leave the tokens of the others waiting. */
-#include "kernel/kit.h"
+#include "kernel/kit/kit.h"
 
 enum { OUTPUT, INPUT, FALSE_INPUT = INPUT, TRUE_INPUT, CONTROL, NUMBER = TRUE_INPUT };
 

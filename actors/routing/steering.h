@@ -2,7 +2,7 @@
 #ifndef EPI_ACTORS_ROUTING_STEERING_H
 #define EPI_ACTORS_ROUTING_STEERING_H
 
-#include "kernel/kit.h"
+#include "kernel/kit/kit.h"
 
 enum { CONTROL };
 

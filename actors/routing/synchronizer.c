@@ -1,5 +1,5 @@
 /* Holding tokens back until every channel has one. */
-#include "kernel/kit.h"
+#include "kernel/kit/kit.h"
 
 enum { INPUT, OUTPUT };
 

@@ -1,5 +1,5 @@
 /* Actors that apply a method of strings to their input. */
-#include "kernel/kit.h"
+#include "kernel/kit/kit.h"
 
 enum { INPUT, OUTPUT };
 

@@ -1,6 +1,6 @@
 /* The ends of named channels. Elaboration connects their hidden ports. */
 #include "kernel/elaborate/elaborate.h"
-#include "kernel/kit.h"
+#include "kernel/kit/kit.h"
 
 enum { INPUT, OUTPUT };
 enum { CHANNEL, GLOBAL, OPERATION };

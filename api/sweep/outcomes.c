@@ -2,7 +2,7 @@
 #include "api/sweep/sweep.h"
 
 #include "kernel/base/whole_file.h"
-#include "kernel/fingerprint.h"
+#include "kernel/run/fingerprint.h"
 #include "output/csv.h"
 
 #include <inttypes.h>

@@ -4,7 +4,7 @@
  * strict turns, until the order is to stop. So a rank that fails still keeps its turn. */
 #include "api/sweep/pool.h"
 
-#include "kernel/fingerprint.h"
+#include "kernel/run/fingerprint.h"
 
 #include <stdlib.h>
 #include <time.h>

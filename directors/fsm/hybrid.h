@@ -3,7 +3,7 @@
 #define EPI_DIRECTORS_FSM_HYBRID_H
 
 #include "directors/fsm/modal.h"
-#include "kernel/kit.h"
+#include "kernel/kit/kit.h"
 
 typedef struct {
     epi_watch difference; /* the left side less the right */

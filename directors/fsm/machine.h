@@ -3,9 +3,9 @@
 #define EPI_DIRECTORS_FSM_MACHINE_H
 
 #include "directors/fsm/plan.h"
-#include "kernel/accuracy.h"
 #include "kernel/director.h"
-#include "kernel/random.h"
+#include "kernel/kit/accuracy.h"
+#include "kernel/kit/random.h"
 
 typedef enum {
     EPI_REACTING,

@@ -1,7 +1,7 @@
 /* The synchronous dataflow director: a fixed schedule of firings, from the ports' token rates. */
 #include "directors/sdf/schedule.h"
-#include "kernel/kit.h"
-#include "kernel/periodic.h"
+#include "kernel/kit/kit.h"
+#include "kernel/kit/periodic.h"
 
 enum {
     ITERATIONS = EPI_PERIODIC_PARAM_COUNT,

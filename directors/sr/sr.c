@@ -1,6 +1,6 @@
 /* The synchronous/reactive director: one fixed point a tick. */
 #include "directors/fixed_point/fixed_point.h"
-#include "kernel/periodic.h"
+#include "kernel/kit/periodic.h"
 
 enum { ITERATIONS = EPI_PERIODIC_PARAM_COUNT };
 

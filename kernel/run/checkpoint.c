@@ -1,7 +1,7 @@
 /* Checkpoints: the state of a run, with enough beside it to tell where it may be restored. */
 #include "kernel/run/checkpoint.h"
 
-#include "kernel/fingerprint.h"
+#include "kernel/run/fingerprint.h"
 #include "kernel/run/internal.h"
 
 /* Raise it with any change to `heading`, to tokens, or to the runtime's own part of the state, and

@@ -1,5 +1,5 @@
 /* What identifies a model. */
-#include "kernel/fingerprint.h"
+#include "kernel/run/fingerprint.h"
 
 static uint64_t hash_path(uint64_t hash, const epi_site *site) {
     for (; site->parent; site = site->parent) hash = epi_hash_text(hash, site->name);
