@@ -137,6 +137,8 @@ epi_time epi_request_tag(epi_actor *a, epi_time t, int64_t microstep);
 void epi_request(epi_actor *a, epi_time t);
 /* Withdraws a request for (t, 1), where the director can. */
 void epi_withdraw(epi_actor *a, epi_time t);
+/* epi_withdraw, then epi_request, but quicker. Both times must be later than now. */
+void epi_reschedule(epi_actor *a, epi_time from, epi_time to);
 /* Asks the director to end after this iteration. */
 static inline void epi_stop_director(epi_actor *a) { a->clock->stop_asked = true; }
 

@@ -34,6 +34,8 @@ typedef struct epi_directing {
     /* Answers a child's request. The default hands it outward, or at the top level offers now. */
     epi_time (*request)(epi_actor *self, epi_actor *child, epi_time t, int64_t microstep);
     void (*withdraw)(epi_actor *self, epi_actor *child, epi_time t);
+    /* Moves a request between two later times, or returns false and does nothing. */
+    bool (*reschedule)(epi_actor *self, epi_actor *child, epi_time from, epi_time to);
     /* A token has joined a queue that this director governs. */
     void (*arrived)(epi_actor *self, epi_channel *channel);
     /* The time of its next iteration, for an inner director that runs ahead. The default asks the

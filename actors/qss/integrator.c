@@ -187,26 +187,32 @@ static void withdraw_request(epi_actor *a, state *s) {
     s->requested = EPI_NEVER;
 }
 
-static void request_next_event(epi_actor *a, state *s) {
-    const epi_time t = next_event(a, s);
-    if (t > epi_now(a) && t != EPI_NEVER) epi_request(a, s->requested = t);
+static void renew_request(epi_actor *a, state *s) {
+    const epi_time now = epi_now(a), t = next_event(a, s);
+    const bool wanted = t > now && t != EPI_NEVER;
+    if (wanted && s->requested > now && s->requested != EPI_NEVER) {
+        epi_reschedule(a, s->requested, t);
+    } else {
+        withdraw_request(a, s);
+        if (wanted) epi_request(a, t);
+    }
+    if (wanted) s->requested = t;
 }
 
 static void commit(epi_actor *a, void *data) {
     state *s = data;
-    const bool accepted = accept_input(a, s);
-    withdraw_request(a, s);
-    if (accepted && echoes(a, s))
+    if (accept_input(a, s) && echoes(a, s)) {
+        withdraw_request(a, s);
         epi_request(a, epi_now(a));
-    else
-        request_next_event(a, s);
+    } else {
+        renew_request(a, s);
+    }
 }
 
 static void stop_moved(epi_actor *a, void *data, epi_time old) {
     state *s = data;
     if (!s->has_fired || (s->requested < old && s->requested <= a->clock->stop)) return;
-    withdraw_request(a, s);
-    request_next_event(a, s);
+    renew_request(a, s);
 }
 
 const epi_class epi_qss_integrator_class = {

@@ -25,7 +25,7 @@ void epi_quantizer_hold(epi_quantizer *z, double value, epi_time t) {
 }
 
 /* How far the input moves in `delay`, which is rounded to ticks and saturates. */
-static double input_change(const epi_quantizer *z, double delay) {
+static inline double input_change(const epi_quantizer *z, double delay) {
     const epi_time ticks = epi_time_nearest(delay, z->resolution), past = z->x.anchor - z->u.anchor;
     const double total =
         ticks < INT64_MAX / 2 ? (double)(ticks + past) : (double)ticks + (double)past;
@@ -85,10 +85,12 @@ static double delay_to_quantum(const epi_quantizer *z) {
     if (fabs(gap) >= limit) return 0;
     if (e[2] == 0 && e[3] == 0 && (e[1] == 0 || (z->order == 2 && z->exact_inputs)))
         return INFINITY;
+    if (e[3] == 0)
+        return epi_lesser(epi_quadratic_root(e[2], e[1], gap + limit),
+                          epi_quadratic_root(e[2], e[1], gap - limit));
     const double below = epi_least_positive_root(e, 1e-15, 1e-9);
     e[0] = gap - limit;
-    const double above = epi_least_positive_root(e, 1e-15, 1e-9);
-    return below < above ? below : above;
+    return epi_lesser(below, epi_least_positive_root(e, 1e-15, 1e-9));
 }
 
 epi_time epi_quantizer_next(const epi_quantizer *z, epi_time stop) {

@@ -69,6 +69,13 @@ void epi_de_withdraw(epi_actor *self, epi_actor *child, epi_time t) {
         epi_de_withdraw_later(self->cx, &s->queue, child->rank, tag);
 }
 
+bool epi_de_reschedule(epi_actor *self, epi_actor *child, epi_time from, epi_time to) {
+    epi_de_state *s = self->state;
+    if (s->between || child->status.ended) return false;
+    const int32_t priority = priority_of(self, &epi_de_slots(&s->queue)[child->rank]);
+    return epi_de_retime(&s->queue, child->rank, priority, (epi_tag){from, 1}, to);
+}
+
 epi_time epi_de_next_time(epi_actor *self) {
     const epi_de_queue *q = &((epi_de_state *)self->state)->queue;
     epi_time own = epi_list_count(&q->present) ? self->inside->now.time : EPI_NEVER;

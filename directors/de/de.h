@@ -41,6 +41,7 @@ void epi_de_commit(epi_actor *self, void *state);
 void epi_de_stop_moved(epi_actor *self, void *state, epi_time old);
 epi_time epi_de_request(epi_actor *self, epi_actor *child, epi_time t, int64_t microstep);
 void epi_de_withdraw(epi_actor *self, epi_actor *child, epi_time t);
+bool epi_de_reschedule(epi_actor *self, epi_actor *child, epi_time from, epi_time to);
 void epi_de_arrived(epi_actor *self, epi_channel *channel);
 epi_time epi_de_next_time(epi_actor *self);
 epi_time epi_de_upcoming(epi_actor *self);
@@ -54,8 +55,8 @@ epi_time epi_de_upcoming(epi_actor *self);
 #define EPI_DE_DIRECTING(on_arrival)                                                               \
     {                                                                                              \
         .domain = EPI_DOMAIN_DE, .receivers = EPI_QUEUE, .has_microsteps = true,                   \
-        .request = epi_de_request, .withdraw = epi_de_withdraw, .arrived = (on_arrival),           \
-        .next_time = epi_de_next_time, .upcoming = epi_de_upcoming                                 \
+        .request = epi_de_request, .withdraw = epi_de_withdraw, .reschedule = epi_de_reschedule,   \
+        .arrived = (on_arrival), .next_time = epi_de_next_time, .upcoming = epi_de_upcoming        \
     }
 
 /* Between this folder's files */

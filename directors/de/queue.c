@@ -22,6 +22,10 @@ static inline size_t earliest_of_four(const epi_de_event *heap, size_t from) {
     return from + (in_left ^ ((in_left ^ in_right) & -(size_t)(right < left)));
 }
 
+static inline size_t earliest_child(const epi_de_event *heap, size_t first, size_t count) {
+    return first + 4 <= count ? earliest_of_four(heap, first) : earliest(heap, first, count);
+}
+
 /* The hole sinks to a leaf and the last event rises from there, which saves comparisons. */
 __attribute__((always_inline)) static inline void remove_at(epi_list *list, size_t at,
                                                             epi_de_slot *slots) {
@@ -29,15 +33,30 @@ __attribute__((always_inline)) static inline void remove_at(epi_list *list, size
     const size_t last = --list->count;
     if (at == last) return;
     for (size_t first = 4 * at + 1; first < last; first = 4 * at + 1) {
-        const size_t child =
-            first + 4 <= last ? earliest_of_four(heap, first) : earliest(heap, first, last);
+        const size_t child = earliest_child(heap, first, last);
         epi_de_move(heap, at, child, slots);
         at = child;
     }
     epi_de_move(heap, epi_de_rise(heap, at, heap[last].key, slots), last, slots);
 }
 
-void epi_de_remove_present(epi_de_queue *q, size_t at) { remove_at(&q->present, at, NULL); }
+__attribute__((noinline)) static void remove_present(epi_de_queue *q, size_t at) {
+    remove_at(&q->present, at, NULL);
+}
+
+/* Most tags have so few events waiting that all are children of the first. */
+void epi_de_remove_first(epi_de_queue *q) {
+    if (q->present.count > 5) {
+        remove_present(q, 0);
+        return;
+    }
+    epi_de_event *first = epi_de_events(&q->present), *last = first + --q->present.count;
+    epi_de_event *next = last;
+    for (epi_de_event *e = first + 1; e < last; e++)
+        if (epi_de_before(e->key, next->key)) next = e;
+    *first = *next;
+    *next = *last;
+}
 
 __attribute__((noinline)) static void remove_from_many(epi_de_queue *q, size_t at) {
     epi_de_slot *slots = epi_de_slots(q);
@@ -149,12 +168,32 @@ void epi_de_withdraw_later(epi_ctx *cx, epi_de_queue *q, int slot, epi_tag tag) 
     if (at >= 0) remove_future(cx, q, (size_t)at);
 }
 
+bool epi_de_retime(epi_de_queue *q, int slot, int32_t priority, epi_tag from, epi_time to) {
+    epi_de_key key = key_of(slot, from);
+    const int found = q->wheel.shunned ? glance(q, slot, key) : -1;
+    if (found < 0) return false;
+    epi_de_event *heap = epi_de_events(&q->future);
+    epi_de_slot *slots = epi_de_slots(q);
+    size_t at = (size_t)found;
+    key.major = to;
+    if (to < from.time) at = epi_de_rise(heap, at, key, slots);
+    while (to > from.time && 4 * at + 1 < q->future.count) {
+        const size_t child = earliest_child(heap, 4 * at + 1, q->future.count);
+        if (!epi_de_before(heap[child].key, key)) break;
+        epi_de_move(heap, at, child, slots);
+        at = child;
+    }
+    slots[slot].place = (int32_t)at;
+    heap[at] = (epi_de_event){key, ++q->serial, slot, priority};
+    return true;
+}
+
 void epi_de_withdraw_now(epi_de_queue *q, int slot) {
     if (!epi_de_slots(q)[slot].waiting) return;
     size_t at = 0;
     while (epi_de_events(&q->present)[at].slot != slot) at++;
     epi_de_slots(q)[slot].waiting = false;
-    epi_de_remove_present(q, at);
+    remove_present(q, at);
 }
 
 void epi_de_clear(epi_ctx *cx, epi_de_queue *q) {

@@ -84,7 +84,8 @@ static inline epi_de_event *epi_de_push(epi_list *heap, epi_de_key key, int slot
     return e;
 }
 
-void epi_de_remove_present(epi_de_queue *q, size_t at);
+/* Of the present heap. */
+void epi_de_remove_first(epi_de_queue *q);
 
 /* The present tag */
 
@@ -112,7 +113,7 @@ static inline int epi_de_take(epi_de_queue *q) {
         if (q->present.count == 1)
             q->present.count = 0;
         else
-            epi_de_remove_present(q, 0);
+            epi_de_remove_first(q);
     } while (q->present.count && slots[first->slot].actor == actor);
     return actor;
 }
@@ -131,6 +132,9 @@ void epi_de_post_later(epi_ctx *cx, epi_de_queue *q, int slot, int32_t priority,
 int epi_de_open_tag(epi_ctx *cx, epi_de_queue *q);
 void epi_de_drop_before(epi_ctx *cx, epi_de_queue *q, epi_time t);
 void epi_de_withdraw_later(epi_ctx *cx, epi_de_queue *q, int slot, epi_tag tag);
+/* Withdraws an event and posts it for another time, in one move. Returns false, having done
+ * nothing, unless the event is found at once. */
+bool epi_de_retime(epi_de_queue *q, int slot, int32_t priority, epi_tag from, epi_time to);
 void epi_de_withdraw_now(epi_de_queue *q, int slot);
 void epi_de_clear(epi_ctx *cx, epi_de_queue *q);
 

@@ -1,22 +1,9 @@
 /* Least positive roots of polynomials up to the third degree. */
 #include "kernel/quantized/roots.h"
 
-#include <math.h>
 #include <stdbool.h>
 
 enum { MOST_REFINEMENTS = 2000 };
-
-static double if_positive(double s) { return s > 0 ? s : INFINITY; }
-static double lesser(double a, double b) { return a < b ? a : b; }
-
-static double quadratic_root(double a, double b, double c) {
-    if (a == 0) return if_positive(-c / b);
-    const double discriminant = b * b - 4 * a * c;
-    if (discriminant < 0) return INFINITY;
-    if (discriminant == 0) return if_positive(-0.5 * b / a);
-    const double w = 0.5 * (b > 0 ? -b - sqrt(discriminant) : -b + sqrt(discriminant));
-    return lesser(if_positive(w / a), if_positive(c / w));
-}
 
 static double value(const double *p, double s) { return p[0] + s * (p[1] + s * (p[2] + s * p[3])); }
 static bool same_sign(double x, double y) { return (x > 0 && y > 0) || (x < 0 && y < 0); }
@@ -24,12 +11,12 @@ static bool same_sign(double x, double y) { return (x > 0 && y > 0) || (x < 0 &&
 /* The positive ones, in order; infinite where there are fewer than two. */
 static void stationary_points(const double *p, double points[2]) {
     const double a = p[3], b = p[2], c = p[1], discriminant = b * b - 3 * a * c;
-    points[0] = discriminant == 0 ? if_positive(-b / (3 * a)) : INFINITY;
+    points[0] = discriminant == 0 ? epi_if_positive(-b / (3 * a)) : INFINITY;
     points[1] = INFINITY;
     if (!(discriminant > 0)) return;
     const double w = b > 0 ? -b - sqrt(discriminant) : -b + sqrt(discriminant);
-    const double r = if_positive(w / (3 * a)), s = if_positive(c / w);
-    points[0] = lesser(r, s);
+    const double r = epi_if_positive(w / (3 * a)), s = epi_if_positive(c / w);
+    points[0] = epi_lesser(r, s);
     points[1] = r < s ? s : r;
 }
 
@@ -46,8 +33,8 @@ static double refine(const double *p, double low, double high, double residual, 
 }
 
 double epi_least_positive_root(const double p[4], double residual, double relative_width) {
-    if (p[3] == 0) return quadratic_root(p[2], p[1], p[0]);
-    if (p[0] == 0) return quadratic_root(p[3], p[2], p[1]);
+    if (p[3] == 0) return epi_quadratic_root(p[2], p[1], p[0]);
+    if (p[0] == 0) return epi_quadratic_root(p[3], p[2], p[1]);
     double low = 0, ends[2];
     stationary_points(p, ends);
     for (int i = 0; i < 2 && isfinite(ends[i]); low = ends[i++]) {

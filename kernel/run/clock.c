@@ -113,6 +113,13 @@ void epi_withdraw(epi_actor *a, epi_time t) {
         a->parent->def->directing->withdraw(a->parent, a, t);
 }
 
+void epi_reschedule(epi_actor *a, epi_time from, epi_time to) {
+    const epi_directing *directing = a->parent ? a->parent->def->directing : NULL;
+    if (directing && directing->reschedule && directing->reschedule(a->parent, a, from, to)) return;
+    epi_withdraw(a, from);
+    epi_request(a, to);
+}
+
 epi_time epi_next_time(epi_actor *self) {
     if (self->def->directing->next_time) return self->def->directing->next_time(self);
     if (!self->parent) return self->inside->now.time;

@@ -71,6 +71,22 @@ TEST(a_withdrawn_event_is_gone) {
     check_order(&b);
 }
 
+TEST(a_retimed_event_counts_as_posted_anew) {
+    bench b;
+    set_up(&b);
+    int due[SLOTS];
+    for (int slot = 0; slot < SLOTS; slot++) post(&b, slot, due[slot] = slot, slot + 1);
+    epi_de_withdraw_later(&b.cx, &b.queue, 0, (epi_tag){TIMES, 1}); /* sets the wheel aside */
+    CU_ASSERT(!epi_de_retime(&b.queue, 0, 0, (epi_tag){TIMES, 1}, 0));
+    for (int i = SLOTS + 1; i <= OPERATIONS; i++) {
+        const int slot = draw(&b, SLOTS), time = draw(&b, TIMES / 10);
+        CU_ASSERT(epi_de_retime(&b.queue, slot, 0, (epi_tag){due[slot], 1}, time));
+        b.posted[due[slot]][slot] = 0;
+        b.posted[due[slot] = time][slot] = i;
+    }
+    check_order(&b);
+}
+
 /* The spread of delays changes by orders of magnitude, so the wheel is tuned, outrun and refitted.
  */
 TEST(events_leave_in_order_of_time_however_they_are_spread) {
