@@ -1,5 +1,6 @@
 /* Actors that evaluate an expression over their inputs. */
 #include "kernel/elaborate/elaborate.h"
+#include "kernel/expr/jets.h"
 #include "kernel/kit/kit.h"
 
 enum { OUTPUT, FIRST_ADDED };
@@ -12,7 +13,8 @@ typedef struct {
     epi_elab *inferring; /* while types are being inferred, else NULL */
     epi_unit *unit;
     const epi_expr *expr;
-    const epi_code *code; /* NULL if the run may assign the text */
+    const epi_code *code;     /* NULL if the run may assign the text */
+    const epi_jet_code *jets; /* NULL if the code has no such form */
     bool reads_time, reads_iteration;
     int *passes_to; /* of an Assert, by input: its output, or -1 */
 } formula;
@@ -96,6 +98,7 @@ static void prepare(epi_elab *e, epi_unit *unit) {
         return;
     }
     f->code = epi_expr_compile(cx, f->expr, &f->scope);
+    f->jets = epi_jet_compile(cx, f->code);
     epi_expr_names(cx, f->expr, note_name, f);
 }
 
@@ -111,11 +114,18 @@ static epi_value evaluate(epi_actor *a, const uint32_t *commits) {
     epi_value locals[FIRST_PORT + ports];
     if (f->reads_time) locals[TIME] = epi_double(epi_seconds(a, epi_now(a)));
     locals[ITERATION] = epi_int((int32_t)(*commits + 1));
+    const epi_value *params = a->run->params;
+    bool any_smooth = false;
     for (int p = FIRST_ADDED; p < ports; p++) {
         const int fallback = a->ports[p].receivers ? -1 : a->unit->ports[p].default_param;
-        locals[FIRST_PORT + p] = fallback < 0 ? epi_in(a, p) : a->run->params[fallback];
+        locals[FIRST_PORT + p] = fallback < 0 ? epi_in(a, p) : params[fallback];
+        any_smooth |= locals[FIRST_PORT + p].kind == EPI_SMOOTH;
     }
-    const epi_frame frame = {.params = a->run->params, .locals = locals};
+    const epi_frame frame = {.params = params, .locals = locals};
+    if (any_smooth && f->jets) {
+        const epi_value v = epi_jet_run(a->cx, f->jets, &frame);
+        if (epi_is_present(v)) return v;
+    }
     if (f->code) return epi_code_run(a->cx, f->code, &frame);
     return epi_eval(a->cx, epi_param_chars(a, EXPRESSION), &f->scope, &frame);
 }

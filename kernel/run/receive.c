@@ -2,7 +2,8 @@
 #include "kernel/run/internal.h"
 #include "kernel/value/smooth.h"
 
-static epi_value remember(epi_channel *c, epi_value taken, epi_time now, double resolution) {
+__attribute__((noinline)) static epi_value remember(epi_channel *c, epi_value taken, epi_time now,
+                                                    double resolution) {
     if (taken.kind == EPI_SMOOTH) {
         epi_smooth kept = *epi_smooth_of(taken);
         kept.stamp = now;
@@ -14,6 +15,15 @@ static epi_value remember(epi_channel *c, epi_value taken, epi_time now, double 
         c->memory = epi_absent();
     }
     return taken;
+}
+
+__attribute__((noinline)) static epi_value extrapolate_memory(epi_channel *c, epi_time now,
+                                                              double resolution) {
+    const epi_smooth *kept = epi_smooth_of(c->memory);
+    const epi_value v = c->memory = epi_smooth_new(c->director->cx);
+    epi_extrapolate(kept, (double)(now - kept->stamp) * resolution, now, resolution,
+                    epi_box_bytes(v.box));
+    return v;
 }
 
 /* Smooth tokens persist: each read leaves one stamped now, and the next extrapolates from it. */
@@ -29,10 +39,7 @@ epi_value epi_channel_recall(epi_channel *c, epi_value taken) {
     if (kept->stamp == now && kept->resolution != 0) return c->memory = v;
     /* A smooth default is first read as it stands. */
     if (is_new || kept->resolution == 0) return remember(c, v, now, resolution);
-    epi_box *box = epi_box_new(director->cx, 0, sizeof *kept);
-    epi_extrapolate(kept, (double)(now - kept->stamp) * resolution, now, resolution,
-                    epi_box_bytes(box));
-    return c->memory = (epi_value){.kind = EPI_SMOOTH, .box = box};
+    return extrapolate_memory(c, now, resolution);
 }
 
 epi_value epi_take(epi_actor *a, int port, int channel) {

@@ -3,9 +3,9 @@
 
 epi_value epi_smooth_token(epi_ctx *cx, const epi_smooth *smooth) {
     if (smooth->order == EPI_PLAIN) return epi_double(smooth->d[0]);
-    epi_box *box = epi_box_new(cx, 0, sizeof *smooth);
-    memcpy(epi_box_bytes(box), smooth, sizeof *smooth);
-    return (epi_value){.kind = EPI_SMOOTH, .box = box};
+    const epi_value v = epi_smooth_new(cx);
+    memcpy(epi_box_bytes(v.box), smooth, sizeof *smooth);
+    return v;
 }
 
 epi_smooth epi_smooth_at(const epi_smooth *smooth, epi_time t, double resolution) {

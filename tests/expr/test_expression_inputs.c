@@ -1,4 +1,5 @@
 /* Inputs that may be absent, and inputs that carry derivatives. */
+#include "kernel/expr/jets.h"
 #include "tests/expr/evaluate.h"
 
 TEST(evaluation_stops_at_the_first_missing_input) {
@@ -72,4 +73,50 @@ TEST(arithmetic_allocates_only_its_result) {
               fresh.next == before + sizeof(epi_box) + sizeof(epi_smooth));
     epi_use_arena(&context, &arena);
     epi_arena_free(&fresh);
+}
+
+static epi_value by_jets(const char *text) {
+    const epi_code *code = epi_expr_compile(&context, epi_expr_parse(&context, text), &test_scope);
+    const epi_jet_code *jets = epi_jet_compile(&context, code);
+    return jets ? epi_jet_run(&context, jets, &test_frame) : epi_absent();
+}
+
+static epi_value smooth_of_order(int order, double value) {
+    epi_smooth s = {7, order, {value}, 0.5};
+    for (int k = 1; k <= order; k++) s.d[k] = (k - 2) / value;
+    return epi_smooth_token(&context, &s);
+}
+
+TEST(the_short_cut_gives_the_same_bits_at_every_order) {
+    static const char *const texts[] = {"p+q",   "p-q",       "p*q",         "p/q",
+                                        "-p+x",  "1-p^2",     "2/p*q",       "x*x-q/3+p",
+                                        "p*p*q", "p*(q-p*x)", "(p+1)*-q/0.0"};
+    for (int orders = 0; orders < 20; orders++) {
+        inputs[0] = smooth_of_order(orders % 4, -0.3);
+        inputs[1] = smooth_of_order(orders / 4 - 1, 1.7);
+        for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
+            const epi_value got = by_jets(texts[i]), want = value_of(texts[i]);
+            CU_ASSERT_FATAL(got.kind == want.kind);
+            CU_ASSERT(want.kind == EPI_SMOOTH
+                          ? !memcmp(epi_smooth_of(got), epi_smooth_of(want), sizeof(epi_smooth))
+                          : got.integer == want.integer);
+        }
+    }
+}
+
+TEST(the_short_cut_declines_what_it_cannot_do) {
+    static const char *const texts[] = {"p+q", "p+r",    "p*(n/2)", "p+1/0", "p^3",
+                                        "p%2", "sin(p)", "p+'a'",   "p",     "x+1"};
+    inputs[0] = smooth_of_order(1, 2);
+    inputs[1] = value_of("smoothToken(5, 7)");
+    inputs[2] = epi_absent();
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
+        CU_ASSERT(!epi_is_present(by_jets(texts[i])));
+}
+
+TEST(a_plain_operand_leaves_the_signs_of_zeros_alone) {
+    inputs[0] = value_of("smoothToken(2, {0.0, -1*0.0})");
+    GIVES("{1/derivativeValue(p+1,1), 1/derivativeValue(1+p,2), 1/derivativeValue(p-1,2), "
+          "1/derivativeValue(1-p,1), 1/derivativeValue(1-p,2)}",
+          "{Infinity, -Infinity, -Infinity, -Infinity, Infinity}");
 }
