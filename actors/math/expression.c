@@ -13,8 +13,8 @@ typedef struct {
     epi_elab *inferring; /* while types are being inferred, else NULL */
     epi_unit *unit;
     const epi_expr *expr;
-    const epi_code *code;     /* NULL if the run may assign the text */
-    const epi_jet_code *jets; /* NULL if the code has no such form */
+    const epi_code *code; /* NULL if the run may assign the text */
+    int port_count;
     bool reads_time, reads_iteration;
     int *passes_to; /* of an Assert, by input: its output, or -1 */
 } formula;
@@ -92,13 +92,13 @@ static void prepare(epi_elab *e, epi_unit *unit) {
     epi_ctx *cx = epi_elab_ctx(e);
     formula *f = (formula *)unit->plan;
     f->inferring = NULL;
+    f->port_count = unit->port_count;
     f->scope.outer = epi_elab_scope(e, unit->node);
     if (epi_elab_model(e)->params.items[unit->first_param + EXPRESSION].assigned) {
         note_name(f, "");
         return;
     }
     f->code = epi_expr_compile(cx, f->expr, &f->scope);
-    f->jets = epi_jet_compile(cx, f->code);
     epi_expr_names(cx, f->expr, note_name, f);
 }
 
@@ -108,9 +108,21 @@ static void commit(epi_actor *a, void *commits) {
     *(uint32_t *)commits += ((const formula *)a->plan)->reads_iteration;
 }
 
+/* The cache is the jet code, made when a smooth token first comes, or the actor if it has none. */
+static epi_jet_code *jets_of(epi_actor *a) {
+    if (!a->cache) {
+        const formula *f = a->plan;
+        epi_arena *heap = epi_use_arena(a->cx, &a->run->fixed);
+        epi_jet_code *jets = f->code ? epi_jet_compile(a->cx, f->code) : NULL;
+        epi_use_arena(a->cx, heap);
+        a->cache = jets ? (void *)jets : a;
+    }
+    return a->cache == a ? NULL : a->cache;
+}
+
 static epi_value evaluate(epi_actor *a, const uint32_t *commits) {
     const formula *f = a->plan;
-    const int ports = a->unit->port_count;
+    const int ports = f->port_count;
     epi_value locals[FIRST_PORT + ports];
     if (f->reads_time) locals[TIME] = epi_double(epi_seconds(a, epi_now(a)));
     locals[ITERATION] = epi_int((int32_t)(*commits + 1));
@@ -122,8 +134,8 @@ static epi_value evaluate(epi_actor *a, const uint32_t *commits) {
         any_smooth |= locals[FIRST_PORT + p].kind == EPI_SMOOTH;
     }
     const epi_frame frame = {.params = params, .locals = locals};
-    if (any_smooth && f->jets) {
-        const epi_value v = epi_jet_run(a->cx, f->jets, &frame);
+    if (any_smooth && jets_of(a)) {
+        const epi_value v = epi_jet_run(a->cx, a->cache, &frame);
         if (epi_is_present(v)) return v;
     }
     if (f->code) return epi_code_run(a->cx, f->code, &frame);

@@ -41,46 +41,40 @@ EPI_SMOOTH_INLINE void epi_extrapolate(const epi_smooth *from, double h, epi_tim
     *to = (epi_smooth){t, from->order, {d0, d1, d2, d3}, resolution};
 }
 
-/* A value and its derivatives, less the stamp. Lanes past the order are zero. */
-typedef struct {
-    epi_lanes d;
-    int64_t order;
-} epi_jet;
-
+/* A jet is a value and its derivatives, in lanes. Those past its order are zero. */
 _Static_assert(EPI_MAX_ORDER + 1 == EPI_LANES, "a jet fills the lanes");
 
-/* Each of the following is c = a op b, for + - * and /. Any of the three may be plain, and the
- * result may take the place of an operand. */
+/* How to compute a op b, for + - * and /, on jets of the orders m and n. */
+typedef struct {
+    uint8_t op; /* or EPI_JET_PRODUCT, since EPI_MULTIPLY ignores the derivatives of b */
+    int8_t m, n;
+} epi_jet_rule;
+enum { EPI_JET_PRODUCT = EPI_DIVIDE + 1 };
 
-EPI_SMOOTH_INLINE void epi_jet_sum(epi_operator op, const epi_jet *a, const epi_jet *b,
-                                   epi_jet *c) {
-    /* A plain operand is padded with -0.0, the one addend that keeps the sign of every zero. */
-    static const epi_lanes padding[] = {
-        {0}, {0}, {0, -0.0}, {0, -0.0, -0.0}, {0, -0.0, -0.0, -0.0}};
-    const int64_t m = a->order, n = b->order;
-    epi_lanes x = a->d, y = b->d;
-    if (m == EPI_PLAIN)
-        x = (epi_lanes)((epi_lane_bits)x | (epi_lane_bits)padding[n + 1]);
-    else if (n == EPI_PLAIN && op == EPI_ADD)
-        y = (epi_lanes)((epi_lane_bits)y | (epi_lane_bits)padding[m + 1]);
-    c->d = op == EPI_ADD ? x + y : x - y;
-    c->order = m > n ? m : n;
+typedef struct {
+    epi_jet_rule rule;
+    bool swaps; /* the rule takes b first */
+    int order;  /* of the result */
+} epi_jet_plan;
+
+EPI_SMOOTH_INLINE epi_jet_plan epi_jet_plan_of(epi_operator op, int m, int n) {
+    const bool swaps = op == EPI_ADD ? n == EPI_PLAIN : op == EPI_MULTIPLY && m <= 0 && n > 0;
+    epi_jet_plan plan = {
+        {op, (int8_t)(swaps ? n : m), (int8_t)(swaps ? m : n)}, swaps, m > n ? m : n};
+    if (op == EPI_DIVIDE) plan.order = m > 0 ? m : EPI_PLAIN;
+    if (op == EPI_MULTIPLY && m > 0 && n > 0) {
+        plan.rule.op = EPI_JET_PRODUCT;
+        plan.order = m + n < EPI_MAX_ORDER ? m + n : EPI_MAX_ORDER;
+    }
+    /* Of a sum's orders, only the one that a plain left operand is padded to matters. */
+    if ((op == EPI_ADD || op == EPI_SUBTRACT) && plan.rule.m != EPI_PLAIN) plan.rule.n = 0;
+    return plan;
 }
 
-/* Ignores the derivatives of b. */
-EPI_SMOOTH_INLINE void epi_jet_scale(epi_operator op, const epi_jet *a, const epi_jet *b,
-                                     epi_jet *c) {
-    static const epi_lane_bits used[] = {{-1}, {-1}, {-1, -1}, {-1, -1, -1}, {-1, -1, -1, -1}};
-    const int64_t m = a->order, n = b->order;
-    const epi_lanes all = op == EPI_MULTIPLY ? a->d * b->d[0] : a->d / b->d[0];
-    c->d = (epi_lanes)((epi_lane_bits)all & used[m + 1]);
-    c->order = op == EPI_MULTIPLY ? (m > n ? m : n) : m > 0 ? m : EPI_PLAIN;
-}
-
-/* Of two jets of order 1 or more. There are no binomial factors. */
-EPI_SMOOTH_INLINE void epi_jet_product(const epi_jet *a, const epi_jet *b, epi_jet *c) {
-    const double *x = (const double *)&a->d, *y = (const double *)&b->d;
-    const int64_t m = a->order, n = b->order;
+/* There are no binomial factors. */
+EPI_SMOOTH_INLINE void epi_jet_product(const epi_jet_rule *rule, const double *x, const double *y,
+                                       epi_lanes *c) {
+    const int m = (int)rule->m, n = (int)rule->n;
     const double d0 = x[0] * y[0], d1 = x[0] * y[1] + x[1] * y[0];
     double d2 = (n > 1 ? x[0] * y[2] : 0) + x[1] * y[1], d3 = n > 2 ? x[0] * y[3] : 0;
     if (n > 1) d3 += x[1] * y[2];
@@ -89,20 +83,25 @@ EPI_SMOOTH_INLINE void epi_jet_product(const epi_jet *a, const epi_jet *b, epi_j
         d3 += x[2] * y[1];
     }
     if (m > 2) d3 += x[3] * y[0];
-    c->d = (epi_lanes){d0, d1, d2, d3};
-    c->order = m + n < EPI_MAX_ORDER ? m + n : EPI_MAX_ORDER;
+    *c = (epi_lanes){d0, d1, d2, d3};
 }
 
-EPI_SMOOTH_INLINE void epi_jet_combine(epi_operator op, const epi_jet *a, const epi_jet *b,
-                                       epi_jet *c) {
-    if (op == EPI_ADD || op == EPI_SUBTRACT)
-        epi_jet_sum(op, a, b, c);
-    else if (op == EPI_DIVIDE || b->order <= 0)
-        epi_jet_scale(op, a, b, c);
-    else if (a->order <= 0)
-        epi_jet_scale(op, b, a, c);
-    else
-        epi_jet_product(a, b, c);
+/* The result may take the place of an operand. */
+EPI_SMOOTH_INLINE void epi_jet_apply(const epi_jet_rule *rule, const epi_lanes *a,
+                                     const epi_lanes *b, epi_lanes *c) {
+    /* A plain operand is padded with -0.0, the one addend that keeps the sign of every zero. */
+    static const epi_lanes padding[] = {
+        {0}, {0}, {0, -0.0}, {0, -0.0, -0.0}, {0, -0.0, -0.0, -0.0}};
+    static const epi_lane_bits used[] = {{-1}, {-1}, {-1, -1}, {-1, -1, -1}, {-1, -1, -1, -1}};
+    if (rule->op == EPI_ADD || rule->op == EPI_SUBTRACT) {
+        const epi_lanes x = (epi_lanes)((epi_lane_bits)*a | (epi_lane_bits)padding[rule->n + 1]);
+        *c = rule->op == EPI_ADD ? x + *b : x - *b;
+    } else if (rule->op == EPI_JET_PRODUCT) {
+        epi_jet_product(rule, (const double *)a, (const double *)b, c);
+    } else {
+        const epi_lanes all = rule->op == EPI_MULTIPLY ? *a * (*b)[0] : *a / (*b)[0];
+        *c = (epi_lanes)((epi_lane_bits)all & used[rule->m + 1]);
+    }
 }
 
 /* Of tokens that have one stamp, if they have any. */
@@ -111,12 +110,12 @@ EPI_SMOOTH_INLINE void epi_smooth_aligned(epi_operator op, const epi_smooth *a, 
     const bool left_leads = op == EPI_ADD || op == EPI_SUBTRACT
                                 ? a->order > b->order
                                 : a->order != EPI_PLAIN && (op == EPI_DIVIDE || b->order <= 0);
-    epi_jet x = {EPI_LANES_AT(a->d), a->order}, y = {EPI_LANES_AT(b->d), b->order};
-    epi_jet_combine(op, &x, &y, &x);
+    const epi_jet_plan plan = epi_jet_plan_of(op, (int)a->order, (int)b->order);
+    epi_jet_apply(&plan.rule, (const epi_lanes *)(plan.swaps ? b : a)->d,
+                  (const epi_lanes *)(plan.swaps ? a : b)->d, (epi_lanes *)c->d);
     c->stamp = left_leads ? a->stamp : b->stamp;
     c->resolution = left_leads ? a->resolution : b->resolution;
-    c->order = x.order;
-    EPI_LANES_AT(c->d) = x.d;
+    c->order = plan.order;
 }
 
 EPI_SMOOTH_INLINE void epi_smooth_with_plain(epi_operator op, const epi_smooth *a, double b,

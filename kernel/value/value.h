@@ -101,7 +101,7 @@ typedef struct {
     double resolution; /* of the stamp; 0 where the token was made outside a run, at stamp 0 */
 } epi_smooth;
 epi_value epi_smooth_token(epi_ctx *cx, const epi_smooth *smooth);
-static inline const epi_smooth *epi_smooth_of(epi_value v) { return epi_box_bytes(v.box); }
+static inline const epi_smooth *epi_smooth_of(epi_value v) { return (void *)v.box->items; }
 epi_smooth epi_smooth_at(const epi_smooth *smooth, epi_time t, double resolution);
 
 /* Reading tokens. Each converts upward, and fails on a token that does not convert. */

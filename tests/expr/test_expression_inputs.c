@@ -77,7 +77,7 @@ TEST(arithmetic_allocates_only_its_result) {
 
 static epi_value by_jets(const char *text) {
     const epi_code *code = epi_expr_compile(&context, epi_expr_parse(&context, text), &test_scope);
-    const epi_jet_code *jets = epi_jet_compile(&context, code);
+    epi_jet_code *jets = epi_jet_compile(&context, code);
     return jets ? epi_jet_run(&context, jets, &test_frame) : epi_absent();
 }
 
