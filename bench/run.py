@@ -83,7 +83,9 @@ def time_modelica(w: Workload, folder: Path) -> str:
     if not w.modelica or not shutil.which("omc"):
         return ""
     stop, tolerance = w.modelica
+    # conda-forge's omc names a compiler that it does not bring.
     (folder / "build.mos").write_text(
+        'setCompiler("cc"); setCXXCompiler("c++");\n'
         f'loadFile("{HERE}/Workloads.mo");\n'
         f'loadString("model M = Workloads.{w.name}(n={w.size});");\n'
         f"buildModel(M, stopTime={stop or w.size}, tolerance={tolerance}, numberOfIntervals=500,"
@@ -92,7 +94,9 @@ def time_modelica(w: Workload, folder: Path) -> str:
     build = measure(["omc", "build.mos"], folder)
     if not (folder / "M").exists():
         return "did not build"
-    return f"{build.seconds:.1f} + {measure(['./M'], folder).seconds:.2f}"
+    solvers = (["-s=dassl"], ["-s=gbode", "-gbm=dopri45"])
+    seconds = min(measure(["./M", *solver], folder).seconds for solver in solvers)
+    return f"{build.seconds:.1f} + {seconds:.2f}"
 
 
 def epicycle_command(program: str, solver: str | None) -> list[str]:
@@ -153,7 +157,7 @@ def main() -> int:
     parser.add_argument("names", nargs="*", help="only these workloads")
     parser.add_argument("--repeats", type=int, default=5, help="the fastest run counts")
     parser.add_argument("--scale", action="store_true", help="time and memory at 10 times the size")
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     program = str(options.program.resolve())
     if options.scale:
         heading("Workload", *["Size", "Load s", "CPU s", "MB"] * 2)
