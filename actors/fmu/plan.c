@@ -187,15 +187,17 @@ static epi_fmu_interface choose_interface(epi_elab *e, const epi_unit *unit,
                  epi_fmu_interface_names[wanted], epi_fmu_interface_names[!wanted]);
 }
 
-static const char *other_platforms(epi_ctx *cx, const epi_archive *archive) {
+/* Names the first file of each folder of binaries, which shows a wrong name as well as a platform.
+ */
+static const char *other_binaries(epi_ctx *cx, const epi_archive *archive) {
     epi_text list = {.cx = cx};
     const size_t prefix = strlen("binaries/");
     for (int i = 0; i < archive->members.count; i++) {
         const char *name = archive->members.items[i].name;
-        if (strncmp(name, "binaries/", prefix) != 0) continue;
-        const char *platform = epi_copy_text(cx, name + prefix, strcspn(name + prefix, "/"));
-        if (!strstr(epi_text_chars(&list), platform))
-            epi_text_printf(&list, "%s%s", list.length ? ", " : "binaries only under ", platform);
+        if (strncmp(name, "binaries/", prefix) != 0 || name[strlen(name) - 1] == '/') continue;
+        const char *folder = epi_copy_text(cx, name, prefix + strcspn(name + prefix, "/"));
+        if (!strstr(epi_text_chars(&list), folder))
+            epi_text_printf(&list, "%s%s", list.length ? ", " : "", name);
     }
     return list.length ? list.chars : "no binaries at all";
 }
@@ -215,7 +217,7 @@ static void unpack(epi_elab *e, epi_fmu_binary *binary) {
         epi_raise_at(e->cx, EPI_FAULT_UNSUPPORTED, NULL,
                      "%s has no binary for this platform: it lacks %s, and has %s; export it "
                      "again for %s",
-                     archive->path, binary->library, other_platforms(e->cx, archive),
+                     archive->path, binary->library, other_binaries(e->cx, archive),
                      platforms[version - 2]);
     if (!archive->folder)
         epi_archive_unpack(e->cx, archive, (const char *[]){folder, "resources/", NULL});

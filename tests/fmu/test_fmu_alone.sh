@@ -78,7 +78,8 @@ patch() { sed "$1" bad.fmu >new && mv new bad.fmu; }
 refused 4 "FMI version 1.0" "edit s/3[.]0/1.0/"
 refused 4 "has clocks, such as 'bounces'" "edit s/Int32/Clock/g"
 refused 4 "Scheduled Execution" "edit '/ModelExchange/d; s/CoSimulation/ScheduledExecution/'"
-refused 4 "only under x86_64-windows" "mv binaries/* binaries/x86_64-windows"
+refused 4 "has binaries/x86_64-windows/" "mv binaries/* binaries/x86_64-windows"
+refused 4 "/misnamed; export" "cd binaries/* && mv ./* misnamed"
 refused 4 "cannot be loaded" 'echo text >$(echo binaries/*/*)'
 refused 3 "no modelDescription.xml" "rm modelDescription.xml"
 refused 3 "modelDescription.xml:8" "edit \"s/start='5'/start='5,0'/\""
