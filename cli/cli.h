@@ -91,6 +91,8 @@ void cli_erase_status(void);
 FILE *cli_create(const cli_line *line, const char *path);
 /* Flushes a file, and closes it unless it is standard output. A closed pipe is no error. */
 epicycle_status cli_close(FILE *file, const char *name);
+/* Whether the command writes no file, and standard output is a pipe whose reader has left. */
+bool cli_is_unread(const cli_line *line);
 /* As realloc, with `count` items; exits if memory runs out. */
 void *cli_resize(void *block, size_t count, size_t size);
 /* Exits if `made` is NULL. */

@@ -185,7 +185,7 @@ static epicycle_status report(const cli_line *line, const epicycle_model *model,
         if (strcmp(path, "-") == 0) t.file = stderr;
         if (epicycle_exploration_write(found, path)) status = EPICYCLE_BAD_USAGE;
     }
-    if (!cli_get(line, "quiet")) print_report(&t, seconds);
+    if (!cli_get(line, "quiet") && !cli_is_unread(line)) print_report(&t, seconds);
     fflush(t.file);
     warn_if_partial(found);
     return status ? status : status_of(found);

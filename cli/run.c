@@ -155,7 +155,7 @@ static epicycle_status simulate(session *s) {
     subscribe(s);
     status = advance(s);
     cli_instants_free(s->instants);
-    if (s->summary && (!status || status == EPICYCLE_INTERRUPTED))
+    if (s->summary && (!status || status == EPICYCLE_INTERRUPTED) && !cli_is_unread(s->line))
         cli_summary_print(s->summary, s->screen, s->run, s->load_seconds + s->run_seconds);
     if (s->summary && s->saved_to)
         fprintf(s->screen, "saved; --restore %s goes on from here\n", s->saved_to);

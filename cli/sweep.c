@@ -136,7 +136,7 @@ static epicycle_status carry_out(session *s) {
     cli_catch_interrupts(NULL);
     cli_erase_status();
     if (status && status != EPICYCLE_INTERRUPTED) return status;
-    if (!is_quiet) summarise(s, status);
+    if (!is_quiet && !cli_is_unread(s->line)) summarise(s, status);
     tell_of(s, EPICYCLE_SWEEP_FAILED, "failed");
     tell_of(s, EPICYCLE_SWEEP_WARNED, "gave a warning");
     return status;

@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -131,6 +132,14 @@ epicycle_status cli_close(FILE *file, const char *name) {
     if (file != stdout && fclose(file) && !error) error = errno;
     if (!error || error == EPIPE) return EPICYCLE_OK;
     return cli_error("cannot write %s: %s", name, strerror(error));
+}
+
+bool cli_is_unread(const cli_line *line) {
+    const char *path;
+    for (int at = 0; (path = cli_next(line, "output", &at));)
+        if (strcmp(path, "-") != 0) return false;
+    struct pollfd output = {STDOUT_FILENO, POLLOUT};
+    return poll(&output, 1, 0) > 0 && output.revents & (POLLERR | POLLHUP);
 }
 
 void *cli_need(void *made) {
