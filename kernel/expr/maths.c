@@ -9,7 +9,10 @@ static double log_ten(double x) { return log(x) * (1 / M_LN10); }
 static double log_two(double x) { return log(x) * (1 / M_LN2); }
 static double hyperbolic_sine(double x) { return (exp(x) - exp(-x)) / 2; }
 static double hyperbolic_cosine(double x) { return (exp(x) + exp(-x)) / 2; }
-static double hyperbolic_tangent(double x) { return hyperbolic_sine(x) / hyperbolic_cosine(x); }
+/* Ptolemy II's overflows to NaN, long after it has reached 1. */
+static double hyperbolic_tangent(double x) {
+    return fabs(x) > 20 ? copysign(1, x) : hyperbolic_sine(x) / hyperbolic_cosine(x);
+}
 static double area_sine(double x) { return x < 0 ? -area_sine(-x) : log(x + sqrt(x * x + 1)); }
 static double sign_of(double x) { return x > 0 ? 1 : x < 0 ? -1 : x; }
 static double degrees(double x) { return x * (180 / M_PI); }

@@ -60,6 +60,8 @@ static inline uint64_t epi_bits_of(double x) {
 
 /* Unlike C's pow, 1 to a power that is not finite is NaN. */
 double epi_op_pow(double a, double b);
+/* The quotient of exponentials that expressions use, which is not quite C's tanh. */
+double epi_op_tanh(double x);
 
 /* With a constant `op` this compiles to that one operation. */
 __attribute__((always_inline)) static inline double epi_op_apply(epi_opcode op, double a, double b,
@@ -78,6 +80,7 @@ __attribute__((always_inline)) static inline double epi_op_apply(epi_opcode op, 
     case EPI_OP_ASIN: return asin(a);
     case EPI_OP_ACOS: return acos(a);
     case EPI_OP_ATAN: return atan(a);
+    case EPI_OP_TANH: return epi_op_tanh(a);
     case EPI_OP_FLOOR: return floor(a);
     case EPI_OP_NOT: return a == 0;
     case EPI_OP_ADD: return a + b;

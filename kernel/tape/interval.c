@@ -156,6 +156,7 @@ static epi_interval unary_slope(epi_opcode op, epi_interval a, epi_interval f) {
         return divide(point(op == EPI_OP_ASIN ? 1 : -1),
                       monotonic(EPI_OP_SQRT, clip(add(point(1), negate(square(a))), 0, 1)));
     case EPI_OP_ATAN: return reciprocal(add(square(a), point(1)));
+    case EPI_OP_TANH: return add(point(1), negate(square(f)));
     default: return everything;
     }
 }

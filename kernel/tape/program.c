@@ -7,6 +7,12 @@
 /* Translating costs about as much as this many runs, and mapping it this many instructions. */
 enum { TRANSLATION_RUNS = 100, MAPPING_INSTRUCTIONS = 20000 };
 
+double epi_op_tanh(double x) {
+    if (fabs(x) > 20) return copysign(1, x);
+    const double rising = exp(x), falling = exp(-x);
+    return (rising - falling) / (rising + falling);
+}
+
 double epi_op_pow(double a, double b) { return fabs(a) == 1 && !isfinite(b) ? NAN : pow(a, b); }
 
 double epi_op_value(epi_opcode op, double a, double b, double c) {

@@ -100,6 +100,8 @@ static epi_series expand(epi_opcode op, epi_series a, epi_series b, double f, in
     case EPI_OP_ASIN: return arc_sine(a, f, 1);
     case EPI_OP_ACOS: return arc_sine(a, f, -1);
     case EPI_OP_ATAN: return arc_tangent(a, f);
+    case EPI_OP_TANH:
+        return compose(a, f, 1 - f * f, -2 * f * (1 - f * f), (6 * f * f - 2) * (1 - f * f));
     case EPI_OP_DIVIDE: return divide(a, b);
     case EPI_OP_FMOD: return isinf(b.c[0]) ? a : add(a, -rint((x - f) / b.c[0]), b);
     case EPI_OP_POW: return general_power(a, b, f, order);

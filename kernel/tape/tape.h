@@ -30,6 +30,7 @@ typedef enum {
     EPI_OP_ASIN,
     EPI_OP_ACOS,
     EPI_OP_ATAN,
+    EPI_OP_TANH,
     EPI_OP_FLOOR,
     EPI_OP_NOT,
     /* Two operands */

@@ -74,10 +74,6 @@ static epi_term hyperbolic(epi_tape *t, epi_opcode op, epi_term x) {
 static epi_term sine_h(epi_tape *t, epi_term x) { return hyperbolic(t, EPI_OP_SUBTRACT, x); }
 static epi_term cosine_h(epi_tape *t, epi_term x) { return hyperbolic(t, EPI_OP_ADD, x); }
 
-static epi_term tangent_h(epi_tape *t, epi_term x) {
-    return both(t, EPI_OP_DIVIDE, sine_h(t, x), cosine_h(t, x));
-}
-
 static epi_term area_sine_h(epi_tape *t, epi_term x) {
     const epi_term square = epi_term_with(t, EPI_OP_ADD, both(t, EPI_OP_MULTIPLY, x, x), 1);
     const epi_term sum =
@@ -130,7 +126,7 @@ static const struct {
     {"log2", 1, EPI_DOUBLE, .formula = log_2},
     {"sinh", 1, EPI_DOUBLE, .formula = sine_h},
     {"cosh", 1, EPI_DOUBLE, .formula = cosine_h},
-    {"tanh", 1, EPI_DOUBLE, .formula = tangent_h},
+    {"tanh", 1, EPI_DOUBLE, EPI_OP_TANH},
     {"asinh", 1, EPI_DOUBLE, .formula = area_sine_h},
     {"sinc", 1, EPI_DOUBLE, .formula = sinc},
     {"toDegrees", 1, EPI_DOUBLE, .formula = to_degrees},

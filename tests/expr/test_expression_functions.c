@@ -7,7 +7,7 @@ TEST(scalar_maths) {
           "{0.5, 1.0, 1.0, 5.0, 2.0, 2.0, 3.0, 1.0}");
     GIVES("{sinh(log(2)), cosh(log(2)), tanh(log(2)), exp(asinh(-0.75)), exp(acosh(1.25))}",
           "{0.75, 1.25, 0.6, 0.5, 2.0}");
-    GIVES("{log10(1000)<3, isNaN(tanh(800)), isNaN(pow(1,NaN)), isNaN(pow(-1,Infinity)), "
+    GIVES("{log10(1000)<3, tanh(-800) == -1, isNaN(pow(1,NaN)), isNaN(pow(-1,Infinity)), "
           "isInfinite(1/0.0)}",
           "{true, true, true, true, true}");
     GIVES("{abs(-n), sgn(0), sgn(NaN), signum(-n), roundToInt(-2.5), roundToInt(1e99), "
