@@ -81,3 +81,20 @@ int epi_cone_degree(const epi_qss *s, const epi_cone *cone, int state_degree) {
     }
     return degree_at(s, cone->result);
 }
+
+/* Bounds */
+
+static epi_interval range_at(const epi_qss *s, int slot, epi_time t) {
+    if (slot >= s->scratch) return s->ranges[slot - s->scratch];
+    if (slot == s->time_slot)
+        return (epi_interval){(double)s->now * s->resolution, (double)t * s->resolution};
+    return (epi_interval){s->slots[slot].c[0], s->slots[slot].c[0]};
+}
+
+epi_interval epi_cone_bound(const epi_qss *s, const epi_cone *cone, epi_time t) {
+    epi_interval *to = s->ranges + cone->state_count;
+    for (const epi_operation *i = cone->code; i < cone->code + cone->length; i++)
+        *to++ = epi_interval_apply((epi_opcode)i->op, range_at(s, i->a, t), range_at(s, i->b, t),
+                                   range_at(s, i->c, t));
+    return range_at(s, cone->result, t);
+}

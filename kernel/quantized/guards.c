@@ -7,6 +7,9 @@
 
 /* More than the relative error of a root. */
 #define SHORTFALL 1e-6
+/* Roots that lie close together are lost in rounding when seen from afar. So a prediction is of
+ * when the guard has all but this part of the way behind it. */
+#define MARGIN 1e-11
 /* How far a guard may depart from its series, as a part of its distance from zero. */
 #define DEPARTURE 0.05
 
@@ -25,7 +28,8 @@ static unsigned side_at(const epi_qss *s, const epi_cone *cone, epi_time t) {
 static double time_to_zero(const double *p) {
     if (p[0] == 0) return p[1] != 0 || p[2] != 0 || p[3] != 0 ? 0 : INFINITY;
     if (!isfinite(p[0] + p[1] + p[2] + p[3])) return INFINITY;
-    return epi_least_positive_root(p, 1e-13 * fabs(p[0]), 1e-10);
+    const double nearer[] = {p[0] * (1 - MARGIN), p[1], p[2], p[3]};
+    return epi_least_positive_root(nearer, 1e-13 * fabs(p[0]), 1e-10);
 }
 
 static epi_time short_of(const epi_qss *s, const epi_lookout *lookout, double seconds) {
@@ -40,6 +44,20 @@ static epi_time bisect(const epi_qss *s, const epi_cone *cone, unsigned side, ep
         *(side_at(s, cone, middle) == side ? &clear : &changed) = middle;
     }
     return clear > s->now ? clear : changed;
+}
+
+/* Whether interval arithmetic leaves room for a zero between now and t. */
+static bool may_reach_zero(const epi_qss *s, const epi_cone *cone, epi_time t) {
+    const double h = epi_qss_since(s, s->now, t);
+    for (int i = 0; i < cone->state_count; i++) {
+        const epi_series x = epi_qss_state_at(s->memory, cone->states[i], s->now, s->resolution);
+        const double moves[] = {x.c[1] * h, x.c[2] * h * h, x.c[3] * h * h * h};
+        s->ranges[i] = (epi_interval){x.c[0], x.c[0]};
+        for (int k = 0; k < EPI_COUNT(moves); k++)
+            *(moves[k] < 0 ? &s->ranges[i].low : &s->ranges[i].high) += moves[k];
+    }
+    const epi_interval range = epi_cone_bound(s, cone, t);
+    return range.low < 0 && range.high > 0;
 }
 
 /* A guard that is no cubic is followed as far as it keeps to its series, and looked at wherever
@@ -58,7 +76,9 @@ static epi_time look_ahead(const epi_qss *s, const epi_cone *cone, epi_lookout *
         const double found = evaluate(s, cone, t).c[0];
         const bool departs =
             fabs(found - expected.c[0]) > DEPARTURE * fmax(fabs(g.c[0]), fabs(expected.c[0]));
-        if (departs && h > least_reach) continue;
+        /* A spike may lie between two points that both keep to the series. */
+        const bool seems_clear = found / g.c[0] > 0.5;
+        if (h > least_reach && (departs || (seems_clear && may_reach_zero(s, cone, t)))) continue;
         lookout->reach = reach;
         return epi_side_of(found) == lookout->side ? t : bisect(s, cone, epi_side_of(g.c[0]), t);
     }
@@ -88,7 +108,8 @@ void epi_qss_examine(epi_qss *s, int guard) {
     if (!of_switch && lookout->side && side != lookout->side)
         epi_qss_tell(s, (epi_qss_news){EPI_QSS_CROSSED, guard - s->smooth.switches.count,
                                        (unsigned)lookout->side, side});
-    const bool is_stuck = lookout->side && lookout->due == s->now && g.c[0] == lookout->value;
+    const bool is_stuck = lookout->side && lookout->due == s->now && g.c[0] == lookout->value &&
+                          (is_cubic || time_to_zero(g.c) < epi_qss_longest_reach(s));
     lookout->patience = is_stuck && lookout->patience < EPI_NEVER / 4 ? 2 * lookout->patience : 1;
     lookout->side = side;
     lookout->value = g.c[0];

@@ -4,10 +4,9 @@
  * that path. Elsewhere q is a quantum ahead of x, and is renewed when x meets it. */
 #include "kernel/quantized/internal.h"
 
-enum { MOST_CORRECTIONS = 4 };
+enum { MOST_CORRECTIONS = 16 };
 
-/* The derivative of a state's rate with respect to its own q. */
-static double gain_of(const epi_qss *s, int state) {
+double epi_qss_gain(const epi_qss *s, int state) {
     const epi_cone *cone = &s->nodes[state].rate;
     epi_cone_load_q(s, cone, s->now, EPI_SERIES_ORDER - 1);
     epi_cone_set_time(s, s->now, 0);
@@ -29,15 +28,16 @@ static double correct(const epi_qss *s, int state, double gain) {
     return change;
 }
 
-static bool find_balance(const epi_qss *s, int state, double quantum) {
+static bool find_balance(const epi_qss *s, int state, double guess, double quantum) {
     epi_track *t = &s->tracks[state];
+    t->q[0] = guess;
     t->q[1] = t->q[2] = 0;
     for (int i = 0; i < MOST_CORRECTIONS; i++) {
-        const double gain = gain_of(s, state);
+        const double gain = epi_qss_gain(s, state);
         if (!(gain < 0)) return false;
         const double change = correct(s, state, gain);
         if (!(fabs(t->q[0] - t->x[0]) <= quantum)) return false;
-        if (i > 0 && fabs(change) < 1e-9 * quantum) break;
+        if (i > 0 && fabs(change) < 1e-9 * quantum + 1e-15 * fabs(t->q[0])) break;
     }
     return true;
 }
@@ -45,10 +45,16 @@ static bool find_balance(const epi_qss *s, int state, double quantum) {
 void epi_qss_choose_implicitly(const epi_qss *s, int state) {
     epi_track *t = &s->tracks[state];
     const epi_track plain = *t;
-    const double quantum = t->high, bend = epi_qss_rate(s, state).c[s->problem->method->order - 1];
+    const epi_series rate = epi_qss_rate(s, state);
+    const double quantum = t->high, bend = rate.c[s->problem->method->order - 1];
     t->low = -2 * quantum;
     t->high = 2 * quantum;
-    if (find_balance(s, state, quantum)) return;
+    if (find_balance(s, state, t->x[0], quantum)) return;
+    /* Newton's method overshoots a curved rate from one side of its zero, but not from the other.
+     */
+    const double ahead = t->q[0] = t->x[0] + copysign(quantum, rate.c[0]);
+    if (epi_qss_rate(s, state).c[0] * rate.c[0] < 0 && find_balance(s, state, ahead, quantum))
+        return;
 
     t->q[0] = t->x[0] + copysign(quantum, bend);
     *(bend > 0 ? &t->high : &t->low) = 0;

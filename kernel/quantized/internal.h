@@ -4,6 +4,7 @@
 
 #include "kernel/base/bitset.h"
 #include "kernel/quantized/quantized.h"
+#include "kernel/tape/interval.h"
 
 #define EPI_QSS_INLINE __attribute__((always_inline)) static inline
 
@@ -86,6 +87,7 @@ struct epi_qss {
     epi_qss_memory *memory;
     epi_smoothed smooth;
     epi_audience **audiences; /* by term of the smoothed tape; NULL if there is nobody */
+    epi_interval *ranges;     /* by scratch slot */
     int8_t *degrees;          /* by scratch slot */
 
     epi_lookout *lookouts;
@@ -155,6 +157,9 @@ epi_cone epi_cone_compile(epi_qss *s, const epi_term *results, int count, int *s
  * count as of `state_degree`, or as of the degree that they were loaded with if that is -1. */
 int epi_cone_degree(const epi_qss *s, const epi_cone *cone, int state_degree);
 
+/* Bounds the result from now to t, once the ranges of the states are loaded. */
+epi_interval epi_cone_bound(const epi_qss *s, const epi_cone *cone, epi_time t);
+
 /* Computes coefficients up to `degree`, once the states are loaded. */
 EPI_QSS_INLINE const epi_series *epi_cone_run(const epi_qss *s, const epi_cone *cone, int degree) {
     epi_series *slots = s->slots, *to = slots + s->scratch + cone->state_count;
@@ -215,6 +220,8 @@ void epi_qss_follow_rate(const epi_qss *s, int state);
 
 /* implicit.c */
 
+/* The derivative of a state's rate with respect to its own q. */
+double epi_qss_gain(const epi_qss *s, int state);
 /* Chooses q, and the band, for a state whose rate reads it. They start as the explicit ones. */
 void epi_qss_choose_implicitly(const epi_qss *s, int state);
 

@@ -6,6 +6,10 @@
 #include "kernel/quantized/roots.h"
 
 enum { MOST_HURRIED_EVENTS = 100000 };
+/* Beyond this, the squares in the formulas for roots overflow. */
+#define LARGEST_STATE 1e150
+/* A wait that is this much longer than the one before it is checked. */
+#define SUSPECT_GROWTH 1.25
 
 static double lesser(double a, double b) { return a < b ? a : b; }
 static double greater(double a, double b) { return a > b ? a : b; }
@@ -146,6 +150,10 @@ void epi_qss_follow_rate(const epi_qss *s, int state) {
     extend(s, state, 2, 3);
 }
 
+#define ESCAPE_ADVICE                                                                              \
+    "; the solution may escape to infinity here, or the quantum (--atol) may be larger than some " \
+    "state"
+
 static _Noreturn void fail(const epi_qss *s, int state, const char *message) {
     s->problem->director->inside->now = (epi_tag){s->now, 0};
     epi_fail(s->problem->equations.items[state].actor, "%s", message);
@@ -155,8 +163,10 @@ static void quantize(const epi_qss *s, int state) {
     epi_track *t = &s->tracks[state];
     const epi_qss_node *node = &s->nodes[state];
     epi_shift(t->x, EPI_SERIES_ORDER, epi_qss_since(s, t->tx, s->now));
-    if (!isfinite(t->x[0]))
-        fail(s, state, isnan(t->x[0]) ? "its state is NaN" : "its state is infinite");
+    if (!(fabs(t->x[0]) < LARGEST_STATE))
+        fail(s, state,
+             isnan(t->x[0]) ? "its state is NaN"
+                            : "its state has grown beyond 1e150" ESCAPE_ADVICE);
     t->tx = t->tq = s->now;
     t->q[0] = t->x[0];
     t->high = greater(node->absolute, node->relative * fabs(t->x[0]));
@@ -169,18 +179,50 @@ static void complete(const epi_qss *s, int state) {
         epi_qss_choose_implicitly(s, state);
 }
 
+/* How far the rate is from its series at a later time. */
+static double departure_at(const epi_qss *s, int state, epi_time later) {
+    const epi_cone *cone = &s->nodes[state].rate;
+    const double *x = s->tracks[state].x, h = epi_qss_since(s, s->now, later);
+    epi_cone_load_q(s, cone, later, EPI_SERIES_ORDER - 1);
+    return fabs(epi_cone_run(s, cone, 0)->c[0] - (x[1] + h * (2 * x[2] + h * 3 * x[3])));
+}
+
+/* Shortens the reach of a state just fitted until what its series leaves out is worth less than a
+ * quantum. A stiff state forgets an error in its rate within its time constant. */
+static void check_reach(epi_qss *s, int state, double last_wait) {
+    epi_track *t = &s->tracks[state];
+    const epi_qss_node *node = &s->nodes[state];
+    if (!t->is_truncated || t->fault || t->due == EPI_NEVER) return;
+    const bool is_steady = epi_qss_since(s, s->now, t->due) < SUSPECT_GROWTH * last_wait;
+    if (is_steady && !t->is_review && !node->rate.reads_time) return;
+    const bool is_implicit = s->problem->method->implicit && node->reads_itself;
+    const double damping = is_implicit ? greater(-epi_qss_gain(s, state), 0) : 0;
+    const double quantum = greater(node->absolute, node->relative * fabs(t->x[0]));
+    epi_time wait = t->due - s->now;
+    while (wait > 1 && departure_at(s, state, s->now + wait) >
+                           quantum * (s->ticks_per_second / (double)wait + damping))
+        wait /= 2;
+    if (wait == t->due - s->now) return;
+    t->reach = (double)wait * s->resolution;
+    t->is_review = true;
+    set_due(s, state, s->now + wait);
+}
+
 bool epi_qss_serve(epi_qss *s, int state) {
     epi_track *t = &s->tracks[state];
     if (t->fault && t->tx < s->now)
         fail(s, state,
-             t->fault == EPI_QSS_NAN ? "its derivative is NaN" : "its derivative is infinite");
+             t->fault == EPI_QSS_NAN ? "its derivative is NaN"
+                                     : "its derivative is infinite" ESCAPE_ADVICE);
     const double longest = lesser(2 * t->reach, epi_qss_longest_reach(s));
     if (t->is_review) {
         t->reach = longest;
         refit(s, state);
+        check_reach(s, state, 0);
         return false;
     }
-    t->reach = lesser(longest, greater(t->reach / 2, 4 * epi_qss_since(s, t->tq, s->now)));
+    const double wait = epi_qss_since(s, t->tq, s->now);
+    t->reach = lesser(longest, greater(t->reach / 2, 4 * wait));
     t->hurried = s->now - t->tq > 1 ? 0 : t->hurried + 1;
     if (t->hurried > MOST_HURRIED_EVENTS)
         fail(s, state,
@@ -190,6 +232,7 @@ bool epi_qss_serve(epi_qss *s, int state) {
     quantize(s, state);
     complete(s, state);
     refit_with_readers(s, state);
+    check_reach(s, state, wait);
     return true;
 }
 

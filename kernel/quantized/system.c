@@ -105,6 +105,7 @@ static void make_slots(epi_qss *s) {
     for (int i = 0; i < s->sentry_count; i++) widest = larger(widest, &s->sentries[i].cone);
     s->slots = EPI_NEW(s->cx, epi_series, s->scratch + widest);
     s->degrees = EPI_NEW(s->cx, int8_t, widest);
+    s->ranges = EPI_NEW(s->cx, epi_interval, widest);
     for (epi_term term = 1; term < s->scratch; term++)
         epi_tape_is_constant(s->smooth.tape, term, s->slots[term].c);
 }

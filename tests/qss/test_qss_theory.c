@@ -97,6 +97,33 @@ TEST(a_rate_whose_series_starts_flat_is_still_followed) {
     }
 }
 
+TEST(a_rate_that_turns_flat_and_steep_again_is_followed) {
+    EACH_METHOD (m) {
+        const double quantum = m->order == 1 ? 1e-5 : 1e-7;
+        const outcome o = run_by(QUADRATURE("sin(2*pi*time)^8"), m->name, quantum);
+        CHECK_NEAR(final_value(o, "R.input[0]"), 3 * 35.0 / 128, 100 * quantum);
+    }
+}
+
+#define FEEDBACK(stop, f)                                                                          \
+    "<model name='m'><director class='Continuous' stopTime='" #stop "'/>"                          \
+    "<entity name='x' class='Integrator' initialState='1.0'/><entity name='R' class='Recorder'/>"  \
+    "<entity name='f' class='Expression' expression='" f "'/>"                                     \
+    "<connect from='f' to='x.derivative'/><connect from='x' to='f.x, R'/></model>"
+
+TEST(liqss_keeps_to_a_curved_balance_at_a_coarse_quantum) {
+    EACH_METHOD (m) {
+        if (!m->implicit) continue;
+        const outcome o = run_by(FEEDBACK(10, "1e6*(2 + cos(time) - x*x*x)"), m->name, 1e-3);
+        CHECK_NEAR(final_value(o, "R.input[0]"), cbrt(2 + cos(10)), 3e-3);
+    }
+}
+
+TEST(a_state_that_grows_without_bound_is_reported) {
+    const simulation how = {.model.solver = "qss3", .run = {.atol = 1e-3, .rtol = 1e-3}};
+    CHECK_CONTAINS(simulate(FEEDBACK(20, "100*x"), &how).error, "x: its state has grown beyond");
+}
+
 TEST(switches_in_a_rate_are_located) {
     CHECK_NEAR(final_value(run_by(QUADRATURE("time > 1.25 ? 2.0 : 1.0"), "qss1", 1), "R.input[0]"),
                4.75, 1e-9);
