@@ -59,10 +59,18 @@ static void survey_signal(epi_survey *s, int receiver) {
     EPI_APPEND(s->l->cx, s->seen, term);
 }
 
+/* A detector compares the ends of a step, so it too must see its input just before a jump. */
 static bool *find_jumps(const epi_survey *s) {
     bool *jumps = EPI_NEW(s->l->cx, bool, epi_tape_size(s->l->tape));
+    epi_ints watched = {0};
+    for (int i = 0; i < s->seen.count; i++) EPI_APPEND(s->l->cx, watched, s->seen.items[i]);
+    for (int rank = 0; rank < s->l->director->child_count; rank++) {
+        const epi_lowered_child *child = &s->l->children[rank];
+        for (int i = 0; i < child->watchers.count; i++)
+            EPI_APPEND(s->l->cx, watched, child->watchers.items[i].input);
+    }
     const epi_term *cone;
-    for (int i = epi_tape_cone(s->l->tape, s->seen.items, s->seen.count, &cone); i-- > 0;) {
+    for (int i = epi_tape_cone(s->l->tape, watched.items, watched.count, &cone); i-- > 0;) {
         const epi_opcode op = epi_tape_at(s->l->tape, cone[i])->op;
         jumps[cone[i]] = op != EPI_OP_ABS && op != EPI_OP_MIN && op != EPI_OP_MAX;
     }

@@ -26,6 +26,33 @@ TEST(a_one_way_detector_sees_its_half_of_a_close_pair) {
     }
 }
 
+TEST(a_one_way_detector_sees_a_jump_back_across_its_level) {
+    FOR_EACH_OF(solver, "dopri5", "rk8pd", "bdf", "qss2") {
+        const outcome o =
+            solve(MODEL(3, FORMULA("g", "time % 0.7")
+                               DETECTOR("D", "g.output", "level='0.5' direction='falling'")
+                                   SINK("Events", "D.output")),
+                  solver);
+        CHECK_TIMES(o, EVENTS, TICK, 0.7, 1.4, 2.1, 2.8);
+    }
+}
+
+TEST(a_smooth_spike_in_a_guard_is_two_events) {
+    FOR_EACH_OF(solver, "dopri5", "rk8pd", "bdf", "qss2") {
+        CHECK_TIMES(solve(MODEL(100, GUARD("1/(1 + 1e8*(time - 61.7)^2) - 0.5")), solver), EVENTS,
+                    TICK, 61.6999, 61.7001);
+        CHECK_TIMES(solve(MODEL(100, GUARD("tanh(1e5*(time - 42)) - tanh(1e5*(time - 42.01)) - 1")),
+                          solver),
+                    EVENTS, 2 * TICK, 42, 42.01);
+    }
+}
+
+TEST(three_close_roots_are_told_apart) {
+    FOR_EACH_OF(solver, "dopri5", "rk8pd", "bdf", "qss2")
+    CHECK_TIMES(solve(MODEL(10, GUARD("(time - 3.3)*(time - 3.3001)*(time - 3.3002)")), solver),
+                EVENTS, TICK, 3.3, 3.3001, 3.3002);
+}
+
 TEST(a_cubic_has_three_roots) {
     FOR_EACH_SOLVER(solver) {
         const outcome o = solve(
@@ -212,6 +239,17 @@ TEST(kinks_and_steps_in_the_dynamics_cost_no_accuracy) {
         CHECK_NEAR(INTEGRAL(10, "1e6*max(0, 1e-3 - abs(time - 7))"), 1, 1e-6);
         CHECK_NEAR(INTEGRAL(1, "sgn(sin(20*pi*time) - 0.5)"), -1.0 / 3, 1e-6);
     }
+}
+
+TEST(a_wave_whose_periods_fill_a_step_is_not_taken_for_flat) {
+    FOR_EACH_SOLVER(solver) {
+        CHECK_NEAR(INTEGRAL(2, "1 - cos(100*pi*time)"), 2, 1e-6);
+        CHECK_NEAR(INTEGRAL(10, "time >= 5 ? sin(2*pi*time)^2 : 0.0"), 2.5, 1e-6);
+    }
+}
+
+TEST(a_steep_tanh_does_not_overflow) {
+    FOR_EACH_SOLVER(solver) CHECK_NEAR(INTEGRAL(3, "tanh(1e4*(time - 1.25))"), 0.5, 1e-6);
 }
 
 TEST(a_tank_drains_to_the_edge_of_a_square_root) {

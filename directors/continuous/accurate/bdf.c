@@ -156,12 +156,14 @@ static bool continues(const epi_leap *leap) {
            !memcmp(numbers(&leap->memory->points, 0), leap->f0, size);
 }
 
-static void begin(epi_leap *leap) {
+static bool begin(epi_leap *leap) {
     const int64_t room = JOURNAL_SIZE + (int64_t)JOURNAL_SIZE_PER_STATE * leap->ode->n;
-    if (continues(leap) && epi_list_count(&leap->memory->journal) < room)
+    const bool goes_on = continues(leap) && epi_list_count(&leap->memory->journal) < room;
+    if (goes_on)
         replay(leap);
     else
         reset(leap);
+    return !goes_on;
 }
 
 static bool attempt(epi_leap *leap) {
