@@ -30,6 +30,7 @@ typedef struct {
     epi_zeno zeno;
     epi_time paced_from;
     int64_t paced_steps; /* since then */
+    int64_t crawls;      /* how many such counts in a row have got almost nowhere */
     epi_step step;
     double accuracy;       /* the tolerance of an accurate solver */
     epi_time scheduled;    /* the latest time at which a step has ended on a breakpoint */

@@ -2,7 +2,7 @@
  * and endless microsteps. */
 #include "directors/continuous/engine.h"
 
-enum { MAX_NAMES = 12, SLIDING_BAND = 1000 /* tolerances */ };
+enum { MAX_NAMES = 12, SLIDING_BAND = 1000 /* tolerances */, LASTING_CRAWLS = 20 };
 
 static epi_actor *root_of(epi_actor *self) {
     while (epi_plan_of(self)->placement == EPI_NESTED) {
@@ -60,14 +60,9 @@ static _Noreturn void fail_sliding(const epi_actor *integrator, double seconds) 
 
 /* A compatible solver has no events for a switch in an expression. It just takes tiny steps, each
  * of which moves a state by more than the tolerance, and all of which take it nowhere. */
-static void check_for_sliding(epi_actor *root) {
+static void check_for_sliding(epi_actor *root, double steps, double seconds, bool is_slow) {
     epi_continuous *s = root->state;
     const epi_engine *e = root->cache;
-    const epi_time now = root->inside->now.time;
-    const double steps = (double)s->paced_steps, seconds = epi_seconds(root, now - s->paced_from);
-    const bool is_slow = epi_zeno_is_stalled(root, now, (double)(now - s->paced_from) / steps);
-    s->paced_steps = 0;
-    s->paced_from = now;
     for (int i = 0; is_slow && i < epi_list_count(&s->slow_states); i++) {
         const double moved = fabs(e->trial[i] - *(double *)epi_list_at(&s->slow_states, i));
         if (moved < SLIDING_BAND * s->step.tolerance &&
@@ -80,12 +75,43 @@ static void check_for_sliding(epi_actor *root) {
             e->trial[i];
 }
 
+static double haste_of(const epi_engine *e, int state) {
+    return fabs(epi_engine_rate(e, state)) / (fabs(e->trial[state]) + tolerance_of(e->self));
+}
+
+/* Blames the state that moves fastest for its size. */
+static _Noreturn void fail_crawling(const epi_engine *e, double step) {
+    int worst = 0;
+    for (int i = 1; i < e->count; i++)
+        if (haste_of(e, i) > haste_of(e, worst)) worst = i;
+    epi_fail(e->lowering->variables.items[worst].actor,
+             "the steps have shrunk to %.3g s, too short ever to reach the stop time, where its "
+             "state is %g and its derivative %g; the solution may escape to infinity or oscillate "
+             "ever faster, or the model may be stiff and need --solver bdf; if this is meant, "
+             "raise --max-chatter",
+             step, e->trial[worst], epi_engine_rate(e, worst));
+}
+
+static void check_pace(epi_actor *root) {
+    epi_continuous *s = root->state;
+    const epi_engine *e = root->cache;
+    const epi_time now = root->inside->now.time;
+    const double steps = (double)s->paced_steps, seconds = epi_seconds(root, now - s->paced_from);
+    const double gap = (double)(now - s->paced_from) / steps;
+    s->paced_steps = 0;
+    s->paced_from = now;
+    if (!s->step.locates)
+        check_for_sliding(root, steps, seconds, epi_zeno_is_stalled(root, now, gap));
+    /* Quantized states keep watch on their own pace. */
+    s->crawls = e->count && !e->lazy && epi_zeno_is_hopeless(root, now, gap) ? s->crawls + 1 : 0;
+    if (s->crawls == LASTING_CRAWLS) fail_crawling(e, seconds / steps);
+}
+
 void epi_note_step(epi_actor *root) {
     epi_continuous *s = root->state;
     const epi_time now = root->inside->now.time;
     if (epi_first_breakpoint(s).time == now) s->scheduled = now;
-    if (!s->step.locates && ++s->paced_steps >= epi_zeno_patience(root->run))
-        check_for_sliding(root);
+    if (++s->paced_steps >= epi_zeno_patience(root->run)) check_pace(root);
     if (!s->zeno.is_due) return;
     const epi_engine *e = root->cache;
     int moving = e->lazy ? e->lazy->moving : 0;

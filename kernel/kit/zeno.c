@@ -122,6 +122,17 @@ static void guess_geometrically(approach *a, mark now, epi_time previous) {
     }
 }
 
+/* What starts at rest is halfway between two events. If the gaps bear that out, three are enough.
+ */
+static void guess_from_rest(approach *a, mark now, epi_time previous, epi_time start) {
+    const double late = (double)(now.time - previous), early = (double)now.gap - late;
+    const double first = 2 * (double)(a->began - start);
+    if (!(2 * late < early && fabs(late * first / (early * early) - 1) < 0.02)) return;
+    a->agreements = 2;
+    a->spread = INFINITY;
+    a->limit = now.time + (epi_time)(late * late / (early - late));
+}
+
 /* Aitken's extrapolation from three marks: the ticks left after the first, or NaN if they do not
  * converge. */
 static double left_after(const mark *marks) {
@@ -148,7 +159,10 @@ static void follow(epi_zeno *zeno, epi_actor *director, source *s, epi_zeno_even
         a->began = now.time - now.gap;
     }
     a->events++;
-    if (a->mark_count) guess_geometrically(a, now, s->times[1]);
+    if (a->mark_count)
+        guess_geometrically(a, now, s->times[1]);
+    else
+        guess_from_rest(a, now, s->times[1], director->inside->start);
     if (!a->mark_count || now.gap <= a->marks[0].gap / SHRINKAGE) {
         memmove(a->marks + 1, a->marks, (MARKS - 1) * sizeof *a->marks);
         a->marks[0] = now;
@@ -184,6 +198,11 @@ static double count_left(const epi_actor *director, epi_time now, double gap) {
 
 bool epi_zeno_is_stalled(const epi_actor *director, epi_time now, double gap) {
     return gap < STALLED_GAP || (gap < SLOW_GAP && count_left(director, now, gap) >= TOO_MANY);
+}
+
+bool epi_zeno_is_hopeless(const epi_actor *director, epi_time now, double gap) {
+    if (stop_time_of(director) == EPI_NEVER) return gap < 2;
+    return gap < STALLED_GAP && count_left(director, now, gap) >= ENDLESS;
 }
 
 static void check_pace(epi_zeno *zeno, epi_actor *director, source *s, epi_zeno_event event) {

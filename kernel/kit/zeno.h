@@ -39,6 +39,8 @@ void epi_zeno_review(epi_zeno *zeno, epi_actor *director, epi_time now, int movi
 int64_t epi_zeno_patience(const epi_run *run);
 /* Whether a run whose events or steps are `gap` ticks apart has as good as stalled. */
 bool epi_zeno_is_stalled(const epi_actor *director, epi_time now, double gap);
+/* Whether it would also never get to its stop time. */
+bool epi_zeno_is_hopeless(const epi_actor *director, epi_time now, double gap);
 #define EPI_CHATTER_ADVICE                                                                         \
     "give the switch hysteresis, smooth it (as tanh does sgn), or add a mode for sliding"
 

@@ -149,3 +149,29 @@ TEST(a_ball_with_few_visible_bounces_is_reported) {
         CHECK_NEAR(zeno_limit(o), impact_time(0.03, 100), 1e-5);
     }
 }
+
+TEST(three_bounces_are_enough_for_a_ball_dropped_from_rest) {
+    FOR_EACH_SOLVER(solver) {
+        const outcome o = solve_with(MODEL(2, BALL("", "0.002")), solver, (epi_settings){0});
+        CHECK_NEAR(zeno_limit(o), impact_time(0.002, 100), 1e-6);
+    }
+    const outcome o =
+        solve_with(MODEL(5, BALL("", "0.3")), "ExplicitRK23Solver", (epi_settings){0});
+    CHECK_NEAR(zeno_limit(o), impact_time(0.3, 100), 1e-3);
+}
+
+TEST(steps_that_shrink_for_ever_end_the_run) {
+    const char *model = MODEL(3, STATE("x", "1.0", "v") STATE("v", "0.0", "-x/(1 - time)^4")
+                                     USE("dx", "v") USE("dv", "x"));
+    FOR_EACH_OF(solver, "dopri5", "rk8pd", "bdf", "ExplicitRK23Solver")
+    CHECK_CONTAINS(solve_with(model, solver, (epi_settings){.max_chatter = 1000}).error,
+                   "too short ever to reach the stop time");
+}
+
+TEST(short_steps_in_a_short_run_do_not) {
+    const char *model = MODEL(1e-4, STATE("x", "1.0", "1e7*v") STATE("v", "0.0", "-1e7*x")
+                                        USE("dx", "v") USE("dv", "x") SINK("X", "x.state"));
+    CHECK_NEAR(
+        final_value(solve_with(model, "dopri5", (epi_settings){.max_chatter = 100}), "X.input[0]"),
+        cos(1000), 1e-5);
+}

@@ -138,6 +138,7 @@ static void run_on(epi_solver *solver) {
         epi_leap_advance(&solver->leap);
         leap(solver, start, epi_within(e->self, limit, start, longest_step(e->self, start)));
         check_stiffness(solver);
+        e->state->paced_steps++;
     }
 }
 
