@@ -8,7 +8,8 @@ static bool is_xml_character(const char *c, int length) {
     return length && !(strncmp(c, "\xef\xbf", 2) == 0 && (unsigned char)c[2] >= 0xbe);
 }
 
-void epi_markup_text(epi_stream *out, const char *text) {
+/* For content or a quoted attribute. Replaces what XML cannot hold. */
+static void escape(epi_stream *out, const char *text) {
     static const char special[] = "<>&\"'";
     static const char *const entities[] = {"&lt;", "&gt;", "&amp;", "&quot;", "&#39;"};
     while (text && *text) {
@@ -38,7 +39,7 @@ void epi_markup(epi_stream *out, const char *format, ...) {
     for (const char *percent; (percent = strchr(format, '%')); format = percent + 2) {
         epi_stream_add(out, format, (size_t)(percent - format));
         switch (percent[1]) {
-        case 's': epi_markup_text(out, va_arg(arguments, const char *)); break;
+        case 's': escape(out, va_arg(arguments, const char *)); break;
         case 'd': epi_stream_integer(out, va_arg(arguments, int)); break;
         case 'f': coordinate(out, va_arg(arguments, double)); break;
         case 'g': epi_stream_real(out, va_arg(arguments, double)); break;

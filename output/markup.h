@@ -4,8 +4,6 @@
 
 #include "output/stream.h"
 
-/* Escapes text for content or a quoted attribute, and replaces what XML cannot hold. */
-void epi_markup_text(epi_stream *out, const char *text);
 /* A printf with only these conversions: %s is escaped, and NULL is empty; %d is an int; %f is a
  * coordinate, to a tenth; %g is a double in full. */
 void epi_markup(epi_stream *out, const char *format, ...) EPI_PRINTF(2, 3);

@@ -167,14 +167,9 @@ uint64_t epi_mix(uint64_t x);
 /* Snapshots, between iterations. */
 
 epi_run *epi_run_copy(epi_run *run);
-/* Gives all of the run's state to `write`, as bytes that hold no addresses. */
-bool epi_run_save(epi_run *run, void (*write)(void *user, const void *bytes, size_t size),
-                  void *user);
 /* Gives `write` only what decides how the run goes on, apart from its choices, and then `count`
  * tokens of the caller's. Runs that give the same bytes have the same futures. */
 bool epi_run_describe(epi_run *run, const epi_value *tokens, int count,
                       void (*write)(void *user, const void *bytes, size_t size), void *user);
-/* Puts the bytes of epi_run_save into a new run of the same model. */
-bool epi_run_load(epi_run *run, const void *bytes, size_t size);
 
 #endif

@@ -70,11 +70,6 @@ void epi_write_run(epi_writer *w) {
 
 static void save(void *w) { epi_write_run(w); }
 
-bool epi_run_save(epi_run *run, void (*write)(void *user, const void *bytes, size_t size),
-                  void *user) {
-    return epi_run_protect(run, save, &(epi_writer){run, write, user});
-}
-
 typedef struct {
     epi_writer to;
     const epi_value *tokens;
@@ -227,15 +222,12 @@ void epi_read_run(epi_reader *r) {
 
 static void load(void *r) { epi_read_run(r); }
 
-bool epi_run_load(epi_run *run, const void *bytes, size_t size) {
-    return epi_run_protect(run, load, &(epi_reader){run, bytes, size});
-}
-
 epi_run *epi_run_copy(epi_run *run) {
     epi_text bytes = {.cx = &run->cx};
-    if (!epi_run_save(run, append, &bytes)) return NULL;
+    if (!epi_run_protect(run, save, &(epi_writer){run, append, &bytes})) return NULL;
     epi_run *copy = epi_run_create(run->model, &run->settings);
-    if (copy && epi_run_load(copy, bytes.chars, bytes.length)) return copy;
+    if (copy && epi_run_protect(copy, load, &(epi_reader){copy, bytes.chars, bytes.length}))
+        return copy;
     run->cx.problem =
         copy ? copy->cx.problem : (epi_problem){.fault = EPI_FAULT_RUN, .message = "out of memory"};
     epi_run_destroy(copy);

@@ -33,7 +33,9 @@ static int keep_slice(epi_sample *s, int kept, int from, int to) {
     return kept;
 }
 
-void epi_trace_reduce(epi_trace *trace, int slices) {
+/* Cuts the keys into at most `slices` + 1 equal slices, and keeps of each the first and last
+ * samples, the extremes of x and y, and one break. A picture that wide looks the same. */
+static void reduce(epi_trace *trace, int slices) {
     if (trace->count < 2) return;
     epi_sample *s = trace->samples;
     const double origin = s[0].key, span = s[trace->count - 1].key - origin;
@@ -53,7 +55,7 @@ void epi_trace_reduce(epi_trace *trace, int slices) {
 void epi_trace_add(epi_trace *trace, epi_sample sample) {
     if (trace->count == trace->capacity) {
         /* The second pass makes room even if the keys are out of order. */
-        epi_trace_reduce(trace, trace->capacity / (KEEPERS + 1));
+        reduce(trace, trace->capacity / (KEEPERS + 1));
         if (trace->count == trace->capacity)
             trace->count = keep_slice(trace->samples, 0, 0, trace->count);
     }

@@ -18,9 +18,6 @@ typedef struct {
 } epi_trace;
 
 epi_trace epi_trace_new(epi_ctx *cx, int capacity);
-/* Cuts the keys into at most `slices` + 1 equal slices, and keeps of each the first and last
- * samples, the extremes of x and y, and one break. A picture that wide looks the same. */
-void epi_trace_reduce(epi_trace *trace, int slices);
 void epi_trace_add(epi_trace *trace, epi_sample sample);
 /* The same, but the inner samples of a level stretch are dropped. */
 void epi_trace_extend(epi_trace *trace, epi_sample sample);
