@@ -26,14 +26,15 @@ class Workload(NamedTuple):
     modelica: tuple[float, float] | None = None  # stop time (0: the size) and tolerance
     agreement: float = 1e-6  # between Epicycle's own solver and C, relative
     statistic: str | None = None  # the line of the summary to check, in place of a signal
+    quantized: tuple[int, ...] = ()  # the sizes from which it is also scaled under qss2
 
 
 WORKLOADS = [
     Workload("lorenz", 5000, "dopri5", modelica=(0, 1e-9)),
     Workload("springs", 500, "dopri5", modelica=(20, 1e-6)),
-    Workload("balls", 200, "dopri5", modelica=(15, 1e-6)),
+    Workload("balls", 200, "dopri5", modelica=(15, 1e-6), quantized=(200, 2000)),
     Workload("cradle", 200, "dopri5"),
-    Workload("thermostats", 200, "dopri5", modelica=(100, 1e-6)),
+    Workload("thermostats", 200, "dopri5", modelica=(100, 1e-6), quantized=(200,)),
     Workload("queues", 1000),
     Workload("entities", 1_000_000, statistic="meanAge", agreement=2e-6),
     Workload("ring", 2000),
@@ -137,13 +138,13 @@ def compare(w: Workload, program: str, folder: Path, repeats: int) -> bool:
     return agrees
 
 
-def scale(w: Workload, program: str, folder: Path) -> None:
-    cells = [w.name]
-    for size in (w.size, 10 * w.size):
-        (folder / "model.xml").write_text(model_text(w.name, size))
-        usage = measure(epicycle_command(program, None) + ["--stats", "stats.json"], folder)
+def scale(name: str, least: int, solver: str | None, program: str, folder: Path) -> None:
+    cells = [f"{name}, `{solver}`" if solver else name]
+    for size in (least, 10 * least):
+        (folder / "model.xml").write_text(model_text(name, size))
+        usage = measure(epicycle_command(program, solver) + ["--stats", "stats.json"], folder)
         load = json.loads((folder / "stats.json").read_text())["load_seconds"]
-        cells += [str(size), f"{load:.3f}", f"{usage.seconds:.2f}", f"{usage.megabytes:.0f}"]
+        cells += [f"{size:,}", f"{load:.3f}", f"{usage.seconds:.2f}", f"{usage.megabytes:.0f}"]
     print("|", " | ".join(cells), "|", flush=True)
 
 
@@ -170,7 +171,9 @@ def main() -> int:
     for w in (w for w in WORKLOADS if not options.names or w.name in options.names):
         with tempfile.TemporaryDirectory() as folder:
             if options.scale:
-                scale(w, program, Path(folder))
+                scale(w.name, w.size, None, program, Path(folder))
+                for size in w.quantized:
+                    scale(w.name, size, "qss2", program, Path(folder))
             else:
                 agreed &= compare(w, program, Path(folder), options.repeats)
     return 0 if agreed else 1
