@@ -56,12 +56,31 @@ static pair sign(copier *c, pair x) {
     return ternary(c, EPI_OP_SELECT, negative, constant(c, -1), constant(c, 1));
 }
 
+/* x - n y. A fixed y is split in halves whose products are exact (Cody and Waite). */
+static pair reduce(copier *c, pair x, pair n, pair y) {
+    if (varies(c, y)) return plain(c, EPI_OP_SUBTRACT, x, plain(c, EPI_OP_MULTIPLY, n, y));
+    const pair spread = plain(c, EPI_OP_MULTIPLY, y, constant(c, 0x1p27 + 1));
+    const pair high = plain(c, EPI_OP_SUBTRACT, spread, plain(c, EPI_OP_SUBTRACT, spread, y));
+    const pair low = plain(c, EPI_OP_SUBTRACT, y, high);
+    const pair most = plain(c, EPI_OP_SUBTRACT, x, plain(c, EPI_OP_MULTIPLY, n, high));
+    return plain(c, EPI_OP_SUBTRACT, most, plain(c, EPI_OP_MULTIPLY, n, low));
+}
+
+/* The copy must agree with the true remainder, which is exact: 0.5/0.1 rounds to 5, but 0.5 % 0.1
+ * is just short of 0.1. */
 static pair modulo(copier *c, pair x, pair y) {
-    const pair ratio = plain(c, EPI_OP_DIVIDE, x, y), direction = sign(c, ratio);
-    const pair count =
-        jump(c, EPI_OP_FLOOR, plain(c, EPI_OP_MULTIPLY, direction, ratio), (pair){0});
-    const pair whole = plain(c, EPI_OP_MULTIPLY, plain(c, EPI_OP_MULTIPLY, direction, count), y);
-    return plain(c, EPI_OP_SUBTRACT, x, whole);
+    const pair direction = sign(c, x), size = plain(c, EPI_OP_MULTIPLY, direction, x);
+    const pair unit = plain(c, EPI_OP_MULTIPLY, sign(c, y), y);
+    const pair filled = plain(c, EPI_OP_SUBTRACT, size, plain(c, EPI_OP_FMOD, size, unit));
+    const pair ratio =
+        plain(c, EPI_OP_ADD, plain(c, EPI_OP_DIVIDE, filled, unit), constant(c, 0.5));
+    const pair count = {epi_tape_leaf(c->out.tape, EPI_OP_HELD),
+                        plain(c, EPI_OP_FLOOR, ratio, (pair){0}).live};
+    const pair rest = reduce(c, size, count, unit);
+    add_guard(c, count, EPI_OP_LESS, rest, constant(c, 0));
+    add_guard(c, count, EPI_OP_LESS,
+              reduce(c, size, plain(c, EPI_OP_ADD, count, constant(c, 1)), unit), constant(c, 0));
+    return plain(c, EPI_OP_MULTIPLY, direction, rest);
 }
 
 static pair copy_operation(copier *c, epi_opcode op, pair x, pair y, pair z) {

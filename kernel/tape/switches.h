@@ -16,7 +16,8 @@ static inline unsigned epi_side_of(double x) {
     return x < 0 ? EPI_BELOW : x > 0 ? EPI_ABOVE : x == 0 ? EPI_ON : EPI_NOWHERE;
 }
 
-/* Terms of the copy, except for `origin`. A floor has two of these, which share their leaf. */
+/* Terms of the copy, except for `origin`. A floor or a remainder has two of these, which share
+ * their leaf. */
 typedef struct {
     epi_term held;   /* to be set from `live` at each event */
     epi_term live;   /* its true value, which depends on no switch */

@@ -37,6 +37,19 @@ TEST(a_one_way_detector_sees_a_jump_back_across_its_level) {
     }
 }
 
+TEST(a_sawtooth_that_wraps_on_a_tick_loses_no_tooth) {
+    double times[59];
+    for (int i = 0; i < EPI_COUNT(times); i++) times[i] = 0.05 * (i + 1) - (i % 2 ? 0 : 0.02);
+    FOR_EACH_OF(solver, "dopri5", "rk8pd", "bdf", "rk4", "qss2") {
+        FOR_EACH_OF(model, MODEL(2.99, GUARD("time % 0.1 - 0.03")),
+                    MODEL(2.99, GUARD("(3 - time) % 0.1 - 0.07")),
+                    MODEL(2.99, GUARD("-time % 0.1 + 0.03")),
+                    MODEL(2.99, GUARD("time - 0.1*floor(time/0.1) - 0.03")))
+        check_times(solve(model, solver), EVENTS, times, EPI_COUNT(times), TICK, __FILE__,
+                    __LINE__);
+    }
+}
+
 TEST(a_smooth_spike_in_a_guard_is_two_events) {
     FOR_EACH_OF(solver, "dopri5", "rk8pd", "bdf", "qss2") {
         CHECK_TIMES(solve(MODEL(100, GUARD("1/(1 + 1e8*(time - 61.7)^2) - 0.5")), solver), EVENTS,

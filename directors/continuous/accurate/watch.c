@@ -292,6 +292,14 @@ static epi_time first_change(search *s, unsigned sides, epi_time clear) {
     return EPI_NEVER;
 }
 
+/* Bounds hold only up to rounding, so they may clear the very tick of a change. Before a jump that
+ * matters, since the step has to end while the old value can still be seen. */
+static epi_time first_jump(search *s, unsigned sides, epi_time clear) {
+    const epi_time t = first_change(s, sides, clear);
+    const epi_time before = t == EPI_NEVER ? s->found.time : t - 1;
+    return before <= clear || side_at(s, before) & sides ? t : bisect(s, sides, clear, before);
+}
+
 /* A detector compares the two ends of a step. So if its input goes the way that it ignores and then
  * comes back, the step must end in between. */
 static void follow(search *s) {
@@ -300,7 +308,8 @@ static void follow(search *s) {
     s->bounds = 0;
     unsigned side = epi_side_of(s->watch->starts[s->index]);
     for (epi_time since = s->start;;) {
-        const epi_time t = first_change(s, quiet_sides(guard, side), since);
+        const epi_time t =
+            (guard->jumps ? first_jump : first_change)(s, quiet_sides(guard, side), since);
         if (t == EPI_NEVER) return;
         const unsigned next = side_at(s, t);
         if (guard->from && (!(side & guard->from) || next == EPI_NOWHERE)) {
