@@ -124,6 +124,12 @@ static _Noreturn void fail_to_solve(const epi_actor *self, const epi_loop *loop,
              why, loop->evaluations, text.chars);
 }
 
+static int first_not_finite(const double *values, int count) {
+    for (int i = 0; i < count; i++)
+        if (!isfinite(values[i])) return i;
+    return -1;
+}
+
 /* A port that has no token keeps its last one. */
 static void pass_present(epi_actor *self, unsigned direction) {
     for (int i = 0; i < self->unit->port_count; i++) {
@@ -145,9 +151,16 @@ static void fire(epi_actor *self, void *data) {
     pass_present(self, EPI_IN);
     set_aside(self);
     read_g(self, loop.x);
+    const bool was_finite = first_not_finite(loop.x, n) < 0;
     const char *failure =
         n ? methods[epi_param_choice(self, METHOD)](&loop) : epi_solve_by_substitution(&loop);
     if (failure) fail_to_solve(self, &loop, failure);
+    const int lost = was_finite ? first_not_finite(loop.g, n) : -1;
+    if (lost >= 0)
+        epi_warn(self->cx, p->unknowns.items[lost].site,
+                 "the algebraic loop has diverged, and this unknown is %g; try another method or a "
+                 "nearer defaultValue",
+                 loop.g[lost]);
     pass_present(self, EPI_OUT);
 }
 

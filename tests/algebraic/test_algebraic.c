@@ -50,6 +50,32 @@ TEST(failure_names_the_unknowns_and_residuals) {
         "singular");
 }
 
+TEST(an_iteration_that_overflows_is_not_passed_in_silence) {
+    const outcome o =
+        simulate(LOOP("method='SuccessiveSubstitution'", "x*x + 1.0", "defaultValue='0.0'"), NULL);
+    CHECK_CONTAINS(o.warnings, "L.g.x: the algebraic loop has diverged");
+}
+
+TEST(bdf_keeps_its_history_through_the_noise_of_a_loop) {
+    /* x' = -y where y^3 + y = x, so y falls from 1 to 1/2 in ln 2 + 9/8 seconds. */
+    const outcome o = simulate(
+        "<model name='m'><director class='Continuous' solver='bdf' stopTime='log(2) + 1.125'/>"
+        "<entity name='x' class='Integrator' initialState='2.0'/>"
+        "<entity name='L'><director class='AlgebraicLoop' method='NewtonRaphson' "
+        "errorTolerance='1e-12'/>"
+        "<port name='u' direction='input'/><port name='y' direction='output'/>"
+        "<entity name='g' class='Expression' expression='u - y^3'>"
+        "<port name='y' direction='input' defaultValue='0.0'/></entity>"
+        "<connect from='u' to='g.u'/><connect from='g' to='g.y, y'/></entity>"
+        "<entity name='n' class='Scale' factor='-1'/><entity name='R' class='Recorder'/>"
+        "<connect from='x.state' to='L.u'/><connect from='L.y' to='n, R'/>"
+        "<connect from='n' to='x.derivative'/></model>",
+        NULL);
+    CHECK_TEXT(o.error, "");
+    CHECK_NEAR(final_value(o, "R.input[0]"), 0.5, 1e-7);
+    CU_ASSERT(o.counters.steps < 300);
+}
+
 TEST(a_loop_needs_a_double_unknown) {
     CHECK_CONTAINS(simulate(LOOP("", "cos(x)", "type='double'"), NULL).error, "defaultValue");
     CHECK_CONTAINS(simulate(LOOP("", "x/2", "defaultValue='1'"), NULL).error, "must be a double");

@@ -9,6 +9,11 @@
 enum { MAX_ORDER = 5 };
 /* The stepper is reset when its journal outgrows this many numbers, plus so many for each state. */
 enum { JOURNAL_SIZE = 1 << 18, JOURNAL_SIZE_PER_STATE = 1 << 13 };
+/* With no history a step sees only its ends, and whole periods of a wave could lie between them. So
+ * it starts shorter, by a factor that is no round number. */
+enum { FRESH_SHRINKS = 3 };
+#define FRESH_SHRINKAGE 0.1618
+#define NEGLIGIBLE 0.01 /* tolerances */
 static const epi_shape number = EPI_SHAPE(double, 0, 0);
 
 typedef struct {
@@ -149,21 +154,32 @@ static void reset(epi_leap *leap) {
     add_point(leap, 0, leap->x0, leap->f0);
 }
 
-/* The history is of use if no event has changed a state or a rate. */
+/* The history is of use if no event has changed a state or a rate. A rate that comes from an
+ * iteration, as in an algebraic loop, differs a little each time that it is asked for. */
 static bool continues(const epi_leap *leap) {
-    const size_t size = (size_t)leap->ode->n * sizeof(double);
-    return point_count(leap) > 0 && !memcmp(point(leap, 0) + 1, leap->x0, size) &&
-           !memcmp(numbers(&leap->memory->points, 0), leap->f0, size);
+    const epi_ode *ode = leap->ode;
+    if (point_count(leap) <= 0 ||
+        memcmp(point(leap, 0) + 1, leap->x0, (size_t)ode->n * sizeof(double)) != 0)
+        return false;
+    const double *f = numbers(&leap->memory->points, 0);
+    for (int i = 0; i < ode->n; i++) {
+        const double drift = fabs(f[i] - leap->f0[i]) * leap->memory->size;
+        if (!(drift <= NEGLIGIBLE * (ode->atol + ode->rtol * fabs(leap->x0[i])))) return false;
+    }
+    return true;
 }
 
-static bool begin(epi_leap *leap) {
+static void begin(epi_leap *leap) {
+    epi_ode_memory *memory = leap->memory;
     const int64_t room = JOURNAL_SIZE + (int64_t)JOURNAL_SIZE_PER_STATE * leap->ode->n;
-    const bool goes_on = continues(leap) && epi_list_count(&leap->memory->journal) < room;
-    if (goes_on)
+    if (continues(leap) && epi_list_count(&memory->journal) < room) {
         replay(leap);
-    else
-        reset(leap);
-    return !goes_on;
+        return;
+    }
+    /* Restarts in quick succession must not shrink the step faster than it can grow. */
+    const int64_t growths = memory->steps == 1 ? FRESH_SHRINKS : memory->journal_steps - 1;
+    for (int i = 0; i < growths && i < FRESH_SHRINKS; i++) memory->size *= FRESH_SHRINKAGE;
+    reset(leap);
 }
 
 static bool attempt(epi_leap *leap) {

@@ -9,9 +9,6 @@
 enum { MAX_ATTEMPTS_PER_TICK = 100000 };
 /* Steps aim at an error of 2 to this power, in tolerances, since errors add up over steps. */
 #define LOG_AIM (-3.5)
-/* A multistep method with no history sees only the ends of its step, and whole periods of a wave
- * could lie between them. So it starts with this part of the step, which is no round number. */
-#define FRESH_STEP 0x1p-8
 /* Stiffness is believed when it is found so many times in a row. */
 enum { STIFFNESS_PROOFS = 4, POWER_ITERATIONS = 8 };
 
@@ -177,8 +174,7 @@ epi_leap_result epi_leap_take(epi_leap *leap, const epi_method *method, epi_time
     leap->degree = 0;
     leap->t0 = epi_time_seconds(start, resolution);
     leap->memory->steps++;
-    if (method->begin && method->begin(leap) && leap->memory->size > resolution)
-        leap->memory->size = fmax(FRESH_STEP * leap->memory->size, resolution);
+    if (method->begin) method->begin(leap);
     epi_time room = limit - start;
     for (;;) {
         const double wanted = method->order ? leap->memory->size * (1 / resolution) : INFINITY;

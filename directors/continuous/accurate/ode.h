@@ -64,8 +64,8 @@ typedef struct {
     /* The rest is optional. */
 
     void (*create)(epi_leap *leap);
-    /* Before the attempts at a step. Returns whether the method starts anew, with no history. */
-    bool (*begin)(epi_leap *leap);
+    /* Before the attempts at a step. */
+    void (*begin)(epi_leap *leap);
     /* Learns the error, in tolerances, and returns the factor for the size of the next attempt. */
     double (*judge)(epi_leap *leap, double error);
 } epi_method;

@@ -212,6 +212,8 @@ static void step(epi_actor *self, const epi_stepper *stepper) {
     if (epi_yield_to_microstep(self)) return;
     epi_engine_compute(e, EPI_EVALUATE_ALL);
     solver->leap.memory = memory_of(self);
+    /* Past a switch the equations are others, even if the rates happen to be the same. */
+    if (s->notable == start) epi_list_clear(&solver->leap.memory->points);
     const epi_time limit = limit_of(solver, start);
     const double *restless_guards =
         solver->survey.guarded.count ? epi_solver_read_guards(solver) : NULL;
