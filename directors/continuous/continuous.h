@@ -165,7 +165,8 @@ void epi_note_event(epi_actor *root, epi_actor *actor, epi_time t);
 void epi_note_request(epi_actor *self, epi_actor *child, epi_time t);
 /* A step has just been taken. */
 void epi_note_step(epi_actor *root);
-_Noreturn void epi_fail_standstill(epi_actor *self);
+/* Too many microsteps have passed. It fails, unless the run is to end at a Zeno point here. */
+void epi_note_standstill(epi_actor *self);
 
 /* nested.c and embedded.c: the hooks for those placements */
 

@@ -77,7 +77,7 @@ void epi_finish_iteration(epi_actor *self) {
     else
         epi_engine_commit(epi_engine_of(self));
     self->cx->site = self->site;
-    if (now->microstep >= self->run->settings.max_microsteps) epi_fail_standstill(self);
+    if (now->microstep >= self->run->settings.max_microsteps) epi_note_standstill(self);
     now->microstep = s->size == 0 ? now->microstep + 1 : 0;
     if (is_done(self)) epi_end(self);
     s->size = self->status.ended ? 0 : epi_next_size(self, s->size);

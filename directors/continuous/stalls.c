@@ -157,7 +157,7 @@ static const char *cycle_through(const epi_actor *self, int origin, const int *n
     return text.chars;
 }
 
-void epi_fail_standstill(epi_actor *self) {
+static _Noreturn void fail_standstill(epi_actor *self) {
     const epi_tag now = self->inside->now;
     int origin = -1;
     epi_visit_due(self->state, now.time, note_rank, &origin);
@@ -178,4 +178,13 @@ void epi_fail_standstill(epi_actor *self) {
         "%s, and this actor asks for one more each time%s%s; put a delay in time on the way of "
         "its events, or a condition that stops them; %s",
         lead, *cycle ? ", in the cycle " : "", cycle, otherwise);
+}
+
+void epi_note_standstill(epi_actor *self) {
+    epi_actor *root = root_of(self);
+    epi_clock *top = self->run->actors->inside;
+    const epi_time stop = top->stop;
+    epi_zeno_conclude(&((epi_continuous *)root->state)->zeno, root);
+    top->stop_asked |= top->stop < stop;
+    if (!top->stop_asked) fail_standstill(self);
 }

@@ -274,3 +274,10 @@ void epi_zeno_review(epi_zeno *zeno, epi_actor *director, epi_time now, int movi
     }
     if (!zeno->is_due) zeno->moving = 0;
 }
+
+void epi_zeno_conclude(epi_zeno *zeno, epi_actor *director) {
+    for (int i = 0; zeno->is_due && i < epi_list_count(&zeno->sources); i++) {
+        source *s = source_at(zeno, i);
+        if (!s->approach.is_reported && s->approach.is_unresolved) report(zeno, director, s);
+    }
+}

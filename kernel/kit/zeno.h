@@ -35,6 +35,9 @@ void epi_zeno_note(epi_zeno *zeno, epi_actor *director, epi_zeno_event event);
  * once the limit has passed, the model has brought them to rest itself, and nothing is reported. */
 void epi_zeno_review(epi_zeno *zeno, epi_actor *director, epi_time now, int moving);
 
+/* Time stands still. If a Zeno point is awaited, this is it, and it is reported. */
+void epi_zeno_conclude(epi_zeno *zeno, epi_actor *director);
+
 /* How many events, or steps, in a row must be slow before that is called chattering. */
 int64_t epi_zeno_patience(const epi_run *run);
 /* Whether a run whose events or steps are `gap` ticks apart has as good as stalled. */

@@ -175,3 +175,30 @@ TEST(short_steps_in_a_short_run_do_not) {
         final_value(solve_with(model, "dopri5", (epi_settings){.max_chatter = 100}), "X.input[0]"),
         cos(1000), 1e-5);
 }
+
+/* A hose that gives 0.75 goes to whichever is empty of two tanks that each lose 0.5. */
+#define FILLING(name, share)                                                                       \
+    "<state name='" name "'><director class='Continuous'/>" FORMULA("k", share)                    \
+        LINK("k.output", "u") "</state>"
+#define TANKS                                                                                      \
+    MODEL(10,                                                                                      \
+          STATE("a", "1.0", "0.75*u - 0.5") STATE(                                                 \
+              "b", "0.6",                                                                          \
+              "0.25 - 0.75*u") "<entity name='Hose' class='ModalModel'><port name='a' "            \
+                               "direction='input'/>"                                               \
+                               "<port name='b' direction='input'/><port name='u' "                 \
+                               "direction='output'/>" FILLING("first", "1.0") FILLING(             \
+                                   "second",                                                       \
+                                   "0.0") "<transition from='first' to='second' guard='0 >= b'/>"  \
+                                          "<transition from='second' to='first' guard='0 >= "      \
+                                          "a'/></entity>" USE("Hose", "a") USE("Hose", "b")        \
+                                              LINK("Hose.u", "da.u, db.u"))
+
+TEST(a_limit_at_which_time_stands_still_is_reported) {
+    FOR_EVERY_SOLVER(solver) {
+        const outcome o =
+            solve_with(TANKS, solver, (epi_settings){.stop_at_zeno = true, .max_microsteps = 100});
+        CHECK_TEXT(o.error, "");
+        CHECK_NEAR(zeno_limit(o), 1.6 / 0.25, 1e-3);
+    }
+}
