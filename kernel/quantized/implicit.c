@@ -5,6 +5,7 @@
 #include "kernel/quantized/internal.h"
 
 enum { MOST_CORRECTIONS = 16 };
+#define NOTABLE_DAMPING 0.5 /* time constants in a tick */
 
 double epi_qss_gain(const epi_qss *s, int state) {
     const epi_cone *cone = &s->nodes[state].rate;
@@ -42,6 +43,21 @@ static bool find_balance(const epi_qss *s, int state, double guess, double quant
     return true;
 }
 
+/* An event waits at least a tick, in which a state with a shorter time constant would overshoot its
+ * balance. So q is where a backward Euler step of one tick ends. */
+static bool settle_in_a_tick(const epi_qss *s, int state) {
+    epi_track *t = &s->tracks[state];
+    t->q[0] = t->x[0];
+    t->q[1] = t->q[2] = 0;
+    for (int i = 0; i < MOST_CORRECTIONS; i++) {
+        const double damping = -epi_qss_gain(s, state) * s->resolution;
+        if (!(damping > (i ? 0 : NOTABLE_DAMPING))) return i > 0;
+        const double end = t->x[0] + s->resolution * epi_qss_rate(s, state).c[0];
+        t->q[0] += (end - t->q[0]) / (1 + damping);
+    }
+    return true;
+}
+
 void epi_qss_choose_implicitly(const epi_qss *s, int state) {
     epi_track *t = &s->tracks[state];
     const epi_track plain = *t;
@@ -55,6 +71,10 @@ void epi_qss_choose_implicitly(const epi_qss *s, int state) {
     const double ahead = t->q[0] = t->x[0] + copysign(quantum, rate.c[0]);
     if (epi_qss_rate(s, state).c[0] * rate.c[0] < 0 && find_balance(s, state, ahead, quantum))
         return;
+    if (fabs(rate.c[0]) * s->resolution > quantum / 2 && settle_in_a_tick(s, state)) {
+        t->low = t->high = 0;
+        return;
+    }
 
     t->q[0] = t->x[0] + copysign(quantum, bend);
     *(bend > 0 ? &t->high : &t->low) = 0;

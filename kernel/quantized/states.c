@@ -173,10 +173,13 @@ static void quantize(const epi_qss *s, int state) {
     t->low = -t->high;
 }
 
+static bool is_implicit(const epi_qss *s, int state) {
+    return s->problem->method->implicit && s->nodes[state].reads_itself;
+}
+
 static void complete(const epi_qss *s, int state) {
     epi_qss_follow_rate(s, state);
-    if (s->problem->method->implicit && s->nodes[state].reads_itself)
-        epi_qss_choose_implicitly(s, state);
+    if (is_implicit(s, state)) epi_qss_choose_implicitly(s, state);
 }
 
 /* How far the rate is from its series at a later time. */
@@ -195,8 +198,7 @@ static void check_reach(epi_qss *s, int state, double last_wait) {
     if (!t->is_truncated || t->fault || t->due == EPI_NEVER) return;
     const bool is_steady = epi_qss_since(s, s->now, t->due) < SUSPECT_GROWTH * last_wait;
     if (is_steady && !t->is_review && !node->rate.reads_time) return;
-    const bool is_implicit = s->problem->method->implicit && node->reads_itself;
-    const double damping = is_implicit ? greater(-epi_qss_gain(s, state), 0) : 0;
+    const double damping = is_implicit(s, state) ? greater(-epi_qss_gain(s, state), 0) : 0;
     const double quantum = greater(node->absolute, node->relative * fabs(t->x[0]));
     epi_time wait = t->due - s->now;
     while (wait > 1 && departure_at(s, state, s->now + wait) >
@@ -222,7 +224,9 @@ bool epi_qss_serve(epi_qss *s, int state) {
         return false;
     }
     const double wait = epi_qss_since(s, t->tq, s->now);
-    t->reach = lesser(longest, greater(t->reach / 2, 4 * wait));
+    /* A stiff state regains its balance in a burst of events, which says nothing of its pace. */
+    const double kept = is_implicit(s, state) ? t->reach : t->reach / 2;
+    t->reach = lesser(longest, greater(kept, 4 * wait));
     t->hurried = s->now - t->tq > 1 ? 0 : t->hurried + 1;
     if (t->hurried > MOST_HURRIED_EVENTS)
         fail(s, state,

@@ -119,6 +119,18 @@ TEST(liqss_keeps_to_a_curved_balance_at_a_coarse_quantum) {
     }
 }
 
+TEST(liqss_follows_time_constants_near_and_below_a_tick) {
+    const char *const models[] = {FEEDBACK(1, "3e9*(3 + sin(time) - x)"),
+                                  FEEDBACK(1, "1e12*(3 + sin(time) - x)")};
+    EACH_METHOD (m) {
+        for (int i = 0; m->implicit && i < EPI_COUNT(models); i++) {
+            const outcome o = run_by(models[i], m->name, 1e-3);
+            CHECK_NEAR(final_value(o, "R.input[0]"), 3 + sin(1), 3e-3);
+            CU_ASSERT(o.counters.steps < 10000);
+        }
+    }
+}
+
 TEST(a_state_that_grows_without_bound_is_reported) {
     const simulation how = {.model.solver = "qss3", .run = {.atol = 1e-3, .rtol = 1e-3}};
     CHECK_CONTAINS(simulate(FEEDBACK(20, "100*x"), &how).error, "x: its state has grown beyond");
