@@ -142,7 +142,7 @@ static epi_value read_token(epi_reader *r) {
     char *bytes = epi_box_bytes(v.box);
     read_bytes(r, bytes, sizes[1]);
     if (v.kind == EPI_STRING) epi_read_require(r, sizes[1] && !bytes[sizes[1] - 1]);
-    if (v.kind == EPI_SMOOTH) epi_read_require(r, sizes[1] == sizeof(epi_smooth));
+    if (v.kind == EPI_SMOOTH) epi_read_require(r, !sizes[0] && sizes[1] == sizeof(epi_smooth));
     cx->depth--;
     return v;
 }
@@ -205,6 +205,26 @@ static void read_visited(void *user, void *part, epi_shape shape) {
     r->unit++;
 }
 
+static void check_flag(const epi_reader *r, const bool *flag) {
+    epi_read_require(r, *(const unsigned char *)flag <= 1);
+}
+
+/* The runtime's own, which it reads before any actor has a say. */
+static void check_flags(const epi_reader *r) {
+    const epi_run *run = r->run;
+    for (int i = 0; i < run->model->params.count; i++) check_flag(r, &run->pinned[i]);
+    for (int i = 0; i < run->model->units.count; i++) {
+        const epi_actor *a = &run->actors[i];
+        check_flag(r, &a->status.started);
+        check_flag(r, &a->status.ended);
+        if (!a->inside) continue;
+        check_flag(r, &a->inside->has_microsteps);
+        check_flag(r, &a->inside->initializing);
+        check_flag(r, &a->inside->stop_asked);
+        check_flag(r, &a->inside->stale_order);
+    }
+}
+
 void epi_read_run(epi_reader *r) {
     epi_run *run = r->run;
     summary whole;
@@ -212,6 +232,7 @@ void epi_read_run(epi_reader *r) {
     epi_read_require(r, whole.phase >= EPI_RUN_NEW && whole.phase <= EPI_RUN_FINISHED);
     epi_visit_state(run, read_visited, r);
     epi_read_require(r, r->left == 0);
+    check_flags(r);
     run->counters = whole.counters;
     run->settings.seed = whole.seed;
     run->chance = whole.chance;

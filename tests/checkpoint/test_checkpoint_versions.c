@@ -103,13 +103,30 @@ TEST(a_state_that_cannot_be_migrated_is_refused) {
     CHECK_CONTAINS(carry(second, first, NULL, NULL), "the release that saved it");
 }
 
-static void raise_format_version(epi_text *bytes) {
+static void mend_checksum(epi_text *bytes) {
     const size_t covered = bytes->length - sizeof(uint64_t);
-    memcpy(bytes->chars + strlen(EPI_CHECKPOINT_SIGNATURE), &(uint32_t){99}, sizeof(uint32_t));
     const uint64_t checksum = epi_hash(EPI_HASH_START, bytes->chars, covered);
     memcpy(bytes->chars + covered, &checksum, sizeof checksum);
 }
 
+static void raise_format_version(epi_text *bytes) {
+    memcpy(bytes->chars + strlen(EPI_CHECKPOINT_SIGNATURE), &(uint32_t){99}, sizeof(uint32_t));
+    mend_checksum(bytes);
+}
+
 TEST(a_later_format_is_told_from_damage) {
     CHECK_CONTAINS(carry(first, first, raise_format_version, NULL), "has version 99");
+}
+
+/* After the counter's status come its count, two empty lists and the checksum. */
+static void spoil_flag(epi_text *bytes) {
+    const size_t after = sizeof(epi_status_bits) + 3 * sizeof(int32_t) + sizeof(uint64_t);
+    char *started = bytes->chars + bytes->length - after + offsetof(epi_status_bits, started);
+    CU_ASSERT_EQUAL(*started, 1);
+    *started = 2;
+    mend_checksum(bytes);
+}
+
+TEST(a_flag_that_is_neither_true_nor_false_is_damage) {
+    CHECK_CONTAINS(carry(first, first, spoil_flag, NULL), "the saved state is damaged");
 }
