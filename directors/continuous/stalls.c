@@ -2,7 +2,9 @@
  * and endless microsteps. */
 #include "directors/continuous/engine.h"
 
-enum { MAX_NAMES = 12, SLIDING_BAND = 1000 /* tolerances */, LASTING_CRAWLS = 20 };
+enum { MAX_NAMES = 12, SLIDING_BAND = 1000 /* tolerances */ };
+/* Quantized states take a million quick events over a transient, and then slow down. */
+enum { LASTING_CRAWLS = 20, LASTING_QUANTIZED_CRAWLS = 500 };
 
 static epi_actor *root_of(epi_actor *self) {
     while (epi_plan_of(self)->placement == EPI_NESTED) {
@@ -82,6 +84,10 @@ static double haste_of(const epi_engine *e, int state) {
 /* Blames the state that moves fastest for its size. */
 static _Noreturn void fail_crawling(const epi_engine *e, double step) {
     int worst = 0;
+    for (int i = 0; e->lazy && i < e->count; i++) {
+        epi_lazy_fetch(e, i);
+        epi_lazy_read(e, e->rate_registers[i]);
+    }
     for (int i = 1; i < e->count; i++)
         if (haste_of(e, i) > haste_of(e, worst)) worst = i;
     epi_fail(e->lowering->variables.items[worst].actor,
@@ -102,9 +108,10 @@ static void check_pace(epi_actor *root) {
     s->paced_from = now;
     if (!s->step.locates)
         check_for_sliding(root, steps, seconds, epi_zeno_is_stalled(root, now, gap));
-    /* Quantized states keep watch on their own pace. */
-    s->crawls = e->count && !e->lazy && epi_zeno_is_hopeless(root, now, gap) ? s->crawls + 1 : 0;
-    if (s->crawls == LASTING_CRAWLS) fail_crawling(e, seconds / steps);
+    const int64_t lengths = (int64_t)steps / epi_zeno_patience(root->run);
+    s->crawls = e->count && epi_zeno_is_hopeless(root, now, gap) ? s->crawls + lengths : 0;
+    if (s->crawls >= (e->lazy ? LASTING_QUANTIZED_CRAWLS : LASTING_CRAWLS))
+        fail_crawling(e, seconds / steps);
 }
 
 void epi_note_step(epi_actor *root) {

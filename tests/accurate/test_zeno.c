@@ -163,7 +163,7 @@ TEST(three_bounces_are_enough_for_a_ball_dropped_from_rest) {
 TEST(steps_that_shrink_for_ever_end_the_run) {
     const char *model = MODEL(3, STATE("x", "1.0", "v") STATE("v", "0.0", "-x/(1 - time)^4")
                                      USE("dx", "v") USE("dv", "x"));
-    FOR_EACH_OF(solver, "dopri5", "rk8pd", "bdf", "ExplicitRK23Solver")
+    FOR_EACH_OF(solver, "dopri5", "rk8pd", "bdf", "qss1", "ExplicitRK23Solver")
     CHECK_CONTAINS(solve_with(model, solver, (epi_settings){.max_chatter = 1000}).error,
                    "too short ever to reach the stop time");
 }

@@ -205,6 +205,8 @@ static void step(epi_actor *self, const epi_stepper *stepper) {
     journey j = {solver, &memories[PRESENT], solver->budget};
     if (self->run->settings.interval > 0 && !s->redoing) epi_record_grid(self, limit, travel, &j);
     travel(&j, limit);
+    /* The pace of the run is that of an average state. */
+    if (!s->redoing && e->count) s->paced_steps += (solver->budget - j.budget) / (e->count + 1);
     s->step.size = s->size = epi_seconds(self, j.memory->now - start);
     s->step.early = false;
     e->lazy->moving = epi_qss_moving(solver->system);
