@@ -21,20 +21,21 @@ void epi_embedded_prepare(epi_actor *self) {
     if (s->catching_up) return;
     if (outer > now->time) s->start.time = now->time = outer;
     if (!s->pending) epi_engine_begin(epi_engine_of(self));
-    epi_pass_breakpoint(self);
+    /* The breakpoint that ends an abandoned step stays, as it wakes whoever asked for it. */
     if (outer < now->time) {
         if (!s->pending || outer < s->start.time)
             epi_fail(self, "an input at time %.12g comes after the solver has committed to %.12g",
                      epi_seconds(self, outer), epi_seconds(self, now->time));
         s->size = epi_seconds(self, outer - s->start.time);
-        s->pending = false;
         s->redoing = s->size > 0;
         s->notable = outer;
         epi_withdraw_grid(self, outer);
         epi_roll_back(self);
         epi_engine_begin(self->cache);
+        s->pending = false;
         return;
     }
+    epi_pass_breakpoint(self);
     const epi_time next = epi_local_time(self, epi_next_time(self->parent));
     s->notable = next;
     /* Two such directors would each wait for the other's next microstep for ever. */

@@ -67,7 +67,8 @@ struct epi_engine {
     const bool *shapes_steps;
     bool *banned; /* by rank: it broke its assumptions too often to be worth lowering */
     int64_t lowerings, iterations;
-    int64_t era; /* counts the steps committed and rolled back */
+    int64_t era;    /* counts the steps committed and rolled back */
+    int usual_lead; /* in microsteps, of a nested director that has slept since an earlier era */
 
     /* The rest is made anew, in this arena, by each lowering. */
     epi_arena arena;

@@ -48,7 +48,15 @@ static void fill_inputs(const epi_engine *e, const epi_actor *child, int positio
     for (int i = 0; i < child->input_count; i++) fill_from_tape(e, &child->inputs[i], position);
 }
 
-static void wake_surprised(epi_engine *e, const epi_ints *receivers) {
+/* One that a late input wakes after its turn still owes its outputs to those that come next. */
+static void wake_at(epi_engine *e, int rank, int position) {
+    const epi_slot *slot = &e->plan->schedule.slots[rank];
+    for (int i = 0; slot->position < position && i < slot->outputs.count; i++)
+        fill_from_tape(e, &e->self->run->channels[slot->outputs.items[i]], position);
+    epi_engine_wake(e, rank);
+}
+
+static void wake_surprised(epi_engine *e, const epi_ints *receivers, int position) {
     for (int i = 0; i < receivers->count; i++) {
         const epi_channel *c = &e->self->run->channels[receivers->items[i]];
         if (!c->reader->asleep || c->reader == e->self) continue;
@@ -56,7 +64,7 @@ static void wake_surprised(epi_engine *e, const epi_ints *receivers) {
         if (expected.kind == EPI_UNKNOWN) continue;
         if (c->token.kind != expected.kind ||
             (epi_is_present(expected) && c->token.integer != expected.integer))
-            epi_engine_wake(e, c->reader->rank);
+            wake_at(e, c->reader->rank, position);
     }
 }
 
@@ -90,7 +98,7 @@ static void feed(epi_engine *e, epi_feeding feeding) {
             e->plan->schedule.sources[place_of(e, c)] == EPI_FROM_OUTSIDE)
             c->token = epi_absent();
     }
-    wake_surprised(e, boundary);
+    wake_surprised(e, boundary, 0);
 }
 
 static void fire_component(epi_engine *e, const epi_slot *slot, epi_mark *marks) {
@@ -106,7 +114,7 @@ static void fire_component(epi_engine *e, const epi_slot *slot, epi_mark *marks)
     else
         epi_offer(self->children[rank], slot, &marks[rank]);
     for (int i = slot->first; i <= slot->last; i++)
-        wake_surprised(e, &schedule->slots[schedule->firing[i]].outputs);
+        wake_surprised(e, &schedule->slots[schedule->firing[i]].outputs, slot->first);
 }
 
 /* An assignment in the midst of an evaluation reaches only the actors that fire after it. */
@@ -181,10 +189,27 @@ EPI_WIDE static void settle_watches(epi_watches *w, const double *registers) {
     w->are_settled = true;
 }
 
+static void begin_era(epi_engine *e, int lead) {
+    e->era++;
+    e->usual_lead = lead;
+}
+
+/* One that another's commit has just woken has no commit of its own to count the microstep. */
+static void skip_commit(const epi_engine *e, int rank) {
+    const epi_lowered_child *child = &e->lowering->children[rank];
+    for (int i = 0; i < child->clocks.count; i++) {
+        const epi_inner_clock *clock = &child->clocks.items[i];
+        if (epi_engine_read(e, epi_tape_register(e->lowering->tape, clock->active)) == 0) continue;
+        int64_t *microstep = &clock->composite->inside->now.microstep;
+        *microstep = e->state->size == 0 ? *microstep + 1 : 1;
+    }
+}
+
 void epi_engine_commit(epi_engine *e) {
     epi_continuous *s = e->state;
     s->has_committed = true;
-    e->era += s->size != 0;
+    /* A step leaves a nested director at microstep 1, but an embedded one at 0. */
+    if (s->size != 0 || s->step.stage) begin_era(e, e->self->parent && s->size != 0);
     s->step.stage = 0;
     epi_watches *w = &e->watches;
     if (e->lazy) {
@@ -196,6 +221,7 @@ void epi_engine_commit(epi_engine *e) {
     if (!e->awake_count) return;
 
     const epi_mark *marks = epi_marks(e->self, &s->marks);
+    const int64_t assignments = e->self->run->assignments;
     EPI_FOR_EACH_BIT (position, &e->awake) {
         const int rank = epi_engine_rank_at(e, position);
         for (int i = 0; i < e->lowering->children[rank].watchers.count; i++)
@@ -203,15 +229,19 @@ void epi_engine_commit(epi_engine *e) {
     }
     EPI_FOR_EACH_BIT (position, &e->awake_to_commit) {
         const int rank = e->plan->schedule.committing[position];
-        /* One that another's commit has just woken has not been offered a firing. */
         if (marks[rank].offered) epi_commit_child(e->self->children[rank], &marks[rank]);
+    }
+    if (e->self->run->assignments != assignments) {
+        EPI_FOR_EACH_BIT (position, &e->awake)
+            if (!marks[epi_engine_rank_at(e, position)].offered)
+                skip_commit(e, epi_engine_rank_at(e, position));
     }
     epi_engine_forget(e);
 }
 
 void epi_engine_roll_back(epi_engine *e) {
     e->state->step.stage = 0;
-    e->era++;
+    begin_era(e, 0);
     copy_states(e, e->trial, e->committed);
     epi_engine_moved(e);
     EPI_FOR_EACH_BIT (position, &e->awake)

@@ -43,9 +43,9 @@ void epi_engine_wake(epi_engine *e, int rank) {
         const epi_inner_clock *clock = &child->clocks.items[i];
         if (value_of(e, clock->active) == 0) continue;
         epi_follow_clock(clock->composite);
-        const bool leads = clock->lead_era == e->era && !e->state->step.stage;
+        const int64_t lead = clock->lead_era == e->era ? clock->lead : e->usual_lead;
         clock->composite->inside->now.microstep =
-            e->self->inside->now.microstep + (leads ? clock->lead : 0);
+            e->self->inside->now.microstep + (e->state->step.stage ? 0 : lead);
     }
 }
 
@@ -162,11 +162,11 @@ void epi_engine_begin(epi_engine *e) {
         }
         if (e->plan->stepper->take_changes) e->plan->stepper->take_changes(e->self);
         epi_engine_compute(e, EPI_EVALUATE_ALL);
-        /* Every actor sees its first iteration. */
-        const bool is_first = !e->state->has_committed;
+        /* Every actor sees its first iteration, and the one after a step that woke it in vain. */
+        const bool may_sleep = e->state->has_committed && !e->state->pending;
         EPI_FOR_EACH_BIT (position, &e->awake) {
             epi_actor *actor = e->self->children[epi_engine_rank_at(e, position)];
-            if (!is_first && !e->lowering->children[actor->rank].restless && can_sleep(actor))
+            if (may_sleep && !e->lowering->children[actor->rank].restless && can_sleep(actor))
                 put_to_sleep(e, actor);
         }
     }

@@ -173,28 +173,19 @@ static bool reads_continuously(const lowering *g, const epi_transition *t) {
     return false;
 }
 
-static bool reads_output(const lowering *g, const epi_transition *t) {
-    const epi_machine *p = g->m->plan;
-    for (int i = 0; i < t->mentions.count; i++)
-        if (p->unit->ports[p->inputs.items[t->mentions.items[i]].port].flags & EPI_OUT) return true;
-    return false;
-}
-
 static bool lower_transition(lowering *g, const epi_transition *t) {
     if (t->flags & EPI_ON_ERROR) return false;
     /* A refinement ends only while the machine is awake. */
     if (t->flags & EPI_ON_TERMINATION && (!t->guard || t->guard->form == EPI_EXPR_LITERAL))
         return true;
     const bool hybrid = epi_machine_of(g->m)->hybrid;
+    /* What a preempted refinement and its outputs are left with depends on the stages before. */
+    if (t->flags & EPI_PREEMPTIVE && hybrid && !g->accurate &&
+        epi_machine_of(g->m)->modes.items[t->from].refinements.count)
+        return false;
     g->short_circuits = !hybrid && reads_continuously(g, t);
     const epi_wave enabled = t->part ? outcomes_of(g, t->part).yes : truth(g, true);
     if (enabled.kind != EPI_BOOL) return false;
-    /* What a preempted refinement is left with depends on the stages before. A guard that waits for
-     * the refinement's own output holds it back too. */
-    if (t->flags & EPI_PREEMPTIVE && hybrid && !g->accurate &&
-        (!is_never(g, enabled) || reads_output(g, t)) &&
-        epi_machine_of(g->m)->modes.items[t->from].refinements.count)
-        return false;
     epi_lower_alarm(g->l, both(g, g->active, enabled));
     return true;
 }

@@ -32,6 +32,7 @@ typedef struct {
     int64_t iterations;
     epi_time due; /* of an inner director with a period */
     bool ending;
+    bool missed; /* it lacked inputs when it was due, and has not run since */
 } sdf_state;
 
 /* Scheduling */
@@ -190,7 +191,7 @@ static void pass_inputs(epi_actor *self) {
 static void start(epi_actor *self, void *state) {
     sdf_state *s = state;
     s->iterations = 0;
-    s->ending = false;
+    s->ending = s->missed = false;
     s->due = self->inside->now.time;
     if (s->assignments != self->run->assignments) schedule(self, s);
     for (int i = 0; i < self->child_count; i++) epi_start(self->children[i]);
@@ -201,8 +202,12 @@ static void start(epi_actor *self, void *state) {
 }
 
 static bool ready(epi_actor *self, void *state) {
-    return !self->parent ||
-           (epi_periodic_is_due(self, &((sdf_state *)state)->due) && has_inputs(self));
+    sdf_state *s = state;
+    if (!self->parent) return true;
+    if (!epi_periodic_is_due(self, &s->due)) return false;
+    const bool supplied = has_inputs(self);
+    s->missed = !supplied && epi_period(self) > 0;
+    return supplied;
 }
 
 static _Noreturn void fail_not_ready(epi_actor *child) {
@@ -262,7 +267,7 @@ static void commit(epi_actor *self, void *state) {
 }
 
 /* Without a period it is idle while an input is absent. With one it is idle between its requests,
- * provided that no input can be lacking when one comes due. */
+ * provided that no input is lacking when one comes due, for then it makes no other. */
 static bool lower(epi_lowering *l, epi_actor *self) {
     bool starved = false, supplied = true;
     for (int port = 0; port < self->unit->port_count; port++) {
@@ -275,7 +280,9 @@ static bool lower(epi_lowering *l, epi_actor *self) {
         }
     }
     if (epi_param_varies(self, EPI_PERIOD) || epi_param_bool(self, RATE_CHANGES)) return false;
-    return epi_period(self) > 0 ? supplied : starved;
+    const sdf_state *s = self->state;
+    epi_lower_assume(l, &s->missed, sizeof s->missed);
+    return epi_period(self) > 0 ? supplied && !s->missed : starved;
 }
 
 static void arrived(epi_actor *self, epi_channel *channel) {

@@ -148,7 +148,7 @@ static bool is_never_ready(epi_lowering *l) {
 /* An input that is not on the tape may be absent, and then the actor is not ready. */
 static bool may_be_unready(epi_lowering *l) {
     for (int i = 0; i < l->actor->unit->port_count; i++) {
-        if (!(l->actor->ports[i].flags & (EPI_NEEDED | EPI_TRIGGER))) continue;
+        if (!(l->actor->ports[i].flags & (EPI_NEEDED | EPI_TRIGGER | EPI_ENABLE))) continue;
         for (int j = 0; j < epi_width(l->actor, i); j++)
             if (epi_lower_in(l, i, j).kind == EPI_UNKNOWN) return true;
     }
