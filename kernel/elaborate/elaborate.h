@@ -48,7 +48,6 @@ typedef const epi_type *epi_type_rule(epi_elab *e, void *user);
 void epi_type_at_least(epi_elab *e, epi_typevar *target, epi_typevar *source);
 /* `rule` must be monotone, and read types only by epi_elab_type or through epi_elab_scope. */
 void epi_type_at_least_rule(epi_elab *e, epi_typevar *target, epi_type_rule *rule, void *user);
-void epi_type_at_most(epi_elab *e, epi_typevar *target, const epi_type *bound);
 void epi_type_declare(epi_elab *e, epi_typevar *target, const epi_type *type);
 const epi_type *epi_elab_type(epi_elab *e, epi_typevar *variable);
 epi_typevar *epi_elab_param_type(epi_elab *e, const epi_node *parameter);

@@ -71,12 +71,6 @@ void epi_type_at_least_rule(epi_elab *e, epi_typevar *target, epi_type_rule *rul
     epi_type_derive(e, target, NULL, rule, user);
 }
 
-void epi_type_at_most(epi_elab *e, epi_typevar *target, const epi_type *bound) {
-    epi_typevar *limit = EPI_SCRATCH(e, epi_typevar, 1);
-    *limit = (epi_typevar){bound, .declared = true, .node = target->node};
-    epi_type_at_least(e, limit, target);
-}
-
 void epi_type_declare(epi_elab *e, epi_typevar *target, const epi_type *type) {
     const epi_node *node = target->node;
     if (node && epi_type_attribute(node)) return;
