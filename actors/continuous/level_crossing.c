@@ -16,7 +16,7 @@ static const epi_param_def params[] = {
     [TOLERANCE] = {"errorTolerance", "1e-4", "double", EPI_POSITIVE},
 };
 
-/* As in Ptolemy II, a rejected step undoes none of this. */
+/* As in Ptolemy II, a step that its solvers reject undoes none of this. */
 typedef struct {
     epi_watch input;
     int64_t due; /* the microstep of the pending event, or 0 */
@@ -64,6 +64,11 @@ static bool objects(epi_actor *a, double *size) {
     return true;
 }
 
+/* Under an accurate solver, a crossing in a step that is abandoned has not happened. */
+static void roll_back(epi_actor *a) {
+    if (epi_step_of(a)->locates) ((state *)a->state)->due = 0;
+}
+
 static int guards(epi_actor *a, double *values) {
     if (values) *values = ((const state *)a->state)->input.latest - epi_param_real(a, LEVEL);
     return 1;
@@ -80,7 +85,7 @@ static bool lower(epi_lowering *l, epi_actor *a) {
     return true;
 }
 
-static const epi_stepping stepping = {.guards = guards, .objects = objects};
+static const epi_stepping stepping = {.guards = guards, .objects = objects, .roll_back = roll_back};
 
 const epi_class epi_level_crossing_class = {
     .name = "ptolemy.domains.continuous.lib.LevelCrossingDetector",
