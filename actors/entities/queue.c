@@ -4,6 +4,9 @@
 enum { CAPACITY = EPI_SEED_PARAM_COUNT, DISCIPLINE, RANK, TIMEOUT, WHEN_FULL };
 enum { FIFO, LIFO, PRIORITY };
 enum { BLOCK, LOSE };
+/* The block's `turn`: whether those in the line time out in its order. `stamp` has the last one's
+ * time. */
+enum { IN_ORDER, OUT_OF_ORDER };
 
 static const epi_port_def ports[] = {
     EPI_ENTITY_INPUT,
@@ -50,6 +53,11 @@ static void join(epi_actor *a, epi_block *b, epi_held *h) {
     if (epi_block_has_formula(a, TIMEOUT))
         h->span = epi_time_add(epi_now(a), epi_block_span(a, TIMEOUT, h->entity));
     if (h->span < b->due) b->due = h->span;
+    if (!epi_list_count(&b->exits[EPI_ONWARD]))
+        b->turn = epi_param_choice(a, DISCIPLINE) == FIFO ? IN_ORDER : OUT_OF_ORDER;
+    else if (h->span < b->stamp.time || epi_param_choice(a, DISCIPLINE) != FIFO)
+        b->turn = OUT_OF_ORDER;
+    b->stamp.time = h->span;
     epi_block_let_go(a, b, EPI_ONWARD, h);
 }
 
@@ -73,7 +81,17 @@ static void departed(epi_actor *a, epi_block *b) {
     if (!b->ready[EPI_ONWARD]) b->due = EPI_NEVER;
 }
 
-static bool expire(epi_actor *a, epi_block *b) {
+static void expire_first(epi_actor *a, epi_block *b) {
+    epi_list *line = &b->exits[EPI_ONWARD];
+    for (; epi_list_count(line) && epi_line_at(line, 0)->span <= epi_now(a);
+         b->ready[EPI_ONWARD]--) {
+        const epi_held h = epi_line_take(line, 0);
+        epi_block_let_go(a, b, EPI_EARLY, &h);
+    }
+    b->due = epi_list_count(line) ? epi_line_at(line, 0)->span : EPI_NEVER;
+}
+
+static void expire_any(epi_actor *a, epi_block *b) {
     epi_list *line = &b->exits[EPI_ONWARD];
     const epi_list all = *line;
     b->due = EPI_NEVER;
@@ -85,6 +103,10 @@ static bool expire(epi_actor *a, epi_block *b) {
         if (!has_expired && h.span < b->due) b->due = h.span;
         epi_block_let_go(a, b, has_expired ? EPI_EARLY : EPI_ONWARD, &h);
     }
+}
+
+static bool expire(epi_actor *a, epi_block *b) {
+    (b->turn == IN_ORDER ? expire_first : expire_any)(a, b);
     return true;
 }
 

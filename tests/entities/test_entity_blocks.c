@@ -44,6 +44,8 @@ TEST(time_outs) {
     const char *model = DE(99, SOURCE(4, "") SERVED("timeout='entity.id == 3 ? 50.0 : 2.5'", SLOW) WIRE(Q.timedOut, End));
     CHECK_TEXT(log_of(model), "2@3.5 4@5.5 1@10 3@20");
     CHECK_NEAR(figure(summary_of(model, NULL, NULL), "Q.timeouts"), 2, 0);
+    CHECK_TEXT(log_of(DE(99, SOURCE(4, "") SERVED("timeout='8.5'", SLOW) WIRE(Q.timedOut, End))), "2@9.5 1@10 4@11.5 3@20");
+    CHECK_TEXT(log_of(DE(99, SOURCE(4, "") SERVED("timeout='8.5' discipline='lifo'", SLOW) WIRE(Q.timedOut, End))), "2@9.5 1@10 3@10.5 4@20");
 }
 
 TEST(several_servers) {
