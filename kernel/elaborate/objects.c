@@ -72,6 +72,25 @@ static void add_nodes(epi_ctx *cx, tokens *list, const epi_nodes *nodes, const e
             EPI_APPEND(cx, *list, epi_node_object(nodes->items[i]));
 }
 
+static void join(epi_ctx *cx, epi_nodes *group, epi_table *seen, const epi_nodes *relations) {
+    for (int i = 0; i < relations->count; i++) {
+        epi_node *relation = relations->items[i];
+        if (!relation || epi_table_get(seen, relation, "")) continue;
+        epi_table_put(cx, seen, relation, "", relation);
+        EPI_APPEND(cx, *group, relation);
+    }
+}
+
+static void add_connected(epi_ctx *cx, tokens *list, const epi_node *port) {
+    epi_nodes group = {0};
+    epi_table seen = {0};
+    join(cx, &group, &seen, &port->outside);
+    for (int i = 0; i < group.count; i++) {
+        add_nodes(cx, list, &group.items[i]->outside, port);
+        join(cx, &group, &seen, &group.items[i]->inside);
+    }
+}
+
 /* Absent if there is no such method. */
 static epi_value list_method(epi_ctx *cx, const epi_node *node, const char *name) {
     tokens list = {0};
@@ -83,9 +102,7 @@ static epi_value list_method(epi_ctx *cx, const epi_node *node, const char *name
         /* Parameters are evaluated before widths are known, so each link counts as one channel. */
         add_nodes(cx, &list, &node->outside, NULL);
     } else if (epi_same(name, "connectedPortList")) {
-        for (int i = 0; i < node->outside.count; i++)
-            if (node->outside.items[i])
-                add_nodes(cx, &list, &node->outside.items[i]->outside, node);
+        add_connected(cx, &list, node);
     } else {
         return epi_absent();
     }

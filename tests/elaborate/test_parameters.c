@@ -47,6 +47,17 @@ TEST(objects_of_the_model) {
                "\"output\"");
 }
 
+TEST(ports_are_connected_through_joined_relations) {
+    const char *model = SDF(
+        1,
+        CONST("C",
+              "5") "<entity name='D' class='ptolemy.actor.lib.Discard'/>"
+                   "<relation name='a'/><relation name='b'/><link relation1='a' relation2='b'/>"
+                   "<link port='C.output' relation='a'/><link port='D.input' relation='b'/>" SHOW(
+                       "D.input.connectedPortList().toArray()(0).getName()"));
+    CHECK_TEXT(shown(model), "\"output\"");
+}
+
 TEST(a_cycle_is_spelt_out) {
     CHECK_CONTAINS(refusal(SDF(1, SET("a", "b") SET("b", "a"))),
                    "circular definition: a (test.xml:1) needs b (test.xml:1) needs a");
