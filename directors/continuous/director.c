@@ -116,7 +116,7 @@ static void resumed(epi_actor *self) {
 }
 
 static void disturbed(epi_actor *self, epi_actor *child) {
-    epi_engine_wake(self->cache, child->rank);
+    epi_engine_disturb(self->cache, child->rank);
 }
 
 static const epi_step *current_step(epi_actor *self) {

@@ -95,6 +95,7 @@ struct epi_engine {
     epi_bitset awake;           /* by firing position */
     epi_bitset awake_to_commit; /* by commit position */
     int awake_count, awake_shapers;
+    int position;     /* of the child that is firing; else 0, which none comes before */
     bool has_signals; /* some cells are known */
     epi_lazy *lazy;   /* NULL after each lowering */
     void *workspace;  /* the stepper's, in the arena; NULL after each lowering */
@@ -115,6 +116,8 @@ void epi_engine_commit(epi_engine *e);
 void epi_engine_roll_back(epi_engine *e);
 /* Gives a child its state back. It stays awake at least until the next iteration begins. */
 void epi_engine_wake(epi_engine *e, int rank);
+/* Wakes a child whose parameter is about to be assigned. */
+void epi_engine_disturb(epi_engine *e, int rank);
 /* Wakes everyone, and completes an evaluation that awaits its commit. */
 void epi_engine_flush(epi_engine *e);
 

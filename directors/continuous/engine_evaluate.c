@@ -117,6 +117,18 @@ static void fire_component(epi_engine *e, const epi_slot *slot, epi_mark *marks)
         wake_surprised(e, &schedule->slots[schedule->firing[i]].outputs, slot->first);
 }
 
+/* One that has slept through its turn takes it now, while it still has its old parameters. */
+void epi_engine_disturb(epi_engine *e, int rank) {
+    const epi_slot *slot = &e->plan->schedule.slots[rank];
+    epi_actor *child = e->self->children[rank];
+    wake_at(e, rank, e->position);
+    if (slot->position >= e->position) return;
+    const epi_site *site = child->cx->site;
+    fill_inputs(e, child, e->position);
+    epi_offer(child, slot, &epi_marks(e->self, &e->state->marks)[rank]);
+    child->cx->site = site;
+}
+
 /* An assignment in the midst of an evaluation reaches only the actors that fire after it. */
 static void notice_assignments(epi_engine *e, int position) {
     const epi_holds_list *params = &e->lowering->params;
@@ -139,7 +151,9 @@ static void fire_awake(epi_engine *e, epi_extent extent) {
     EPI_FOR_EACH_BIT (position, &e->awake) {
         const int rank = schedule->firing[position];
         if (extent == EPI_EVALUATE_RATES && !e->shapes_steps[rank]) continue;
+        e->position = position;
         fire_component(e, &schedule->slots[rank], marks);
+        e->position = 0;
         position = schedule->slots[rank].last;
         if (self->run->assignments != assignments) notice_assignments(e, position + 1);
         assignments = self->run->assignments;

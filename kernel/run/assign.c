@@ -34,21 +34,32 @@ static void store(epi_run *run, int index, epi_value v) {
     run->assignments++;
 }
 
+/* The owner of a parameter, if it wants to hear of changes. */
+static epi_actor *listener_of(const epi_run *run, int index) {
+    const int owner = run->model->params.items[index].owner;
+    epi_actor *a = owner < 0 ? NULL : &run->actors[owner];
+    return a && a->status.started && a->def->changed ? a : NULL;
+}
+
+static void wake_owner(const epi_run *run, int index) {
+    epi_actor *a = listener_of(run, index);
+    if (a) wake(a);
+}
+
 static void tell_owner(epi_run *run, int index) {
-    const epi_param *param = &run->model->params.items[index];
-    if (param->owner < 0) {
+    epi_actor *a = listener_of(run, index);
+    if (a)
+        a->def->changed(a, a->state, index - a->unit->first_param);
+    else if (run->model->params.items[index].owner < 0)
         tell_clock(run, index);
-        return;
-    }
-    epi_actor *a = &run->actors[param->owner];
-    if (!a->status.started || !a->def->changed) return;
-    wake(a);
-    a->def->changed(a, a->state, index - a->unit->first_param);
 }
 
 static void set(epi_run *run, int index, epi_value v) {
     const epi_param *params = run->model->params.items;
     const epi_ints *followers = &params[index].followers;
+    wake_owner(run, index);
+    for (int i = 0; i < followers->count; i++)
+        if (!run->pinned[followers->items[i]]) wake_owner(run, followers->items[i]);
     store(run, index, v);
     for (int i = 0; i < followers->count; i++) {
         const int follower = followers->items[i];

@@ -105,3 +105,15 @@ TEST(a_periodic_dataflow_recovers_from_a_missed_tick) {
                           "<connect from='f.y' to='s.u'/><connect from='s.y' to='P'/>"),
                "P.input[0]");
 }
+
+TEST(one_whose_parameter_is_assigned_after_its_turn_keeps_its_outputs) {
+    const char *model = CONTINUOUS(
+        "<property name='x0' value='1.0'/><entity name='one' class='Const' value='1.0'/>"
+        "<entity name='x' class='Integrator' initialState='x0'/>" RECORDER
+        "<entity name='c' class='SingleEvent' time='0.25'/><entity name='m' class='Sampler'/>"
+        "<entity name='k' class='Scale' factor='-2.0'/>"
+        "<entity name='s' class='SetVariable' variableName='x0' delayed='false'/>"
+        "<connect from='one' to='x.derivative'/><connect from='c' to='m.trigger'/>"
+        "<connect from='m' to='k'/><connect from='k' to='s'/><connect from='x' to='P, m'/>");
+    check_same(model, "P.input[0]");
+}
