@@ -44,7 +44,7 @@ has err 'waiting in one queue'
 
 # Three million samples within one step take no memory, where the build can run in so little.
 sed 's/factor="-1.0"/factor="0.0"/' decay.xml >still.xml
-if (ulimit -v 200000 && epicycle run still.xml --quiet) 2>err; then
+if sh -c 'ulimit -v 200000 && epicycle run still.xml --quiet' 2>err; then
     sed 's/to="Minus.input, Plot.input"/to="Minus.input, Plot.input, Plot.input, Plot.input, Plot.input"/' still.xml >wide.xml
     expect 0 sh -c 'ulimit -v 200000 && epicycle run wide.xml -q --solver dopri5 --interval 3e-7'
 fi

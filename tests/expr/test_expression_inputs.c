@@ -98,7 +98,7 @@ TEST(the_short_cut_gives_the_same_bits_at_every_order) {
             const epi_value got = by_jets(texts[i]), want = value_of(texts[i]);
             CU_ASSERT_FATAL(got.kind == want.kind);
             CU_ASSERT(want.kind == EPI_SMOOTH
-                          ? !memcmp(epi_smooth_of(got), epi_smooth_of(want), sizeof(epi_smooth))
+                          ? !memcmp(epi_box_bytes(got.box), epi_box_bytes(want.box), want.box->size)
                           : got.integer == want.integer);
         }
     }
