@@ -22,7 +22,7 @@ static epi_value bag_at(epi_actor *a, const epi_devs *d, int port, int first, in
 
 static void view_inputs(epi_actor *a, const epi_devs *d, epi_value *locals) {
     const epi_atomic_plan *plan = a->plan;
-    for (int port = 0, first; port < a->unit->port_count; port++) {
+    for (int port = 0, first; port < a->port_count; port++) {
         const int count = epi_devs_bag_of(d, port, &first);
         epi_value *views = &locals[epi_atomic_view(plan, port, 0)];
         views[EPI_ATOMIC_TOKEN] = count ? epi_devs_token(d, first) : epi_absent();
@@ -61,7 +61,7 @@ static void send(epi_actor *a, const epi_atomic_step *step, epi_value v) {
 static epi_value perform(epi_actor *a, int param) {
     const epi_atomic_plan *plan = a->plan;
     const state *s = a->state;
-    epi_value locals[epi_atomic_view(plan, a->unit->port_count, 0)], v = epi_absent();
+    epi_value locals[epi_atomic_view(plan, a->port_count, 0)], v = epi_absent();
     epi_value *variables = &locals[EPI_ATOMIC_FIRST_VARIABLE];
     locals[EPI_ATOMIC_TIME] = epi_double(epi_seconds(a, epi_now(a)));
     locals[EPI_ATOMIC_ELAPSED] = epi_double(epi_devs_elapsed(a, &s->devs));

@@ -88,7 +88,7 @@ static void add_to_bag(epi_actor *a, epi_devs *d, int port, epi_value token) {
 }
 
 static void collect(epi_actor *a, epi_devs *d) {
-    for (int port = 0; port < a->unit->port_count; port++)
+    for (int port = 0; port < a->port_count; port++)
         for (int channel = 0; channel < epi_width(a, port); channel++)
             while (epi_has_new(a, port, channel)) {
                 add_to_bag(a, d, port, epi_take(a, port, channel));

@@ -17,9 +17,9 @@ static bool is_argument(const epi_unit *unit, int port) { return unit->ports[por
 static epi_value apply(epi_actor *a, epi_value (*argument)(epi_actor *a, int port, int index)) {
     const epi_value function = epi_param_value(a, FUNCTION);
     if (function.kind != EPI_FUNCTION) epi_fail(a, "set or feed 'function' with a function");
-    epi_value *arguments = EPI_NEW(a->cx, epi_value, a->unit->port_count);
+    epi_value *arguments = EPI_NEW(a->cx, epi_value, a->port_count);
     int count = 0;
-    for (int p = FIRST_ADDED; p < a->unit->port_count; p++) {
+    for (int p = FIRST_ADDED; p < a->port_count; p++) {
         if (!is_argument(a->unit, p)) continue;
         arguments[count] = argument(a, p, count);
         count++;

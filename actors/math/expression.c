@@ -211,7 +211,7 @@ static void fire_assert(epi_actor *a, void *commits) {
     const int *passes_to = ((const formula *)a->plan)->passes_to;
     if (!epi_truth(a->cx, evaluate(a, commits))) {
         epi_text inputs = {.cx = a->cx};
-        for (int p = FIRST_ADDED; p < a->unit->port_count; p++)
+        for (int p = FIRST_ADDED; p < a->port_count; p++)
             if (epi_present(a, p))
                 epi_text_printf(&inputs, ", %s = %s", a->unit->ports[p].node->site.name,
                                 epi_print(a->cx, epi_in(a, p)));
@@ -219,7 +219,7 @@ static void fire_assert(epi_actor *a, void *commits) {
                  epi_param_chars(a, EXPRESSION), epi_text_chars(&inputs));
     }
     epi_send(a, OUTPUT, epi_bool(true));
-    for (int p = FIRST_ADDED; p < a->unit->port_count; p++)
+    for (int p = FIRST_ADDED; p < a->port_count; p++)
         if (passes_to[p] >= 0) epi_send(a, passes_to[p], epi_in(a, p));
 }
 
@@ -228,7 +228,7 @@ static bool lower_assert(epi_lowering *l, epi_actor *a) {
     epi_tape *tape = epi_lower_tape(l);
     epi_lower_alarm(l, epi_wave_unary(tape, EPI_LOGICAL_NOT, result_wave(l, a)));
     epi_lower_out(l, OUTPUT, 0, epi_wave_constant(tape, epi_bool(true)));
-    for (int p = FIRST_ADDED; p < a->unit->port_count; p++)
+    for (int p = FIRST_ADDED; p < a->port_count; p++)
         if (passes_to[p] >= 0) epi_lower_out(l, passes_to[p], 0, epi_lower_in(l, p, 0));
     return true;
 }

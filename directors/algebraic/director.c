@@ -132,7 +132,7 @@ static int first_not_finite(const double *values, int count) {
 
 /* A port that has no token keeps its last one. */
 static void pass_present(epi_actor *self, unsigned direction) {
-    for (int i = 0; i < self->unit->port_count; i++) {
+    for (int i = 0; i < self->port_count; i++) {
         if ((self->ports[i].flags & (direction | EPI_PARAMETER)) != direction) continue;
         for (int j = 0; j < epi_width(self, i); j++)
             if (epi_has(self, i, j, 1)) epi_send_at(self, i, j, epi_take(self, i, j));

@@ -45,7 +45,7 @@ void epi_embedded_prepare(epi_actor *self) {
 }
 
 static bool has_input(const epi_actor *self) {
-    for (int i = 0; i < self->unit->port_count; i++) {
+    for (int i = 0; i < self->port_count; i++) {
         if ((self->ports[i].flags & (EPI_IN | EPI_PARAMETER)) != EPI_IN) continue;
         for (int j = 0; j < epi_width(self, i); j++)
             if (epi_has_new(self, i, j)) return true;

@@ -112,18 +112,6 @@ static void watch(epi_actor *self, epi_de_state *s, int64_t count, const char *w
     if (count > limit || count >= INT32_MAX - 1) epi_de_fail_endless(self, what);
 }
 
-/* In a large model each event is for an actor that has left the cache, so the next is sent for. */
-static inline void prefetch_next(const epi_run *run, const epi_de_queue *q) {
-    if (!epi_de_has_future(q)) return;
-    const epi_actor *next = &run->actors[epi_de_slots(q)[epi_de_events(&q->future)->slot].actor];
-    __builtin_prefetch(&next->inside);
-    __builtin_prefetch(next->state);
-    __builtin_prefetch(next->params);
-    if (next->inputs) __builtin_prefetch(&next->inputs->kind);
-    __builtin_prefetch(next->inputs);
-    __builtin_prefetch(next->ports);
-}
-
 /* Serves every event of the first tag. Returns whether the last was one for the composite itself,
  * which fires nothing. */
 static bool serve_tag(epi_actor *self, epi_de_state *s) {
@@ -136,7 +124,7 @@ static bool serve_tag(epi_actor *self, epi_de_state *s) {
     /* Each slot may have a turn before any counts as repetition. */
     int64_t repeats = -(int64_t)q->slots.count;
     int actor = epi_de_open_tag(self->cx, q);
-    prefetch_next(run, q);
+    if (q->wheel.count >= EPI_DE_WORTH_A_SCOUT) epi_de_scout_step(self, &s->scout, q);
     for (; actor >= 0; actor = epi_de_take(q)) {
         if (++repeats > 0) watch(self, s, repeats, "events at one tag");
         child = &run->actors[actor];
@@ -171,7 +159,7 @@ static bool is_due_inside(const epi_actor *self, const epi_de_queue *q) {
 
 /* An output with no token is left unwritten, which a modal model can tell from absent. */
 static void pass_outputs(epi_actor *self) {
-    for (int port = 0; port < self->unit->port_count; port++) {
+    for (int port = 0; port < self->port_count; port++) {
         if (!(self->ports[port].flags & EPI_OUT)) continue;
         for (int channel = 0; channel < epi_width(self, port); channel++) {
             const epi_value token = epi_take(self, port, channel);
@@ -190,7 +178,7 @@ static void fire_inside(epi_actor *self, epi_de_state *s) {
 }
 
 static bool has_outputs_left(const epi_actor *self) {
-    for (int port = 0; port < self->unit->port_count; port++)
+    for (int port = 0; port < self->port_count; port++)
         if (self->ports[port].flags & EPI_OUT)
             for (int channel = 0; channel < epi_width(self, port); channel++)
                 if (epi_has_new(self, port, channel)) return true;

@@ -7,6 +7,7 @@
 #define EPI_DIRECTORS_DE_H
 
 #include "directors/de/queue.h"
+#include "directors/de/scout.h"
 #include "kernel/director.h"
 #include "kernel/lower.h"
 
@@ -24,6 +25,7 @@ enum { EPI_DE_ENFORCE_MICROSTEPS };
 typedef struct {
     epi_list extension; /* the state of a director that builds on this one */
     epi_de_queue queue;
+    epi_de_scout scout;
     int64_t suspect_from; /* slots posted since this serial are named if an instant never ends */
     bool serving;         /* the present heap is open */
     bool between;         /* an inner director is between iterations */

@@ -99,27 +99,30 @@ static int compare(const void *left, const void *right) {
     return epi_de_before(a->key, b->key) ? -1 : 1;
 }
 
-/* A duplicate that a glance misses is dropped when its tag opens. Until then it takes room, which
- * this reclaims before the heap may grow. A sorted array is a heap. */
-__attribute__((cold)) static void make_room(epi_ctx *cx, epi_de_queue *q) {
+void epi_de_tidy(epi_de_queue *q) {
     epi_de_event *heap = epi_de_events(&q->future);
-    if (q->future.count >= WORTH_TIDYING) {
-        qsort(heap, q->future.count, sizeof *heap, compare);
-        uint32_t kept = 0;
-        for (uint32_t i = 0; i < q->future.count; i++)
-            if (kept == 0 || !same_key(heap[i].key, heap[kept - 1].key))
-                epi_de_move(heap, kept++, i, epi_de_slots(q));
-        q->future.count = kept;
-    }
+    qsort(heap, q->future.count, sizeof *heap, compare);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < q->future.count; i++)
+        if (kept == 0 || !same_key(heap[i].key, heap[kept - 1].key))
+            epi_de_move(heap, kept++, i, epi_de_slots(q));
+    q->future.count = kept;
+}
+
+/* A duplicate that a glance misses is dropped when its tag opens. Until then it takes room, which
+ * is reclaimed before the heap or the wheel may grow. */
+__attribute__((cold)) static void make_room(epi_ctx *cx, epi_de_queue *q) {
+    if (q->future.count >= WORTH_TIDYING) epi_de_tidy(q);
     if (2 * q->future.count >= q->future.capacity)
         epi_list_grow(cx, &q->future, EPI_DE_EVENT_SHAPE);
 }
 
 void epi_de_post_later(epi_ctx *cx, epi_de_queue *q, int slot, int32_t priority, epi_tag tag) {
     const epi_de_key key = key_of(slot, tag);
-    if (--q->wheel.credit < 0) epi_de_tune_wheel(cx, q);
+    if (epi_de_wheel_is_unfit(&q->wheel)) epi_de_tune_wheel(cx, q);
     epi_de_event *e = epi_de_wheel_add(&q->wheel, tag.time);
     if (!e) {
+        q->wheel.credit--;
         if (glance(q, slot, key) >= 0) return;
         if (q->future.count == q->future.capacity) make_room(cx, q);
         e = epi_de_push(&q->future, key, slot, epi_de_slots(q));

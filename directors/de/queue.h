@@ -34,7 +34,7 @@ typedef struct {
 typedef struct {
     epi_list buckets, cells;
     int64_t next_turn;
-    int64_t credit; /* postings until it is tuned again */
+    int64_t credit; /* the work that it may still fail to save before it is tuned again */
     int32_t shift, count, free;
     int32_t shunned; /* events are withdrawn, which needs the heap */
 } epi_de_wheel;
@@ -136,6 +136,8 @@ void epi_de_withdraw_later(epi_ctx *cx, epi_de_queue *q, int slot, epi_tag tag);
  * nothing, unless the event is found at once. */
 bool epi_de_retime(epi_de_queue *q, int slot, int32_t priority, epi_tag from, epi_time to);
 void epi_de_withdraw_now(epi_de_queue *q, int slot);
+/* Sorts the future heap, which leaves it a heap, and drops its duplicates. It must not be empty. */
+void epi_de_tidy(epi_de_queue *q);
 void epi_de_clear(epi_ctx *cx, epi_de_queue *q);
 
 #endif

@@ -1,15 +1,15 @@
 /* Turning and tuning the timing wheel. */
 #include "directors/de/wheel.h"
 
-#include <stdlib.h>
+#include "kernel/base/prefetch.h"
 
-enum { WORTH_A_WHEEL = 48, SAMPLES = 32, POSTINGS_PER_TUNING = 16 };
+enum { WORTH_A_WHEEL = 48, CREDIT_PER_EVENT = 16, FAIR_WORK = 12 };
 
 static inline void pour(epi_ctx *cx, epi_de_queue *q) {
     epi_de_wheel *w = &q->wheel;
     int32_t *bucket = epi_de_bucket(w, w->next_turn++);
     const int32_t ahead = *epi_de_bucket(w, w->next_turn);
-    if (ahead) __builtin_prefetch((epi_de_cell *)w->cells.items + ahead - 1);
+    if (ahead) epi_prefetch((epi_de_cell *)w->cells.items + ahead - 1, sizeof(epi_de_cell));
     while (*bucket) {
         if (q->future.count == q->future.capacity)
             epi_list_grow(cx, &q->future, EPI_DE_EVENT_SHAPE);
@@ -24,11 +24,12 @@ static inline void pour(epi_ctx *cx, epi_de_queue *q) {
 }
 
 void epi_de_turn_wheel(epi_ctx *cx, epi_de_queue *q) {
-    do {
-        pour(cx, q);
-        /* Empty buckets are paid for by tuning sooner. */
-        q->wheel.credit -= !q->future.count;
-    } while (epi_de_wheel_is_due(q));
+    const int64_t began = q->wheel.next_turn, waiting = q->wheel.count;
+    do pour(cx, q);
+    while (epi_de_wheel_is_due(q));
+    /* Many empty buckets, or a crowded one, are paid for by tuning sooner. */
+    const int64_t work = (q->wheel.next_turn - began) + (waiting - q->wheel.count);
+    if (work > FAIR_WORK) q->wheel.credit -= work;
 }
 
 void epi_de_empty_wheel(epi_ctx *cx, epi_de_queue *q) {
@@ -38,25 +39,20 @@ void epi_de_empty_wheel(epi_ctx *cx, epi_de_queue *q) {
     q->wheel.free = 0;
 }
 
-static int compare_times(const void *a, const void *b) {
-    const epi_time x = *(const epi_time *)a, y = *(const epi_time *)b;
-    return (x > y) - (x < y);
-}
-
-/* How far most events lie beyond the first; a few, such as the stop time, may be much further. */
+/* How far most events of a sorted heap lie beyond the first; a few, such as the stop time, may be
+ * much further. */
 static uint64_t usual_reach(const epi_de_queue *q) {
-    epi_time times[SAMPLES];
-    for (size_t i = 0; i < SAMPLES; i++)
-        times[i] = epi_de_events(&q->future)[i * q->future.count / SAMPLES].key.major;
-    qsort(times, SAMPLES, sizeof *times, compare_times);
-    return (uint64_t)times[SAMPLES * 3 / 4] - (uint64_t)times[0];
+    const epi_de_event *sorted = epi_de_events(&q->future);
+    return (uint64_t)sorted[q->future.count * (size_t)3 / 4].key.major -
+           (uint64_t)sorted->key.major;
 }
 
 void epi_de_tune_wheel(epi_ctx *cx, epi_de_queue *q) {
     epi_de_wheel *w = &q->wheel;
     epi_de_empty_wheel(cx, q);
+    if (q->future.count >= WORTH_A_WHEEL && !w->shunned) epi_de_tidy(q);
     const int waiting = epi_list_count(&q->future);
-    w->credit = POSTINGS_PER_TUNING * (int64_t)(waiting + WORTH_A_WHEEL);
+    w->credit = CREDIT_PER_EVENT * (int64_t)(waiting + WORTH_A_WHEEL);
     if (waiting < WORTH_A_WHEEL || w->shunned) return;
 
     int buckets = 1;

@@ -11,6 +11,10 @@
 void epi_de_turn_wheel(epi_ctx *cx, epi_de_queue *q);
 /* Moves everything to the heap, and takes the wheel out of use. */
 void epi_de_empty_wheel(epi_ctx *cx, epi_de_queue *q);
+/* It is full, or has caused more work than tuning it would. */
+static inline bool epi_de_wheel_is_unfit(const epi_de_wheel *w) {
+    return w->credit <= 0 || (w->count && !w->free);
+}
 /* Fits the wheel to the events that are waiting, if they are enough to repay it. */
 void epi_de_tune_wheel(epi_ctx *cx, epi_de_queue *q);
 

@@ -22,7 +22,7 @@ static void make_rest_absent(const epi_actor *child, const epi_slot *slot) {
 }
 
 static bool only_late_inputs_unknown(const epi_actor *child) {
-    for (const epi_live_port *p = child->ports; p < child->ports + child->unit->port_count; p++)
+    for (const epi_live_port *p = child->ports; p < child->ports + child->port_count; p++)
         for (int i = 0; (p->flags & (EPI_IN | EPI_LATE)) == EPI_IN && i < p->receivers; i++)
             if (p->in[i].token.kind == EPI_UNKNOWN) return false;
     return true;

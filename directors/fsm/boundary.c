@@ -40,7 +40,7 @@ void epi_modal_deliver(epi_actor *self, int port, int channel, epi_value v) {
 }
 
 void epi_modal_pass_inputs(epi_actor *self) {
-    for (int port = 0; port < self->unit->port_count; port++) {
+    for (int port = 0; port < self->port_count; port++) {
         const epi_live_port *p = &self->ports[port];
         if ((p->flags & (EPI_IN | EPI_OUT)) != EPI_IN) continue;
         for (int i = 0; i < p->receivers || i < p->senders; i++)
@@ -121,7 +121,7 @@ void epi_modal_pass_outputs(epi_actor *self, epi_firing firing) {
     for (int i = 0; i < epi_list_count(withheld); i++)
         epi_broadcast(m, epi_int_at(withheld, i), epi_unknown());
     const bool asserts = must_assert_absence(self);
-    for (int port = 0; port < self->unit->port_count; port++)
+    for (int port = 0; port < self->port_count; port++)
         for (int i = 0; self->ports[port].flags & EPI_OUT && i < epi_width(self, port); i++) {
             const epi_value v = epi_take(self, port, i);
             if (epi_is_present(v) || is_withheld(self, port, i))

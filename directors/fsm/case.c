@@ -61,7 +61,7 @@ static bool ready(epi_actor *self, void *state) {
     const epi_value value = self->run->params[control->param];
     if (!epi_identical(value, s->control)) *s = (choice){value, rank_for(self, value)};
     epi_actor *refinement = s->current < 0 ? NULL : self->children[s->current];
-    for (int port = 0; port < self->unit->port_count; port++) {
+    for (int port = 0; port < self->port_count; port++) {
         if ((self->ports[port].flags & (EPI_IN | EPI_PARAMETER)) != EPI_IN) continue;
         for (int i = 0; i < epi_width(self, port); i++) pass_input(self, port, i, refinement);
     }

@@ -112,7 +112,7 @@ void epi_modal_start_children(epi_actor *self) {
 
 void epi_modal_start(epi_actor *self, void *state) {
     epi_modal_start_children(self);
-    for (int port = 0; port < self->unit->port_count; port++)
+    for (int port = 0; port < self->port_count; port++)
         for (int i = 0; self->ports[port].flags & EPI_OUT && i < epi_width(self, port); i++)
             if (epi_has_new(self, port, i)) epi_send_at(self, port, i, epi_take(self, port, i));
     epi_modal_empty_cells(self);

@@ -15,7 +15,7 @@ typedef struct {
 static void pass_inputs(lowering *g) {
     const epi_actor *self = g->self;
     epi_lower_pass(g->l, EPI_IN);
-    for (int port = 0; port < self->unit->port_count; port++)
+    for (int port = 0; port < self->port_count; port++)
         for (int i = 0; self->ports[port].flags & EPI_IN && i < epi_width(self, port); i++)
             g->waits |= epi_lower_in(g->l, port, i).kind == EPI_UNKNOWN;
 }
@@ -107,7 +107,7 @@ bool epi_hybrid_lower(epi_lowering *l, epi_actor *self) {
     epi_lower_clock(l, absent);
     pass_inputs(&g);
     for (int i = 0; i < p->refinements.count; i++) lower_refinement(&g, p->refinements.items[i]);
-    for (int port = 0; port < self->unit->port_count; port++)
+    for (int port = 0; port < self->port_count; port++)
         for (int i = 0; self->ports[port].flags & EPI_OUT && i < epi_width(self, port); i++)
             put_output(&g, port, i, select_output(&g, port, i, agree));
     if (!epi_lower_is_second_pass(l)) return true;

@@ -37,7 +37,7 @@ static void discard_inputs(epi_actor *child) {
 static void start(epi_actor *self, void *state) {
     epi_modal_start_children(self);
     self->clock->stale_order = true;
-    for (int port = 0; port < self->unit->port_count; port++)
+    for (int port = 0; port < self->port_count; port++)
         if (is_output(self, port)) send_tokens(self, port, epi_port_rates(self, port).initial);
 }
 
@@ -50,11 +50,11 @@ static void take_tokens(epi_actor *self, int port, int count) {
 static void fire(epi_actor *self, void *state) {
     discard_inputs(current_refinement(self));
     discard_inputs(epi_controller(self));
-    for (int port = 0; port < self->unit->port_count; port++)
+    for (int port = 0; port < self->port_count; port++)
         if ((self->ports[port].flags & (EPI_IN | EPI_OUT | EPI_PARAMETER)) == EPI_IN)
             take_tokens(self, port, epi_port_rates(self, port).rate);
     epi_machine_fire(epi_controller(self));
-    for (int port = 0; port < self->unit->port_count; port++)
+    for (int port = 0; port < self->port_count; port++)
         if (is_output(self, port)) send_tokens(self, port, epi_port_rates(self, port).rate);
 }
 

@@ -81,7 +81,7 @@ static epi_wave wave_at(epi_network *n, const epi_channel *c) {
 /* Calls `is_wanted` on the receivers that an actor sends to, until it agrees. */
 static bool feeds(const epi_network *n, const epi_actor *a,
                   bool (*is_wanted)(const epi_network *n, const epi_channel *c)) {
-    for (const epi_live_port *p = a->ports; p < a->ports + a->unit->port_count; p++)
+    for (const epi_live_port *p = a->ports; p < a->ports + a->port_count; p++)
         for (int i = 0; p->flags & EPI_OUT && i < p->senders; i++)
             for (int j = 0; j < p->out[i].receivers.count; j++)
                 if (is_wanted(n, &a->run->channels[p->out[i].receivers.items[j]])) return true;
@@ -103,7 +103,7 @@ static bool has_no_wave(const epi_network *n, const epi_channel *c) {
 /* Whether it sends a function of its inputs whenever it gets one. */
 static bool is_function(const epi_actor *a) {
     bool sends = false;
-    for (int i = 0; i < a->unit->port_count; i++) {
+    for (int i = 0; i < a->port_count; i++) {
         if (a->ports[i].flags & (EPI_ANY | EPI_ENABLE | EPI_PARAMETER) && epi_is_fed(a, i))
             return false;
         sends |= a->ports[i].flags & EPI_OUT;

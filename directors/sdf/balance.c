@@ -28,12 +28,12 @@ static epi_rates checked_rates(const epi_sdf_graph *g, epi_actor *child, int por
 }
 
 epi_sdf_graph epi_sdf_graph_of(epi_actor *self) {
-    epi_sdf_graph g = {self, self->child_count + self->unit->port_count};
+    epi_sdf_graph g = {self, self->child_count + self->port_count};
     g.rates = EPI_NEW(self->cx, epi_rates *, self->child_count);
     for (int i = 0; i < self->child_count; i++) {
         epi_actor *child = self->children[i];
-        g.rates[i] = EPI_NEW(self->cx, epi_rates, child->unit->port_count);
-        for (int port = 0; port < child->unit->port_count; port++)
+        g.rates[i] = EPI_NEW(self->cx, epi_rates, child->port_count);
+        for (int port = 0; port < child->port_count; port++)
             g.rates[i][port] = checked_rates(&g, child, port);
     }
     return g;

@@ -65,7 +65,7 @@ static void add_initial_tokens(tally *t) {
     const epi_actor *self = t->self;
     for (int rank = 0; rank < self->child_count; rank++) {
         const epi_actor *child = self->children[rank];
-        for (int p = 0; p < child->unit->port_count; p++) {
+        for (int p = 0; p < child->port_count; p++) {
             const epi_live_port *port = &child->ports[p];
             const int initial = t->g->rates[rank][p].initial;
             if (port->flags & EPI_OUT) produce(t, port, initial);
@@ -73,7 +73,7 @@ static void add_initial_tokens(tally *t) {
                 add_tokens(t, inside_index(t, &port->in[i]), initial);
         }
     }
-    for (int p = 0; p < self->unit->port_count; p++)
+    for (int p = 0; p < self->port_count; p++)
         if (self->ports[p].flags & EPI_IN)
             produce(t, &self->ports[p], t->g->firings[self->child_count + p]);
 }
@@ -87,7 +87,7 @@ static epi_sdf_batch take_turn(tally *t, int rank) {
         const int r = inside_index(t, &child->inputs[i]);
         t->tokens[r] -= count * demand(t, r);
     }
-    for (int p = 0; p < child->unit->port_count; p++)
+    for (int p = 0; p < child->port_count; p++)
         if (child->ports[p].flags & EPI_OUT)
             produce(t, &child->ports[p], count * t->g->rates[rank][p].rate);
     return (epi_sdf_batch){rank, (int32_t)count};

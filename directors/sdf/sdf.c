@@ -65,9 +65,8 @@ static int initial_tokens(const epi_sdf_graph *g, const epi_live_port *output) {
 
 static void infer_boundary(const epi_sdf_graph *g, epi_list *boundary) {
     const epi_actor *self = g->self;
-    epi_list_resize(self->cx, boundary, (epi_shape)EPI_SHAPE(epi_rates, 0, 0),
-                    self->unit->port_count);
-    for (int p = 0; p < self->unit->port_count; p++) {
+    epi_list_resize(self->cx, boundary, (epi_shape)EPI_SHAPE(epi_rates, 0, 0), self->port_count);
+    for (int p = 0; p < self->port_count; p++) {
         const epi_live_port *port = &self->ports[p];
         *(epi_rates *)epi_list_at(boundary, p) =
             (epi_rates){port->flags & EPI_PARAMETER ? 1 : (int)g->firings[self->child_count + p],
@@ -114,7 +113,7 @@ static const epi_param *cause_of_change(const epi_model *model, int param) {
 
 static void check_rates_are_fixed(const epi_actor *child) {
     const epi_model *model = child->run->model;
-    for (int p = 0; p < child->unit->port_count; p++) {
+    for (int p = 0; p < child->port_count; p++) {
         const epi_port *port = &child->unit->ports[p];
         const epi_param *cause = cause_of_change(model, port->rate_param);
         if (!cause) cause = cause_of_change(model, port->initial_param);
@@ -148,7 +147,7 @@ static bool is_data_input(const epi_actor *self, int port) {
 }
 
 static bool has_inputs(epi_actor *self) {
-    for (int port = 0; port < self->unit->port_count; port++) {
+    for (int port = 0; port < self->port_count; port++) {
         if (!is_data_input(self, port) || self->ports[port].flags & EPI_ENABLE) continue;
         const int rate = epi_port_rates(self, port).rate;
         for (int channel = 0; rate > 0 && channel < epi_width(self, port); channel++)
@@ -171,7 +170,7 @@ static void pass(epi_actor *self, int port, int count) {
 }
 
 static void pass_inputs(epi_actor *self) {
-    for (int port = 0; port < self->unit->port_count; port++) {
+    for (int port = 0; port < self->port_count; port++) {
         if (!is_data_input(self, port)) continue;
         const int rate = epi_port_rates(self, port).rate;
         if (self->ports[port].flags & EPI_ENABLE) {
@@ -196,7 +195,7 @@ static void start(epi_actor *self, void *state) {
     if (s->assignments != self->run->assignments) schedule(self, s);
     for (int i = 0; i < self->child_count; i++) epi_start(self->children[i]);
     if (!self->parent) return;
-    for (int port = 0; port < self->unit->port_count; port++)
+    for (int port = 0; port < self->port_count; port++)
         if (self->ports[port].flags & EPI_OUT) pass(self, port, epi_port_rates(self, port).initial);
     if (epi_period(self) > 0) epi_request_outward(self, s->due, 1);
 }
@@ -211,7 +210,7 @@ static bool ready(epi_actor *self, void *state) {
 }
 
 static _Noreturn void fail_not_ready(epi_actor *child) {
-    for (int port = 0; port < child->unit->port_count; port++)
+    for (int port = 0; port < child->port_count; port++)
         for (int i = 0; (child->ports[port].flags & EPI_IN) && i < epi_width(child, port); i++)
             if (!epi_has(child, port, i, epi_port_rates(child, port).rate))
                 epi_fail(child,
@@ -242,7 +241,7 @@ static void fire(epi_actor *self, void *state) {
     }
     if (!self->parent) return;
     /* The rates are still those of this iteration, whatever it has changed. */
-    for (int port = 0; port < self->unit->port_count; port++) {
+    for (int port = 0; port < self->port_count; port++) {
         if (!(self->ports[port].flags & EPI_OUT)) continue;
         const int written = self->unit->ports[port].rate_param;
         pass(self, port,
@@ -270,7 +269,7 @@ static void commit(epi_actor *self, void *state) {
  * provided that no input is lacking when one comes due, for then it makes no other. */
 static bool lower(epi_lowering *l, epi_actor *self) {
     bool starved = false, supplied = true;
-    for (int port = 0; port < self->unit->port_count; port++) {
+    for (int port = 0; port < self->port_count; port++) {
         if (!is_data_input(self, port)) continue;
         const int rate = epi_port_rates(self, port).rate;
         for (int channel = 0; rate > 0 && channel < epi_width(self, port); channel++) {

@@ -104,6 +104,13 @@ static inline void *epi_alloc(epi_ctx *cx, size_t size) {
     arena->next += (size + 7) & ~(size_t)7;
     return block;
 }
+enum { EPI_CACHE_LINE = 64 };
+/* Uninitialised, and at the start of a line of the cache if it is large enough to gain by that. */
+static inline void *epi_alloc_lines(epi_ctx *cx, size_t size) {
+    if (size < 2 * (size_t)EPI_CACHE_LINE) return epi_alloc(cx, size);
+    char *block = epi_alloc(cx, size + EPI_CACHE_LINE - 8);
+    return block + -(uintptr_t)block % EPI_CACHE_LINE;
+}
 void *epi_alloc_zeroed(epi_ctx *cx, size_t count, size_t size);
 #define EPI_NEW(cx, type, count) ((type *)epi_alloc_zeroed(cx, (size_t)(count), sizeof(type)))
 

@@ -16,7 +16,7 @@ static inline void epi_causality_none(epi_ctx *cx, const epi_unit *unit, const e
 
 /* Makes absent every output that is still unknown, which a director does only for strict actors. */
 static inline void epi_settle_outputs(epi_actor *a) {
-    for (int port = 0; port < a->unit->port_count; port++)
+    for (int port = 0; port < a->port_count; port++)
         for (int i = 0; i < epi_fanout(a, port); i++) {
             const epi_ints *receivers = &a->ports[port].out[i].receivers;
             if (receivers->count && a->run->channels[receivers->items[0]].token.kind == EPI_UNKNOWN)

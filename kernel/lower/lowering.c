@@ -110,7 +110,7 @@ static void set_outputs(epi_lowering *l, epi_wave w) {
 
 static bool outputs_are_known(epi_lowering *l) {
     const epi_actor *a = l->actor;
-    for (const epi_live_port *p = a->ports; p < a->ports + a->unit->port_count; p++)
+    for (const epi_live_port *p = a->ports; p < a->ports + a->port_count; p++)
         for (int i = 0; p->flags & EPI_OUT && i < p->senders; i++)
             for (int j = 0; j < p->out[i].receivers.count; j++) {
                 const epi_channel *c = &a->run->channels[p->out[i].receivers.items[j]];
@@ -131,7 +131,7 @@ static int absent_channels(epi_lowering *l, int port) {
 
 static bool is_never_ready(epi_lowering *l) {
     const epi_actor *a = l->actor;
-    for (int i = 0; i < a->unit->port_count; i++) {
+    for (int i = 0; i < a->port_count; i++) {
         const unsigned flags = a->ports[i].flags;
         if (flags & EPI_NEEDED && absent_channels(l, i)) return true;
         if (flags & EPI_TRIGGER && epi_is_fed(a, i) && absent_channels(l, i) == epi_width(a, i))
@@ -228,7 +228,7 @@ void epi_lowering_declarations(epi_lowering *l, epi_actor *child) {
 bool epi_lower_timed(epi_lowering *l, epi_actor *a) { return true; }
 
 bool epi_lower_reactive(epi_lowering *l, epi_actor *a) {
-    for (int i = 0; i < a->unit->port_count; i++) {
+    for (int i = 0; i < a->port_count; i++) {
         const bool waits = l->second_pass || !(a->ports[i].flags & EPI_LATE);
         if (a->ports[i].flags & EPI_IN && waits && absent_channels(l, i) < epi_width(a, i))
             return false;

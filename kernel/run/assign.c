@@ -88,7 +88,7 @@ void epi_cover_param(epi_run *run, int param, epi_value v) {
 }
 
 void epi_restore_params(epi_actor *a) {
-    for (int i = 0; i < a->unit->port_count; i++) {
+    for (int i = 0; i < a->port_count; i++) {
         const int param = a->unit->ports[i].param;
         if (param < 0 || a->run->beneath[param].kind == EPI_ABSENT) continue;
         const epi_value own = a->run->beneath[param];

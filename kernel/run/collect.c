@@ -46,7 +46,7 @@ static void move_list(epi_ctx *cx, epi_list *list) {
     const uint32_t to_end = old.capacity - old.head,
                    first = old.count < to_end ? old.count : to_end;
     while (list->capacity > 16 && list->capacity / 4 > old.count) list->capacity /= 2;
-    list->items = epi_alloc(cx, list->capacity * size);
+    list->items = epi_alloc_lines(cx, list->capacity * size);
     list->head = 0;
     memcpy(list->items, old.items + old.head * size, first * size);
     memcpy(list->items + first * size, old.items, (old.count - first) * size);

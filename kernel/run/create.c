@@ -92,6 +92,7 @@ static void make_actor(epi_run *run, const epi_unit *unit) {
         .params = unit->def->param_count ? run->params + unit->first_param : NULL,
         .parent = unit->parent ? &run->actors[unit->parent->index] : NULL,
         .rank = unit->rank,
+        .port_count = unit->port_count,
         .site = &unit->node->site,
         .unit = unit,
         .plan = unit->plan,
@@ -110,7 +111,7 @@ static void mark_probes(epi_run *run, const epi_unit *composite) {
 }
 
 static void find_sole_receivers(epi_actor *a) {
-    for (epi_live_port *p = a->ports; p < a->ports + a->unit->port_count; p++) {
+    for (epi_live_port *p = a->ports; p < a->ports + a->port_count; p++) {
         if (!p->senders || p->out->receivers.count != 1) continue;
         epi_channel *c = &a->run->channels[p->out->receivers.items[0]];
         if (c->kind == EPI_QUEUE && !(c->habits & EPI_HABIT_PROBE) &&
@@ -126,6 +127,10 @@ static void find_lone_input(epi_actor *a) {
         a->lone_input = a->inputs;
 }
 
+static void *new_lines(epi_ctx *cx, int count, size_t size) {
+    return memset(epi_alloc_lines(cx, (size_t)count * size), 0, (size_t)count * size);
+}
+
 static void instantiate(void *arg) {
     epi_run *run = arg;
     const epi_model *model = run->model;
@@ -134,8 +139,8 @@ static void instantiate(void *arg) {
     run->beneath = EPI_NEW(cx, epi_value, model->params.count);
     run->pinned = EPI_NEW(cx, bool, model->params.count);
     for (int i = 0; i < model->params.count; i++) run->params[i] = model->params.items[i].value;
-    run->actors = EPI_NEW(cx, epi_actor, model->units.count);
-    run->channels = EPI_NEW(cx, epi_channel, model->receivers.count);
+    run->actors = new_lines(cx, model->units.count, sizeof(epi_actor));
+    run->channels = new_lines(cx, model->receivers.count, sizeof(epi_channel));
     for (int i = 0; i < model->units.count; i++) make_actor(run, model->units.items[i]);
     for (int i = 0; i < model->receivers.count; i++) make_channel(run, i);
     for (int i = 0; i < model->units.count; i++) mark_probes(run, model->units.items[i]);

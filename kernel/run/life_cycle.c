@@ -62,7 +62,7 @@ static bool ports_are_ready(epi_actor *a) {
     if (a->input_flags & EPI_LACKS_INPUT)
         epi_fail(a, "nothing is connected to the input '%s'",
                  a->def->ports[epi_missing_input(a->unit)].name);
-    for (int i = 0; i < a->unit->port_count; i++)
+    for (int i = 0; i < a->port_count; i++)
         if (!port_is_ready(a, i)) return false;
     return true;
 }
@@ -93,14 +93,14 @@ static inline void latch(epi_actor *a) {
 
 void epi_fire(epi_actor *a) {
     a->cx->site = a->site;
-    for (int i = 0; a->input_flags & EPI_PARAMETER && i < a->unit->port_count; i++)
+    for (int i = 0; a->input_flags & EPI_PARAMETER && i < a->port_count; i++)
         if ((a->ports[i].flags & (EPI_PARAMETER | EPI_MANUAL)) == EPI_PARAMETER) epi_update(a, i);
     latch(a);
     if (a->def->fire) a->def->fire(a, a->state);
 }
 
 static void record_inputs(epi_actor *a) {
-    for (int i = 0; i < a->unit->port_count; i++)
+    for (int i = 0; i < a->port_count; i++)
         if ((a->ports[i].flags & (EPI_RECORDED | EPI_MANUAL)) == EPI_RECORDED)
             for (int j = 0; j < epi_width(a, i); j++) epi_observe(a, i, j, epi_in_at(a, i, j));
 }

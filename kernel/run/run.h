@@ -62,10 +62,10 @@ typedef struct {
 
 /* A receiver in a run. */
 typedef struct {
-    epi_value latched; /* what the current firing sees */
-    epi_value token;   /* the cell, or the head of the queue */
-    epi_value memory;  /* what a port with a default, or a smooth input, falls back on */
-    epi_list behind;   /* the rest of the queue */
+    _Alignas(EPI_CACHE_LINE) epi_value latched; /* what the current firing sees */
+    epi_value token;                            /* the cell, or the head of the queue */
+    epi_value memory; /* what a port with a default, or a smooth input, falls back on */
+    epi_list behind;  /* the rest of the queue */
     /* The members from here on are not state. */
     epi_actor *reader, *director;
     uint8_t kind;       /* an epi_receiver_kind */
@@ -92,8 +92,9 @@ typedef struct {
     bool ended; /* since its last start */
 } epi_status_bits;
 
+/* What every firing reads comes first, and fills two lines of the cache. */
 struct epi_actor {
-    const epi_class *def;
+    _Alignas(EPI_CACHE_LINE) const epi_class *def;
     epi_run *run;
     epi_ctx *cx;
     void *state;
@@ -107,15 +108,15 @@ struct epi_actor {
     unsigned input_flags; /* of all its connected inputs together */
     epi_status_bits status;
     bool asleep; /* its director keeps part of its state; see kernel/lower.h */
-    int rank;
+    int rank, port_count;
     const epi_site *site;
+    epi_clock *inside; /* of a composite, else NULL */
     const epi_unit *unit;
     const void *plan;
     void *cache;
     /* Of a composite: */
     epi_actor **children;
     int child_count;
-    epi_clock *inside;
 };
 
 struct epi_run {

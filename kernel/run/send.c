@@ -143,7 +143,7 @@ void epi_clear(epi_actor *a, int port) {
 }
 
 static void pass(epi_actor *self, unsigned direction) {
-    for (int i = 0; i < self->unit->port_count; i++) {
+    for (int i = 0; i < self->port_count; i++) {
         const epi_live_port *p = &self->ports[i];
         if ((p->flags & (direction | EPI_PARAMETER)) != direction) continue;
         /* Refinements share their outputs, so one that never drives a port must leave it alone. */

@@ -10,7 +10,7 @@ void epi_list_grow(epi_ctx *cx, epi_list *list, epi_shape shape) {
                   "multiplies them, or for rates that are far apart",
                   LONGEST_LIST);
     const uint32_t capacity = list->capacity ? 2 * list->capacity : 4;
-    char *items = epi_alloc(cx, (size_t)capacity * shape.size);
+    char *items = epi_alloc_lines(cx, (size_t)capacity * shape.size);
     for (uint32_t i = 0; i < list->count; i++)
         memcpy(items + (size_t)i * shape.size, epi_list_at(list, (int)i), shape.size);
     *list = (epi_list){items, 0, list->count, capacity, shape};

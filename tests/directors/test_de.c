@@ -185,3 +185,23 @@ TEST(assigning_the_start_time_sets_an_inner_clock) {
                       "<connect from='C.out' to='D.input'/>")),
         "0.0@(0,1) 50.0@(1,1) 51.0@(2,1)");
 }
+
+/* Enough wait at once for the wheel and the scout. Each of 8,192 tokens, born in the first 4 s, is
+ * counted 3 s later and then every 7 s: three times before 21 s. */
+TEST(thousands_of_waiting_events_all_come) {
+    const char *model =
+        "<model name='m'><director class='DE' stopTime='21' timeResolution='0.000244140625'/>"
+        "<entity name='c' class='DiscreteClock' period='0.00048828125' stopTime='3.9997'/>"
+        "<entity name='join' class='Merge'/><entity name='a' class='TimeDelay' delay='1.0'/>"
+        "<entity name='b' class='TimeDelay' delay='2.0'/><entity name='n' class='Counter'/>"
+        "<entity name='C'><director class='DE'/>" PORTS
+        "<entity name='d' class='TimeDelay' delay='4.0'/>"
+        "<connect from='in' to='d.input'/><connect from='d.output' to='out'/></entity>"
+        "<entity name='D' class='Display'/><connect from='c.output' to='join.input'/>"
+        "<connect from='join.output' to='a.input'/><connect from='a.output' to='b.input'/>"
+        "<connect from='b.output' to='C.in, n.increment'/><connect from='C.out' to='join.input'/>"
+        "<connect from='n.output' to='D.input'/></model>";
+    CU_ASSERT_EQUAL(final_value(simulate(model, NULL), "D.input[0]"), 3 * 8192);
+    const simulation cloned = {.clone_every = 5000};
+    CU_ASSERT_EQUAL(final_value(simulate(model, &cloned), "D.input[0]"), 3 * 8192);
+}
