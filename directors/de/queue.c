@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { WORTH_TIDYING = 1024 };
+enum { WORTH_TIDYING = 1024, FEW = 5 };
 
 static size_t earliest(const epi_de_event *heap, size_t from, size_t end) {
     size_t best = from;
@@ -44,18 +44,30 @@ __attribute__((noinline)) static void remove_present(epi_de_queue *q, size_t at)
     remove_at(&q->present, at, NULL);
 }
 
-/* Most tags have so few events waiting that all are children of the first. */
-void epi_de_remove_first(epi_de_queue *q) {
-    if (q->present.count > 5) {
-        remove_present(q, 0);
-        return;
+/* Both heaps are mostly so small that all events are children of the first. */
+__attribute__((always_inline)) static inline void remove_first_of_few(epi_list *list,
+                                                                      epi_de_slot *slots) {
+    epi_de_event *heap = epi_de_events(list);
+    const size_t last = --list->count;
+    size_t next = last;
+    int64_t major = heap[last].key.major;
+    uint64_t minor = heap[last].key.minor;
+    for (size_t i = 1; i < last; i++) {
+        const epi_de_key key = heap[i].key;
+        const bool is_earlier = epi_de_before(key, (epi_de_key){major, minor});
+        next = is_earlier ? i : next;
+        major = is_earlier ? key.major : major;
+        minor = is_earlier ? key.minor : minor;
     }
-    epi_de_event *first = epi_de_events(&q->present), *last = first + --q->present.count;
-    epi_de_event *next = last;
-    for (epi_de_event *e = first + 1; e < last; e++)
-        if (epi_de_before(e->key, next->key)) next = e;
-    *first = *next;
-    *next = *last;
+    epi_de_move(heap, 0, next, slots);
+    if (next != last) epi_de_move(heap, next, last, slots);
+}
+
+void epi_de_remove_first(epi_de_queue *q) {
+    if (q->present.count > FEW)
+        remove_present(q, 0);
+    else
+        remove_first_of_few(&q->present, NULL);
 }
 
 __attribute__((noinline)) static void remove_from_many(epi_de_queue *q, size_t at) {
@@ -65,10 +77,12 @@ __attribute__((noinline)) static void remove_from_many(epi_de_queue *q, size_t a
 }
 
 static inline void remove_future(epi_ctx *cx, epi_de_queue *q, size_t at) {
-    if (q->future.count > 2)
+    if (q->future.count > FEW || at > 0)
         remove_from_many(q, at);
-    else if (--q->future.count > at)
-        epi_de_move(epi_de_events(&q->future), 0, 1, epi_de_slots(q));
+    else if (q->future.count == 1)
+        q->future.count = 0;
+    else
+        remove_first_of_few(&q->future, epi_de_slots(q));
     if (epi_de_wheel_is_due(q)) epi_de_turn_wheel(cx, q);
 }
 

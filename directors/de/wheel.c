@@ -5,7 +5,7 @@
 
 enum { WORTH_A_WHEEL = 48, CREDIT_PER_EVENT = 16, FAIR_WORK = 12 };
 
-static inline void pour(epi_ctx *cx, epi_de_queue *q) {
+__attribute__((always_inline)) static inline void pour(epi_ctx *cx, epi_de_queue *q) {
     epi_de_wheel *w = &q->wheel;
     int32_t *bucket = epi_de_bucket(w, w->next_turn++);
     const int32_t ahead = *epi_de_bucket(w, w->next_turn);
