@@ -3,7 +3,7 @@
 #include "api/type.h"
 
 #include "api/value.h"
-#include "kernel/kit/moore.h"
+#include "kernel/support/moore.h"
 #include "output/recorder.h"
 
 static epi_value *memories_of(const epi_actor *a) { return a->state; }

@@ -2,7 +2,7 @@
 #include "api/run.h"
 
 #include "api/value.h"
-#include "kernel/kit/file_path.h"
+#include "kernel/support/file_path.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>

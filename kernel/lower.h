@@ -15,34 +15,36 @@
 #include "kernel/tape/tape.h"
 
 /* A signal between events: always absent, always a boolean, int or double given by a term, or
- * EPI_UNKNOWN: not on the tape. Operations on an unknown wave give an unknown wave, and an actor
- * that outputs one, or sets an alarm by one, has declined. */
+ * EPI_UNKNOWN: not on the tape. Operations on an unknown symbolic value give an unknown symbolic
+ * value, and an actor that outputs one, or sets an alarm by one, has declined. */
 typedef struct {
     epi_kind kind;
     epi_term term;
-} epi_wave;
+} epi_symbolic;
 
-static inline bool epi_wave_is_absent(epi_wave w) { return w.kind == EPI_ABSENT; }
+static inline bool epi_symbolic_is_absent(epi_symbolic w) { return w.kind == EPI_ABSENT; }
 
-/* Arithmetic on waves, exactly as on tokens; unknown where the tape has no equivalent. */
+/* Arithmetic on symbolic values, exactly as on tokens; unknown where the tape has no equivalent. */
 
-epi_wave epi_wave_constant(epi_tape *tape, epi_value v);
-epi_wave epi_wave_convert(epi_wave w, const epi_type *type);
-epi_wave epi_wave_unary(epi_tape *tape, epi_operator op, epi_wave a);
-epi_wave epi_wave_binary(epi_tape *tape, epi_operator op, epi_wave a, epi_wave b);
+epi_symbolic epi_symbolic_constant(epi_tape *tape, epi_value v);
+epi_symbolic epi_symbolic_convert(epi_symbolic w, const epi_type *type);
+epi_symbolic epi_symbolic_unary(epi_tape *tape, epi_operator op, epi_symbolic a);
+epi_symbolic epi_symbolic_binary(epi_tape *tape, epi_operator op, epi_symbolic a, epi_symbolic b);
 /* The branches must be of one kind. */
-epi_wave epi_wave_select(epi_tape *tape, epi_wave condition, epi_wave a, epi_wave b);
+epi_symbolic epi_symbolic_select(epi_tape *tape, epi_symbolic condition, epi_symbolic a,
+                                 epi_symbolic b);
 /* A built-in function of the expression language. */
-epi_wave epi_wave_call(epi_tape *tape, const char *name, const epi_wave *arguments, int count);
+epi_symbolic epi_symbolic_call(epi_tape *tape, const char *name, const epi_symbolic *arguments,
+                               int count);
 
-/* Gives the wave of a name that is bound to a parameter, a local, or (with its arguments) a host
- * function. */
-typedef struct epi_wave_source {
-    epi_wave (*find)(const struct epi_wave_source *source, const epi_binding *binding,
-                     const epi_wave *arguments, int count);
-} epi_wave_source;
-epi_wave epi_wave_of_expr(epi_ctx *cx, epi_tape *tape, const epi_expr *expr, const epi_scope *scope,
-                          const epi_wave_source *source);
+/* Gives the symbolic value of a name that is bound to a parameter, a local, or (with its arguments)
+ * a host function. */
+typedef struct epi_symbolic_source {
+    epi_symbolic (*find)(const struct epi_symbolic_source *source, const epi_binding *binding,
+                         const epi_symbolic *arguments, int count);
+} epi_symbolic_source;
+epi_symbolic epi_symbolic_of_expr(epi_ctx *cx, epi_tape *tape, const epi_expr *expr,
+                                  const epi_scope *scope, const epi_symbolic_source *source);
 
 /* For `lower` hooks */
 
@@ -50,45 +52,46 @@ epi_tape *epi_lower_tape(epi_lowering *l);
 /* An input, converted to the port's type. An output that is not given is absent. A hook is called
  * in two passes. In the first only its outputs count, and EPI_LATE ports read as unknown; all else
  * that it declares counts in the second. */
-epi_wave epi_lower_in(epi_lowering *l, int port, int channel);
-void epi_lower_out(epi_lowering *l, int port, int channel, epi_wave w);
+epi_symbolic epi_lower_in(epi_lowering *l, int port, int channel);
+void epi_lower_out(epi_lowering *l, int port, int channel, epi_symbolic w);
 bool epi_lower_is_second_pass(const epi_lowering *l);
 /* A parameter by its index in the actor's table, and by its index in the model. */
-epi_wave epi_lower_param(epi_lowering *l, int param);
-epi_wave epi_lower_variable(epi_lowering *l, int param);
+epi_symbolic epi_lower_param(epi_lowering *l, int param);
+epi_symbolic epi_lower_variable(epi_lowering *l, int param);
 /* The time of the actor's director, in seconds. */
-epi_wave epi_lower_time(epi_lowering *l);
+epi_symbolic epi_lower_time(epi_lowering *l);
 /* A token in the actor's state struct (not in a list), which is read again after each commit. */
-epi_wave epi_lower_held(epi_lowering *l, const epi_value *token);
+epi_symbolic epi_lower_held(epi_lowering *l, const epi_value *token);
 /* The lowering holds only while these bytes of the state struct stay as they are now. */
 void epi_lower_assume(epi_lowering *l, const void *bytes, size_t size);
-/* Wakes the actor whenever a boolean wave is true. */
-void epi_lower_alarm(epi_lowering *l, epi_wave condition);
+/* Wakes the actor whenever a boolean symbolic value is true. */
+void epi_lower_alarm(epi_lowering *l, epi_symbolic condition);
 
 /* The value of one of the actor's continuous states, and its derivative. */
 struct epi_variable;
-epi_wave epi_lower_state(epi_lowering *l, struct epi_variable *variable);
-void epi_lower_rate(epi_lowering *l, struct epi_variable *variable, epi_wave rate);
+epi_symbolic epi_lower_state(epi_lowering *l, struct epi_variable *variable);
+void epi_lower_rate(epi_lowering *l, struct epi_variable *variable, epi_symbolic rate);
 
 /* Keeps `watch` as if the actor saw `input` at every commit, and wakes the actor for any stage in
  * which the input has moved from watch->previous onto or across `level`. */
 struct epi_watch;
-void epi_lower_watch(epi_lowering *l, struct epi_watch *watch, epi_wave input, epi_wave level);
+void epi_lower_watch(epi_lowering *l, struct epi_watch *watch, epi_symbolic input,
+                     epi_symbolic level);
 
 /* For the `lower` hooks of directors, which run once or more for the outputs (the first pass), with
  * inputs that may still be unknown, and then once for all else. */
 
 /* Lowers a child, which counts only while the boolean `active` is true. Returns false if it
  * declines. */
-bool epi_lower_child(epi_lowering *l, epi_actor *child, epi_wave active);
-/* The wave that arrives at a receiver, and a way to set it. */
-epi_wave epi_lower_channel(epi_lowering *l, const epi_channel *channel);
-void epi_lower_put(epi_lowering *l, const epi_channel *channel, epi_wave w);
-/* Carries the waves of the composite's EPI_IN or EPI_OUT ports across its boundary. */
+bool epi_lower_child(epi_lowering *l, epi_actor *child, epi_symbolic active);
+/* The symbolic value that arrives at a receiver, and a way to set it. */
+epi_symbolic epi_lower_channel(epi_lowering *l, const epi_channel *channel);
+void epi_lower_put(epi_lowering *l, const epi_channel *channel, epi_symbolic w);
+/* Carries the symbolic values of the composite's EPI_IN or EPI_OUT ports across its boundary. */
 void epi_lower_pass(epi_lowering *l, unsigned direction);
 /* The composite's clock keeps up with the enclosing one while it sleeps, and steps that follow a
  * step are no longer than `longest_step`, unless that is absent. */
-void epi_lower_clock(epi_lowering *l, epi_wave longest_step);
+void epi_lower_clock(epi_lowering *l, epi_symbolic longest_step);
 
 /* Ready-made hooks: for an actor that does nothing while all its inputs are absent, and for one
  * that does nothing, whatever its continuous inputs, except at the times that it requests. */

@@ -3,7 +3,7 @@
 #define EPI_ACTORS_ARRAYS_ARRAYS_H
 
 #include "kernel/elaborate/elaborate.h"
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 enum { INPUT, OUTPUT };
 

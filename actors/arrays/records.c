@@ -1,6 +1,6 @@
 /* Records to and from ports that the model adds, one for each field. */
 #include "kernel/elaborate/elaborate.h"
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 /* The ports that stand for fields. */
 typedef struct {

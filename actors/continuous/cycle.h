@@ -2,7 +2,7 @@
 #ifndef EPI_ACTORS_CONTINUOUS_CYCLE_H
 #define EPI_ACTORS_CONTINUOUS_CYCLE_H
 
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 /* The first parameters of an actor that follows one. */
 enum { PERIOD, OFFSETS, VALUES, CYCLE_PARAMS };

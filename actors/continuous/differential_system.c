@@ -7,7 +7,7 @@ static const epi_param_def params[] = {
 };
 
 typedef struct {
-    epi_network network;
+    epi_subcircuit network;
     epi_table signals; /* by the name that formulas use */
     epi_node *formula; /* being wired */
 } equations;
@@ -35,7 +35,7 @@ static void wire_name(void *user, const char *name) {
 
 /* The signal given by the text of a parameter. It waits for just the signals that it names. */
 static epi_node *add_formula(equations *s, const char *parameter) {
-    const epi_network *n = &s->network;
+    const epi_subcircuit *n = &s->network;
     const char *text = epi_node_text(n->node, parameter);
     const epi_expr *expr = text ? epi_expr_parse(n->cx, text) : NULL;
     if (!expr) epi_raise(n->cx, "add a parameter '%s' that holds its formula", parameter);
@@ -46,13 +46,13 @@ static epi_node *add_formula(equations *s, const char *parameter) {
 }
 
 /* The formulas are parameters too, so each name in them must have a value. */
-static void give_value(const epi_network *n, const char *name) {
+static void give_value(const epi_subcircuit *n, const char *name) {
     if (!epi_node_member(n->node, EPI_PROPERTY, name))
         epi_tree_add(n->loader, n->node, EPI_PROPERTY, name, "ptolemy.data.expr.Parameter", "0.0");
 }
 
 static epi_nodes add_states(equations *s) {
-    const epi_network *n = &s->network;
+    const epi_subcircuit *n = &s->network;
     const epi_value names = epi_network_param(n, "stateVariableNames");
     epi_nodes states = {0};
     for (int i = 0; names.kind == EPI_ARRAY && i < epi_length(n->cx, names); i++) {
@@ -73,7 +73,7 @@ static bool is_signal(const epi_node *port, unsigned direction) {
 
 static void expand(epi_elab *e, epi_node *node) {
     equations s = {epi_network_begin(e, node)};
-    const epi_network *n = &s.network;
+    const epi_subcircuit *n = &s.network;
     const epi_nodes ports = node->members[EPI_PORT];
     name_signal(&s, "t", epi_network_actor(n, "actor.lib.CurrentTime", "t now", NULL, NULL),
                 "output");

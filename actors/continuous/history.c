@@ -12,14 +12,14 @@ enum { STENCIL = 6 };
 /* Whether the signal runs smoothly from a sample to the next. */
 static bool is_smooth_after(const epi_list *history, int index) {
     if (index < 0 || index + 1 >= epi_list_count(history)) return false;
-    const epi_sample *a = epi_sample_at(history, index), *b = epi_sample_at(history, index + 1);
+    const epi_past_value *a = epi_sample_at(history, index), *b = epi_sample_at(history, index + 1);
     return a->tag.time != b->tag.time && a->value.kind == EPI_DOUBLE && b->value.kind == EPI_DOUBLE;
 }
 
 static double polynomial_at(const epi_list *history, int first, int count, epi_time time) {
     double times[STENCIL], values[STENCIL], differences[STENCIL];
     for (int i = 0; i < count; i++) {
-        const epi_sample *sample = epi_sample_at(history, first + i);
+        const epi_past_value *sample = epi_sample_at(history, first + i);
         times[i] = (double)(sample->tag.time - time);
         values[i] = sample->value.real;
     }
@@ -50,7 +50,7 @@ static int last_not_after(const epi_list *history, epi_tag tag) {
 
 epi_value epi_history_value(const epi_list *history, epi_tag tag) {
     const int index = last_not_after(history, tag);
-    const epi_sample *sample = epi_sample_at(history, index);
+    const epi_past_value *sample = epi_sample_at(history, index);
     if (!epi_tag_before(sample->tag, tag) || index + 1 == epi_list_count(history))
         return sample->value;
     if (!epi_is_present(epi_sample_at(history, index + 1)->value)) return epi_absent();
@@ -65,7 +65,7 @@ void epi_history_forget(epi_list *history, epi_time time) {
 
 double epi_history_spacing(const epi_list *history, double tolerance) {
     const int last = epi_list_count(history) - 1;
-    const epi_sample *latest = epi_sample_at(history, last);
+    const epi_past_value *latest = epi_sample_at(history, last);
     if (latest->value.kind != EPI_DOUBLE) return INFINITY;
     int known = 0;
     while (known < STENCIL && is_smooth_after(history, last - known - 1)) known++;

@@ -9,10 +9,10 @@
 typedef struct {
     epi_value value; /* may be absent */
     epi_tag tag;
-} epi_sample;
-#define EPI_SAMPLE_SHAPE ((epi_shape)EPI_SHAPE(epi_sample, 1, 0))
+} epi_past_value;
+#define EPI_SAMPLE_SHAPE ((epi_shape)EPI_SHAPE(epi_past_value, 1, 0))
 
-static inline epi_sample *epi_sample_at(const epi_list *history, int index) {
+static inline epi_past_value *epi_sample_at(const epi_list *history, int index) {
     return epi_list_at(history, index);
 }
 

@@ -75,8 +75,8 @@ static bool lower(epi_lowering *l, epi_actor *a) {
     epi_lower_out(l, STATE, 0, epi_lower_state(l, &s->x));
     epi_lower_rate(l, &s->x, epi_lower_in(l, DERIVATIVE, 0));
     return !epi_lower_is_second_pass(l) ||
-           (epi_wave_is_absent(epi_lower_in(l, IMPULSE, 0)) &&
-            epi_wave_is_absent(epi_lower_in(l, INITIAL_STATE_PORT, 0)));
+           (epi_symbolic_is_absent(epi_lower_in(l, IMPULSE, 0)) &&
+            epi_symbolic_is_absent(epi_lower_in(l, INITIAL_STATE_PORT, 0)));
 }
 
 static const epi_stepping stepping = {.variables = variables};

@@ -3,18 +3,18 @@
 
 enum { MAX_ORDER = 1000 };
 
-static epi_node *add_sum(const epi_network *n, const char *name) {
+static epi_node *add_sum(const epi_subcircuit *n, const char *name) {
     return epi_network_actor(n, "actor.lib.AddSubtract", name, NULL, NULL);
 }
 
-static void add_term(const epi_network *n, epi_node *sum, const char *name, const char *factor,
+static void add_term(const epi_subcircuit *n, epi_node *sum, const char *name, const char *factor,
                      epi_node *signal) {
     epi_node *scale = epi_network_actor(n, "actor.lib.Scale", name, "factor", factor);
     epi_network_attach(n, signal, scale, "input");
     epi_network_attach(n, epi_network_signal(n, scale, "output"), sum, "plus");
 }
 
-static void check_order(const epi_network *n, int order) {
+static void check_order(const epi_subcircuit *n, int order) {
     if (order > MAX_ORDER)
         epi_raise(n->cx, "the system has %d states, but the limit is %d", order, MAX_ORDER);
 }
@@ -28,11 +28,11 @@ static const epi_param_def transfer_params[] = {
 };
 
 /* The coefficient of the numerator, once that is padded to the length of the denominator. */
-static const char *padded(const epi_network *n, int padding, int i) {
+static const char *padded(const epi_subcircuit *n, int padding, int i) {
     return i < padding ? "0.0" : epi_format(n->cx, "numerator(%d)", i - padding);
 }
 
-static void add_canonical_states(const epi_network *n, int order, int padding, const char *gain,
+static void add_canonical_states(const epi_subcircuit *n, int order, int padding, const char *gain,
                                  epi_node *input, epi_node *output_sum) {
     epi_ctx *cx = n->cx;
     epi_node *input_sum = add_sum(n, "InputAdder");
@@ -52,7 +52,7 @@ static void add_canonical_states(const epi_network *n, int order, int padding, c
 }
 
 static void expand_transfer_function(epi_elab *e, epi_node *node) {
-    const epi_network n = epi_network_begin(e, node);
+    const epi_subcircuit n = epi_network_begin(e, node);
     const epi_value top = epi_network_param(&n, "numerator");
     const epi_value bottom = epi_network_param(&n, "denominator");
     const int order = epi_length(n.cx, bottom) - 1, padding = order + 1 - epi_length(n.cx, top);
@@ -98,20 +98,20 @@ typedef struct {
     int rows, columns;
 } size;
 
-static size size_of(const epi_network *n, const char *matrix) {
+static size size_of(const epi_subcircuit *n, const char *matrix) {
     const epi_value v = epi_network_param(n, matrix);
     const int columns = epi_matrix_columns(n->cx, v);
     return (size){columns ? epi_length(n->cx, v) / columns : 0, columns};
 }
 
-static void check_size(const epi_network *n, const char *matrix, int rows, int columns) {
+static void check_size(const epi_subcircuit *n, const char *matrix, int rows, int columns) {
     const size found = size_of(n, matrix);
     if (found.rows != rows || found.columns != columns)
         epi_raise(n->cx, "%s must be %d by %d to agree with the other matrices, but is %d by %d",
                   matrix, rows, columns, found.rows, found.columns);
 }
 
-static void add_products(const epi_network *n, epi_node *sum, char matrix, int row,
+static void add_products(const epi_subcircuit *n, epi_node *sum, char matrix, int row,
                          epi_nodes signals) {
     for (int i = 0; i < signals.count; i++)
         add_term(n, sum, epi_format(n->cx, "%c_%d_%d", matrix, row, i),
@@ -119,7 +119,7 @@ static void add_products(const epi_network *n, epi_node *sum, char matrix, int r
 }
 
 /* One row of Ax + Bu, or of Cx + Du. */
-static epi_node *add_row(const epi_network *n, const char *matrices, int row, epi_nodes x,
+static epi_node *add_row(const epi_subcircuit *n, const char *matrices, int row, epi_nodes x,
                          epi_nodes u) {
     epi_node *sum = add_sum(n, epi_format(n->cx, "%s_%d", matrices, row));
     add_products(n, sum, matrices[0], row, x);
@@ -128,13 +128,13 @@ static epi_node *add_row(const epi_network *n, const char *matrices, int row, ep
 }
 
 /* With its width given, it may be one of more channels than the model reads. */
-static void offer(const epi_network *n, epi_node *signal, const char *port) {
+static void offer(const epi_subcircuit *n, epi_node *signal, const char *port) {
     epi_tree_add(n->loader, signal, EPI_PROPERTY, "width", NULL, "1");
     epi_network_attach(n, signal, n->node, port);
 }
 
 static void expand_state_space(epi_elab *e, epi_node *node) {
-    const epi_network n = epi_network_begin(e, node);
+    const epi_subcircuit n = epi_network_begin(e, node);
     const int states = size_of(&n, "A").rows, inputs = size_of(&n, "B").columns;
     const int outputs = size_of(&n, "C").rows;
     check_order(&n, states);

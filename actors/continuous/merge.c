@@ -1,5 +1,5 @@
 /* Merges signals, giving priority to the lowest channel. */
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 enum { INPUT, OUTPUT };
 enum { DISCARD };
@@ -33,8 +33,8 @@ static void commit(epi_actor *a, void *queue) {
 
 static bool lower(epi_lowering *l, epi_actor *a) {
     for (int i = 0; i < epi_width(a, INPUT); i++) {
-        const epi_wave x = epi_lower_in(l, INPUT, i);
-        if (epi_wave_is_absent(x)) continue;
+        const epi_symbolic x = epi_lower_in(l, INPUT, i);
+        if (epi_symbolic_is_absent(x)) continue;
         epi_lower_out(l, OUTPUT, 0, x);
         return !epi_param_varies(a, DISCARD) && epi_param_bool(a, DISCARD);
     }

@@ -1,7 +1,7 @@
 /* Gaussian noise in continuous time. */
 #include "actors/continuous/segment.h"
-#include "kernel/kit/random.h"
 #include "kernel/stepping.h"
+#include "kernel/support/random.h"
 
 enum { OUTPUT };
 enum { MEAN = EPI_SEED_PARAM_COUNT, DEVIATION, BANDWIDTH, INTERPOLATE = BANDWIDTH };

@@ -2,7 +2,7 @@
 #ifndef EPI_ACTORS_CONTINUOUS_SEGMENT_H
 #define EPI_ACTORS_CONTINUOUS_SEGMENT_H
 
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 enum { EPI_SEGMENT_TOKENS = 5 };
 
@@ -23,14 +23,15 @@ static inline double epi_segment_now(const epi_actor *a, const epi_segment *s) {
     return sum;
 }
 
-static inline epi_wave epi_segment_lower(epi_lowering *l, const epi_segment *s) {
+static inline epi_symbolic epi_segment_lower(epi_lowering *l, const epi_segment *s) {
     epi_tape *tape = epi_lower_tape(l);
-    const epi_wave elapsed =
-        epi_wave_binary(tape, EPI_SUBTRACT, epi_lower_time(l), epi_lower_held(l, &s->origin));
-    epi_wave sum = epi_lower_held(l, &s->coefficients[3]);
+    const epi_symbolic elapsed =
+        epi_symbolic_binary(tape, EPI_SUBTRACT, epi_lower_time(l), epi_lower_held(l, &s->origin));
+    epi_symbolic sum = epi_lower_held(l, &s->coefficients[3]);
     for (int i = 2; i >= 0; i--)
-        sum = epi_wave_binary(tape, EPI_ADD, epi_wave_binary(tape, EPI_MULTIPLY, sum, elapsed),
-                              epi_lower_held(l, &s->coefficients[i]));
+        sum = epi_symbolic_binary(tape, EPI_ADD,
+                                  epi_symbolic_binary(tape, EPI_MULTIPLY, sum, elapsed),
+                                  epi_lower_held(l, &s->coefficients[i]));
     return sum;
 }
 

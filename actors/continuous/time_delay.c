@@ -1,8 +1,8 @@
 /* Delays a continuous signal. */
 #include "actors/continuous/history.h"
 #include "kernel/elaborate/elaborate.h"
-#include "kernel/kit/accuracy.h"
-#include "kernel/kit/kit.h"
+#include "kernel/support/accuracy.h"
+#include "kernel/support/actor_parts.h"
 
 enum { INPUT, OUTPUT };
 enum { DELAY, INITIAL };
@@ -51,16 +51,16 @@ static epi_value initial_output(const epi_actor *a) {
 static void insert_sample(epi_actor *a, line *s, epi_value v) {
     int place = epi_list_count(&s->samples);
     while (place && epi_sample_at(&s->samples, place - 1)->tag.time > epi_now(a)) place--;
-    *(epi_sample *)epi_list_insert(a->cx, &s->samples, EPI_SAMPLE_SHAPE, place) =
-        (epi_sample){v, {epi_now(a)}};
+    *(epi_past_value *)epi_list_insert(a->cx, &s->samples, EPI_SAMPLE_SHAPE, place) =
+        (epi_past_value){v, {epi_now(a)}};
 }
 
-static const epi_sample *oldest(const line *s) {
+static const epi_past_value *oldest(const line *s) {
     return epi_list_count(&s->samples) ? epi_sample_at(&s->samples, 0) : NULL;
 }
 
 static epi_value pass_oldest(line *s) {
-    const epi_sample *sample = epi_list_shift(&s->samples);
+    const epi_past_value *sample = epi_list_shift(&s->samples);
     s->passed_at = sample->tag.time;
     return s->passed = sample->value;
 }
@@ -68,7 +68,7 @@ static epi_value pass_oldest(line *s) {
 static epi_value compatible_output(epi_actor *a, line *s) {
     const epi_time then = epi_time_add(epi_now(a), -delay_of(a));
     while (oldest(s) && oldest(s)->tag.time < then) pass_oldest(s);
-    const epi_sample *next = oldest(s);
+    const epi_past_value *next = oldest(s);
     if (next && next->tag.time == then) return pass_oldest(s);
     if (then < 0) return initial_output(a);
     if (!next || !epi_is_present(s->passed) || next->tag.time == s->passed_at) return s->passed;
@@ -94,18 +94,18 @@ static epi_value accurate_output(epi_actor *a, const line *s) {
  * before is the left limit of this one. */
 static void close_bracket(epi_actor *a, epi_list *samples) {
     const int count = epi_list_count(samples);
-    const epi_sample before = *epi_sample_at(samples, count - 1);
+    const epi_past_value before = *epi_sample_at(samples, count - 1);
     if (before.tag.time + 1 != epi_now(a)) return;
     if (count > 1 && epi_sample_at(samples, count - 2)->tag.time != before.tag.time)
         epi_list_pop(samples);
-    *(epi_sample *)epi_list_push(a->cx, samples, EPI_SAMPLE_SHAPE) =
-        (epi_sample){before.value, {epi_now(a), 0}};
+    *(epi_past_value *)epi_list_push(a->cx, samples, EPI_SAMPLE_SHAPE) =
+        (epi_past_value){before.value, {epi_now(a), 0}};
 }
 
 static void record(epi_actor *a, line *s) {
     close_bracket(a, &s->samples);
-    const epi_sample last = *epi_sample_at(&s->samples, epi_list_count(&s->samples) - 1);
-    epi_sample sample = {epi_in(a, INPUT), {epi_now(a), epi_microstep(a)}};
+    const epi_past_value last = *epi_sample_at(&s->samples, epi_list_count(&s->samples) - 1);
+    epi_past_value sample = {epi_in(a, INPUT), {epi_now(a), epi_microstep(a)}};
     const bool same_time = sample.tag.time == last.tag.time;
     if (same_time && sample.tag.microstep <= last.tag.microstep)
         sample.tag.microstep = last.tag.microstep + 1;
@@ -114,7 +114,7 @@ static void record(epi_actor *a, line *s) {
     const bool jumps = !glides && !epi_identical(sample.value, last.value);
     if ((jumps || epi_list_count(&s->samples) == 1) && delay_of(a) > 0)
         epi_request_tag(a, epi_time_add(epi_now(a), delay_of(a)), sample.tag.microstep);
-    *(epi_sample *)epi_list_push(a->cx, &s->samples, EPI_SAMPLE_SHAPE) = sample;
+    *(epi_past_value *)epi_list_push(a->cx, &s->samples, EPI_SAMPLE_SHAPE) = sample;
     s->committed_at = epi_now(a);
     epi_history_forget(&s->samples, epi_time_add(epi_now(a), -delay_of(a)));
 }

@@ -1,7 +1,7 @@
 /* A continuous periodic signal through given points. */
 #include "actors/continuous/cycle.h"
 #include "actors/continuous/segment.h"
-#include "kernel/kit/accuracy.h"
+#include "kernel/support/accuracy.h"
 
 enum { TRIGGER, OUTPUT, START, STOP, PERIOD_PORT };
 enum { INTERPOLATION = CYCLE_PARAMS, STOP_TIME, STOP_IS_LOCAL };
@@ -111,7 +111,7 @@ static bool lower(epi_lowering *l, epi_actor *a) {
     if (!epi_is_accurate(a) || epi_param_varies(a, STOP_TIME) || stop_time(a) != EPI_NEVER)
         return false;
     for (int port = START; port <= PERIOD_PORT; port++)
-        if (!epi_wave_is_absent(epi_lower_in(l, port, 0))) return false;
+        if (!epi_symbolic_is_absent(epi_lower_in(l, port, 0))) return false;
     epi_lower_assume(l, &s->running, sizeof s->running);
     if (s->running) epi_lower_out(l, OUTPUT, 0, epi_segment_lower(l, &s->segment));
     return true;

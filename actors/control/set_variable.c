@@ -1,6 +1,6 @@
 /* Assigning a parameter from a signal. The plan is the parameter's index in the model. */
 #include "kernel/elaborate/elaborate.h"
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 enum { INPUT, OUTPUT };
 enum { NAME, DELAYED };

@@ -1,5 +1,5 @@
 /* Ending a run on a true token: normally, or with an error. */
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 enum { INPUT };
 enum { MESSAGE, IN_POSTFIRE };
@@ -7,8 +7,8 @@ enum { MESSAGE, IN_POSTFIRE };
 static const epi_port_def ports[] = {[INPUT] = {"input", EPI_IN | EPI_MULTI, "boolean"}};
 
 static bool lower(epi_lowering *l, epi_actor *a) {
-    const epi_wave any = epi_lower_fold(l, a, INPUT, EPI_LOGICAL_OR, epi_wave_absent());
-    if (!epi_wave_is_absent(any)) epi_lower_alarm(l, any);
+    const epi_symbolic any = epi_lower_fold(l, a, INPUT, EPI_LOGICAL_OR, epi_symbolic_absent());
+    if (!epi_symbolic_is_absent(any)) epi_lower_alarm(l, any);
     return epi_width(a, INPUT) > 0;
 }
 

@@ -1,5 +1,5 @@
 /* Points of the plane: Cartesian, polar and complex. */
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 enum { X, Y, MAGNITUDE, ANGLE, COMPLEX = MAGNITUDE };
 
@@ -21,11 +21,12 @@ static void to_polar(epi_actor *a, void *state) {
 
 static bool lower_to_polar(epi_lowering *l, epi_actor *a) {
     epi_tape *t = epi_lower_tape(l);
-    const epi_wave x = epi_lower_in(l, X, 0), y = epi_lower_in(l, Y, 0);
-    const epi_wave square = epi_wave_binary(t, EPI_ADD, epi_wave_binary(t, EPI_MULTIPLY, x, x),
-                                            epi_wave_binary(t, EPI_MULTIPLY, y, y));
-    epi_lower_out(l, MAGNITUDE, 0, epi_wave_call(t, "sqrt", &square, 1));
-    epi_lower_out(l, ANGLE, 0, epi_wave_call(t, "atan2", (epi_wave[]){y, x}, 2));
+    const epi_symbolic x = epi_lower_in(l, X, 0), y = epi_lower_in(l, Y, 0);
+    const epi_symbolic square =
+        epi_symbolic_binary(t, EPI_ADD, epi_symbolic_binary(t, EPI_MULTIPLY, x, x),
+                            epi_symbolic_binary(t, EPI_MULTIPLY, y, y));
+    epi_lower_out(l, MAGNITUDE, 0, epi_symbolic_call(t, "sqrt", &square, 1));
+    epi_lower_out(l, ANGLE, 0, epi_symbolic_call(t, "atan2", (epi_symbolic[]){y, x}, 2));
     return true;
 }
 
@@ -50,9 +51,11 @@ static void from_polar(epi_actor *a, void *state) {
 
 static bool lower_from_polar(epi_lowering *l, epi_actor *a) {
     epi_tape *t = epi_lower_tape(l);
-    const epi_wave r = epi_lower_in(l, MAGNITUDE, 0), angle = epi_lower_in(l, ANGLE, 0);
-    epi_lower_out(l, X, 0, epi_wave_binary(t, EPI_MULTIPLY, r, epi_wave_call(t, "cos", &angle, 1)));
-    epi_lower_out(l, Y, 0, epi_wave_binary(t, EPI_MULTIPLY, r, epi_wave_call(t, "sin", &angle, 1)));
+    const epi_symbolic r = epi_lower_in(l, MAGNITUDE, 0), angle = epi_lower_in(l, ANGLE, 0);
+    epi_lower_out(l, X, 0,
+                  epi_symbolic_binary(t, EPI_MULTIPLY, r, epi_symbolic_call(t, "cos", &angle, 1)));
+    epi_lower_out(l, Y, 0,
+                  epi_symbolic_binary(t, EPI_MULTIPLY, r, epi_symbolic_call(t, "sin", &angle, 1)));
     return true;
 }
 

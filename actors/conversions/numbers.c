@@ -1,5 +1,5 @@
 /* Conversions to numbers that the type lattice does not make by itself. */
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 enum { INPUT, OUTPUT };
 
@@ -28,9 +28,9 @@ static void fire_boolean(epi_actor *a, void *state) {
 static bool lower_boolean(epi_lowering *l, epi_actor *a) {
     const epi_type *type = epi_port_type(a, OUTPUT);
     epi_lower_out(l, OUTPUT, 0,
-                  epi_wave_select(epi_lower_tape(l), epi_lower_in(l, INPUT, 0),
-                                  epi_wave_convert(epi_lower_param(l, TRUE_VALUE), type),
-                                  epi_wave_convert(epi_lower_param(l, FALSE_VALUE), type)));
+                  epi_symbolic_select(epi_lower_tape(l), epi_lower_in(l, INPUT, 0),
+                                      epi_symbolic_convert(epi_lower_param(l, TRUE_VALUE), type),
+                                      epi_symbolic_convert(epi_lower_param(l, FALSE_VALUE), type)));
     return true;
 }
 
@@ -76,29 +76,30 @@ static void fire_round(epi_actor *a, void *state) {
         epi_send(a, OUTPUT, epi_int((int32_t)fmax(INT32_MIN, fmin(y, INT32_MAX))));
 }
 
-static epi_wave whole_wave(epi_tape *t, int function, epi_wave x) {
-    const epi_wave down = epi_wave_call(t, "floor", &x, 1), zero = epi_wave_real(t, 0);
+static epi_symbolic whole_symbolic(epi_tape *t, int function, epi_symbolic x) {
+    const epi_symbolic down = epi_symbolic_call(t, "floor", &x, 1), zero = epi_symbolic_real(t, 0);
     if (function == FLOOR) return down;
-    const epi_wave rest = epi_wave_binary(t, EPI_SUBTRACT, x, down);
-    epi_wave up = function == ROUND
-                      ? epi_wave_binary(t, EPI_GREATER_EQUAL, rest, epi_wave_real(t, 0.5))
-                      : epi_wave_binary(t, EPI_GREATER, rest, zero);
+    const epi_symbolic rest = epi_symbolic_binary(t, EPI_SUBTRACT, x, down);
+    epi_symbolic up = function == ROUND ? epi_symbolic_binary(t, EPI_GREATER_EQUAL, rest,
+                                                              epi_symbolic_real(t, 0.5))
+                                        : epi_symbolic_binary(t, EPI_GREATER, rest, zero);
     if (function == TRUNCATE)
-        up = epi_wave_binary(t, EPI_LOGICAL_AND, up, epi_wave_binary(t, EPI_LESS, x, zero));
-    return epi_wave_select(t, up, epi_wave_binary(t, EPI_ADD, down, epi_wave_real(t, 1)), down);
+        up = epi_symbolic_binary(t, EPI_LOGICAL_AND, up, epi_symbolic_binary(t, EPI_LESS, x, zero));
+    return epi_symbolic_select(
+        t, up, epi_symbolic_binary(t, EPI_ADD, down, epi_symbolic_real(t, 1)), down);
 }
 
 static bool lower_round(epi_lowering *l, epi_actor *a) {
     epi_tape *t = epi_lower_tape(l);
-    const epi_wave x = epi_lower_in(l, INPUT, 0);
-    const epi_wave fits =
-        epi_wave_binary(t, EPI_LESS, epi_wave_call(t, "abs", &x, 1), epi_wave_real(t, INT32_MAX));
-    epi_lower_alarm(l, epi_wave_unary(t, EPI_LOGICAL_NOT, fits));
+    const epi_symbolic x = epi_lower_in(l, INPUT, 0);
+    const epi_symbolic fits = epi_symbolic_binary(t, EPI_LESS, epi_symbolic_call(t, "abs", &x, 1),
+                                                  epi_symbolic_real(t, INT32_MAX));
+    epi_lower_alarm(l, epi_symbolic_unary(t, EPI_LOGICAL_NOT, fits));
     /* Adding zero turns -0.0, which no int is, into 0.0. */
-    const epi_wave y = epi_wave_binary(t, EPI_ADD, whole_wave(t, epi_param_choice(a, FUNCTION), x),
-                                       epi_wave_real(t, 0));
+    const epi_symbolic y = epi_symbolic_binary(
+        t, EPI_ADD, whole_symbolic(t, epi_param_choice(a, FUNCTION), x), epi_symbolic_real(t, 0));
     if (y.kind != EPI_DOUBLE) return false;
-    epi_lower_out(l, OUTPUT, 0, (epi_wave){EPI_INT, y.term});
+    epi_lower_out(l, OUTPUT, 0, (epi_symbolic){EPI_INT, y.term});
     return !epi_param_varies(a, FUNCTION);
 }
 
@@ -124,9 +125,9 @@ static void fire_anything(epi_actor *a, void *state) {
 }
 
 static bool lower_anything(epi_lowering *l, epi_actor *a) {
-    const epi_wave x = epi_lower_in(l, INPUT, 0);
+    const epi_symbolic x = epi_lower_in(l, INPUT, 0);
     const bool passes = x.kind == EPI_DOUBLE || x.kind == EPI_UNKNOWN;
-    epi_lower_out(l, OUTPUT, 0, passes ? x : epi_wave_real(epi_lower_tape(l), NAN));
+    epi_lower_out(l, OUTPUT, 0, passes ? x : epi_symbolic_real(epi_lower_tape(l), NAN));
     return true;
 }
 

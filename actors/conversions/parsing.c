@@ -1,6 +1,6 @@
 /* Tokens to and from text. */
 #include "kernel/elaborate/elaborate.h"
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 #include <strings.h>
 

@@ -1,8 +1,8 @@
 /* An atomic DEVS model that is written as expressions. */
 #include "actors/devs/atomic.h"
 
-#include "kernel/kit/kit.h"
-#include "kernel/kit/moore.h"
+#include "kernel/support/actor_parts.h"
+#include "kernel/support/moore.h"
 
 typedef struct {
     epi_list variables;

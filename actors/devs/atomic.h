@@ -4,7 +4,7 @@
 
 #include "actors/devs/simulator.h"
 #include "kernel/elaborate/elaborate.h"
-#include "kernel/kit/variates.h"
+#include "kernel/support/variates.h"
 
 /* Its parameters. The transitions are in the order of epi_devs_transition. */
 enum {

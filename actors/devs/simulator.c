@@ -1,7 +1,7 @@
 /* Rounds of Parallel DEVS, under directors that queue tokens and under those that do not. */
 #include "actors/devs/simulator.h"
 
-#include "kernel/kit/moore.h"
+#include "kernel/support/moore.h"
 
 static int64_t port_at(const epi_devs *d, int index) {
     return ((const epi_devs_input *)epi_list_at(&d->bag, index))->port;

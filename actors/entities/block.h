@@ -14,8 +14,8 @@
 #include "actors/entities/line.h"
 #include "actors/entities/statistics.h"
 #include "kernel/elaborate/elaborate.h"
-#include "kernel/kit/moore.h"
-#include "kernel/kit/variates.h"
+#include "kernel/support/moore.h"
+#include "kernel/support/variates.h"
 
 /* The ways out of a block: its `output`, its `lost`, and its `timedOut` or `preempted`. */
 typedef enum { EPI_ONWARD, EPI_LOST, EPI_EARLY, EPI_EXITS } epi_exit;

@@ -2,7 +2,7 @@
 #ifndef EPI_ACTORS_FILES_PATH_H
 #define EPI_ACTORS_FILES_PATH_H
 
-#include "kernel/kit/file_path.h"
+#include "kernel/support/file_path.h"
 
 /* The path with its symbolic links resolved. Fails unless that is below the working directory. */
 const char *epi_confined_path(epi_ctx *cx, const char *path);

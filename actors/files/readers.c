@@ -2,7 +2,7 @@
 #include "actors/files/path.h"
 #include "actors/files/rows.h"
 #include "kernel/elaborate/elaborate.h"
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 #include <stdlib.h>
 

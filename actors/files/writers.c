@@ -1,6 +1,6 @@
 /* Sinks that write a file: a line for each string, or a row for each record. */
 #include "actors/files/path.h"
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 #include "kernel/value/decimal.h"
 
 #include <errno.h>

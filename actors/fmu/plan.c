@@ -3,7 +3,7 @@
 #include "actors/fmu/import.h"
 #include "kernel/director.h"
 #include "kernel/elaborate/stages.h"
-#include "kernel/kit/file_path.h"
+#include "kernel/support/file_path.h"
 #include "kernel/value/decimal.h"
 
 /* The folders of this platform's binaries in FMI 2.0 and 3.0. */

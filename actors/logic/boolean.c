@@ -1,5 +1,5 @@
 /* Boolean functions. */
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 enum { INPUT, OUTPUT };
 enum { FUNCTION };
@@ -30,9 +30,10 @@ static void fire(epi_actor *a, void *state) {
 
 static bool lower(epi_lowering *l, epi_actor *a) {
     const int f = epi_param_choice(a, FUNCTION);
-    epi_wave result = epi_lower_fold(l, a, INPUT, functions[f].op, epi_wave_absent());
-    if (epi_wave_is_absent(result)) return true;
-    if (functions[f].negated) result = epi_wave_unary(epi_lower_tape(l), EPI_LOGICAL_NOT, result);
+    epi_symbolic result = epi_lower_fold(l, a, INPUT, functions[f].op, epi_symbolic_absent());
+    if (epi_symbolic_is_absent(result)) return true;
+    if (functions[f].negated)
+        result = epi_symbolic_unary(epi_lower_tape(l), EPI_LOGICAL_NOT, result);
     epi_lower_out(l, OUTPUT, 0, result);
     return !epi_param_varies(a, FUNCTION);
 }
@@ -59,9 +60,9 @@ static void fire_not(epi_actor *a, void *state) {
 }
 
 static bool lower_not(epi_lowering *l, epi_actor *a) {
-    const epi_wave x = epi_lower_in(l, INPUT, 0);
-    if (!epi_wave_is_absent(x))
-        epi_lower_out(l, OUTPUT, 0, epi_wave_unary(epi_lower_tape(l), EPI_LOGICAL_NOT, x));
+    const epi_symbolic x = epi_lower_in(l, INPUT, 0);
+    if (!epi_symbolic_is_absent(x))
+        epi_lower_out(l, OUTPUT, 0, epi_symbolic_unary(epi_lower_tape(l), EPI_LOGICAL_NOT, x));
     return true;
 }
 

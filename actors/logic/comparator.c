@@ -1,5 +1,5 @@
 /* Comparison of two doubles, with a tolerance. */
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 enum { LEFT, RIGHT, OUTPUT };
 enum { COMPARISON, TOLERANCE };
@@ -31,24 +31,25 @@ static void fire(epi_actor *a, void *state) {
                             epi_in_real(a, RIGHT), epi_param_real(a, TOLERANCE))));
 }
 
-static epi_wave holds_wave(epi_tape *t, int comparison, epi_wave left, epi_wave right,
-                           epi_wave tolerance) {
+static epi_symbolic holds_symbolic(epi_tape *t, int comparison, epi_symbolic left,
+                                   epi_symbolic right, epi_symbolic tolerance) {
     if (comparison == ABOVE || comparison == AT_LEAST)
-        return epi_wave_binary(t, comparison == ABOVE ? EPI_GREATER : EPI_GREATER_EQUAL,
-                               epi_wave_binary(t, EPI_ADD, left, tolerance), right);
-    const epi_wave under = epi_wave_binary(t, comparison == BELOW ? EPI_LESS : EPI_LESS_EQUAL, left,
-                                           epi_wave_binary(t, EPI_ADD, right, tolerance));
+        return epi_symbolic_binary(t, comparison == ABOVE ? EPI_GREATER : EPI_GREATER_EQUAL,
+                                   epi_symbolic_binary(t, EPI_ADD, left, tolerance), right);
+    const epi_symbolic under =
+        epi_symbolic_binary(t, comparison == BELOW ? EPI_LESS : EPI_LESS_EQUAL, left,
+                            epi_symbolic_binary(t, EPI_ADD, right, tolerance));
     if (comparison != EQUAL) return under;
-    const epi_wave over = epi_wave_binary(t, EPI_GREATER_EQUAL, left,
-                                          epi_wave_binary(t, EPI_SUBTRACT, right, tolerance));
-    return epi_wave_binary(t, EPI_LOGICAL_AND, under, over);
+    const epi_symbolic over = epi_symbolic_binary(
+        t, EPI_GREATER_EQUAL, left, epi_symbolic_binary(t, EPI_SUBTRACT, right, tolerance));
+    return epi_symbolic_binary(t, EPI_LOGICAL_AND, under, over);
 }
 
 static bool lower(epi_lowering *l, epi_actor *a) {
     epi_lower_out(l, OUTPUT, 0,
-                  holds_wave(epi_lower_tape(l), epi_param_choice(a, COMPARISON),
-                             epi_lower_in(l, LEFT, 0), epi_lower_in(l, RIGHT, 0),
-                             epi_lower_param(l, TOLERANCE)));
+                  holds_symbolic(epi_lower_tape(l), epi_param_choice(a, COMPARISON),
+                                 epi_lower_in(l, LEFT, 0), epi_lower_in(l, RIGHT, 0),
+                                 epi_lower_param(l, TOLERANCE)));
     return !epi_param_varies(a, COMPARISON);
 }
 

@@ -1,5 +1,5 @@
 /* Equality across channels. */
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 enum { INPUT, OUTPUT };
 
@@ -23,17 +23,17 @@ static void fire(epi_actor *a, void *state) {
 
 static bool lower(epi_lowering *l, epi_actor *a) {
     epi_tape *tape = epi_lower_tape(l);
-    epi_wave first = epi_wave_absent(), equal = epi_wave_constant(tape, epi_bool(true));
+    epi_symbolic first = epi_symbolic_absent(), equal = epi_symbolic_constant(tape, epi_bool(true));
     for (int i = 0; i < epi_width(a, INPUT); i++) {
-        const epi_wave x = epi_lower_in(l, INPUT, i);
+        const epi_symbolic x = epi_lower_in(l, INPUT, i);
         if (x.kind == EPI_UNKNOWN) return false;
-        if (epi_wave_is_absent(first))
+        if (epi_symbolic_is_absent(first))
             first = x;
-        else if (!epi_wave_is_absent(x))
-            equal = epi_wave_binary(tape, EPI_LOGICAL_AND, equal,
-                                    epi_wave_binary(tape, EPI_EQUAL, x, first));
+        else if (!epi_symbolic_is_absent(x))
+            equal = epi_symbolic_binary(tape, EPI_LOGICAL_AND, equal,
+                                        epi_symbolic_binary(tape, EPI_EQUAL, x, first));
     }
-    if (!epi_wave_is_absent(first)) epi_lower_out(l, OUTPUT, 0, equal);
+    if (!epi_symbolic_is_absent(first)) epi_lower_out(l, OUTPUT, 0, equal);
     return true;
 }
 

@@ -1,6 +1,6 @@
 /* Magnitudes. */
 #include "kernel/elaborate/elaborate.h"
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 enum { INPUT, OUTPUT };
 
@@ -37,9 +37,9 @@ static void fire(epi_actor *a, void *state) {
 }
 
 static bool lower(epi_lowering *l, epi_actor *a) {
-    const epi_wave x = epi_lower_in(l, INPUT, 0);
-    if (!epi_wave_is_absent(x))
-        epi_lower_out(l, OUTPUT, 0, epi_wave_call(epi_lower_tape(l), "abs", &x, 1));
+    const epi_symbolic x = epi_lower_in(l, INPUT, 0);
+    if (!epi_symbolic_is_absent(x))
+        epi_lower_out(l, OUTPUT, 0, epi_symbolic_call(epi_lower_tape(l), "abs", &x, 1));
     return true;
 }
 

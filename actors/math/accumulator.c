@@ -1,5 +1,5 @@
 /* A running sum of the inputs. */
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 enum { INPUT, OUTPUT, RESET };
 enum { INIT, LOWER_BOUND, UPPER_BOUND };
@@ -37,12 +37,12 @@ static void commit(epi_actor *a, void *sum) { *(epi_value *)sum = next_sum(a, su
 
 /* Between inputs it holds the sum, unless a bound moves across it. */
 static bool lower(epi_lowering *l, epi_actor *a) {
-    const epi_wave sum = epi_lower_held(l, a->state);
+    const epi_symbolic sum = epi_lower_held(l, a->state);
     for (int bound = LOWER_BOUND; bound <= UPPER_BOUND; bound++) {
-        const epi_wave limit = epi_lower_param(l, bound);
+        const epi_symbolic limit = epi_lower_param(l, bound);
         const epi_operator beyond = bound == LOWER_BOUND ? EPI_LESS : EPI_GREATER;
-        if (!epi_wave_is_absent(limit))
-            epi_lower_alarm(l, epi_wave_binary(epi_lower_tape(l), beyond, sum, limit));
+        if (!epi_symbolic_is_absent(limit))
+            epi_lower_alarm(l, epi_symbolic_binary(epi_lower_tape(l), beyond, sum, limit));
     }
     epi_lower_out(l, OUTPUT, 0, sum);
     return epi_lower_reactive(l, a);

@@ -1,6 +1,6 @@
 /* Sums and differences. */
 #include "kernel/elaborate/elaborate.h"
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 enum { PLUS, MINUS, OUTPUT };
 
@@ -25,10 +25,10 @@ static void fire(epi_actor *a, void *state) {
 }
 
 static bool lower(epi_lowering *l, epi_actor *a) {
-    epi_wave sum = epi_lower_fold(l, a, PLUS, EPI_ADD, epi_wave_absent());
-    for (int i = 0; epi_wave_is_absent(sum) && i < epi_width(a, MINUS); i++)
-        if (!epi_wave_is_absent(epi_lower_in(l, MINUS, i)))
-            sum = epi_wave_constant(epi_lower_tape(l), epi_int(0));
+    epi_symbolic sum = epi_lower_fold(l, a, PLUS, EPI_ADD, epi_symbolic_absent());
+    for (int i = 0; epi_symbolic_is_absent(sum) && i < epi_width(a, MINUS); i++)
+        if (!epi_symbolic_is_absent(epi_lower_in(l, MINUS, i)))
+            sum = epi_symbolic_constant(epi_lower_tape(l), epi_int(0));
     epi_lower_out(l, OUTPUT, 0, epi_lower_fold(l, a, MINUS, EPI_SUBTRACT, sum));
     return true;
 }

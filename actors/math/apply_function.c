@@ -1,7 +1,7 @@
 /* Actors that apply a function token to inputs that the model adds. */
 #include "kernel/director.h"
 #include "kernel/elaborate/elaborate.h"
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 enum { OUTPUT, FUNCTION_PORT, FIRST_ADDED };
 enum { FUNCTION };

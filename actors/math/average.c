@@ -1,5 +1,5 @@
 /* The mean of all inputs. */
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 enum { INPUT, OUTPUT, RESET };
 

@@ -1,5 +1,5 @@
 /* Counting tokens. */
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 enum { INCREMENT, DECREMENT, RESET, OUTPUT };
 

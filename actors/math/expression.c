@@ -1,7 +1,7 @@
 /* Actors that evaluate an expression over their inputs. */
 #include "kernel/elaborate/elaborate.h"
 #include "kernel/expr/jets.h"
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 enum { OUTPUT, FIRST_ADDED };
 enum { EXPRESSION, MESSAGE };
@@ -145,13 +145,13 @@ static epi_value evaluate(epi_actor *a, const uint32_t *commits) {
 static void fire(epi_actor *a, void *commits) { epi_send(a, OUTPUT, evaluate(a, commits)); }
 
 typedef struct {
-    epi_wave_source source;
+    epi_symbolic_source source;
     epi_lowering *l;
     const epi_unit *unit;
 } names;
 
-static epi_wave find_wave(const epi_wave_source *source, const epi_binding *binding,
-                          const epi_wave *arguments, int count) {
+static epi_symbolic find_symbolic(const epi_symbolic_source *source, const epi_binding *binding,
+                                  const epi_symbolic *arguments, int count) {
     const names *n = (const names *)source;
     if (binding->where == EPI_BOUND_PARAM) return epi_lower_variable(n->l, binding->index);
     if (binding->index == TIME) return epi_lower_time(n->l);
@@ -161,15 +161,15 @@ static epi_wave find_wave(const epi_wave_source *source, const epi_binding *bind
     return epi_lower_in(n->l, index, 0);
 }
 
-static epi_wave result_wave(epi_lowering *l, epi_actor *a) {
+static epi_symbolic result_symbolic(epi_lowering *l, epi_actor *a) {
     const formula *f = a->plan;
-    if (f->reads_iteration) return (epi_wave){.kind = EPI_UNKNOWN};
-    const names n = {{find_wave}, l, a->unit};
-    return epi_wave_of_expr(a->cx, epi_lower_tape(l), f->expr, &f->scope, &n.source);
+    if (f->reads_iteration) return (epi_symbolic){.kind = EPI_UNKNOWN};
+    const names n = {{find_symbolic}, l, a->unit};
+    return epi_symbolic_of_expr(a->cx, epi_lower_tape(l), f->expr, &f->scope, &n.source);
 }
 
 static bool lower(epi_lowering *l, epi_actor *a) {
-    epi_lower_out(l, OUTPUT, 0, result_wave(l, a));
+    epi_lower_out(l, OUTPUT, 0, result_symbolic(l, a));
     return true;
 }
 
@@ -226,8 +226,8 @@ static void fire_assert(epi_actor *a, void *commits) {
 static bool lower_assert(epi_lowering *l, epi_actor *a) {
     const int *passes_to = ((const formula *)a->plan)->passes_to;
     epi_tape *tape = epi_lower_tape(l);
-    epi_lower_alarm(l, epi_wave_unary(tape, EPI_LOGICAL_NOT, result_wave(l, a)));
-    epi_lower_out(l, OUTPUT, 0, epi_wave_constant(tape, epi_bool(true)));
+    epi_lower_alarm(l, epi_symbolic_unary(tape, EPI_LOGICAL_NOT, result_symbolic(l, a)));
+    epi_lower_out(l, OUTPUT, 0, epi_symbolic_constant(tape, epi_bool(true)));
     for (int p = FIRST_ADDED; p < a->port_count; p++)
         if (passes_to[p] >= 0) epi_lower_out(l, passes_to[p], 0, epi_lower_in(l, p, 0));
     return true;

@@ -1,5 +1,5 @@
 /* The largest or smallest token, among channels or over time. */
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 enum { INPUT, OUTPUT, CHANNEL };
 
@@ -24,19 +24,19 @@ static void send_best(epi_actor *a, epi_operator direction) {
 }
 
 typedef struct {
-    epi_wave value, channel;
+    epi_symbolic value, channel;
 } winner;
 
-static winner best_wave(epi_lowering *l, epi_actor *a, epi_operator direction) {
+static winner best_symbolic(epi_lowering *l, epi_actor *a, epi_operator direction) {
     epi_tape *tape = epi_lower_tape(l);
-    winner best = {epi_wave_absent(), epi_wave_absent()};
+    winner best = {epi_symbolic_absent(), epi_symbolic_absent()};
     for (int i = 0; i < epi_width(a, INPUT); i++) {
-        winner next = {epi_lower_in(l, INPUT, i), epi_wave_constant(tape, epi_int(i))};
-        if (epi_wave_is_absent(next.value)) continue;
-        if (!epi_wave_is_absent(best.value)) {
-            const epi_wave beats = epi_wave_binary(tape, direction, next.value, best.value);
-            next.value = epi_wave_select(tape, beats, next.value, best.value);
-            next.channel = epi_wave_select(tape, beats, next.channel, best.channel);
+        winner next = {epi_lower_in(l, INPUT, i), epi_symbolic_constant(tape, epi_int(i))};
+        if (epi_symbolic_is_absent(next.value)) continue;
+        if (!epi_symbolic_is_absent(best.value)) {
+            const epi_symbolic beats = epi_symbolic_binary(tape, direction, next.value, best.value);
+            next.value = epi_symbolic_select(tape, beats, next.value, best.value);
+            next.channel = epi_symbolic_select(tape, beats, next.channel, best.channel);
         }
         best = next;
     }
@@ -44,7 +44,7 @@ static winner best_wave(epi_lowering *l, epi_actor *a, epi_operator direction) {
 }
 
 static bool lower_best(epi_lowering *l, epi_actor *a, epi_operator direction) {
-    const winner best = best_wave(l, a, direction);
+    const winner best = best_symbolic(l, a, direction);
     for (int i = 0; i < epi_fanout(a, OUTPUT); i++) epi_lower_out(l, OUTPUT, i, best.value);
     for (int i = 0; i < epi_fanout(a, CHANNEL); i++) epi_lower_out(l, CHANNEL, i, best.channel);
     return true;
@@ -93,7 +93,7 @@ static void fire_index(epi_actor *a, void *state) {
 }
 
 static bool lower_index(epi_lowering *l, epi_actor *a) {
-    epi_lower_out(l, OUTPUT, 0, best_wave(l, a, EPI_GREATER).channel);
+    epi_lower_out(l, OUTPUT, 0, best_symbolic(l, a, EPI_GREATER).channel);
     return true;
 }
 

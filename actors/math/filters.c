@@ -1,5 +1,5 @@
 /* Linear filters over the last few inputs. */
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 enum { INPUT, OUTPUT };
 

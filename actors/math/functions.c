@@ -1,5 +1,5 @@
 /* Actors that apply a function, chosen by name, to a double. */
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 enum { INPUT, OUTPUT, SECOND };
 enum { FUNCTION };
@@ -26,10 +26,10 @@ static void fire_trig(epi_actor *a, void *state) {
 }
 
 static bool lower_trig(epi_lowering *l, epi_actor *a) {
-    const epi_wave x = epi_lower_in(l, INPUT, 0);
-    if (epi_wave_is_absent(x)) return true;
+    const epi_symbolic x = epi_lower_in(l, INPUT, 0);
+    if (epi_symbolic_is_absent(x)) return true;
     const char *name = trig[epi_param_choice(a, FUNCTION)].name;
-    epi_lower_out(l, OUTPUT, 0, epi_wave_call(epi_lower_tape(l), name, &x, 1));
+    epi_lower_out(l, OUTPUT, 0, epi_symbolic_call(epi_lower_tape(l), name, &x, 1));
     return !epi_param_varies(a, FUNCTION);
 }
 
@@ -61,34 +61,34 @@ static void fire(epi_actor *a, void *state) {
     if (epi_present(a, INPUT)) epi_send_real(a, OUTPUT, apply(a, epi_in_real(a, INPUT)));
 }
 
-static epi_wave sign_wave(epi_tape *tape, epi_wave x) {
-    const epi_wave zero = epi_wave_real(tape, 0);
-    const epi_wave otherwise = epi_wave_select(tape, epi_wave_binary(tape, EPI_LESS, x, zero),
-                                               epi_wave_real(tape, -1), zero);
-    return epi_wave_select(tape, epi_wave_binary(tape, EPI_GREATER, x, zero),
-                           epi_wave_real(tape, 1), otherwise);
+static epi_symbolic sign_symbolic(epi_tape *tape, epi_symbolic x) {
+    const epi_symbolic zero = epi_symbolic_real(tape, 0);
+    const epi_symbolic otherwise = epi_symbolic_select(
+        tape, epi_symbolic_binary(tape, EPI_LESS, x, zero), epi_symbolic_real(tape, -1), zero);
+    return epi_symbolic_select(tape, epi_symbolic_binary(tape, EPI_GREATER, x, zero),
+                               epi_symbolic_real(tape, 1), otherwise);
 }
 
-static epi_wave apply_wave(epi_lowering *l, epi_actor *a, epi_wave x) {
+static epi_symbolic apply_symbolic(epi_lowering *l, epi_actor *a, epi_symbolic x) {
     epi_tape *tape = epi_lower_tape(l);
     switch (epi_param_choice(a, FUNCTION)) {
-    case EXP: return epi_wave_call(tape, "exp", &x, 1);
-    case LOG: return epi_wave_call(tape, "log", &x, 1);
-    case SIGN: return sign_wave(tape, x);
-    case SQUARE: return epi_wave_binary(tape, EPI_MULTIPLY, x, x);
-    case SQRT: return epi_wave_call(tape, "sqrt", &x, 1);
+    case EXP: return epi_symbolic_call(tape, "exp", &x, 1);
+    case LOG: return epi_symbolic_call(tape, "log", &x, 1);
+    case SIGN: return sign_symbolic(tape, x);
+    case SQUARE: return epi_symbolic_binary(tape, EPI_MULTIPLY, x, x);
+    case SQRT: return epi_symbolic_call(tape, "sqrt", &x, 1);
     default: {
-        const epi_wave y = epi_lower_in(l, SECOND, 0);
-        return epi_wave_binary(tape, EPI_MODULO, x,
-                               epi_wave_is_absent(y) ? epi_wave_real(tape, 1) : y);
+        const epi_symbolic y = epi_lower_in(l, SECOND, 0);
+        return epi_symbolic_binary(tape, EPI_MODULO, x,
+                                   epi_symbolic_is_absent(y) ? epi_symbolic_real(tape, 1) : y);
     }
     }
 }
 
 static bool lower(epi_lowering *l, epi_actor *a) {
-    const epi_wave x = epi_lower_in(l, INPUT, 0);
-    if (epi_wave_is_absent(x)) return true;
-    epi_lower_out(l, OUTPUT, 0, apply_wave(l, a, x));
+    const epi_symbolic x = epi_lower_in(l, INPUT, 0);
+    if (epi_symbolic_is_absent(x)) return true;
+    epi_lower_out(l, OUTPUT, 0, apply_symbolic(l, a, x));
     return !epi_param_varies(a, FUNCTION);
 }
 

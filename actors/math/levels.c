@@ -1,5 +1,5 @@
 /* Changes of scale: to a few levels, to decibels, and through a table. */
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 enum { INPUT, OUTPUT };
 
@@ -43,20 +43,20 @@ static void fire_quantizer(epi_actor *a, void *state) {
 
 static bool lower_quantizer(epi_lowering *l, epi_actor *a) {
     epi_tape *tape = epi_lower_tape(l);
-    const epi_wave x = epi_lower_in(l, INPUT, 0), delta = epi_lower_param(l, DELTA);
-    if (epi_wave_is_absent(x)) return true;
+    const epi_symbolic x = epi_lower_in(l, INPUT, 0), delta = epi_lower_param(l, DELTA);
+    if (epi_symbolic_is_absent(x)) return true;
     const int count = epi_param_elements(a, LEVELS).count;
-    epi_wave y;
+    epi_symbolic y;
     if (count) {
-        y = epi_wave_real(tape, level(a, count - 1));
+        y = epi_symbolic_real(tape, level(a, count - 1));
     } else {
-        y = epi_wave_binary(tape, EPI_DIVIDE, x, delta);
-        y = epi_wave_binary(tape, EPI_MULTIPLY, delta, epi_wave_call(tape, "floor", &y, 1));
+        y = epi_symbolic_binary(tape, EPI_DIVIDE, x, delta);
+        y = epi_symbolic_binary(tape, EPI_MULTIPLY, delta, epi_symbolic_call(tape, "floor", &y, 1));
     }
     for (int k = count - 2; k >= 0; k--) {
-        const epi_wave limit = epi_wave_real(tape, threshold(a, k));
-        y = epi_wave_select(tape, epi_wave_binary(tape, EPI_LESS_EQUAL, x, limit),
-                            epi_wave_real(tape, level(a, k)), y);
+        const epi_symbolic limit = epi_symbolic_real(tape, threshold(a, k));
+        y = epi_symbolic_select(tape, epi_symbolic_binary(tape, EPI_LESS_EQUAL, x, limit),
+                                epi_symbolic_real(tape, level(a, k)), y);
     }
     epi_lower_out(l, OUTPUT, 0, y);
     return !epi_param_varies(a, LEVELS);
@@ -94,14 +94,15 @@ static void fire_db(epi_actor *a, void *state) {
 
 static bool lower_db(epi_lowering *l, epi_actor *a) {
     epi_tape *tape = epi_lower_tape(l);
-    const epi_wave x = epi_lower_in(l, INPUT, 0), min = epi_lower_param(l, MIN);
-    if (epi_wave_is_absent(x)) return true;
-    epi_wave db = epi_wave_call(tape, "log", &x, 1);
-    db = epi_wave_binary(tape, EPI_MULTIPLY, epi_wave_real(tape, 20), db);
-    db = epi_wave_binary(tape, EPI_MULTIPLY, db, epi_wave_real(tape, per_neper(a)));
-    db = epi_wave_select(tape, epi_wave_binary(tape, EPI_LESS, db, min), min, db);
-    const epi_wave silent = epi_wave_binary(tape, EPI_LESS_EQUAL, x, epi_wave_real(tape, 0));
-    epi_lower_out(l, OUTPUT, 0, epi_wave_select(tape, silent, min, db));
+    const epi_symbolic x = epi_lower_in(l, INPUT, 0), min = epi_lower_param(l, MIN);
+    if (epi_symbolic_is_absent(x)) return true;
+    epi_symbolic db = epi_symbolic_call(tape, "log", &x, 1);
+    db = epi_symbolic_binary(tape, EPI_MULTIPLY, epi_symbolic_real(tape, 20), db);
+    db = epi_symbolic_binary(tape, EPI_MULTIPLY, db, epi_symbolic_real(tape, per_neper(a)));
+    db = epi_symbolic_select(tape, epi_symbolic_binary(tape, EPI_LESS, db, min), min, db);
+    const epi_symbolic silent =
+        epi_symbolic_binary(tape, EPI_LESS_EQUAL, x, epi_symbolic_real(tape, 0));
+    epi_lower_out(l, OUTPUT, 0, epi_symbolic_select(tape, silent, min, db));
     return !epi_param_varies(a, IS_POWER);
 }
 

@@ -1,5 +1,5 @@
 /* Saturation. */
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 enum { INPUT, OUTPUT };
 enum { BOTTOM, TOP };
@@ -26,13 +26,16 @@ static void fire(epi_actor *a, void *state) {
 
 static bool lower(epi_lowering *l, epi_actor *a) {
     epi_tape *tape = epi_lower_tape(l);
-    const epi_wave x = epi_lower_in(l, INPUT, 0);
-    if (epi_wave_is_absent(x)) return true;
-    const epi_wave bottom = epi_wave_convert(epi_lower_param(l, BOTTOM), epi_port_type(a, INPUT));
-    const epi_wave top = epi_wave_convert(epi_lower_param(l, TOP), epi_port_type(a, INPUT));
-    const epi_wave cut = epi_wave_select(tape, epi_wave_binary(tape, EPI_GREATER, x, top), top, x);
-    epi_lower_out(l, OUTPUT, 0,
-                  epi_wave_select(tape, epi_wave_binary(tape, EPI_LESS, x, bottom), bottom, cut));
+    const epi_symbolic x = epi_lower_in(l, INPUT, 0);
+    if (epi_symbolic_is_absent(x)) return true;
+    const epi_symbolic bottom =
+        epi_symbolic_convert(epi_lower_param(l, BOTTOM), epi_port_type(a, INPUT));
+    const epi_symbolic top = epi_symbolic_convert(epi_lower_param(l, TOP), epi_port_type(a, INPUT));
+    const epi_symbolic cut =
+        epi_symbolic_select(tape, epi_symbolic_binary(tape, EPI_GREATER, x, top), top, x);
+    epi_lower_out(
+        l, OUTPUT, 0,
+        epi_symbolic_select(tape, epi_symbolic_binary(tape, EPI_LESS, x, bottom), bottom, cut));
     return true;
 }
 

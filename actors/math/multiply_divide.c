@@ -1,5 +1,5 @@
 /* Products and quotients. */
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 enum { MULTIPLY, DIVIDE, OUTPUT };
 
@@ -29,12 +29,12 @@ static void fire(epi_actor *a, void *state) {
 
 static bool lower(epi_lowering *l, epi_actor *a) {
     epi_tape *tape = epi_lower_tape(l);
-    epi_wave result = epi_lower_fold(l, a, MULTIPLY, EPI_MULTIPLY, epi_wave_absent());
-    const epi_wave divisor = epi_lower_fold(l, a, DIVIDE, EPI_MULTIPLY, epi_wave_absent());
-    if (!epi_wave_is_absent(divisor)) {
-        if (epi_wave_is_absent(result))
-            result = epi_wave_constant(tape, empty_product(a, epi_int(1)));
-        result = epi_wave_binary(tape, EPI_DIVIDE, result, divisor);
+    epi_symbolic result = epi_lower_fold(l, a, MULTIPLY, EPI_MULTIPLY, epi_symbolic_absent());
+    const epi_symbolic divisor = epi_lower_fold(l, a, DIVIDE, EPI_MULTIPLY, epi_symbolic_absent());
+    if (!epi_symbolic_is_absent(divisor)) {
+        if (epi_symbolic_is_absent(result))
+            result = epi_symbolic_constant(tape, empty_product(a, epi_int(1)));
+        result = epi_symbolic_binary(tape, EPI_DIVIDE, result, divisor);
     }
     epi_lower_out(l, OUTPUT, 0, result);
     return true;

@@ -22,9 +22,10 @@ static void fire(epi_actor *a, void *state) {
 }
 
 static bool lower(epi_lowering *l, epi_actor *a) {
-    const epi_wave x = epi_lower_in(l, INPUT, 0), factor = epi_lower_param(l, FACTOR);
-    if (!epi_wave_is_absent(x))
-        epi_lower_out(l, OUTPUT, 0, epi_wave_binary(epi_lower_tape(l), EPI_MULTIPLY, factor, x));
+    const epi_symbolic x = epi_lower_in(l, INPUT, 0), factor = epi_lower_param(l, FACTOR);
+    if (!epi_symbolic_is_absent(x))
+        epi_lower_out(l, OUTPUT, 0,
+                      epi_symbolic_binary(epi_lower_tape(l), EPI_MULTIPLY, factor, x));
     return true;
 }
 

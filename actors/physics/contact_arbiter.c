@@ -3,8 +3,8 @@
  * At each commit it looks at the velocities and plans the impulses of the next microstep. The
  * bodies apply them, so a cascade of impacts is a sequence of the director's own microsteps. */
 #include "actors/physics/impacts.h"
-#include "kernel/kit/kit.h"
 #include "kernel/stepping.h"
+#include "kernel/support/actor_parts.h"
 
 enum { X, V, IMPULSE };
 enum { MASSES, RADII, RESTITUTION, POLICY, GAP_TOLERANCE, SPEED_TOLERANCE, MOST_HITS };
@@ -281,9 +281,9 @@ static bool objects(epi_actor *a, double *size) {
     return *size < taken;
 }
 
-static epi_wave difference(epi_lowering *l, int port, int body, int other) {
-    return epi_wave_binary(epi_lower_tape(l), EPI_SUBTRACT, epi_lower_in(l, port, body),
-                           epi_lower_in(l, port, other));
+static epi_symbolic difference(epi_lowering *l, int port, int body, int other) {
+    return epi_symbolic_binary(epi_lower_tape(l), EPI_SUBTRACT, epi_lower_in(l, port, body),
+                               epi_lower_in(l, port, other));
 }
 
 static bool lower(epi_lowering *l, epi_actor *a) {
@@ -292,13 +292,13 @@ static bool lower(epi_lowering *l, epi_actor *a) {
     epi_tape *tape = epi_lower_tape(l);
     epi_lower_assume(l, &s->has_passing, sizeof s->has_passing);
     for (int i = 0; i < contact_count(a); i++) {
-        const epi_wave apart = epi_wave_binary(tape, EPI_SUBTRACT, difference(l, X, i + 1, i),
-                                               epi_wave_real(tape, reach(a, i)));
-        const epi_wave touches =
-            epi_wave_binary(tape, EPI_LESS_EQUAL, apart, epi_wave_real(tape, trigger_gap(a)));
-        const epi_wave nears = epi_wave_binary(tape, EPI_GREATER, difference(l, V, i, i + 1),
-                                               epi_lower_param(l, SPEED_TOLERANCE));
-        epi_lower_alarm(l, epi_wave_select(tape, nears, touches, nears));
+        const epi_symbolic apart = epi_symbolic_binary(
+            tape, EPI_SUBTRACT, difference(l, X, i + 1, i), epi_symbolic_real(tape, reach(a, i)));
+        const epi_symbolic touches = epi_symbolic_binary(tape, EPI_LESS_EQUAL, apart,
+                                                         epi_symbolic_real(tape, trigger_gap(a)));
+        const epi_symbolic nears = epi_symbolic_binary(
+            tape, EPI_GREATER, difference(l, V, i, i + 1), epi_lower_param(l, SPEED_TOLERANCE));
+        epi_lower_alarm(l, epi_symbolic_select(tape, nears, touches, nears));
     }
     return !s->has_passing && !epi_param_varies(a, RADII) && !epi_param_varies(a, GAP_TOLERANCE);
 }

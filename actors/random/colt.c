@@ -1,6 +1,6 @@
 /* Exponential random numbers, from the generators of the Colt library as Ptolemy II seeds them. */
-#include "kernel/kit/kit.h"
-#include "kernel/kit/random.h"
+#include "kernel/support/actor_parts.h"
+#include "kernel/support/random.h"
 
 #include <gsl/gsl_rng.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Sources that draw from the standard generator: once an iteration, however often they fire. */
-#include "kernel/kit/kit.h"
-#include "kernel/kit/random.h"
+#include "kernel/support/actor_parts.h"
+#include "kernel/support/random.h"
 
 enum { OUTPUT, TRIGGER };
 

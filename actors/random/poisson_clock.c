@@ -1,6 +1,6 @@
 /* Events at exponentially distributed intervals. */
-#include "kernel/kit/kit.h"
-#include "kernel/kit/random.h"
+#include "kernel/support/actor_parts.h"
+#include "kernel/support/random.h"
 
 enum { OUTPUT, TRIGGER };
 enum { MEAN_TIME = EPI_SEED_PARAM_COUNT, VALUES, FIRE_AT_START, STOP_TIME };

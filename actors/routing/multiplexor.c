@@ -26,35 +26,35 @@ static void fire(epi_actor *a, void *state) {
         epi_fail(a, "select is %d, but the input has channels 0 to %d", k, choices(a) - 1);
 }
 
-static epi_wave wave_at(epi_lowering *l, const epi_actor *a, int k) {
+static epi_symbolic symbolic_at(epi_lowering *l, const epi_actor *a, int k) {
     const source s = source_at(a, k);
     return epi_lower_in(l, s.port, s.channel);
 }
 
 /* The whole choice as arithmetic; unknown unless the control and all inputs are continuous. */
-static epi_wave choice_wave(epi_lowering *l, epi_actor *a) {
+static epi_symbolic choice_symbolic(epi_lowering *l, epi_actor *a) {
     epi_tape *tape = epi_lower_tape(l);
-    const epi_wave control = epi_lower_in(l, CONTROL, 0), unknown = {.kind = EPI_UNKNOWN};
-    if (epi_wave_is_absent(control) || !choices(a)) return unknown;
-    epi_wave result = wave_at(l, a, 0);
+    const epi_symbolic control = epi_lower_in(l, CONTROL, 0), unknown = {.kind = EPI_UNKNOWN};
+    if (epi_symbolic_is_absent(control) || !choices(a)) return unknown;
+    epi_symbolic result = symbolic_at(l, a, 0);
     for (int k = 1; k < choices(a); k++) {
-        const epi_wave x = wave_at(l, a, k);
-        if (epi_wave_is_absent(x) || x.kind != result.kind) return unknown;
-        const epi_wave chosen =
-            is_boolean(a)
-                ? control
-                : epi_wave_binary(tape, EPI_EQUAL, control, epi_wave_constant(tape, epi_int(k)));
-        result = epi_wave_select(tape, chosen, x, result);
+        const epi_symbolic x = symbolic_at(l, a, k);
+        if (epi_symbolic_is_absent(x) || x.kind != result.kind) return unknown;
+        const epi_symbolic chosen =
+            is_boolean(a) ? control
+                          : epi_symbolic_binary(tape, EPI_EQUAL, control,
+                                                epi_symbolic_constant(tape, epi_int(k)));
+        result = epi_symbolic_select(tape, chosen, x, result);
     }
     return result;
 }
 
 static bool lower(epi_lowering *l, epi_actor *a) {
     const epi_value *latest = a->state;
-    epi_wave result = choice_wave(l, a);
+    epi_symbolic result = choice_symbolic(l, a);
     if (result.kind == EPI_UNKNOWN) {
         const int k = assume_position(l, latest);
-        result = epi_is_present(*latest) ? wave_at(l, a, k) : epi_wave_absent();
+        result = epi_is_present(*latest) ? symbolic_at(l, a, k) : epi_symbolic_absent();
     } else {
         watch_control(l, latest);
     }

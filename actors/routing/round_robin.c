@@ -1,5 +1,5 @@
 /* Interleaving channels into one stream, and dealing one stream out to channels. */
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 enum { INPUT, OUTPUT };
 enum { BLOCK_SIZE };

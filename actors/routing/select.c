@@ -1,5 +1,5 @@
 /* Actors that read one input and leave the tokens of the others waiting. */
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 enum { OUTPUT, INPUT, FALSE_INPUT = INPUT, TRUE_INPUT, CONTROL, NUMBER = TRUE_INPUT };
 
@@ -101,7 +101,7 @@ static bool lower_configured(epi_lowering *l, epi_actor *a) {
     if (epi_param_varies(a, SELECTOR)) return epi_lower_reactive(l, a);
     const int input = configured_input(a);
     for (int i = 0; i < epi_width(a, input); i++)
-        if (epi_wave_is_absent(epi_lower_in(l, input, i))) return true;
+        if (epi_symbolic_is_absent(epi_lower_in(l, input, i))) return true;
     for (int i = 0; i < epi_width(a, input) && i < epi_fanout(a, OUTPUT); i++)
         epi_lower_out(l, OUTPUT, i, epi_lower_in(l, input, i));
     return true;

@@ -2,7 +2,7 @@
 #ifndef EPI_ACTORS_ROUTING_STEERING_H
 #define EPI_ACTORS_ROUTING_STEERING_H
 
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 enum { CONTROL };
 
@@ -22,13 +22,13 @@ static inline int steer(epi_actor *a, epi_value *latest) {
 
 /* Wakes the actor to remember each new value of the control. */
 static inline void watch_control(epi_lowering *l, const epi_value *latest) {
-    const epi_wave control = epi_lower_in(l, CONTROL, 0);
+    const epi_symbolic control = epi_lower_in(l, CONTROL, 0);
     epi_lower_assume(l, &latest->kind, sizeof latest->kind);
-    if (epi_wave_is_absent(control)) return;
+    if (epi_symbolic_is_absent(control)) return;
     epi_tape *tape = epi_lower_tape(l);
-    epi_lower_alarm(l, epi_is_present(*latest) ? epi_wave_binary(tape, EPI_NOT_EQUAL, control,
-                                                                 epi_lower_held(l, latest))
-                                               : epi_wave_constant(tape, epi_bool(true)));
+    epi_lower_alarm(l, epi_is_present(*latest) ? epi_symbolic_binary(tape, EPI_NOT_EQUAL, control,
+                                                                     epi_lower_held(l, latest))
+                                               : epi_symbolic_constant(tape, epi_bool(true)));
 }
 
 /* The position, for a lowering that lasts only while that stays as it is. */

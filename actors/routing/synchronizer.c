@@ -1,5 +1,5 @@
 /* Holding tokens back until every channel has one. */
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 enum { INPUT, OUTPUT };
 

@@ -4,7 +4,7 @@
 
 #include "kernel/director.h"
 #include "kernel/elaborate/elaborate.h"
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 /* The first ports of every actor here. */
 enum { INPUT, OUTPUT };

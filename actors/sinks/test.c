@@ -1,5 +1,5 @@
 /* Sinks that compare their inputs with the values that they should have. */
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 enum { INPUT, OUTPUT };
 enum { CORRECT_VALUES, TOLERANCE, REQUIRE_ALL, TRAINING };

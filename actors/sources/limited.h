@@ -2,7 +2,7 @@
 #ifndef EPI_ACTORS_SOURCES_LIMITED_H
 #define EPI_ACTORS_SOURCES_LIMITED_H
 
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 enum { OUTPUT, TRIGGER, SOURCE_PORT_COUNT };
 enum { LIMIT, NO_LIMIT, LIMIT_PARAM_COUNT };

@@ -1,5 +1,5 @@
 /* The elements of an array, one at each firing. */
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 enum { ENABLE, OUTPUT };
 enum { VALUES, REPEAT, HOLD_LAST };

@@ -1,6 +1,6 @@
 /* Finding and replacing text. These send at every firing, from the latest of their parameters. */
 #include "kernel/base/regex.h"
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 enum { OUTPUT };
 

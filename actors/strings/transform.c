@@ -1,5 +1,5 @@
 /* Actors that apply a method of strings to their input. */
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 enum { INPUT, OUTPUT };
 

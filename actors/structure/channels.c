@@ -1,6 +1,6 @@
 /* The ends of named channels. Elaboration connects their hidden ports. */
 #include "kernel/elaborate/elaborate.h"
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 enum { INPUT, OUTPUT };
 enum { CHANNEL, GLOBAL, OPERATION };
@@ -63,7 +63,7 @@ static void aggregate(epi_actor *a, void *state) {
 }
 
 static bool lower_aggregate(epi_lowering *l, epi_actor *a) {
-    epi_lower_out(l, OUTPUT, 0, epi_lower_fold(l, a, INPUT, operation(a), epi_wave_absent()));
+    epi_lower_out(l, OUTPUT, 0, epi_lower_fold(l, a, INPUT, operation(a), epi_symbolic_absent()));
     return true;
 }
 

@@ -37,16 +37,16 @@ static bool lower(epi_lowering *l, epi_actor *a) {
     if (a->run->model->params.items[a->unit->first_param + LOGIC].varies) return false;
     const int logic = epi_param_choice(a, LOGIC);
     epi_tape *tape = epi_lower_tape(l);
-    epi_wave result = {EPI_ABSENT};
+    epi_symbolic result = {EPI_ABSENT};
     for (int i = 0; i < epi_width(a, INPUT); i++) {
-        const epi_wave x = epi_lower_in(l, INPUT, i);
-        if (epi_wave_is_absent(x)) continue;
-        result = epi_wave_is_absent(result)
+        const epi_symbolic x = epi_lower_in(l, INPUT, i);
+        if (epi_symbolic_is_absent(x)) continue;
+        result = epi_symbolic_is_absent(result)
                      ? x
-                     : epi_wave_binary(tape, operators[logic % NEGATED], result, x);
+                     : epi_symbolic_binary(tape, operators[logic % NEGATED], result, x);
     }
-    if (!epi_wave_is_absent(result) && logic >= NEGATED)
-        result = epi_wave_unary(tape, EPI_LOGICAL_NOT, result);
+    if (!epi_symbolic_is_absent(result) && logic >= NEGATED)
+        result = epi_symbolic_unary(tape, EPI_LOGICAL_NOT, result);
     epi_lower_out(l, OUTPUT, 0, result);
     return true;
 }

@@ -86,7 +86,7 @@ static void current_fire(epi_actor *a, void *state) {
 
 static bool current_lower(epi_lowering *l, epi_actor *a) {
     epi_lower_out(l, OUTPUT, 0, epi_lower_held(l, a->state));
-    return epi_wave_is_absent(epi_lower_in(l, INPUT, 0));
+    return epi_symbolic_is_absent(epi_lower_in(l, INPUT, 0));
 }
 
 const epi_class epi_current_class = {

@@ -41,8 +41,8 @@ static void when_fire(epi_actor *a, void *state) {
 }
 
 static bool when_lower(epi_lowering *l, epi_actor *a) {
-    const epi_wave control = epi_lower_in(l, CONTROL, 0);
-    if (!epi_wave_is_absent(control) && !epi_wave_is_absent(epi_lower_in(l, INPUT, 0)))
+    const epi_symbolic control = epi_lower_in(l, CONTROL, 0);
+    if (!epi_symbolic_is_absent(control) && !epi_symbolic_is_absent(epi_lower_in(l, INPUT, 0)))
         epi_lower_alarm(l, control);
     return true;
 }
@@ -72,9 +72,9 @@ static void default_fire(epi_actor *a, void *state) {
 }
 
 static bool default_lower(epi_lowering *l, epi_actor *a) {
-    const epi_wave preferred = epi_lower_in(l, PREFERRED, 0);
+    const epi_symbolic preferred = epi_lower_in(l, PREFERRED, 0);
     epi_lower_out(l, CHOICE, 0,
-                  epi_wave_is_absent(preferred) ? epi_lower_in(l, ALTERNATE, 0) : preferred);
+                  epi_symbolic_is_absent(preferred) ? epi_lower_in(l, ALTERNATE, 0) : preferred);
     return true;
 }
 
@@ -101,10 +101,10 @@ static void is_present_fire(epi_actor *a, void *state) {
 
 static bool is_present_lower(epi_lowering *l, epi_actor *a) {
     for (int i = 0; i < epi_width(a, INPUT); i++) {
-        const epi_wave x = epi_lower_in(l, INPUT, i);
+        const epi_symbolic x = epi_lower_in(l, INPUT, i);
         if (x.kind == EPI_UNKNOWN) return false;
-        const epi_value present = epi_bool(!epi_wave_is_absent(x));
-        epi_lower_out(l, OUTPUT, i, epi_wave_constant(epi_lower_tape(l), present));
+        const epi_value present = epi_bool(!epi_symbolic_is_absent(x));
+        epi_lower_out(l, OUTPUT, i, epi_symbolic_constant(epi_lower_tape(l), present));
     }
     return true;
 }
@@ -134,8 +134,8 @@ static void true_gate_fire(epi_actor *a, void *state) {
 
 static bool true_gate_lower(epi_lowering *l, epi_actor *a) {
     for (int i = 0; i < epi_width(a, INPUT); i++) {
-        const epi_wave x = epi_lower_in(l, INPUT, i);
-        if (!epi_wave_is_absent(x)) epi_lower_alarm(l, x);
+        const epi_symbolic x = epi_lower_in(l, INPUT, i);
+        if (!epi_symbolic_is_absent(x)) epi_lower_alarm(l, x);
     }
     return true;
 }

@@ -17,7 +17,7 @@ static void fire(epi_actor *a, void *state) {
 
 static bool lower(epi_lowering *l, epi_actor *a) {
     for (int channel = 0; channel < epi_width(a, TRIGGER); channel++)
-        if (!epi_wave_is_absent(epi_lower_in(l, TRIGGER, channel))) return false;
+        if (!epi_symbolic_is_absent(epi_lower_in(l, TRIGGER, channel))) return false;
     return true;
 }
 

@@ -2,7 +2,7 @@
 #ifndef EPI_ACTORS_TIMED_SOURCE_H
 #define EPI_ACTORS_TIMED_SOURCE_H
 
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 /* The first ports and parameters of each. */
 enum { TRIGGER, OUTPUT, SOURCE_PORTS };

@@ -24,7 +24,7 @@ static void add_signals(epicycle_sweep *s, const epi_model *model) {
         *column = EPI_MEASURES * s->signal_count++;
         epi_table_put(cx, &s->columns, NULL, name, column);
         for (int m = 0; m < EPI_MEASURES; m++)
-            EPI_APPEND(cx, s->outcomes, (epi_outcome){subject, measures[m], name});
+            EPI_APPEND(cx, s->outcomes, (epi_run_outcome){subject, measures[m], name});
     }
 }
 
@@ -58,7 +58,7 @@ static void search(epicycle_sweep *s, int64_t row) {
 static void add_statistic(void *user, const epi_node *actor, const char *name, double value) {
     epicycle_sweep *s = user;
     const char *path = epi_site_path(&s->cx, &actor->site);
-    EPI_APPEND(&s->cx, s->outcomes, (epi_outcome){path, epi_format(&s->cx, "%s", name), path});
+    EPI_APPEND(&s->cx, s->outcomes, (epi_run_outcome){path, epi_format(&s->cx, "%s", name), path});
 }
 
 static void destroy_run(void *run) { epi_run_destroy(*(epi_run **)run); }
@@ -130,8 +130,9 @@ void epi_sweep_find_outcomes(epicycle_sweep *s) {
     if (!(is_valid && rehearse(s, model)) && !rehearse(s, &s->model->core)) epi_reraise(cx);
 }
 
-static epi_outcome outcome_at(const epicycle_sweep *s, int index) {
-    return index >= 0 && index < s->outcomes.count ? s->outcomes.items[index] : (epi_outcome){0};
+static epi_run_outcome outcome_at(const epicycle_sweep *s, int index) {
+    return index >= 0 && index < s->outcomes.count ? s->outcomes.items[index]
+                                                   : (epi_run_outcome){0};
 }
 
 int epicycle_sweep_signal_count(const epicycle_sweep *sweep) { return sweep->signal_count; }

@@ -104,7 +104,7 @@ static int by_place(const void *a, const void *b) {
 
 /* Adds the series of the mean at each level, and of its confidence interval. */
 static int add_means(epi_ctx *cx, const epi_moments *means, int levels, const double *places,
-                     bool joins, epi_series *series) {
+                     bool joins, epi_plot_series *series) {
     points order = {0}, line = {0}, band = {0};
     for (int i = 0; i < levels; i++) EPI_APPEND(cx, order, (epi_point){places[i], i});
     qsort(order.items, (size_t)levels, sizeof(epi_point), by_place);
@@ -117,9 +117,9 @@ static int add_means(epi_ctx *cx, const epi_moments *means, int levels, const do
         EPI_APPEND(cx, band, (epi_point){x, e.mean - e.margin});
         EPI_APPEND(cx, band, (epi_point){x, e.mean + e.margin});
     }
-    if (band.count) *series++ = (epi_series){NULL, EPI_BAND, band.items, band.count};
-    *series = (epi_series){band.count ? "mean, with its 95% confidence interval" : "mean",
-                           joins ? EPI_MARKED_LINE : EPI_DOTS, line.items, line.count};
+    if (band.count) *series++ = (epi_plot_series){NULL, EPI_BAND, band.items, band.count};
+    *series = (epi_plot_series){band.count ? "mean, with its 95% confidence interval" : "mean",
+                                joins ? EPI_MARKED_LINE : EPI_DOTS, line.items, line.count};
     return 1 + (band.count > 0);
 }
 
@@ -127,7 +127,7 @@ static epi_panel against(epicycle_sweep *s, int factor, int k) {
     epi_ctx *cx = &s->cx;
     const struct epi_plots *p = s->plots;
     const epi_factor *f = &s->design.factors.items[factor];
-    epi_series *series = EPI_NEW(cx, epi_series, 3);
+    epi_plot_series *series = EPI_NEW(cx, epi_plot_series, 3);
     epi_panel panel = {.x = {f->path}, .series = series};
     const double *places = p->means[factor] ? place_levels(cx, f, &panel.x) : NULL;
     points dots = {0};
@@ -138,7 +138,7 @@ static epi_panel against(epicycle_sweep *s, int factor, int k) {
     }
     const bool is_averaged = places && s->design.rows > f->levels;
     if (is_averaged || !places)
-        series[panel.series_count++] = (epi_series){"runs", EPI_DOTS, dots.items, dots.count};
+        series[panel.series_count++] = (epi_plot_series){"runs", EPI_DOTS, dots.items, dots.count};
     if (places)
         panel.series_count += add_means(cx, p->means[factor] + k, (int)f->levels, places,
                                         !panel.x.names, series + panel.series_count);
@@ -162,8 +162,8 @@ static epi_panel histogram(epicycle_sweep *s, int k) {
         if (isfinite(d->outcomes[k]))
             bars[(int)fmin(count - 1, rint(d->outcomes[k] / width - low / width))].y +=
                 100.0 / p->dot_count;
-    epi_series *series = EPI_NEW(&s->cx, epi_series, 1);
-    *series = (epi_series){NULL, EPI_BARS, bars, count};
+    epi_plot_series *series = EPI_NEW(&s->cx, epi_plot_series, 1);
+    *series = (epi_plot_series){NULL, EPI_BARS, bars, count};
     return (epi_panel){.y = {"% of runs"}, .series = series, .series_count = 1, .no_legend = true};
 }
 
@@ -171,7 +171,7 @@ static int make_panels(epicycle_sweep *s, epi_panel *panels) {
     int count = 0;
     for (int k = 0; k < s->plots->shown.count; k++) {
         const int outcome = s->plots->shown.items[k], before = count;
-        const epi_outcome *o = &s->outcomes.items[outcome];
+        const epi_run_outcome *o = &s->outcomes.items[outcome];
         const char *name = epi_format(&s->cx, "%s.%s", o->subject, o->measure);
         if (!s->moments[outcome].count) continue;
         for (int i = 0; i < s->design.factors.count && count < MOST_PANELS; i++) {

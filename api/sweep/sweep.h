@@ -12,7 +12,7 @@ enum { EPI_FINAL, EPI_MINIMUM, EPI_MAXIMUM, EPI_MEAN, EPI_MEASURES };
 typedef struct {
     const char *subject, *measure;
     const char *source; /* the name of the signal, or the path of the actor */
-} epi_outcome;
+} epi_run_outcome;
 
 /* The model as elaborated for the values of one row. It serves any row that differs only in what a
  * run can set. */
@@ -48,7 +48,7 @@ struct epicycle_sweep {
 
     /* Fixed before the first run. */
     epi_variant first; /* without a model if the first row is invalid */
-    EPI_VECTOR(epi_outcome) outcomes;
+    EPI_VECTOR(epi_run_outcome) outcomes;
     int signal_count;
     epi_table columns; /* by the name of a signal: its first outcome */
     char id[16];

@@ -43,7 +43,7 @@ static const char *heading_of(epicycle_sweep *s) {
     }
     epi_stream_text(out, "seed,status,");
     for (int i = 0; i < s->outcomes.count; i++) {
-        const epi_outcome *o = &s->outcomes.items[i];
+        const epi_run_outcome *o = &s->outcomes.items[i];
         epi_csv_text(out, epi_format(cx, "%s.%s", o->subject, o->measure));
         epi_stream_char(out, ',');
     }

@@ -56,7 +56,7 @@ static void note_statistic(void *user, const epi_node *actor, const char *name, 
     trial *t = user;
     const char *path = epi_site_path(&t->run->cx, &actor->site);
     for (int i = EPI_MEASURES * t->s->signal_count; i < t->s->outcomes.count; i++) {
-        const epi_outcome *o = &t->s->outcomes.items[i];
+        const epi_run_outcome *o = &t->s->outcomes.items[i];
         if (epi_same(o->measure, name) && epi_same(o->source, path))
             t->statistics[i] = epi_double(value);
     }

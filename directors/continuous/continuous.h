@@ -7,9 +7,9 @@
 #define EPI_DIRECTORS_CONTINUOUS_H
 
 #include "directors/fixed_point/fixed_point.h"
-#include "kernel/kit/zeno.h"
 #include "kernel/lower.h"
 #include "kernel/stepping.h"
+#include "kernel/support/zeno.h"
 
 enum {
     EPI_INITIAL_STEP,

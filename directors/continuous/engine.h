@@ -9,7 +9,7 @@
 #include "directors/continuous/continuous.h"
 #include "kernel/base/bitset.h"
 #include "kernel/lower/lowering.h"
-#include "kernel/tape/ripple.h"
+#include "kernel/tape/updater.h"
 
 typedef enum {
     EPI_EVALUATE_RATES, /* as much as an inner stage needs */
@@ -67,20 +67,22 @@ struct epi_engine {
     const bool *shapes_steps;
     bool *banned; /* by rank: it broke its assumptions too often to be worth lowering */
     int64_t lowerings, iterations;
-    int64_t era;    /* counts the steps committed and rolled back */
-    int usual_lead; /* in microsteps, of a nested director that has slept since an earlier era */
+    int64_t generation; /* counts the steps committed and rolled back */
+    int usual_lead;     /* in microsteps, of a nested director that has slept since an earlier
+                           generation */
 
     /* The rest is made anew, in this arena, by each lowering. */
     epi_arena arena;
     epi_lowering *lowering;
     double *registers;
     epi_program *programs[EPI_EVALUATE_NOTHING];
-    epi_ripple *ripple;
-    epi_extent computed; /* how much of the registers follows from the leaves, but for the ripple */
-    bool ripples;        /* a leaf has changed since it ran */
-    int time_register;   /* -1 if nothing reads the time */
+    epi_updater *updater;
+    epi_extent
+        computed;      /* how much of the registers follows from the leaves, but for the updater */
+    bool has_updates;  /* a leaf has changed since it ran */
+    int time_register; /* -1 if nothing reads the time */
     epi_step_limits limits;
-    int *wave_registers; /* by receiver, from the director's first */
+    int *symbolic_registers; /* by receiver, from the director's first */
     epi_watches watches;
     epi_alarms alarms;
     int64_t assignments; /* the run's count when the parameters were loaded */
@@ -178,8 +180,8 @@ static inline double epi_engine_rate(const epi_engine *e, int i) {
     const epi_lowered_variable *v = &e->lowering->variables.items[i];
     const epi_actor *child = v->actor;
     while (child->parent != e->self) child = child->parent;
-    return e->lowering->children[child->rank].restless ? v->variable->rate
-                                                       : e->registers[e->rate_registers[i]];
+    return e->lowering->children[child->rank].unlowered ? v->variable->rate
+                                                        : e->registers[e->rate_registers[i]];
 }
 
 static inline int epi_engine_rank_at(const epi_engine *e, int position) {

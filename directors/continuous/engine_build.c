@@ -29,12 +29,12 @@ static int need(const epi_engine *e, terms *results, epi_term term) {
 }
 
 /* The same for a term that a mode may switch off. A stepper that takes the changes does not run
- * the ripple, and needs places that stay put. */
+ * the updater, and needs places that stay put. */
 static void route(const epi_engine *e, terms *results, epi_term term, int *place) {
     if (e->plan->stepper->take_changes)
         *place = need(e, results, term);
     else
-        epi_ripple_route(e->ripple, term, place, results);
+        epi_updater_route(e->updater, term, place, results);
 }
 
 static void lay_out_variables(epi_engine *e, terms *results) {
@@ -95,10 +95,10 @@ static void add_alarms(epi_engine *e, terms *results, bool of_shapers) {
 static void lay_out_signals(epi_engine *e, terms *results) {
     const epi_actor *self = e->self;
     epi_lowering *l = e->lowering;
-    e->wave_registers = EPI_NEW(self->cx, int, self->unit->receivers);
+    e->symbolic_registers = EPI_NEW(self->cx, int, self->unit->receivers);
     for (int i = 0; i < self->unit->receivers; i++) {
-        const epi_wave w = epi_lower_channel(l, epi_inside_channels(self) + i);
-        if (w.kind > EPI_UNKNOWN) e->wave_registers[i] = need(e, results, w.term);
+        const epi_symbolic w = epi_lower_channel(l, epi_inside_channels(self) + i);
+        if (w.kind > EPI_UNKNOWN) e->symbolic_registers[i] = need(e, results, w.term);
     }
     for (int i = 0; i < e->count; i++) need(e, results, l->variables.items[i].active);
     for (int rank = 0; rank < self->child_count; rank++)
@@ -116,7 +116,7 @@ static void lay_out_limits(epi_engine *e, terms *results) {
     }
 }
 
-/* The ripple starts from every term on the way, so each must reach its register. */
+/* The updater starts from every term on the way, so each must reach its register. */
 static epi_program *whole_program(const epi_engine *e, terms results) {
     const epi_term *cone;
     const int size = epi_tape_cone(e->lowering->tape, results.items, results.count, &cone);
@@ -128,8 +128,8 @@ static void make_programs(epi_engine *e) {
     epi_ctx *cx = e->self->cx;
     const epi_lowering *l = e->lowering;
     e->registers = epi_tape_seal(l->tape);
-    e->ripple = epi_ripple_new(l->tape, e->registers);
-    e->ripples = true;
+    e->updater = epi_updater_new(l->tape, e->registers);
+    e->has_updates = true;
     e->time_register = l->time ? epi_tape_register(l->tape, l->time) : -1;
 
     int alarms = 0;

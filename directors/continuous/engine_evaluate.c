@@ -4,10 +4,10 @@
 #include "kernel/base/simd.h"
 
 void epi_engine_compute(epi_engine *e, epi_extent extent) {
-    if (e->ripples && !e->lazy) {
+    if (e->has_updates && !e->lazy) {
         if (e->computed != EPI_EVALUATE_ALL) epi_engine_moved(e);
-        epi_ripple_run(e->ripple, e->computed == EPI_EVALUATE_ALL);
-        e->ripples = e->watches.are_settled = false;
+        epi_updater_run(e->updater, e->computed == EPI_EVALUATE_ALL);
+        e->has_updates = e->watches.are_settled = false;
     }
     if (e->computed == extent || e->computed == EPI_EVALUATE_ALL) return;
     if (e->time_register >= 0)
@@ -29,9 +29,9 @@ static int place_of(const epi_engine *e, const epi_channel *c) {
 }
 
 epi_value epi_engine_predicted(const epi_engine *e, const epi_channel *c) {
-    const epi_kind kind = e->lowering->waves[c->index - e->lowering->first_receiver].kind;
+    const epi_kind kind = e->lowering->symbolics[c->index - e->lowering->first_receiver].kind;
     if (kind <= EPI_UNKNOWN) return (epi_value){.kind = kind};
-    const double x = epi_engine_read(e, e->wave_registers[place_of(e, c)]);
+    const double x = epi_engine_read(e, e->symbolic_registers[place_of(e, c)]);
     return kind == EPI_DOUBLE ? epi_double(x) : (epi_value){.kind = kind, .integer = (int64_t)x};
 }
 
@@ -203,8 +203,8 @@ EPI_WIDE static void settle_watches(epi_watches *w, const double *registers) {
     w->are_settled = true;
 }
 
-static void begin_era(epi_engine *e, int lead) {
-    e->era++;
+static void begin_generation(epi_engine *e, int lead) {
+    e->generation++;
     e->usual_lead = lead;
 }
 
@@ -223,7 +223,7 @@ void epi_engine_commit(epi_engine *e) {
     epi_continuous *s = e->state;
     s->has_committed = true;
     /* A step leaves a nested director at microstep 1, but an embedded one at 0. */
-    if (s->size != 0 || s->step.stage) begin_era(e, e->self->parent && s->size != 0);
+    if (s->size != 0 || s->step.stage) begin_generation(e, e->self->parent && s->size != 0);
     s->step.stage = 0;
     epi_watches *w = &e->watches;
     if (e->lazy) {
@@ -255,7 +255,7 @@ void epi_engine_commit(epi_engine *e) {
 
 void epi_engine_roll_back(epi_engine *e) {
     e->state->step.stage = 0;
-    begin_era(e, 0);
+    begin_generation(e, 0);
     copy_states(e, e->trial, e->committed);
     epi_engine_moved(e);
     EPI_FOR_EACH_BIT (position, &e->awake)

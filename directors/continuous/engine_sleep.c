@@ -43,7 +43,7 @@ void epi_engine_wake(epi_engine *e, int rank) {
         const epi_inner_clock *clock = &child->clocks.items[i];
         if (value_of(e, clock->active) == 0) continue;
         epi_follow_clock(clock->composite);
-        const int64_t lead = clock->lead_era == e->era ? clock->lead : e->usual_lead;
+        const int64_t lead = clock->lead_generation == e->generation ? clock->lead : e->usual_lead;
         clock->composite->inside->now.microstep =
             e->self->inside->now.microstep + (e->state->step.stage ? 0 : lead);
     }
@@ -62,9 +62,9 @@ void epi_engine_wake_requesters(epi_engine *e) {
 /* Loading */
 
 static bool set_leaf(epi_engine *e, epi_term leaf, double value) {
-    if (!epi_ripple_set(e->ripple, leaf, value)) return false;
+    if (!epi_updater_set(e->updater, leaf, value)) return false;
     if (e->lazy) epi_engine_moved(e);
-    return e->ripples = true;
+    return e->has_updates = true;
 }
 
 static bool load_holds(epi_engine *e, const epi_holds_list *holds, bool *changed) {
@@ -117,7 +117,7 @@ static void note_lead(const epi_engine *e, epi_inner_clock *clock) {
     const epi_actor *composite = clock->composite;
     if (composite->def->directing->domain != EPI_DOMAIN_CONTINUOUS) return;
     clock->lead = composite->inside->now.microstep - e->self->inside->now.microstep;
-    clock->lead_era = e->era;
+    clock->lead_generation = e->generation;
 }
 
 static bool can_sleep(const epi_actor *actor) {
@@ -166,7 +166,7 @@ void epi_engine_begin(epi_engine *e) {
         const bool may_sleep = e->state->has_committed && !e->state->pending;
         EPI_FOR_EACH_BIT (position, &e->awake) {
             epi_actor *actor = e->self->children[epi_engine_rank_at(e, position)];
-            if (may_sleep && !e->lowering->children[actor->rank].restless && can_sleep(actor))
+            if (may_sleep && !e->lowering->children[actor->rank].unlowered && can_sleep(actor))
                 put_to_sleep(e, actor);
         }
     }

@@ -13,11 +13,11 @@ static void add_root(epi_survey *s, epi_term term, const epi_actor *owner) {
     if (owner && !s->owners[term]) s->owners[term] = (epi_actor *)owner;
 }
 
-static void find_restless(epi_survey *s, epi_actor *a) {
+static void find_unlowered(epi_survey *s, epi_actor *a) {
     const epi_stepping *stepping = a->def->stepping;
     if (stepping && stepping->guards) EPI_APPEND(s->l->cx, s->guarded, a);
     for (int i = 0; epi_shares_steps(a) && i < a->child_count; i++)
-        find_restless(s, a->children[i]);
+        find_unlowered(s, a->children[i]);
 }
 
 static void survey_child(epi_survey *s, epi_actor *actor) {
@@ -30,17 +30,17 @@ static void survey_child(epi_survey *s, epi_actor *actor) {
     }
     for (int i = child->first_variable; i < child->first_variable + child->variable_count; i++) {
         add_root(s, s->l->variables.items[i].rate, s->l->variables.items[i].actor);
-        if (!child->is_described) EPI_APPEND(s->l->cx, s->restless_states, i);
+        if (!child->is_described) EPI_APPEND(s->l->cx, s->unlowered_states, i);
     }
     if (child->is_described) return;
-    find_restless(s, actor);
+    find_unlowered(s, actor);
     if (actor->def->stepping && actor->def->stepping->suggest)
         EPI_APPEND(s->l->cx, s->suggesting, actor);
 }
 
-static bool is_restless(const epi_survey *s, const epi_actor *a) {
+static bool is_unlowered(const epi_survey *s, const epi_actor *a) {
     while (a != s->l->director && a->parent && a->parent != s->l->director) a = a->parent;
-    return a == s->l->director || (a->parent && s->l->children[a->rank].restless);
+    return a == s->l->director || (a->parent && s->l->children[a->rank].unlowered);
 }
 
 /* A signal's term belongs to the actor that computed it, and not to one that passed it on. */
@@ -54,7 +54,7 @@ static void survey_signal(epi_survey *s, int receiver) {
     for (int i = 0; !s->owners[term] && !passes_on && i < sender->input_count; i++)
         passes_on = epi_lower_channel(s->l, &sender->inputs[i]).term == term;
     if (!passes_on && !s->owners[term]) s->owners[term] = sender;
-    if (!is_restless(s, run->channels[receiver].reader)) return;
+    if (!is_unlowered(s, run->channels[receiver].reader)) return;
     add_root(s, term, NULL);
     EPI_APPEND(s->l->cx, s->seen, term);
 }

@@ -9,12 +9,12 @@ typedef EPI_VECTOR(epi_actor *) epi_actors;
 /* What matters to a stepper in a lowering, and what is not on its tape. */
 typedef struct {
     epi_lowering *l;
-    epi_ints roots, seen; /* all terms that matter; those that restless actors read */
+    epi_ints roots, seen; /* all terms that matter; those that unlowered actors read */
     epi_actor **owners;   /* by term */
     bool *jumps;          /* by term: where it switches, a signal that is seen may jump */
-    epi_ints restless_states;
-    epi_actors guarded;    /* restless actors that have guards */
-    epi_actors suggesting; /* restless children that limit steps */
+    epi_ints unlowered_states;
+    epi_actors guarded;    /* unlowered actors that have guards */
+    epi_actors suggesting; /* unlowered children that limit steps */
 } epi_survey;
 epi_survey epi_survey_of(epi_lowering *l);
 
@@ -25,7 +25,7 @@ double epi_longest_step(const epi_actor *self, epi_time now);
 
 /* `limit`, or the end of a step of `size` seconds if that is positive and comes first. */
 epi_time epi_within(const epi_actor *self, epi_time limit, epi_time start, double size);
-/* Where breakpoints, the planned size and restless children make a step end at the latest. */
+/* Where breakpoints, the planned size and unlowered children make a step end at the latest. */
 epi_time epi_step_limit_of(epi_engine *e, const epi_survey *survey, epi_time start);
 /* If the first stage has asked for another microstep, evaluates that in place of the step. */
 bool epi_yield_to_microstep(epi_actor *self);

@@ -73,7 +73,7 @@ void epi_nested_roll_back(epi_actor *self) {
     for (int i = 0; i < self->child_count; i++) epi_roll_back_child(self->children[i]);
 }
 
-static int unknown_waves(epi_lowering *l, const epi_actor *self, const epi_slot *member) {
+static int unknown_symbolics(epi_lowering *l, const epi_actor *self, const epi_slot *member) {
     const epi_schedule *schedule = &epi_plan_of(self)->schedule;
     int count = 0;
     for (int i = member->first; i <= member->last; i++) {
@@ -90,31 +90,32 @@ void epi_lower_in_order(epi_lowering *l, epi_actor *self,
     const epi_schedule *schedule = &epi_plan_of(self)->schedule;
     for (int first = 0; first < schedule->count;) {
         const epi_slot *slot = &schedule->slots[schedule->firing[first]];
-        int before, after = slot->cyclic ? unknown_waves(l, self, slot) : 0;
+        int before, after = slot->cyclic ? unknown_symbolics(l, self, slot) : 0;
         do {
             for (int i = first; i <= slot->last; i++) lower(l, self->children[schedule->firing[i]]);
             before = after;
-            after = slot->cyclic ? unknown_waves(l, self, slot) : 0;
+            after = slot->cyclic ? unknown_symbolics(l, self, slot) : 0;
         } while (after < before);
         first = slot->last + 1;
     }
 }
 
 static void lower_child(epi_lowering *l, epi_actor *child) {
-    epi_lower_child(l, child, (epi_wave){EPI_ABSENT, 0});
+    epi_lower_child(l, child, (epi_symbolic){EPI_ABSENT, 0});
 }
 
 bool epi_nested_lower(epi_lowering *l, epi_actor *self) {
     if (!is_nested(self) || epi_param_int(self, EPI_MOST_COMMITS) > 0) return false;
     const bool limits =
         !epi_plan_of(self)->stepper->locates || epi_is_given(self, EPI_LONGEST_STEP);
-    epi_lower_clock(l, limits ? epi_lower_param(l, EPI_LONGEST_STEP) : (epi_wave){EPI_ABSENT, 0});
+    epi_lower_clock(l,
+                    limits ? epi_lower_param(l, EPI_LONGEST_STEP) : (epi_symbolic){EPI_ABSENT, 0});
     epi_lower_pass(l, EPI_IN);
     if (!epi_lower_is_second_pass(l)) epi_lower_in_order(l, self, lower_child);
     /* All are asked, since any may assume something that will call for another lowering. */
     bool lowered = true;
     for (int i = 0; epi_lower_is_second_pass(l) && i < self->child_count; i++)
-        lowered &= epi_lower_child(l, self->children[i], (epi_wave){EPI_ABSENT, 0});
+        lowered &= epi_lower_child(l, self->children[i], (epi_symbolic){EPI_ABSENT, 0});
     if (lowered) epi_lower_pass(l, EPI_OUT);
     return lowered;
 }

@@ -124,7 +124,7 @@ static bool serve_tag(epi_actor *self, epi_de_state *s) {
     /* Each slot may have a turn before any counts as repetition. */
     int64_t repeats = -(int64_t)q->slots.count;
     int actor = epi_de_open_tag(self->cx, q);
-    if (q->wheel.count >= EPI_DE_WORTH_A_SCOUT) epi_de_scout_step(self, &s->scout, q);
+    if (q->wheel.count >= EPI_DE_WORTH_PREFETCHING) epi_de_prefetcher_step(self, &s->prefetcher, q);
     for (; actor >= 0; actor = epi_de_take(q)) {
         if (++repeats > 0) watch(self, s, repeats, "events at one tag");
         child = &run->actors[actor];

@@ -6,8 +6,8 @@
 #ifndef EPI_DIRECTORS_DE_H
 #define EPI_DIRECTORS_DE_H
 
+#include "directors/de/prefetcher.h"
 #include "directors/de/queue.h"
-#include "directors/de/scout.h"
 #include "kernel/director.h"
 #include "kernel/lower.h"
 
@@ -25,7 +25,7 @@ enum { EPI_DE_ENFORCE_MICROSTEPS };
 typedef struct {
     epi_list extension; /* the state of a director that builds on this one */
     epi_de_queue queue;
-    epi_de_scout scout;
+    epi_de_prefetcher prefetcher;
     int64_t suspect_from; /* slots posted since this serial are named if an instant never ends */
     bool serving;         /* the present heap is open */
     bool between;         /* an inner director is between iterations */

@@ -3,7 +3,7 @@
 #define EPI_DIRECTORS_FSM_HYBRID_H
 
 #include "directors/fsm/modal.h"
-#include "kernel/kit/kit.h"
+#include "kernel/support/actor_parts.h"
 
 typedef struct {
     epi_watch difference; /* the left side less the right */
@@ -48,7 +48,7 @@ static inline bool epi_is_ordered(epi_operator op, double a, double b) {
 bool epi_machine_lower(epi_lowering *l, epi_actor *m);
 bool epi_hybrid_lower(epi_lowering *l, epi_actor *self);
 /* Whether a state is current. */
-static inline epi_wave epi_lower_is_current(epi_lowering *l, epi_actor *m, int mode) {
+static inline epi_symbolic epi_lower_is_current(epi_lowering *l, epi_actor *m, int mode) {
     return epi_lower_held(l, &epi_memory_of(m)->is_current[mode]);
 }
 /* The lowering does not cover a state, so entering or leaving it calls for another. Returns whether

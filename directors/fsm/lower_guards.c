@@ -2,79 +2,83 @@
 #include "directors/fsm/hybrid.h"
 
 typedef struct {
-    epi_wave_source source;
+    epi_symbolic_source source;
     epi_lowering *l;
     epi_tape *tape;
     epi_actor *m;
-    epi_wave active; /* whether the state at hand is current */
+    epi_symbolic active; /* whether the state at hand is current */
     bool accurate;
     bool short_circuits; /* the guard at hand may skip a part, depending on a continuous signal */
 } lowering;
 
-static epi_wave truth(const lowering *g, bool b) { return epi_wave_constant(g->tape, epi_bool(b)); }
-
-static epi_wave both(const lowering *g, epi_wave a, epi_wave b) {
-    return epi_wave_binary(g->tape, EPI_LOGICAL_AND, a, b);
+static epi_symbolic truth(const lowering *g, bool b) {
+    return epi_symbolic_constant(g->tape, epi_bool(b));
 }
 
-static epi_wave either(const lowering *g, epi_wave a, epi_wave b) {
-    return epi_wave_binary(g->tape, EPI_LOGICAL_OR, a, b);
+static epi_symbolic both(const lowering *g, epi_symbolic a, epi_symbolic b) {
+    return epi_symbolic_binary(g->tape, EPI_LOGICAL_AND, a, b);
 }
 
-static bool is_never(const lowering *g, epi_wave w) {
+static epi_symbolic either(const lowering *g, epi_symbolic a, epi_symbolic b) {
+    return epi_symbolic_binary(g->tape, EPI_LOGICAL_OR, a, b);
+}
+
+static bool is_never(const lowering *g, epi_symbolic w) {
     double value;
     return w.kind == EPI_BOOL && epi_tape_is_constant(g->tape, w.term, &value) && value == 0;
 }
 
 /* Names */
 
-static epi_wave input_wave(const lowering *g, int index) {
+static epi_symbolic input_symbolic(const lowering *g, int index) {
     const epi_machine_input *input = &epi_machine_of(g->m)->inputs.items[index];
     return epi_lower_in(g->l, input->port, input->channel);
 }
 
-static epi_wave local_wave(const lowering *g, int local) {
+static epi_symbolic local_symbolic(const lowering *g, int local) {
     const epi_machine *p = g->m->plan;
-    if (local >= p->inputs.count * EPI_LOCALS_PER_INPUT) return (epi_wave){EPI_UNKNOWN};
-    const epi_wave w = input_wave(g, local / EPI_LOCALS_PER_INPUT);
+    if (local >= p->inputs.count * EPI_LOCALS_PER_INPUT) return (epi_symbolic){EPI_UNKNOWN};
+    const epi_symbolic w = input_symbolic(g, local / EPI_LOCALS_PER_INPUT);
     if (w.kind == EPI_UNKNOWN) return w;
     if (local % EPI_LOCALS_PER_INPUT == EPI_LOCAL_IS_PRESENT)
-        return truth(g, !epi_wave_is_absent(w));
-    for (int i = 0; epi_wave_is_absent(w) && i < p->fallbacks.count; i++) {
+        return truth(g, !epi_symbolic_is_absent(w));
+    for (int i = 0; epi_symbolic_is_absent(w) && i < p->fallbacks.count; i++) {
         const epi_fallback *fallback = &p->fallbacks.items[i];
         if (fallback->local != local) continue;
-        return fallback->param < 0 ? epi_wave_constant(g->tape, fallback->constant)
+        return fallback->param < 0 ? epi_symbolic_constant(g->tape, fallback->constant)
                                    : epi_lower_variable(g->l, fallback->param);
     }
     return w;
 }
 
 /* A timeout is false until the firing that it has requested, and keeps the machine awake after. */
-static epi_wave timeout_wave(const lowering *g, epi_wave delay) {
+static epi_symbolic timeout_symbolic(const lowering *g, epi_symbolic delay) {
     double seconds;
     if (delay.kind <= EPI_BOOL || !epi_tape_is_constant(g->tape, delay.term, &seconds) ||
         (g->short_circuits && !g->accurate))
-        return (epi_wave){EPI_UNKNOWN};
+        return (epi_symbolic){EPI_UNKNOWN};
     const double tick = g->m->run->resolution;
     const double late = epi_seconds(g->m, epi_time_nearest(seconds, tick)) + tick / 2;
-    const epi_wave entered = epi_lower_held(g->l, &epi_memory_of(g->m)->entered);
-    const epi_wave due = epi_wave_binary(g->tape, EPI_ADD, entered, epi_wave_real(g->tape, late));
-    const epi_wave expired = epi_wave_binary(g->tape, EPI_GREATER, epi_lower_time(g->l), due);
+    const epi_symbolic entered = epi_lower_held(g->l, &epi_memory_of(g->m)->entered);
+    const epi_symbolic due =
+        epi_symbolic_binary(g->tape, EPI_ADD, entered, epi_symbolic_real(g->tape, late));
+    const epi_symbolic expired =
+        epi_symbolic_binary(g->tape, EPI_GREATER, epi_lower_time(g->l), due);
     epi_lower_alarm(g->l, both(g, g->active, expired));
     return truth(g, false);
 }
 
-static epi_wave find(const epi_wave_source *source, const epi_binding *binding,
-                     const epi_wave *arguments, int count) {
+static epi_symbolic find(const epi_symbolic_source *source, const epi_binding *binding,
+                         const epi_symbolic *arguments, int count) {
     const lowering *g = (const lowering *)source;
     if (binding->where == EPI_BOUND_PARAM) return epi_lower_variable(g->l, binding->index);
-    if (binding->where == EPI_BOUND_LOCAL) return local_wave(g, binding->index);
-    if (binding->index != EPI_TIMEOUT || count != 1) return (epi_wave){EPI_UNKNOWN};
-    return timeout_wave(g, arguments[0]);
+    if (binding->where == EPI_BOUND_LOCAL) return local_symbolic(g, binding->index);
+    if (binding->index != EPI_TIMEOUT || count != 1) return (epi_symbolic){EPI_UNKNOWN};
+    return timeout_symbolic(g, arguments[0]);
 }
 
-static epi_wave wave_of(const lowering *g, const epi_expr *expr) {
-    return epi_wave_of_expr(g->m->cx, g->tape, expr, &epi_machine_of(g->m)->scope, &g->source);
+static epi_symbolic symbolic_of(const lowering *g, const epi_expr *expr) {
+    return epi_symbolic_of_expr(g->m->cx, g->tape, expr, &epi_machine_of(g->m)->scope, &g->source);
 }
 
 /* Guards */
@@ -91,50 +95,51 @@ static bool can_skip(const epi_expr *expr, int depth) {
 
 static bool is_shielded(const lowering *g, const epi_guard_part *part) {
     for (int i = 0; epi_machine_of(g->m)->hybrid && !g->accurate && i < part->shields.count; i++)
-        if (epi_wave_is_absent(input_wave(g, part->shields.items[i]))) return true;
+        if (epi_symbolic_is_absent(input_symbolic(g, part->shields.items[i]))) return true;
     return false;
 }
 
 static bool aborts(const lowering *g, const epi_guard_part *part) {
     for (int i = 0; i < part->reads.count; i++)
-        if (epi_wave_is_absent(local_wave(g, part->reads.items[i])))
+        if (epi_symbolic_is_absent(local_symbolic(g, part->reads.items[i])))
             return !can_skip(part->expr, 0);
     return false;
 }
 
-static bool is_real(epi_wave w) { return w.kind == EPI_DOUBLE || w.kind == EPI_INT; }
+static bool is_real(epi_symbolic w) { return w.kind == EPI_DOUBLE || w.kind == EPI_INT; }
 
-static epi_wave are_close(const lowering *g, epi_wave a, epi_wave b) {
-    const epi_wave tolerance = epi_lower_variable(g->l, epi_machine_of(g->m)->tolerance);
-    const epi_wave high = epi_wave_binary(g->tape, EPI_ADD, a, tolerance);
-    const epi_wave low = epi_wave_binary(g->tape, EPI_SUBTRACT, a, tolerance);
-    return epi_wave_unary(g->tape, EPI_LOGICAL_NOT,
-                          either(g, epi_wave_binary(g->tape, EPI_GREATER, b, high),
-                                 epi_wave_binary(g->tape, EPI_LESS, b, low)));
+static epi_symbolic are_close(const lowering *g, epi_symbolic a, epi_symbolic b) {
+    const epi_symbolic tolerance = epi_lower_variable(g->l, epi_machine_of(g->m)->tolerance);
+    const epi_symbolic high = epi_symbolic_binary(g->tape, EPI_ADD, a, tolerance);
+    const epi_symbolic low = epi_symbolic_binary(g->tape, EPI_SUBTRACT, a, tolerance);
+    return epi_symbolic_unary(g->tape, EPI_LOGICAL_NOT,
+                              either(g, epi_symbolic_binary(g->tape, EPI_GREATER, b, high),
+                                     epi_symbolic_binary(g->tape, EPI_LESS, b, low)));
 }
 
 /* Ptolemy II's solvers need the record of every comparison, and the others those of equalities. */
-static epi_wave comparison_wave(const lowering *g, const epi_guard_part *part) {
+static epi_symbolic comparison_symbolic(const lowering *g, const epi_guard_part *part) {
     const epi_operator op = part->expr->op;
-    epi_wave a = wave_of(g, part->expr->operands[0]), b = wave_of(g, part->expr->operands[1]);
+    epi_symbolic a = symbolic_of(g, part->expr->operands[0]),
+                 b = symbolic_of(g, part->expr->operands[1]);
     if (!epi_machine_of(g->m)->hybrid || !is_real(a) || !is_real(b))
-        return epi_wave_binary(g->tape, op, a, b);
+        return epi_symbolic_binary(g->tape, op, a, b);
     a.kind = b.kind = EPI_DOUBLE;
     if (!g->accurate || (epi_is_equality(part) && part->continuous)) {
-        const epi_wave difference = epi_wave_binary(g->tape, EPI_SUBTRACT, a, b);
+        const epi_symbolic difference = epi_symbolic_binary(g->tape, EPI_SUBTRACT, a, b);
         epi_lower_watch(
             g->l, &epi_record_of(g->m, part)->difference,
-            epi_wave_select(g->tape, g->active, difference, epi_wave_real(g->tape, NAN)),
-            epi_wave_real(g->tape, 0));
+            epi_symbolic_select(g->tape, g->active, difference, epi_symbolic_real(g->tape, NAN)),
+            epi_symbolic_real(g->tape, 0));
     }
-    if (g->accurate || !epi_is_equality(part)) return epi_wave_binary(g->tape, op, a, b);
-    const epi_wave close = are_close(g, a, b);
-    return op == EPI_EQUAL ? close : epi_wave_unary(g->tape, EPI_LOGICAL_NOT, close);
+    if (g->accurate || !epi_is_equality(part)) return epi_symbolic_binary(g->tape, op, a, b);
+    const epi_symbolic close = are_close(g, a, b);
+    return op == EPI_EQUAL ? close : epi_symbolic_unary(g->tape, EPI_LOGICAL_NOT, close);
 }
 
 /* Whether a part of a guard may be true, and may be false. One that is aborted is neither. */
 typedef struct {
-    epi_wave yes, no;
+    epi_symbolic yes, no;
 } outcomes;
 
 static outcomes outcomes_of(const lowering *g, const epi_guard_part *part);
@@ -162,14 +167,14 @@ static outcomes outcomes_of(const lowering *g, const epi_guard_part *part) {
     if (part->kind == EPI_PART_LOGIC) return combine(g, part);
     if (is_shielded(g, part)) return (outcomes){truth(g, false), truth(g, true)};
     if (aborts(g, part)) return (outcomes){truth(g, false), truth(g, false)};
-    const epi_wave w =
-        part->kind == EPI_PART_COMPARISON ? comparison_wave(g, part) : wave_of(g, part->expr);
-    return (outcomes){w, epi_wave_unary(g->tape, EPI_LOGICAL_NOT, w)};
+    const epi_symbolic w = part->kind == EPI_PART_COMPARISON ? comparison_symbolic(g, part)
+                                                             : symbolic_of(g, part->expr);
+    return (outcomes){w, epi_symbolic_unary(g->tape, EPI_LOGICAL_NOT, w)};
 }
 
 static bool reads_continuously(const lowering *g, const epi_transition *t) {
     for (int i = 0; i < t->mentions.count; i++)
-        if (!epi_wave_is_absent(input_wave(g, t->mentions.items[i]))) return true;
+        if (!epi_symbolic_is_absent(input_symbolic(g, t->mentions.items[i]))) return true;
     return false;
 }
 
@@ -184,7 +189,7 @@ static bool lower_transition(lowering *g, const epi_transition *t) {
         epi_machine_of(g->m)->modes.items[t->from].refinements.count)
         return false;
     g->short_circuits = !hybrid && reads_continuously(g, t);
-    const epi_wave enabled = t->part ? outcomes_of(g, t->part).yes : truth(g, true);
+    const epi_symbolic enabled = t->part ? outcomes_of(g, t->part).yes : truth(g, true);
     if (enabled.kind != EPI_BOOL) return false;
     epi_lower_alarm(g->l, both(g, g->active, enabled));
     return true;

@@ -2,7 +2,7 @@
  * so that a transition only changes registers. */
 #include "directors/fsm/hybrid.h"
 
-static const epi_wave absent = {EPI_ABSENT}, unknown = {EPI_UNKNOWN};
+static const epi_symbolic absent = {EPI_ABSENT}, unknown = {EPI_UNKNOWN};
 
 typedef struct {
     epi_lowering *l;
@@ -27,11 +27,11 @@ static bool refines(const epi_mode *mode, int unit) {
 static void lower_refinement(lowering *g, int unit) {
     epi_tape *tape = epi_lower_tape(g->l);
     const epi_mode *modes = g->machine->modes.items;
-    epi_wave active = epi_wave_constant(tape, epi_bool(false));
+    epi_symbolic active = epi_symbolic_constant(tape, epi_bool(false));
     for (int i = 0; i < g->machine->modes.count; i++)
         if (refines(&modes[i], unit))
-            active =
-                epi_wave_binary(tape, EPI_LOGICAL_OR, active, epi_lower_is_current(g->l, g->m, i));
+            active = epi_symbolic_binary(tape, EPI_LOGICAL_OR, active,
+                                         epi_lower_is_current(g->l, g->m, i));
     epi_actor *refinement = &g->self->run->actors[unit];
     const bool lowered = refinement->inside && epi_lower_child(g->l, refinement, active) &&
                          !refinement->status.ended;
@@ -40,41 +40,42 @@ static void lower_refinement(lowering *g, int unit) {
 }
 
 /* The last write wins, except that the absence of a sub-machine erases nothing. */
-static epi_wave output_in(const lowering *g, int mode, int port, int channel) {
+static epi_symbolic output_in(const lowering *g, int mode, int port, int channel) {
     const epi_mode *state = &g->machine->modes.items[mode];
     if (!g->covered[mode] || g->self->unit->ports[port].default_param >= 0) return unknown;
-    epi_wave output = absent;
+    epi_symbolic output = absent;
     for (int i = 0; !state->final && i < state->refinements.count; i++) {
         const epi_actor *refinement = epi_refinement(g->m, state->refinements, i);
         const int inner = epi_modal_inner_port(g->self, port, channel, refinement);
         if (inner < 0 || channel >= epi_width(refinement, inner)) continue;
         if (refinement->unit->ports[inner].default_param >= 0) return unknown;
-        const epi_wave w = epi_lower_channel(g->l, &refinement->ports[inner].in[channel]);
+        const epi_symbolic w = epi_lower_channel(g->l, &refinement->ports[inner].in[channel]);
         const bool erases = epi_is_fed(refinement, inner) && !epi_has_modes(refinement->unit);
-        if (erases || !epi_wave_is_absent(w)) output = w;
+        if (erases || !epi_symbolic_is_absent(w)) output = w;
     }
-    return output.kind > EPI_UNKNOWN ? epi_wave_convert(output, epi_port_type(g->self, port))
+    return output.kind > EPI_UNKNOWN ? epi_symbolic_convert(output, epi_port_type(g->self, port))
                                      : output;
 }
 
-/* A wave is of one kind, so the states that differ in that from the current one are left out. */
-static epi_wave select_output(const lowering *g, int port, int channel, bool *agree) {
+/* A symbolic value is of one kind, so the states that differ in that from the current one are left
+ * out. */
+static epi_symbolic select_output(const lowering *g, int port, int channel, bool *agree) {
     const int current = epi_state_of(g->m)->current;
-    epi_wave output = output_in(g, current, port, channel);
+    epi_symbolic output = output_in(g, current, port, channel);
     for (int i = 0; output.kind != EPI_UNKNOWN && i < g->machine->modes.count; i++) {
-        const epi_wave w = output_in(g, i, port, channel);
+        const epi_symbolic w = output_in(g, i, port, channel);
         if (w.kind == EPI_UNKNOWN && g->covered[i] && g->waits) return unknown;
         if (w.kind != output.kind)
             agree[i] = false;
         else if (w.term != output.term)
-            output = epi_wave_select(epi_lower_tape(g->l), epi_lower_is_current(g->l, g->m, i), w,
-                                     output);
+            output = epi_symbolic_select(epi_lower_tape(g->l), epi_lower_is_current(g->l, g->m, i),
+                                         w, output);
     }
     return output;
 }
 
 /* The controller reads the output too, and so does the model around a sub-machine. */
-static void put_output(const lowering *g, int port, int channel, epi_wave w) {
+static void put_output(const lowering *g, int port, int channel, epi_symbolic w) {
     const int inner = epi_modal_inner_port(g->self, port, channel, g->m);
     if (inner >= 0 && channel < epi_width(g->m, inner))
         epi_lower_put(g->l, &g->m->ports[inner].in[channel], w);

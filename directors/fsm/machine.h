@@ -4,8 +4,8 @@
 
 #include "directors/fsm/plan.h"
 #include "kernel/director.h"
-#include "kernel/kit/accuracy.h"
-#include "kernel/kit/random.h"
+#include "kernel/support/accuracy.h"
+#include "kernel/support/random.h"
 
 typedef enum {
     EPI_REACTING,

@@ -1,7 +1,7 @@
 /* Running a network between the discrete events of the other actors. Its next event has a place in
  * the event queue, the alarm, so that the directors around this one know of it. */
 #include "directors/qss/network.h"
-#include "kernel/kit/zeno.h"
+#include "kernel/support/zeno.h"
 #include "kernel/value/smooth.h"
 
 /* An iteration holds at most this many events, so that a run can be interrupted. */

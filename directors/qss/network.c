@@ -61,21 +61,21 @@ static epi_term inlet_polynomial(const epi_network *n, const epi_term *leaves) {
     return sum;
 }
 
-/* Gives a receiver that the tape does not feed a wave of its own. */
-static epi_wave wave_at(epi_network *n, const epi_channel *c) {
+/* Gives a receiver that the tape does not feed a symbolic value of its own. */
+static epi_symbolic symbolic_at(epi_network *n, const epi_channel *c) {
     epi_lowering *l = n->lowering;
     if (is_on_tape(n, c)) return epi_lower_channel(l, c);
     const epi_kind kind = epi_port_type(c->reader, receiver_of(c)->at.port)->kind;
-    epi_wave w = {EPI_UNKNOWN};
+    epi_symbolic w = {EPI_UNKNOWN};
     if (kind == EPI_DOUBLE || kind == EPI_INT || kind == EPI_BOOL) {
         epi_inlet_role *inlet = inlet_of(n, c);
         *inlet = (epi_inlet_role){n->leaves.count, kind == EPI_DOUBLE ? EPI_INLET_LEAVES : 1};
         for (int i = 0; i < inlet->leaves; i++)
             EPI_APPEND(l->cx, n->leaves, epi_tape_leaf(l->tape, EPI_OP_HELD));
         const epi_term *leaves = n->leaves.items + inlet->first_leaf;
-        w = (epi_wave){kind, kind == EPI_DOUBLE ? inlet_polynomial(n, leaves) : *leaves};
+        w = (epi_symbolic){kind, kind == EPI_DOUBLE ? inlet_polynomial(n, leaves) : *leaves};
     }
-    return l->waves[c->index - l->first_receiver] = w;
+    return l->symbolics[c->index - l->first_receiver] = w;
 }
 
 /* Calls `is_wanted` on the receivers that an actor sends to, until it agrees. */
@@ -94,7 +94,7 @@ static bool needs_tokens(const epi_network *n, const epi_channel *c) {
            !is_on_tape(n, c) || inlet_of(n, c)->is_impulse;
 }
 
-static bool has_no_wave(const epi_network *n, const epi_channel *c) {
+static bool has_no_symbolic(const epi_network *n, const epi_channel *c) {
     return epi_lower_channel(n->lowering, c).kind <= EPI_UNKNOWN;
 }
 
@@ -115,12 +115,12 @@ static bool is_function(const epi_actor *a) {
 static bool lower_arithmetic(epi_network *n, epi_actor *a) {
     epi_lowering *l = n->lowering;
     for (int i = 0; i < a->input_count; i++)
-        if (receiver_of(&a->inputs[i])->senders.count) wave_at(n, &a->inputs[i]);
+        if (receiver_of(&a->inputs[i])->senders.count) symbolic_at(n, &a->inputs[i]);
     epi_lowering_outputs(l, a);
     epi_lowering_declarations(l, a);
     const epi_lowered_child *child = &l->children[a->rank];
     n->members[a->rank].end = epi_tape_size(l->tape);
-    return !child->restless && !child->alarms.count && !feeds(n, a, has_no_wave);
+    return !child->unlowered && !child->alarms.count && !feeds(n, a, has_no_symbolic);
 }
 
 static const epi_channel *channel_named(const epi_actor *a, const char *name) {
@@ -144,7 +144,7 @@ static void add_integrator(epi_network *n, epi_actor *a) {
                (epi_qss_equation){state, 0, quantum(a, settings->atol, "absoluteQuantum"),
                                   quantum(a, settings->rtol, "relativeQuantum"), .actor = a});
     l->actor = a;
-    epi_lower_out(l, epi_unit_port(a->unit, "q"), 0, (epi_wave){EPI_DOUBLE, state});
+    epi_lower_out(l, epi_unit_port(a->unit, "q"), 0, (epi_symbolic){EPI_DOUBLE, state});
     const epi_channel *impulse = channel_named(a, "impulse");
     if (impulse) inlet_of(n, impulse)->is_impulse = true;
 }
@@ -152,7 +152,7 @@ static void add_integrator(epi_network *n, epi_actor *a) {
 static void add_detector(epi_network *n, epi_actor *a) {
     epi_ctx *cx = a->cx;
     n->members[a->rank] = (epi_member){EPI_DETECTOR, true};
-    EPI_APPEND(cx, n->problem.guards, (epi_qss_guard){wave_at(n, a->inputs).term});
+    EPI_APPEND(cx, n->problem.guards, (epi_qss_guard){symbolic_at(n, a->inputs).term});
     EPI_APPEND(cx, n->detectors, a);
 }
 
@@ -179,7 +179,7 @@ static void complete_equations(epi_network *n) {
         const epi_channel *u = channel_named(a, "u");
         if (!u) epi_fail(a, "nothing is connected to the input 'u'");
         refuse_obstacles(n, source_of(n, u), a, visited);
-        equation->rate = wave_at(n, u).term;
+        equation->rate = symbolic_at(n, u).term;
         equation->is_followed = feeds(n, a, needs_tokens);
     }
 }

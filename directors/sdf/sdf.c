@@ -1,7 +1,7 @@
 /* The synchronous dataflow director: a fixed schedule of firings, from the ports' token rates. */
 #include "directors/sdf/schedule.h"
-#include "kernel/kit/kit.h"
-#include "kernel/kit/periodic.h"
+#include "kernel/support/actor_parts.h"
+#include "kernel/support/periodic.h"
 
 enum {
     ITERATIONS = EPI_PERIODIC_PARAM_COUNT,
@@ -273,8 +273,8 @@ static bool lower(epi_lowering *l, epi_actor *self) {
         if (!is_data_input(self, port)) continue;
         const int rate = epi_port_rates(self, port).rate;
         for (int channel = 0; rate > 0 && channel < epi_width(self, port); channel++) {
-            const epi_wave input = epi_lower_in(l, port, channel);
-            starved |= epi_wave_is_absent(input);
+            const epi_symbolic input = epi_lower_in(l, port, channel);
+            starved |= epi_symbolic_is_absent(input);
             supplied &= input.kind > EPI_UNKNOWN && rate == 1;
         }
     }

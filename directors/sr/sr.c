@@ -1,6 +1,6 @@
 /* The synchronous/reactive director: one fixed point a tick. */
 #include "directors/fixed_point/fixed_point.h"
-#include "kernel/kit/periodic.h"
+#include "kernel/support/periodic.h"
 
 enum { ITERATIONS = EPI_PERIODIC_PARAM_COUNT };
 

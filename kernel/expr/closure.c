@@ -38,7 +38,7 @@ static bool write_if_bound(writer *w, const epi_expr *expr, const epi_binder *bi
 }
 
 void epi_code_store(epi_ctx *cx, const epi_code *code, epi_value *tokens) {
-    const size_t size = (size_t)code->instruction_count * sizeof(epi_instruction);
+    const size_t size = (size_t)code->instruction_count * sizeof(epi_vm_instruction);
     tokens[0] = epi_string_of(cx, (const char *)code->instructions, size);
     tokens[1] = epi_tuple(cx, code->constants, code->constant_count);
     tokens[2] = epi_int(code->register_count);

@@ -39,16 +39,16 @@ typedef enum {
     EPI_DO_RECORD,  /* a is a record that holds, in each field, the number of its argument */
     EPI_DO_CLOSURE, /* a is the function without its captures */
     EPI_DO_TEXT,
-} epi_action;
+} epi_vm_action;
 
 typedef struct {
     int16_t op, id;
     uint32_t result; /* a register */
     epi_operand a, b;
-} epi_instruction;
+} epi_vm_instruction;
 
 struct epi_code {
-    const epi_instruction *instructions;
+    const epi_vm_instruction *instructions;
     const epi_value *constants;
     int instruction_count, constant_count, register_count;
     const epi_scope *scope; /* for eval */

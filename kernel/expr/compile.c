@@ -6,7 +6,7 @@
 typedef struct {
     epi_ctx *cx;
     const epi_scope *scope;
-    EPI_VECTOR(epi_instruction) instructions;
+    EPI_VECTOR(epi_vm_instruction) instructions;
     EPI_VECTOR(epi_value) constants;
     int register_count;
 } compiler;
@@ -32,7 +32,7 @@ static epi_value value_of(const compiler *c, epi_operand o) {
 
 static epi_operand emit(compiler *c, int op, int id, int reg, epi_operand a, epi_operand b) {
     EPI_APPEND(c->cx, c->instructions,
-               (epi_instruction){(int16_t)op, (int16_t)id, (uint32_t)reg, a, b});
+               (epi_vm_instruction){(int16_t)op, (int16_t)id, (uint32_t)reg, a, b});
     if (reg >= c->register_count) c->register_count = reg + 1;
     return operand(EPI_IN_REGISTERS, reg);
 }

@@ -73,7 +73,7 @@ static int add_step(translator *t, int op, int a, int b) {
 
 /* Returns the term of the result. An operation on constants alone is one that folding found to
  * fail. */
-static int translate(translator *t, const int *registers, const epi_instruction *in) {
+static int translate(translator *t, const int *registers, const epi_vm_instruction *in) {
     const int a = term_of(t, registers, in->a);
     if (in->op == EPI_DO_MOVE) return a;
     const epi_value right = constant_in(t, in->b);
@@ -94,7 +94,7 @@ epi_jet_code *epi_jet_compile(epi_ctx *cx, const epi_code *code) {
     int registers[TERMS] = {0};
     /* The last instruction returns the one before it. */
     for (int i = 0; i < code->instruction_count - 1; i++) {
-        const epi_instruction *in = &code->instructions[i];
+        const epi_vm_instruction *in = &code->instructions[i];
         if (!is_arithmetic(in->op)) return NULL;
         registers[in->result] = translate(&t, registers, in);
     }

@@ -120,7 +120,7 @@ SPECIALISED bool quickly(machine *m, epi_operator op, const epi_value *a, const 
 }
 
 /* Does an instruction of one or two operands, if they are of the common kinds. */
-SPECIALISED bool step_quickly(machine *m, int op, const epi_instruction *in) {
+SPECIALISED bool step_quickly(machine *m, int op, const epi_vm_instruction *in) {
     static const epi_value zero = {EPI_INT};
     const epi_value *a = peek(m, in->a), *b = peek(m, in->b);
     epi_value *result = &m->registers[in->result];
@@ -149,7 +149,7 @@ SPECIALISED bool step_quickly(machine *m, int op, const epi_instruction *in) {
     }
 }
 
-static epi_value step_slowly(const machine *m, const epi_instruction *in) {
+static epi_value step_slowly(const machine *m, const epi_vm_instruction *in) {
     const epi_value a = load(m, in->a), b = in->b == in->a ? a : load(m, in->b);
     if (!epi_is_present(a) || !epi_is_present(b)) return epi_is_present(a) ? b : a;
     return epi_perform(m->cx, in->op, in->id, epi_absent(), (const epi_value[]){a, b}, 2);
@@ -162,7 +162,7 @@ static void enter_call(epi_ctx *cx) {
                   DEEPEST_CALL);
 }
 
-static epi_value step_on_registers(const machine *m, const epi_instruction *in,
+static epi_value step_on_registers(const machine *m, const epi_vm_instruction *in,
                                    const epi_code *code, const epi_frame *frame) {
     epi_value *arguments = &m->registers[in->result];
     const epi_value extra = *peek(m, in->a);
@@ -196,8 +196,8 @@ epi_value epi_code_run(epi_ctx *cx, const epi_code *code, const epi_frame *frame
     m.spaces[EPI_IN_CONSTANTS] = code->constants;
     m.spaces[EPI_IN_PARAMS] = frame->params;
     m.spaces[EPI_IN_LOCALS] = frame->locals;
-    for (const epi_instruction *next = code->instructions;;) {
-        const epi_instruction *in = next++;
+    for (const epi_vm_instruction *next = code->instructions;;) {
+        const epi_vm_instruction *in = next++;
         epi_value v;
         switch (in->op) {
             QUICK_CASE(EPI_ADD);

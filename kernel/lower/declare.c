@@ -1,7 +1,7 @@
 /* What a `lower` hook can declare: leaves, assumptions, alarms, states, watches and clocks. */
 #include "kernel/lower/lowering.h"
 
-static const epi_wave unknown = {EPI_UNKNOWN, 0};
+static const epi_symbolic unknown = {EPI_UNKNOWN, 0};
 
 static epi_term op(const epi_lowering *l, epi_opcode opcode, epi_term a, epi_term b) {
     return epi_tape_op(l->tape, opcode, a, b, 0);
@@ -17,8 +17,8 @@ static epi_term while_active(const epi_lowering *l, epi_term term, double otherw
                        epi_tape_constant(l->tape, otherwise));
 }
 
-/* Returns the term of a real wave; for any other, the hook has declined. */
-static epi_term real_term(epi_lowering *l, epi_wave w) {
+/* Returns the term of a real symbolic value; for any other, the hook has declined. */
+static epi_term real_term(epi_lowering *l, epi_symbolic w) {
     if (w.kind == EPI_DOUBLE || w.kind == EPI_INT) return w.term;
     l->declined = true;
     return epi_tape_constant(l->tape, 0);
@@ -36,26 +36,26 @@ static epi_term leaf_for(epi_lowering *l, epi_holds_list *holds, const void *add
     return *term;
 }
 
-static epi_wave hold_token(epi_lowering *l, epi_holds_list *holds, const epi_value *token) {
+static epi_symbolic hold_token(epi_lowering *l, epi_holds_list *holds, const epi_value *token) {
     const epi_kind kind = token->kind;
     if (kind != EPI_ABSENT && kind != EPI_BOOL && kind != EPI_INT && kind != EPI_DOUBLE)
         return unknown;
     const epi_term term = leaf_for(l, holds, token, (epi_hold){.kind = kind, .token = token});
-    return (epi_wave){kind, kind == EPI_ABSENT ? 0 : term};
+    return (epi_symbolic){kind, kind == EPI_ABSENT ? 0 : term};
 }
 
-epi_wave epi_lower_held(epi_lowering *l, const epi_value *token) {
+epi_symbolic epi_lower_held(epi_lowering *l, const epi_value *token) {
     return hold_token(l, &l->child->holds, token);
 }
 
-epi_wave epi_lower_variable(epi_lowering *l, int param) {
+epi_symbolic epi_lower_variable(epi_lowering *l, int param) {
     const epi_run *run = l->director->run;
     if (run->model->params.items[param].varies)
         return hold_token(l, &l->params, &run->params[param]);
-    return epi_wave_constant(l->tape, run->params[param]);
+    return epi_symbolic_constant(l->tape, run->params[param]);
 }
 
-epi_wave epi_lower_param(epi_lowering *l, int param) {
+epi_symbolic epi_lower_param(epi_lowering *l, int param) {
     return epi_lower_variable(l, l->actor->unit->first_param + param);
 }
 
@@ -75,20 +75,21 @@ bool epi_hold_read(const epi_lowering *l, const epi_hold *hold, double *value) {
     return true;
 }
 
-epi_wave epi_lower_time(epi_lowering *l) {
+epi_symbolic epi_lower_time(epi_lowering *l) {
     if (!l->time) l->time = epi_tape_leaf(l->tape, EPI_OP_TIME);
     const epi_actor *owner = l->actor->parent;
-    if (owner == l->director) return (epi_wave){EPI_DOUBLE, l->time};
+    if (owner == l->director) return (epi_symbolic){EPI_DOUBLE, l->time};
 
     const epi_term lag = leaf_for(l, &l->child->holds, owner, (epi_hold){.clock_owner = owner});
     const epi_term tick = epi_tape_constant(l->tape, owner->run->resolution);
     if (l->manner == EPI_LOWER_SMOOTHLY)
-        return (epi_wave){EPI_DOUBLE,
-                          op(l, EPI_OP_SUBTRACT, l->time, op(l, EPI_OP_MULTIPLY, lag, tick))};
+        return (epi_symbolic){EPI_DOUBLE,
+                              op(l, EPI_OP_SUBTRACT, l->time, op(l, EPI_OP_MULTIPLY, lag, tick))};
     const epi_term half = epi_tape_constant(l->tape, 0.5);
     const epi_term ticks =
         op(l, EPI_OP_FLOOR, op(l, EPI_OP_ADD, op(l, EPI_OP_DIVIDE, l->time, tick), half), 0);
-    return (epi_wave){EPI_DOUBLE, op(l, EPI_OP_MULTIPLY, op(l, EPI_OP_SUBTRACT, ticks, lag), tick)};
+    return (epi_symbolic){EPI_DOUBLE,
+                          op(l, EPI_OP_MULTIPLY, op(l, EPI_OP_SUBTRACT, ticks, lag), tick)};
 }
 
 void epi_lower_assume(epi_lowering *l, const void *bytes, size_t size) {
@@ -97,8 +98,8 @@ void epi_lower_assume(epi_lowering *l, const void *bytes, size_t size) {
     EPI_APPEND(l->cx, l->child->assumptions, (epi_assumption){bytes, copy, size});
 }
 
-void epi_lower_alarm(epi_lowering *l, epi_wave condition) {
-    if (!l->second_pass || epi_wave_is_absent(condition)) return;
+void epi_lower_alarm(epi_lowering *l, epi_symbolic condition) {
+    if (!l->second_pass || epi_symbolic_is_absent(condition)) return;
     if (condition.kind != EPI_BOOL) {
         l->declined = true;
         return;
@@ -118,24 +119,24 @@ static epi_lowered_variable *find_variable(epi_lowering *l, const epi_variable *
     return epi_table_get(&l->leaves, variable, "state");
 }
 
-epi_wave epi_lower_state(epi_lowering *l, epi_variable *variable) {
-    return (epi_wave){EPI_DOUBLE, find_variable(l, variable)->state};
+epi_symbolic epi_lower_state(epi_lowering *l, epi_variable *variable) {
+    return (epi_symbolic){EPI_DOUBLE, find_variable(l, variable)->state};
 }
 
-void epi_lower_rate(epi_lowering *l, epi_variable *variable, epi_wave rate) {
+void epi_lower_rate(epi_lowering *l, epi_variable *variable, epi_symbolic rate) {
     if (!l->second_pass) return;
     epi_lowered_variable *lowered = find_variable(l, variable);
     lowered->active = activity(l);
-    if (!epi_wave_is_absent(rate)) lowered->rate = while_active(l, real_term(l, rate), 0);
+    if (!epi_symbolic_is_absent(rate)) lowered->rate = while_active(l, real_term(l, rate), 0);
 }
 
-void epi_lower_watch(epi_lowering *l, epi_watch *watch, epi_wave input, epi_wave level) {
+void epi_lower_watch(epi_lowering *l, epi_watch *watch, epi_symbolic input, epi_symbolic level) {
     epi_lower_crossing(l, watch, input, level, EPI_EITHER_WAY, 0, NULL);
 }
 
-void epi_lower_crossing(epi_lowering *l, epi_watch *watch, epi_wave input, epi_wave level,
+void epi_lower_crossing(epi_lowering *l, epi_watch *watch, epi_symbolic input, epi_symbolic level,
                         epi_direction direction, double tolerance, bool *overshot) {
-    if (!l->second_pass || epi_wave_is_absent(input)) return;
+    if (!l->second_pass || epi_symbolic_is_absent(input)) return;
     const epi_term seen = while_active(l, real_term(l, input), NAN);
     EPI_APPEND(
         l->cx, l->child->watchers,
@@ -154,11 +155,11 @@ void epi_lower_idle_suggestion(epi_lowering *l) {
         limit_steps(l, leaf_for(l, &l->child->holds, &a->status, (epi_hold){.suggester = a}));
 }
 
-void epi_lower_clock(epi_lowering *l, epi_wave longest_step) {
+void epi_lower_clock(epi_lowering *l, epi_symbolic longest_step) {
     const epi_clock *clock = l->actor->inside;
     if (clock->rate != 1) l->declined = true;
     if (!l->second_pass) return;
     epi_lower_assume(l, &clock->rate, sizeof clock->rate);
     EPI_APPEND(l->cx, l->child->clocks, (epi_inner_clock){l->actor, activity(l)});
-    if (!epi_wave_is_absent(longest_step)) limit_steps(l, real_term(l, longest_step));
+    if (!epi_symbolic_is_absent(longest_step)) limit_steps(l, real_term(l, longest_step));
 }

@@ -1,7 +1,7 @@
-/* Running `lower` hooks, and carrying waves from actor to actor. */
+/* Running `lower` hooks, and carrying symbolic values from actor to actor. */
 #include "kernel/lower/lowering.h"
 
-static const epi_wave absent = {EPI_ABSENT, 0}, unknown = {EPI_UNKNOWN, 0};
+static const epi_symbolic absent = {EPI_ABSENT, 0}, unknown = {EPI_UNKNOWN, 0};
 
 static void span_receivers(const epi_actor *composite, int *first, int *end) {
     const epi_unit *unit = composite->unit;
@@ -26,18 +26,18 @@ static void gather_variables(epi_lowering *l, epi_actor *a) {
     }
 }
 
-static void start_waves(epi_lowering *l) {
+static void start_symbolics(epi_lowering *l) {
     const epi_model *model = l->director->run->model;
     int end = 0;
     l->first_receiver = model->receivers.count;
     span_receivers(l->director, &l->first_receiver, &end);
     l->receivers = end > l->first_receiver ? end - l->first_receiver : 0;
-    l->waves = EPI_NEW(l->cx, epi_wave, l->receivers);
+    l->symbolics = EPI_NEW(l->cx, epi_symbolic, l->receivers);
     for (int i = 0; i < l->receivers; i++) {
         const epi_ints *senders = &model->receivers.items[l->first_receiver + i].senders;
         for (int j = 0; j < senders->count; j++)
             if (model->senders.items[senders->items[j]].at.unit != l->director->unit->index)
-                l->waves[i] = unknown;
+                l->symbolics[i] = unknown;
     }
 }
 
@@ -48,43 +48,44 @@ epi_lowering *epi_lowering_new(epi_actor *director, epi_lowering_manner manner) 
     l->children = EPI_NEW(cx, epi_lowered_child, director->child_count);
     for (int i = 0; i < director->child_count; i++) {
         epi_lowered_child *child = &l->children[i];
-        child->restless = true;
+        child->unlowered = true;
         child->first_variable = l->variables.count;
         gather_variables(l, director->children[i]);
         child->variable_count = l->variables.count - child->first_variable;
     }
-    start_waves(l);
+    start_symbolics(l);
     return l;
 }
 
-/* Waves */
+/* Symbolic values */
 
 epi_tape *epi_lower_tape(epi_lowering *l) { return l->tape; }
 bool epi_lower_is_second_pass(const epi_lowering *l) { return l->second_pass; }
 
-epi_wave epi_lower_channel(epi_lowering *l, const epi_channel *channel) {
-    return l->waves[channel->index - l->first_receiver];
+epi_symbolic epi_lower_channel(epi_lowering *l, const epi_channel *channel) {
+    return l->symbolics[channel->index - l->first_receiver];
 }
 
-void epi_lower_put(epi_lowering *l, const epi_channel *channel, epi_wave w) {
+void epi_lower_put(epi_lowering *l, const epi_channel *channel, epi_symbolic w) {
     const epi_receiver *receiver = &l->director->run->model->receivers.items[channel->index];
     const epi_port *port = &channel->reader->unit->ports[receiver->at.port];
-    if (w.kind > EPI_UNKNOWN && !(port->flags & EPI_RAW)) w = epi_wave_convert(w, port->type.type);
+    if (w.kind > EPI_UNKNOWN && !(port->flags & EPI_RAW))
+        w = epi_symbolic_convert(w, port->type.type);
     if (channel->kind == EPI_CELL && receiver->senders.count > 1) w = unknown;
-    l->waves[channel->index - l->first_receiver] = w;
+    l->symbolics[channel->index - l->first_receiver] = w;
 }
 
-epi_wave epi_lower_in(epi_lowering *l, int port, int channel) {
+epi_symbolic epi_lower_in(epi_lowering *l, int port, int channel) {
     const epi_live_port *p = &l->actor->ports[port];
     if (channel >= p->receivers) return absent;
     if (!l->second_pass && p->flags & EPI_LATE && l->actor->unit->traits & EPI_NON_STRICT)
         return unknown;
-    const epi_wave w = epi_lower_channel(l, &p->in[channel]);
+    const epi_symbolic w = epi_lower_channel(l, &p->in[channel]);
     const bool has_default = l->actor->unit->ports[port].default_param >= 0;
-    return epi_wave_is_absent(w) && has_default ? epi_lower_held(l, &p->in[channel].memory) : w;
+    return epi_symbolic_is_absent(w) && has_default ? epi_lower_held(l, &p->in[channel].memory) : w;
 }
 
-void epi_lower_out(epi_lowering *l, int port, int channel, epi_wave w) {
+void epi_lower_out(epi_lowering *l, int port, int channel, epi_symbolic w) {
     const epi_live_port *p = &l->actor->ports[port];
     if (channel >= p->senders) return;
     if (w.kind == EPI_UNKNOWN && l->second_pass) l->declined = true;
@@ -102,7 +103,7 @@ void epi_lower_pass(epi_lowering *l, unsigned direction) {
     }
 }
 
-static void set_outputs(epi_lowering *l, epi_wave w) {
+static void set_outputs(epi_lowering *l, epi_symbolic w) {
     for (int i = 0; i < l->actor->unit->port_count; i++)
         for (int j = 0; l->actor->ports[i].flags & EPI_OUT && j < epi_fanout(l->actor, i); j++)
             epi_lower_out(l, i, j, w);
@@ -125,7 +126,7 @@ static bool outputs_are_known(epi_lowering *l) {
 static int absent_channels(epi_lowering *l, int port) {
     int count = 0;
     for (int i = 0; i < epi_width(l->actor, port); i++)
-        count += epi_wave_is_absent(epi_lower_in(l, port, i));
+        count += epi_symbolic_is_absent(epi_lower_in(l, port, i));
     return count;
 }
 
@@ -137,7 +138,7 @@ static bool is_never_ready(epi_lowering *l) {
         if (flags & EPI_TRIGGER && epi_is_fed(a, i) && absent_channels(l, i) == epi_width(a, i))
             return true;
         if (flags & EPI_ENABLE) {
-            const epi_wave enable = epi_lower_in(l, i, 0);
+            const epi_symbolic enable = epi_lower_in(l, i, 0);
             if (enable.kind == EPI_BOOL) epi_lower_alarm(l, enable);
             if (enable.kind != EPI_UNKNOWN) return true;
         }
@@ -173,13 +174,13 @@ static bool run_hook(epi_lowering *l) {
     return a->def->lower && !may_be_unready(l) && !is_steered_by_port(l) && a->def->lower(l, a);
 }
 
-/* Whatever depends on such an actor finds its waves unknown, and declines for itself. */
+/* Whatever depends on such an actor finds its symbolic values unknown, and declines for itself. */
 static bool may_stand_by(const epi_lowering *l, const epi_actor *a) {
     return l->manner == EPI_LOWER_SMOOTHLY && a->parent != l->director && !a->def->stepping &&
            epi_domain_of(a) == EPI_DOMAIN_CONTINUOUS && !epi_shares_steps(a);
 }
 
-bool epi_lower_child(epi_lowering *l, epi_actor *child, epi_wave active) {
+bool epi_lower_child(epi_lowering *l, epi_actor *child, epi_symbolic active) {
     epi_actor *const outer = l->actor;
     const epi_term outer_active = l->active;
     const bool outer_declined = l->declined;
@@ -214,7 +215,7 @@ void epi_lowering_declarations(epi_lowering *l, epi_actor *child) {
     l->second_pass = true;
     lowered->had_ended = child->status.ended;
     lowered->is_described = epi_lower_child(l, child, absent);
-    lowered->restless = !lowered->is_described || lowered->has_bystander;
+    lowered->unlowered = !lowered->is_described || lowered->has_bystander;
     if (lowered->is_described) return;
     /* Its holds stay, since its outputs may still be a good guess. */
     lowered->watchers.count = lowered->alarms.count = lowered->clocks.count = 0;

@@ -39,7 +39,7 @@ static inline double epi_landing_size(epi_watch u, double level, double toleranc
 /* epi_lower_watch, for an actor that acts only if epi_has_crossed. Where a stage of a compatible
  * solver is `tolerance` or more past the level, all that it does is to set *overshot, and later to
  * clear it and ask for epi_landing_size. That is done for it while it sleeps. */
-void epi_lower_crossing(epi_lowering *l, epi_watch *watch, epi_wave input, epi_wave level,
+void epi_lower_crossing(epi_lowering *l, epi_watch *watch, epi_symbolic input, epi_symbolic level,
                         epi_direction direction, double tolerance, bool *overshot);
 
 typedef struct {
@@ -60,19 +60,19 @@ typedef struct {
     epi_actor *composite;
     epi_term active;
     /* The director's, while it sleeps: it is so many microsteps ahead, until a step is tried. */
-    int64_t lead, lead_era;
+    int64_t lead, lead_generation;
 } epi_inner_clock;
 
 typedef struct {
     epi_variable *variable;
     const epi_actor *actor;
     epi_term state;
-    epi_term rate, active; /* both zero while it is inactive, or if its child is restless */
+    epi_term rate, active; /* both zero while it is inactive, or if its child is unlowered */
 } epi_lowered_variable;
 
 /* What one child of the lowering director has declared, for itself and all inside it. */
 typedef struct {
-    bool restless; /* it declined, and never sleeps */
+    bool unlowered; /* it declined, and never sleeps */
     /* The declarations hold, if only for accurate solvers: it declined just for the sake of actors
      * inside it, such as plotters, on which no state and no guard depends. */
     bool is_described, has_bystander;
@@ -101,7 +101,7 @@ struct epi_lowering {
     /* All states that the director integrates, nested ones too; their leaves are consecutive. */
     EPI_VECTOR(epi_lowered_variable) variables;
     epi_holds_list params;
-    epi_wave *waves; /* by receiver, from first_receiver */
+    epi_symbolic *symbolics; /* by receiver, from first_receiver */
     int first_receiver, receivers;
     /* While a hook runs: */
     bool second_pass, declined;
@@ -122,12 +122,12 @@ static inline bool epi_shares_steps(const epi_actor *a) {
            domain == EPI_DOMAIN_CASE;
 }
 
-/* Everything is allocated in cx->arena. All waves start unknown, except those of receivers that
- * nothing inside feeds, which are absent; all children start restless. */
+/* Everything is allocated in cx->arena. All symbolic values start unknown, except those of
+ * receivers that nothing inside feeds, which are absent; all children start unlowered. */
 epi_lowering *epi_lowering_new(epi_actor *director, epi_lowering_manner manner);
 /* The first pass of one child, which may be repeated as more of its inputs become known. */
 void epi_lowering_outputs(epi_lowering *l, epi_actor *child);
-/* The second pass of one child, which decides whether it is restless. */
+/* The second pass of one child, which decides whether it is unlowered. */
 void epi_lowering_declarations(epi_lowering *l, epi_actor *child);
 
 /* For an actor that does not fire between events: it is still asked about step sizes, and gives

@@ -161,9 +161,9 @@ static const char *path_from(epi_ctx *cx, const epi_node *home, const epi_node *
 }
 
 static void write_links(writer *w, const epi_node *entity) {
-    const epi_links *links = epi_table_get(&w->links, entity, "");
+    const epi_moml_links *links = epi_table_get(&w->links, entity, "");
     for (int i = 0; links && i < links->count; i++) {
-        const epi_link link = links->items[i];
+        const epi_moml_link link = links->items[i];
         const bool is_port = link.end->kind == EPI_PORT;
         start(w, "link", NULL, NULL);
         attribute(w, is_port ? "port" : "relation2", path_from(w->cx, entity, link.end));

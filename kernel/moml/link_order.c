@@ -24,9 +24,10 @@ static epi_node *next_in(ordering *o, const epi_nodes *list) {
 static void add_link(ordering *o, const epi_node *end, const epi_node *relation) {
     const epi_node *home = epi_node_parent(relation);
     while (!epi_is_within(end, home)) home = epi_node_parent(home);
-    epi_links *links = epi_table_get(&o->by_entity, home, "");
-    if (!links) epi_table_put(o->cx, &o->by_entity, home, "", links = EPI_NEW(o->cx, epi_links, 1));
-    EPI_APPEND(o->cx, *links, (epi_link){end, relation});
+    epi_moml_links *links = epi_table_get(&o->by_entity, home, "");
+    if (!links)
+        epi_table_put(o->cx, &o->by_entity, home, "", links = EPI_NEW(o->cx, epi_moml_links, 1));
+    EPI_APPEND(o->cx, *links, (epi_moml_link){end, relation});
 }
 
 /* Writes the relation's links for as long as each is also the next of its port. */

@@ -7,10 +7,10 @@
 typedef struct {
     const epi_node *end; /* a port, or another relation */
     const epi_node *relation;
-} epi_link;
-typedef EPI_VECTOR(epi_link) epi_links;
+} epi_moml_link;
+typedef EPI_VECTOR(epi_moml_link) epi_moml_links;
 
-/* Maps (entity, "") to the epi_links that belong in its element. */
+/* Maps (entity, "") to the epi_moml_links that belong in its element. */
 epi_table epi_order_links(epi_loader *loader, const epi_node *tree);
 
 #endif

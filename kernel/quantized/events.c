@@ -38,7 +38,7 @@ void epi_qss_reload(epi_qss *s, epi_term held) {
 
 void epi_qss_set_state(epi_qss *s, int state, double x) {
     if (is_same(epi_qss_state_at(s->memory, state, s->now, s->resolution).c[0], x)) return;
-    epi_track *track = &s->tracks[state];
+    epi_trajectory *track = &s->tracks[state];
     track->x[0] = x;
     track->tx = s->now;
     enlist(&s->jumped, &s->nodes[state].has_jumped, state);
@@ -50,7 +50,7 @@ void epi_qss_set_state(epi_qss *s, int state, double x) {
 void epi_qss_resume(epi_qss *s, epi_qss_memory *memory) {
     s->memory = memory;
     s->tracks = (void *)memory->tracks.items;
-    s->lookouts = (void *)memory->lookouts.items;
+    s->guard_states = (void *)memory->guard_states.items;
     s->now = memory->now;
 }
 
@@ -59,7 +59,7 @@ static void fill_agenda(epi_qss *s) {
     for (int i = 0; i < a->leaves; i++) {
         a->winners[a->leaves + i] = i;
         a->due[i] = i < s->count                     ? s->tracks[i].due
-                    : i < s->count + s->sentry_count ? s->lookouts[i - s->count].due
+                    : i < s->count + s->sentry_count ? s->guard_states[i - s->count].due
                                                      : EPI_NEVER;
     }
     for (ptrdiff_t at = a->leaves - 1; at > 0; at--) {
@@ -69,14 +69,14 @@ static void fill_agenda(epi_qss *s) {
 }
 
 void epi_qss_attach(epi_qss *s, epi_qss_memory *memory) {
-    const bool is_new = !memory->tracks.count, is_blind = !memory->lookouts.count;
-    epi_list_resize(s->cx, &memory->tracks, (epi_shape)EPI_SHAPE(epi_track, 0, 0), s->count);
-    epi_list_resize(s->cx, &memory->lookouts, (epi_shape)EPI_SHAPE(epi_lookout, 0, 0),
+    const bool is_new = !memory->tracks.count, is_blind = !memory->guard_states.count;
+    epi_list_resize(s->cx, &memory->tracks, (epi_shape)EPI_SHAPE(epi_trajectory, 0, 0), s->count);
+    epi_list_resize(s->cx, &memory->guard_states, (epi_shape)EPI_SHAPE(epi_guard_state, 0, 0),
                     s->sentry_count);
     epi_qss_resume(s, memory);
     s->moving = 0;
     for (int i = 0; i < s->count; i++) {
-        epi_track *track = &s->tracks[i];
+        epi_trajectory *track = &s->tracks[i];
         if (is_new) track->tx = track->tq = s->now;
         if (is_new) enlist(&s->jumped, &s->nodes[i].has_jumped, i);
         enlist(&s->doubted, &s->nodes[i].is_doubted, i);
@@ -94,12 +94,12 @@ void epi_qss_attach(epi_qss *s, epi_qss_memory *memory) {
 void epi_qss_memory_skip(epi_qss_memory *memory, epi_time to) {
     const epi_time gap = to - memory->now;
     for (int i = 0; i < epi_list_count(&memory->tracks); i++) {
-        epi_track *track = epi_list_at(&memory->tracks, i);
+        epi_trajectory *track = epi_list_at(&memory->tracks, i);
         track->tx += gap;
         track->tq += gap;
         track->due = epi_time_add(track->due, gap);
     }
-    epi_list_clear(&memory->lookouts);
+    epi_list_clear(&memory->guard_states);
     memory->now = to;
 }
 
@@ -157,14 +157,14 @@ const epi_qss_bulletin *epi_qss_advance(epi_qss *s, epi_time limit, int64_t *bud
 
 epi_series epi_qss_state_at(const epi_qss_memory *memory, int state, epi_time t,
                             double resolution) {
-    const epi_track *track = (const epi_track *)(void *)memory->tracks.items + state;
+    const epi_trajectory *track = (const epi_trajectory *)(void *)memory->tracks.items + state;
     epi_series x = {{track->x[0], track->x[1], track->x[2], track->x[3]}};
     epi_shift(x.c, EPI_SERIES_ORDER, (double)(t - track->tx) * resolution);
     return x;
 }
 
 unsigned epi_qss_side(const epi_qss *s, int guard) {
-    return (unsigned)s->lookouts[s->smooth.switches.count + guard].side;
+    return (unsigned)s->guard_states[s->smooth.switches.count + guard].side;
 }
 
 int epi_qss_moving(const epi_qss *s) { return s->moving; }

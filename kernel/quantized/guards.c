@@ -32,9 +32,9 @@ static double time_to_zero(const double *p) {
     return epi_least_positive_root(nearer, 1e-13 * fabs(p[0]), 1e-10);
 }
 
-static epi_time short_of(const epi_qss *s, const epi_lookout *lookout, double seconds) {
+static epi_time short_of(const epi_qss *s, const epi_guard_state *guard_state, double seconds) {
     return epi_qss_after(s, seconds * s->ticks_per_second * (1 - SHORTFALL) - 0.25,
-                         lookout->patience);
+                         guard_state->patience);
 }
 
 static epi_time bisect(const epi_qss *s, const epi_cone *cone, unsigned side, epi_time changed) {
@@ -62,14 +62,14 @@ static bool may_reach_zero(const epi_qss *s, const epi_cone *cone, epi_time t) {
 
 /* A guard that is no cubic is followed as far as it keeps to its series, and looked at wherever
  * that turns, so that no brief crossing is passed over. */
-static epi_time look_ahead(const epi_qss *s, const epi_cone *cone, epi_lookout *lookout,
+static epi_time look_ahead(const epi_qss *s, const epi_cone *cone, epi_guard_state *guard_state,
                            epi_series g) {
     const double longest = epi_qss_longest_reach(s), least_reach = longest / 65536;
     const double turn = time_to_zero((const double[]){g.c[1], 2 * g.c[2], 3 * g.c[3], 0});
-    double reach = fmax(epi_qss_first_reach(s), fmin(2 * lookout->reach, longest));
+    double reach = fmax(epi_qss_first_reach(s), fmin(2 * guard_state->reach, longest));
     double h = fmin(time_to_zero(g.c), turn > reach / 1024 ? fmin(turn, reach) : reach);
     for (;; reach = h /= 2) {
-        const epi_time t = short_of(s, lookout, h);
+        const epi_time t = short_of(s, guard_state, h);
         if (t == EPI_NEVER) return t;
         epi_series expected = g;
         epi_shift(expected.c, EPI_SERIES_ORDER, epi_qss_since(s, s->now, t));
@@ -79,8 +79,9 @@ static epi_time look_ahead(const epi_qss *s, const epi_cone *cone, epi_lookout *
         /* A spike may lie between two points that both keep to the series. */
         const bool seems_clear = found / g.c[0] > 0.5;
         if (h > least_reach && (departs || (seems_clear && may_reach_zero(s, cone, t)))) continue;
-        lookout->reach = reach;
-        return epi_side_of(found) == lookout->side ? t : bisect(s, cone, epi_side_of(g.c[0]), t);
+        guard_state->reach = reach;
+        return epi_side_of(found) == guard_state->side ? t
+                                                       : bisect(s, cone, epi_side_of(g.c[0]), t);
     }
 }
 
@@ -101,27 +102,29 @@ static bool update_switch(epi_qss *s, const epi_sentry *sentry) {
 void epi_qss_examine(epi_qss *s, int guard) {
     const epi_sentry *sentry = &s->sentries[guard];
     const epi_switch *of_switch = sentry->of_switch;
-    epi_lookout *lookout = &s->lookouts[guard];
+    epi_guard_state *guard_state = &s->guard_states[guard];
     const epi_series g = evaluate(s, &sentry->cone, s->now);
     const bool is_cubic = epi_cone_degree(s, &sentry->cone, -1) <= EPI_SERIES_ORDER;
     const unsigned side = epi_side_of(g.c[0]);
-    if (!of_switch && lookout->side && side != lookout->side)
+    if (!of_switch && guard_state->side && side != guard_state->side)
         epi_qss_tell(s, (epi_qss_news){EPI_QSS_CROSSED, guard - s->smooth.switches.count,
-                                       (unsigned)lookout->side, side});
-    const bool is_stuck = lookout->side && lookout->due == s->now && g.c[0] == lookout->value &&
+                                       (unsigned)guard_state->side, side});
+    const bool is_stuck = guard_state->side && guard_state->due == s->now &&
+                          g.c[0] == guard_state->value &&
                           (is_cubic || time_to_zero(g.c) < epi_qss_longest_reach(s));
-    lookout->patience = is_stuck && lookout->patience < EPI_NEVER / 4 ? 2 * lookout->patience : 1;
-    lookout->side = side;
-    lookout->value = g.c[0];
+    guard_state->patience =
+        is_stuck && guard_state->patience < EPI_NEVER / 4 ? 2 * guard_state->patience : 1;
+    guard_state->side = side;
+    guard_state->value = g.c[0];
 
     if (of_switch && !update_switch(s, sentry))
-        lookout->due = EPI_NEVER;
+        guard_state->due = EPI_NEVER;
     else if (is_cubic)
-        lookout->due = short_of(s, lookout, time_to_zero(g.c));
+        guard_state->due = short_of(s, guard_state, time_to_zero(g.c));
     else
-        lookout->due = look_ahead(s, &sentry->cone, lookout, g);
-    epi_agenda_set(&s->agenda, s->count + guard, lookout->due);
-    if (of_switch && lookout->due == s->now + 1 &&
-        !(side_at(s, &sentry->cone, lookout->due) & epi_switch_sides(of_switch->op, side)))
+        guard_state->due = look_ahead(s, &sentry->cone, guard_state, g);
+    epi_agenda_set(&s->agenda, s->count + guard, guard_state->due);
+    if (of_switch && guard_state->due == s->now + 1 &&
+        !(side_at(s, &sentry->cone, guard_state->due) & epi_switch_sides(of_switch->op, side)))
         epi_qss_tell(s, (epi_qss_news){EPI_QSS_IMPENDING, of_switch->origin});
 }

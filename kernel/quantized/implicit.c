@@ -30,7 +30,7 @@ static double correct(const epi_qss *s, int state, double gain) {
 }
 
 static bool find_balance(const epi_qss *s, int state, double guess, double quantum) {
-    epi_track *t = &s->tracks[state];
+    epi_trajectory *t = &s->tracks[state];
     t->q[0] = guess;
     t->q[1] = t->q[2] = 0;
     for (int i = 0; i < MOST_CORRECTIONS; i++) {
@@ -46,7 +46,7 @@ static bool find_balance(const epi_qss *s, int state, double guess, double quant
 /* An event waits at least a tick, in which a state with a shorter time constant would overshoot its
  * balance. So q is where a backward Euler step of one tick ends. */
 static bool settle_in_a_tick(const epi_qss *s, int state) {
-    epi_track *t = &s->tracks[state];
+    epi_trajectory *t = &s->tracks[state];
     t->q[0] = t->x[0];
     t->q[1] = t->q[2] = 0;
     for (int i = 0; i < MOST_CORRECTIONS; i++) {
@@ -59,8 +59,8 @@ static bool settle_in_a_tick(const epi_qss *s, int state) {
 }
 
 void epi_qss_choose_implicitly(const epi_qss *s, int state) {
-    epi_track *t = &s->tracks[state];
-    const epi_track plain = *t;
+    epi_trajectory *t = &s->tracks[state];
+    const epi_trajectory plain = *t;
     const epi_series rate = epi_qss_rate(s, state);
     const double quantum = t->high, bend = rate.c[s->problem->method->order - 1];
     t->low = -2 * quantum;

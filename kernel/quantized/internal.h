@@ -18,7 +18,7 @@ typedef struct {
     bool is_truncated; /* the rate's series goes on beyond the order */
     bool is_review;    /* the event that is due is the end of the reach */
     uint8_t fault;     /* the rate is EPI_QSS_NAN or EPI_QSS_INFINITE */
-} epi_track;
+} epi_trajectory;
 enum { EPI_QSS_NAN = 1, EPI_QSS_INFINITE };
 
 /* The run state of one guard. */
@@ -27,7 +27,7 @@ typedef struct {
     epi_time patience; /* the least wait, which grows while rounding hides the guard's movement */
     double value, reach;
     int64_t side; /* 0 until it is first examined */
-} epi_lookout;
+} epi_guard_state;
 
 /* Operands are slots. The results of a cone's operations go to consecutive slots. */
 typedef struct {
@@ -70,7 +70,7 @@ typedef struct {
 } epi_agenda;
 
 struct epi_qss {
-    epi_track *tracks;
+    epi_trajectory *tracks;
     epi_qss_node *nodes;
     /* One for each term of the smoothed tape, of which those of its leaves are used; then scratch.
      */
@@ -90,7 +90,7 @@ struct epi_qss {
     epi_interval *ranges;     /* by scratch slot */
     int8_t *degrees;          /* by scratch slot */
 
-    epi_lookout *lookouts;
+    epi_guard_state *guard_states;
     epi_sentry *sentries; /* the switches, inner ones first, and then the problem's guards */
     int sentry_count;
     epi_bitset dirty; /* guards to examine */
@@ -197,7 +197,7 @@ EPI_QSS_INLINE bool epi_cone_load_q(const epi_qss *s, const epi_cone *cone, epi_
     bool moves = cone->reads_time;
     if (moves) epi_cone_set_time(s, t, 1);
     for (int i = 0; i < cone->state_count; i++) {
-        const epi_track *track = &s->tracks[cone->states[i]];
+        const epi_trajectory *track = &s->tracks[cone->states[i]];
         double c[EPI_SERIES_ORDER];
         for (int k = 0; k <= degree; k++) c[k] = track->q[k];
         for (int k = 1; k <= degree; k++) moves |= c[k] != 0;

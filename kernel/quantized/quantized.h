@@ -24,10 +24,10 @@ extern const epi_qss_method epi_qss_methods[EPI_QSS_METHODS];
 const epi_qss_method *epi_qss_method_of(const epi_actor *director);
 
 /* The run state of a system. It starts zeroed. A system made from other terms for the same states
- * can take it over, once `lookouts` has been cleared. */
+ * can take it over, once `guard_states` has been cleared. */
 typedef struct {
-    epi_list tracks;   /* by state */
-    epi_list lookouts; /* by guard */
+    epi_list tracks;       /* by state */
+    epi_list guard_states; /* by guard */
     epi_time now;
 } epi_qss_memory;
 enum { EPI_QSS_MEMORY_LISTS = 2 };

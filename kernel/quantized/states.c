@@ -35,7 +35,7 @@ static double cubic_exit(const double *e, double low, double high) {
 }
 
 /* The seconds until x - q leaves its band. x must be anchored now. */
-EPI_QSS_INLINE double time_to_part(const epi_qss *s, const epi_track *t, int order) {
+EPI_QSS_INLINE double time_to_part(const epi_qss *s, const epi_trajectory *t, int order) {
     double e[EPI_SERIES_ORDER + 1] = {0};
     for (int k = 0; k < order; k++) e[k] = t->q[k];
     epi_shift(e, order - 1, epi_qss_since(s, t->tq, s->now));
@@ -66,7 +66,7 @@ EPI_QSS_INLINE bool expand(const epi_qss *s, int state, epi_time t, int order, d
 /* q may be outside the rate's domain where x is not, so the inputs are renewed first. If that does
  * not help, the state's own event a tick later is a failure. */
 static void note_fault(epi_qss *s, int state, double rate) {
-    epi_track *t = &s->tracks[state];
+    epi_trajectory *t = &s->tracks[state];
     const epi_cone *cone = &s->nodes[state].rate;
     t->fault = isnan(rate) ? EPI_QSS_NAN : EPI_QSS_INFINITE;
     s->moving -= t->x[1] != 0;
@@ -80,7 +80,7 @@ static void note_fault(epi_qss *s, int state, double rate) {
 }
 
 EPI_QSS_INLINE void fit(epi_qss *s, int state, int order) {
-    epi_track *t = &s->tracks[state];
+    epi_trajectory *t = &s->tracks[state];
     const epi_qss_node *node = &s->nodes[state];
     double old[EPI_SERIES_ORDER + 1], x[EPI_SERIES_ORDER + 1];
     for (int k = 0; k <= order; k++) old[k] = t->x[k];
@@ -160,7 +160,7 @@ static _Noreturn void fail(const epi_qss *s, int state, const char *message) {
 }
 
 static void quantize(const epi_qss *s, int state) {
-    epi_track *t = &s->tracks[state];
+    epi_trajectory *t = &s->tracks[state];
     const epi_qss_node *node = &s->nodes[state];
     epi_shift(t->x, EPI_SERIES_ORDER, epi_qss_since(s, t->tx, s->now));
     if (!(fabs(t->x[0]) < LARGEST_STATE))
@@ -193,7 +193,7 @@ static double departure_at(const epi_qss *s, int state, epi_time later) {
 /* Shortens the reach of a state just fitted until what its series leaves out is worth less than a
  * quantum. A stiff state forgets an error in its rate within its time constant. */
 static void check_reach(epi_qss *s, int state, double last_wait) {
-    epi_track *t = &s->tracks[state];
+    epi_trajectory *t = &s->tracks[state];
     const epi_qss_node *node = &s->nodes[state];
     if (!t->is_truncated || t->fault || t->due == EPI_NEVER) return;
     const bool is_steady = epi_qss_since(s, s->now, t->due) < SUSPECT_GROWTH * last_wait;
@@ -211,7 +211,7 @@ static void check_reach(epi_qss *s, int state, double last_wait) {
 }
 
 bool epi_qss_serve(epi_qss *s, int state) {
-    epi_track *t = &s->tracks[state];
+    epi_trajectory *t = &s->tracks[state];
     if (t->fault && t->tx < s->now)
         fail(s, state,
              t->fault == EPI_QSS_NAN ? "its derivative is NaN"
@@ -252,7 +252,7 @@ static int degree_of_rate(const epi_qss *s, const epi_cone *cone, int order) {
 /* The inputs have not been renewed since the last fit, so an unchanged rate gives the same bits.
  * That makes it harmless to doubt all states, as a run does when it has been restored. */
 static void recheck(epi_qss *s, int state) {
-    epi_track *t = &s->tracks[state];
+    epi_trajectory *t = &s->tracks[state];
     const int order = s->problem->method->order;
     double x[EPI_SERIES_ORDER + 1];
     expand(s, state, t->tx, order, x);

@@ -1,6 +1,6 @@
 /* Programs: the cone of some terms in batches of one opcode, and their interpreter. */
 #include "kernel/tape/internal.h"
-#include "kernel/tape/ripple.h"
+#include "kernel/tape/updater.h"
 
 #include <string.h>
 

@@ -40,7 +40,7 @@ static void write_end(FILE *file, epi_net_end end, const char *after) {
     fputs(after, file);
 }
 
-static bool write_graph(FILE *file, const epi_sheet *sheet, const epi_links *links) {
+static bool write_graph(FILE *file, const epi_sheet *sheet, const epi_layout_edges *links) {
     fprintf(file,
             "digraph { rankdir=LR; splines=false; nslimit=20; ranksep=%f; nodesep=%f;\n"
             "node [shape=record, fixedsize=true, fontsize=1, margin=0];\n",
@@ -92,7 +92,7 @@ static bool read_places(FILE *file, epi_sheet *sheet) {
     return placed == sheet->boxes.count;
 }
 
-bool epi_lay_out_by_graphviz(epi_ctx *cx, epi_sheet *sheet, const epi_links *links) {
+bool epi_lay_out_by_graphviz(epi_ctx *cx, epi_sheet *sheet, const epi_layout_edges *links) {
     FILE *input = scratch_file(cx), *output = scratch_file(cx);
     return input && output && write_graph(input, sheet, links) && run_dot(input, output) &&
            read_places(output, sheet);

@@ -2,18 +2,18 @@
 #include "output/diagram/layout.h"
 
 /* Each box goes after all that feed it, and then a source moves up to what it feeds. */
-static int *columns_of(epi_ctx *cx, int count, const epi_links *links) {
+static int *columns_of(epi_ctx *cx, int count, const epi_layout_edges *links) {
     int *column = EPI_NEW(cx, int, count), *latest = EPI_NEW(cx, int, count);
-    const epi_link *const end = links->items + links->count;
+    const epi_layout_edge *const end = links->items + links->count;
     for (bool moved = true; moved;) {
         moved = false;
-        for (const epi_link *link = links->items; link < end; link++) {
+        for (const epi_layout_edge *link = links->items; link < end; link++) {
             if (column[link->to.box] > column[link->from.box]) continue;
             column[link->to.box] = column[link->from.box] + 1;
             moved = true;
         }
     }
-    for (const epi_link *link = links->items; link < end; link++)
+    for (const epi_layout_edge *link = links->items; link < end; link++)
         if (!latest[link->from.box] || column[link->to.box] < latest[link->from.box])
             latest[link->from.box] = column[link->to.box];
     for (int i = 0; i < count; i++)
@@ -22,7 +22,7 @@ static int *columns_of(epi_ctx *cx, int count, const epi_links *links) {
 }
 
 /* Level with the mean of the boxes that feed it. */
-static double wanted_top(const epi_sheet *sheet, const epi_links *links, int box) {
+static double wanted_top(const epi_sheet *sheet, const epi_layout_edges *links, int box) {
     double sum = 0;
     int count = 0;
     for (int i = 0; i < links->count; i++) {
@@ -33,7 +33,7 @@ static double wanted_top(const epi_sheet *sheet, const epi_links *links, int box
     return count ? sum / count - sheet->boxes.items[box].height / 2 : 0;
 }
 
-void epi_lay_out_in_layers(epi_ctx *cx, epi_sheet *sheet, const epi_links *links) {
+void epi_lay_out_in_layers(epi_ctx *cx, epi_sheet *sheet, const epi_layout_edges *links) {
     const int count = sheet->boxes.count, *column = columns_of(cx, count, links);
     epi_sheet_box **stack = EPI_NEW(cx, epi_sheet_box *, count);
     double left = 0;

@@ -81,7 +81,7 @@ static bool use_saved_coordinates(epi_sheet *sheet) {
 /* Links */
 
 typedef struct {
-    const epi_links *links;
+    const epi_layout_edges *links;
     int *finished; /* by box: 0 until it is reached, then its place in the order of finishing */
     int count;
 } search;
@@ -100,15 +100,15 @@ static bool is_source(const epi_sheet_box *box) {
     return box->initial || box->pins.count;
 }
 
-static epi_links direct_links(epi_ctx *cx, const epi_sheet *sheet) {
-    epi_links links = {0};
+static epi_layout_edges direct_links(epi_ctx *cx, const epi_sheet *sheet) {
+    epi_layout_edges links = {0};
     for (const epi_net *net = sheet->nets.items; net < sheet->nets.items + sheet->nets.count; net++)
         for (int i = 1; i < net->count; i++)
-            EPI_APPEND(cx, links, (epi_link){net->items[0], net->items[i]});
+            EPI_APPEND(cx, links, (epi_layout_edge){net->items[0], net->items[i]});
     for (int i = 0; i < sheet->boxes.count; i++) {
         const epi_sheet_box *box = &sheet->boxes.items[i];
         if (box->kind == EPI_BOX_TRANSITION)
-            EPI_APPEND(cx, links, (epi_link){{box->from, -1}, {box->to, i}});
+            EPI_APPEND(cx, links, (epi_layout_edge){{box->from, -1}, {box->to, i}});
     }
     return links;
 }
@@ -118,10 +118,11 @@ static bool is_integrator(const epi_sheet *sheet, epi_net_end end) {
 }
 
 /* Equations read best as rows that end in their integrators, whose states are fed back. */
-static epi_links without_state_feedback(epi_ctx *cx, const epi_sheet *sheet, epi_links all) {
-    epi_links links = {0};
+static epi_layout_edges without_state_feedback(epi_ctx *cx, const epi_sheet *sheet,
+                                               epi_layout_edges all) {
+    epi_layout_edges links = {0};
     for (int i = 0; i < all.count; i++) {
-        const epi_link link = all.items[i];
+        const epi_layout_edge link = all.items[i];
         search s = {&all, EPI_NEW(cx, int, sheet->boxes.count)};
         if (is_integrator(sheet, link.from) && !is_integrator(sheet, link.to))
             search_from(&s, link.to.box);
@@ -131,21 +132,21 @@ static epi_links without_state_feedback(epi_ctx *cx, const epi_sheet *sheet, epi
 }
 
 /* Links that close a loop are turned round, and a transition's label is put between its states. */
-static epi_links forward_links(epi_ctx *cx, const epi_sheet *sheet) {
-    const epi_links direct = without_state_feedback(cx, sheet, direct_links(cx, sheet));
+static epi_layout_edges forward_links(epi_ctx *cx, const epi_sheet *sheet) {
+    const epi_layout_edges direct = without_state_feedback(cx, sheet, direct_links(cx, sheet));
     search s = {&direct, EPI_NEW(cx, int, sheet->boxes.count)};
     for (int i = 0; i < sheet->boxes.count; i++)
         if (is_source(&sheet->boxes.items[i])) search_from(&s, i);
     for (int i = 0; i < sheet->boxes.count; i++) search_from(&s, i);
-    epi_links links = {0};
+    epi_layout_edges links = {0};
     for (int i = 0; i < direct.count; i++) {
-        epi_link link = direct.items[i];
+        epi_layout_edge link = direct.items[i];
         const epi_net_end label = {link.to.pin, -1};
         if (sheet->is_machine) link.to.pin = -1;
         if (s.finished[link.from.box] < s.finished[link.to.box])
-            link = (epi_link){{link.to.box, -1}, {link.from.box, -1}};
+            link = (epi_layout_edge){{link.to.box, -1}, {link.from.box, -1}};
         const bool is_loop = link.from.box == link.to.box;
-        if (sheet->is_machine) EPI_APPEND(cx, links, (epi_link){link.from, label});
+        if (sheet->is_machine) EPI_APPEND(cx, links, (epi_layout_edge){link.from, label});
         if (sheet->is_machine) link.from = label;
         if (!is_loop) EPI_APPEND(cx, links, link);
     }
@@ -259,7 +260,7 @@ static void frame(epi_sheet *sheet) {
 
 void epi_sheet_lay_out(epi_ctx *cx, epi_sheet *sheet) {
     if (!use_saved_coordinates(sheet)) {
-        const epi_links links = forward_links(cx, sheet);
+        const epi_layout_edges links = forward_links(cx, sheet);
         const bool is_trivial = !sheet->is_machine && sheet->boxes.count <= 3;
         if (is_trivial || !epi_lay_out_by_graphviz(cx, sheet, &links))
             epi_lay_out_in_layers(cx, sheet, &links);

@@ -31,7 +31,7 @@ static void cover(extent *e, const epi_panel *panel, epi_point p) {
 static plot plan(epi_stream *out, const epi_panel *panel) {
     plot p = {out, panel};
     extent e = {{INFINITY, INFINITY}, {-INFINITY, -INFINITY}};
-    for (const epi_series *s = panel->series; s < panel->series + panel->series_count; s++) {
+    for (const epi_plot_series *s = panel->series; s < panel->series + panel->series_count; s++) {
         const double half = s->mark == EPI_BARS ? epi_bar_pitch(s) / 2 : 0;
         const bool is_rooted = s->mark == EPI_BARS || s->mark == EPI_STEMS;
         for (int i = 0; i < s->count; i++) {
@@ -62,7 +62,7 @@ static double draw_legend(const plot *p, double top) {
     double x = p->x.start, y = top + 9;
     int index = -1;
     for (int i = 0; i < p->panel->series_count; i++) {
-        const epi_series *s = &p->panel->series[i];
+        const epi_plot_series *s = &p->panel->series[i];
         if (s->mark == EPI_BAND) continue;
         index++;
         if (!s->name || (index % stride && index < p->colours - 1)) continue;

@@ -16,14 +16,14 @@ typedef enum {
     EPI_STEMS,
     EPI_BARS, /* centred on evenly spaced points */
     EPI_BAND, /* points come in pairs, low then high; it takes the colour of the next series */
-} epi_mark;
+} epi_mark_style;
 
 typedef struct {
     const char *name; /* in the legend; may be NULL */
-    epi_mark mark;
+    epi_mark_style mark;
     const epi_point *points;
     int count;
-} epi_series;
+} epi_plot_series;
 
 /* A zeroed axis has no label, and fits the data. */
 typedef struct {
@@ -39,7 +39,7 @@ typedef struct {
 typedef struct {
     const char *title; /* may be NULL */
     epi_axis x, y;
-    const epi_series *series;
+    const epi_plot_series *series;
     int series_count;
     bool tall;
     bool no_legend;

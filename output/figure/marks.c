@@ -10,7 +10,7 @@ enum { CROWD = 150 };
 
 typedef struct {
     epi_stream *out;
-    const epi_series *series;
+    const epi_plot_series *series;
     const char *colour;
     const epi_scale *x, *y;
     int index, count;
@@ -101,10 +101,10 @@ static void band(const pen *p) {
     end_path(p);
 }
 
-void epi_draw_series(epi_stream *out, const epi_series *series, int index, int count,
+void epi_draw_series(epi_stream *out, const epi_plot_series *series, int index, int count,
                      const epi_scale *x, const epi_scale *y) {
     const pen p = {out, series, epi_series_colour(out->cx, index, count), x, y, index, count};
-    const epi_mark mark = series->mark;
+    const epi_mark_style mark = series->mark;
     if (mark == EPI_BAND) band(&p);
     if (mark == EPI_BARS) bars(&p);
     if (mark == EPI_STEMS) stems(&p);

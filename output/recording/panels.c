@@ -3,10 +3,10 @@
 
 enum { MOST_SPREAD_BINS = 40, MOST_LANES = 12 };
 
-typedef EPI_VECTOR(epi_series) series_list;
+typedef EPI_VECTOR(epi_plot_series) series_list;
 typedef EPI_VECTOR(epi_point) point_list;
 
-static epi_mark mark_of(const epi_sink *sink, const epi_track *track) {
+static epi_mark_style mark_of(const epi_sink *sink, const epi_track *track) {
     if (sink->kind == EPI_PLOT_BAR_GRAPH) return EPI_BARS;
     if (sink->unconnected) return sink->stems ? EPI_STEMS : EPI_DOTS;
     if (sink->kind == EPI_PLOT_TIME && !track->holds) return EPI_STEMS;
@@ -14,18 +14,19 @@ static epi_mark mark_of(const epi_sink *sink, const epi_track *track) {
     return sink->stems ? EPI_MARKED_LINE : EPI_LINE;
 }
 
-static epi_series trace_series(epi_ctx *cx, const epi_sink *sink, const epi_track *track) {
+static epi_plot_series trace_series(epi_ctx *cx, const epi_sink *sink, const epi_track *track) {
     epi_point *points = EPI_NEW(cx, epi_point, track->trace.count);
     bool shows = false;
     for (int i = 0; i < track->trace.count; i++) {
         points[i] = track->trace.samples[i].at;
         shows |= isfinite(points[i].x) && isfinite(points[i].y);
     }
-    return (epi_series){track->legend, mark_of(sink, track), points, shows * track->trace.count};
+    return (epi_plot_series){track->legend, mark_of(sink, track), points,
+                             shows * track->trace.count};
 }
 
 /* The empty bin at the end gives even a lone bar its width. */
-static epi_series histogram_series(epi_ctx *cx, const epi_track *track, double width) {
+static epi_plot_series histogram_series(epi_ctx *cx, const epi_track *track, double width) {
     epi_histogram h = *track->histogram;
     while (h.width < width) epi_histogram_coarsen(&h);
     const int count = (int)(h.last - h.first) + 1;
@@ -33,7 +34,7 @@ static epi_series histogram_series(epi_ctx *cx, const epi_track *track, double w
     for (int i = 0; i <= count; i++)
         points[i] = (epi_point){h.origin + (h.first + i + 0.5) * h.width,
                                 i < count ? (double)h.counts[i] : NAN};
-    return (epi_series){track->legend, EPI_BARS, points, count ? count + 1 : 0};
+    return (epi_plot_series){track->legend, EPI_BARS, points, count ? count + 1 : 0};
 }
 
 /* The bins of one panel are alike. Unless the model sets them, there are about √n. */
@@ -81,8 +82,9 @@ epi_plot epi_plot_of(const epi_recording *rec, const epi_sink *sink) {
     const double width = bin_width(sink, &all);
     series_list series = {0};
     for (int i = 0; i < all.count; i++) {
-        const epi_series s = all.items[i]->histogram ? histogram_series(cx, all.items[i], width)
-                                                     : trace_series(cx, sink, all.items[i]);
+        const epi_plot_series s = all.items[i]->histogram
+                                      ? histogram_series(cx, all.items[i], width)
+                                      : trace_series(cx, sink, all.items[i]);
         if (!s.count) continue;
         EPI_APPEND(cx, series, s);
         EPI_APPEND(cx, plot.tracks, all.items[i]);
@@ -132,12 +134,12 @@ static epi_panel lanes(const epi_recording *rec, const epi_instant *instant, epi
             end = fmax(end, steps[i].items[j].x + 1);
         }
     }
-    epi_series *series = EPI_NEW(cx, epi_series, plot.tracks.count);
+    epi_plot_series *series = EPI_NEW(cx, epi_plot_series, plot.tracks.count);
     const char **names = EPI_NEW(cx, const char *, count);
     for (int i = 0; i < count; i++) {
         const int lane = count - 1 - i;
         epi_point *points = EPI_NEW(cx, epi_point, 2 * steps[i].count);
-        series[i] = (epi_series){NULL, EPI_LINE, points, 2 * steps[i].count};
+        series[i] = (epi_plot_series){NULL, EPI_LINE, points, 2 * steps[i].count};
         for (const epi_point *s = steps[i].items; s < steps[i].items + steps[i].count; s++) {
             const double y = lane + 0.7 * s->y / (high - low);
             *points++ = (epi_point){s->x, y};

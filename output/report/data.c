@@ -50,7 +50,7 @@ static void rounded(epi_stream *out, const char *name, double value) {
     to_digits(out, name, value, 10);
 }
 
-/* Enough to show a small ripple on a large value, but not rounding errors. */
+/* Enough to show a small updater on a large value, but not rounding errors. */
 static int digits_for(const epi_trace *trace) {
     double low = INFINITY, high = -INFINITY;
     for (int i = 0; i < trace->count; i++) {

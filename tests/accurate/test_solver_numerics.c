@@ -15,21 +15,21 @@ static errors errors_of(const epi_method *method, int steps) {
     epi_arena arena = {0};
     epi_ctx cx = {.arena = &arena};
     epi_ode ode = {&cx, 1, epi_stride_of(1), (double[EPI_LANES]){1}, witch, NULL, 1e-9, 1e-9};
-    epi_leap leap;
-    epi_leap_create(&leap, method, &ode);
-    leap.x0[0] = 1;
-    leap.h = 2.0 / steps;
+    epi_ode_step step;
+    epi_ode_step_create(&step, method, &ode);
+    step.x0[0] = 1;
+    step.h = 2.0 / steps;
     errors worst = {0};
     for (int i = 0; i < steps; i++) {
-        leap.t0 = i * leap.h;
-        leap.t1 = leap.t0 + leap.h;
-        CU_ASSERT(method->attempt(&leap));
-        method->interpolate(&leap);
-        worst.at_ends = fmax(worst.at_ends, fabs(leap.x1[0] - exact(leap.t1)));
-        worst.within = fmax(worst.within,
-                            fabs(epi_leap_value(&leap, 0, 0.45) - exact(leap.t0 + 0.45 * leap.h)));
-        leap.x0[0] = leap.x1[0];
-        leap.f0[0] = leap.f1[0];
+        step.t0 = i * step.h;
+        step.t1 = step.t0 + step.h;
+        CU_ASSERT(method->attempt(&step));
+        method->interpolate(&step);
+        worst.at_ends = fmax(worst.at_ends, fabs(step.x1[0] - exact(step.t1)));
+        worst.within = fmax(worst.within, fabs(epi_ode_step_value(&step, 0, 0.45) -
+                                               exact(step.t0 + 0.45 * step.h)));
+        step.x0[0] = step.x1[0];
+        step.f0[0] = step.f1[0];
     }
     epi_arena_free(&arena);
     return worst;

@@ -186,8 +186,8 @@ TEST(assigning_the_start_time_sets_an_inner_clock) {
         "0.0@(0,1) 50.0@(1,1) 51.0@(2,1)");
 }
 
-/* Enough wait at once for the wheel and the scout. Each of 8,192 tokens, born in the first 4 s, is
- * counted 3 s later and then every 7 s: three times before 21 s. */
+/* Enough wait at once for the wheel and the prefetcher. Each of 8,192 tokens, born in the first 4
+ * s, is counted 3 s later and then every 7 s: three times before 21 s. */
 TEST(thousands_of_waiting_events_all_come) {
     const char *model =
         "<model name='m'><director class='DE' stopTime='21' timeResolution='0.000244140625'/>"

@@ -1,6 +1,6 @@
 /* The event queue against a table of what has been posted and not withdrawn. */
 #include "directors/de/queue.h"
-#include "kernel/kit/random.h"
+#include "kernel/support/random.h"
 #include "tests/support/test.h"
 
 enum { SLOTS = 40, TIMES = 200, OPERATIONS = 20000 };

@@ -1,5 +1,5 @@
 /* Random networks with blocking, losses and loops neither lose, duplicate nor strand an entity. */
-#include "kernel/kit/random.h"
+#include "kernel/support/random.h"
 #include "tests/entities/flows.h"
 
 enum { NETWORKS = 300, STAGES = 7, SOURCES = 3, EACH = 20, ENTITIES = SOURCES * EACH };

@@ -32,10 +32,10 @@ static void check_round_trip(const char *text) {
 TEST(classes_are_spelt_out_and_channels_keep_their_order) {
     check_round_trip("<model><director class='SDF' iterations='4'/><doc>a &lt; b</doc>"
                      "<class name='Twice' extends='Scale' factor='2'/>"
-                     "<entity name='wave' class='Sinewave'/><entity name='t' class='Twice'/>"
-                     "<entity name='Out' class='Recorder'/><connect from='wave' to='t'/>"
+                     "<entity name='symbolic' class='Sinewave'/><entity name='t' class='Twice'/>"
+                     "<entity name='Out' class='Recorder'/><connect from='symbolic' to='t'/>"
                      "<connect from='t' to='Out'/>"
-                     "<link port='Out.input' relation='wave_output' insertAt='0'/></model>");
+                     "<link port='Out.input' relation='symbolic_output' insertAt='0'/></model>");
 }
 
 TEST(a_hybrid_model_keeps_its_trace) {

@@ -1,9 +1,9 @@
 /* The tape's evaluators, held against each other on random graphs and against closed forms. */
 #include "kernel/tape/graph.h"
 #include "kernel/tape/interval.h"
-#include "kernel/tape/ripple.h"
 #include "kernel/tape/series.h"
 #include "kernel/tape/switches.h"
+#include "kernel/tape/updater.h"
 #include "tests/support/test.h"
 
 #include <string.h>
@@ -123,25 +123,25 @@ TEST(machine_code_gives_the_bits_of_the_interpreter) {
     }
 }
 
-TEST(a_ripple_gives_the_bits_of_a_whole_program) {
+TEST(an_updater_gives_the_bits_of_a_whole_program) {
     enum { HOLDS = 6 };
     for (int round = 0; round < 400; round++) {
         graph g = graph_with_holds(RESULTS + round / 8, 1, HOLDS);
         const size_t size = (size_t)epi_tape_size(g.tape) * sizeof(double);
         double *registers = memcpy(epi_alloc(&cx, size), g.registers, size);
-        epi_ripple *ripple = epi_ripple_new(g.tape, registers);
+        epi_updater *updater = epi_updater_new(g.tape, registers);
         epi_ints needed = {0};
         int places[RESULTS];
         for (int i = 0; i < RESULTS; i++)
-            epi_ripple_route(ripple, g.results[i], &places[i], &needed);
+            epi_updater_route(updater, g.results[i], &places[i], &needed);
         epi_program *moving = epi_tape_moving_program(g.tape, needed.items, needed.count);
         const bool is_native = round % 2 && epi_program_translate(moving);
         for (int trial = 0; trial < 20; trial++) {
             const epi_term leaf = 1 + draw(STATES + HOLDS);
-            epi_ripple_set(ripple, leaf, g.registers[leaf] = awkward());
+            epi_updater_set(updater, leaf, g.registers[leaf] = awkward());
             epi_program_interpret(g.program, g.registers);
             const bool everywhere = trial % 4 && !is_native;
-            epi_ripple_run(ripple, everywhere);
+            epi_updater_run(updater, everywhere);
             if (!everywhere) epi_program_run(moving, registers);
             for (int i = 0; i < RESULTS; i++)
                 CU_ASSERT(same_bits(result(&g, i), registers[places[i]]));

@@ -26,30 +26,30 @@ typedef struct {
 
 static double *numbers(const epi_list *list, int index) { return epi_list_at(list, index); }
 
-static void append(epi_leap *leap, epi_list *list, const double *values, int count) {
+static void append(epi_ode_step *step, epi_list *list, const double *values, int count) {
     for (int i = 0; i < count; i++)
-        *(double *)epi_list_push(leap->ode->cx, list, number) = values[i];
+        *(double *)epi_list_push(step->ode->cx, list, number) = values[i];
 }
 
 /* Writes numbers to the journal, or while replaying reads them from it. */
-static void exchange(epi_leap *leap, double *values, int count) {
-    workspace *w = leap->own;
-    epi_list *journal = &leap->memory->journal;
+static void exchange(epi_ode_step *step, double *values, int count) {
+    workspace *w = step->own;
+    epi_list *journal = &step->memory->journal;
     if (w->replaying)
         memcpy(values, numbers(journal, w->known), (size_t)count * sizeof *values);
     else
-        append(leap, journal, values, count);
+        append(step, journal, values, count);
     w->known += count;
 }
 
 /* The same for a matrix that is mostly zeros: each run of them is one number. */
-static void exchange_matrix(epi_leap *leap, double *matrix, size_t size) {
-    const workspace *w = leap->own;
+static void exchange_matrix(epi_ode_step *step, double *matrix, size_t size) {
+    const workspace *w = step->own;
     for (size_t i = 0; i < size; i++) {
         size_t next = i;
         while (!w->replaying && next + 1 < size && matrix[next] == 0) next++;
         double entry[] = {(double)next, matrix[next]};
-        exchange(leap, entry, 2);
+        exchange(step, entry, 2);
         for (; i < (size_t)entry[0]; i++) matrix[i] = 0;
         matrix[i] = entry[1];
     }
@@ -57,22 +57,22 @@ static void exchange_matrix(epi_leap *leap, double *matrix, size_t size) {
 
 /* The stepper evaluates only at the end of the step. */
 static int rates(double t, const double *x, double *f, void *user) {
-    epi_leap *leap = user;
-    if (!((workspace *)leap->own)->replaying) epi_gsl_rates(leap, leap->t1, x, f);
-    exchange(leap, f, leap->ode->n);
-    if (epi_ode_irregular(leap->ode, f) < 0) return GSL_SUCCESS;
-    memmove(leap->f1, f, (size_t)leap->ode->n * sizeof *f);
+    epi_ode_step *step = user;
+    if (!((workspace *)step->own)->replaying) epi_gsl_rates(step, step->t1, x, f);
+    exchange(step, f, step->ode->n);
+    if (epi_ode_irregular(step->ode, f) < 0) return GSL_SUCCESS;
+    memmove(step->f1, f, (size_t)step->ode->n * sizeof *f);
     return GSL_FAILURE;
 }
 
-static void differences(epi_leap *leap, double *matrix) {
-    epi_ode *ode = leap->ode;
-    double *base = leap->stages, *moved = leap->stages + ode->stride;
-    ode->rates(ode, leap->t1, base);
+static void differences(epi_ode_step *step, double *matrix) {
+    epi_ode *ode = step->ode;
+    double *base = step->stages, *moved = step->stages + ode->stride;
+    ode->rates(ode, step->t1, base);
     for (ptrdiff_t j = 0; j < ode->n; j++) {
         const double x = ode->x[j];
-        ode->x[j] += sqrt(DBL_EPSILON) * fmax(fabs(x), fmax(ode->atol, fabs(leap->h * base[j])));
-        ode->rates(ode, leap->t1, moved);
+        ode->x[j] += sqrt(DBL_EPSILON) * fmax(fabs(x), fmax(ode->atol, fabs(step->h * base[j])));
+        ode->rates(ode, step->t1, moved);
         for (ptrdiff_t i = 0; i < ode->n; i++)
             matrix[i * ode->n + j] = (moved[i] - base[i]) / (ode->x[j] - x);
         ode->x[j] = x;
@@ -80,144 +80,144 @@ static void differences(epi_leap *leap, double *matrix) {
 }
 
 static int jacobian(double t, const double *x, double *matrix, double *by_time, void *user) {
-    epi_leap *leap = user;
-    epi_ode *ode = leap->ode;
+    epi_ode_step *step = user;
+    epi_ode *ode = step->ode;
     const size_t n = (size_t)ode->n;
-    if (!((workspace *)leap->own)->replaying) {
+    if (!((workspace *)step->own)->replaying) {
         memcpy(ode->x, x, n * sizeof *x);
         if (ode->jacobian)
-            ode->jacobian(ode, leap->t1, matrix);
+            ode->jacobian(ode, step->t1, matrix);
         else
-            differences(leap, matrix);
+            differences(step, matrix);
         /* As for sqrt(x) at 0. Newton's method can do with a wrong entry, but not an infinite one.
          */
         for (size_t i = 0; i < n * n; i++)
             if (!isfinite(matrix[i])) matrix[i] = 0;
     }
-    exchange_matrix(leap, matrix, n * n);
+    exchange_matrix(step, matrix, n * n);
     memset(by_time, 0, n * sizeof *by_time);
     return GSL_SUCCESS;
 }
 
-static void create(epi_leap *leap) {
-    workspace *w = leap->own = EPI_NEW(leap->ode->cx, workspace, 1);
+static void create(epi_ode_step *step) {
+    workspace *w = step->own = EPI_NEW(step->ode->cx, workspace, 1);
     w->system = (gsl_odeiv2_system){rates, jacobian};
-    w->stepper = epi_gsl_stepper(leap, gsl_odeiv2_step_msbdf, &w->system);
+    w->stepper = epi_gsl_stepper(step, gsl_odeiv2_step_msbdf, &w->system);
 }
 
 /* GSL knows a retry by its unchanged time, so the count of accepted steps serves as that. */
-static bool call_stepper(epi_leap *leap, double *x, double *f0, double *f1) {
-    workspace *w = leap->own;
-    double step[] = {(double)leap->memory->journal_steps, leap->h};
-    exchange(leap, step, 2);
-    exchange(leap, x, leap->ode->n);
-    exchange(leap, f0, leap->ode->n);
-    return gsl_odeiv2_step_apply(w->stepper, step[0], step[1], x, leap->error, f0, f1,
+static bool call_stepper(epi_ode_step *step, double *x, double *f0, double *f1) {
+    workspace *w = step->own;
+    double call[] = {(double)step->memory->journal_steps, step->h};
+    exchange(step, call, 2);
+    exchange(step, x, step->ode->n);
+    exchange(step, f0, step->ode->n);
+    return gsl_odeiv2_step_apply(w->stepper, call[0], call[1], x, step->error, f0, f1,
                                  &w->system) == GSL_SUCCESS;
 }
 
-static void replay(epi_leap *leap) {
-    workspace *w = leap->own;
+static void replay(epi_ode_step *step) {
+    workspace *w = step->own;
     w->replaying = true;
-    while (w->known < epi_list_count(&leap->memory->journal))
-        call_stepper(leap, leap->x1, leap->stages, leap->f1);
+    while (w->known < epi_list_count(&step->memory->journal))
+        call_stepper(step, step->x1, step->stages, step->f1);
     w->replaying = false;
 }
 
 /* `points` holds the rates at the latest solution, then for each solution, latest first, the size
  * of the step that led to it and its states. */
-static double *point(const epi_leap *leap, int age) {
-    return numbers(&leap->memory->points, leap->ode->n + age * (leap->ode->n + 1));
+static double *point(const epi_ode_step *step, int age) {
+    return numbers(&step->memory->points, step->ode->n + age * (step->ode->n + 1));
 }
 
-static int point_count(const epi_leap *leap) {
-    return (epi_list_count(&leap->memory->points) - leap->ode->n) / (leap->ode->n + 1);
+static int point_count(const epi_ode_step *step) {
+    return (epi_list_count(&step->memory->points) - step->ode->n) / (step->ode->n + 1);
 }
 
-static void add_point(epi_leap *leap, double h, const double *x, const double *f) {
-    const int n = leap->ode->n, known = point_count(leap);
+static void add_point(epi_ode_step *step, double h, const double *x, const double *f) {
+    const int n = step->ode->n, known = point_count(step);
     const int kept = known < 0 ? 0 : known > MAX_ORDER ? MAX_ORDER : known;
-    epi_list_resize(leap->ode->cx, &leap->memory->points, number, n + (kept + 1) * (n + 1));
-    if (kept) memmove(point(leap, 1), point(leap, 0), (size_t)kept * ((size_t)n + 1) * sizeof h);
-    *point(leap, 0) = h;
-    memcpy(point(leap, 0) + 1, x, (size_t)n * sizeof *x);
-    memcpy(numbers(&leap->memory->points, 0), f, (size_t)n * sizeof *f);
+    epi_list_resize(step->ode->cx, &step->memory->points, number, n + (kept + 1) * (n + 1));
+    if (kept) memmove(point(step, 1), point(step, 0), (size_t)kept * ((size_t)n + 1) * sizeof h);
+    *point(step, 0) = h;
+    memcpy(point(step, 0) + 1, x, (size_t)n * sizeof *x);
+    memcpy(numbers(&step->memory->points, 0), f, (size_t)n * sizeof *f);
 }
 
-static void reset(epi_leap *leap) {
-    workspace *w = leap->own;
+static void reset(epi_ode_step *step) {
+    workspace *w = step->own;
     gsl_odeiv2_step_reset(w->stepper);
     w->known = 0;
-    epi_list_clear(&leap->memory->journal);
-    epi_list_clear(&leap->memory->points);
-    leap->memory->accepted_order = leap->memory->journal_steps = 0;
-    add_point(leap, 0, leap->x0, leap->f0);
+    epi_list_clear(&step->memory->journal);
+    epi_list_clear(&step->memory->points);
+    step->memory->accepted_order = step->memory->journal_steps = 0;
+    add_point(step, 0, step->x0, step->f0);
 }
 
 /* The history is of use if no event has changed a state or a rate. A rate that comes from an
  * iteration, as in an algebraic loop, differs a little each time that it is asked for. */
-static bool continues(const epi_leap *leap) {
-    const epi_ode *ode = leap->ode;
-    if (point_count(leap) <= 0 ||
-        memcmp(point(leap, 0) + 1, leap->x0, (size_t)ode->n * sizeof(double)) != 0)
+static bool continues(const epi_ode_step *step) {
+    const epi_ode *ode = step->ode;
+    if (point_count(step) <= 0 ||
+        memcmp(point(step, 0) + 1, step->x0, (size_t)ode->n * sizeof(double)) != 0)
         return false;
-    const double *f = numbers(&leap->memory->points, 0);
+    const double *f = numbers(&step->memory->points, 0);
     for (int i = 0; i < ode->n; i++) {
-        const double drift = fabs(f[i] - leap->f0[i]) * leap->memory->size;
-        if (!(drift <= NEGLIGIBLE * (ode->atol + ode->rtol * fabs(leap->x0[i])))) return false;
+        const double drift = fabs(f[i] - step->f0[i]) * step->memory->size;
+        if (!(drift <= NEGLIGIBLE * (ode->atol + ode->rtol * fabs(step->x0[i])))) return false;
     }
     return true;
 }
 
-static void begin(epi_leap *leap) {
-    epi_ode_memory *memory = leap->memory;
-    const int64_t room = JOURNAL_SIZE + (int64_t)JOURNAL_SIZE_PER_STATE * leap->ode->n;
-    if (continues(leap) && epi_list_count(&memory->journal) < room) {
-        replay(leap);
+static void begin(epi_ode_step *step) {
+    epi_ode_memory *memory = step->memory;
+    const int64_t room = JOURNAL_SIZE + (int64_t)JOURNAL_SIZE_PER_STATE * step->ode->n;
+    if (continues(step) && epi_list_count(&memory->journal) < room) {
+        replay(step);
         return;
     }
     /* Restarts in quick succession must not shrink the step faster than it can grow. */
     const int64_t growths = memory->steps == 1 ? FRESH_SHRINKS : memory->journal_steps - 1;
     for (int i = 0; i < growths && i < FRESH_SHRINKS; i++) memory->size *= FRESH_SHRINKAGE;
-    reset(leap);
+    reset(step);
 }
 
-static bool attempt(epi_leap *leap) {
-    workspace *w = leap->own;
+static bool attempt(epi_ode_step *step) {
+    workspace *w = step->own;
     w->order = (int)gsl_odeiv2_step_order(w->stepper);
     /* After failures GSL may be two orders below its last good step, which it cannot handle. */
-    if (w->order < leap->memory->accepted_order - 1) {
-        reset(leap);
+    if (w->order < step->memory->accepted_order - 1) {
+        reset(step);
         w->order = 1;
     }
-    epi_ode_copy(leap->ode, leap->x1, leap->x0);
-    return call_stepper(leap, leap->x1, leap->f0, leap->f1);
+    epi_ode_copy(step->ode, step->x1, step->x0);
+    return call_stepper(step, step->x1, step->f0, step->f1);
 }
 
 /* Each change of size costs a factorisation and some stability, so small gains are passed over. */
-static double judge(epi_leap *leap, double error) {
-    const workspace *w = leap->own;
+static double judge(epi_ode_step *step, double error) {
+    const workspace *w = step->own;
     const double factor = pow(6 * error, -1.0 / (w->order + 1));
-    const bool is_first = leap->memory->journal_steps == 0;
+    const bool is_first = step->memory->journal_steps == 0;
     if (!(error <= 1)) return isfinite(error) ? fmax(factor, is_first ? 1e-4 : 0.1) : 0.25;
-    add_point(leap, leap->h, leap->x1, leap->f1);
-    leap->memory->accepted_order = w->order;
-    leap->memory->journal_steps++;
+    add_point(step, step->h, step->x1, step->f1);
+    step->memory->accepted_order = w->order;
+    step->memory->journal_steps++;
     return factor < 1.5 ? 1 : fmin(factor, 10);
 }
 
 /* The polynomial that the formula itself rests on. */
-static void interpolate(epi_leap *leap) {
-    const int order = ((workspace *)leap->own)->order;
-    const int count = order < point_count(leap) ? order + 1 : point_count(leap);
+static void interpolate(epi_ode_step *step) {
+    const int order = ((workspace *)step->own)->order;
+    const int count = order < point_count(step) ? order + 1 : point_count(step);
     double nodes[MAX_ORDER + 1] = {0, 1}, s = 0;
-    const double *vectors[MAX_ORDER + 1] = {leap->x0, leap->x1};
+    const double *vectors[MAX_ORDER + 1] = {step->x0, step->x1};
     for (int age = 2; age < count; age++) {
-        s -= *point(leap, age - 1) / leap->h;
+        s -= *point(step, age - 1) / step->h;
         nodes[age] = s;
-        vectors[age] = point(leap, age) + 1;
+        vectors[age] = point(step, age) + 1;
     }
-    epi_leap_fit(leap, nodes, vectors, count);
+    epi_ode_step_fit(step, nodes, vectors, count);
 }
 
 const epi_method epi_bdf = {"bdf",

@@ -48,7 +48,7 @@ typedef struct {
     void *own;      /* likewise */
     epi_ode *ode;
     epi_ode_memory *memory;
-} epi_leap;
+} epi_ode_step;
 
 typedef struct {
     const char *name;
@@ -57,46 +57,47 @@ typedef struct {
     double rtol, atol; /* by default */
     int stages;        /* vectors of workspace */
     /* From x0 and f0, computes x1, f1 and the error. Returns false if it could not. */
-    bool (*attempt)(epi_leap *leap);
+    bool (*attempt)(epi_ode_step *step);
     /* Computes the dense output of the latest attempt. It must not affect later steps. */
-    void (*interpolate)(epi_leap *leap);
+    void (*interpolate)(epi_ode_step *step);
 
     /* The rest is optional. */
 
-    void (*create)(epi_leap *leap);
+    void (*create)(epi_ode_step *step);
     /* Before the attempts at a step. */
-    void (*begin)(epi_leap *leap);
+    void (*begin)(epi_ode_step *step);
     /* Learns the error, in tolerances, and returns the factor for the size of the next attempt. */
-    double (*judge)(epi_leap *leap, double error);
+    double (*judge)(epi_ode_step *step, double error);
 } epi_method;
 
 extern const epi_method epi_euler, epi_rk4, epi_dopri5, epi_rk8pd, epi_bdf;
 
-/* A leap's vectors and workspace, in cx->arena. */
-void epi_leap_create(epi_leap *leap, const epi_method *method, epi_ode *ode);
+/* A step's vectors and workspace, in cx->arena. */
+void epi_ode_step_create(epi_ode_step *step, const epi_method *method, epi_ode *ode);
 
 /* Sets the dense output to the polynomial through `count` vectors at the fractions `nodes` of the
  * step. A node that repeats the one before it gives the derivative there. */
-void epi_leap_fit(epi_leap *leap, const double *nodes, const double *const *vectors, int count);
+void epi_ode_step_fit(epi_ode_step *step, const double *nodes, const double *const *vectors,
+                      int count);
 
-static inline double epi_leap_value(const epi_leap *leap, int state, double s) {
-    const double *c = leap->dense + state;
-    const ptrdiff_t stride = leap->ode->stride;
-    double sum = c[leap->degree * stride];
-    for (int k = leap->degree - 1; k >= 0; k--) sum = sum * s + c[k * stride];
+static inline double epi_ode_step_value(const epi_ode_step *step, int state, double s) {
+    const double *c = step->dense + state;
+    const ptrdiff_t stride = step->ode->stride;
+    double sum = c[step->degree * stride];
+    for (int k = step->degree - 1; k >= 0; k--) sum = sum * s + c[k * stride];
     return sum;
 }
 
 /* The same for all states, with the same bits. */
-void epi_leap_values(const epi_leap *leap, double s, double *x);
+void epi_ode_step_values(const epi_ode_step *step, double s, double *x);
 
 /* Makes the end of the latest step the start of the next. */
-static inline void epi_leap_advance(epi_leap *leap) {
-    double *x = leap->x0, *f = leap->f0;
-    leap->x0 = leap->x1;
-    leap->f0 = leap->f1;
-    leap->x1 = x;
-    leap->f1 = f;
+static inline void epi_ode_step_advance(epi_ode_step *step) {
+    double *x = step->x0, *f = step->f0;
+    step->x0 = step->x1;
+    step->f0 = step->f1;
+    step->x1 = x;
+    step->f1 = f;
 }
 
 static inline void epi_ode_copy(const epi_ode *ode, double *to, const double *from) {
@@ -111,23 +112,23 @@ static inline int epi_ode_irregular(const epi_ode *ode, const double *vector) {
     return -1;
 }
 
-/* The outcome of epi_leap_take. */
+/* The outcome of epi_ode_step_take. */
 typedef struct {
-    enum { EPI_LEAP_TAKEN, EPI_LEAP_COLLAPSED, EPI_LEAP_IRREGULAR } verdict;
+    enum { EPI_STEP_TAKEN, EPI_STEP_COLLAPSED, EPI_STEP_IRREGULAR } verdict;
     epi_time end;
     int rejections;
     int culprit; /* the state behind a failure */
-} epi_leap_result;
+} epi_ode_step_result;
 
 /* Takes one step from x0 and f0, of whole ticks and to `limit` at most. A fixed step goes all the
  * way. Where one tick is too long it is crossed in several steps, and has no dense output. */
-epi_leap_result epi_leap_take(epi_leap *leap, const epi_method *method, epi_time start,
-                              epi_time limit, double resolution);
+epi_ode_step_result epi_ode_step_take(epi_ode_step *step, const epi_method *method, epi_time start,
+                                      epi_time limit, double resolution);
 
 enum { EPI_STIFFNESS_PERIOD = 256 };
 
 /* Once in so many steps of an explicit method: whether a mode that has died out has long been what
  * limits it. If so, returns the state that has most of it; otherwise -1. It says so only once. */
-int epi_leap_stiffness(epi_leap *leap, const epi_method *method);
+int epi_ode_step_stiffness(epi_ode_step *step, const epi_method *method);
 
 #endif

@@ -1,4 +1,4 @@
-/* Evaluating the model for a solver, from its tape and from restless actors. */
+/* Evaluating the model for a solver, from its tape and from unlowered actors. */
 #include "directors/continuous/accurate/solver.h"
 
 #include "kernel/tape/graph.h"
@@ -7,9 +7,9 @@ EPI_INLINE void gather(const epi_solver *solver, const int *places, double *f) {
     epi_gather(f, solver->watch.registers, places, solver->ode.stride);
 }
 
-static void read_restless_rates(const epi_solver *solver, double *f) {
-    for (int k = 0; k < solver->survey.restless_states.count; k++) {
-        const int i = solver->survey.restless_states.items[k];
+static void read_unlowered_rates(const epi_solver *solver, double *f) {
+    for (int k = 0; k < solver->survey.unlowered_states.count; k++) {
+        const int i = solver->survey.unlowered_states.items[k];
         const epi_variable *v = solver->engine->lowering->variables.items[i].variable;
         f[i] = v->has_rate ? v->rate : 0;
     }
@@ -25,7 +25,7 @@ static void fire_for_rates(const epi_solver *solver, double t, double *f) {
                         : tick < solver->end  ? tick
                                               : solver->end);
     epi_engine_evaluate(e, EPI_EVALUATE_RATES, EPI_INPUTS_ABSENT);
-    read_restless_rates(solver, f);
+    read_unlowered_rates(solver, f);
 }
 
 EPI_WIDE static void tape_rates(epi_ode *ode, double t, double *f) {
@@ -57,8 +57,8 @@ static void jacobian(epi_ode *ode, double t, double *matrix) {
 
 void epi_solver_connect(epi_solver *solver) {
     epi_ode *ode = &solver->ode;
-    ode->rates = solver->survey.restless_states.count ? all_rates : tape_rates;
-    if (solver->method != &epi_bdf || solver->survey.restless_states.count) return;
+    ode->rates = solver->survey.unlowered_states.count ? all_rates : tape_rates;
+    if (solver->method != &epi_bdf || solver->survey.unlowered_states.count) return;
     ode->jacobian = jacobian;
     solver->series = EPI_NEW(ode->cx, epi_series, epi_tape_size(solver->watch.tape));
 }
@@ -70,20 +70,20 @@ static bool transfer(const epi_solver *solver, const epi_transfers *list, const 
     for (int i = 0, count = list->count; i < count; i++) {
         const epi_transfer t = list->items[i];
         if (epi_bits_of(to[t.to]) != epi_bits_of(from[t.from]))
-            changes = epi_ripple_set(solver->ripple, t.leaf, from[t.from]);
+            changes = epi_updater_set(solver->updater, t.leaf, from[t.from]);
     }
-    epi_ripple_run(solver->ripple, false);
+    epi_updater_run(solver->updater, false);
     return changes;
 }
 
 void epi_solver_load(epi_solver *solver, epi_time t) {
     const epi_engine *e = solver->engine;
-    epi_leap *leap = &solver->leap;
+    epi_ode_step *step = &solver->step;
     double *registers = solver->watch.registers;
     const double seconds = epi_seconds(e->self, t);
     const size_t size = (size_t)e->count * sizeof(double);
-    bool changed = !solver->is_fresh || t != solver->end || memcmp(leap->x1, e->trial, size) != 0;
-    memcpy(leap->x0, e->trial, size);
+    bool changed = !solver->is_fresh || t != solver->end || memcmp(step->x1, e->trial, size) != 0;
+    memcpy(step->x0, e->trial, size);
     memcpy(solver->ode.x, e->trial, size);
     registers[solver->watch.time_place] = seconds;
     changed |= transfer(solver, &solver->holds, e->registers);
@@ -92,10 +92,10 @@ void epi_solver_load(epi_solver *solver, epi_time t) {
         changed |= transfer(solver, &solver->switches, registers);
     }
     if (changed)
-        tape_rates(&solver->ode, seconds, leap->f0);
+        tape_rates(&solver->ode, seconds, step->f0);
     else
-        epi_ode_copy(&solver->ode, leap->f0, leap->f1);
-    read_restless_rates(solver, leap->f0);
+        epi_ode_copy(&solver->ode, step->f0, step->f1);
+    read_unlowered_rates(solver, step->f0);
     epi_watch_arm(&solver->watch);
     solver->start = t;
     solver->lean = 0;
@@ -104,15 +104,15 @@ void epi_solver_load(epi_solver *solver, epi_time t) {
 
 void epi_solver_visit(epi_solver *solver, epi_time t) {
     epi_engine *e = solver->engine;
-    epi_leap *leap = &solver->leap;
+    epi_ode_step *step = &solver->step;
     const bool is_end = t == solver->end && solver->lean == 0;
     if (!is_end) {
-        if (!leap->degree) solver->method->interpolate(leap);
-        epi_leap_values(leap,
-                        ((double)(t - solver->start) + solver->lean) /
-                            (double)(solver->end - solver->start),
-                        leap->spare);
+        if (!step->degree) solver->method->interpolate(step);
+        epi_ode_step_values(step,
+                            ((double)(t - solver->start) + solver->lean) /
+                                (double)(solver->end - solver->start),
+                            step->spare);
     }
-    memcpy(e->trial, is_end ? leap->x1 : leap->spare, (size_t)e->count * sizeof(double));
+    memcpy(e->trial, is_end ? step->x1 : step->spare, (size_t)e->count * sizeof(double));
     epi_engine_visit(e, t);
 }

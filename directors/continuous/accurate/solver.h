@@ -1,7 +1,7 @@
 /* An accurate solver at work on an engine's model. It is a cache, made anew after each lowering.
  *
  * What is on the engine's tape is copied to a tape of the solver's own, where it is smooth between
- * events. What is not is evaluated by firing actors. The division follows who is restless, never
+ * events. What is not is evaluated by firing actors. The division follows who is unlowered, never
  * who happens to be awake, so that results do not depend on sleep. */
 #ifndef EPI_DIRECTORS_ACCURATE_SOLVER_H
 #define EPI_DIRECTORS_ACCURATE_SOLVER_H
@@ -19,7 +19,7 @@ typedef EPI_VECTOR(epi_transfer) epi_transfers;
 
 typedef struct {
     epi_ode ode;
-    epi_leap leap;
+    epi_ode_step step;
     const epi_method *method;
     epi_engine *engine;
     epi_watch_list watch;
@@ -28,14 +28,14 @@ typedef struct {
     int *rate_places, *live_rate_places;
     epi_program *switch_values;
     epi_program *plain_rates; /* for Jacobians: its results are the rates themselves */
-    epi_ripple *ripple;
+    epi_updater *updater;
     epi_transfers holds;    /* from the engine's registers */
     epi_transfers switches; /* within the solver's own */
     epi_series *series;
 
     epi_survey survey;
 
-    /* The latest leap spans these ticks. */
+    /* The latest step spans these ticks. */
     epi_time start, end;
     double lean;   /* a visit takes the states from this fraction of a tick later */
     bool is_fresh; /* its x1 and f1 still agree with the registers */
@@ -47,13 +47,13 @@ epi_solver *epi_solver_of(epi_engine *e, const epi_method *method);
 /* rates.c */
 /* Gives the solver's ODE its functions. */
 void epi_solver_connect(epi_solver *solver);
-/* Starts a leap at the engine's trial states. */
+/* Starts a step at the engine's trial states. */
 void epi_solver_load(epi_solver *solver, epi_time t);
-/* Moves the engine to a tick of the latest leap. */
+/* Moves the engine to a tick of the latest step. */
 void epi_solver_visit(epi_solver *solver, epi_time t);
 
 /* sampled_guards.c */
-/* The guards of the restless actors as of the latest evaluation, or NULL if there are none. */
+/* The guards of the unlowered actors as of the latest evaluation, or NULL if there are none. */
 const double *epi_solver_read_guards(const epi_solver *solver);
 /* The first tick up to `end` at which one of them has changed side, or EPI_NEVER. */
 epi_time epi_solver_sample_guards(epi_solver *solver, const double *at_start, epi_time end);

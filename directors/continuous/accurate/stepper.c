@@ -1,4 +1,4 @@
-/* One step of a Continuous director under an accurate solver: leap, find the first event, and end
+/* One step of a Continuous director under an accurate solver: step, find the first event, and end
  * there. */
 #include "directors/continuous/accurate/solver.h"
 
@@ -48,16 +48,16 @@ static epi_time limit_of(const epi_solver *solver, epi_time start) {
     if (e->state->redoing) return limit;
     if (solver->method->order)
         limit =
-            epi_within(e->self, limit, start, EVENT_GAPS_PER_STEP * solver->leap.memory->event_gap);
+            epi_within(e->self, limit, start, EVENT_GAPS_PER_STEP * solver->step.memory->event_gap);
     for (int i = 0; i < e->limits.count; i++)
         limit = epi_within(e->self, limit, start, e->registers[e->limits.items[i].longest]);
     return limit;
 }
 
-static _Noreturn void fail(const epi_solver *solver, epi_leap_result result) {
+static _Noreturn void fail(const epi_solver *solver, epi_ode_step_result result) {
     const epi_actor *self = solver->engine->self, *a = actor_of(solver, result.culprit);
-    const epi_leap *leap = &solver->leap;
-    const double x = leap->x0[result.culprit], rate = leap->f0[result.culprit];
+    const epi_ode_step *step = &solver->step;
+    const double x = step->x0[result.culprit], rate = step->f0[result.culprit];
     self->inside->now.time = solver->start;
     if (!isfinite(x)) epi_fail(a, "its state is %s", isnan(x) ? "NaN" : "infinite");
     if (!isfinite(rate)) epi_fail(a, "its derivative is %s", isnan(rate) ? "NaN" : "infinite");
@@ -67,7 +67,7 @@ static _Noreturn void fail(const epi_solver *solver, epi_leap_result result) {
             "its state or its derivative overflows or becomes NaN in the next step (they are %g "
             "and %g); if the true solution is finite, use a smaller --step, or --solver bdf",
             x, rate);
-    if (result.verdict == EPI_LEAP_IRREGULAR || fabs(x) > DBL_MAX / 4)
+    if (result.verdict == EPI_STEP_IRREGULAR || fabs(x) > DBL_MAX / 4)
         epi_fail(a,
                  "its state or its derivative overflows or becomes NaN right after this time, "
                  "however short the step (they are %g and %g); check the domain of what feeds it",
@@ -76,24 +76,24 @@ static _Noreturn void fail(const epi_solver *solver, epi_leap_result result) {
              "the step size has collapsed to %.3g s, where its state is %g and its derivative %g; "
              "the solution may escape to infinity here, the tolerances may be too tight, or --atol "
              "may be larger than some state%s",
-             leap->memory->size, x, rate,
+             step->memory->size, x, rate,
              solver->method == &epi_bdf ? "" : "; for a stiff model use --solver bdf");
 }
 
 static void check_stiffness(epi_solver *solver) {
     const epi_actor *self = solver->engine->self;
-    if (solver->leap.memory->steps % EPI_STIFFNESS_PERIOD) return;
+    if (solver->step.memory->steps % EPI_STIFFNESS_PERIOD) return;
     /* Steps that are nearly as long as they may be cost nothing worth a warning. */
-    if (solver->leap.memory->size * 10 > longest_step(solver->engine->self, solver->end)) return;
-    const int state = epi_leap_stiffness(&solver->leap, solver->method);
+    if (solver->step.memory->size * 10 > longest_step(solver->engine->self, solver->end)) return;
+    const int state = epi_ode_step_stiffness(&solver->step, solver->method);
     if (state < 0) return;
     epi_warn(self->cx, actor_of(solver, state)->site,
              "the model is stiff: near time %.6g a fast mode holds the steps of %s to %.3g s; "
              "--solver bdf would be faster",
-             solver->leap.t1, solver->method->name, solver->leap.memory->size);
+             solver->step.t1, solver->method->name, solver->step.memory->size);
 }
 
-static void leap(epi_solver *solver, epi_time start, epi_time limit) {
+static void integrate(epi_solver *solver, epi_time start, epi_time limit) {
     epi_actor *self = solver->engine->self;
     if (!solver->method->order) {
         const epi_time next = next_fixed_time(self, start);
@@ -101,19 +101,20 @@ static void leap(epi_solver *solver, epi_time start, epi_time limit) {
     }
     solver->start = start;
     solver->end = limit;
-    const epi_leap_result result =
-        epi_leap_take(&solver->leap, solver->method, start, limit, self->run->resolution);
+    const epi_ode_step_result result =
+        epi_ode_step_take(&solver->step, solver->method, start, limit, self->run->resolution);
     self->run->counters.steps++;
     self->run->counters.rejected_steps += result.rejections;
-    if (result.verdict != EPI_LEAP_TAKEN) fail(solver, result);
+    if (result.verdict != EPI_STEP_TAKEN) fail(solver, result);
     solver->end = result.end;
-    solver->is_fresh = !solver->survey.restless_states.count;
+    solver->is_fresh = !solver->survey.unlowered_states.count;
 }
 
 /* The abandoned step has shown that there is no event before the limit. */
 static void redo(epi_solver *solver, epi_time limit) {
-    for (leap(solver, solver->start, limit); solver->end < limit; leap(solver, solver->end, limit))
-        epi_leap_advance(&solver->leap);
+    for (integrate(solver, solver->start, limit); solver->end < limit;
+         integrate(solver, solver->end, limit))
+        epi_ode_step_advance(&solver->step);
 }
 
 /* Whether the end of a step would only be a commit that changes nothing and that nobody sees. */
@@ -135,8 +136,8 @@ static void run_on(epi_solver *solver) {
     for (int i = 0; i < MAX_UNOBSERVED_STEPS && solver->end < last && solver->end < EPI_NEVER / 2;
          i++) {
         const epi_time start = solver->end;
-        epi_leap_advance(&solver->leap);
-        leap(solver, start, epi_within(e->self, limit, start, longest_step(e->self, start)));
+        epi_ode_step_advance(&solver->step);
+        integrate(solver, start, epi_within(e->self, limit, start, longest_step(e->self, start)));
         check_stiffness(solver);
         e->state->paced_steps++;
     }
@@ -144,9 +145,9 @@ static void run_on(epi_solver *solver) {
 
 /* Among many guards, a step much longer than the gap between events is mostly thrown away, after
  * each guard that crosses in that part has had to be looked at. */
-static void follow_event_gap(epi_solver *solver, epi_sighting found) {
+static void follow_event_gap(epi_solver *solver, epi_event_search found) {
     if (solver->watch.guards.count < MANY_GUARDS) return;
-    double *gap = &solver->leap.memory->event_gap;
+    double *gap = &solver->step.memory->event_gap;
     const double taken = epi_seconds(solver->engine->self, found.time - solver->start);
     if (found.guard)
         *gap = *gap > 0 ? 0.9 * *gap + 0.1 * taken : taken;
@@ -155,25 +156,26 @@ static void follow_event_gap(epi_solver *solver, epi_sighting found) {
 }
 
 static void warn_of_blindness(const epi_solver *solver, const epi_guard *guard) {
-    if (solver->leap.memory->has_sampled) return;
-    solver->leap.memory->has_sampled = true;
+    if (solver->step.memory->has_sampled) return;
+    solver->step.memory->has_sampled = true;
     epi_warn(solver->ode.cx, guard->actor->site,
              "near time %.6g a guard stays too close to zero, or moves too fast, to be bounded, so "
              "it is only sampled; a smaller maxStepSize samples it more finely",
-             solver->leap.t0);
+             solver->step.t0);
 }
 
-static epi_sighting find_event(epi_solver *solver, const double *restless_guards) {
-    epi_sighting found = {solver->end};
+static epi_event_search find_event(epi_solver *solver, const double *unlowered_guards) {
+    epi_event_search found = {solver->end};
     if (solver->watch.all) {
-        if (solver->end - solver->start > 1) solver->method->interpolate(&solver->leap);
-        found = epi_watch_search(&solver->watch, &solver->leap, solver->start, solver->end,
+        if (solver->end - solver->start > 1) solver->method->interpolate(&solver->step);
+        found = epi_watch_search(&solver->watch, &solver->step, solver->start, solver->end,
                                  solver->engine->self->run->resolution);
     }
     if (found.blind) warn_of_blindness(solver, found.blind);
-    const epi_time sampled =
-        restless_guards ? epi_solver_sample_guards(solver, restless_guards, found.time) : EPI_NEVER;
-    if (sampled < found.time) return (epi_sighting){sampled};
+    const epi_time sampled = unlowered_guards
+                                 ? epi_solver_sample_guards(solver, unlowered_guards, found.time)
+                                 : EPI_NEVER;
+    if (sampled < found.time) return (epi_event_search){sampled};
     /* Those who watch a signal jump get to see it on both sides. */
     found.is_early = found.guard && found.guard->jumps && found.time - solver->start > 1;
     found.time -= found.is_early;
@@ -182,17 +184,17 @@ static epi_sighting find_event(epi_solver *solver, const double *restless_guards
 
 static int count_events(epi_solver *solver, epi_time t, double lean) {
     const double s = ((double)(t - solver->start) + lean) / (double)(solver->end - solver->start);
-    epi_leap_values(&solver->leap, s, solver->ode.x);
+    epi_ode_step_values(&solver->step, s, solver->ode.x);
     solver->watch.registers[solver->watch.time_place] = epi_seconds(solver->engine->self, t);
     return epi_watch_count_events(&solver->watch);
 }
 
 /* Crossings that are meant to coincide, with each other or with a scheduled time, often lie right
  * on a tick, where rounding would part them. So an event takes along those that just miss it. */
-static void gather_near_misses(epi_solver *solver, epi_sighting found) {
+static void gather_near_misses(epi_solver *solver, epi_event_search found) {
     const bool is_scheduled = found.time == epi_first_breakpoint(solver->engine->state).time;
     const int known = found.guard != NULL;
-    if (solver->watch.guards.count <= known || !solver->leap.degree || found.is_early ||
+    if (solver->watch.guards.count <= known || !solver->step.degree || found.is_early ||
         !(known || is_scheduled))
         return;
     const int leaning = count_events(solver, found.time, NEAR_MISS);
@@ -211,22 +213,22 @@ static void step(epi_actor *self, const epi_stepper *stepper) {
     const epi_time start = s->start.time;
     if (epi_yield_to_microstep(self)) return;
     epi_engine_compute(e, EPI_EVALUATE_ALL);
-    solver->leap.memory = memory_of(self);
+    solver->step.memory = memory_of(self);
     /* Past a switch the equations are others, even if the rates happen to be the same. */
-    if (s->notable == start) epi_list_clear(&solver->leap.memory->points);
+    if (s->notable == start) epi_list_clear(&solver->step.memory->points);
     const epi_time limit = limit_of(solver, start);
-    const double *restless_guards =
+    const double *unlowered_guards =
         solver->survey.guarded.count ? epi_solver_read_guards(solver) : NULL;
     epi_solver_load(solver, start);
 
-    epi_sighting found = {limit};
+    epi_event_search found = {limit};
     if (s->redoing) {
         redo(solver, limit);
     } else {
-        leap(solver, start, limit);
+        integrate(solver, start, limit);
         check_stiffness(solver);
         if (is_unobserved(solver)) run_on(solver);
-        found = find_event(solver, restless_guards);
+        found = find_event(solver, unlowered_guards);
         follow_event_gap(solver, found);
     }
     s->step.size = s->size = epi_seconds(self, found.time - start);

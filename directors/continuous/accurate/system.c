@@ -59,8 +59,8 @@ static epi_program *rate_program(builder *b, const epi_term *version, int **plac
     epi_ints results = {0};
     *places = EPI_NEW(b->cx, int, ode->stride);
     for (int i = 0; i < ode->n; i++)
-        epi_ripple_route(b->solver->ripple, version[b->l->variables.items[i].rate], *places + i,
-                         &results);
+        epi_updater_route(b->solver->updater, version[b->l->variables.items[i].rate], *places + i,
+                          &results);
     return epi_tape_moving_program(b->copy.tape, results.items, results.count);
 }
 
@@ -107,7 +107,7 @@ static void copy_tape(builder *b) {
         epi_tape_leaf(watch->tape, EPI_OP_STATE);
     const epi_term time = epi_tape_leaf(watch->tape, EPI_OP_TIME);
     watch->registers = epi_tape_seal(watch->tape);
-    solver->ripple = epi_ripple_new(watch->tape, watch->registers);
+    solver->updater = epi_updater_new(watch->tape, watch->registers);
     watch->time_place = place_of(b, time);
     solver->ode.x = watch->registers + 1;
     epi_watch_prepare(b->cx, watch);
@@ -139,7 +139,7 @@ epi_solver *epi_solver_of(epi_engine *e, const epi_method *method) {
     copy_tape(&b);
     make_programs(&b);
     epi_solver_connect(solver);
-    epi_leap_create(&solver->leap, solver->method, &solver->ode);
+    epi_ode_step_create(&solver->step, solver->method, &solver->ode);
     epi_use_arena(cx, heap);
     return e->workspace = solver;
 }

@@ -6,7 +6,7 @@
 #include "directors/continuous/accurate/watch.h"
 
 #include "kernel/tape/graph.h"
-#include "kernel/tape/ripple.h"
+#include "kernel/tape/updater.h"
 
 #include <float.h>
 
@@ -17,13 +17,13 @@ enum { NEWTON_STEPS = 6 };
 
 typedef struct {
     epi_watch_list *watch;
-    const epi_leap *leap;
+    const epi_ode_step *step;
     epi_time start, span;
     double resolution;
     epi_guard *guard;
     int index;  /* of that guard */
     int bounds; /* made so far for this guard */
-    epi_sighting found;
+    epi_event_search found;
     /* A guard that is linear in the states is one polynomial over the step, and needs no tape. */
     bool is_linear;
     epi_enclosure whole, part;
@@ -73,12 +73,12 @@ static unsigned quiet_sides(const epi_guard *guard, unsigned side) {
     return guard->from ? side : epi_switch_sides(guard->op, side);
 }
 
-static bool is_state(const search *s, int place) { return place <= s->leap->ode->n; }
+static bool is_state(const search *s, int place) { return place <= s->step->ode->n; }
 
 /* Each power of s lies between 0 and 1. */
-EPI_INLINE void bound_states(const epi_leap *leap, int degree, epi_interval *ranges) {
-    const double *dense = leap->dense;
-    const ptrdiff_t stride = leap->ode->stride;
+EPI_INLINE void bound_states(const epi_ode_step *step, int degree, epi_interval *ranges) {
+    const double *dense = step->dense;
+    const ptrdiff_t stride = step->ode->stride;
     for (int i = 0; i < stride; i += EPI_LANES) {
         epi_lanes sum = {0}, size = {0};
 #pragma GCC unroll 4
@@ -96,15 +96,15 @@ EPI_INLINE void bound_states(const epi_leap *leap, int degree, epi_interval *ran
 
 EPI_WIDE static void bound_all(const search *s) {
     epi_watch_list *watch = s->watch;
-    if (s->leap->degree == EPI_USUAL_DEGREE)
-        bound_states(s->leap, EPI_USUAL_DEGREE, watch->ranges + 1);
+    if (s->step->degree == EPI_USUAL_DEGREE)
+        bound_states(s->step, EPI_USUAL_DEGREE, watch->ranges + 1);
     else
-        bound_states(s->leap, s->leap->degree, watch->ranges + 1);
+        bound_states(s->step, s->step->degree, watch->ranges + 1);
     for (int i = 0; i < watch->held.count; i++) {
         const int place = watch->held.items[i];
         watch->ranges[place] = (epi_interval){watch->registers[place], watch->registers[place]};
     }
-    watch->ranges[watch->time_place] = (epi_interval){s->leap->t0, s->leap->t1};
+    watch->ranges[watch->time_place] = (epi_interval){s->step->t0, s->step->t1};
     epi_program_ranges(watch->all, watch->ranges);
 }
 
@@ -114,7 +114,7 @@ static unsigned side_at(const search *s, epi_time t) {
     for (int i = 0; i < cone->leaf_count; i++) {
         const int place = place_of(s->watch, cone->leaves[i]);
         if (is_state(s, place))
-            registers[place] = epi_leap_state(s->leap, place - 1, t - s->start, s->span);
+            registers[place] = epi_ode_step_state(s->step, place - 1, t - s->start, s->span);
     }
     registers[s->watch->time_place] = epi_time_seconds(t, s->resolution);
     epi_program_interpret(cone, registers);
@@ -131,21 +131,22 @@ static epi_enclosure recentre(double *c, int degree, double centre, double radiu
     return epi_enclosure_of(c, degree);
 }
 
-static epi_enclosure enclose_state(const epi_leap *leap, int state, double centre, double radius) {
+static epi_enclosure enclose_state(const epi_ode_step *step, int state, double centre,
+                                   double radius) {
     double c[EPI_MAX_DEGREE + 1];
-    for (ptrdiff_t k = 0; k <= leap->degree; k++) c[k] = leap->dense[k * leap->ode->stride + state];
-    return recentre(c, leap->degree, centre, radius);
+    for (ptrdiff_t k = 0; k <= step->degree; k++) c[k] = step->dense[k * step->ode->stride + state];
+    return recentre(c, step->degree, centre, radius);
 }
 
 static const epi_enclosure *enclose_by_tape(search *s, epi_time first, epi_time last) {
     const epi_watch_list *watch = s->watch;
     const epi_program *cone = s->guard->cone;
     const double radius = (double)(last - first) / 2, centre = (double)(first - s->start) + radius;
-    const double time[] = {s->leap->t0 + centre * s->resolution, radius * s->resolution};
+    const double time[] = {s->step->t0 + centre * s->resolution, radius * s->resolution};
     for (int i = 0; i < cone->leaf_count; i++) {
         const int place = place_of(watch, cone->leaves[i]);
         if (is_state(s, place))
-            watch->enclosures[place] = enclose_state(s->leap, place - 1, centre / (double)s->span,
+            watch->enclosures[place] = enclose_state(s->step, place - 1, centre / (double)s->span,
                                                      radius / (double)s->span);
         else if (place == watch->time_place)
             watch->enclosures[place] = epi_enclosure_of(time, 1);
@@ -272,7 +273,7 @@ static epi_time first_change(search *s, unsigned sides, epi_time clear) {
     for (epi_time last = end; clear < end;) {
         if (s->bounds > MAX_BOUNDS) {
             if (clear - s->start <= s->span / LEAST_PROGRESS) return sample(s, sides, clear);
-            s->found = (epi_sighting){clear, NULL, s->found.blind};
+            s->found = (epi_event_search){clear, NULL, s->found.blind};
             break;
         }
         epi_time first = clear + 1;
@@ -336,9 +337,9 @@ static int next_near_zero(const epi_watch_list *watch, int i) {
     return i;
 }
 
-epi_sighting epi_watch_search(epi_watch_list *watch, const epi_leap *leap, epi_time start,
-                              epi_time end, double resolution) {
-    search s = {watch, leap, start, end - start, resolution, .found = {end}};
+epi_event_search epi_watch_search(epi_watch_list *watch, const epi_ode_step *step, epi_time start,
+                                  epi_time end, double resolution) {
+    search s = {watch, step, start, end - start, resolution, .found = {end}};
     if (!watch->all) return s.found;
     if (s.span > 1) bound_all(&s);
     for (int i = 0; (s.index = s.span > 1 ? next_near_zero(watch, i) : i) < watch->guards.count;

@@ -39,20 +39,20 @@ typedef struct {
     const epi_guard *guard; /* whose event is at that tick, or NULL */
     const epi_guard *blind; /* one that could only be sampled, or NULL */
     bool is_early;          /* the event is at the next tick */
-} epi_sighting;
+} epi_event_search;
 
-/* Searches the ticks after `start` up to `end`, which the leap's dense output spans. */
-epi_sighting epi_watch_search(epi_watch_list *watch, const epi_leap *leap, epi_time start,
-                              epi_time end, double resolution);
+/* Searches the ticks after `start` up to `end`, which the step's dense output spans. */
+epi_event_search epi_watch_search(epi_watch_list *watch, const epi_ode_step *step, epi_time start,
+                                  epi_time end, double resolution);
 
 /* How many guards would have an event if the step ended with the registers as they are. */
 int epi_watch_count_events(epi_watch_list *watch);
 
 /* The states at a tick of that span. */
-static inline double epi_leap_state(const epi_leap *leap, int state, epi_time elapsed,
-                                    epi_time span) {
-    if (elapsed == span) return leap->x1[state];
-    return epi_leap_value(leap, state, (double)elapsed / (double)span);
+static inline double epi_ode_step_state(const epi_ode_step *step, int state, epi_time elapsed,
+                                        epi_time span) {
+    if (elapsed == span) return step->x1[state];
+    return epi_ode_step_value(step, state, (double)elapsed / (double)span);
 }
 
 #endif

@@ -41,8 +41,8 @@ static _Noreturn void refuse(const epi_quantized_solver *solver, const epi_actor
                                     : "sample and hold this actor's output");
 }
 
-void epi_refuse_restless_states(const epi_quantized_solver *solver) {
-    const epi_ints *states = &solver->survey.restless_states;
+void epi_refuse_unlowered_states(const epi_quantized_solver *solver) {
+    const epi_ints *states = &solver->survey.unlowered_states;
     for (int i = 0; i < states->count; i++) {
         const epi_lowered_variable *v =
             &solver->engine->lowering->variables.items[states->items[i]];

@@ -20,7 +20,7 @@ typedef struct {
 /* obstacles.c */
 
 /* Fails if a state that is not on the tape is moving. */
-void epi_refuse_restless_states(const epi_quantized_solver *solver);
+void epi_refuse_unlowered_states(const epi_quantized_solver *solver);
 /* The guards that are not on the tape, as of the latest evaluation. If `before` is not NULL, fails
  * unless they are the same as those. */
 const double *epi_refuse_moving_guards(const epi_quantized_solver *solver, const double *before);

@@ -20,7 +20,7 @@ static epi_qss_memory *memories_of(const epi_actor *self) {
 static void copy_states(epi_ctx *cx, epi_qss_memory *to, const epi_qss_memory *from) {
     const epi_list *tracks = &from->tracks;
     to->now = from->now;
-    epi_list_clear(&to->lookouts);
+    epi_list_clear(&to->guard_states);
     if (!tracks->count) return;
     epi_list_resize(cx, &to->tracks, tracks->shape, epi_list_count(tracks));
     memcpy(to->tracks.items, tracks->items, (size_t)tracks->count * tracks->shape.size);
@@ -80,7 +80,7 @@ static void pose_problem(epi_quantized_solver *solver) {
 /* Actors that never sleep, as plotters, sample once for as many events as there are states. */
 static int64_t budget_of(const epi_engine *e) {
     for (int rank = 0; rank < e->self->child_count; rank++)
-        if (e->lowering->children[rank].restless) return e->count > 1 ? e->count : 1;
+        if (e->lowering->children[rank].unlowered) return e->count > 1 ? e->count : 1;
     return MOST_EVENTS_PER_STEP;
 }
 
@@ -196,7 +196,7 @@ static void step(epi_actor *self, const epi_stepper *stepper) {
     epi_continuous *s = e->state;
     epi_quantized_solver *solver = e->workspace;
     if (epi_yield_to_microstep(self)) return;
-    epi_refuse_restless_states(solver);
+    epi_refuse_unlowered_states(solver);
     const double *guards = epi_refuse_moving_guards(solver, NULL);
     const epi_time start = s->start.time, limit = epi_step_limit_of(e, &solver->survey, start);
     epi_qss_memory *memories = memories_of(self);

@@ -8,7 +8,7 @@ enum { X, Y, M, N, P, LOCALS };
 
 static epi_arena arena;
 static epi_ctx cx = {.arena = &arena};
-static epi_wave leaves[LOCALS];
+static epi_symbolic leaves[LOCALS];
 
 static bool find(const epi_scope *scope, const char *name, epi_binding *binding) {
     static const char *const names[] = {"x", "y", "m", "n", "p"};
@@ -22,21 +22,21 @@ static bool find(const epi_scope *scope, const char *name, epi_binding *binding)
     return true;
 }
 
-static epi_wave wave_of(const epi_wave_source *source, const epi_binding *binding,
-                        const epi_wave *arguments, int count) {
+static epi_symbolic symbolic_of(const epi_symbolic_source *source, const epi_binding *binding,
+                                const epi_symbolic *arguments, int count) {
     return leaves[binding->index];
 }
 
 static const epi_scope scope = {find};
 
-static epi_wave lower(epi_tape *tape, const char *text) {
+static epi_symbolic lower(epi_tape *tape, const char *text) {
     for (int i = 0; i < LOCALS; i++)
-        leaves[i] = (epi_wave){i < M   ? EPI_DOUBLE
-                               : i < P ? EPI_INT
-                                       : EPI_BOOL,
-                               epi_tape_leaf(tape, EPI_OP_STATE)};
-    return epi_wave_of_expr(&cx, tape, epi_expr_parse(&cx, text), &scope,
-                            &(epi_wave_source){wave_of});
+        leaves[i] = (epi_symbolic){i < M   ? EPI_DOUBLE
+                                   : i < P ? EPI_INT
+                                           : EPI_BOOL,
+                                   epi_tape_leaf(tape, EPI_OP_STATE)};
+    return epi_symbolic_of_expr(&cx, tape, epi_expr_parse(&cx, text), &scope,
+                                &(epi_symbolic_source){symbolic_of});
 }
 
 static const char *shown(const char *text, const double *at, epi_kind kind, double value) {
@@ -68,12 +68,12 @@ static void check(const char *text) {
                                    1e-310};
     static const int32_t ints[] = {0, 1, -1, 7, -12, INT32_MAX, INT32_MIN};
     epi_tape *tape = epi_tape_new(&cx);
-    const epi_wave wave = lower(tape, text);
-    CHECK_TEXT(wave.term ? text : "not lowered", text);
+    const epi_symbolic symbolic = lower(tape, text);
+    CHECK_TEXT(symbolic.term ? text : "not lowered", text);
     double *r = epi_tape_seal(tape) + 1;
-    epi_program *program = epi_tape_program(tape, &wave.term, 1);
+    epi_program *program = epi_tape_program(tape, &symbolic.term, 1);
     const epi_code *code = epi_expr_compile(&cx, epi_expr_parse(&cx, text), &scope);
-    for (int k = 0; wave.term && k < EPI_COUNT(reals) * EPI_COUNT(reals); k++) {
+    for (int k = 0; symbolic.term && k < EPI_COUNT(reals) * EPI_COUNT(reals); k++) {
         const int32_t m = ints[k % EPI_COUNT(ints)],
                       n = ints[k / EPI_COUNT(ints) % EPI_COUNT(ints)];
         r[X] = reals[k % EPI_COUNT(reals)], r[Y] = reals[k / EPI_COUNT(reals)];
@@ -82,7 +82,8 @@ static void check(const char *text) {
                                     epi_bool(k % 2)};
         const epi_value v = epi_code_run(&cx, code, &(epi_frame){.locals = locals});
         epi_program_run(program, r - 1);
-        const char *got = shown(text, r, wave.kind, r[epi_tape_register(tape, wave.term) - 1]);
+        const char *got =
+            shown(text, r, symbolic.kind, r[epi_tape_register(tape, symbolic.term) - 1]);
         const char *want =
             shown(text, r, v.kind, v.kind == EPI_DOUBLE ? v.real : (double)v.integer);
         CHECK_TEXT(got, want);

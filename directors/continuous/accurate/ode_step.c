@@ -12,35 +12,36 @@ enum { MAX_ATTEMPTS_PER_TICK = 100000 };
 /* Stiffness is believed when it is found so many times in a row. */
 enum { STIFFNESS_PROOFS = 4, POWER_ITERATIONS = 8 };
 
-void epi_leap_create(epi_leap *leap, const epi_method *method, epi_ode *ode) {
-    *leap = (epi_leap){.ode = ode};
+void epi_ode_step_create(epi_ode_step *step, const epi_method *method, epi_ode *ode) {
+    *step = (epi_ode_step){.ode = ode};
     const size_t stride = (size_t)ode->stride;
-    double **vectors[] = {&leap->x0, &leap->f0, &leap->x1, &leap->f1, &leap->error, &leap->spare};
+    double **vectors[] = {&step->x0, &step->f0, &step->x1, &step->f1, &step->error, &step->spare};
     for (int i = 0; i < EPI_COUNT(vectors); i++) *vectors[i] = epi_new_lanes(ode->cx, stride, 0);
-    leap->dense = epi_new_lanes(ode->cx, (EPI_MAX_DEGREE + 1) * stride, 0);
-    leap->stages = epi_new_lanes(ode->cx, (size_t)method->stages * stride, 0);
-    if (method->create) method->create(leap);
+    step->dense = epi_new_lanes(ode->cx, (EPI_MAX_DEGREE + 1) * stride, 0);
+    step->stages = epi_new_lanes(ode->cx, (size_t)method->stages * stride, 0);
+    if (method->create) method->create(step);
 }
 
 /* Newton's divided differences, then multiplied out. */
-void epi_leap_fit(epi_leap *leap, const double *nodes, const double *const *vectors, int count) {
-    leap->degree = count - 1;
-    for (int i = 0; i < leap->ode->n; i++) {
+void epi_ode_step_fit(epi_ode_step *step, const double *nodes, const double *const *vectors,
+                      int count) {
+    step->degree = count - 1;
+    for (int i = 0; i < step->ode->n; i++) {
         double c[EPI_MAX_DEGREE + 1];
         for (int j = 0; j < count; j++) c[j] = vectors[j - (j && nodes[j] == nodes[j - 1])][i];
         for (int k = 1; k < count; k++)
             for (int j = count - 1; j >= k; j--)
-                c[j] = nodes[j] == nodes[j - k] ? leap->h * vectors[j][i]
+                c[j] = nodes[j] == nodes[j - k] ? step->h * vectors[j][i]
                                                 : (c[j] - c[j - 1]) / (nodes[j] - nodes[j - k]);
         for (int k = count - 2; k >= 0; k--)
             for (int j = k; j < count - 1; j++) c[j] -= nodes[k] * c[j + 1];
-        for (ptrdiff_t k = 0; k < count; k++) leap->dense[k * leap->ode->stride + i] = c[k];
+        for (ptrdiff_t k = 0; k < count; k++) step->dense[k * step->ode->stride + i] = c[k];
     }
 }
 
-EPI_INLINE void values_of_degree(const epi_leap *leap, int degree, double s, double *x) {
-    const ptrdiff_t stride = leap->ode->stride;
-    const double *dense = leap->dense;
+EPI_INLINE void values_of_degree(const epi_ode_step *step, int degree, double s, double *x) {
+    const ptrdiff_t stride = step->ode->stride;
+    const double *dense = step->dense;
     for (int i = 0; i < stride; i += EPI_LANES) {
         epi_lanes sum = EPI_LANES_AT(dense + degree * stride + i);
 #pragma GCC unroll 4
@@ -49,41 +50,41 @@ EPI_INLINE void values_of_degree(const epi_leap *leap, int degree, double s, dou
     }
 }
 
-EPI_WIDE void epi_leap_values(const epi_leap *leap, double s, double *x) {
-    if (leap->degree == EPI_USUAL_DEGREE)
-        values_of_degree(leap, EPI_USUAL_DEGREE, s, x);
+EPI_WIDE void epi_ode_step_values(const epi_ode_step *step, double s, double *x) {
+    if (step->degree == EPI_USUAL_DEGREE)
+        values_of_degree(step, EPI_USUAL_DEGREE, s, x);
     else
-        values_of_degree(leap, leap->degree, s, x);
+        values_of_degree(step, step->degree, s, x);
 }
 
-static double relative_error(const epi_leap *leap, int i) {
-    const double size = (fabs(leap->x0[i]) + fabs(leap->x1[i])) / 2;
-    return fabs(leap->error[i]) / (leap->ode->atol + leap->ode->rtol * size);
+static double relative_error(const epi_ode_step *step, int i) {
+    const double size = (fabs(step->x0[i]) + fabs(step->x1[i])) / 2;
+    return fabs(step->error[i]) / (step->ode->atol + step->ode->rtol * size);
 }
 
 /* The largest error of any state, so that idle states do not dilute it. NaN if one is irregular. */
-EPI_WIDE static double error_of(const epi_leap *leap) {
-    const double atol = leap->ode->atol, half_rtol = leap->ode->rtol / 2;
+EPI_WIDE static double error_of(const epi_ode_step *step) {
+    const double atol = step->ode->atol, half_rtol = step->ode->rtol / 2;
     epi_lanes largest = {0}, poison = {0};
-    for (int i = 0, stride = leap->ode->stride; i < stride; i += EPI_LANES) {
-        const epi_lanes x = EPI_LANES_AT(leap->x1 + i);
-        const epi_lanes size = EPI_LANES_ABS(EPI_LANES_AT(leap->x0 + i)) + EPI_LANES_ABS(x);
+    for (int i = 0, stride = step->ode->stride; i < stride; i += EPI_LANES) {
+        const epi_lanes x = EPI_LANES_AT(step->x1 + i);
+        const epi_lanes size = EPI_LANES_ABS(EPI_LANES_AT(step->x0 + i)) + EPI_LANES_ABS(x);
         const epi_lanes error =
-            EPI_LANES_ABS(EPI_LANES_AT(leap->error + i)) * (1 / (atol + half_rtol * size));
+            EPI_LANES_ABS(EPI_LANES_AT(step->error + i)) * (1 / (atol + half_rtol * size));
         const epi_lane_bits is_larger = error > largest;
         largest =
             (epi_lanes)((is_larger & (epi_lane_bits)error) | (~is_larger & (epi_lane_bits)largest));
-        poison += (error + x + EPI_LANES_AT(leap->f1 + i)) * 0;
+        poison += (error + x + EPI_LANES_AT(step->f1 + i)) * 0;
     }
     double result = 0;
     for (int k = 0; k < EPI_LANES; k++) result = largest[k] > result ? largest[k] : result;
     return result + ((poison[0] + poison[1]) + (poison[2] + poison[3]));
 }
 
-static int worst_state(const epi_leap *leap) {
+static int worst_state(const epi_ode_step *step) {
     int worst = 0;
-    for (int i = 1; i < leap->ode->n; i++)
-        if (relative_error(leap, i) > relative_error(leap, worst)) worst = i;
+    for (int i = 1; i < step->ode->n; i++)
+        if (relative_error(step, i) > relative_error(step, worst)) worst = i;
     return worst;
 }
 
@@ -113,53 +114,54 @@ static double control(epi_ode_memory *memory, int order, double error) {
     return factor < 10 ? factor : 10;
 }
 
-static int irregular_state(const epi_leap *leap) {
-    const int state = epi_ode_irregular(leap->ode, leap->x1);
-    return state >= 0 ? state : epi_ode_irregular(leap->ode, leap->f1);
+static int irregular_state(const epi_ode_step *step) {
+    const int state = epi_ode_irregular(step->ode, step->x1);
+    return state >= 0 ? state : epi_ode_irregular(step->ode, step->f1);
 }
 
 /* Returns whether the attempt is accepted, and leaves the size for the next in the memory. */
-EPI_INLINE bool try_step(epi_leap *leap, const epi_method *method, epi_leap_result *result) {
-    epi_ode_memory *memory = leap->memory;
-    const bool done = method->attempt(leap);
+EPI_INLINE bool try_step(epi_ode_step *step, const epi_method *method,
+                         epi_ode_step_result *result) {
+    epi_ode_memory *memory = step->memory;
+    const bool done = method->attempt(step);
     if (!method->order) return true;
-    const double error = done ? error_of(leap) : NAN;
+    const double error = done ? error_of(step) : NAN;
     double factor =
-        method->judge ? method->judge(leap, error) : control(memory, method->order, error);
+        method->judge ? method->judge(step, error) : control(memory, method->order, error);
     /* A step that was cut short to meet a breakpoint says little against the longer one. */
-    if (error <= 1 && factor >= 1 && !method->judge && leap->h * factor < memory->size) return true;
+    if (error <= 1 && factor >= 1 && !method->judge && step->h * factor < memory->size) return true;
     if (result->rejections && factor > 1) factor = 1;
-    memory->size = leap->h * factor;
+    memory->size = step->h * factor;
     result->rejections += !(error <= 1);
     return error <= 1;
 }
 
-static void fail(const epi_leap *leap, epi_leap_result *result) {
-    const int irregular = irregular_state(leap);
-    result->verdict = irregular < 0 ? EPI_LEAP_COLLAPSED : EPI_LEAP_IRREGULAR;
-    result->culprit = irregular < 0 ? worst_state(leap) : irregular;
+static void fail(const epi_ode_step *step, epi_ode_step_result *result) {
+    const int irregular = irregular_state(step);
+    result->verdict = irregular < 0 ? EPI_STEP_COLLAPSED : EPI_STEP_IRREGULAR;
+    result->culprit = irregular < 0 ? worst_state(step) : irregular;
 }
 
-static void cross_tick(epi_leap *leap, const epi_method *method, double resolution,
-                       epi_leap_result *result) {
-    const double start = leap->t0, end = leap->t1;
+static void cross_tick(epi_ode_step *step, const epi_method *method, double resolution,
+                       epi_ode_step_result *result) {
+    const double start = step->t0, end = step->t1;
     double done = 0;
     for (int attempts = 0; attempts < MAX_ATTEMPTS_PER_TICK; attempts++) {
-        const double size = leap->memory->size, left = resolution - done;
+        const double size = step->memory->size, left = resolution - done;
         if (size < LEAST_STEP * resolution || done + size == done) break;
-        leap->h = size >= left ? left : fmin(size, left / 2);
-        leap->t0 = start + done;
-        leap->t1 = leap->h == left ? end : start + (done + leap->h);
-        epi_leap_result part = {0};
-        if (!try_step(leap, method, &part)) {
+        step->h = size >= left ? left : fmin(size, left / 2);
+        step->t0 = start + done;
+        step->t1 = step->h == left ? end : start + (done + step->h);
+        epi_ode_step_result part = {0};
+        if (!try_step(step, method, &part)) {
             result->rejections++;
             continue;
         }
-        if (leap->h == left) return;
-        done += leap->h;
-        epi_leap_advance(leap);
+        if (step->h == left) return;
+        done += step->h;
+        epi_ode_step_advance(step);
     }
-    fail(leap, result);
+    fail(step, result);
 }
 
 /* Two even steps are better than a full one and a sliver. */
@@ -168,35 +170,35 @@ static epi_time span_of(double wanted, epi_time room) {
     return wanted * 2 > (double)room ? room - room / 2 : (epi_time)(wanted + 0.5);
 }
 
-epi_leap_result epi_leap_take(epi_leap *leap, const epi_method *method, epi_time start,
-                              epi_time limit, double resolution) {
-    epi_leap_result result = {0};
-    leap->degree = 0;
-    leap->t0 = epi_time_seconds(start, resolution);
-    leap->memory->steps++;
-    if (method->begin) method->begin(leap);
+epi_ode_step_result epi_ode_step_take(epi_ode_step *step, const epi_method *method, epi_time start,
+                                      epi_time limit, double resolution) {
+    epi_ode_step_result result = {0};
+    step->degree = 0;
+    step->t0 = epi_time_seconds(start, resolution);
+    step->memory->steps++;
+    if (method->begin) method->begin(step);
     epi_time room = limit - start;
     for (;;) {
-        const double wanted = method->order ? leap->memory->size * (1 / resolution) : INFINITY;
+        const double wanted = method->order ? step->memory->size * (1 / resolution) : INFINITY;
         const bool is_short = wanted < 1 || room == 0;
         const epi_time span = is_short ? 1 : span_of(wanted, room);
         result.end = start + span;
-        leap->t1 = epi_time_seconds(result.end, resolution);
-        leap->h = epi_time_seconds(span, resolution);
-        if (is_short) cross_tick(leap, method, resolution, &result);
-        if (is_short || try_step(leap, method, &result)) break;
+        step->t1 = epi_time_seconds(result.end, resolution);
+        step->h = epi_time_seconds(span, resolution);
+        if (is_short) cross_tick(step, method, resolution, &result);
+        if (is_short || try_step(step, method, &result)) break;
         room = span - 1;
     }
-    if (!method->order && irregular_state(leap) >= 0) fail(leap, &result);
+    if (!method->order && irregular_state(step) >= 0) fail(step, &result);
     return result;
 }
 
 /* The spectral radius of the Jacobian at the end of the step, by the power method on differences.
  * It starts from the error, which is mostly along the fastest mode. */
-static double fastest_rate(epi_leap *leap, int *state) {
-    epi_ode *ode = leap->ode;
-    double *direction = leap->error, size = 0, growth[2] = {0};
-    for (int i = 0; i < ode->n; i++) size = fmax(size, fabs(leap->x1[i]));
+static double fastest_rate(epi_ode_step *step, int *state) {
+    epi_ode *ode = step->ode;
+    double *direction = step->error, size = 0, growth[2] = {0};
+    for (int i = 0; i < ode->n; i++) size = fmax(size, fabs(step->x1[i]));
     const double nudge = sqrt(DBL_EPSILON) * (size + ode->atol);
     for (int round = 0;; round++) {
         for (int i = *state = 0; i < ode->n; i++)
@@ -205,20 +207,20 @@ static double fastest_rate(epi_leap *leap, int *state) {
         growth[round % 2] = length / nudge;
         if (!(length > 0) || !isfinite(length)) return 0;
         if (round == POWER_ITERATIONS) return sqrt(growth[0] * growth[1]);
-        for (int i = 0; i < ode->n; i++) ode->x[i] = leap->x1[i] + direction[i] / length * nudge;
-        ode->rates(ode, leap->t1, direction);
-        for (int i = 0; i < ode->n; i++) direction[i] -= leap->f1[i];
+        for (int i = 0; i < ode->n; i++) ode->x[i] = step->x1[i] + direction[i] / length * nudge;
+        ode->rates(ode, step->t1, direction);
+        for (int i = 0; i < ode->n; i++) direction[i] -= step->f1[i];
     }
 }
 
-int epi_leap_stiffness(epi_leap *leap, const epi_method *method) {
-    epi_ode_memory *memory = leap->memory;
+int epi_ode_step_stiffness(epi_ode_step *step, const epi_method *method) {
+    epi_ode_memory *memory = step->memory;
     if (method->stability == 0 || memory->stiff_checks == STIFFNESS_PROOFS) return -1;
     int state;
     /* If the fastest mode were part of the solution, accuracy would hold h |λ| far below this. */
-    const double resolved = 16 * pow(fmax(leap->ode->rtol, leap->ode->atol), 1.0 / method->order);
+    const double resolved = 16 * pow(fmax(step->ode->rtol, step->ode->atol), 1.0 / method->order);
     const bool limited =
-        memory->size * fastest_rate(leap, &state) > fmin(resolved, 0.6 * method->stability);
+        memory->size * fastest_rate(step, &state) > fmin(resolved, 0.6 * method->stability);
     memory->stiff_checks = limited ? memory->stiff_checks + 1 : 0;
     return memory->stiff_checks == STIFFNESS_PROOFS ? state : -1;
 }

@@ -1,5 +1,5 @@
 /* Prefetching for the events to come. Unit 0 stands in where there is nothing to fetch. */
-#include "directors/de/scout.h"
+#include "directors/de/prefetcher.h"
 
 #include "directors/de/de.h"
 #include "directors/de/wheel.h"
@@ -9,7 +9,7 @@ enum { LEAST_LEAD = 6, USUAL_LEAD = 16, MOST_LEAD = 64 }; /* in turns of the whe
 enum { SMALL_STATE = 48 };
 
 /* Sends for the next event, and returns the unit of the one before. */
-static inline int walk(epi_de_scout *s, const epi_de_queue *q) {
+static inline int walk(epi_de_prefetcher *s, const epi_de_queue *q) {
     const epi_de_wheel *w = &q->wheel;
     const epi_de_cell *cells = (const epi_de_cell *)w->cells.items;
     const uint64_t lead = (uint64_t)s->turn - (uint64_t)w->next_turn;
@@ -64,7 +64,7 @@ static inline int fetch_reader(const epi_actor *self, const epi_de_queue *q, con
 }
 
 /* Each chain moves on by one link, the longest first. */
-void epi_de_scout_step(const epi_actor *self, epi_de_scout *s, const epi_de_queue *q) {
+void epi_de_prefetcher_step(const epi_actor *self, epi_de_prefetcher *s, const epi_de_queue *q) {
     const epi_actor *actors = self->run->actors;
     if (s->fed[1]) fetch_held(&actors[s->fed[1]], true);
 

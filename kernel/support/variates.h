@@ -2,7 +2,7 @@
 #ifndef EPI_KERNEL_VARIATES_H
 #define EPI_KERNEL_VARIATES_H
 
-#include "kernel/kit/random.h"
+#include "kernel/support/random.h"
 
 /* The state of GSL's taus2. Putting back an earlier copy undoes the draws since. */
 typedef struct {

@@ -1,6 +1,6 @@
 /* Small pieces that actors of several families are made of. */
-#ifndef EPI_KERNEL_KIT_H
-#define EPI_KERNEL_KIT_H
+#ifndef EPI_KERNEL_ACTOR_PARTS_H
+#define EPI_KERNEL_ACTOR_PARTS_H
 
 #include "kernel/lower.h"
 
@@ -32,19 +32,21 @@ static inline epi_value epi_fold(epi_actor *a, int port, epi_operator op, epi_va
 }
 
 /* The same on the tape. */
-static inline epi_wave epi_lower_fold(epi_lowering *l, const epi_actor *a, int port,
-                                      epi_operator op, epi_wave total) {
+static inline epi_symbolic epi_lower_fold(epi_lowering *l, const epi_actor *a, int port,
+                                          epi_operator op, epi_symbolic total) {
     for (int i = 0; i < epi_width(a, port); i++) {
-        const epi_wave x = epi_lower_in(l, port, i);
-        if (epi_wave_is_absent(x)) continue;
-        total = epi_wave_is_absent(total) ? x : epi_wave_binary(epi_lower_tape(l), op, total, x);
+        const epi_symbolic x = epi_lower_in(l, port, i);
+        if (epi_symbolic_is_absent(x)) continue;
+        total = epi_symbolic_is_absent(total)
+                    ? x
+                    : epi_symbolic_binary(epi_lower_tape(l), op, total, x);
     }
     return total;
 }
 
-static inline epi_wave epi_wave_absent(void) { return (epi_wave){.kind = EPI_ABSENT}; }
-static inline epi_wave epi_wave_real(epi_tape *tape, double x) {
-    return epi_wave_constant(tape, epi_double(x));
+static inline epi_symbolic epi_symbolic_absent(void) { return (epi_symbolic){.kind = EPI_ABSENT}; }
+static inline epi_symbolic epi_symbolic_real(epi_tape *tape, double x) {
+    return epi_symbolic_constant(tape, epi_double(x));
 }
 
 /* A `lower` hook may act on the present value of a parameter only if this is false. */

@@ -1,12 +1,12 @@
 /* Shorthands for the files that turn expressions into terms. */
-#ifndef EPI_KERNEL_TAPE_WAVE_H
-#define EPI_KERNEL_TAPE_WAVE_H
+#ifndef EPI_KERNEL_LOWER_SYMBOLIC_H
+#define EPI_KERNEL_LOWER_SYMBOLIC_H
 
 #include "kernel/lower.h"
 
-static inline epi_wave epi_wave_unknown(void) { return (epi_wave){EPI_UNKNOWN}; }
+static inline epi_symbolic epi_symbolic_unknown(void) { return (epi_symbolic){EPI_UNKNOWN}; }
 
-static inline bool epi_wave_is_number(epi_wave w) {
+static inline bool epi_symbolic_is_number(epi_symbolic w) {
     return w.kind == EPI_INT || w.kind == EPI_DOUBLE;
 }
 

@@ -1,5 +1,5 @@
 /* Time under a periodic director. */
-#include "kernel/kit/periodic.h"
+#include "kernel/support/periodic.h"
 
 /* The first of from, from + period, ... that is not before t. */
 static epi_time first_tick(epi_time from, epi_time period, epi_time t) {

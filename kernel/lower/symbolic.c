@@ -1,27 +1,27 @@
-/* The operators of the expression language, on waves. */
-#include "kernel/tape/wave.h"
+/* The operators of the expression language, on symbolic values. */
+#include "kernel/lower/symbolic.h"
 
 #include "kernel/tape/graph.h"
 
 /* How far below a term to look for a bound on it, and the largest power to multiply out. */
 enum { BOUND_DEPTH = 5, MAX_POWER = 64 };
 
-epi_wave epi_wave_constant(epi_tape *tape, epi_value v) {
+epi_symbolic epi_symbolic_constant(epi_tape *tape, epi_value v) {
     switch (v.kind) {
-    case EPI_ABSENT: return (epi_wave){EPI_ABSENT};
+    case EPI_ABSENT: return (epi_symbolic){EPI_ABSENT};
     case EPI_BOOL:
-    case EPI_INT: return (epi_wave){v.kind, epi_tape_constant(tape, (double)v.integer)};
-    case EPI_DOUBLE: return (epi_wave){v.kind, epi_tape_constant(tape, v.real)};
-    default: return epi_wave_unknown();
+    case EPI_INT: return (epi_symbolic){v.kind, epi_tape_constant(tape, (double)v.integer)};
+    case EPI_DOUBLE: return (epi_symbolic){v.kind, epi_tape_constant(tape, v.real)};
+    default: return epi_symbolic_unknown();
     }
 }
 
-epi_wave epi_wave_convert(epi_wave w, const epi_type *type) {
+epi_symbolic epi_symbolic_convert(epi_symbolic w, const epi_type *type) {
     if (!w.term || !type || type->kind == w.kind) return w;
     if (type->kind == EPI_UNKNOWN || type->kind == EPI_SCALAR || type->kind == EPI_GENERAL)
         return w;
-    if (w.kind == EPI_INT && type->kind == EPI_DOUBLE) return (epi_wave){EPI_DOUBLE, w.term};
-    return epi_wave_unknown();
+    if (w.kind == EPI_INT && type->kind == EPI_DOUBLE) return (epi_symbolic){EPI_DOUBLE, w.term};
+    return epi_symbolic_unknown();
 }
 
 /* A bound on the magnitude of a term. */
@@ -45,56 +45,56 @@ static double int_magnitude(const epi_tape *tape, epi_term term) {
 }
 
 /* The int that a whole number of at most this magnitude wraps to, never a negative zero. */
-static epi_wave wrap(epi_tape *tape, epi_term whole, double bound) {
-    if (bound >= 0x1p52) return epi_wave_unknown();
+static epi_symbolic wrap(epi_tape *tape, epi_term whole, double bound) {
+    if (bound >= 0x1p52) return epi_symbolic_unknown();
     whole = epi_term_with(tape, EPI_OP_ADD, whole, 0);
-    if (bound < 0x1p31) return (epi_wave){EPI_INT, whole};
+    if (bound < 0x1p31) return (epi_symbolic){EPI_INT, whole};
     const epi_term shifted = epi_term_with(tape, EPI_OP_ADD, whole, 0x1p31);
     const epi_term turns =
         epi_term_of(tape, EPI_OP_FLOOR, epi_term_with(tape, EPI_OP_MULTIPLY, shifted, 0x1p-32));
     const epi_term excess = epi_term_with(tape, EPI_OP_MULTIPLY, turns, 0x1p32);
-    return (epi_wave){EPI_INT, epi_tape_op(tape, EPI_OP_SUBTRACT, whole, excess, 0)};
+    return (epi_symbolic){EPI_INT, epi_tape_op(tape, EPI_OP_SUBTRACT, whole, excess, 0)};
 }
 
-static epi_wave int_arithmetic(epi_tape *tape, epi_opcode op, epi_term a, epi_term b) {
+static epi_symbolic int_arithmetic(epi_tape *tape, epi_opcode op, epi_term a, epi_term b) {
     const double left = int_magnitude(tape, a), right = int_magnitude(tape, b);
     if (op != EPI_OP_DIVIDE && op != EPI_OP_FMOD)
         return wrap(tape, epi_tape_op(tape, op, a, b, 0),
                     op == EPI_OP_MULTIPLY ? left * right : left + right);
     /* A divisor that might be zero is an error that only the actor can raise. */
-    if (!epi_tape_is_constant(tape, b, NULL) || right == 0) return epi_wave_unknown();
+    if (!epi_tape_is_constant(tape, b, NULL) || right == 0) return epi_symbolic_unknown();
     const epi_term rest = epi_tape_op(tape, EPI_OP_FMOD, a, b, 0);
     if (op == EPI_OP_FMOD) return wrap(tape, rest, right - 1);
     const epi_term multiple = epi_tape_op(tape, EPI_OP_SUBTRACT, a, rest, 0);
     return wrap(tape, epi_tape_op(tape, op, multiple, b, 0), left / right);
 }
 
-static epi_wave arithmetic(epi_tape *tape, epi_opcode op, epi_wave a, epi_wave b) {
+static epi_symbolic arithmetic(epi_tape *tape, epi_opcode op, epi_symbolic a, epi_symbolic b) {
     if (a.kind == EPI_INT && b.kind == EPI_INT) return int_arithmetic(tape, op, a.term, b.term);
-    return (epi_wave){EPI_DOUBLE, epi_tape_op(tape, op, a.term, b.term, 0)};
+    return (epi_symbolic){EPI_DOUBLE, epi_tape_op(tape, op, a.term, b.term, 0)};
 }
 
-static epi_wave power(epi_tape *tape, epi_wave base, epi_wave exponent) {
+static epi_symbolic power(epi_tape *tape, epi_symbolic base, epi_symbolic exponent) {
     double n;
     if (exponent.kind != EPI_INT || !epi_tape_is_constant(tape, exponent.term, &n) ||
         fabs(n) > MAX_POWER)
-        return epi_wave_unknown();
-    const epi_wave one = {base.kind, epi_tape_constant(tape, 1)};
-    epi_wave product = n == 0 ? one : base;
+        return epi_symbolic_unknown();
+    const epi_symbolic one = {base.kind, epi_tape_constant(tape, 1)};
+    epi_symbolic product = n == 0 ? one : base;
     for (int i = 1; i < (int)fabs(n); i++)
-        product = epi_wave_binary(tape, EPI_MULTIPLY, product, base);
-    return n < 0 ? epi_wave_binary(tape, EPI_DIVIDE, one, product) : product;
+        product = epi_symbolic_binary(tape, EPI_MULTIPLY, product, base);
+    return n < 0 ? epi_symbolic_binary(tape, EPI_DIVIDE, one, product) : product;
 }
 
-static epi_wave test(epi_tape *tape, epi_opcode op, epi_wave a, epi_wave b) {
-    return (epi_wave){EPI_BOOL, epi_tape_op(tape, op, a.term, b.term, 0)};
+static epi_symbolic test(epi_tape *tape, epi_opcode op, epi_symbolic a, epi_symbolic b) {
+    return (epi_symbolic){EPI_BOOL, epi_tape_op(tape, op, a.term, b.term, 0)};
 }
 
-static epi_wave unequal(epi_tape *tape, epi_wave a, epi_wave b) {
-    return epi_wave_unary(tape, EPI_LOGICAL_NOT, test(tape, EPI_OP_EQUAL, a, b));
+static epi_symbolic unequal(epi_tape *tape, epi_symbolic a, epi_symbolic b) {
+    return epi_symbolic_unary(tape, EPI_LOGICAL_NOT, test(tape, EPI_OP_EQUAL, a, b));
 }
 
-static epi_wave on_booleans(epi_tape *tape, epi_operator op, epi_wave a, epi_wave b) {
+static epi_symbolic on_booleans(epi_tape *tape, epi_operator op, epi_symbolic a, epi_symbolic b) {
     switch (op) {
     case EPI_ADD:
     case EPI_BIT_OR:
@@ -105,13 +105,13 @@ static epi_wave on_booleans(epi_tape *tape, epi_operator op, epi_wave a, epi_wav
     case EPI_EQUAL: return test(tape, EPI_OP_EQUAL, a, b);
     case EPI_BIT_XOR:
     case EPI_NOT_EQUAL: return unequal(tape, a, b);
-    default: return epi_wave_unknown();
+    default: return epi_symbolic_unknown();
     }
 }
 
-epi_wave epi_wave_binary(epi_tape *tape, epi_operator op, epi_wave a, epi_wave b) {
+epi_symbolic epi_symbolic_binary(epi_tape *tape, epi_operator op, epi_symbolic a, epi_symbolic b) {
     if (a.kind == EPI_BOOL && b.kind == EPI_BOOL) return on_booleans(tape, op, a, b);
-    if (!epi_wave_is_number(a) || !epi_wave_is_number(b)) return epi_wave_unknown();
+    if (!epi_symbolic_is_number(a) || !epi_symbolic_is_number(b)) return epi_symbolic_unknown();
     switch (op) {
     case EPI_ADD: return arithmetic(tape, EPI_OP_ADD, a, b);
     case EPI_SUBTRACT: return arithmetic(tape, EPI_OP_SUBTRACT, a, b);
@@ -125,25 +125,26 @@ epi_wave epi_wave_binary(epi_tape *tape, epi_operator op, epi_wave a, epi_wave b
     case EPI_LESS_EQUAL: return test(tape, EPI_OP_LESS_EQUAL, a, b);
     case EPI_GREATER: return test(tape, EPI_OP_LESS, b, a);
     case EPI_GREATER_EQUAL: return test(tape, EPI_OP_LESS_EQUAL, b, a);
-    default: return epi_wave_unknown();
+    default: return epi_symbolic_unknown();
     }
 }
 
-epi_wave epi_wave_unary(epi_tape *tape, epi_operator op, epi_wave a) {
-    if (op == EPI_NEGATE && epi_wave_is_number(a))
-        return epi_wave_binary(tape, EPI_SUBTRACT, epi_wave_constant(tape, epi_int(0)), a);
+epi_symbolic epi_symbolic_unary(epi_tape *tape, epi_operator op, epi_symbolic a) {
+    if (op == EPI_NEGATE && epi_symbolic_is_number(a))
+        return epi_symbolic_binary(tape, EPI_SUBTRACT, epi_symbolic_constant(tape, epi_int(0)), a);
     if (op == EPI_BIT_NOT && a.kind == EPI_INT)
-        return epi_wave_binary(tape, EPI_SUBTRACT, epi_wave_constant(tape, epi_int(-1)), a);
+        return epi_symbolic_binary(tape, EPI_SUBTRACT, epi_symbolic_constant(tape, epi_int(-1)), a);
     if (op != EPI_NEGATE && a.kind == EPI_BOOL)
-        return (epi_wave){EPI_BOOL, epi_term_of(tape, EPI_OP_NOT, a.term)};
-    return epi_wave_unknown();
+        return (epi_symbolic){EPI_BOOL, epi_term_of(tape, EPI_OP_NOT, a.term)};
+    return epi_symbolic_unknown();
 }
 
-epi_wave epi_wave_select(epi_tape *tape, epi_wave condition, epi_wave a, epi_wave b) {
+epi_symbolic epi_symbolic_select(epi_tape *tape, epi_symbolic condition, epi_symbolic a,
+                                 epi_symbolic b) {
     double truth;
-    if (condition.kind != EPI_BOOL) return epi_wave_unknown();
+    if (condition.kind != EPI_BOOL) return epi_symbolic_unknown();
     if (epi_tape_is_constant(tape, condition.term, &truth)) return truth != 0 ? a : b;
-    if (a.kind != b.kind) return epi_wave_unknown();
+    if (a.kind != b.kind) return epi_symbolic_unknown();
     if (!a.term) return a;
-    return (epi_wave){a.kind, epi_tape_op(tape, EPI_OP_SELECT, condition.term, a.term, b.term)};
+    return (epi_symbolic){a.kind, epi_tape_op(tape, EPI_OP_SELECT, condition.term, a.term, b.term)};
 }

@@ -1,5 +1,5 @@
 /* Finding the files that a model names. */
-#include "kernel/kit/file_path.h"
+#include "kernel/support/file_path.h"
 
 #include <libxml/uri.h>
 

@@ -1,5 +1,5 @@
 /* Passing changes from terms to their users, in the order of the tape. */
-#include "kernel/tape/ripple.h"
+#include "kernel/tape/updater.h"
 
 #include "kernel/base/bitset.h"
 #include "kernel/tape/internal.h"
@@ -11,7 +11,7 @@ typedef struct route {
     struct route *next;
 } route;
 
-struct epi_ripple {
+struct epi_updater {
     const epi_tape *tape;
     double *registers;
     int *first_user; /* by term, and one more */
@@ -20,7 +20,7 @@ struct epi_ripple {
     epi_bitset outdated;
 };
 
-static void index_users(epi_ripple *r) {
+static void index_users(epi_updater *r) {
     const epi_tape_node *nodes = r->tape->nodes.items;
     const int size = r->tape->nodes.count;
     int *first = r->first_user = EPI_NEW(r->tape->cx, int, size + 1);
@@ -33,11 +33,11 @@ static void index_users(epi_ripple *r) {
             r->users[--first[nodes[term].operands[k]]] = term;
 }
 
-epi_ripple *epi_ripple_new(epi_tape *tape, double *registers) {
+epi_updater *epi_updater_new(epi_tape *tape, double *registers) {
     const int size = tape->nodes.count;
-    epi_ripple *r = EPI_NEW(tape->cx, epi_ripple, 1);
-    *r = (epi_ripple){tape, registers, .routes = EPI_NEW(tape->cx, route *, size),
-                      .outdated = epi_bitset_new(tape->cx, size)};
+    epi_updater *r = EPI_NEW(tape->cx, epi_updater, 1);
+    *r = (epi_updater){tape, registers, .routes = EPI_NEW(tape->cx, route *, size),
+                       .outdated = epi_bitset_new(tape->cx, size)};
     index_users(r);
     for (epi_term term = 1; term < size; term++) {
         const epi_tape_node *node = &tape->nodes.items[term];
@@ -46,7 +46,7 @@ epi_ripple *epi_ripple_new(epi_tape *tape, double *registers) {
     return r;
 }
 
-bool epi_ripple_set(epi_ripple *r, epi_term term, double value) {
+bool epi_updater_set(epi_updater *r, epi_term term, double value) {
     double *place = &r->registers[r->tape->registers[term]];
     if (epi_bits_of(*place) == epi_bits_of(value)) return false;
     *place = value;
@@ -55,7 +55,7 @@ bool epi_ripple_set(epi_ripple *r, epi_term term, double value) {
     return true;
 }
 
-void epi_ripple_run(epi_ripple *r, bool everywhere) {
+void epi_updater_run(epi_updater *r, bool everywhere) {
     const int *place = r->tape->registers;
     const double *values = r->registers;
     EPI_FOR_EACH_BIT (term, &r->outdated) {
@@ -66,11 +66,11 @@ void epi_ripple_run(epi_ripple *r, bool everywhere) {
         for (const route *to = r->routes[term]; to; to = to->next)
             *to->place = values[a] != 0 ? b : c;
         if (everywhere || !node->varies)
-            epi_ripple_set(r, term, epi_op_apply(node->op, values[a], values[b], values[c]));
+            epi_updater_set(r, term, epi_op_apply(node->op, values[a], values[b], values[c]));
     }
 }
 
-void epi_ripple_route(epi_ripple *r, epi_term term, int *place, epi_ints *results) {
+void epi_updater_route(epi_updater *r, epi_term term, int *place, epi_ints *results) {
     epi_ctx *cx = r->tape->cx;
     const epi_tape_node *node = &r->tape->nodes.items[term];
     *place = r->tape->registers[term];

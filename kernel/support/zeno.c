@@ -4,7 +4,7 @@
  * down and up does not hide the trend. A mark is set whenever the gap has fallen to a third. Gaps
  * that fall geometrically give the limit from two marks, and slower ones from three, which
  * the three before must confirm. */
-#include "kernel/kit/zeno.h"
+#include "kernel/support/zeno.h"
 
 enum { MARKS = 4, SHRINKAGE = 3, LEAST_SLOW_RUN = 20, MAX_WARNINGS = 5, MAX_NAMES = 6 };
 /* Gaps this short, in ticks, are about to be lost in the time resolution. */

@@ -1,6 +1,6 @@
 /* A 48-bit linear congruential generator. It must match Ptolemy II's bit for bit, and GSL's rand48
  * cannot be seeded to the same states. */
-#include "kernel/kit/random.h"
+#include "kernel/support/random.h"
 
 #include "kernel/base/utf8.h"
 

@@ -1,5 +1,5 @@
 /* The distributions, and the checks on their arguments. */
-#include "kernel/kit/variates.h"
+#include "kernel/support/variates.h"
 
 #include "kernel/elaborate/elaborate.h"
 

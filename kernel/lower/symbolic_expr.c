@@ -1,5 +1,5 @@
-/* Lowering a parsed expression to a wave. */
-#include "kernel/tape/wave.h"
+/* Lowering a parsed expression to a symbolic value. */
+#include "kernel/lower/symbolic.h"
 
 enum { MAX_DEPTH = 2000, MAX_ARGUMENTS = 4 };
 
@@ -7,7 +7,7 @@ typedef struct {
     epi_ctx *cx;
     epi_tape *tape;
     const epi_scope *scope;
-    const epi_wave_source *source;
+    const epi_symbolic_source *source;
     int depth;
 } lowering;
 
@@ -20,7 +20,7 @@ typedef struct {
     const epi_type *type;
 } query;
 
-static epi_wave lower(lowering *l, const epi_expr *expr);
+static epi_symbolic lower(lowering *l, const epi_expr *expr);
 
 static bool find(const lowering *l, const char *name, epi_binding *binding) {
     *binding = (epi_binding){0};
@@ -52,10 +52,10 @@ static void evaluate(void *user) {
 }
 
 /* What the tape cannot compute may still be a constant, such as an element of a fixed array. */
-static epi_wave fold(const lowering *l, const epi_expr *expr) {
+static epi_symbolic fold(const lowering *l, const epi_expr *expr) {
     query q = {l, expr};
-    if (!epi_try(l->cx, evaluate, &q) || q.is_variable) return epi_wave_unknown();
-    return epi_wave_constant(l->tape, q.value);
+    if (!epi_try(l->cx, evaluate, &q) || q.is_variable) return epi_symbolic_unknown();
+    return epi_symbolic_constant(l->tape, q.value);
 }
 
 static void infer(void *user) {
@@ -64,32 +64,32 @@ static void infer(void *user) {
 }
 
 /* A branch's value is converted to the static type of the whole conditional. */
-static epi_wave lower_branch(lowering *l, const epi_expr *expr, int branch) {
-    const epi_wave w = lower(l, expr->operands[branch]);
+static epi_symbolic lower_branch(lowering *l, const epi_expr *expr, int branch) {
+    const epi_symbolic w = lower(l, expr->operands[branch]);
     query q = {l, expr->operands[3 - branch]};
-    if (!w.term || !epi_try(l->cx, infer, &q)) return epi_wave_unknown();
+    if (!w.term || !epi_try(l->cx, infer, &q)) return epi_symbolic_unknown();
     if (w.kind == EPI_DOUBLE && epi_type_fits(q.type, epi_type_basic(EPI_DOUBLE))) return w;
-    return epi_wave_convert(w, q.type);
+    return epi_symbolic_convert(w, q.type);
 }
 
-static epi_wave lower_if(lowering *l, const epi_expr *expr) {
-    const epi_wave condition = lower(l, expr->operands[0]);
+static epi_symbolic lower_if(lowering *l, const epi_expr *expr) {
+    const epi_symbolic condition = lower(l, expr->operands[0]);
     double truth;
-    if (condition.kind != EPI_BOOL) return epi_wave_unknown();
+    if (condition.kind != EPI_BOOL) return epi_symbolic_unknown();
     if (epi_tape_is_constant(l->tape, condition.term, &truth))
         return lower_branch(l, expr, truth != 0 ? 1 : 2);
-    const epi_wave yes = lower_branch(l, expr, 1);
-    return epi_wave_select(l->tape, condition, yes, lower_branch(l, expr, 2));
+    const epi_symbolic yes = lower_branch(l, expr, 1);
+    return epi_symbolic_select(l->tape, condition, yes, lower_branch(l, expr, 2));
 }
 
-static epi_wave lower_binary(lowering *l, const epi_expr *expr) {
-    const epi_wave a = lower(l, expr->operands[0]);
+static epi_symbolic lower_binary(lowering *l, const epi_expr *expr) {
+    const epi_symbolic a = lower(l, expr->operands[0]);
     const bool is_logical = expr->op == EPI_LOGICAL_AND || expr->op == EPI_LOGICAL_OR;
     double truth;
     if (is_logical && a.kind == EPI_BOOL && epi_tape_is_constant(l->tape, a.term, &truth) &&
         (truth != 0) == (expr->op == EPI_LOGICAL_OR))
         return a;
-    return epi_wave_binary(l->tape, expr->op, a, lower(l, expr->operands[1]));
+    return epi_symbolic_binary(l->tape, expr->op, a, lower(l, expr->operands[1]));
 }
 
 /* "a.b.c" for a chain of fields, or NULL. */
@@ -103,55 +103,55 @@ static const char *dotted_name(epi_ctx *cx, const epi_expr *expr) {
     return expr->form == EPI_EXPR_NAME ? name : NULL;
 }
 
-static epi_wave lower_name(const lowering *l, const epi_expr *expr) {
+static epi_symbolic lower_name(const lowering *l, const epi_expr *expr) {
     const char *name = dotted_name(l->cx, expr);
     epi_binding binding;
     if (!name || !find(l, name, &binding)) return fold(l, expr);
-    if (binding.where == EPI_BOUND_CONSTANT) return epi_wave_constant(l->tape, binding.value);
-    if (binding.where == EPI_BOUND_HOST || !l->source) return epi_wave_unknown();
+    if (binding.where == EPI_BOUND_CONSTANT) return epi_symbolic_constant(l->tape, binding.value);
+    if (binding.where == EPI_BOUND_HOST || !l->source) return epi_symbolic_unknown();
     return l->source->find(l->source, &binding, NULL, 0);
 }
 
-static epi_wave lower_call(lowering *l, const epi_expr *expr) {
+static epi_symbolic lower_call(lowering *l, const epi_expr *expr) {
     const epi_expr *callee = expr->operands[0];
     const int count = expr->count - 1;
-    if (callee->form != EPI_EXPR_NAME || count > MAX_ARGUMENTS) return epi_wave_unknown();
-    epi_wave arguments[MAX_ARGUMENTS];
+    if (callee->form != EPI_EXPR_NAME || count > MAX_ARGUMENTS) return epi_symbolic_unknown();
+    epi_symbolic arguments[MAX_ARGUMENTS];
     for (int i = 0; i < count; i++) arguments[i] = lower(l, expr->operands[i + 1]);
     epi_binding binding;
     if (!find(l, callee->name, &binding))
-        return epi_wave_call(l->tape, callee->name, arguments, count);
-    if (binding.where != EPI_BOUND_HOST || !l->source) return epi_wave_unknown();
+        return epi_symbolic_call(l->tape, callee->name, arguments, count);
+    if (binding.where != EPI_BOUND_HOST || !l->source) return epi_symbolic_unknown();
     return l->source->find(l->source, &binding, arguments, count);
 }
 
-static epi_wave lower_form(lowering *l, const epi_expr *expr) {
+static epi_symbolic lower_form(lowering *l, const epi_expr *expr) {
     switch (expr->form) {
-    case EPI_EXPR_LITERAL: return epi_wave_constant(l->tape, expr->value);
+    case EPI_EXPR_LITERAL: return epi_symbolic_constant(l->tape, expr->value);
     case EPI_EXPR_NAME:
     case EPI_EXPR_MEMBER: return lower_name(l, expr);
-    case EPI_EXPR_UNARY: return epi_wave_unary(l->tape, expr->op, lower(l, expr->operands[0]));
+    case EPI_EXPR_UNARY: return epi_symbolic_unary(l->tape, expr->op, lower(l, expr->operands[0]));
     case EPI_EXPR_BINARY: return lower_binary(l, expr);
     case EPI_EXPR_IF: return lower_if(l, expr);
     case EPI_EXPR_CALL: {
-        const epi_wave w = lower_call(l, expr);
+        const epi_symbolic w = lower_call(l, expr);
         return w.term ? w : fold(l, expr);
     }
-    default: return epi_wave_unknown();
+    default: return epi_symbolic_unknown();
     }
 }
 
-static epi_wave lower(lowering *l, const epi_expr *expr) {
-    if (!expr || l->depth == MAX_DEPTH) return epi_wave_unknown();
+static epi_symbolic lower(lowering *l, const epi_expr *expr) {
+    if (!expr || l->depth == MAX_DEPTH) return epi_symbolic_unknown();
     l->depth++;
-    const epi_wave w = lower_form(l, expr);
+    const epi_symbolic w = lower_form(l, expr);
     l->depth--;
-    return w.term ? w : epi_wave_unknown();
+    return w.term ? w : epi_symbolic_unknown();
 }
 
-epi_wave epi_wave_of_expr(epi_ctx *cx, epi_tape *tape, const epi_expr *expr, const epi_scope *scope,
-                          const epi_wave_source *source) {
+epi_symbolic epi_symbolic_of_expr(epi_ctx *cx, epi_tape *tape, const epi_expr *expr,
+                                  const epi_scope *scope, const epi_symbolic_source *source) {
     lowering l = {cx, tape, scope, source};
-    const epi_wave w = lower(&l, expr);
+    const epi_symbolic w = lower(&l, expr);
     return w.term || !expr ? w : fold(&l, expr);
 }

@@ -1,5 +1,5 @@
-/* The scalar functions of the expression language, on waves. */
-#include "kernel/tape/wave.h"
+/* The scalar functions of the expression language, on symbolic values. */
+#include "kernel/lower/symbolic.h"
 
 static epi_term both(epi_tape *t, epi_opcode op, epi_term a, epi_term b) {
     return epi_tape_op(t, op, a, b, 0);
@@ -135,31 +135,32 @@ static const struct {
     {"isInfinite", 1, EPI_BOOL, .formula = is_infinite},
 };
 
-static epi_wave within(epi_tape *t, const epi_wave *x) {
+static epi_symbolic within(epi_tape *t, const epi_symbolic *x) {
     const epi_term high = both(t, EPI_OP_ADD, x[0].term, x[2].term);
     const epi_term low = both(t, EPI_OP_SUBTRACT, x[0].term, x[2].term);
     const epi_term outside = both(t, EPI_OP_OR, both(t, EPI_OP_LESS, high, x[1].term),
                                   both(t, EPI_OP_LESS, x[1].term, low));
-    return (epi_wave){EPI_BOOL, epi_term_of(t, EPI_OP_NOT, outside)};
+    return (epi_symbolic){EPI_BOOL, epi_term_of(t, EPI_OP_NOT, outside)};
 }
 
-epi_wave epi_wave_call(epi_tape *tape, const char *name, const epi_wave *arguments, int count) {
+epi_symbolic epi_symbolic_call(epi_tape *tape, const char *name, const epi_symbolic *arguments,
+                               int count) {
     epi_kind common = EPI_INT;
     for (int i = 0; i < count; i++) {
-        if (!epi_wave_is_number(arguments[i])) return epi_wave_unknown();
+        if (!epi_symbolic_is_number(arguments[i])) return epi_symbolic_unknown();
         if (arguments[i].kind == EPI_DOUBLE) common = EPI_DOUBLE;
     }
     if (count == 3 && epi_same(name, "within")) return within(tape, arguments);
     for (int i = 0; i < EPI_COUNT(functions); i++) {
         if (functions[i].arity != count || !epi_same(functions[i].name, name)) continue;
-        const epi_wave x = arguments[0];
+        const epi_symbolic x = arguments[0];
         if (functions[i].op == EPI_OP_ABS && common == EPI_INT) /* the least int is its own */
-            return epi_wave_select(tape, (epi_wave){EPI_BOOL, is_negative(tape, x.term)},
-                                   epi_wave_unary(tape, EPI_NEGATE, x), x);
+            return epi_symbolic_select(tape, (epi_symbolic){EPI_BOOL, is_negative(tape, x.term)},
+                                       epi_symbolic_unary(tape, EPI_NEGATE, x), x);
         const epi_kind kind = functions[i].result == AS_ARGUMENTS ? common : functions[i].result;
-        if (functions[i].formula) return (epi_wave){kind, functions[i].formula(tape, x.term)};
-        return (epi_wave){kind,
-                          both(tape, functions[i].op, x.term, count > 1 ? arguments[1].term : 0)};
+        if (functions[i].formula) return (epi_symbolic){kind, functions[i].formula(tape, x.term)};
+        return (epi_symbolic){
+            kind, both(tape, functions[i].op, x.term, count > 1 ? arguments[1].term : 0)};
     }
-    return epi_wave_unknown();
+    return epi_symbolic_unknown();
 }
