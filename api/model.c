@@ -72,6 +72,10 @@ epicycle_status epicycle_model_set_solver(epicycle_model *model, const char *nam
     return note(model, &model->solvers, name, NULL);
 }
 
+void epicycle_model_set_as_ptolemy(epicycle_model *model, bool as_ptolemy) {
+    model->as_ptolemy = as_ptolemy;
+}
+
 void epicycle_model_set_lint(epicycle_model *model, bool lint) { model->lint = lint; }
 
 void epicycle_model_set_animated(epicycle_model *model, bool animated) {
@@ -115,6 +119,7 @@ static void load(void *arg) {
         .tunable = model->tunables.items,
         .probes = model->probes.items,
         .solver = solver_of(model),
+        .as_ptolemy = model->as_ptolemy,
         .lint = model->lint,
         .animated = model->animated,
     };

@@ -11,7 +11,7 @@ struct epicycle_model {
     epi_ctx cx;
     const epicycle_registry *registry;
     epi_names overrides, tunables, probes, inputs, solvers;
-    bool lint, animated;
+    bool lint, animated, as_ptolemy;
     const char *path, *xml; /* its source */
     double interval;        /* of the results, unless a run sets its own; or 0 */
     enum { EPI_MODEL_EMPTY, EPI_MODEL_BROKEN, EPI_MODEL_LOADED } phase;

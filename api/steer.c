@@ -49,7 +49,8 @@ epicycle_status epicycle_run_inject(epicycle_run *run, const char *port, double 
 
 static void evaluate(void *arg) {
     input *in = arg;
-    in->token = epi_eval(&in->run->core->cx, in->text, NULL, NULL);
+    in->token =
+        epi_eval(&in->run->core->cx, in->text, in->run->core->model->tree->dialect, NULL, NULL);
 }
 
 epicycle_value epicycle_run_evaluate(epicycle_run *run, const char *expression) {

@@ -25,6 +25,7 @@ const cli_option cli_run_options[] = {
     {"solver", CLI_TEXT, "NAME", "Use this solver in place of the model's.",
      .suggestions = "dopri5 rk8pd bdf euler rk4 qss1 qss2 qss3 liqss1 liqss2 liqss3 "
                     "ExplicitRK23Solver ExplicitRK45Solver"},
+    {"as-ptolemy", CLI_FLAG, NULL, "For a saved file, give Ptolemy II's samples even if wrong."},
     {"rtol", CLI_NUMBER, "X", "The solver's relative tolerance."},
     {"atol", CLI_NUMBER, "X", "The solver's absolute tolerance."},
     {"step", CLI_NUMBER, "DT", "The step size of a fixed-step solver."},
@@ -102,6 +103,7 @@ epicycle_status cli_begin(cli_setup *setup, const cli_line *line) {
         status = override(setup->model, text);
     for (int at = 0; !status && (text = cli_next(line, "probe", &at));)
         status = epicycle_model_add_probe(setup->model, text);
+    epicycle_model_set_as_ptolemy(setup->model, cli_get(line, "as-ptolemy"));
     text = cli_get(line, "solver");
     return !status && text ? epicycle_model_set_solver(setup->model, text) : status;
 }

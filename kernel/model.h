@@ -81,8 +81,9 @@ struct epi_unit {
     /* Hidden sinks that record probed ports here. Where receivers are cells they are children too;
      * elsewhere the runtime serves them, so that they disturb no schedule. */
     EPI_VECTOR(epi_unit *) probes;
-    unsigned traits; /* its class's, which `declare` may amend */
-    epi_port *ports; /* those of the descriptor, then those that the model adds */
+    unsigned traits;     /* its class's, which `declare` may amend */
+    epi_dialect dialect; /* of its director if it has one, and else its own */
+    epi_port *ports;     /* those of the descriptor, then those that the model adds */
     int port_count;
     int first_param; /* the parameters of def's table are consecutive from here */
     /* Of a composite: the receivers that its director governs, which are consecutive, and the
@@ -130,6 +131,7 @@ typedef struct epi_model {
     int hidden_signals;
     const epi_object_ops *objects;
     const char *solver; /* chosen in place of the model's own, or NULL */
+    bool as_ptolemy;    /* saved files give Ptolemy II's samples even where those are wrong */
 } epi_model;
 
 static inline int epi_all_signals(const epi_model *model) {

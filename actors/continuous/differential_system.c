@@ -37,7 +37,7 @@ static void wire_name(void *user, const char *name) {
 static epi_node *add_formula(equations *s, const char *parameter) {
     const epi_subcircuit *n = &s->network;
     const char *text = epi_node_text(n->node, parameter);
-    const epi_expr *expr = text ? epi_expr_parse(n->cx, text) : NULL;
+    const epi_expr *expr = text ? epi_expr_parse(n->cx, text, n->node->dialect) : NULL;
     if (!expr) epi_raise(n->cx, "add a parameter '%s' that holds its formula", parameter);
     s->formula = epi_network_actor(n, "actor.lib.Expression",
                                    epi_format(n->cx, "%s formula", parameter), "expression", text);

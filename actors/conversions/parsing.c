@@ -60,8 +60,8 @@ static const epi_port_def token_ports[] = FROM_STRING(NULL);
 static void prepare(epi_elab *e, epi_unit *unit) { unit->plan = epi_elab_scope(e, unit->node); }
 
 static void to_token(epi_actor *a, void *state) {
-    const epi_value v =
-        epi_eval(a->cx, input_text(a), a->plan, &(epi_frame){.params = a->run->params});
+    const epi_value v = epi_eval(a->cx, input_text(a), a->unit->dialect, a->plan,
+                                 &(epi_frame){.params = a->run->params});
     if (!epi_is_present(v)) epi_fail(a, "the input is blank, and so is not an expression");
     epi_send(a, OUTPUT, v);
 }

@@ -137,11 +137,12 @@ static void parse(epi_elab *e, epi_unit *unit, int param) {
     *n = (names){{find, NULL, suggest, epi_elab_scope(e, node_of(e, unit, param))}, e, unit, param};
     cx->site = &node_of(e, unit, param)->site;
     epi_assignment *all = &(epi_assignment){""};
+    const epi_dialect dialect = node_of(e, unit, param)->dialect;
     int count = 1;
     if (param == EPI_ATOMIC_TIME_ADVANCE)
-        all->value = epi_expr_parse(cx, *epi_trim(cx, text) ? text : "Infinity");
+        all->value = epi_expr_parse(cx, *epi_trim(cx, text) ? text : "Infinity", dialect);
     else
-        count = epi_expr_parse_actions(cx, text, &all);
+        count = epi_expr_parse_actions(cx, text, dialect, &all);
     for (int i = 0; i < count; i++) {
         if (all[i].channel) epi_raise(cx, "write %s = value, with no channel", all[i].destination);
         epi_atomic_step step = {all[i].destination, .expr = all[i].value, .scope = &n->scope};

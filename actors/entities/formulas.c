@@ -53,9 +53,9 @@ static const epi_scope *scope_of(epi_elab *e, const epi_unit *unit, int param) {
 
 /* Elaboration */
 
-static void parse_assignments(epi_ctx *cx, const char *text, epi_formula *f) {
+static void parse_assignments(epi_ctx *cx, const char *text, epi_dialect dialect, epi_formula *f) {
     epi_assignment *all;
-    f->count = epi_expr_parse_actions(cx, text, &all);
+    f->count = epi_expr_parse_actions(cx, text, dialect, &all);
     f->terms = EPI_NEW(cx, epi_formula_term, f->count);
     for (int i = 0; i < f->count; i++) {
         const char *label = all[i].destination;
@@ -76,13 +76,14 @@ void epi_block_parse(epi_elab *e, epi_unit *unit, epi_block_plan *plan) {
         const epi_value given = epi_elab_param(e, unit, i);
         const char *text = epi_is_present(given) ? epi_chars(cx, given) : "";
         epi_formula *f = &plan->formulas[i];
-        cx->site = &node_of(e, unit, i)->site;
+        const epi_node *node = node_of(e, unit, i);
+        cx->site = &node->site;
         if (i == ((const epi_block_class *)unit->def)->assignments) {
-            parse_assignments(cx, text, f);
+            parse_assignments(cx, text, node->dialect, f);
             continue;
         }
         f->terms = EPI_NEW(cx, epi_formula_term, 1);
-        f->terms->expr = epi_expr_parse(cx, text);
+        f->terms->expr = epi_expr_parse(cx, text, node->dialect);
         f->count = f->terms->expr != NULL;
         if (!f->count && *unit->def->params[i].value) epi_raise(cx, "this needs an expression");
     }

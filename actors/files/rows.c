@@ -93,7 +93,7 @@ typedef struct {
 
 static void evaluate(void *arg) {
     evaluation *e = arg;
-    e->value = epi_convert(e->cx, epi_eval(e->cx, e->text, NULL, NULL), e->type);
+    e->value = epi_convert(e->cx, epi_eval(e->cx, e->text, EPI_DIALECT_PLAIN, NULL, NULL), e->type);
 }
 
 /* Absent if the cell is not of the type. */

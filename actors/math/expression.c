@@ -82,7 +82,8 @@ static void declare(epi_elab *e, epi_unit *unit) {
     f->inferring = e;
     f->unit = unit;
     const epi_value text = epi_elab_param(e, unit, EXPRESSION);
-    f->expr = epi_is_present(text) ? epi_expr_parse(cx, epi_chars(cx, text)) : NULL;
+    const epi_dialect dialect = epi_node_member(unit->node, EPI_PROPERTY, "expression")->dialect;
+    f->expr = epi_is_present(text) ? epi_expr_parse(cx, epi_chars(cx, text), dialect) : NULL;
     if (!f->expr) epi_raise(cx, "the expression is empty; set the parameter 'expression'");
     epi_type_at_least_rule(e, &unit->ports[OUTPUT].type, result_type, f);
     unit->plan = f;
@@ -139,7 +140,7 @@ static epi_value evaluate(epi_actor *a, const uint32_t *commits) {
         if (epi_is_present(v)) return v;
     }
     if (f->code) return epi_code_run(a->cx, f->code, &frame);
-    return epi_eval(a->cx, epi_param_chars(a, EXPRESSION), &f->scope, &frame);
+    return epi_eval(a->cx, epi_param_chars(a, EXPRESSION), f->expr->dialect, &f->scope, &frame);
 }
 
 static void fire(epi_actor *a, void *commits) { epi_send(a, OUTPUT, evaluate(a, commits)); }

@@ -28,7 +28,8 @@ static void note_name(void *user, const char *name) {
 
 static void evaluate(void *arg) {
     evaluation *e = arg;
-    const epi_expr *expr = epi_expr_parse(e->cx, e->text);
+    const epi_expr *expr =
+        epi_expr_parse(e->cx, e->text, e->node ? e->node->dialect : EPI_DIALECT_PLAIN);
     if (!expr) return;
     epi_expr_names(e->cx, expr, note_name, e);
     if (e->is_open) return;

@@ -37,6 +37,7 @@ static void load(void *arg) {
     copy_names(model, &model->probes, &base->probes);
     copy_names(model, &model->inputs, &base->inputs);
     copy_names(model, &model->solvers, &base->solvers);
+    model->as_ptolemy = base->as_ptolemy;
     l->v->texts = EPI_NEW(cx, const char *, count);
     l->v->params = EPI_NEW(cx, const epi_param *, count);
     for (int i = 0; i < count; i++) {

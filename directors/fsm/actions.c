@@ -84,7 +84,7 @@ void epi_actions_declare(epi_machine *p, epi_transition *t, const epi_node *list
     p->cx->site = &list->site;
     const bool is_set = actions == &t->set_actions;
     epi_assignment *assignments;
-    int count = epi_expr_parse_actions(p->cx, list->text, &assignments);
+    int count = epi_expr_parse_actions(p->cx, list->text, list->dialect, &assignments);
     count = merge_repeats(assignments, count);
     for (int i = 0; i < count; i++) {
         const char *name = assignments[i].destination;

@@ -116,8 +116,8 @@ static bool is_action_list(const epi_node *property, const char *name, const cha
 }
 
 static void read_guard(epi_machine *p, epi_transition *t) {
-    const char *text = epi_node_text(t->node, "guardExpression");
-    t->guard = epi_expr_parse(p->cx, text ? text : "");
+    const epi_node *guard = epi_node_member(t->node, EPI_PROPERTY, "guardExpression");
+    t->guard = guard->text ? epi_expr_parse(p->cx, guard->text, guard->dialect) : NULL;
     const epi_ints locals = epi_machine_mentions(p, t->guard);
     for (int i = 0; i < locals.count; i++) {
         const int input = locals.items[i] / EPI_LOCALS_PER_INPUT;

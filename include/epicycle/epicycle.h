@@ -148,6 +148,8 @@ EPICYCLE_API epicycle_status epicycle_model_add_probe(epicycle_model *model, con
 /* Opens an input port of the top level to epicycle_run_inject. */
 EPICYCLE_API epicycle_status epicycle_model_add_input(epicycle_model *model, const char *port);
 EPICYCLE_API epicycle_status epicycle_model_set_solver(epicycle_model *model, const char *name);
+/* Whether a file that Ptolemy II saved gives its samples even where those are wrong. */
+EPICYCLE_API void epicycle_model_set_as_ptolemy(epicycle_model *model, bool as_ptolemy);
 /* Whether to report also what would fail only if it fired, such as an unconnected input. */
 EPICYCLE_API void epicycle_model_set_lint(epicycle_model *model, bool lint);
 /* Whether runs also follow the ports that `_figure` properties name, for an HTML output alone. */

@@ -250,6 +250,7 @@ static epi_elab *begin(epi_model *model, epi_loader *loader, epi_node *tree,
     model->tree = tree;
     if (!model->path) model->path = tree->site.file;
     if (e->options->solver) model->solver = epi_trim(cx, e->options->solver);
+    model->as_ptolemy = e->options->as_ptolemy;
     epi_objects_init(e);
     epi_evaluation_init(e);
     return e;

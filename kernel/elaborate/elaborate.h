@@ -11,6 +11,7 @@ typedef struct {
     const char *const *tunable;   /* paths of parameters that each run may set for itself */
     const char *const *probes;    /* paths of ports to record; '*' matches within a name */
     const char *solver;
+    bool as_ptolemy;
     bool lint;     /* also report what would fail only when fired, such as an unconnected input */
     bool animated; /* read `_figure` properties, and record the ports that they name */
 } epi_elab_options;

@@ -80,23 +80,23 @@ static void number_params(void *user, epi_node *node) {
 static void note_name(void *user, const char *name) { *(bool *)user = true; }
 
 static const formula *formula_of(epi_elab *e, const epi_node *node) {
-    static const char modes[2] = {0};
+    static const char modes[2][2] = {0};
     const bool string_mode = node->role == EPI_ROLE_STRING;
     const char *text = node->text ? node->text : "";
-    formula *f = epi_table_get(&e->cache, &modes[string_mode], text);
+    formula *f = epi_table_get(&e->cache, &modes[node->dialect][string_mode], text);
     if (f) return f;
     f = EPI_SCRATCH(e, formula, 1);
     if (string_mode && !strchr(text, '$')) {
         f->value = epi_string(e->cx, text);
     } else {
-        f->expr = string_mode ? epi_expr_parse_text(e->cx, text) : epi_expr_parse(e->cx, text);
+        f->expr = (string_mode ? epi_expr_parse_text : epi_expr_parse)(e->cx, text, node->dialect);
         if (f->expr) epi_expr_names(e->cx, f->expr, note_name, &f->has_names);
     }
     if (f->expr && f->expr->form == EPI_EXPR_LITERAL)
         f->value = f->expr->value;
     else if (f->expr && !f->has_names)
         f->value = epi_code_run(e->cx, epi_expr_compile(e->cx, f->expr, NULL), &(epi_frame){0});
-    epi_table_put(e->cx, &e->cache, &modes[string_mode], text, f);
+    epi_table_put(e->cx, &e->cache, &modes[node->dialect][string_mode], text, f);
     return f;
 }
 
@@ -116,7 +116,7 @@ const epi_node *epi_type_attribute(const epi_node *node) {
 static const epi_type *type_named(epi_elab *e, const char *text) {
     const epi_type *type = epi_table_get(&e->cache, NULL, text);
     if (type) return type;
-    type = epi_type_of(e->cx, epi_eval(e->cx, text, NULL, NULL));
+    type = epi_type_of(e->cx, epi_eval(e->cx, text, EPI_DIALECT_PLAIN, NULL, NULL));
     epi_table_put(e->cx, &e->cache, NULL, text, (void *)type);
     return type;
 }

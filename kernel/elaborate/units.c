@@ -43,6 +43,7 @@ static epi_unit *new_unit(epi_elab *e, const epi_node *node, const epi_class *de
                        .rank = -1,
                        .parent = parent,
                        .traits = def->traits,
+                       .dialect = node->dialect,
                        .ports = EPI_NEW(e->cx, epi_port, ports),
                        .port_count = ports,
                        .start_param = -1,
@@ -184,6 +185,7 @@ static epi_unit *add_unit(epi_elab *e, epi_node *entity, const epi_node *directo
     epi_unit *unit = new_unit(e, entity, described->def, parent, entity->members[EPI_PORT].count);
     entity->slot = unit->index;
     unit->director_node = director;
+    unit->dialect = described->dialect;
     if (parent) adopt(e, unit);
     if (unit->def->param_count) unit->first_param = described->members[EPI_PROPERTY].items[0]->slot;
     for (int i = 0; i < unit->def->param_count; i++)

@@ -72,7 +72,7 @@ static inline epi_code epi_code_load(const epi_value *tokens) {
 bool epi_try_early(epi_ctx *cx, void (*body)(void *arg), void *arg);
 
 /* The function eval. */
-epi_value epi_eval_call(epi_ctx *cx, const char *text, const epi_scope *scope,
+epi_value epi_eval_call(epi_ctx *cx, const char *text, epi_dialect dialect, const epi_scope *scope,
                         const epi_frame *frame);
 
 /* The function token for `expr`, less the values of the captures that this leaves in *body. */

@@ -2,6 +2,7 @@
 #ifndef EPI_KERNEL_EXPR_H
 #define EPI_KERNEL_EXPR_H
 
+#include "kernel/dialect.h"
 #include "kernel/value/type.h"
 
 typedef enum {
@@ -30,12 +31,13 @@ typedef struct epi_expr {
     const char *name;
     const char **labels;
     epi_value value;
+    epi_dialect dialect; /* in which it was parsed */
 } epi_expr;
 
 /* NULL for blank text. */
-const epi_expr *epi_expr_parse(epi_ctx *cx, const char *text);
+const epi_expr *epi_expr_parse(epi_ctx *cx, const char *text, epi_dialect dialect);
 /* Text in string mode, with $ substitution. */
-const epi_expr *epi_expr_parse_text(epi_ctx *cx, const char *text);
+const epi_expr *epi_expr_parse_text(epi_ctx *cx, const char *text, epi_dialect dialect);
 
 /* One `destination(channel) = value` of a transition's actions. */
 typedef struct {
@@ -44,7 +46,8 @@ typedef struct {
     const epi_expr *value;
 } epi_assignment;
 /* Returns how many there are. */
-int epi_expr_parse_actions(epi_ctx *cx, const char *text, epi_assignment **assignments);
+int epi_expr_parse_actions(epi_ctx *cx, const char *text, epi_dialect dialect,
+                           epi_assignment **assignments);
 
 /* Calls visit for each identifier that no enclosing `function` binds, called ones included. A
  * chain of fields `a.b.c` is visited as "a", then "a.b", then "a.b.c". */
@@ -93,7 +96,8 @@ const epi_code *epi_expr_compile(epi_ctx *cx, const epi_expr *expr, const epi_sc
  * with the local's index in `detail`. */
 epi_value epi_code_run(epi_ctx *cx, const epi_code *code, const epi_frame *frame);
 /* Parses, compiles and runs; absent for blank text. `scope` and `frame` may be NULL. */
-epi_value epi_eval(epi_ctx *cx, const char *text, const epi_scope *scope, const epi_frame *frame);
+epi_value epi_eval(epi_ctx *cx, const char *text, epi_dialect dialect, const epi_scope *scope,
+                   const epi_frame *frame);
 /* Applies a function token. */
 epi_value epi_apply(epi_ctx *cx, epi_value function, const epi_value *arguments, int count);
 /* Calls a built-in function, or a method of arguments[0], by name. */

@@ -2,6 +2,7 @@
 #ifndef EPI_KERNEL_LEXER_H
 #define EPI_KERNEL_LEXER_H
 
+#include "kernel/dialect.h"
 #include "kernel/value/layout.h"
 
 typedef enum { EPI_LEX_END, EPI_LEX_SYMBOL, EPI_LEX_NAME, EPI_LEX_LITERAL } epi_lexeme;
@@ -13,6 +14,7 @@ typedef struct {
     const char *start, *end; /* of the current lexeme */
     epi_lexeme lexeme;
     epi_value value; /* of a literal */
+    epi_dialect dialect;
 } epi_lexer;
 
 /* Moves to the lexeme that follows `end`. */

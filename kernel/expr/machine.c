@@ -172,7 +172,8 @@ static epi_value step_on_registers(const machine *m, const epi_vm_instruction *i
             arguments[k] = epi_smooth_token(m->cx, &m->smooth[arguments[k].detail]);
     if (in->op == EPI_DO_HOST) return frame->call(frame, (int)extra.integer, arguments, count);
     if (in->op == EPI_DO_EVAL && arguments[0].kind == EPI_STRING)
-        return epi_eval_call(m->cx, epi_string_chars(arguments[0]), code->scope, frame);
+        return epi_eval_call(m->cx, epi_string_chars(arguments[0]), EPI_DIALECT_PTOLEMY,
+                             code->scope, frame);
     return epi_perform(m->cx, in->op, in->id, extra, arguments, count);
 }
 
@@ -235,8 +236,9 @@ epi_value epi_code_run(epi_ctx *cx, const epi_code *code, const epi_frame *frame
     }
 }
 
-epi_value epi_eval(epi_ctx *cx, const char *text, const epi_scope *scope, const epi_frame *frame) {
-    const epi_expr *expr = epi_expr_parse(cx, text);
+epi_value epi_eval(epi_ctx *cx, const char *text, epi_dialect dialect, const epi_scope *scope,
+                   const epi_frame *frame) {
+    const epi_expr *expr = epi_expr_parse(cx, text, dialect);
     if (!expr) return epi_absent();
     return expr->form == EPI_EXPR_LITERAL
                ? expr->value
@@ -244,12 +246,12 @@ epi_value epi_eval(epi_ctx *cx, const char *text, const epi_scope *scope, const 
 }
 
 /* Folding may call eval from deep in a compilation, so it counts for more than one call. */
-epi_value epi_eval_call(epi_ctx *cx, const char *text, const epi_scope *scope,
+epi_value epi_eval_call(epi_ctx *cx, const char *text, epi_dialect dialect, const epi_scope *scope,
                         const epi_frame *frame) {
     const int depth = cx->depth;
     cx->depth += DEEPEST_CALL / 20;
     enter_call(cx);
-    const epi_expr *expr = epi_expr_parse(cx, text);
+    const epi_expr *expr = epi_expr_parse(cx, text, dialect);
     if (!expr) epi_raise(cx, "eval was given no expression");
     const epi_value result = epi_code_run(cx, epi_expr_compile(cx, expr, scope), frame);
     cx->depth = depth;

@@ -32,6 +32,7 @@ static void limit_nesting(const parser *p, int depth) {
 static const epi_expr *node(parser *p, epi_expr expr) {
     measured *m = EPI_NEW(p->in.cx, measured, 1);
     m->expr = expr;
+    m->expr.dialect = p->in.dialect;
     for (int k = 0; k < expr.count; k++) {
         if (!expr.operands[k]) continue;
         const bool is_spine =
@@ -270,14 +271,14 @@ static const epi_expr *expression(parser *p) {
     return e;
 }
 
-static parser parser_at(epi_ctx *cx, const char *text, const char *start) {
-    parser p = {{cx, text, .end = start}};
+static parser parser_at(epi_ctx *cx, const char *text, const char *start, epi_dialect dialect) {
+    parser p = {{cx, text, .end = start, .dialect = dialect}};
     epi_lex(&p.in);
     return p;
 }
 
-const epi_expr *epi_expr_parse(epi_ctx *cx, const char *text) {
-    parser p = parser_at(cx, text, text);
+const epi_expr *epi_expr_parse(epi_ctx *cx, const char *text, epi_dialect dialect) {
+    parser p = parser_at(cx, text, text, dialect);
     if (p.in.lexeme == EPI_LEX_END) return NULL;
     const epi_expr *e = expression(&p);
     if (p.in.lexeme != EPI_LEX_END) expected(&p, "an operator");
@@ -288,7 +289,7 @@ const epi_expr *epi_expr_parse(epi_ctx *cx, const char *text) {
 static const epi_expr *substitution(parser *p) {
     const char *dollar = p->in.start;
     if (dollar[1] == '(') {
-        *p = parser_at(p->in.cx, p->in.text, dollar + 2);
+        *p = parser_at(p->in.cx, p->in.text, dollar + 2, p->in.dialect);
         const epi_expr *e = expression(p);
         if (!is_at(&p->in, ")")) expected(p, "')'");
         return e;
@@ -303,8 +304,8 @@ static const epi_expr *substitution(parser *p) {
                               .name = epi_copy_text(p->in.cx, first, (size_t)(end - first))});
 }
 
-const epi_expr *epi_expr_parse_text(epi_ctx *cx, const char *text) {
-    parser p = {{cx, text, text, text}};
+const epi_expr *epi_expr_parse_text(epi_ctx *cx, const char *text, epi_dialect dialect) {
+    parser p = {{cx, text, text, text, .dialect = dialect}};
     if (!strchr(text, '$')) return literal(&p, epi_string(cx, text));
     expr_list pieces = {0};
     while (*p.in.end) {
@@ -333,8 +334,9 @@ static epi_assignment assignment(parser *p) {
     return action;
 }
 
-int epi_expr_parse_actions(epi_ctx *cx, const char *text, epi_assignment **assignments) {
-    parser p = parser_at(cx, text, text);
+int epi_expr_parse_actions(epi_ctx *cx, const char *text, epi_dialect dialect,
+                           epi_assignment **assignments) {
+    parser p = parser_at(cx, text, text, dialect);
     EPI_VECTOR(epi_assignment) list = {0};
     while (p.in.lexeme != EPI_LEX_END) {
         if (list.count) expect(&p, ";");

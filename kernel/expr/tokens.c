@@ -49,7 +49,7 @@ static epi_value empty_record(epi_ctx *cx, const epi_value *a, int option) {
 
 /* Compiled code passes its own scope; this serves where there is none. */
 static epi_value eval(epi_ctx *cx, const epi_value *a, int option) {
-    return epi_eval_call(cx, epi_string_chars(a[0]), NULL, NULL);
+    return epi_eval_call(cx, epi_string_chars(a[0]), EPI_DIALECT_PTOLEMY, NULL, NULL);
 }
 
 /* `option` is the kind of the result. */

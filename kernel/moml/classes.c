@@ -118,6 +118,7 @@ static class_file *open_class_file(epi_loader *loader, const char *path, const c
     file->document = epi_open_document(loader, path, text);
     /* With no file of its own, a problem inside a built-in class is placed where it is used. */
     if (text) file->document->folder = file->document->path = NULL;
+    if (text && epi_starts_with(path, "ptolemy/")) file->document->dialect = EPI_DIALECT_PTOLEMY;
     epi_table_put(loader->cx, &loader->class_files, text, path, file);
     return file;
 }

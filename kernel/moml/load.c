@@ -78,6 +78,12 @@ static bool is_hand_written(const epi_xml *root) {
            (!epi_xml_get(root, "class") && !epi_xml_get(root, "extends")) || uses_short_form(root);
 }
 
+/* Ptolemy II writes a DOCTYPE in every file, and `_createdBy` in all but the oldest. */
+static bool is_saved(const epi_xml *root) {
+    return epi_xml_child(root, "property", "_createdBy") ||
+           (root->has_doctype && !is_hand_written(root));
+}
+
 static void check_format(epi_ctx *cx, const epi_document *document) {
     const char *format = epi_xml_get(document->root, "format");
     if (!format) return;
@@ -109,6 +115,7 @@ epi_document *epi_open_document(epi_loader *loader, const char *path, const char
     check_format(cx, document);
     loader->stopped = false;
     document->hand_written = is_hand_written(document->root);
+    document->dialect = is_saved(document->root) ? EPI_DIALECT_PTOLEMY : EPI_DIALECT_PLAIN;
     return document;
 }
 

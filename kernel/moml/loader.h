@@ -31,6 +31,7 @@ typedef struct {
 /* The parameters that hold one value between them. */
 typedef struct {
     const char *text;
+    epi_dialect dialect;
     epi_site given_at;
     epi_nodes members;
 } epi_family;
@@ -50,6 +51,7 @@ typedef struct {
     const epi_xml *root;
     const char *version; /* of the `_createdBy` read last */
     bool hand_written;
+    epi_dialect dialect;
 } epi_document;
 
 /* The names that a <group> gives to what is directly inside it. */

@@ -35,6 +35,7 @@ epi_node *epi_new_node(epi_loader *loader, epi_node *parent, epi_node_kind kind,
     epi_node *node = epi_alloc(loader->cx, sizeof *node);
     *node = (epi_node){.site = {parent ? &parent->site : NULL, name},
                        .kind = kind,
+                       .dialect = parent ? parent->dialect : EPI_DIALECT_PLAIN,
                        .slot = -1,
                        .generation = now->generation};
     if (now->built_in) {
@@ -42,6 +43,7 @@ epi_node *epi_new_node(epi_loader *loader, epi_node *parent, epi_node_kind kind,
     } else if (now->document) {
         node->site.file = now->document->path;
         node->site.line = now->line;
+        node->dialect = now->document->dialect;
         node->flags = now->document->hand_written ? EPI_NODE_SHORT_FORM : 0;
     }
     if (parent) adopt(loader, parent, node);
@@ -123,6 +125,7 @@ static epi_node *copy_members(epi_loader *loader, epi_node *original, epi_node *
     copy->site.line = original->site.line;
     copy->role = original->role;
     copy->flags = original->flags;
+    copy->dialect = original->dialect;
     copy->class_name = original->class_name;
     copy->def = original->def;
     copy->text = original->text;
@@ -191,6 +194,7 @@ epi_node *epi_instantiate(epi_loader *loader, epi_node *base, epi_node *parent, 
     instance->generation = loader->now.generation;
     instance->site.file = loader->now.document ? loader->now.document->path : NULL;
     instance->site.line = loader->now.line;
+    if (loader->now.document) instance->dialect = loader->now.document->dialect;
     epi_extra(loader, instance)->base = base;
     return instance;
 }

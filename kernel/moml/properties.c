@@ -59,6 +59,7 @@ static const property_class *class_named(const char *name) {
 static void take_family_value(epi_node *member, const epi_family *family) {
     if (!family->text) return;
     member->text = family->text;
+    member->dialect = family->dialect;
     member->flags |= EPI_NODE_GIVEN;
     member->site.file = family->given_at.file;
     member->site.line = family->given_at.line;
@@ -116,10 +117,12 @@ static void set_text(epi_loader *loader, epi_node *property, const char *text) {
     if (now->document) {
         property->site.file = now->document->path;
         property->site.line = now->line;
+        property->dialect = now->document->dialect;
     }
     epi_family *family = property->extra ? property->extra->family : NULL;
     if (!family) return;
     family->text = property->text;
+    family->dialect = property->dialect;
     family->given_at = property->site;
     if (!now->document) settle(family);
 }

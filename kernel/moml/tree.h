@@ -3,6 +3,7 @@
 #define EPI_KERNEL_TREE_H
 
 #include "kernel/base/text.h"
+#include "kernel/dialect.h"
 
 typedef struct epi_node epi_node;
 typedef struct epi_class epi_class;
@@ -41,6 +42,9 @@ struct epi_node {
     epi_node_kind kind;
     epi_role role;
     unsigned flags;
+    /* That of the file which made it, or which last gave it its text. What no file made has that of
+     * its container. */
+    epi_dialect dialect;
     int slot; /* set by elaboration, else -1: index of the parameter, the unit, or the unit's port
                */
     const char *class_name; /* of the built-in class at the root of its ancestry, in full */

@@ -227,6 +227,7 @@ static void parse(builder *b, const char *bytes, size_t size, xmlCharEncoding en
     xmlSetGenericErrorFunc(host_context, host_handler);
     if (!b->error && (!parser->wellFormed || !b->root || b->depth))
         b->error = "this is not well-formed XML";
+    if (b->root) b->root->has_doctype = xmlGetIntSubset(parser->myDoc);
     xmlFreeDoc(parser->myDoc);
     xmlFreeParserCtxt(parser);
     if (!finished) epi_reraise(b->cx);

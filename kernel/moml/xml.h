@@ -20,6 +20,7 @@ typedef struct epi_xml {
     const char *text; /* the content of <doc> or <configure>, which have no children */
     struct epi_xml *children, *next;
     int line, attribute_count;
+    bool has_doctype; /* of the root */
     epi_xml_attribute attributes[];
 } epi_xml;
 

@@ -49,8 +49,8 @@ typedef struct {
 static void inquire(void *arg) {
     inquiry *i = arg;
     epi_ctx *cx = &context;
-    const epi_expr *expr =
-        (i->question == STRING_MODE ? epi_expr_parse_text : epi_expr_parse)(cx, i->text);
+    const epi_expr *expr = (i->question == STRING_MODE ? epi_expr_parse_text : epi_expr_parse)(
+        cx, i->text, EPI_DIALECT_PTOLEMY);
     if (i->question != TYPE)
         i->value = epi_code_run(cx, epi_expr_compile(cx, expr, &test_scope), &test_frame);
     i->text = i->question == TYPE ? epi_type_print(cx, epi_expr_type(cx, expr, &test_scope))

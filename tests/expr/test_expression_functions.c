@@ -44,8 +44,8 @@ TEST(random_numbers_are_drawn_each_time) {
     GIVES("{within(mean(random(20000)),0.5,0.01), within(variance(gaussian(7,2,20000)),4,0.2)}",
           "{true, true}");
     context.used_entropy = false;
-    const epi_code *code =
-        epi_expr_compile(&context, epi_expr_parse(&context, "(function() random())()"), NULL);
+    const epi_code *code = epi_expr_compile(
+        &context, epi_expr_parse(&context, "(function() random())()", EPI_DIALECT_PTOLEMY), NULL);
     CU_ASSERT_FALSE(context.used_entropy);
     CU_ASSERT_NOT_EQUAL(epi_code_run(&context, code, NULL).real,
                         epi_code_run(&context, code, NULL).real);

@@ -64,7 +64,8 @@ TEST(arithmetic_allocates_only_its_result) {
     inputs[0] = value_of("smoothToken(2, 3)");
     inputs[1] = epi_double(2);
     const epi_code *code = epi_expr_compile(
-        &context, epi_expr_parse(&context, "x*(1-p^2)*p - q*sin(p+1)"), &test_scope);
+        &context, epi_expr_parse(&context, "x*(1-p^2)*p - q*sin(p+1)", EPI_DIALECT_PTOLEMY),
+        &test_scope);
     epi_arena fresh = {0};
     epi_use_arena(&context, &fresh);
     const char *before = (char *)epi_alloc(&context, 8) + 8;
@@ -76,7 +77,8 @@ TEST(arithmetic_allocates_only_its_result) {
 }
 
 static epi_value by_jets(const char *text) {
-    const epi_code *code = epi_expr_compile(&context, epi_expr_parse(&context, text), &test_scope);
+    const epi_code *code = epi_expr_compile(
+        &context, epi_expr_parse(&context, text, EPI_DIALECT_PTOLEMY), &test_scope);
     epi_jet_code *jets = epi_jet_compile(&context, code);
     return jets ? epi_jet_run(&context, jets, &test_frame) : epi_absent();
 }

@@ -92,8 +92,9 @@ TEST(string_mode) {
 
 TEST(actions) {
     epi_assignment *list;
-    CU_ASSERT_EQUAL(epi_expr_parse_actions(&context, " ", &list), 0);
-    CU_ASSERT_EQUAL_FATAL(epi_expr_parse_actions(&context, "a.b = [1;2]; out(1) = x == 2", &list),
+    CU_ASSERT_EQUAL(epi_expr_parse_actions(&context, " ", EPI_DIALECT_PTOLEMY, &list), 0);
+    CU_ASSERT_EQUAL_FATAL(epi_expr_parse_actions(&context, "a.b = [1;2]; out(1) = x == 2",
+                                                 EPI_DIALECT_PTOLEMY, &list),
                           2);
     CHECK_TEXT(list[0].destination, "a.b");
     CU_ASSERT(!list[0].channel && list[0].value->form == EPI_EXPR_MATRIX);
@@ -104,8 +105,10 @@ static void note_name(void *text, const char *name) { epi_text_printf(text, "%s 
 
 TEST(free_names_are_listed) {
     epi_text names = {.cx = &context};
-    epi_expr_names(&context, epi_expr_parse(&context, "f(a.b.c) + (function(y:int) y.k + z)"),
-                   note_name, &names);
+    epi_expr_names(
+        &context,
+        epi_expr_parse(&context, "f(a.b.c) + (function(y:int) y.k + z)", EPI_DIALECT_PTOLEMY),
+        note_name, &names);
     CHECK_TEXT(names.chars, "f a a.b a.b.c int z ");
 }
 

@@ -45,20 +45,20 @@ static void run(trial *t) {
 
 static void as_expression(void *arg) {
     trial *t = arg;
-    t->expr = epi_expr_parse(t->cx, t->text);
+    t->expr = epi_expr_parse(t->cx, t->text, EPI_DIALECT_PTOLEMY);
     run(t);
 }
 
 static void as_text(void *arg) {
     trial *t = arg;
-    t->expr = epi_expr_parse_text(t->cx, t->text);
+    t->expr = epi_expr_parse_text(t->cx, t->text, EPI_DIALECT_PTOLEMY);
     run(t);
 }
 
 static void as_actions(void *arg) {
     const trial *t = arg;
     epi_assignment *assignments;
-    epi_expr_parse_actions(t->cx, t->text, &assignments);
+    epi_expr_parse_actions(t->cx, t->text, EPI_DIALECT_PTOLEMY, &assignments);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {

@@ -18,7 +18,8 @@ static bool find(const epi_scope *scope, const char *name, epi_binding *binding)
         return true;
     }
     if (!epi_same(name, "table")) return false;
-    *binding = (epi_binding){EPI_BOUND_CONSTANT, .value = epi_eval(&cx, "{1.5, 2.5}", NULL, NULL)};
+    *binding = (epi_binding){EPI_BOUND_CONSTANT,
+                             .value = epi_eval(&cx, "{1.5, 2.5}", EPI_DIALECT_PTOLEMY, NULL, NULL)};
     return true;
 }
 
@@ -35,7 +36,7 @@ static epi_symbolic lower(epi_tape *tape, const char *text) {
                                    : i < P ? EPI_INT
                                            : EPI_BOOL,
                                    epi_tape_leaf(tape, EPI_OP_STATE)};
-    return epi_symbolic_of_expr(&cx, tape, epi_expr_parse(&cx, text), &scope,
+    return epi_symbolic_of_expr(&cx, tape, epi_expr_parse(&cx, text, EPI_DIALECT_PTOLEMY), &scope,
                                 &(epi_symbolic_source){symbolic_of});
 }
 
@@ -72,7 +73,8 @@ static void check(const char *text) {
     CHECK_TEXT(symbolic.term ? text : "not lowered", text);
     double *r = epi_tape_seal(tape) + 1;
     epi_program *program = epi_tape_program(tape, &symbolic.term, 1);
-    const epi_code *code = epi_expr_compile(&cx, epi_expr_parse(&cx, text), &scope);
+    const epi_code *code =
+        epi_expr_compile(&cx, epi_expr_parse(&cx, text, EPI_DIALECT_PTOLEMY), &scope);
     for (int k = 0; symbolic.term && k < EPI_COUNT(reals) * EPI_COUNT(reals); k++) {
         const int32_t m = ints[k % EPI_COUNT(ints)],
                       n = ints[k / EPI_COUNT(ints) % EPI_COUNT(ints)];
