@@ -27,7 +27,8 @@ add_compile_definitions(_XOPEN_SOURCE=700 _DEFAULT_SOURCE)
 find_package(LibXml2 REQUIRED)
 find_package(GSL REQUIRED)
 find_package(Threads REQUIRED)
-set(dependencies LibXml2::LibXml2 GSL::gsl Threads::Threads m ${CMAKE_DL_LIBS})
+include(cmake/sundials.cmake)
+set(dependencies LibXml2::LibXml2 GSL::gsl ${sundials} Threads::Threads m ${CMAKE_DL_LIBS})
 
 # The library is compiled once, for the program and for both of its own forms.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS
