@@ -21,7 +21,7 @@ endif()
 # Without contraction, results do not depend on the optimiser or on the processor.
 add_compile_options(-Wall -Wextra -Wpedantic -ffp-contract=off -fno-math-errno)
 # Tables leave trailing fields zero, and hooks have fixed signatures.
-add_compile_options(-Wno-missing-field-initializers -Wno-unused-parameter)
+add_compile_options(-Wno-missing-field-initializers -Wno-missing-braces -Wno-unused-parameter)
 add_compile_definitions(_XOPEN_SOURCE=700 _DEFAULT_SOURCE)
 
 find_package(LibXml2 REQUIRED)

@@ -17,10 +17,23 @@ function allowed(from, to,    is_neighbour) {
     return to == "kernel"
 }
 
+function folder(path) {
+    sub(/\/[^\/]*$/, "", path)
+    return path
+}
+
+# Within the kernel: headers that are one folder's own, and the tape, which knows nothing of models.
+function is_open(header, file) {
+    if (header ~ /^kernel\/.*\/(stages|netlist|loader|internal)\.h$/)
+        return folder(header) == folder(file) || part(file) == "tests"
+    return folder(file) != "kernel/tape" || header ~ /^kernel\/(tape|base)\//
+}
+
 /^ *# *include *("|<(actors|api|cli|directors|epicycle|include|kernel|output|tests)\/)/ {
     split($0, pieces, /["<>]/)
-    if (pieces[2] ~ /\.\./ || !allowed(part(FILENAME), part(pieces[2]))) {
-        print FILENAME ":" FNR ": error: " part(FILENAME) " may not include " pieces[2]
+    if (pieces[2] ~ /\.\./ || !allowed(part(FILENAME), part(pieces[2])) ||
+        !is_open(pieces[2], FILENAME)) {
+        print FILENAME ":" FNR ": error: " folder(FILENAME) " may not include " pieces[2]
         failed = 1
     }
 }

@@ -4,7 +4,7 @@
 
 #include "kernel/support/actor_parts.h"
 
-enum { EPI_SEGMENT_TOKENS = 5 };
+#define EPI_SEGMENT_TOKENS 5
 
 /* A cubic in the seconds since `origin`. The members are tokens, so that a tape can hold them. */
 typedef struct {

@@ -20,7 +20,6 @@
 /* The ways out of a block: its `output`, its `lost`, and its `timedOut` or `preempted`. */
 typedef enum { EPI_ONWARD, EPI_LOST, EPI_EARLY, EPI_EXITS } epi_exit;
 
-enum { EPI_BLOCK_LISTS = EPI_EXITS + 8 };
 typedef struct {
     epi_list exits[EPI_EXITS]; /* lines of entities that are free to leave */
     epi_list kept, paused;     /* lines of those that are not */
@@ -224,10 +223,9 @@ void epi_block_absorb(epi_actor *a, epi_block *b);
 /* A class with formulas is EPI_OPEN, and its parameters begin with EPI_SEED_PARAMS. */
 #define EPI_BLOCK(last_name, more_traits)                                                          \
     .name = "epicycle.entities." last_name, .traits = EPI_EAGER | EPI_EXTENSION | (more_traits),   \
-    .added_ports = EPI_OPTIONAL | EPI_MANUAL | EPI_ANY,                                            \
-    .state = EPI_SHAPE(epi_block, 0, EPI_BLOCK_LISTS), .create = epi_block_create,                 \
-    .declare = epi_block_declare, .prepare = epi_block_compile, .causality = epi_causality_none,   \
-    .start = epi_block_start, .fire = epi_block_fire, .finish = epi_block_report,                  \
-    .changed = epi_block_changed
+    .added_ports = EPI_OPTIONAL | EPI_MANUAL | EPI_ANY, .state = EPI_SHAPE(epi_block, 0, 11),      \
+    .create = epi_block_create, .declare = epi_block_declare, .prepare = epi_block_compile,        \
+    .causality = epi_causality_none, .start = epi_block_start, .fire = epi_block_fire,             \
+    .finish = epi_block_report, .changed = epi_block_changed
 
 #endif

@@ -2,7 +2,7 @@
 #include "actors/fmu/fmu.h"
 #include "actors/fmu/import.h"
 #include "kernel/director.h"
-#include "kernel/elaborate/stages.h"
+#include "kernel/elaborate/elaborate.h"
 #include "kernel/support/file_path.h"
 #include "kernel/value/decimal.h"
 
@@ -24,18 +24,19 @@ static const char *const platforms[] = {SYSTEM "32", "x86-" SYSTEM};
 
 static epi_value own_param(epi_elab *e, const epi_node *node, int index) {
     const epi_value v = epi_elab_value(e, node->members[EPI_PROPERTY].items[index]);
-    e->cx->site = &node->site;
+    epi_elab_ctx(e)->site = &node->site;
     return v;
 }
 
 /* Actors that name one file share its description and its folder. */
 static const epi_fmu_description *description_of(epi_elab *e, const epi_node *node) {
-    const char *name = epi_chars(e->cx, own_param(e, node, EPI_FMU_FILE));
-    const char *path = *name ? epi_file_path(e->cx, e->model, name) : NULL;
-    if (!path) epi_raise(e->cx, "set fmuFile to the path of an .fmu file");
-    epi_fmu_description *d = epi_table_get(&e->cache, &epi_fmu_class, path);
+    const char *name = epi_chars(epi_elab_ctx(e), own_param(e, node, EPI_FMU_FILE));
+    const char *path = *name ? epi_file_path(epi_elab_ctx(e), epi_elab_model(e), name) : NULL;
+    if (!path) epi_raise(epi_elab_ctx(e), "set fmuFile to the path of an .fmu file");
+    epi_fmu_description *d = epi_table_get(epi_elab_cache(e), &epi_fmu_class, path);
     if (!d)
-        epi_table_put(e->cx, &e->cache, &epi_fmu_class, path, d = epi_fmu_describe(e->cx, path));
+        epi_table_put(epi_elab_ctx(e), epi_elab_cache(e), &epi_fmu_class, path,
+                      d = epi_fmu_describe(epi_elab_ctx(e), path));
     return d;
 }
 
@@ -54,16 +55,17 @@ static const char *hint(epi_ctx *cx, const epi_fmu_description *d, const epi_nod
 static void check_port(epi_elab *e, const epi_fmu_description *d, epi_node *port) {
     const epi_fmu_variable *v = named(d, port);
     if (!v)
-        epi_raise_at(e->cx, EPI_FAULT_MODEL, &port->site, "the FMU has no variable '%s'%s",
-                     port->site.name, hint(e->cx, d, port));
+        epi_raise_at(epi_elab_ctx(e), EPI_FAULT_MODEL, &port->site,
+                     "the FMU has no variable '%s'%s", port->site.name,
+                     hint(epi_elab_ctx(e), d, port));
     if (!(port->flags & (EPI_NODE_INPUT | EPI_NODE_OUTPUT)))
         port->flags |= v->is_tunable ? EPI_NODE_INPUT : EPI_NODE_OUTPUT;
     if (port->flags & EPI_NODE_INPUT && (!v->is_tunable || port->flags & EPI_NODE_OUTPUT))
-        epi_raise_at(e->cx, EPI_FAULT_MODEL, &port->site,
+        epi_raise_at(epi_elab_ctx(e), EPI_FAULT_MODEL, &port->site,
                      "the FMU's '%s' is neither an input nor a tunable parameter, so nothing can "
                      "feed it",
                      v->name);
-    epi_table_put(e->cx, &e->cache, epi_node_parent(port), v->label, port);
+    epi_table_put(epi_elab_ctx(e), epi_elab_cache(e), epi_node_parent(port), v->label, port);
 }
 
 static void add_ports(epi_elab *e, const epi_fmu_description *d, epi_node *node) {
@@ -73,8 +75,8 @@ static void add_ports(epi_elab *e, const epi_fmu_description *d, epi_node *node)
         const epi_fmu_variable *v = &d->variables.items[i];
         const bool is_input = v->causality == EPI_FMU_INPUT;
         if ((is_input || v->causality == EPI_FMU_OUTPUT) &&
-            !epi_table_get(&e->cache, node, v->label))
-            epi_tree_add(e->loader, node, EPI_PORT, v->label, NULL, NULL)->flags |=
+            !epi_table_get(epi_elab_cache(e), node, v->label))
+            epi_tree_add(epi_elab_loader(e), node, EPI_PORT, v->label, NULL, NULL)->flags |=
                 is_input ? EPI_NODE_INPUT : EPI_NODE_OUTPUT;
     }
 }
@@ -127,10 +129,12 @@ static bool is_reserved(const char *name) {
 static epi_node *add_parameter(epi_elab *e, epi_node *holder, const epi_fmu_variable *v) {
     const char *name = v->name;
     for (const char *dot; (dot = strchr(name, '.')); name = dot + 1)
-        holder = epi_tree_add(e->loader, holder, EPI_PROPERTY,
-                              epi_copy_text(e->cx, name, (size_t)(dot - name)), NULL, NULL);
-    return epi_tree_add(e->loader, holder, EPI_PROPERTY, name,
-                        is_text(v) ? "StringParameter" : "Parameter", start_text(e->cx, v));
+        holder =
+            epi_tree_add(epi_elab_loader(e), holder, EPI_PROPERTY,
+                         epi_copy_text(epi_elab_ctx(e), name, (size_t)(dot - name)), NULL, NULL);
+    return epi_tree_add(epi_elab_loader(e), holder, EPI_PROPERTY, name,
+                        is_text(v) ? "StringParameter" : "Parameter",
+                        start_text(epi_elab_ctx(e), v));
 }
 
 static epi_node *holder_of(const epi_node *node) {
@@ -140,7 +144,7 @@ static epi_node *holder_of(const epi_node *node) {
 
 /* The cache gives each variable's parameter by (the actor's name, the variable's label). */
 static epi_node *parameter_of(epi_elab *e, const epi_node *node, const epi_fmu_variable *v) {
-    return epi_table_get(&e->cache, &node->site.name, v->label);
+    return epi_table_get(epi_elab_cache(e), &node->site.name, v->label);
 }
 
 /* Files saved by Ptolemy II have parameters for all variables, and others of its own. */
@@ -150,12 +154,12 @@ static void adopt_parameter(epi_elab *e, const epi_fmu_description *d, const epi
     const epi_fmu_variable *v = named(d, given);
     if (v && v->is_settable) {
         if (is_text(v)) given->role = EPI_ROLE_STRING;
-        epi_table_put(e->cx, &e->cache, &node->site.name, v->label, given);
+        epi_table_put(epi_elab_ctx(e), epi_elab_cache(e), &node->site.name, v->label, given);
     } else if (given->flags & EPI_NODE_SHORT_FORM) {
-        epi_raise_at(e->cx, EPI_FAULT_MODEL, &given->site,
+        epi_raise_at(epi_elab_ctx(e), EPI_FAULT_MODEL, &given->site,
                      v ? "the FMU's '%s' is constant or calculated, so it cannot be set%s"
                        : "the FMU has no variable '%s'%s",
-                     given->site.name, v ? "" : hint(e->cx, d, given));
+                     given->site.name, v ? "" : hint(epi_elab_ctx(e), d, given));
     }
 }
 
@@ -167,7 +171,7 @@ void epi_fmu_expand(epi_elab *e, epi_node *node) {
     for (int i = 0; i < d->variables.count; i++) {
         const epi_fmu_variable *v = &d->variables.items[i];
         if (v->is_settable && !is_reserved(v->name) && !parameter_of(e, node, v))
-            epi_table_put(e->cx, &e->cache, &node->site.name, v->label,
+            epi_table_put(epi_elab_ctx(e), epi_elab_cache(e), &node->site.name, v->label,
                           add_parameter(e, holder_of(node), v));
     }
 }
@@ -182,7 +186,7 @@ static epi_fmu_interface choose_interface(epi_elab *e, const epi_unit *unit,
     const int wanted = choice ? choice - 1 : has_solver ? EPI_MODEL_EXCHANGE : EPI_CO_SIMULATION;
     if (d->interfaces[wanted].identifier) return (epi_fmu_interface)wanted;
     if (!choice) return (epi_fmu_interface)!wanted;
-    epi_raise_at(e->cx, EPI_FAULT_UNSUPPORTED, &unit->node->site,
+    epi_raise_at(epi_elab_ctx(e), EPI_FAULT_UNSUPPORTED, &unit->node->site,
                  "%s does not offer %s; set interface to %s", d->archive->path,
                  epi_fmu_interface_names[wanted], epi_fmu_interface_names[!wanted]);
 }
@@ -207,20 +211,20 @@ static void unpack(epi_elab *e, epi_fmu_binary *binary) {
     const int version = binary->description->version;
     const char *name = binary->can->identifier;
     /* Some tools give FMI 2.0 the folders of 3.0, which can name more processors. */
-    const char *folder = epi_format(e->cx, "binaries/%s/", platforms[1]);
-    binary->library = epi_format(e->cx, "%s%s" EXTENSION, folder, name);
+    const char *folder = epi_format(epi_elab_ctx(e), "binaries/%s/", platforms[1]);
+    binary->library = epi_format(epi_elab_ctx(e), "%s%s" EXTENSION, folder, name);
     if (version == 2 && !epi_archive_find(archive, binary->library)) {
-        folder = epi_format(e->cx, "binaries/%s/", platforms[0]);
-        binary->library = epi_format(e->cx, "%s%s" EXTENSION, folder, name);
+        folder = epi_format(epi_elab_ctx(e), "binaries/%s/", platforms[0]);
+        binary->library = epi_format(epi_elab_ctx(e), "%s%s" EXTENSION, folder, name);
     }
     if (!epi_archive_find(archive, binary->library))
-        epi_raise_at(e->cx, EPI_FAULT_UNSUPPORTED, NULL,
+        epi_raise_at(epi_elab_ctx(e), EPI_FAULT_UNSUPPORTED, NULL,
                      "%s has no binary for this platform: it lacks %s, and has %s; export it "
                      "again for %s",
-                     archive->path, binary->library, other_binaries(e->cx, archive),
+                     archive->path, binary->library, other_binaries(epi_elab_ctx(e), archive),
                      platforms[version - 2]);
     if (!archive->folder)
-        epi_archive_unpack(e->cx, archive, (const char *[]){folder, "resources/", NULL});
+        epi_archive_unpack(epi_elab_ctx(e), archive, (const char *[]){folder, "resources/", NULL});
 }
 
 void epi_fmu_discard_files(const epi_model *model) {
@@ -242,11 +246,12 @@ static epi_fmu_sized sized(epi_elab *e, const epi_unit *unit, const epi_fmu_vari
             const epi_node *parameter = parameter_of(e, unit->node, dimension.parameter);
             length = parameter ? epi_elab_value(e, parameter) : dimension.parameter->start;
         }
-        const double n = length.kind == EPI_LONG ? (double)length.integer : epi_real(e->cx, length);
+        const double n =
+            length.kind == EPI_LONG ? (double)length.integer : epi_real(epi_elab_ctx(e), length);
         count = n >= 0 ? count * n : NAN;
     }
     if (!(count <= EPI_MAX_ELEMENTS))
-        epi_raise(e->cx, "the size of the FMU's '%s' must be from 0 to %d", v->name,
+        epi_raise(epi_elab_ctx(e), "the size of the FMU's '%s' must be from 0 to %d", v->name,
                   EPI_MAX_ELEMENTS);
     return (epi_fmu_sized){v, (int)count};
 }
@@ -255,7 +260,8 @@ static int total_size(epi_elab *e, const epi_unit *unit, const epi_fmu_variables
     int total = 0;
     for (int i = 0; i < list->count; i++)
         if ((total += sized(e, unit, list->items[i]).count) > EPI_MAX_ELEMENTS)
-            epi_raise(e->cx, "the FMU has more than %d states or indicators", EPI_MAX_ELEMENTS);
+            epi_raise(epi_elab_ctx(e), "the FMU has more than %d states or indicators",
+                      EPI_MAX_ELEMENTS);
     return total;
 }
 
@@ -274,17 +280,18 @@ static void link_output(epi_elab *e, epi_unit *unit, epi_fmu_plan *plan, int por
         epi_port *input = &unit->ports[i];
         if (!input->receivers || !depends_on(v, named(d, input->node))) continue;
         input->flags &= ~(unsigned)EPI_LATE;
-        EPI_APPEND(e->cx, link.needs, i);
+        EPI_APPEND(epi_elab_ctx(e), link.needs, i);
     }
-    EPI_APPEND(e->cx, plan->outputs, link);
+    EPI_APPEND(epi_elab_ctx(e), plan->outputs, link);
 }
 
 static const epi_fmu_driver *choose_driver(epi_elab *e, epi_unit *unit,
                                            epi_fmu_interface interface) {
     const epi_domain domain = unit->parent->def->directing->domain;
     if (domain != EPI_DOMAIN_CONTINUOUS && domain != EPI_DOMAIN_DE)
-        epi_raise(e->cx, "an FMU needs a Continuous, DE or QSS director; put it in a composite "
-                         "that has one");
+        epi_raise(epi_elab_ctx(e),
+                  "an FMU needs a Continuous, DE or QSS director; put it in a composite "
+                  "that has one");
     if (domain == EPI_DOMAIN_DE) unit->traits |= EPI_EAGER;
     if (interface == EPI_CO_SIMULATION) return &epi_fmu_co_simulation;
     return domain == EPI_DOMAIN_DE ? &epi_fmu_quantized : &epi_fmu_exchange;
@@ -293,7 +300,7 @@ static const epi_fmu_driver *choose_driver(epi_elab *e, epi_unit *unit,
 void epi_fmu_declare(epi_elab *e, epi_unit *unit) {
     const epi_fmu_description *d = description_of(e, unit->node);
     const epi_fmu_interface interface = choose_interface(e, unit, d);
-    epi_fmu_plan *plan = EPI_NEW(e->cx, epi_fmu_plan, 1);
+    epi_fmu_plan *plan = EPI_NEW(epi_elab_ctx(e), epi_fmu_plan, 1);
     plan->binary = (epi_fmu_binary){d, interface, &d->interfaces[interface]};
     plan->driver = choose_driver(e, unit, interface);
     plan->is_alone = holder_of(unit->node) != unit->node;
@@ -306,25 +313,26 @@ void epi_fmu_declare(epi_elab *e, epi_unit *unit) {
         const epi_fmu_variable *v = named(d, unit->ports[i].node);
         const epi_type *type = epi_type_basic(v->kind);
         epi_type_declare(e, &unit->ports[i].type,
-                         v->dimensions.count ? epi_type_array(e->cx, type, -1) : type);
+                         v->dimensions.count ? epi_type_array(epi_elab_ctx(e), type, -1) : type);
         if (unit->ports[i].flags & EPI_OUT && unit->ports[i].senders) link_output(e, unit, plan, i);
     }
-    if (plan->is_alone) epi_fmu_name_results(e->model, unit);
+    if (plan->is_alone) epi_fmu_name_results(epi_elab_model(e), unit);
 }
 
 static void link_parameter(epi_elab *e, const epi_unit *unit, epi_fmu_plan *plan,
                            const epi_fmu_variable *v) {
     const epi_node *node = parameter_of(e, unit->node, v);
     if (!node) return;
-    const epi_param *param = &e->model->params.items[node->slot];
+    const epi_param *param = &epi_elab_model(e)->params.items[node->slot];
     if (!param->varies && (!epi_is_present(param->value) || epi_identical(param->value, v->start) ||
-                           epi_same(node->text, start_text(e->cx, v))))
+                           epi_same(node->text, start_text(epi_elab_ctx(e), v))))
         return;
     const epi_fmu_link link = {sized(e, unit, v), -1, node->slot};
-    e->cx->site = &node->site;
-    if (epi_is_present(param->value)) epi_fmu_check_value(e->cx, link.sized, param->value);
-    EPI_APPEND(e->cx, plan->settings, link);
-    if (param->varies && v->is_tunable) EPI_APPEND(e->cx, plan->feeds, link);
+    epi_elab_ctx(e)->site = &node->site;
+    if (epi_is_present(param->value))
+        epi_fmu_check_value(epi_elab_ctx(e), link.sized, param->value);
+    EPI_APPEND(epi_elab_ctx(e), plan->settings, link);
+    if (param->varies && v->is_tunable) EPI_APPEND(epi_elab_ctx(e), plan->feeds, link);
 }
 
 /* A connected port takes over from the parameter of the same variable. */
@@ -335,7 +343,7 @@ static void link_input(epi_elab *e, const epi_unit *unit, epi_fmu_plan *plan, in
         plan->feeds.items[i].port = port;
         return;
     }
-    EPI_APPEND(e->cx, plan->feeds, (epi_fmu_link){sized(e, unit, v), port, -1});
+    EPI_APPEND(epi_elab_ctx(e), plan->feeds, (epi_fmu_link){sized(e, unit, v), port, -1});
 }
 
 void epi_fmu_prepare(epi_elab *e, epi_unit *unit) {
@@ -343,7 +351,7 @@ void epi_fmu_prepare(epi_elab *e, epi_unit *unit) {
     const epi_fmu_description *d = plan->binary.description;
     for (int i = 0; i < d->variables.count; i++)
         link_parameter(e, unit, plan, &d->variables.items[i]);
-    e->cx->site = &unit->node->site;
+    epi_elab_ctx(e)->site = &unit->node->site;
     for (int i = 0; i < unit->port_count; i++)
         if (unit->ports[i].receivers) link_input(e, unit, plan, i);
     unpack(e, &plan->binary);

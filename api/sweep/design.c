@@ -1,7 +1,7 @@
 /* Factors and their levels: lists, and ranges in exact decimal steps. */
 #include "api/sweep/design.h"
 
-#include "kernel/elaborate/stages.h"
+#include "kernel/elaborate/elaborate.h"
 #include "kernel/run/run.h"
 #include "kernel/value/decimal.h"
 

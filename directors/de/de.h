@@ -50,9 +50,9 @@ epi_time epi_de_upcoming(epi_actor *self);
 
 /* All of the class but `start`, `fire` and `directing`. */
 #define EPI_DE_BEHAVIOUR                                                                           \
-    .traits = EPI_EAGER, .state = EPI_SHAPE(epi_de_state, 0, 1 + EPI_DE_QUEUE_LISTS),              \
-    .prepare = epi_de_prepare, .causality = epi_de_causality, .ready = epi_de_ready,               \
-    .commit = epi_de_commit, .stop_moved = epi_de_stop_moved, .lower = epi_lower_reactive
+    .traits = EPI_EAGER, .state = EPI_SHAPE(epi_de_state, 0, 6), .prepare = epi_de_prepare,        \
+    .causality = epi_de_causality, .ready = epi_de_ready, .commit = epi_de_commit,                 \
+    .stop_moved = epi_de_stop_moved, .lower = epi_lower_reactive
 
 #define EPI_DE_DIRECTING(on_arrival)                                                               \
     {                                                                                              \

@@ -39,7 +39,6 @@ typedef struct {
     int32_t shunned; /* events are withdrawn, which needs the heap */
 } epi_de_wheel;
 
-enum { EPI_DE_QUEUE_LISTS = 5 };
 typedef struct {
     epi_list slots, present, future;
     epi_de_wheel wheel;

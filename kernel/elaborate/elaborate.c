@@ -3,6 +3,7 @@
 
 epi_ctx *epi_elab_ctx(epi_elab *e) { return e->cx; }
 epi_loader *epi_elab_loader(epi_elab *e) { return e->loader; }
+epi_table *epi_elab_cache(epi_elab *e) { return &e->cache; }
 epi_model *epi_elab_model(epi_elab *e) { return e->model; }
 
 void *epi_scratch(epi_elab *e, size_t count, size_t size) {

@@ -27,11 +27,18 @@ void epi_review_remains(epi_model *model, epi_loader *loader, const epi_elab_opt
 epi_ctx *epi_elab_ctx(epi_elab *e);
 epi_loader *epi_elab_loader(epi_elab *e);
 epi_model *epi_elab_model(epi_elab *e);
+/* For what a class works out once for all its instances. It lasts until elaboration ends. */
+epi_table *epi_elab_cache(epi_elab *e);
 
 /* Parameters */
 
 /* The parameter that `name` means in an expression that belongs to `owner`, or NULL. */
 epi_node *epi_find_in_scope(const epi_node *owner, const char *name);
+/* The element that a dotted name means in a parameter's expression, or NULL. */
+const epi_node *epi_find_object(const epi_node *parameter, const char *name);
+/* A message that the tree has no such parameter or port, with a near path. */
+const char *epi_unknown_path(epi_ctx *cx, const epi_node *tree, epi_node_kind kind,
+                             const char *path);
 /* The initial value of a parameter; absent if it is blank or NULL. Asking makes it structural: if
  * it depends on a tunable parameter, each value of that needs its own elaboration. */
 epi_value epi_elab_value(epi_elab *e, const epi_node *parameter);

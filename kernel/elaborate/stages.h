@@ -61,30 +61,15 @@ const char *epi_node_label(epi_ctx *cx, const epi_node *node);
 static inline bool epi_node_has_trait(const epi_node *node, unsigned trait) {
     return node->def && node->def->traits & trait;
 }
-/* Whether expressions can name it. */
-static inline bool epi_node_is_variable(const epi_node *node) {
-    return node->kind == EPI_PROPERTY &&
-           (node->role == EPI_ROLE_EXPRESSION || node->role == EPI_ROLE_STRING ||
-            node->role == EPI_ROLE_TYPE);
-}
-static inline bool epi_node_is_parameter(const epi_node *node) {
-    return epi_node_is_variable(node) ||
-           (node->kind == EPI_PROPERTY && node->role == EPI_ROLE_LITERAL);
-}
 /* Spares lookups the search for scope-extending attributes on a node known to have none. */
 enum { EPI_NODE_PLAIN_SCOPE = 1 << 30 };
 
 /* Calls visit for `node` and, container first, all in it but class definitions and drawings. */
 void epi_node_walk(epi_node *node, void (*visit)(void *user, epi_node *node), void *user);
-/* A message that the tree has no such parameter or port, with a near path. */
-const char *epi_unknown_path(epi_ctx *cx, const epi_node *tree, epi_node_kind kind,
-                             const char *path);
 /* The next level at which a name is sought. */
 const epi_node *epi_scope_above(const epi_node *level);
 /* Follows a path, parted by periods or `::`, through members of any kind. */
 epi_node *epi_node_descend(const epi_node *node, const char *path);
-/* The element that a dotted name means in a parameter's expression, or NULL. */
-const epi_node *epi_find_object(const epi_node *parameter, const char *name);
 void epi_objects_init(epi_elab *e);
 
 /* One clause of a descriptor's `types` or `widths`. */

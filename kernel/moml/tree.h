@@ -64,6 +64,16 @@ struct epi_node {
 static inline epi_node *epi_node_parent(const epi_node *node) {
     return (epi_node *)node->site.parent;
 }
+/* Whether expressions can name it. */
+static inline bool epi_node_is_variable(const epi_node *node) {
+    return node->kind == EPI_PROPERTY &&
+           (node->role == EPI_ROLE_EXPRESSION || node->role == EPI_ROLE_STRING ||
+            node->role == EPI_ROLE_TYPE);
+}
+static inline bool epi_node_is_parameter(const epi_node *node) {
+    return epi_node_is_variable(node) ||
+           (node->kind == EPI_PROPERTY && node->role == EPI_ROLE_LITERAL);
+}
 /* NULL if there is none. These only read, so threads may share a finished tree. */
 epi_node *epi_node_member(const epi_node *node, epi_node_kind kind, const char *name);
 /* Follows a dotted path through members of any kind, to one of `kind`. */

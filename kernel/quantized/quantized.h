@@ -30,7 +30,7 @@ typedef struct {
     epi_list guard_states; /* by guard */
     epi_time now;
 } epi_qss_memory;
-enum { EPI_QSS_MEMORY_LISTS = 2 };
+#define EPI_QSS_MEMORY_LISTS 2
 
 typedef struct {
     epi_term state, rate;

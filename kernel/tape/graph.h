@@ -58,10 +58,10 @@ static inline uint64_t epi_bits_of(double x) {
     return bits;
 }
 
+/* By opcode, the C library's function for each of one operand that is not done in line. */
+extern double (*const epi_op_functions[EPI_OP_COUNT])(double);
 /* Unlike C's pow, 1 to a power that is not finite is NaN. */
 double epi_op_pow(double a, double b);
-/* The quotient of exponentials that expressions use, which is not quite C's tanh. */
-double epi_op_tanh(double x);
 
 /* With a constant `op` this compiles to that one operation. */
 __attribute__((always_inline)) static inline double epi_op_apply(epi_opcode op, double a, double b,
@@ -69,18 +69,6 @@ __attribute__((always_inline)) static inline double epi_op_apply(epi_opcode op, 
     switch (op) {
     case EPI_OP_ABS: return fabs(a);
     case EPI_OP_SQRT: return sqrt(a);
-    case EPI_OP_CBRT: return cbrt(a);
-    case EPI_OP_EXP: return exp(a);
-    case EPI_OP_EXPM1: return expm1(a);
-    case EPI_OP_LOG: return log(a);
-    case EPI_OP_LOG1P: return log1p(a);
-    case EPI_OP_SIN: return sin(a);
-    case EPI_OP_COS: return cos(a);
-    case EPI_OP_TAN: return tan(a);
-    case EPI_OP_ASIN: return asin(a);
-    case EPI_OP_ACOS: return acos(a);
-    case EPI_OP_ATAN: return atan(a);
-    case EPI_OP_TANH: return epi_op_tanh(a);
     case EPI_OP_FLOOR: return floor(a);
     case EPI_OP_NOT: return a == 0;
     case EPI_OP_ADD: return a + b;
@@ -99,7 +87,7 @@ __attribute__((always_inline)) static inline double epi_op_apply(epi_opcode op, 
     case EPI_OP_EQUAL: return a == b;
     case EPI_OP_OR: return a > b ? a : b;
     case EPI_OP_SELECT: return a != 0 ? b : c;
-    default: return NAN;
+    default: return epi_op_functions[op](a);
     }
 }
 

@@ -111,8 +111,13 @@ epi_interval epi_interval_apply(epi_opcode op, epi_interval a, epi_interval b, e
     switch (op) {
     case EPI_OP_ABS: return magnitude(a);
     case EPI_OP_SQRT:
+    case EPI_OP_LOG2:
+    case EPI_OP_LOG10:
     case EPI_OP_LOG: return monotonic(op, clip(a, 0, INFINITY));
     case EPI_OP_LOG1P: return monotonic(op, clip(a, -1, INFINITY));
+    case EPI_OP_COSH: return monotonic(op, magnitude(a));
+    case EPI_OP_ACOSH: return monotonic(op, clip(a, 1, INFINITY));
+    case EPI_OP_ATANH:
     case EPI_OP_ASIN:
     case EPI_OP_ACOS: return monotonic(op, clip(a, -1, 1));
     case EPI_OP_SIN:
@@ -148,6 +153,8 @@ static epi_interval unary_slope(epi_opcode op, epi_interval a, epi_interval f) {
     case EPI_OP_EXPM1: return add(f, point(1));
     case EPI_OP_LOG: return reciprocal(a);
     case EPI_OP_LOG1P: return reciprocal(add(a, point(1)));
+    case EPI_OP_LOG2: return divide(point(M_LOG2E), a);
+    case EPI_OP_LOG10: return divide(point(M_LOG10E), a);
     case EPI_OP_SIN: return sinusoid(EPI_OP_COS, a);
     case EPI_OP_COS: return negate(sinusoid(EPI_OP_SIN, a));
     case EPI_OP_TAN: return add(square(f), point(1));
@@ -156,6 +163,11 @@ static epi_interval unary_slope(epi_opcode op, epi_interval a, epi_interval f) {
         return divide(point(op == EPI_OP_ASIN ? 1 : -1),
                       monotonic(EPI_OP_SQRT, clip(add(point(1), negate(square(a))), 0, 1)));
     case EPI_OP_ATAN: return reciprocal(add(square(a), point(1)));
+    case EPI_OP_SINH: return monotonic(EPI_OP_COSH, magnitude(a));
+    case EPI_OP_COSH: return monotonic(EPI_OP_SINH, a);
+    case EPI_OP_ASINH: return reciprocal(monotonic(EPI_OP_COSH, magnitude(f)));
+    case EPI_OP_ACOSH: return reciprocal(monotonic(EPI_OP_SINH, f));
+    case EPI_OP_ATANH: return square(monotonic(EPI_OP_COSH, magnitude(f)));
     case EPI_OP_TANH: return add(point(1), negate(square(f)));
     default: return everything;
     }

@@ -218,17 +218,11 @@ static int choose(emitter *e, const epi_term *operands) {
 }
 
 static uintptr_t function_of(epi_opcode op) {
-    static double (*const unary[])(double) = {
-        [EPI_OP_CBRT] = cbrt,       [EPI_OP_EXP] = exp,     [EPI_OP_EXPM1] = expm1,
-        [EPI_OP_LOG] = log,         [EPI_OP_LOG1P] = log1p, [EPI_OP_SIN] = sin,
-        [EPI_OP_COS] = cos,         [EPI_OP_TAN] = tan,     [EPI_OP_ASIN] = asin,
-        [EPI_OP_ACOS] = acos,       [EPI_OP_ATAN] = atan,   [EPI_OP_FLOOR] = floor,
-        [EPI_OP_TANH] = epi_op_tanh};
     static double (*const dyadic[])(double, double) = {[EPI_OP_FMOD] = fmod,
                                                        [EPI_OP_POW] = epi_op_pow,
                                                        [EPI_OP_ATAN2] = atan2,
                                                        [EPI_OP_HYPOT] = hypot};
-    return op < EPI_OP_ADD ? (uintptr_t)unary[op] : (uintptr_t)dyadic[op];
+    return op < EPI_OP_ADD ? (uintptr_t)epi_op_functions[op] : (uintptr_t)dyadic[op];
 }
 
 static void call_function(emitter *e, epi_opcode op) {

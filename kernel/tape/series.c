@@ -52,14 +52,16 @@ static epi_series logarithm(epi_series a, double f, double x) {
     return compose(a, f, 1 / x, -1 / (x * x), 2 / (x * x * x));
 }
 
-static epi_series arc_sine(epi_series a, double f, double sign) {
-    const double x = a.c[0], r = 1 / (1 - x * x), d = sign * sqrt(r);
-    return compose(a, f, d, x * r * d, (1 + 2 * x * x) * r * r * d);
+/* An inverse sine or cosine, whose derivative is sign/sqrt(c + k x²). */
+static epi_series arc_sine(epi_series a, double f, double sign, double c, double k) {
+    const double x = a.c[0], r = 1 / (c + k * x * x), d = sign * sqrt(r);
+    return compose(a, f, d, -k * x * r * d, (2 * x * x - k * c) * r * r * d);
 }
 
-static epi_series arc_tangent(epi_series a, double f) {
-    const double x = a.c[0], r = 1 / (1 + x * x);
-    return compose(a, f, r, -2 * x * r * r, (6 * x * x - 2) * r * r * r);
+/* An inverse tangent, whose derivative is 1/(1 + k x²). */
+static epi_series arc_tangent(epi_series a, double f, double k) {
+    const double x = a.c[0], r = 1 / (1 + k * x * x);
+    return compose(a, f, r, -2 * k * x * r * r, (6 * x * x - 2 * k) * r * r * r);
 }
 
 static epi_series general_power(epi_series a, epi_series b, double f, int order) {
@@ -73,7 +75,7 @@ static epi_series general_power(epi_series a, epi_series b, double f, int order)
 static epi_series angle(epi_series y, epi_series x, double f) {
     const epi_series across = add(multiply(constant(x.c[0]), y), -y.c[0], x);
     const epi_series along = add(multiply(constant(x.c[0]), x), y.c[0], y);
-    return arc_tangent(divide(across, along), f);
+    return arc_tangent(divide(across, along), f, 1);
 }
 
 static bool is_below(epi_series a, epi_series b, int order) {
@@ -93,13 +95,20 @@ static epi_series expand(epi_opcode op, epi_series a, epi_series b, double f, in
     case EPI_OP_EXPM1: return compose(a, f, f + 1, f + 1, f + 1);
     case EPI_OP_LOG: return logarithm(a, f, x);
     case EPI_OP_LOG1P: return logarithm(a, f, 1 + x);
+    case EPI_OP_LOG2: return multiply(constant(M_LOG2E), logarithm(a, f, x));
+    case EPI_OP_LOG10: return multiply(constant(M_LOG10E), logarithm(a, f, x));
     case EPI_OP_SIN: return compose(a, f, cos(x), -f, -cos(x));
     case EPI_OP_COS: return compose(a, f, -sin(x), -f, sin(x));
     case EPI_OP_TAN:
         return compose(a, f, 1 + f * f, 2 * f * (1 + f * f), (2 + 6 * f * f) * (1 + f * f));
-    case EPI_OP_ASIN: return arc_sine(a, f, 1);
-    case EPI_OP_ACOS: return arc_sine(a, f, -1);
-    case EPI_OP_ATAN: return arc_tangent(a, f);
+    case EPI_OP_ASIN: return arc_sine(a, f, 1, 1, -1);
+    case EPI_OP_ACOS: return arc_sine(a, f, -1, 1, -1);
+    case EPI_OP_ATAN: return arc_tangent(a, f, 1);
+    case EPI_OP_ASINH: return arc_sine(a, f, 1, 1, 1);
+    case EPI_OP_ACOSH: return arc_sine(a, f, 1, -1, 1);
+    case EPI_OP_ATANH: return arc_tangent(a, f, -1);
+    case EPI_OP_SINH: return compose(a, f, cosh(x), f, cosh(x));
+    case EPI_OP_COSH: return compose(a, f, sinh(x), f, sinh(x));
     case EPI_OP_TANH:
         return compose(a, f, 1 - f * f, -2 * f * (1 - f * f), (6 * f * f - 2) * (1 - f * f));
     case EPI_OP_DIVIDE: return divide(a, b);

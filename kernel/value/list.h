@@ -11,8 +11,34 @@ typedef struct {
     uint16_t size;
     uint8_t tokens, lists;
 } epi_shape;
-#define EPI_SHAPE(type, token_count, list_count)                                                   \
-    { sizeof(type), token_count, list_count }
+
+/* The counts are numerals, which the compiler checks: a wrong one, or a pointer in the data, gives
+ * "incompatible types" here. The check initialises the struct one scalar after another, with a
+ * pointer just where each token and list has one, and then with reals. */
+#define EPI_SHAPE(type, tokens, lists)                                                             \
+    {                                                                                              \
+        sizeof(type) +                                                                             \
+            0 * sizeof((struct {                                                                   \
+                type state;                                                                        \
+                double rest[16];                                                                   \
+            }){EPI_TIMES(tokens, 0, 0, (epi_box *)0, )                                             \
+                    EPI_TIMES(lists, (char *)0, 0, 0, 0, 0, 0, 0, ) EPI_TIMES_8(0.0, 0.0, )}),     \
+            tokens, lists                                                                          \
+    }
+#define EPI_TIMES(count, ...) EPI_TIMES_##count(__VA_ARGS__)
+#define EPI_TIMES_0(...)
+#define EPI_TIMES_1(...) __VA_ARGS__ EPI_TIMES_0(__VA_ARGS__)
+#define EPI_TIMES_2(...) __VA_ARGS__ EPI_TIMES_1(__VA_ARGS__)
+#define EPI_TIMES_3(...) __VA_ARGS__ EPI_TIMES_2(__VA_ARGS__)
+#define EPI_TIMES_4(...) __VA_ARGS__ EPI_TIMES_3(__VA_ARGS__)
+#define EPI_TIMES_5(...) __VA_ARGS__ EPI_TIMES_4(__VA_ARGS__)
+#define EPI_TIMES_6(...) __VA_ARGS__ EPI_TIMES_5(__VA_ARGS__)
+#define EPI_TIMES_7(...) __VA_ARGS__ EPI_TIMES_6(__VA_ARGS__)
+#define EPI_TIMES_8(...) __VA_ARGS__ EPI_TIMES_7(__VA_ARGS__)
+#define EPI_TIMES_9(...) __VA_ARGS__ EPI_TIMES_8(__VA_ARGS__)
+#define EPI_TIMES_10(...) __VA_ARGS__ EPI_TIMES_9(__VA_ARGS__)
+#define EPI_TIMES_11(...) __VA_ARGS__ EPI_TIMES_10(__VA_ARGS__)
+#define EPI_TIMES_12(...) __VA_ARGS__ EPI_TIMES_11(__VA_ARGS__)
 
 /* A zeroed list is empty. Its storage is in the run's heap: a pointer to an item lasts until the
  * list next grows, and no longer than the iteration. */

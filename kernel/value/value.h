@@ -38,9 +38,9 @@ typedef struct {
     epi_kind kind;
     uint32_t detail; /* by kind: the type of a nil, whether a record is ordered, ... */
     union {
-        double real;     /* float, double */
-        int64_t integer; /* boolean (0 or 1), byte, short, int, long, object */
-        struct epi_box *box;
+        struct epi_box *box; /* first, for the check in EPI_SHAPE */
+        double real;         /* float, double */
+        int64_t integer;     /* boolean (0 or 1), byte, short, int, long, object */
     };
 } epi_value;
 

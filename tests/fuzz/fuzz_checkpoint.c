@@ -21,12 +21,15 @@ typedef struct {
 
 static void read_and_move(void *arg) {
     const trial *t = arg;
-    epi_list notes[2];
-    epi_checkpoint_read(t->run, notes, (epi_shape)EPI_SHAPE(notes, 0, 2), "fuzz", t->bytes,
+    typedef struct {
+        epi_list lists[2];
+    } notes;
+    notes kept;
+    epi_checkpoint_read(t->run, &kept, (epi_shape)EPI_SHAPE(notes, 0, 2), "fuzz", t->bytes,
                         t->size);
     epi_collect(t->run);
     epi_text again = {.cx = &t->run->cx};
-    epi_checkpoint_write(t->run, notes, (epi_shape){0}, &again);
+    epi_checkpoint_write(t->run, &kept, (epi_shape){0}, &again);
 }
 
 /* Run it from the root of the source tree. */

@@ -195,9 +195,10 @@ TEST(bounds_hold_every_value) {
 }
 
 TEST(series_match_central_differences) {
-    const epi_series paths[] = {{{0.4, 0.3, -0.2, 0.1}}, {{0.17, -0.1, 0.2, 0.3}}};
+    epi_series paths[] = {{{0.4, 0.3, -0.2, 0.1}}, {{0.17, -0.1, 0.2, 0.3}}};
     const double h = 1e-3;
     for (epi_opcode op = EPI_OP_ABS; op < EPI_OP_AND; op++) {
+        paths[0].c[0] = op == EPI_OP_ACOSH ? 1.4 : 0.4;
         epi_tape *t = epi_tape_new(&cx);
         const epi_term x = epi_tape_leaf(t, EPI_OP_STATE), y = epi_tape_leaf(t, EPI_OP_STATE);
         const epi_term f = epi_tape_op(t, op, x, op < EPI_OP_ADD ? 0 : y, 0);
