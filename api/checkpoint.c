@@ -2,41 +2,49 @@
 #include "api/run.h"
 
 #include "kernel/actor.h"
-#include "kernel/base/whole_file.h"
 #include "kernel/run/checkpoint.h"
+#include "kernel/support/file_path.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
-
-extern const epi_format_def epi_csv_format, epi_jsonl_format;
 
 /* What the API keeps beside the kernel's state. */
 typedef struct {
     epi_list samples; /* the latest of each signal */
     epi_list marks;
+    epi_list digests; /* of the data files */
 } notes;
+
+/* The first version of the format has only these. */
+typedef struct {
+    epi_list samples, marks;
+} first_notes;
+
+typedef struct {
+    uint64_t hash;
+} digest;
 
 typedef struct {
     epi_value token;
     epi_tag tag;
 } sample;
 
-static const epi_shape NOTES = EPI_SHAPE(notes, 0, 2), SAMPLE = EPI_SHAPE(sample, 1, 0),
-                       MARK = EPI_SHAPE(epi_output_mark, 0, 0);
+static const epi_shape NOTES = EPI_SHAPE(notes, 0, 3), FIRST_NOTES = EPI_SHAPE(first_notes, 0, 2),
+                       SAMPLE = EPI_SHAPE(sample, 1, 0), MARK = EPI_SHAPE(epi_output_mark, 0, 0),
+                       DIGEST = EPI_SHAPE(digest, 0, 0);
 
 /* Outputs */
 
 static bool can_be_continued(const epi_recorder *r) {
-    return (r->format == &epi_csv_format || r->format == &epi_jsonl_format) &&
-           !epi_same(r->stream->path, "-");
+    return r->format->is_table && r->stream->file->target;
 }
 
 /* The mark that a file would have at this length; its own length is 0 if the file is shorter. */
-static epi_output_mark mark_at(const epi_stream *stream, int64_t length) {
+static epi_output_mark mark_at(const epi_output_file *f, int64_t length) {
     char tail[4096];
     const int64_t size = length < (int64_t)sizeof tail ? length : (int64_t)sizeof tail;
-    const bool seekable = lseek(stream->descriptor, 0, SEEK_CUR) >= 0;
-    const int file = seekable && size > 0 ? open(stream->path, O_RDONLY | O_CLOEXEC) : -1;
+    const int file = size > 0 ? open(f->target, O_RDONLY | O_CLOEXEC) : -1;
     if (file < 0) return (epi_output_mark){0};
     const bool is_read = pread(file, tail, (size_t)size, length - size) == size;
     close(file);
@@ -45,25 +53,72 @@ static epi_output_mark mark_at(const epi_stream *stream, int64_t length) {
 }
 
 static void mark_output(epi_recorder *r, epi_list *marks) {
-    if (!can_be_continued(r) || r->stream->phase != EPI_STREAM_BEGUN) return;
-    if (r->format->end) r->format->end(r); /* which for these formats only completes a row */
+    epi_output_file *file = r->stream->file;
+    if (!can_be_continued(r) || epi_stream_is_closed(r->stream)) return;
+    if (r->format->end) r->format->end(r);
     epi_stream_flush(r->stream);
-    fsync(r->stream->descriptor);
-    const epi_output_mark mark = mark_at(r->stream, r->stream->written);
+    fsync(file->descriptor);
+    epi_output_publish(file);
+    const epi_output_mark mark = mark_at(file, file->length);
     if (mark.length) *(epi_output_mark *)epi_list_push(r->cx, marks, MARK) = mark;
 }
 
-void epi_run_begin_output(const epicycle_run *run, epi_recorder *r) {
-    epi_stream *stream = r->stream;
-    for (int i = 0; i < run->marks.count && !stream->written && can_be_continued(r); i++) {
-        const epi_output_mark saved = run->marks.items[i], found = mark_at(stream, saved.length);
-        if (found.length == saved.length && found.tail == saved.tail &&
-            lseek(stream->descriptor, saved.length, SEEK_SET) == saved.length)
-            stream->written = saved.length;
+static void mark_outputs(const epicycle_run *run, epi_list *marks) {
+    const bool has_moved = epi_run_ending(run) == EPI_WHOLE;
+    for (int i = 0; has_moved && i < run->recorders_begun; i++)
+        mark_output(run->recorders.items[i], marks);
+    for (int i = 0; !has_moved && i < run->marks.count; i++)
+        *(epi_output_mark *)epi_list_push(&run->core->cx, marks, MARK) = run->marks.items[i];
+}
+
+void epi_run_continue_output(const epicycle_run *run, const epi_recorder *r) {
+    epi_output_file *file = r->stream->file;
+    if (!run->is_restored || !can_be_continued(r) || !file->earlier_size) return;
+    int64_t length = 0;
+    for (int i = 0; i < run->marks.count; i++) {
+        const epi_output_mark saved = run->marks.items[i], found = mark_at(file, saved.length);
+        if (found.length == saved.length && found.tail == saved.tail && saved.length > length)
+            length = saved.length;
     }
-    const bool continues = stream->written > 0;
-    epi_recorder_begin(r);
-    if (continues) stream->length = 0; /* the file has its heading */
+    if (length) epi_output_continue(file, length);
+    if (length || run->core->phase >= EPI_RUN_DONE) return;
+    epi_output_close(file, EPI_WORTHLESS);
+    epi_raise(r->cx,
+              "cannot continue %s, which is left as it is: %s; name another file for the rows "
+              "that follow",
+              file->path,
+              run->marks.count ? "it has been changed since the checkpoint, or the run that was "
+                                 "saved did not write it"
+                               : "the run that was saved did not write it");
+}
+
+/* Data files: those that the model was made with, and those that its parameters name now */
+
+typedef EPI_VECTOR(const char *) paths;
+
+static paths data_files(epi_run *run) {
+    const epi_model *model = run->model;
+    paths found = {0};
+    for (int i = 0; i < model->files.uses.count; i++)
+        if (model->files.uses.items[i].role == EPI_FILE_DATA && !model->files.uses.items[i].site)
+            EPI_APPEND(&run->cx, found, model->files.uses.items[i].path);
+    for (int i = 0; i < model->params.count; i++) {
+        const char *path = epi_file_named(&run->cx, model, i, run->params[i], EPI_READS_FILE);
+        if (path) EPI_APPEND(&run->cx, found, path);
+    }
+    return found;
+}
+
+static void check_data(epi_run *run, const epi_list *digests, const char *name) {
+    const paths files = data_files(run);
+    epi_read_require(&(epi_reader){run}, epi_is_list_of(digests, DIGEST));
+    for (int i = 0; i < files.count && i < epi_list_count(digests); i++)
+        if (((const digest *)epi_list_at(digests, i))->hash !=
+            epi_file_digest(&run->cx, files.items[i]))
+            epi_raise(&run->cx,
+                      "the checkpoint %s was made with other data: %s has been changed since; put "
+                      "it back, or start the run again",
+                      name, files.items[i]);
 }
 
 /* Saving */
@@ -82,23 +137,29 @@ static epicycle_status carry_out(epicycle_run *run, void (*body)(void *arg), con
 }
 
 /* A slip of the hand must not cost a model or a result. */
-static void check_destination(const job *j) {
-    epi_ctx *cx = &j->run->core->cx;
+static epi_output_file *claim(epi_ctx *cx, epi_arena *arena, const char *path) {
+    struct stat entry;
+    if (stat(path, &entry) == 0 && !S_ISREG(entry.st_mode))
+        epi_raise(cx, "cannot write %s: it is not an ordinary file", path);
     char start[sizeof EPI_CHECKPOINT_SIGNATURE] = "";
-    const int file = open(j->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
     const bool has_content = file >= 0 && pread(file, start, sizeof start - 1, 0) > 0;
     if (file >= 0) close(file);
-    bool is_other = has_content && !epi_same(start, EPI_CHECKPOINT_SIGNATURE);
-    for (int i = 0; i < j->run->recorders.count; i++)
-        is_other |= epi_is_same_file(j->path, j->run->recorders.items[i]->stream->path);
-    if (is_other)
-        epi_raise(cx, "%s is not a checkpoint, so it is left as it is; name another file", j->path);
+    if (has_content && !epi_same(start, EPI_CHECKPOINT_SIGNATURE))
+        epi_raise(cx, "%s is not a checkpoint, so it is left as it is; name another file", path);
+    epi_arena *heap = epi_use_arena(cx, arena);
+    epi_output_file *claimed =
+        epi_output_claim(cx, epi_same(path, "-") ? "./-" : path, EPI_FILE_CHECKPOINT);
+    epi_use_arena(cx, heap);
+    return claimed;
 }
 
 static void check_saving(void *arg) {
     const job *j = arg;
-    check_destination(j);
-    epi_check_replaceable(&j->run->core->cx, j->path);
+    epicycle_run *run = j->run;
+    run->checkpoint = NULL;
+    epi_arena_free(&run->checkpoint_arena);
+    run->checkpoint = claim(&run->core->cx, &run->checkpoint_arena, j->path);
 }
 
 epicycle_status epicycle_run_check_save(epicycle_run *run, const char *path) {
@@ -109,15 +170,24 @@ static void save(void *arg) {
     job *j = arg;
     epicycle_run *run = j->run;
     epi_ctx *cx = &run->core->cx;
-    check_destination(j);
+    const bool is_claimed = run->checkpoint && run->checkpoint->target &&
+                            epi_same(run->checkpoint->target, epi_resolve_path(cx, j->path));
+    if (is_claimed && run->checkpoint->descriptor < 0) check_saving(j);
+    epi_output_file *file = is_claimed ? run->checkpoint : claim(cx, &j->scratch, j->path);
     notes n = {0};
     for (int i = 0; i < run->model->core.signals.count; i++)
         *(sample *)epi_list_push(cx, &n.samples, SAMPLE) =
             (sample){run->latest[i].token, run->latest[i].tag};
-    for (int i = 0; i < run->recorders_begun; i++) mark_output(run->recorders.items[i], &n.marks);
+    mark_outputs(run, &n.marks);
+    const paths files = data_files(run->core);
+    for (int i = 0; i < files.count; i++)
+        *(digest *)epi_list_push(cx, &n.digests, DIGEST) =
+            (digest){epi_file_digest(cx, files.items[i])};
     epi_text bytes = {.cx = cx};
     epi_checkpoint_write(run->core, &n, NOTES, &bytes);
-    epi_replace_file(cx, j->path, bytes.chars, bytes.length);
+    epi_output_write(file, bytes.chars, bytes.length);
+    epi_output_close(file, EPI_WHOLE);
+    if (is_claimed) check_saving(j);
 }
 
 epicycle_status epicycle_run_save(epicycle_run *run, const char *path) {
@@ -195,14 +265,21 @@ static void load(void *arg) {
     epi_run *core = j->run->core;
     epi_ctx *cx = &core->cx;
     epi_arena *heap = epi_use_arena(cx, &j->scratch);
-    const epi_text bytes = epi_read_bytes(cx, j->path);
+    const epi_text bytes = epi_read_bytes(cx, j->path, EPI_FILE_CHECKPOINT, SIZE_MAX);
     epi_use_arena(cx, heap);
     check_as_new(core);
-    notes n;
-    epi_checkpoint_read(core, &n, NOTES, j->path, bytes.chars, bytes.length);
+    notes n = {0};
+    const bool is_first = epi_checkpoint_version(bytes.chars, bytes.length) == 1;
+    epi_checkpoint_read(core, &n, is_first ? FIRST_NOTES : NOTES, j->path, bytes.chars,
+                        bytes.length);
+    check_data(core, &n.digests, j->path);
     adopt_notes(j->run, &n);
+    j->run->is_restored = true;
+    j->run->restored_iterations = core->counters.iterations;
     plan_restored(j->run);
     cx->site = NULL;
+    for (int i = 0; i < j->run->recorders.count; i++)
+        epi_run_continue_output(j->run, j->run->recorders.items[i]);
     if (core->phase == EPI_RUN_DONE)
         epi_warn(cx, NULL, "the run in %s had already ended%s", j->path,
                  j->run->settings.has_stop_time || isinf(epi_run_planned_stop(core))

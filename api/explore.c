@@ -72,6 +72,7 @@ static void run_branch(search *s, const epi_vertex *from) {
     epicycle_run *run = s->branch = clone_of(s, from->run);
     epicycle_run_on_problem(run, hear, s);
     run->core->observer.choose = choose;
+    run->core->settings.no_files = true;
     s->made.count = 0;
     do epicycle_run_step(run, 1);
     while (!s->made.count && !epicycle_run_is_done(run) && !s->x->origin->interrupt);

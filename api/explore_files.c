@@ -1,7 +1,6 @@
 /* The outcomes of an exploration as JSON Lines and as CSV. */
 #include "api/explore.h"
 
-#include "kernel/base/whole_file.h"
 #include "output/csv.h"
 #include "output/json.h"
 
@@ -68,14 +67,15 @@ static void write_file(void *arg) {
     if (!is_json && !epi_has_extension(r->path, ".csv") && !epi_same(r->path, "-"))
         epi_raise_at(cx, EPI_FAULT_USAGE, NULL,
                      "cannot tell the format of %s; end its name with .jsonl or .csv", r->path);
+    cx->files = &r->x->origin->core->files;
     epi_stream *out = epi_stream_open(cx, r->path);
-    epi_stream_begin(out);
     if (!is_json) write_headings(out, model);
     for (int i = 0; i < r->x->outcomes.count; i++) {
         (is_json ? write_json : write_row)(out, model, r->x->outcomes.items[i]);
         epi_stream_end_record(out);
     }
-    epi_stream_close(out);
+    epi_stream_close(out,
+                     r->x->coverage == EPICYCLE_EXPLORED_TO_INTERRUPT ? EPI_WORTHLESS : EPI_WHOLE);
 }
 
 epicycle_status epicycle_exploration_write(epicycle_exploration *x, const char *path) {

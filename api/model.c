@@ -4,6 +4,7 @@
 #include "actors/fmu/import.h"
 #include "api/inlet.h"
 #include "kernel/elaborate/elaborate.h"
+#include "kernel/support/file_path.h"
 
 #include <stdlib.h>
 
@@ -20,6 +21,8 @@ epicycle_model *epicycle_model_new(const epicycle_registry *registry) {
     if (!model) return NULL;
     model->registry = registry;
     model->cx = epi_reporting_ctx(&model->reporter, &model->core.arena, EPI_FAULT_MODEL);
+    model->core.files = (epi_files){&model->core.arena, registry ? &registry->files : NULL};
+    model->cx.files = &model->core.files;
     model->cx.listener = hear;
     model->cx.listener_user = model;
     return model;
@@ -112,6 +115,7 @@ static void load(void *arg) {
     epicycle_model *model = arg;
     epi_ctx *cx = &model->cx;
     model->path = epi_format(cx, "%s", model->path);
+    epi_note_file(cx, model->path, EPI_FILE_MODEL, NULL, 0);
     if (model->xml) model->xml = epi_format(cx, "%s", model->xml);
     if (!model->xml && epi_is_fmu_path(model->path)) wrap_fmu(model);
     const epi_elab_options options = {
@@ -131,6 +135,7 @@ static void load(void *arg) {
     for (const char **port = model->inputs.items; port && *port; port++)
         epi_inlet_open(l.loader, l.tree, *port);
     epi_elaborate(&model->core, l.loader, l.tree, &options);
+    epi_note_named_files(cx, &model->core, NULL);
 }
 
 epicycle_status epicycle_model_load_string(epicycle_model *model, const char *xml,

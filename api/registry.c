@@ -32,6 +32,8 @@ epicycle_registry *epicycle_registry_new(void) {
     epicycle_registry *registry = calloc(1, sizeof *registry);
     if (!registry) return NULL;
     registry->cx = epi_reporting_ctx(&registry->reporter, &registry->arena, EPI_FAULT_USAGE);
+    registry->files.arena = &registry->arena;
+    registry->cx.files = &registry->files;
     return registry;
 }
 
@@ -73,6 +75,7 @@ static void open_plugin(void *arg) {
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!library) epi_raise(cx, "cannot load the plugin %s", dlerror());
     epi_defer(cx, unload, library);
+    epi_note_file(cx, path, EPI_FILE_SOURCE, NULL, 0);
     const void *entry = dlsym(library, "epicycle_plugin");
     if (!entry) epi_raise(cx, "%s is not a plugin: it has no function epicycle_plugin", p->path);
     memcpy(&p->entry, &entry, sizeof p->entry);

@@ -3,6 +3,7 @@
 #define EPI_API_REGISTRY_H
 
 #include "api/problem.h"
+#include "kernel/base/files.h"
 #include "kernel/moml/load.h"
 
 struct epicycle_registry {
@@ -10,6 +11,7 @@ struct epicycle_registry {
     epi_ctx cx;
     epi_arena arena;
     epi_names folders;
+    epi_files files; /* its plugins */
     EPI_VECTOR(const epi_class *) types;
     bool no_native;
     bool is_faulty; /* a type was described wrongly */

@@ -5,7 +5,6 @@
 #include "kernel/support/file_path.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 
 /* Old tokens pile up in a signal's arena to about this size before it is emptied. */
 enum { STALE_BYTES = 8 << 10 };
@@ -42,7 +41,7 @@ static void record(void *user, int signal, epi_tag tag, epi_value token) {
         epi_recorder *r = run->recorders.items[i];
         r->format->record(r, signal, tag, token);
         if (run->settings.realtime) epi_stream_flush(r->stream);
-        is_read |= r->stream->phase != EPI_STREAM_CLOSED;
+        is_read |= !epi_stream_is_closed(r->stream);
     }
     if (!is_read) run->interrupt = run->abandoned = true;
     if (run->on.signal)
@@ -127,45 +126,16 @@ typedef struct {
     const char *path;
 } output;
 
-/* Devices and pipes hold nothing that could be lost. */
-static bool is_same_file(const char *a, const char *b) {
-    struct stat x, y;
-    return a && b && stat(a, &x) == 0 && stat(b, &y) == 0 && S_ISREG(x.st_mode) &&
-           x.st_dev == y.st_dev && x.st_ino == y.st_ino;
-}
-
-/* The local file that a parameter of a reader or a writer names, or NULL. */
-static const char *file_named(epi_ctx *cx, const epi_model *model, const epi_param *param) {
-    if (!param->def || param->value.kind != EPI_STRING ||
-        !(epi_same(param->def->name, "fileOrURL") || epi_same(param->def->name, "fileName")))
-        return NULL;
-    const char *name = epi_chars(cx, param->value);
-    const bool is_local = !strstr(name, "://") || strncmp(name, "file:", strlen("file:")) == 0;
-    return *name && is_local ? epi_file_path(cx, model, name) : NULL;
-}
-
-static void check_unused(const epicycle_run *run, const char *path) {
-    epi_ctx *cx = &run->core->cx;
-    const epi_model *model = &run->model->core;
-    if (epi_same(path, "-")) return;
-    if (is_same_file(path, model->path))
-        epi_raise_at(cx, EPI_FAULT_USAGE, NULL, "%s is the model itself; write to another file",
-                     path);
-    for (int i = 0; i < run->recorders.count; i++)
-        if (is_same_file(path, run->recorders.items[i]->stream->path))
-            epi_raise_at(cx, EPI_FAULT_USAGE, NULL, "%s is given twice as an output", path);
-    for (int i = 0; i < model->params.count; i++)
-        if (is_same_file(path, file_named(cx, model, &model->params.items[i])))
-            epi_raise_at(cx, EPI_FAULT_USAGE, &model->params.items[i].node->site,
-                         "the model uses %s, which the result would replace; write to another file",
-                         path);
+void epi_run_note_files(epicycle_run *run) {
+    epi_note_named_files(&run->core->cx, run->core->model, run->core->params);
 }
 
 static void add_output(void *arg) {
     const output *o = arg;
     epi_run *core = o->run->core;
-    check_unused(o->run, o->path);
+    epi_run_note_files(o->run);
     epi_recorder *recorder = epi_recorder_open(core, o->path);
+    epi_run_continue_output(o->run, recorder);
     epi_arena *heap = epi_use_arena(&core->cx, &core->fixed);
     EPI_APPEND(&core->cx, o->run->recorders, recorder);
     epi_use_arena(&core->cx, heap);

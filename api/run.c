@@ -21,6 +21,7 @@ void epicycle_run_free(epicycle_run *run) {
         run->reporter.callback = NULL;
         epicycle_run_finish(run);
         epi_run_destroy(run->core);
+        epi_arena_free(&run->checkpoint_arena);
     }
     for (int i = 0; run->latest && i < run->model->core.signals.count; i++)
         epi_arena_free(&run->latest[i].arena);
@@ -38,7 +39,8 @@ static epicycle_status too_late(epicycle_run *run) {
 
 static epicycle_status set_size(epicycle_run *run, double *size, double value, const char *what) {
     if (!(value > 0 && isfinite(value)))
-        return epi_refuse(&run->reporter, "the %s must be above zero, not %g", what, value);
+        return epi_refuse(&run->reporter, "the %s must be %s, not %g", what,
+                          value > 0 ? "finite" : "above zero", value);
     *size = value;
     return EPICYCLE_OK;
 }
@@ -165,8 +167,12 @@ static void advance(void *arg) {
     const stretch *s = arg;
     epicycle_run *run = s->run;
     check(run);
-    while (run->recorders_begun < run->recorders.count)
-        epi_run_begin_output(run, run->recorders.items[run->recorders_begun++]);
+    while (run->recorders_begun < run->recorders.count) {
+        epi_recorder *r = run->recorders.items[run->recorders_begun];
+        epi_recorder_begin(r);
+        if (r->stream->file->length) r->stream->length = 0; /* it goes on, and has its heading */
+        run->recorders_begun++;
+    }
     if (run->abandoned) return;
     const epi_time horizon = epi_time_nearest(s->horizon, run->core->resolution);
     if (epi_time_is_finite(horizon)) {
@@ -197,7 +203,15 @@ epicycle_status epicycle_run_to_end(epicycle_run *run) {
     return epicycle_run_finish(run);
 }
 
-static void end_recorder(void *recorder) { epi_recorder_end(recorder); }
+typedef struct {
+    const epicycle_run *run;
+    epi_recorder *recorder;
+} ending;
+
+static void end_recorder(void *arg) {
+    const ending *e = arg;
+    epi_recorder_end(e->recorder, epi_run_ending(e->run));
+}
 
 static void finish(void *arg) {
     epicycle_run *run = arg;
@@ -208,8 +222,11 @@ static void finish(void *arg) {
     if (!cut_short) epi_run_check_choices(run);
     if (!epi_run_finish(run->core) && !(cut_short && cx->problem.fault == EPI_FAULT_TEST))
         epi_report(cx);
-    for (int i = 0; i < run->recorders.count; i++)
-        if (!epi_try(cx, end_recorder, run->recorders.items[i])) epi_report(cx);
+    cx->site = NULL;
+    for (int i = 0; i < run->recorders_begun; i++)
+        if (!epi_try(cx, end_recorder, &(ending){run, run->recorders.items[i]})) epi_report(cx);
+    run->checkpoint = NULL;
+    epi_arena_free(&run->checkpoint_arena);
 }
 
 epicycle_status epicycle_run_finish(epicycle_run *run) {

@@ -33,7 +33,13 @@ struct epicycle_run {
     epi_latest *latest; /* by signal */
     EPI_VECTOR(epi_recorder *) recorders;
     int recorders_begun;
-    EPI_VECTOR(epi_output_mark) marks; /* of the checkpoint that it was restored from */
+    /* Of the checkpoint that it was restored from: */
+    bool is_restored;
+    int64_t restored_iterations;
+    EPI_VECTOR(epi_output_mark) marks;
+    /* The claim on the file that it is to be saved in, if it has made one. */
+    epi_output_file *checkpoint;
+    epi_arena checkpoint_arena;
     /* Limits at which it stands still, unknown to the model. */
     struct {
         bool wanted, has_time, reached;
@@ -63,8 +69,17 @@ void epi_run_check_choices(epicycle_run *run);
 const char *epi_choice_name(epi_ctx *cx, const char *const *labels, int index);
 /* Once the run is set up: turns the limits in its settings into a pause, if that is wanted. */
 void epi_run_plan_pause(epicycle_run *run);
-/* Begins a recorder, or continues its file if the run's checkpoint has a mark of it. */
-void epi_run_begin_output(const epicycle_run *run, epi_recorder *r);
+/* Notes the files that its parameters name now. */
+void epi_run_note_files(epicycle_run *run);
+/* If the run was restored: makes a table go on from its mark, or fails if it has rows and none. */
+void epi_run_continue_output(const epicycle_run *run, const epi_recorder *r);
+
+/* Whether what the run has recorded is worth an earlier result. */
+static inline epi_ending epi_run_ending(const epicycle_run *run) {
+    const bool stands_still =
+        run->is_restored && run->core->counters.iterations == run->restored_iterations;
+    return run->core->failed_at_start || stands_still ? EPI_WORTHLESS : EPI_WHOLE;
+}
 
 static inline epicycle_tag epi_public_tag(const epicycle_run *run, epi_tag tag) {
     return (epicycle_tag){epi_shown_seconds(tag.time, run->core->resolution), tag.microstep};

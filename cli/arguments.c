@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 const cli_option *cli_option_at(const cli_command *command, int index) {
     for (int t = 0; command->tables[t]; t++)
@@ -149,4 +150,9 @@ const char *cli_get(const cli_line *line, const char *option) {
     const char *last = NULL, *text;
     for (int at = 0; (text = cli_next(line, option, &at));) last = text;
     return last;
+}
+
+bool cli_has_extension(const char *path, const char *extension) {
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, extension) == 0;
 }

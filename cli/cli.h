@@ -65,6 +65,8 @@ epicycle_status cli_parse(cli_line *line, char **words);
 const char *cli_next(const cli_line *line, const char *option, int *position);
 /* The last value given, or NULL. */
 const char *cli_get(const cli_line *line, const char *option);
+/* In either case. */
+bool cli_has_extension(const char *path, const char *extension);
 /* NULL, with a message, if there is no such command. */
 const cli_command *cli_find_command(const char *name);
 
@@ -86,11 +88,8 @@ const char *cli_brief(epicycle_value value, char text[CLI_BRIEF_SIZE]);
 /* The last line of a terminal on standard error, which anything else that is printed erases. */
 void cli_show_status(const char *text);
 void cli_erase_status(void);
-/* Opens a file to write, or standard output for "-". NULL, with a message, if it cannot, or if it
- * is the model's own file. */
-FILE *cli_create(const cli_line *line, const char *path);
-/* Flushes a file, and closes it unless it is standard output. A closed pipe is no error. */
-epicycle_status cli_close(FILE *file, const char *name);
+/* Flushes standard output. A closed pipe is no error. */
+epicycle_status cli_flush(void);
 /* Whether the command writes no file, and standard output is a pipe whose reader has left. */
 bool cli_is_unread(const cli_line *line);
 /* As realloc, with `count` items; exits if memory runs out. */
@@ -112,28 +111,14 @@ typedef struct {
 /* Makes the registry, and a model that is set up but not loaded. Call cli_end however it went. */
 epicycle_status cli_begin(cli_setup *setup, const cli_line *line);
 void cli_end(cli_setup *setup);
+/* The file of --output, or standard output. NULL, with a message, if it is refused. */
+epicycle_file *cli_open_output(const cli_setup *setup, const cli_line *line);
 /* Gives a new run its settings. */
 epicycle_status cli_configure(epicycle_run *run, const cli_line *line);
 
-/* destination.c: the file of --output, which is made only once there is something to put in it */
-
-typedef struct {
-    const cli_line *line;
-    const char *path; /* "-" if none was given */
-    FILE *file;
-    bool tried;
-} cli_destination;
-
-cli_destination cli_destination_of(const cli_line *line);
-/* A text callback, whose user is a cli_destination. */
-void cli_deliver(void *destination, const char *text);
-epicycle_status cli_end_delivery(const cli_destination *destination);
-/* In either case. */
-bool cli_has_extension(const char *path, const char *extension);
-
 /* interrupt.c */
 
-/* Makes SIGINT and SIGTERM interrupt `run` or, while that is NULL, end the program. */
+/* Makes SIGINT, SIGTERM and SIGHUP interrupt `run` or, while that is NULL, end the program. */
 void cli_catch_interrupts(epicycle_run *run);
 /* The same for a sweep, until the next call of cli_catch_interrupts. */
 void cli_catch_sweep_interrupts(epicycle_sweep *sweep);

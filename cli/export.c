@@ -2,12 +2,14 @@
 #include "cli/cli.h"
 
 static epicycle_status export(const cli_line *line) {
-    cli_destination d = cli_destination_of(line);
     cli_setup setup;
+    epicycle_file *file = NULL;
     epicycle_status status = cli_begin(&setup, line);
     if (!status) status = epicycle_model_load_file(setup.model, line->operand);
-    if (!status) status = epicycle_model_export(setup.model, cli_deliver, &d);
-    if (!status) status = cli_end_delivery(&d);
+    if (!status && !(file = cli_open_output(&setup, line))) status = EPICYCLE_BAD_USAGE;
+    if (!status) status = epicycle_model_export(setup.model, epicycle_file_print, file);
+    if (!status) status = epicycle_file_close(file);
+    epicycle_file_free(file);
     cli_end(&setup);
     return status;
 }

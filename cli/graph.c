@@ -1,21 +1,30 @@
 /* epicycle graph: the block and state diagrams. */
 #include "cli/cli.h"
 
+static epicycle_status draw(const cli_setup *setup, const cli_line *line, epicycle_drawing kind,
+                            bool is_valid) {
+    epicycle_file *file = cli_open_output(setup, line);
+    if (!file) return EPICYCLE_BAD_USAGE;
+    if (!is_valid) epicycle_model_on_problem(setup->model, NULL, NULL);
+    epicycle_status status = epicycle_model_draw(setup->model, kind, epicycle_file_print, file);
+    epicycle_model_on_problem(setup->model, cli_print_problem, NULL);
+    if (!status) status = epicycle_file_close(file);
+    epicycle_file_free(file);
+    return status;
+}
+
 /* A model that could be read is drawn even if it is invalid, when a picture helps most. */
 static epicycle_status graph(const cli_line *line) {
-    cli_destination d = cli_destination_of(line);
-    const bool is_svg = cli_has_extension(d.path, ".svg");
-    if (!is_svg && !cli_has_extension(d.path, ".dot") && cli_get(line, "output") &&
-        (d.path[0] != '-' || d.path[1]))
-        return cli_error("cannot tell the format of %s; end its name with .svg or .dot", d.path);
+    const char *path = cli_get(line, "output");
+    const bool is_svg = path && cli_has_extension(path, ".svg");
+    if (path && !is_svg && !cli_has_extension(path, ".dot") && (path[0] != '-' || path[1]))
+        return cli_error("cannot tell the format of %s; end its name with .svg or .dot", path);
     cli_setup setup;
     epicycle_status status = cli_begin(&setup, line);
     if (!status) status = epicycle_model_load_file(setup.model, line->operand);
     if (status != EPICYCLE_BAD_USAGE) {
-        if (status) epicycle_model_on_problem(setup.model, NULL, NULL);
-        epicycle_status drawn =
-            epicycle_model_draw(setup.model, is_svg ? EPICYCLE_SVG : EPICYCLE_DOT, cli_deliver, &d);
-        if (!drawn) drawn = cli_end_delivery(&d);
+        const epicycle_status drawn =
+            draw(&setup, line, is_svg ? EPICYCLE_SVG : EPICYCLE_DOT, !status);
         if (!status) status = drawn;
     }
     cli_end(&setup);

@@ -1,4 +1,4 @@
-/* SIGINT and SIGTERM. A run stops at its next tag, so that its outputs can be completed. */
+/* SIGINT, SIGTERM and SIGHUP. A run stops at its next tag, so that its outputs can be completed. */
 #include "cli/cli.h"
 
 #include <signal.h>
@@ -25,7 +25,7 @@ static void on_death(int number) {
 
 /* An FMU's code may also crash, or call exit. */
 void cli_guard_files(const epicycle_model *model) {
-    static const int deadly[] = {SIGHUP, SIGQUIT, SIGABRT, SIGSEGV, SIGBUS, SIGFPE, SIGILL};
+    static const int deadly[] = {SIGQUIT, SIGABRT, SIGSEGV, SIGBUS, SIGFPE, SIGILL};
     if (!model) discard_files();
     guarded = model;
     owner = getpid();
@@ -60,6 +60,10 @@ void cli_catch_interrupts(epicycle_run *run) {
     sigemptyset(&action.sa_mask);
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
+    /* Under nohup it stays ignored. */
+    struct sigaction before;
+    if (sigaction(SIGHUP, NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+        sigaction(SIGHUP, &action, NULL);
 }
 
 void cli_catch_sweep_interrupts(epicycle_sweep *sweep) { target_sweep = sweep; }

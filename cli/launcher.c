@@ -25,7 +25,8 @@ static long number_in(const char *variable) {
 static const cli_mpi *load_module(const char **why) {
     static const char *const folders[] = {".", CLI_MODULE_FOLDER};
     char program[PATH_MAX] = "", path[2 * PATH_MAX];
-    *why = "this build has no MPI; install libopenmpi-dev or libmpich-dev, and build again";
+    *why = "this build has no MPI, which the Debian package leaves out; install libopenmpi-dev or "
+           "libmpich-dev, and build from source";
     if (readlink("/proc/self/exe", program, sizeof program - 1) <= 0) return NULL;
     *strrchr(program, '/') = '\0';
     for (size_t i = 0; i < sizeof folders / sizeof *folders; i++) {
@@ -33,7 +34,7 @@ static const cli_mpi *load_module(const char **why) {
         if (access(path, F_OK) != 0) continue;
         /* Open MPI's own plugins look for its symbols among the global ones. */
         void *module = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
-        const cli_mpi *mpi = module ? dlsym(module, "epicycle_mpi_1") : NULL;
+        const cli_mpi *mpi = module ? dlsym(module, "epicycle_mpi_2") : NULL;
         if (!mpi) *why = dlerror();
         return mpi;
     }
@@ -50,9 +51,11 @@ epicycle_status cli_join_launch(const cli_mpi **mpi, epicycle_cluster *cluster) 
     const char *why;
     *mpi = load_module(&why);
     if (*mpi) {
-        *cluster = (*mpi)->join();
-        if (cluster->size == size) return EPICYCLE_OK;
-        why = "the launcher is not that of the MPI in this build; use its mpirun";
+        bool allows_threads;
+        *cluster = (*mpi)->join(&allows_threads);
+        if (cluster->size == size && allows_threads) return EPICYCLE_OK;
+        why = allows_threads ? "the launcher is not that of the MPI in this build; use its mpirun"
+                             : "this MPI allows no threads; use one with MPI_THREAD_FUNNELED";
     }
     /* The first rank to fail may end the others, so rank 0 gets the time to say why. */
     if (rank != 0) sleep(1);

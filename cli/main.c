@@ -41,6 +41,6 @@ int main(int count, char **words) {
     signal(SIGXFSZ, SIG_IGN);
     cli_catch_interrupts(NULL);
     const epicycle_status status = dispatch(count, words);
-    const epicycle_status written = cli_close(stdout, "to standard output");
+    const epicycle_status written = cli_flush();
     return (int)(status ? status : written);
 }

@@ -77,7 +77,7 @@ static epicycle_status add_choices(const session *s) {
     return status;
 }
 
-static epicycle_status write_stats(const session *s, FILE *file, const char *path) {
+static epicycle_status write_stats(const session *s, epicycle_file *file) {
     static const char *const names[] = {
         [EPICYCLE_COUNT_ITERATIONS] = "iterations",
         [EPICYCLE_COUNT_STEPS] = "steps",
@@ -86,14 +86,22 @@ static epicycle_status write_stats(const session *s, FILE *file, const char *pat
         [EPICYCLE_COUNT_EVALUATIONS] = "evaluations",
         [EPICYCLE_COUNT_TAPE_EVALUATIONS] = "tape_evaluations",
     };
-    fputc('{', file);
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-        fprintf(file, "\"%s\":%" PRId64 ",", names[i],
-                epicycle_run_count(s->run, (epicycle_counter)i));
+    char text[128];
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        snprintf(text, sizeof text, "%s\"%s\":%" PRId64 ",", i ? "" : "{", names[i],
+                 epicycle_run_count(s->run, (epicycle_counter)i));
+        epicycle_file_print(file, text);
+    }
     uint64_t seed;
-    if (epicycle_run_used_seed(s->run, &seed)) fprintf(file, "\"seed\":%" PRIu64 ",", seed);
-    fprintf(file, "\"load_seconds\":%.6f,\"run_seconds\":%.6f}\n", s->load_seconds, s->run_seconds);
-    return cli_close(file, path);
+    if (epicycle_run_used_seed(s->run, &seed)) {
+        snprintf(text, sizeof text, "\"seed\":%" PRIu64 ",", seed);
+        epicycle_file_print(file, text);
+    }
+    snprintf(text, sizeof text, "\"load_seconds\":%.6f,\"run_seconds\":%.6f}\n", s->load_seconds,
+             s->run_seconds);
+    epicycle_file_print(file, text);
+    fflush(stdout);
+    return epicycle_file_close(file);
 }
 
 static double number_or_infinity(const cli_line *line, const char *option) {
@@ -148,9 +156,9 @@ static epicycle_status simulate(session *s) {
     epicycle_status status = prepare(s);
     if (status) return status;
     const char *stats_path = cli_get(s->line, "stats");
-    FILE *stats = stats_path ? cli_create(s->line, stats_path) : NULL;
+    epicycle_file *stats = stats_path ? epicycle_run_open_file(s->run, stats_path) : NULL;
     if (stats_path && !stats) return EPICYCLE_BAD_USAGE;
-    if (stats == stdout) s->screen = stderr;
+    if (stats && strcmp(stats_path, "-") == 0) s->screen = stderr;
 
     subscribe(s);
     status = advance(s);
@@ -161,7 +169,8 @@ static epicycle_status simulate(session *s) {
         fprintf(s->screen, "saved; --restore %s goes on from here\n", s->saved_to);
     cli_summary_free(s->summary);
     tell_seed(s);
-    const epicycle_status written = stats ? write_stats(s, stats, stats_path) : EPICYCLE_OK;
+    const epicycle_status written = stats ? write_stats(s, stats) : EPICYCLE_OK;
+    epicycle_file_free(stats);
     return status ? status : written;
 }
 

@@ -114,6 +114,11 @@ void cli_end(cli_setup *setup) {
     epicycle_registry_free(setup->registry);
 }
 
+epicycle_file *cli_open_output(const cli_setup *setup, const cli_line *line) {
+    const char *path = cli_get(line, "output");
+    return epicycle_model_open_file(setup->model, path ? path : "-");
+}
+
 epicycle_status cli_configure(epicycle_run *run, const cli_line *line) {
     epicycle_run_on_problem(run, cli_print_problem, NULL);
     const char *text = cli_get(line, "seed");

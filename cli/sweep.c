@@ -104,7 +104,8 @@ static void tell_of(const session *s, epicycle_sweep_counter counter, const char
     const int64_t count = epicycle_sweep_count(s->sweep, counter);
     if (!count) return;
     fflush(stdout);
-    fprintf(stderr, "epicycle: warning: %" PRId64 " run%s %s%s: ", count, count == 1 ? "" : "s",
+    fprintf(stderr, "epicycle: %s: %" PRId64 " run%s %s%s: ",
+            counter == EPICYCLE_SWEEP_FAILED ? "error" : "warning", count, count == 1 ? "" : "s",
             what, count == 1 ? "" : "; the first");
     cli_print_text(stderr, epicycle_sweep_message(s->sweep, counter));
     fputc('\n', stderr);
@@ -139,7 +140,8 @@ static epicycle_status carry_out(session *s) {
     if (!is_quiet && !cli_is_unread(s->line)) summarise(s, status);
     tell_of(s, EPICYCLE_SWEEP_FAILED, "failed");
     tell_of(s, EPICYCLE_SWEEP_WARNED, "gave a warning");
-    return status;
+    return !status && epicycle_sweep_count(s->sweep, EPICYCLE_SWEEP_FAILED) ? EPICYCLE_RUN_FAILED
+                                                                            : status;
 }
 
 static epicycle_status sweep(const cli_line *line) {

@@ -6,7 +6,6 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -101,37 +100,13 @@ const char *cli_brief(epicycle_value value, char text[CLI_BRIEF_SIZE]) {
     return text;
 }
 
-static bool is_same_file(const char *a, const char *b) {
-    struct stat x, y;
-    return stat(a, &x) == 0 && stat(b, &y) == 0 && S_ISREG(x.st_mode) && x.st_dev == y.st_dev &&
-           x.st_ino == y.st_ino;
-}
-
-FILE *cli_create(const cli_line *line, const char *path) {
-    if (strcmp(path, "-") == 0) return stdout;
-    if (is_same_file(line->operand, path)) {
-        cli_error("%s is the model itself; write to another file", path);
-        return NULL;
-    }
-    const char *other;
-    for (int at = 0; (other = cli_next(line, "output", &at));) {
-        if (other == path || !is_same_file(other, path)) continue;
-        cli_error("%s is given twice as an output", path);
-        return NULL;
-    }
-    FILE *file = fopen(path, "w");
-    if (!file) cli_error("cannot write %s: %s", path, strerror(errno));
-    return file;
-}
-
-epicycle_status cli_close(FILE *file, const char *name) {
+epicycle_status cli_flush(void) {
     /* The reason for an earlier failure is long gone, but a byte more meets it again. */
-    if (ferror(file)) fputc('\n', file);
-    int error = fflush(file) ? errno : 0;
-    clearerr(file);
-    if (file != stdout && fclose(file) && !error) error = errno;
+    if (ferror(stdout)) fputc('\n', stdout);
+    const int error = fflush(stdout) ? errno : 0;
+    clearerr(stdout);
     if (!error || error == EPIPE) return EPICYCLE_OK;
-    return cli_error("cannot write %s: %s", name, strerror(error));
+    return cli_error("cannot write to standard output: %s", strerror(error));
 }
 
 bool cli_is_unread(const cli_line *line) {

@@ -27,7 +27,8 @@ static void serve(view_server *server, view_job *job) {
     signal(SIGINT, stop);
     signal(SIGTERM, stop);
     signal(SIGHUP, stop);
-    printf("Serving http://127.0.0.1:%d/ (Ctrl-C stops)\n", view_server_port(server));
+    printf("Serving http://127.0.0.1:%d/%s/ (Ctrl-C stops)\n", view_server_port(server),
+           job->secret);
     fflush(stdout);
     for (struct stat known = {0}; !stopping; view_job_poll(job)) {
         if (has_changed(job->line->operand, &known)) view_job_start(job);

@@ -43,7 +43,8 @@ set(CPACK_STRIP_FILES ON)
 # The MPI module is left out, or the package could not be installed without that MPI.
 set(CPACK_INSTALL_CMAKE_PROJECTS "${PROJECT_BINARY_DIR};${PROJECT_NAME};Unspecified;/")
 set(CPACK_PACKAGE_CONTACT "The Epicycle project")
-set(CPACK_PACKAGE_DESCRIPTION "The program, its C library and headers, and example models.")
+set(CPACK_PACKAGE_DESCRIPTION "The program, its C library and headers, and example models.
+It has no MPI module, which must suit a cluster's own MPI: build from source for that.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libmicrohttpd12, graphviz, libzip4 | libzip4t64 | libzip5")

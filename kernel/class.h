@@ -46,6 +46,8 @@ enum {
     EPI_LITERAL = 1 << 1,      /* plain text, whose value is that text as a string */
     EPI_POSITIVE = 1 << 2,     /* checked whenever it takes a value */
     EPI_NON_NEGATIVE = 1 << 3, /* likewise */
+    EPI_READS_FILE = 1 << 8,   /* it names a file, which no output may then replace */
+    EPI_WRITES_FILE = 1 << 9,
 };
 
 typedef struct {

@@ -2,6 +2,7 @@
 #ifndef EPI_KERNEL_MODEL_H
 #define EPI_KERNEL_MODEL_H
 
+#include "kernel/base/files.h"
 #include "kernel/class.h"
 #include "kernel/expr/expr.h"
 
@@ -118,6 +119,7 @@ typedef struct {
 typedef struct epi_model {
     epi_arena arena; /* holds everything here */
     const char *path;
+    epi_files files; /* that it was made from, or names */
     const epi_node *tree;
     double resolution;
     EPI_VECTOR(epi_unit *) units; /* depth first; the top level is first */

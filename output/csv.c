@@ -14,18 +14,7 @@ typedef struct {
     epi_tag tag;
 } csv;
 
-void epi_csv_text(epi_stream *out, const char *text) {
-    const char first = text[strspn(text, " \n")];
-    const bool formula = first && strchr("=+-@\t\r", first);
-    const bool quoted = !*text || strpbrk(text, ",;\"\t\r\n");
-    if (quoted) epi_stream_char(out, '"');
-    if (formula) epi_stream_char(out, '\'');
-    for (; *text; text++) {
-        if (*text == '"') epi_stream_char(out, '"');
-        epi_stream_char(out, *text);
-    }
-    if (quoted) epi_stream_char(out, '"');
-}
+void epi_csv_text(epi_stream *out, const char *text) { epi_stream_cell(out, text, ",;\t"); }
 
 static void json_cell(epi_stream *out, epi_value value) {
     const size_t start = out->length;
@@ -113,5 +102,5 @@ static void record(epi_recorder *r, int signal, epi_tag tag, epi_value value) {
     c->length = s->text->length - c->start;
 }
 
-const epi_format_def epi_csv_format = {".csv", sizeof(csv), .begin = begin, .record = record,
-                                       .end = end_row};
+const epi_format_def epi_csv_format = {".csv",           sizeof(csv),    .begin = begin,
+                                       .record = record, .end = end_row, .is_table = true};

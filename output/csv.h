@@ -2,8 +2,8 @@
 #ifndef EPI_OUTPUT_CSV_H
 #define EPI_OUTPUT_CSV_H
 
+#include "kernel/base/stream.h"
 #include "kernel/model.h"
-#include "output/stream.h"
 
 /* Quoted where need be. Text that a spreadsheet would take for a formula gets a leading '. */
 void epi_csv_text(epi_stream *out, const char *text);

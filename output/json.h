@@ -2,8 +2,8 @@
 #ifndef EPI_OUTPUT_JSON_H
 #define EPI_OUTPUT_JSON_H
 
+#include "kernel/base/stream.h"
 #include "kernel/value/value.h"
-#include "output/stream.h"
 
 /* The bytes of the character that starts `text`, or 0 if it is not well-formed UTF-8. */
 int epi_character_length(const char *text);

@@ -44,4 +44,5 @@ static void record(epi_recorder *r, int signal, epi_tag tag, epi_value value) {
     epi_stream_end_record(r->stream);
 }
 
-const epi_format_def epi_jsonl_format = {".jsonl", sizeof(jsonl), .begin = begin, .record = record};
+const epi_format_def epi_jsonl_format = {".jsonl", sizeof(jsonl), .begin = begin, .record = record,
+                                         .is_table = true};

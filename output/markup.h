@@ -2,7 +2,7 @@
 #ifndef EPI_OUTPUT_MARKUP_H
 #define EPI_OUTPUT_MARKUP_H
 
-#include "output/stream.h"
+#include "kernel/base/stream.h"
 
 /* A printf with only these conversions: %s is escaped, and NULL is empty; %d is an int; %f is a
  * coordinate, to a tenth; %g is a double in full. */

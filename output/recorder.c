@@ -39,12 +39,12 @@ static void call_lasting(epi_recorder *r, void (*hook)(epi_recorder *r)) {
 }
 
 void epi_recorder_begin(epi_recorder *r) {
-    epi_stream_begin(r->stream);
+    if (r->format->is_table) epi_stream_show(r->stream);
     call_lasting(r, r->format->begin);
 }
 
-void epi_recorder_end(epi_recorder *r) {
-    if (r->stream->phase != EPI_STREAM_BEGUN) return;
+void epi_recorder_end(epi_recorder *r, epi_ending ending) {
+    if (epi_stream_is_closed(r->stream)) return;
     call_lasting(r, r->format->end);
-    epi_stream_close(r->stream);
+    epi_stream_close(r->stream, ending);
 }

@@ -3,8 +3,8 @@
 #ifndef EPI_OUTPUT_RECORDER_H
 #define EPI_OUTPUT_RECORDER_H
 
+#include "kernel/base/stream.h"
 #include "kernel/run/run.h"
-#include "output/stream.h"
 
 typedef struct {
     const struct epi_format_def *format;
@@ -20,6 +20,7 @@ typedef struct {
 typedef struct epi_format_def {
     const char *extension; /* ".csv" */
     size_t state_size;
+    bool is_table; /* it is written record by record, and `end` only completes the last */
     void (*begin)(epi_recorder *r); /* before the run first advances */
     void (*record)(epi_recorder *r, int signal, epi_tag tag, epi_value value);
     /* The same, for the model's hidden signals. */
@@ -32,15 +33,15 @@ typedef struct epi_format_def {
     void (*end)(epi_recorder *r); /* however the run ended */
 } epi_format_def;
 
-/* Picks the format by the extension ("-" is CSV) and opens the file, without yet emptying it. The
+/* Picks the format by the extension ("-" is CSV) and claims the file. The
  * recorder lasts as long as the run. */
 epi_recorder *epi_recorder_open(epi_run *run, const char *path);
 void epi_recorder_begin(epi_recorder *r);
 static inline void epi_recorder_tell(epi_recorder *r, const epi_problem *problem) {
     if (r->format->problem) r->format->problem(r, problem);
 }
-/* Completes and closes the file, if it was begun. */
-void epi_recorder_end(epi_recorder *r);
+/* Completes and closes the file of one that was begun. */
+void epi_recorder_end(epi_recorder *r, epi_ending ending);
 
 /* A time as people expect to read it: 3000000000 ticks of 1e-10 are 0.3, which their product in
  * floating point need not be. */

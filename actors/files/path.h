@@ -4,8 +4,8 @@
 
 #include "kernel/support/file_path.h"
 
-/* The path with its symbolic links resolved. Fails unless that is below the working directory. */
-const char *epi_confined_path(epi_ctx *cx, const char *path);
+/* Fails unless the path, with its symbolic links resolved, is below the working directory. */
+void epi_confine(epi_ctx *cx, const char *path);
 /* The characters that the value of a `separator` parameter stands for; NULL for `auto`. */
 const char *epi_separators(const char *name);
 

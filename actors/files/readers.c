@@ -23,7 +23,7 @@ typedef struct {
 } contents;
 
 static const epi_param_def params[] = {
-    [FILE_NAME] = {"fileOrURL", "", "string", EPI_STRING_MODE},
+    [FILE_NAME] = {"fileOrURL", "", "string", EPI_STRING_MODE | EPI_READS_FILE},
     [SKIPPED] = {"numberOfLinesToSkip", "0", "int", EPI_NON_NEGATIVE},
     [SEPARATOR] = {"separator", "auto", "string", EPI_STRING_MODE},
     [TRIM_SPACES] = {"trimSpaces", "true", "boolean"},

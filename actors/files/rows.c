@@ -35,16 +35,27 @@ static const epi_type *suggested_type(const epi_csv *table, int column) {
     }
 }
 
-static void require_column(epi_ctx *cx, const epi_csv *table, const char *label) {
+_Noreturn static void lack_column(epi_ctx *cx, const epi_csv *table, const char *label) {
+    enum { MOST_LISTED = 20 };
     epi_near near = {.wanted = label};
     epi_text labels = {.cx = cx};
     for (int i = 0; i < table->columns; i++) {
-        if (epi_same(table->header[i].label, label)) return;
         epi_near_offer(&near, table->header[i].label);
-        epi_text_printf(&labels, "%s'%s'", i ? ", " : "", table->header[i].label);
+        if (i < MOST_LISTED)
+            epi_text_printf(&labels, "%s'%s'", i ? ", " : "", table->header[i].label);
     }
-    epi_raise_at(cx, EPI_FAULT_USAGE, NULL, "%s has no column '%s', only %s%s", table->name, label,
-                 epi_text_chars(&labels), epi_near_hint(cx, &near));
+    epi_raise_at(cx, EPI_FAULT_USAGE, NULL, "%s has no column '%s', only %s%s%s", table->name,
+                 label, epi_text_chars(&labels), table->columns > MOST_LISTED ? " and more" : "",
+                 epi_near_hint(cx, &near));
+}
+
+static void require_columns(epi_ctx *cx, const epi_csv *table, const epi_type *record) {
+    epi_table labels = {0};
+    for (int i = 0; i < table->columns; i++)
+        epi_table_put(cx, &labels, NULL, table->header[i].label, &table->header[i]);
+    for (int i = 0; i < record->count; i++)
+        if (!epi_table_get(&labels, NULL, record->labels[i]))
+            lack_column(cx, table, record->labels[i]);
 }
 
 static const epi_type *column_type(epi_ctx *cx, const epi_csv *table, int column,
@@ -70,7 +81,7 @@ static const epi_type *column_type(epi_ctx *cx, const epi_csv *table, int column
 
 epi_row_reader epi_rows_of(epi_ctx *cx, const epi_csv *table, const epi_type *wanted) {
     const epi_type *record = wanted && wanted->kind == EPI_RECORD ? wanted : NULL;
-    for (int i = 0; record && i < record->count; i++) require_column(cx, table, record->labels[i]);
+    if (record) require_columns(cx, table, record);
     const epi_row_reader rows = {table, EPI_NEW(cx, const char *, table->columns),
                                  EPI_NEW(cx, const epi_type *, table->columns)};
     for (int i = 0; i < table->columns; i++) {

@@ -1,6 +1,7 @@
 /* Reading modelDescription.xml. */
 #include "actors/fmu/description.h"
 
+#include "kernel/base/files.h"
 #include "kernel/moml/xml.h"
 #include "kernel/value/decimal.h"
 
@@ -366,6 +367,7 @@ epi_fmu_description *epi_fmu_describe(epi_ctx *cx, const char *path) {
     epi_fmu_description *d = EPI_NEW(cx, epi_fmu_description, 1);
     reader r = {cx, d, epi_format(cx, "%s/modelDescription.xml", path)};
     d->archive = epi_archive_open(cx, path);
+    epi_note_file(cx, path, EPI_FILE_DATA, NULL, 0);
     const epi_archive_member *member = epi_archive_find(d->archive, "modelDescription.xml");
     if (!member || member->size > EPI_MAX_FILE_BYTES)
         epi_raise_at(cx, EPI_FAULT_MODEL, NULL, "%s is not a valid FMU: %s", path,

@@ -29,7 +29,9 @@ static void add_cell(epi_ctx *cx, epi_factor *f, const epi_csv_column *column, e
     } else if (kind == EPI_STRING) {
         epi_factor_add(cx, f, cell.text);
     } else if (cell.number) {
-        if (column->ambiguity) epi_raise(cx, "%s", column->ambiguity);
+        if (column->ambiguity)
+            epi_raise(cx, "%s; leave out a mark of thousands, or add a 0 to the decimals",
+                      column->ambiguity);
         epi_factor_add(cx, f, number_text(cx, kind, cell.number));
     } else {
         epi_factor_add(cx, f, truth < 0 ? cell.text : truth ? "true" : "false");
@@ -38,7 +40,9 @@ static void add_cell(epi_ctx *cx, epi_factor *f, const epi_csv_column *column, e
 }
 
 void epi_design_add_cases(epi_ctx *cx, epi_design *design, const char *file) {
-    const epi_csv table = epi_csv_parse(cx, file, epi_read_text(cx, file), NULL);
+    const epi_text bytes = epi_read_bytes(cx, file, EPI_FILE_SOURCE, EPI_MAX_DATA_BYTES);
+    const epi_csv table =
+        epi_csv_parse(cx, file, epi_decode_text(cx, file, bytes.chars, bytes.length), NULL);
     if (!table.rows) epi_raise(cx, "%s has no cases: below its heading, give a row for each", file);
     epi_site *place = EPI_NEW(cx, epi_site, 1);
     *place = (epi_site){.name = "", .file = table.name};

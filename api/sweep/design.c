@@ -210,8 +210,10 @@ void epi_design_settle(epi_ctx *cx, epi_design *design) {
     design->rows = design->cases * design->runs;
 }
 
-/* Runs scramble their seeds, so consecutive ones give independent streams. */
+/* Runs scramble their seeds, so consecutive ones give independent streams. Cases share theirs, so
+ * that two designs meet the same noise. */
 uint64_t epi_row_seed(const epi_design *design, int64_t row) {
+    if (design->format > 1) row %= design->runs;
     return epi_mix(design->seed) % (8 * MOST_ROWS) + MOST_ROWS + (uint64_t)row;
 }
 

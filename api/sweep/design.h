@@ -25,7 +25,11 @@ typedef struct {
     double arguments[3];
 } epi_factor;
 
+/* In format 1 every row has a seed of its own, and the fingerprint leaves out data files. */
+enum { EPI_TABLE_FORMAT = 2 };
+
 typedef struct {
+    int format; /* of the table */
     const epi_model *model;
     EPI_VECTOR(epi_factor) factors;
     int64_t runs; /* of each case */

@@ -1,7 +1,6 @@
 /* The columns of the table, which must be known before its first row. */
 #include "api/sweep/sweep.h"
 
-#include "kernel/base/whole_file.h"
 #include "kernel/run/fingerprint.h"
 #include "output/csv.h"
 
@@ -69,7 +68,7 @@ static bool rehearse(epicycle_sweep *s, const epi_model *model) {
     epi_run **held = EPI_NEW(&s->cx, epi_run *, 1);
     epi_defer(&s->cx, destroy_run, held);
     epi_settings settings = s->settings;
-    settings.has_seed = true;
+    settings.has_seed = settings.no_files = true;
     epi_run *run = *held = epi_run_create(model, &settings);
     if (!run) epi_raise_at(&s->cx, EPI_FAULT_RUN, NULL, "out of memory");
     run->observer = (epi_observer){s, .statistic = add_statistic};
@@ -104,12 +103,16 @@ static void find_id(epicycle_sweep *s) {
     };
     uint64_t hash = epi_hash_text(epi_fingerprint_meaning(model), model->solver);
     hash = epi_hash(epi_hash_text(hash, model->tree->site.name), settings, sizeof settings);
-    snprintf(s->id, sizeof s->id, "s%08" PRIx32, (uint32_t)(hash >> 32));
+    for (int i = 0; s->design.format > 1 && i < s->files.uses.count; i++)
+        if (s->files.uses.items[i].digest)
+            hash = epi_hash(hash, &s->files.uses.items[i].digest, sizeof(uint64_t));
+    snprintf(s->id, sizeof s->id, "%c%08" PRIx32, EPI_FIRST_TABLE_LETTER + s->design.format - 1,
+             (uint32_t)(hash >> 32));
 }
 
 /* Editing the file while the sweep runs must not change its later rows. */
 static void keep_source(epicycle_sweep *s) {
-    const epi_text bytes = epi_read_bytes(&s->cx, s->model->path);
+    const epi_text bytes = epi_read_bytes(&s->cx, s->model->path, EPI_FILE_MODEL, SIZE_MAX);
     if (strlen(bytes.chars) == bytes.length) s->xml = bytes.chars;
 }
 
@@ -117,7 +120,6 @@ void epi_sweep_find_outcomes(epicycle_sweep *s) {
     epi_ctx *cx = &s->cx;
     s->xml = s->model->xml;
     if (!s->xml) keep_source(s);
-    find_id(s);
     const bool is_valid = epi_variant_load(cx, s, epi_row_texts(cx, &s->design, 0), &s->first);
     const epi_model *model = is_valid ? &s->first.model->core : &s->model->core;
     add_signals(s, model);
@@ -126,6 +128,8 @@ void epi_sweep_find_outcomes(epicycle_sweep *s) {
         search(s, shaping_row(&s->design, index));
     if (index == MOST_SEARCHED) search(s, s->design.rows - 1);
     if (is_valid) epi_variant_map(s, &s->first);
+    epi_sweep_survey_files(s);
+    find_id(s);
     /* What is wrong both with the first row and without it is no fault of that row. */
     if (!(is_valid && rehearse(s, model)) && !rehearse(s, &s->model->core)) epi_reraise(cx);
 }

@@ -198,13 +198,12 @@ static const char *description_of(epicycle_sweep *s, int panels) {
                                          : "");
 }
 
-void epi_plots_write(epicycle_sweep *s) {
+void epi_plots_write(epicycle_sweep *s, epi_ending ending) {
     epi_panel *panels = EPI_NEW(&s->cx, epi_panel, MOST_PANELS);
     const int count = make_panels(s, panels);
     const char *title = epi_format(&s->cx, "A sweep of %s", epicycle_model_name(s->model));
     for (int i = 0; i < s->plots->destinations.count; i++) {
         const destination d = s->plots->destinations.items[i];
-        epi_stream_begin(d.stream);
         if (d.is_page) {
             epi_page_begin(d.stream, title, description_of(s, count));
             epi_page_panels(d.stream, panels, count);
@@ -212,6 +211,6 @@ void epi_plots_write(epicycle_sweep *s) {
         } else {
             epi_figure_write(d.stream, title, panels, count);
         }
-        epi_stream_close(d.stream);
+        epi_stream_close(d.stream, ending);
     }
 }

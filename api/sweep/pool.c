@@ -177,10 +177,8 @@ void epi_pool_collect(epi_pool *pool, double seconds, epi_stream *records) {
     for (int i = 0; i < pool->count; i++)
         if (pool->workers[i].began < latest_start) pool->workers[i].abandon = true;
     const epi_stream full = *pool->records, *empty = records;
-    *pool->records = (epi_stream){full.cx, .phase = full.phase, .bytes = empty->bytes,
-                                  .capacity = empty->capacity};
-    *records = (epi_stream){empty->cx, .phase = full.phase, .bytes = full.bytes,
-                            .length = full.length, .capacity = full.capacity};
+    *pool->records = (epi_stream){full.cx, .bytes = empty->bytes, .capacity = empty->capacity};
+    *records = (epi_stream){empty->cx, NULL, full.bytes, full.length, full.capacity};
     pool->recent = pool->finished;
     pool->are_quick = (now - pool->collected) * pool->count < QUICK_SECONDS * (double)pool->recent;
     if (pool->recent) pool->collected = now;

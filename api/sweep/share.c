@@ -14,7 +14,8 @@ static const double LONE_TICK = 0.02, CLUSTER_TICK = 0.0005, HEARTBEAT = 0.02;
 
 /* Records follow it. */
 typedef struct {
-    uint64_t sweep; /* a hash of the design */
+    uint64_t
+        sweep; /* a hash of the design; 0 asks for the format of the table, as an order's `first` */
     int64_t appetite;
     int64_t fault; /* with which the rank is giving up */
 } report;
@@ -65,7 +66,7 @@ static uint64_t hash_design(epicycle_sweep *s) {
         for (int i = 0; i < f->stretches.count; i++)
             hash = epi_hash_text(hash, f->stretches.items[i].text);
     }
-    return hash;
+    return hash | 1;
 }
 
 static void prepare(team *t) {
@@ -129,6 +130,10 @@ static void serve_ranks(team *t) {
         if (r.fault == EPI_FAULT_INTERRUPTED) t->s->interrupt = true;
         check_interrupt(t->s);
         if (r.fault) epi_raise_at(cx, (epi_fault)r.fault, NULL, "rank %d has failed", rank);
+        if (!r.sweep) {
+            answer(t, (order){t->s->design.format});
+            continue;
+        }
         if (r.sweep != t->sweep)
             epi_raise(cx, "rank %d has another sweep; give every rank the same files and options",
                       rank);
@@ -141,6 +146,7 @@ static void lead(void *arg) {
     team *t = arg;
     epicycle_sweep *s = t->s;
     const bool is_alone = s->cluster.size == 1;
+    s->design.format = epi_table_format(s);
     prepare(t);
     t->early = EPI_NEW(&s->cx, char *, EPI_WINDOW);
     epi_defer(&s->cx, free_early, t->early);
@@ -189,6 +195,9 @@ static order ask(team *t, report r, const epi_stream *records) {
 
 static void follow(void *arg) {
     team *t = arg;
+    const order greeting = ask(t, (report){0}, NULL);
+    if (greeting.count < 0) return;
+    t->s->design.format = (int)greeting.first;
     prepare(t);
     t->pool = epi_pool_start(t->s);
     for (;;) {

@@ -11,7 +11,10 @@ epicycle_sweep *epicycle_sweep_new(const epicycle_run *pattern) {
     s->cx = epi_reporting_ctx(&s->reporter, &s->arena, EPI_FAULT_USAGE);
     s->model = pattern->model;
     s->settings = pattern->settings;
-    s->design = (epi_design){&s->model->core, .runs = 1, .seed = s->settings.seed};
+    s->design =
+        (epi_design){EPI_TABLE_FORMAT, &s->model->core, .runs = 1, .seed = s->settings.seed};
+    s->files = (epi_files){&s->arena, &s->model->core.files};
+    s->cx.files = &s->files;
     s->timeout = INFINITY;
     s->cluster.size = 1;
     return s;
@@ -73,9 +76,7 @@ epicycle_status epicycle_sweep_vary(epicycle_sweep *sweep, const char *path, con
 
 static void add_cases(void *arg) {
     const request *r = arg;
-    epi_ctx *cx = &r->s->cx;
-    epi_design_add_cases(cx, &r->s->design, r->path);
-    EPI_APPEND(cx, r->s->inputs, epi_format(cx, "%s", r->path));
+    epi_design_add_cases(&r->s->cx, &r->s->design, r->path);
 }
 
 epicycle_status epicycle_sweep_add_cases(epicycle_sweep *sweep, const char *file) {

@@ -37,7 +37,8 @@ struct epicycle_sweep {
     const char *xml; /* as it was when the sweep began */
     epi_settings settings;
     epi_design design;
-    epi_pieces inputs, outputs; /* paths */
+    epi_pieces outputs; /* paths */
+    epi_files files;
     int threads;
     double timeout;
     bool resumes, has_run;
@@ -50,11 +51,13 @@ struct epicycle_sweep {
     epi_variant first; /* without a model if the first row is invalid */
     EPI_VECTOR(epi_run_outcome) outcomes;
     int signal_count;
-    epi_table columns; /* by the name of a signal: its first outcome */
-    char id[16];
+    epi_table columns;  /* by the name of a signal: its first outcome */
+    char id[16];        /* a letter for the format of the table, and a fingerprint */
+    bool numbers_files; /* its runs would otherwise write the same ones */
 
     /* The rest belongs to the thread that runs the sweep. */
     EPI_VECTOR(epi_stream *) tables;
+    const char *heading;
     bool is_open;
     bool is_unread;          /* its only outputs are pipes that have been closed */
     struct epi_plots *plots; /* NULL unless an output wants them */
@@ -92,6 +95,9 @@ void epi_shelf_clear(epi_shelf *shelf);
 /* outcomes.c: loads the first variant, and fixes the columns and the id */
 void epi_sweep_find_outcomes(epicycle_sweep *s);
 
+/* survey.c: notes in s->files what the runs read and write */
+void epi_sweep_survey_files(epicycle_sweep *s);
+
 /* trial.c */
 
 /* Does the run of a row, and adds the row's line. The run lasts as long as cx->arena. Setting
@@ -110,6 +116,15 @@ void epi_outputs_add(epicycle_sweep *s, const char *line);
 void epi_outputs_flush(epicycle_sweep *s);
 void epi_outputs_close(epicycle_sweep *s);
 
+/* resume.c */
+
+enum { EPI_FIRST_TABLE_LETTER = 's' };
+/* That of the table that is to be resumed, if there is one; else the present one. */
+int epi_table_format(epicycle_sweep *s);
+/* Takes in the rows of the table, or of a draft of it that was left, and gives them to the other
+ * tables. Returns false if there is not even a heading to keep. */
+bool epi_table_resume(epicycle_sweep *s);
+
 /* estimates.c */
 
 void epi_estimates_begin(epicycle_sweep *s);
@@ -123,7 +138,7 @@ epicycle_estimate epi_moments_estimate(const epi_moments *m);
 void epi_plots_add_output(epicycle_sweep *s, epi_stream *out, bool is_page);
 /* Takes s->numbers as those of a row. */
 void epi_plots_add(epicycle_sweep *s, int64_t row);
-void epi_plots_write(epicycle_sweep *s);
+void epi_plots_write(epicycle_sweep *s, epi_ending ending);
 
 /* share.c: does the rows, as the only process or as one of a cluster */
 void epi_sweep_share(epicycle_sweep *s);

@@ -60,6 +60,7 @@ static bool try_loading(epi_ctx *cx, loading l) {
     epicycle_model *model = epicycle_model_new(l.s->model->registry);
     if (!model) epi_raise_at(cx, EPI_FAULT_RUN, NULL, "out of memory");
     *l.v = (epi_variant){model};
+    model->core.files.outer = &l.s->files;
     model->cx.abandon = cx->abandon;
     const bool is_loaded = epi_try(&model->cx, load, &l);
     model->cx.abandon = NULL;
@@ -178,6 +179,7 @@ epi_run *epi_shelf_run(epi_ctx *cx, const epicycle_sweep *s, epi_shelf *shelf, i
     fitting f = {s, s->settings, texts, EPI_NEW(cx, epi_value, design->factors.count)};
     f.settings.has_seed = true;
     f.settings.seed = epi_row_seed(design, row);
+    f.settings.file_number = s->numbers_files ? row + 1 : 0;
     for (int i = 0; i < design->factors.count; i++) {
         const epi_param *param = design->factors.items[i].param;
         if (epi_is_tunable(param)) f.values[i] = epi_constant_for(cx, param, texts[i]);

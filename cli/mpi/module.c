@@ -28,10 +28,11 @@ static void receive_bytes(void *user, int rank, void *bytes, size_t size) {
     MPI_Recv(bytes, (int)size, MPI_BYTE, rank, TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
-static epicycle_cluster join(void) {
+static epicycle_cluster join(bool *allows_threads) {
     epicycle_cluster cluster = {.send = send_bytes, .peek = peek, .receive = receive_bytes};
     int provided;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+    *allows_threads = provided >= MPI_THREAD_FUNNELED;
     MPI_Comm_rank(MPI_COMM_WORLD, &cluster.rank);
     MPI_Comm_size(MPI_COMM_WORLD, &cluster.size);
     return cluster;
@@ -45,4 +46,4 @@ static epicycle_status agree(epicycle_status status) {
 
 static void leave(void) { MPI_Finalize(); }
 
-const cli_mpi epicycle_mpi_1 = {join, agree, leave};
+const cli_mpi epicycle_mpi_2 = {join, agree, leave};

@@ -5,13 +5,14 @@
 #include <epicycle/sweep.h>
 
 typedef struct {
-    epicycle_cluster (*join)(void);
+    /* Runs are done in threads, which do not call MPI; even that needs its consent. */
+    epicycle_cluster (*join)(bool *allows_threads);
     /* Every rank calls it, and gets the highest of their statuses. */
     epicycle_status (*agree)(epicycle_status status);
     void (*leave)(void);
 } cli_mpi;
 
 /* The one symbol of the module. */
-extern const cli_mpi epicycle_mpi_1;
+extern const cli_mpi epicycle_mpi_2;
 
 #endif

@@ -1,6 +1,7 @@
 /* Runs the model as `epicycle run` would, into a private folder. */
 #include "cli/view/view.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -17,6 +18,9 @@ epicycle_status view_job_open(view_job *job, const cli_line *line) {
     const char *temporary = getenv("TMPDIR");
     if (!temporary || !*temporary) temporary = "/tmp";
     *job = (view_job){line};
+    unsigned char random[VIEW_SECRET_BYTES];
+    if (getentropy(random, sizeof random) != 0) return cli_error("cannot draw a secret");
+    for (size_t i = 0; i < sizeof random; i++) snprintf(job->secret + 2 * i, 3, "%02x", random[i]);
     snprintf(job->folder, sizeof job->folder, "%s/epicycle-XXXXXX", temporary);
     if (!mkdtemp(job->folder)) return cli_error("cannot make a folder in %s", temporary);
     snprintf(job->report, sizeof job->report, "%s/report.html", job->folder);
@@ -36,7 +40,10 @@ void view_job_close(view_job *job) {
     abandon(job);
     view_job_forget_edits(job);
     free(job->edits);
-    unlink(job->report);
+    DIR *folder = opendir(job->folder);
+    for (const struct dirent *entry; folder && (entry = readdir(folder));)
+        unlinkat(dirfd(folder), entry->d_name, 0);
+    if (folder) closedir(folder);
     rmdir(job->folder);
 }
 
@@ -74,7 +81,6 @@ static epicycle_status run_model(view_job *job) {
 
 _Noreturn static void be_child(view_job *job) {
     cli_catch_interrupts(NULL);
-    signal(SIGHUP, SIG_DFL);
     const int messages = open(job->messages, O_WRONLY | O_CREAT | O_TRUNC, 0600);
     if (dup2(messages, STDERR_FILENO) < 0) _exit(EPICYCLE_BAD_USAGE);
     /* The server's sockets must close when it closes them. */
@@ -105,13 +111,6 @@ void view_job_cancel(view_job *job) {
     kill(job->child, SIGINT);
 }
 
-static bool is_written(const char *path) {
-    FILE *file = fopen(path, "r");
-    const bool has_text = file && fgetc(file) != EOF;
-    if (file) fclose(file);
-    return has_text;
-}
-
 void view_job_poll(view_job *job) {
     int outcome;
     if (!job->child) return;
@@ -119,6 +118,5 @@ void view_job_poll(view_job *job) {
     if (waitpid(job->child, &outcome, WNOHANG) != job->child) return;
     const int killed = job->cancelled_at ? EPICYCLE_INTERRUPTED : EPICYCLE_RUN_FAILED;
     end(job, WIFEXITED(outcome) ? WEXITSTATUS(outcome) : killed);
-    if (WIFEXITED(outcome) && is_written(job->draft) && rename(job->draft, job->report) == 0)
-        job->reports++;
+    if (WIFEXITED(outcome) && rename(job->draft, job->report) == 0) job->reports++;
 }

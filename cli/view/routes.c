@@ -27,6 +27,15 @@ static bool is_trusted(const view_request *r, int port) {
            (!r->fetch_site || is(r->fetch_site, "same-origin") || is(r->fetch_site, "none"));
 }
 
+/* What follows "/SECRET" in a path, or NULL. The time taken tells nothing of the secret. */
+static const char *after_secret(const char *path, const char *secret) {
+    const size_t length = strlen(secret);
+    if (strlen(path) < length + 2) return NULL;
+    int difference = 0;
+    for (size_t i = 0; i < length; i++) difference |= path[1 + i] ^ secret[i];
+    return difference ? NULL : path + 1 + length;
+}
+
 static void tell_state(const view_job *job, view_reply *reply) {
     *reply = (view_reply){OK, "application/json", reply->buffer};
     snprintf(
@@ -60,14 +69,15 @@ static void get(const view_job *job, const char *path, view_reply *reply) {
 
 void view_route(view_job *job, int port, const view_request *request, view_reply *reply) {
     *reply = (view_reply){NOT_FOUND, PLAIN, "There is no such page.\n"};
-    if (!is_trusted(request, port)) {
+    const char *path = after_secret(request->path, job->secret);
+    if (!path || !is_trusted(request, port)) {
         *reply =
             (view_reply){FORBIDDEN, PLAIN, "Only the address that epicycle printed is served.\n"};
     } else if (is(request->method, "GET") || is(request->method, "HEAD")) {
-        get(job, request->path, reply);
-    } else if (is(request->method, "POST") && is(request->path, "/run")) {
+        get(job, path, reply);
+    } else if (is(request->method, "POST") && is(path, "/run")) {
         rerun(job, request, reply);
-    } else if (is(request->method, "POST") && is(request->path, "/cancel")) {
+    } else if (is(request->method, "POST") && is(path, "/cancel")) {
         view_job_cancel(job);
         tell_state(job, reply);
     }

@@ -76,6 +76,7 @@ static enum MHD_Result answer(void *user, struct MHD_Connection *connection, con
     if (!response) return MHD_NO;
     s->add_response_header(response, "Content-Type", reply.type);
     s->add_response_header(response, "Cache-Control", "no-store");
+    s->add_response_header(response, "Referrer-Policy", "same-origin");
     s->add_response_header(response, "X-Content-Type-Options", "nosniff");
     s->add_response_header(response, "Content-Security-Policy", "frame-ancestors 'self'");
     const enum MHD_Result result = s->queue_response(connection, reply.status, response);

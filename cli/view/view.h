@@ -9,9 +9,12 @@
 
 /* job.c: each run is a child process, so that it can be ended whatever it is doing */
 
+enum { VIEW_SECRET_BYTES = 16 };
+
 typedef struct {
     const cli_line *line;
-    char **edits; /* from the page: options such as "--set=e=0.5" */
+    char secret[2 * VIEW_SECRET_BYTES + 1]; /* the first part of every path */
+    char **edits;                           /* from the page: options such as "--set=e=0.5" */
     int edit_count;
     char folder[PATH_MAX - 32];
     char report[PATH_MAX], draft[PATH_MAX], messages[PATH_MAX];

@@ -52,6 +52,12 @@ static epi_ints refinement_units(epi_machine *p, const epi_node *owner) {
     return units;
 }
 
+static void note_place(epi_machine *p, const epi_node *node, int index) {
+    int *place = EPI_NEW(p->cx, int, 1);
+    *place = index;
+    epi_table_put(p->cx, &p->places, node, "", place);
+}
+
 static void add_mode(epi_machine *p, const epi_node *node) {
     p->cx->site = &node->site;
     epi_mode mode = {node, flag(p, node, "isFinalState"), .refinements = refinement_units(p, node)};
@@ -60,6 +66,7 @@ static void add_mode(epi_machine *p, const epi_node *node) {
         mode.nests &= epi_has_modes(p->model->units.items[mode.refinements.items[i]]);
         epi_ints_include(p->cx, &p->refinements, mode.refinements.items[i]);
     }
+    note_place(p, node, p->modes.count);
     EPI_APPEND(p->cx, p->modes, mode);
 }
 
@@ -89,11 +96,10 @@ static int end_of(epi_machine *p, const epi_node *relation, const char *port) {
     for (int i = 0; i < relation->outside.count; i++) {
         const epi_node *end = relation->outside.items[i];
         if (!end || !epi_same(end->site.name, port)) continue;
-        for (int j = 0; j < p->modes.count; j++) {
-            if (p->modes.items[j].node != epi_node_parent(end)) continue;
-            if (found >= 0) epi_raise(p->cx, "a transition can be linked to only one %s", port);
-            found = j;
-        }
+        const int *place = epi_table_get(&p->places, epi_node_parent(end), "");
+        if (place && found >= 0)
+            epi_raise(p->cx, "a transition can be linked to only one %s", port);
+        if (place) found = *place;
     }
     return found;
 }
@@ -143,6 +149,7 @@ static void add_transition(epi_machine *p, const epi_node *node) {
         else if (is_action_list(list, "setActions", ".CommitActionsAttribute"))
             epi_actions_declare(p, &t, list, &t.set_actions);
     }
+    note_place(p, node, p->transitions.count);
     EPI_APPEND(p->cx, p->transitions, t);
 }
 
@@ -162,15 +169,15 @@ static const char *flaw_of(const epi_mode *mode, const epi_transition *t) {
 
 static void list_outgoing(epi_machine *p, epi_mode *mode) {
     const epi_nodes links = epi_node_member(mode->node, EPI_PORT, "outgoingPort")->outside;
-    for (int i = 0; i < links.count; i++)
-        for (int j = 0; j < p->transitions.count; j++) {
-            const epi_transition *t = &p->transitions.items[j];
-            if (t->node != links.items[i]) continue;
-            EPI_APPEND(p->cx, mode->out, t);
-            mode->flags |= t->flags;
-            const char *flaw = flaw_of(mode, t);
-            if (flaw) mode->flaw = epi_format(p->cx, "the transition %s %s", t->label, flaw);
-        }
+    for (int i = 0; i < links.count; i++) {
+        const int *place = epi_table_get(&p->places, links.items[i], "");
+        if (!place) continue;
+        const epi_transition *t = &p->transitions.items[*place];
+        EPI_APPEND(p->cx, mode->out, t);
+        mode->flags |= t->flags;
+        const char *flaw = flaw_of(mode, t);
+        if (flaw) mode->flaw = epi_format(p->cx, "the transition %s %s", t->label, flaw);
+    }
 }
 
 static int tolerance_above(const epi_unit *unit) {

@@ -86,9 +86,10 @@ typedef struct {
 } epi_mode;
 
 typedef struct {
-    epi_scope scope; /* of guards and actions */
-    epi_table names; /* of locals and host functions, to their bindings */
-    epi_ctx *cx;     /* this and the next are NULL once it is prepared */
+    epi_scope scope;  /* of guards and actions */
+    epi_table names;  /* of locals and host functions, to their bindings */
+    epi_table places; /* by node: its index in `modes` or `transitions` */
+    epi_ctx *cx;      /* this and the next are NULL once it is prepared */
     epi_elab *elab;
     const epi_model *model;
     epi_unit *unit;

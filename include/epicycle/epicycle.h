@@ -22,6 +22,7 @@ typedef struct epicycle_problem epicycle_problem;
 typedef struct epicycle_registry epicycle_registry;
 typedef struct epicycle_model epicycle_model;
 typedef struct epicycle_run epicycle_run;
+typedef struct epicycle_file epicycle_file;
 
 /* These are also the program's exit codes. */
 typedef enum {
@@ -238,8 +239,8 @@ EPICYCLE_API void epicycle_run_on_text(epicycle_run *run, epicycle_text_callback
 EPICYCLE_API void epicycle_run_on_problem(epicycle_run *run, epicycle_problem_callback *callback,
                                           void *user);
 /* Writes every signal to a file, whose extension picks the format; "-" is CSV on standard output.
- * A file that exists is left as it is until the run advances. A run whose outputs are all pipes
- * that have been closed ends early. */
+ * It is guarded as an epicycle_file is. A run whose outputs are all pipes that have been closed
+ * ends early. */
 EPICYCLE_API epicycle_status epicycle_run_add_output(epicycle_run *run, const char *path);
 
 /* Driving. A run that has failed stays failed; one that was interrupted can go on. */
@@ -276,11 +277,27 @@ EPICYCLE_API void epicycle_run_interrupt(epicycle_run *run);
 /* Between advances: writes all of the run's state, replacing the file atomically. A file that is
  * not a checkpoint is never replaced. */
 EPICYCLE_API epicycle_status epicycle_run_save(epicycle_run *run, const char *path);
-/* Tells early whether epicycle_run_save would be refused, and writes nothing. */
+/* Tells early whether epicycle_run_save would be refused, and keeps other writers from the file. */
 EPICYCLE_API epicycle_status epicycle_run_check_save(epicycle_run *run, const char *path);
 /* After a new run's settings: makes it go on from a checkpoint of the same model, with the seed and
- * tolerances that it had. A .csv or .jsonl output that the saved run was writing is continued. */
+ * tolerances that it had. A .csv or .jsonl output that the saved run was writing is continued, and
+ * any other that has rows is refused. */
 EPICYCLE_API epicycle_status epicycle_run_restore(epicycle_run *run, const char *path);
+
+/* Files of the caller's own, written as the library writes its own. One that the model or the run
+ * uses is refused, and so is one that has another writer. What it held stays until it is closed. */
+
+/* "-" is standard output. NULL on failure. Errors go to the model or the run, which must outlive
+ * the file. A run that fails as it starts, or is restored and stands still, replaces nothing. */
+EPICYCLE_API epicycle_file *epicycle_model_open_file(epicycle_model *model, const char *path);
+EPICYCLE_API epicycle_file *epicycle_run_open_file(epicycle_run *run, const char *path);
+/* A failure is kept for epicycle_file_close. */
+EPICYCLE_API void epicycle_file_write(epicycle_file *file, const void *bytes, size_t size);
+/* The same as a text callback, whose user is the file. */
+EPICYCLE_API void epicycle_file_print(void *file, const char *text);
+/* Puts what was written in the file's place. Freeing it without this changes nothing. */
+EPICYCLE_API epicycle_status epicycle_file_close(epicycle_file *file);
+EPICYCLE_API void epicycle_file_free(epicycle_file *file);
 
 /* Reading */
 

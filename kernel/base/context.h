@@ -67,6 +67,7 @@ typedef struct epi_ctx {
     bool used_entropy; /* an unseeded stream has been drawn from */
     const struct epi_object_ops *objects; /* gives meaning to EPI_OBJECT tokens */
     const atomic_bool *abandon; /* once true, work fails at its next epi_poll; may be NULL */
+    struct epi_files *files;    /* those in use; may be NULL */
     epi_problem problem;        /* the latest failure */
 } epi_ctx;
 

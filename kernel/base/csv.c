@@ -21,6 +21,7 @@ typedef struct {
     int open_quote;  /* the line of a quote that is never closed, or 0 */
     bool after_gap;  /* a blank row comes before it */
     bool is_comment; /* it begins with '#' */
+    bool is_prose;   /* a space follows its first separator */
 } row;
 
 typedef struct {
@@ -96,10 +97,12 @@ static void scan_line(scanner *s, row *r) {
     const bool by_spaces = is_separator(s, ' ');
     r->cells.count = r->extent = r->open_quote = 0;
     r->line = s->line;
+    r->is_prose = false;
     r->is_comment = *s->next == '#';
     if (by_spaces && r->is_comment) s->next++;
     do {
         if (by_spaces) s->next += strspn(s->next, " \t");
+        if (r->cells.count == 1) r->is_prose = *s->next == ' ';
         scan_cell(s, r);
     } while (is_separator(s, *s->next) && s->next++);
     if (r->extent == 1 && r->cells.count > 1 && !*r->cells.items[0]) r->extent = 0;
@@ -149,14 +152,25 @@ static int count_numbers(const row *r) {
 /* How well a separator explains the sample: by the rows that it cuts to one width. */
 static int merit(const sample *m) { return m->width > 1 ? m->support : 0; }
 
-/* Columns are parted by spaces only if that leaves nothing but numbers in the last row. */
+/* Columns are parted by spaces if that gives a row of words, and numbers in every row below. */
 static bool is_spaced(const scanner *s) {
     const sample *m = take_sample(*s, " ");
-    const row *last = &m->rows[m->count ? m->count - 1 : 0];
-    if (last->extent < 2 || count_numbers(last) < last->extent) return false;
-    for (int i = 0; i < m->count; i++)
-        if (m->rows[i].extent == last->extent && !count_numbers(&m->rows[i])) return true;
-    return false;
+    int i = m->count - 1;
+    while (i > 0 && (count_numbers(&m->rows[i]) || m->rows[i].extent != m->width)) i--;
+    if (m->width < 2 || i < 0 || i + 1 == m->count) return false;
+    const row *r = &m->rows[i];
+    return r->extent == m->width && !count_numbers(r) && count_numbers(r + 1);
+}
+
+/* A label above numbers such as 0,5 is one column, whose commas part nothing. */
+static bool is_one_column(const scanner *s) {
+    const sample *m = take_sample(*s, "\t");
+    int i = m->count - 1;
+    while (i > 0 && (count_numbers(&m->rows[i]) || epi_csv_is_missing(m->rows[i].cells.items[0])))
+        i--;
+    for (int above = 0; above <= i; above++)
+        if (strchr(m->rows[above].cells.items[0], ',')) return false;
+    return i >= 0 && i + 1 < m->count && !count_numbers(&m->rows[i]);
 }
 
 /* The comma loses ties, since it is also a decimal mark. NULL for a single column. */
@@ -170,6 +184,8 @@ static const char *find_separator(const scanner *s) {
         best = candidates[i];
         best_merit = m;
     }
+    if (best && *best != ',') return best;
+    if (is_one_column(s) && !is_spaced(s)) return "\t";
     return best ? best : is_spaced(s) ? " " : NULL;
 }
 
@@ -203,32 +219,123 @@ static int usual_extent(const sample *m) {
     return best;
 }
 
-/* The header is the first row that spans the table and is all words. Such a row is a title instead
- * if it is a comment or a gap follows it, and another comes before the numbers begin. */
-static const row *find_header(const scanner *s, const sample *m) {
-    const int extent = usual_extent(m);
-    const row *header = NULL, *fallback = NULL;
-    for (const row *r = m->rows; r < m->rows + m->count; r++) {
-        if (r->extent < extent) continue;
-        const int numbers = count_numbers(r);
-        if (!fallback) fallback = r;
-        if (numbers == r->extent || (header && numbers)) break;
-        if (numbers) continue;
-        const bool numbers_follow = r + 1 < m->rows + m->count && count_numbers(r + 1);
-        if (!header || header->is_comment || (r->after_gap && numbers_follow)) header = r;
+/* [s], (m/s) or -, or one of the units that instruments write bare. */
+static bool is_unit(const char *text) {
+    static const char BARE[] =
+        " - % s ms us \u00B5s ns sec Second min h Hz kHz V mV Volt A mA m cm mm "
+        "m/s m/s2 m/s^2 kg g N W Pa kPa bar K C \u00B0C degC deg rad rpm dB ";
+    const size_t length = strlen(text);
+    if (*text == '[' || *text == '(')
+        return strchr("])", text[length - 1]) && !strchr("0123456789-", text[1]);
+    for (const char *p = BARE; length && (p = strstr(p + 1, text));)
+        if (p[-1] == ' ' && p[length] == ' ') return true;
+    return !length;
+}
+
+/* A bare word is a unit only above a number. */
+static bool gives_units(const row *r, const bool *is_numeric) {
+    for (int i = 0; i < r->extent; i++) {
+        const char *text = r->cells.items[i];
+        if (!is_unit(text) || (!strchr("[(-", *text) && !is_numeric[i])) return false;
     }
-    if (header) return header;
-    if (!fallback) refuse(s, s->line, "the file has no table in it");
-    /* Some labels may be numbers, such as years, if the row differs in that from the next. */
-    const bool last = fallback + 1 == m->rows + m->count;
-    if (count_numbers(fallback) < fallback->extent &&
-        (last || count_numbers(fallback) < count_numbers(fallback + 1)))
-        return fallback;
-    refuse(s, fallback->line,
-           "the table begins with numbers; add a header that names its columns%s",
-           extent == 2 && is_separator(s, ',')
-               ? " or, if it is one column with decimal commas, give a semicolon as the separator"
-               : "");
+    return true;
+}
+
+/* What the lower half of the sample shows of the data. */
+typedef struct {
+    int extent, numeric_columns;
+    bool *is_numeric; /* by column */
+} pattern;
+
+static pattern pattern_of(epi_ctx *cx, const sample *m) {
+    int widest = 0;
+    for (int i = 0; i < m->count; i++)
+        if (m->rows[i].extent > widest) widest = m->rows[i].extent;
+    pattern p = {usual_extent(m), 0, EPI_NEW(cx, bool, widest)};
+    for (int column = 0; column < widest; column++) {
+        int votes = 0;
+        /* Lower rows count for more, as titles come first. */
+        for (int i = m->count / 2; i < m->count; i++) {
+            const row *r = &m->rows[i];
+            const char *text = column < r->extent ? r->cells.items[column] : "";
+            if (r->is_comment && !column) continue;
+            votes += epi_csv_is_number(text) ? 2 * i : epi_csv_is_missing(text) ? 0 : -i;
+        }
+        p.numeric_columns += p.is_numeric[column] = votes > 0;
+    }
+    return p;
+}
+
+static bool is_year(const char *text) {
+    return strlen(text) == 4 && strspn(text, "0123456789") == 4 && strcmp(text, "1800") >= 0 &&
+           strcmp(text, "2200") <= 0;
+}
+
+/* A row of labels has words where the data has numbers. */
+typedef enum { LABELS, DATA, NEITHER } row_kind;
+
+static row_kind kind_of(const row *r, const pattern *p) {
+    int words = 0, numbers = 0;
+    for (int i = 0; i < r->extent; i++) {
+        if (p->numeric_columns && !p->is_numeric[i]) continue;
+        numbers += epi_csv_is_number(r->cells.items[i]);
+        words += !epi_csv_is_number(r->cells.items[i]) && !epi_csv_is_missing(r->cells.items[i]);
+    }
+    if (!p->numeric_columns) return numbers ? NEITHER : LABELS;
+    return !words ? DATA : numbers ? NEITHER : LABELS;
+}
+
+/* Some labels may be numbers, if they are years or if the next row has more numbers. */
+static bool has_numbers_for_labels(const row *r, const row *next) {
+    const int numbers = count_numbers(r);
+    int years = 0;
+    for (int i = 1; i < r->extent; i++)
+        years += is_year(r->cells.items[i]) &&
+                 !(next && i < next->extent && is_year(next->cells.items[i]));
+    return numbers < r->extent && (!next || numbers == years || numbers < count_numbers(next));
+}
+
+/* Whether one row of labels is a title, and a later one the header. Above one column of numbers or
+ * none the later might as well be data, so the earlier must stand apart. */
+static bool gives_way(const row *earlier, const row *later, const pattern *p, bool has_settings) {
+    const bool reads_as_title = earlier->is_prose && !later->is_prose;
+    if (earlier->is_comment && (p->numeric_columns || earlier->cells.items[0][1] == ' '))
+        return true;
+    if (later->is_comment) return false;
+    if (p->numeric_columns)
+        return p->numeric_columns > 1 || later->after_gap || reads_as_title || has_settings;
+    return later->after_gap && (reads_as_title || has_settings);
+}
+
+/* The header is the last row of labels that spans the table, above the first row of data. */
+static const row *find_header(const scanner *s, const sample *m, const pattern *p) {
+    const row *header = NULL, *first = NULL, *end = m->rows + m->count;
+    bool has_settings = false; /* such as `Rate,1000` have come since the header */
+    for (const row *r = m->rows; r < end; r++) {
+        if (r->extent < p->extent) continue;
+        const row_kind kind = kind_of(r, p);
+        if (!first) first = r;
+        if (count_numbers(r) == r->extent || (header && kind == DATA)) break;
+        if (header && (gives_units(r, p->is_numeric) || (r->is_comment && kind != LABELS)))
+            continue;
+        if (kind == LABELS && (!header || gives_way(header, r, p, has_settings)))
+            header = r;
+        else if (kind == LABELS && !p->numeric_columns)
+            break;
+        has_settings = header && header != r && kind == NEITHER;
+    }
+    if (!first) refuse(s, s->line, "the file has no table in it");
+    if (!header && !has_numbers_for_labels(first, first + 1 < end ? first + 1 : NULL))
+        refuse(s, first->line,
+               "the table begins with numbers; add a header that names its columns, or begin its "
+               "labels with a letter");
+    if (!header) return first;
+    if (!p->numeric_columns && header->is_prose && header + 2 < end && !header[1].is_prose &&
+        !header[2].is_prose)
+        refuse(s, header->line,
+               "this line may be a title or the header; begin a title with '# ', or take the "
+               "spaces after the separators out of a header");
+    return header;
 }
 
 /* The body */
@@ -240,23 +347,25 @@ static bool repeats(const row *r, const row *header) {
     return r->extent == header->extent && r->extent > 1;
 }
 
-/* A row such as `[s],[m/s],-` below the header. */
-static bool gives_units(const row *r) {
-    for (int i = 0; i < r->extent; i++) {
-        const char *text = r->cells.items[i];
-        if (epi_same(text, "-")) continue;
-        const bool bracketed =
-            (*text == '[' || *text == '(') && strchr("])", text[strlen(text) - 1]);
-        if (*text && (!bracketed || strchr("0123456789-", text[1]))) return false;
-    }
-    return true;
-}
-
-/* A comment, as opposed to a row whose first cell is #3 or #N/A. */
-static bool is_remark(const scanner *s, const row *r, int columns) {
+/* Whether a row that begins with '#' is a comment, or has a first cell such as #3 or #DIV/0!. */
+static bool is_remark(const scanner *s, const row *r, const row *header, const sample *m) {
     if (!r->is_comment) return false;
-    return is_separator(s, ' ') || strncmp(r->cells.items[0], "# ", 2) == 0 ||
-           (r->cells.count == 1 && columns > 1);
+    const char *text = r->cells.items[0];
+    if (is_separator(s, ' ') || text[1] == ' ' || (r->cells.count == 1 && header->cells.count > 1))
+        return true;
+    if (epi_csv_is_missing(text) || strchr("!?", text[strlen(text) - 1])) return false;
+    const row *other = header + 1, *end = m->rows + m->count;
+    while (other < end && (other->is_comment || epi_csv_is_missing(other->cells.items[0]) ||
+                           is_unit(other->cells.items[0])))
+        other++;
+    if (other == end) return false;
+    if (!epi_csv_is_number(other->cells.items[0]) && epi_csv_boolean(other->cells.items[0]) < 0)
+        refuse(
+            s, r->line,
+            "this row may be a comment or data; begin a comment with '# ', or put the cell '%.80s' "
+            "in quotes",
+            text);
+    return true;
 }
 
 static void check_row(const scanner *s, const row *r, int columns) {
@@ -271,13 +380,16 @@ static void check_row(const scanner *s, const row *r, int columns) {
                r->extent, columns, s->separators);
 }
 
-static void read_body(scanner *s, const row *header, epi_csv *table) {
+static void read_body(scanner *s, const row *header, const sample *m, const pattern *p,
+                      epi_csv *table) {
     EPI_VECTOR(epi_csv_cell) cells = {0};
     epi_ints lines = {0};
     for (row r = {0}; scan_row(s, &r);) {
-        if (r.line <= header->line || repeats(&r, header) || (!lines.count && gives_units(&r)))
+        if (r.line <= header->line || repeats(&r, header)) continue;
+        if (r.line == header[header + 1 < m->rows + m->count].line &&
+            gives_units(&r, p->is_numeric))
             continue;
-        if (is_remark(s, &r, table->columns)) continue;
+        if (is_remark(s, &r, header, m)) continue;
         check_row(s, &r, table->columns);
         if (cells.count > MOST_CELLS)
             refuse(s, r.line, "the table has more than %d cells", MOST_CELLS);
@@ -328,10 +440,12 @@ epi_csv epi_csv_parse(epi_ctx *cx, const char *name, const char *text,
     scanner s = {cx, name, text, "", 1, o.keep_spaces};
     while (s.line <= o.skipped_lines && *s.next) skip_line(&s);
     choose_separator(&s, o.separators && *o.separators ? o.separators : NULL);
-    const row *header = find_header(&s, take_sample(s, s.separators));
+    const sample *m = take_sample(s, s.separators);
+    const pattern p = pattern_of(cx, m);
+    const row *header = find_header(&s, m, &p);
     epi_csv table = {.name = name, .columns = header->cells.count};
     check_row(&s, header, table.columns);
-    read_body(&s, header, &table);
+    read_body(&s, header, m, &p, &table);
     label_columns(&s, header, &table);
     epi_csv_classify(cx, &table, *s.separators, o.decimal_mark);
     return table;

@@ -1,13 +1,15 @@
-/* Text files, in whatever encoding they were saved. Failures are EPI_FAULT_USAGE. */
+/* Text files, which are UTF-8. Failures are EPI_FAULT_USAGE. */
 #ifndef EPI_KERNEL_TEXT_FILE_H
 #define EPI_KERNEL_TEXT_FILE_H
 
-#include "kernel/base/text.h"
+#include "kernel/base/files.h"
 
-/* The text as UTF-8, without a byte order mark, and with "\n" for every line ending. The bytes may
- * be UTF-8, UTF-16, UTF-32 or Windows-1252. `name` is for messages. */
+enum { EPI_MAX_DATA_BYTES = 1 << 30 };
+
+/* The text without a byte order mark, and with "\n" for every line ending. `name` is for messages.
+ */
 char *epi_decode_text(epi_ctx *cx, const char *name, const char *bytes, size_t size);
-/* The same for a file, or for standard input if `path` is NULL. */
+/* The same for a data file, or for standard input if `path` is NULL. */
 char *epi_read_text(epi_ctx *cx, const char *path);
 
 #endif

@@ -1,11 +1,10 @@
 /* Builds elements from libxml2's SAX events. */
 #include "kernel/moml/xml.h"
 
-#include <errno.h>
+#include "kernel/base/files.h"
+
 #include <libxml/SAX2.h>
-#include <libxml/parserInternals.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include <libxml/parser.h>
 
 typedef struct {
     epi_ctx *cx;
@@ -14,23 +13,26 @@ typedef struct {
     epi_xml *root;
     epi_xml *open[EPI_MAX_NESTING + 1];
     epi_xml **tail; /* where the next element goes */
-    int first_line, line_of_text, depth, elements;
+    int skipped_lines, depth, elements;
+    int line; /* where the last piece of the document ended, and so where the next begins */
+    bool has_doctype;
     size_t expansion;
     epi_xml *verbatim; /* the <doc> or <configure> that is open */
     int verbatim_depth;
     epi_text content;
-    int error_code;
     const char *error;
 } builder;
 
 static builder *builder_of(void *parser) { return ((xmlParserCtxt *)parser)->_private; }
+
+static int line_now(const builder *b) { return b->skipped_lines + xmlSAX2GetLineNumber(b->parser); }
 
 /* Handlers never unwind through libxml2 on bad input: they note the first fault and stop it. */
 static void refuse(void *parser, const char *message) {
     builder *b = builder_of(parser);
     if (!b->error) {
         b->error = message;
-        b->site.line = xmlSAX2GetLineNumber(b->parser);
+        b->site.line = line_now(b);
     }
     xmlStopParser(parser);
 }
@@ -45,30 +47,28 @@ static const char *advice(int code) {
     }
 }
 
+static bool is_about_encoding(int code, const char *message) {
+    return code == XML_ERR_INVALID_ENCODING || code == XML_ERR_UNSUPPORTED_ENCODING ||
+           code == XML_ERR_UNKNOWN_ENCODING || strstr(message, "UTF-8");
+}
+
 static void on_error(void *parser, const char *format, ...) {
     builder *b = builder_of(parser);
     const xmlError *error = xmlCtxtGetLastError(parser);
     if (b->error || !error || error->level != XML_ERR_FATAL) return;
     const char *message = error->message ? error->message : "";
     const bool bare_ampersand = strstr(message, "EntityRef: no name") != NULL;
-    b->error_code = error->code;
-    b->site.line = xmlSAX2GetLineNumber(b->parser);
-    b->error = bare_ampersand
+    b->site.line = line_now(b);
+    b->error = is_about_encoding(error->code, message)
+                   ? "the file's encoding is not the one that it declares, which is UTF-8 if it "
+                     "declares none; save it as UTF-8, with no other encoding in its first line"
+               : bare_ampersand
                    ? "this is not well-formed XML: write &amp; for &"
                    : epi_format(b->cx, "this is not well-formed XML: %.*s%s",
                                 (int)strcspn(message, "\n"), message, advice(error->code));
 }
 
 static void say_nothing(void *parser, const char *format, ...) {}
-
-/* The parser stands at the end of a start tag, which may have begun some lines earlier. */
-static int line_of_tag(const builder *b) {
-    const xmlParserInput *input = b->parser->input;
-    int line = input->line;
-    if (line == b->line_of_text) return line;
-    for (const xmlChar *c = input->cur; c > input->base && *--c != '<';) line -= *c == '\n';
-    return line;
-}
 
 /* How SAX2 describes an attribute. */
 enum { NAME, PREFIX, URI, VALUE, VALUE_END, FIELDS };
@@ -86,15 +86,19 @@ static void spell_start_tag(builder *b, const xmlChar *tag, int count, const xml
     epi_text_add(&b->content, ">", 1);
 }
 
+static const char *kept(const builder *b, const xmlChar *name) {
+    return epi_copy_text(b->cx, (const char *)name, strlen((const char *)name));
+}
+
 static epi_xml *new_element(builder *b, const xmlChar *tag, int count, const xmlChar **fields) {
     epi_xml *element =
         epi_alloc(b->cx, sizeof *element + (size_t)count * sizeof(epi_xml_attribute));
-    *element = (epi_xml){.tag = (const char *)tag, .line = line_of_tag(b)};
+    *element = (epi_xml){.tag = kept(b, tag), .line = b->root ? b->line : line_now(b)};
     for (; count--; fields += FIELDS) {
         if (fields[PREFIX]) continue;
         element->attributes[element->attribute_count++] = (epi_xml_attribute){
-            (const char *)fields[NAME], epi_copy_text(b->cx, (const char *)fields[VALUE],
-                                                      (size_t)(fields[VALUE_END] - fields[VALUE]))};
+            kept(b, fields[NAME]), epi_copy_text(b->cx, (const char *)fields[VALUE],
+                                                 (size_t)(fields[VALUE_END] - fields[VALUE]))};
     }
     return element;
 }
@@ -116,6 +120,7 @@ static void on_start(void *parser, const xmlChar *tag, const xmlChar *prefix, co
     }
     epi_xml *element = b->open[b->depth] = *b->tail = new_element(b, tag, count, fields);
     b->tail = &element->children;
+    b->line = line_now(b);
     if (epi_same(element->tag, "doc") || epi_same(element->tag, "configure")) {
         b->verbatim = element;
         b->verbatim_depth = b->depth;
@@ -127,6 +132,7 @@ static void on_end(void *parser, const xmlChar *tag, const xmlChar *prefix, cons
     builder *b = builder_of(parser);
     if (b->error) return;
     const int depth = b->depth--;
+    b->line = line_now(b);
     if (b->verbatim && depth > b->verbatim_depth) {
         if (keeps_markup(b)) epi_text_printf(&b->content, "</%s>", tag);
         return;
@@ -139,7 +145,7 @@ static void on_end(void *parser, const xmlChar *tag, const xmlChar *prefix, cons
 
 static void on_text(void *parser, const xmlChar *chars, int length) {
     builder *b = builder_of(parser);
-    b->line_of_text = b->parser->input->line;
+    b->line = line_now(b);
     if (!b->verbatim) return;
     if (b->depth > b->verbatim_depth && keeps_markup(b))
         epi_xml_escape(&b->content, (const char *)chars, (size_t)length);
@@ -147,8 +153,19 @@ static void on_text(void *parser, const xmlChar *chars, int length) {
         epi_text_add(&b->content, (const char *)chars, (size_t)length);
 }
 
+static void on_comment(void *parser, const xmlChar *text) {
+    builder_of(parser)->line = line_now(builder_of(parser));
+}
+
+static void on_doctype(void *parser, const xmlChar *name, const xmlChar *public_id,
+                       const xmlChar *system_id) {
+    builder_of(parser)->has_doctype = true;
+    xmlSAX2InternalSubset(parser, name, public_id, system_id);
+}
+
 static void on_instruction(void *parser, const xmlChar *target, const xmlChar *data) {
     builder *b = builder_of(parser);
+    b->line = line_now(b);
     if (b->verbatim && data) epi_text_printf(&b->content, "%s", data);
 }
 
@@ -168,43 +185,43 @@ static void on_entity_declaration(void *parser, const xmlChar *name, int type,
 static xmlEntity *on_entity_reference(void *parser, const xmlChar *name) {
     enum { COST_OF_REFERENCE = 64 };
     builder *b = builder_of(parser);
-    xmlEntity *entity = xmlGetDocEntity(b->parser->myDoc, name);
+    xmlEntity *entity = xmlSAX2GetEntity(parser, name);
     if (entity) b->expansion += (size_t)entity->length + COST_OF_REFERENCE;
     if (b->expansion > EPI_MAX_EXPANSION)
         refuse(parser, epi_format(b->cx, "XML entities expand to more than %d MiB",
                                   EPI_MAX_EXPANSION >> 20));
-    if (!entity && !b->verbatim && !b->parser->inSubset)
+    if (!entity && !b->verbatim)
         refuse(parser,
                epi_format(b->cx, "the XML entity '&%s;' is not defined; write &amp; for &", name));
     return b->error ? NULL : entity;
 }
 
-static void release_names(void *dictionary) { xmlDictFree(dictionary); }
+typedef struct {
+    builder *b;
+    const char *bytes;
+    size_t size;
+} parsing;
 
+/* The limits above replace libxml2's own. The document that it gives has only the entities. */
 static void run_parser(void *arg) {
-    xmlParserCtxt *parser = arg;
-    /* Elements borrow their tags and the names of their attributes from the parser. */
-    epi_defer(builder_of(parser)->cx, release_names, parser->dict);
-    xmlDictReference(parser->dict);
-    xmlParseDocument(parser);
+    const parsing *p = arg;
+    xmlDoc *document = xmlCtxtReadMemory(p->b->parser, p->bytes, (int)p->size, NULL, NULL,
+                                         XML_PARSE_NONET | XML_PARSE_NOENT | XML_PARSE_HUGE);
+    if (!p->b->error && (!document || !p->b->root || p->b->depth))
+        p->b->error = "this is not well-formed XML, or has an encoding that cannot be read; save "
+                      "it as UTF-8";
+    xmlFreeDoc(document);
 }
 
-/* An editor that converts a file leaves its declaration alone, so the bytes are believed first. */
-static bool declares_truly(const char *bytes, xmlCharEncoding encoding) {
-    return encoding == XML_CHAR_ENCODING_NONE && (unsigned char)*bytes < 0xef;
-}
-
-static void parse(builder *b, const char *bytes, size_t size, xmlCharEncoding encoding) {
+static void parse(builder *b, const char *bytes, size_t size) {
     xmlInitParser();
-    xmlParserCtxt *parser = b->parser = xmlCreateMemoryParserCtxt(bytes, (int)size);
+    xmlParserCtxt *parser = b->parser = xmlNewParserCtxt();
     if (!parser) epi_raise(b->cx, "out of memory");
-    /* The limits above replace libxml2's own. */
-    xmlCtxtUseOptions(parser, XML_PARSE_NONET | XML_PARSE_NOENT | XML_PARSE_HUGE |
-                                  (declares_truly(bytes, encoding) ? 0 : XML_PARSE_IGNORE_ENC));
     *parser->sax = (xmlSAXHandler){
         .initialized = XML_SAX2_MAGIC,
         .startDocument = xmlSAX2StartDocument,
-        .internalSubset = xmlSAX2InternalSubset,
+        .internalSubset = on_doctype,
+        .comment = on_comment,
         .entityDecl = on_entity_declaration,
         .getEntity = on_entity_reference,
         .startElementNs = on_start,
@@ -216,26 +233,15 @@ static void parse(builder *b, const char *bytes, size_t size, xmlCharEncoding en
         .error = on_error,
     };
     parser->_private = b;
-    parser->input->line = b->first_line;
     b->tail = &b->root;
     /* libxml2 would print what it cannot decode. Its handler is per thread. */
     const xmlGenericErrorFunc host_handler = xmlGenericError;
     void *host_context = xmlGenericErrorContext;
     xmlSetGenericErrorFunc(NULL, say_nothing);
-    if (encoding) xmlSwitchEncoding(parser, encoding);
-    const bool finished = epi_try(b->cx, run_parser, parser);
+    const bool finished = epi_try(b->cx, run_parser, &(parsing){b, bytes, size});
     xmlSetGenericErrorFunc(host_context, host_handler);
-    if (!b->error && (!parser->wellFormed || !b->root || b->depth))
-        b->error = "this is not well-formed XML";
-    if (b->root) b->root->has_doctype = xmlGetIntSubset(parser->myDoc);
-    xmlFreeDoc(parser->myDoc);
     xmlFreeParserCtxt(parser);
     if (!finished) epi_reraise(b->cx);
-}
-
-static bool has_stray_bytes(epi_ctx *cx, const char *bytes, size_t size) {
-    return !memchr(bytes, 0, size) &&
-           !xmlCheckUTF8((const xmlChar *)epi_copy_text(cx, bytes, size));
 }
 
 epi_xml *epi_xml_parse(epi_ctx *cx, const char *path, const char *bytes, size_t size) {
@@ -247,59 +253,34 @@ epi_xml *epi_xml_parse(epi_ctx *cx, const char *path, const char *bytes, size_t 
     for (; size && (*bytes == ' ' || (*bytes >= '\t' && *bytes <= '\r')); size--)
         blank_lines += *bytes++ == '\n';
     if (!size) epi_raise_at(cx, EPI_FAULT_MODEL, &file, "the file is empty");
-    const builder fresh = {
-        .cx = cx, .site = file, .first_line = 1 + blank_lines, .content = {.cx = cx}};
-    builder b = fresh;
-    parse(&b, bytes, size, XML_CHAR_ENCODING_NONE);
-    if (b.error_code && has_stray_bytes(cx, bytes, size)) {
-        /* Editors save Latin-1 without saying so. */
-        b = fresh;
-        parse(&b, bytes, size, XML_CHAR_ENCODING_8859_1);
-    } else if (b.error_code == XML_ERR_INVALID_ENCODING) {
-        b = fresh;
-        parse(&b, bytes, size, XML_CHAR_ENCODING_UTF8);
-    }
+    builder b = {.cx = cx, .site = file, .skipped_lines = blank_lines, .content = {.cx = cx}};
+    parse(&b, bytes, size);
     if (b.error) epi_raise_at(cx, EPI_FAULT_MODEL, &b.site, "%s", b.error);
+    b.root->has_doctype = b.has_doctype;
     return b.root;
 }
 
 typedef struct {
     epi_ctx *cx;
     const char *path;
-    char *bytes;
-    size_t size;
+    epi_arena bytes;
     epi_xml *root;
-} file_contents;
-
-/* Reads to the end, or to just past the limit. Returns an errno. */
-static int slurp(file_contents *file, FILE *stream) {
-    for (size_t capacity = 64 << 10;; capacity *= 4) {
-        char *larger = realloc(file->bytes, capacity + 1);
-        if (!larger) return ENOMEM;
-        file->bytes = larger;
-        file->size += fread(larger + file->size, 1, capacity + 1 - file->size, stream);
-        if (ferror(stream)) return errno;
-        if (file->size <= capacity || file->size > EPI_MAX_FILE_BYTES) return 0;
-    }
-}
+} reading;
 
 static void read_file(void *arg) {
-    file_contents *file = arg;
-    FILE *stream = fopen(file->path, "rb");
-    const int error = stream ? slurp(file, stream) : errno;
-    if (stream) fclose(stream);
-    if (error)
-        epi_raise_at(file->cx, EPI_FAULT_USAGE, NULL, "cannot read '%s': %s", file->path,
-                     strerror(error));
-    file->root = epi_xml_parse(file->cx, file->path, file->bytes, file->size);
+    reading *r = arg;
+    epi_arena *lasting = epi_use_arena(r->cx, &r->bytes);
+    const epi_text bytes = epi_read_bytes(r->cx, r->path, EPI_FILE_SOURCE, EPI_MAX_FILE_BYTES);
+    epi_use_arena(r->cx, lasting);
+    r->root = epi_xml_parse(r->cx, r->path, bytes.chars, bytes.length);
 }
 
 epi_xml *epi_xml_read(epi_ctx *cx, const char *path) {
-    file_contents file = {.cx = cx, .path = path};
-    const bool done = epi_try(cx, read_file, &file);
-    free(file.bytes);
+    reading r = {cx, path};
+    const bool done = epi_try(cx, read_file, &r);
+    epi_arena_free(&r.bytes);
     if (!done) epi_reraise(cx);
-    return file.root;
+    return r.root;
 }
 
 const char *epi_xml_get(const epi_xml *element, const char *name) {

@@ -32,6 +32,16 @@ static void check_that_time_advances(const epi_actor *top) {
                      "--iterations, or give the director a period");
 }
 
+static void check_stop_time(const epi_actor *top) {
+    const int param = top->unit->start_param;
+    const epi_value given = param < 0 ? epi_absent() : top->run->params[param];
+    const double start = epi_is_present(given) ? epi_real(top->cx, given) : 0;
+    if (top->run->settings.stop_time < start)
+        epi_raise_at(top->cx, EPI_FAULT_USAGE, &top->unit->director_node->site,
+                     "the stop time, %g, is before the start time, %g",
+                     top->run->settings.stop_time, start);
+}
+
 static void set_up_actor(epi_actor *a) {
     for (int i = 0; i < a->child_count; i++) set_up_actor(a->children[i]);
     a->cx->site = a->site;
@@ -42,6 +52,7 @@ static void set_up(void *arg) {
     epi_run *run = arg;
     if (run->phase != EPI_RUN_NEW) return;
     if (run->settings.has_stop_time) check_that_time_advances(run->actors);
+    if (run->settings.has_stop_time) check_stop_time(run->actors);
     set_up_actor(run->actors);
     run->phase = EPI_RUN_SET_UP;
 }
@@ -125,11 +136,20 @@ static void advance(void *arg) {
     }
 }
 
+static bool is_at_start(const epi_run *run) {
+    const epi_actor *top = run->actors;
+    const epi_domain domain = top->def->directing->domain;
+    const bool is_timed = domain == EPI_DOMAIN_DE || domain == EPI_DOMAIN_CONTINUOUS;
+    return !run->counters.iterations || (is_timed && top->inside->now.time == top->inside->start);
+}
+
 bool epi_run_advance(epi_run *run, int64_t count, epi_time horizon) {
     run->horizon = horizon;
     if (epi_run_setup(run) && epi_run_protect(run, advance, &(journey){run, count})) return true;
     /* An interrupted run is whole, and may be saved or go on. */
-    if (run->cx.problem.fault != EPI_FAULT_INTERRUPTED) run->phase = EPI_RUN_DONE;
+    if (run->cx.problem.fault == EPI_FAULT_INTERRUPTED) return false;
+    run->phase = EPI_RUN_DONE;
+    run->failed_at_start = is_at_start(run);
     return false;
 }
 

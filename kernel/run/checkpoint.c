@@ -6,7 +6,7 @@
 
 /* Raise it with any change to `heading`, to tokens, or to the runtime's own part of the state, and
  * go on reading the earlier ones. A change within one class raises its state_version instead. */
-enum { FORMAT_VERSION = 1 };
+enum { FORMAT_VERSION = 2 };
 enum { SIGNATURE_SIZE = sizeof EPI_CHECKPOINT_SIGNATURE - 1 };
 
 /* The settings that shape a trajectory or its record. Zero means that one was not given. */
@@ -74,9 +74,16 @@ void epi_checkpoint_write(epi_run *run, void *notes, epi_shape shape, epi_text *
     epi_text_add(bytes, (const char *)&checksum, sizeof checksum);
 }
 
+uint32_t epi_checkpoint_version(const char *bytes, size_t size) {
+    uint32_t version = 0;
+    if (size >= SIGNATURE_SIZE + sizeof version)
+        memcpy(&version, bytes + SIGNATURE_SIZE, sizeof version);
+    return version;
+}
+
 static epi_reader open_envelope(epi_run *run, const char *name, const char *bytes, size_t size) {
     epi_ctx *cx = &run->cx;
-    uint32_t version = 0;
+    const uint32_t version = epi_checkpoint_version(bytes, size);
     uint64_t checksum = 0;
     const size_t before = SIGNATURE_SIZE + sizeof version, around = before + sizeof checksum;
     if (size < SIGNATURE_SIZE || memcmp(bytes, EPI_CHECKPOINT_SIGNATURE, SIGNATURE_SIZE) != 0)
@@ -84,8 +91,7 @@ static epi_reader open_envelope(epi_run *run, const char *name, const char *byte
     if (size >= around) memcpy(&checksum, bytes + size - sizeof checksum, sizeof checksum);
     if (size < around || checksum != epi_hash(EPI_HASH_START, bytes, size - sizeof checksum))
         epi_raise(cx, "the checkpoint %s is damaged or cut short: its checksum is wrong", name);
-    memcpy(&version, bytes + SIGNATURE_SIZE, sizeof version);
-    if (version != FORMAT_VERSION)
+    if (version < 1 || version > FORMAT_VERSION)
         epi_raise(cx,
                   "the checkpoint %s has version %u, and this release reads up to version %d; "
                   "restore it with a later release",

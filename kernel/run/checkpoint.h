@@ -9,6 +9,8 @@
 
 /* `notes` is a struct of the caller's own, which is kept with the state. */
 void epi_checkpoint_write(epi_run *run, void *notes, epi_shape shape, epi_text *bytes);
+/* Of the format, which tells the shape of the notes; 0 if the bytes are too few. */
+uint32_t epi_checkpoint_version(const char *bytes, size_t size);
 /* Puts the state into a new run, and the settings that shaped it: it fails if the run has been
  * given others, except for the stop time, which is replaced. `name` is for messages. After a
  * failure the run can only be destroyed. */

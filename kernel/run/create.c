@@ -170,6 +170,8 @@ epi_run *epi_run_create(const epi_model *model, const epi_settings *settings) {
     run->horizon = EPI_NEVER;
     run->wall_origin = NAN;
     run->heap.movable = true;
+    run->files = (epi_files){&run->fixed, &model->files};
+    run->cx.files = &run->files;
     run->cx.arena = &run->fixed;
     run->cx.fault = EPI_FAULT_RUN;
     run->cx.objects = model->objects;

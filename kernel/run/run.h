@@ -23,6 +23,8 @@ typedef struct {
     bool no_tape; /* fire every actor in every stage: the plain evaluator, which the tape equals */
     bool write_anywhere; /* file actors may write outside the working directory */
     bool no_native;      /* refuse code that comes with a model */
+    bool no_files;       /* actors write none, as the run is one of many branches */
+    int64_t file_number; /* goes into the names of their files, as the run is one of a sweep */
 } epi_settings;
 
 typedef struct {
@@ -140,6 +142,8 @@ struct epi_run {
         horizon; /* epi_run_advance's limit, which a director that runs on by itself respects */
     int64_t unattended_until; /* the count of iterations up to which epi_run_on agrees */
     enum { EPI_RUN_NEW, EPI_RUN_SET_UP, EPI_RUN_GOING, EPI_RUN_DONE, EPI_RUN_FINISHED } phase;
+    bool failed_at_start; /* so what it has written is not worth an earlier result */
+    epi_files files;
     epi_arena fixed;    /* what lasts as long as the run and never moves */
     epi_arena heap;     /* tokens and lists */
     epi_arena old_heap; /* during a collection */

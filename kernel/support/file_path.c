@@ -21,3 +21,25 @@ const char *epi_file_path(epi_ctx *cx, const epi_model *model, const char *name)
     if (*name == '/' || !slash) return epi_format(cx, "%s", name);
     return epi_format(cx, "%.*s/%s", (int)(slash - model->path), model->path, name);
 }
+
+const char *epi_file_named(epi_ctx *cx, const epi_model *model, int param, epi_value value,
+                           unsigned flags) {
+    const epi_param_def *def = model->params.items[param].def;
+    if (!def || !(def->flags & flags) || value.kind != EPI_STRING) return NULL;
+    const char *name = epi_chars(cx, value);
+    const bool is_url = strncmp(name, "file:", strlen("file:")) == 0;
+    const bool is_local = is_url ? *url_path(cx, name) : *name && !strstr(name, "://");
+    return is_local ? epi_file_path(cx, model, name) : NULL;
+}
+
+void epi_note_named_files(epi_ctx *cx, const epi_model *model, const epi_value *values) {
+    for (int i = 0; i < model->params.count; i++) {
+        const epi_param *param = &model->params.items[i];
+        const char *path = epi_file_named(cx, model, i, values ? values[i] : param->value,
+                                          EPI_READS_FILE | EPI_WRITES_FILE);
+        if (path)
+            epi_note_file(cx, path,
+                          param->def->flags & EPI_READS_FILE ? EPI_FILE_DATA : EPI_FILE_LOG,
+                          values ? NULL : &param->node->site, 0);
+    }
+}

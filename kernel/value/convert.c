@@ -138,8 +138,10 @@ static epi_value convert_field(epi_ctx *cx, epi_value field, const void *arg) {
 
 static epi_value to_record(epi_ctx *cx, epi_value v, const epi_type *type) {
     if (v.kind != type->kind) cannot_convert(cx, v, type);
-    for (int k = 0; type->kind == EPI_RECORD && k < type->count; k++)
-        if (epi_record_find(v, type->labels[k]) < 0) cannot_convert(cx, v, type);
+    int found = 0;
+    for (int k = 0; k < epi_length(cx, v); k++)
+        found += epi_type_field(type, epi_record_label(v, k)) != NULL;
+    if (type->kind == EPI_RECORD && found < type->count) cannot_convert(cx, v, type);
     return epi_map_items(cx, v, epi_length(cx, v), convert_field,
                          &(field_walk){v, type, &(int){0}});
 }

@@ -1,14 +1,14 @@
 /* Growing and editing lists. */
 #include "kernel/value/list.h"
 
-enum { LONGEST_LIST = EPI_MAX_ELEMENTS };
-
 void epi_list_grow(epi_ctx *cx, epi_list *list, epi_shape shape) {
-    if (list->capacity >= LONGEST_LIST)
+    /* Growing and collecting each hold a second copy, and all must fit in 2 GB. */
+    const uint32_t longest = EPI_MAX_ELEMENTS / (shape.size > sizeof(epi_value) ? 2 : 1);
+    if (list->capacity >= longest)
         epi_raise(cx,
                   "more than %d tokens or events are waiting in one queue; look for a loop that "
                   "multiplies them, or for rates that are far apart",
-                  LONGEST_LIST);
+                  (int)longest);
     const uint32_t capacity = list->capacity ? 2 * list->capacity : 4;
     char *items = epi_alloc_lines(cx, (size_t)capacity * shape.size);
     for (uint32_t i = 0; i < list->count; i++)

@@ -2,10 +2,12 @@
  */
 #include "output/diagram/layout.h"
 
+#include "kernel/base/wall_clock.h"
 #include "kernel/value/decimal.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,7 +16,7 @@
 
 extern char **environ;
 
-static const double PER_INCH = 72;
+static const double PER_INCH = 72, PATIENCE = 5; /* seconds */
 
 static void close_file(void *file) { fclose(file); }
 
@@ -62,6 +64,19 @@ static bool write_graph(FILE *file, const epi_sheet *sheet, const epi_layout_edg
     return fflush(file) == 0 && fseek(file, 0, SEEK_SET) == 0;
 }
 
+static bool succeeds_in_time(pid_t child) {
+    const double deadline = epi_wall_seconds() + PATIENCE;
+    int outcome = 0;
+    while (epi_wall_seconds() < deadline) {
+        const pid_t ended = waitpid(child, &outcome, WNOHANG);
+        if (ended) return ended == child && WIFEXITED(outcome) && WEXITSTATUS(outcome) == 0;
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    }
+    kill(child, SIGKILL);
+    while (waitpid(child, NULL, 0) < 0 && errno == EINTR) continue;
+    return false;
+}
+
 static bool run_dot(FILE *input, FILE *output) {
     posix_spawn_file_actions_t actions;
     if (posix_spawn_file_actions_init(&actions)) return false;
@@ -72,9 +87,7 @@ static bool run_dot(FILE *input, FILE *output) {
         !posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0) &&
         !posix_spawnp(&child, "dot", &actions, NULL, (char *[]){"dot", "-Tplain", NULL}, environ);
     posix_spawn_file_actions_destroy(&actions);
-    while (started && waitpid(child, NULL, 0) < 0 && errno == EINTR) {
-    }
-    return started && fseek(output, 0, SEEK_SET) == 0;
+    return started && succeeds_in_time(child) && fseek(output, 0, SEEK_SET) == 0;
 }
 
 /* A node's line begins "node NAME X Y", in inches upward. */

@@ -3,7 +3,7 @@
 #ifndef EPI_OUTPUT_FIGURE_H
 #define EPI_OUTPUT_FIGURE_H
 
-#include "output/stream.h"
+#include "kernel/base/stream.h"
 
 typedef struct {
     double x, y;

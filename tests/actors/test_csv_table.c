@@ -62,20 +62,52 @@ TEST(titles_above_the_header) {
     CHECK_TEXT(TABLE("Drop test;\n;\nt;x\n0;2\n1;3\n"), want);
     CHECK_TEXT(TABLE("Drop test, second day\n\nt,x\n0,2\n1,3\n"), want);
     CHECK_TEXT(TABLE("Rate,100\nt,x\n0,2\n1,3\n"), want);
-    CHECK_CONTAINS(TABLE("Drop test, second day\nt,x\n0,2\n1,3\n"),
-                   "f.csv:2: column 'Drop test' holds numbers");
-    CHECK_TEXT(TABLE_WITH("Drop test, second day\nt,x\n0,2\n1,3\n", .skipped_lines = 1), want);
+    CHECK_TEXT(TABLE("Results, run 4\nt,x\n0,2\n1,3\n"), want);
+    CHECK_TEXT(TABLE("Results,run 4\nt,x\n0,2\n1,3\n"), want);
+    CHECK_TEXT(TABLE("Device,Scope1\nRate,1000\n\nt,x\n0,2\n1,3\n"), want);
+    CHECK_TEXT(TABLE("Device,Scope1\nRate,1000\nt,x\ns,mV\n0,2\n1,3\n"), want);
+    CHECK_TEXT(TABLE("Device,Scope1\nRate,1000\n\ntime,v\n0,1.5"), "time: 0 | v: 1.5");
+    CHECK_TEXT(TABLE_WITH("1,1\nt,x\n0,2\n1,3\n", .skipped_lines = 1), want);
 }
 
-TEST(encodings) {
-    CHECK_TEXT(TABLE("\xFF\xFE\xB0\0\n\0"
-                     "1\0"),
-               "\u00B0: 1");
-    CHECK_TEXT(TABLE("\0a\0\n\0"
-                     "1"),
-               "a: 1");
-    CHECK_TEXT(TABLE("\x80\xB0\n1\n"), "\u20AC\u00B0: 1");
-    CHECK_CONTAINS(TABLE("PK\3\4rest"), "save the sheet as CSV");
+TEST(titles_above_words) {
+    const char *want = "name: <a> <b> | colour: <red> <blue>";
+    CHECK_TEXT(TABLE("name,colour\na,red\n\nb,blue\n"), want);
+    CHECK_TEXT(TABLE("name, colour\na, red\nb, blue\n"), want);
+    CHECK_TEXT(TABLE("Results, run 4\n\nname,colour\na,red\nb,blue\n"), want);
+    CHECK_TEXT(TABLE("# Results, run 4\nname,colour\na,red\nb,blue\n"), want);
+    CHECK_TEXT(TABLE("Device,Scope1\nRate,1000\n\nname,colour\na,red\nb,blue\n"), want);
+    CHECK_CONTAINS(TABLE("Results, run 4\nname,colour\na,red\nb,blue\n"),
+                   "f.csv:1: this line may be a title or the header");
+    CHECK_TEXT(TABLE("Results, run 4\nname,v\na,1\nb,2\n"), "name: <a> <b> | v: 1 2");
+}
+
+TEST(no_row_of_data_is_taken_for_the_header) {
+    CHECK_CONTAINS(TABLE("name,v\na,oops\nb,2\nc,3\n"), "f.csv:2: column 'v' holds numbers");
+    CHECK_CONTAINS(TABLE("t,x\n0,1\nbad,bad\n2,3\n4,5\n"), "f.csv:3: column 't' holds numbers");
+    CHECK_CONTAINS(TABLE("name,v\na,1\nb,2\n\nsummary,w\nmean,1.5\n"), "f.csv:5: column 'v'");
+}
+
+TEST(comments) {
+    CHECK_TEXT(TABLE("a,b\n#1,2\n#3,4\n5,6"), "a: 5 | b: 6");
+    CHECK_TEXT(TABLE("id,b\n#1,2\n#3,4\n"), "id: <#1> <#3> | b: 2 4");
+    CHECK_TEXT(TABLE("a,b\n#N/A,2\n5,6"), "a: <#N/A> 5 | b: 2 6");
+    CHECK_CONTAINS(TABLE("a,b\n#DIV/0!,2\n5,6\n7,8"), "f.csv:2: column 'a' holds numbers");
+    CHECK_CONTAINS(TABLE("colour,b\n#f00,2\nred,6"), "f.csv:2: this row may be a comment or data");
+    CHECK_TEXT(TABLE("colour,b\n\"#f00\",2\nred,6"), "colour: <#f00> <red> | b: 2 6");
+}
+
+TEST(spaces_and_years) {
+    CHECK_TEXT(TABLE("time name v\n0 a 1.5\n1 b 2.5"), "time: 0 1 | name: <a> <b> | v: 1.5 2.5");
+    CHECK_TEXT(TABLE("name\nrun 1\nrun 2\n"), "name: <run 1> <run 2>");
+    CHECK_TEXT(TABLE("name,2020,2021\nx,1.5,2.5"), "name: <x> | 2020: 1.5 | 2021: 2.5");
+    CHECK_CONTAINS(TABLE("a,1,2\nb,3,4"), "add a header");
+}
+
+TEST(other_encodings_are_named) {
+    CHECK_TEXT(TABLE("\u20AC\u00B0\n1\n"), "\u20AC\u00B0: 1");
+    CHECK_CONTAINS(TABLE("\xFF\xFE\xB0\0\n\0"), "another encoding than UTF-8");
+    CHECK_CONTAINS(TABLE("\x80\xB0\n1\n"), "save it as UTF-8");
 }
 
 TEST(no_cell_leaves_its_column) {
@@ -96,7 +128,7 @@ TEST(decimal_marks) {
     CHECK_CONTAINS(TABLE("a;b\n1;1.234\n"), "may mark decimals or thousands");
     CHECK_CONTAINS(TABLE("a,b\n1,\"1,234\"\n"), "may mark decimals or thousands");
     CHECK_TEXT(TABLE_WITH("a;b\n1;1.234\n", .decimal_mark = ','), "a: 1 | b: 1234");
-    CHECK_CONTAINS(TABLE("x\n1,5\n2,5\n"), "one column with decimal commas");
+    CHECK_TEXT(TABLE("e\n0,5\n1\n0,75"), "e: 0.5 1 0.75");
     CHECK_TEXT(TABLE_WITH("x\n1,5\n2,5\n", .separators = ";"), "x: 1.5 2.5");
 }
 

@@ -111,7 +111,8 @@ TEST(a_model_writes_only_below_the_working_directory) {
                    "outside the working directory");
     CHECK_CONTAINS(written(LINES_TO("$CWD/up/out.txt"), "{1}", NULL).error,
                    "outside the working directory");
-    CHECK_CONTAINS(written(LINES_TO("$CWD/dangling"), "{1}", NULL).error, "symbolic link");
+    CHECK_CONTAINS(written(LINES_TO("$CWD/dangling"), "{1}", NULL).error,
+                   "outside the working directory");
     CHECK_TEXT(contents("../out.txt"), "no file");
     CHECK_TEXT(written(LINES_TO("$CWD/../out.txt"), "{1}", &anywhere).error, "");
     CHECK_TEXT(contents("../out.txt"), "1\n");

@@ -30,7 +30,7 @@ matches out 'level +4 '
 PKG_CONFIG_PATH=$libdir/pkgconfig
 export PKG_CONFIG_PATH
 expect 0 $CC $CFLAGS $examples/embed.c $(pkg-config --cflags --libs epicycle) -o shared
-expect 0 env LD_LIBRARY_PATH="$libdir" ./shared
+expect 0 ./shared
 has out "$warm"
 
 cat >program.cpp <<'END'

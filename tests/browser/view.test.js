@@ -80,6 +80,8 @@ test("requests that name another host or origin are refused", async (t) => {
   assert.equal(await statusOf("GET", "report", { "sec-fetch-site": "cross-site" }), 403);
   for (const origin of ["http://other.invalid", "null", `${url.origin}0`])
     assert.equal(await statusOf("POST", "run", { origin }), 403);
+  assert.equal(await statusOf("GET", "/report"), 403);
+  assert.equal(await statusOf("POST", `/${"0".repeat(32)}/run`), 403);
   assert.equal(await statusOf("GET", "run"), 404);
   assert.equal(await statusOf("POST", "run?output=x.csv"), 400);
 });

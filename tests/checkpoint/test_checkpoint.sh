@@ -39,6 +39,7 @@ for model in accurate.xml quantized.xml exact.xml "$stored/qss.xml"; do
     expect 0 epicycle run "$model" --checkpoint ended
     expect 0 epicycle run "$model" --restore ended
     has err 'had already ended'
+    rm -f t.csv
     expect 0 epicycle run "$model" --restore ended --stop-time 5 -o t.csv
     tail -n 1 t.csv | awk -F, '$1 != 5 || ($3 - exp(-5)) ^ 2 > 2e-6' >wrong
     is wrong ''

@@ -23,7 +23,7 @@ cat >read.xml <<'END'
 </model>
 END
 expect 2 epicycle run read.xml -o result.csv
-has err 'read.xml:3: error: Lines.fileOrURL: the model uses result.csv'
+has err 'read.xml:3: error: Lines.fileOrURL: result.csv is read by the model'
 is result.csv earlier
 
 expect 2 epicycle run decay.xml --interval 1e-30

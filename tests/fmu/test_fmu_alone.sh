@@ -48,6 +48,7 @@ expect 2 epicycle run "$fmus/lag3.fmu" --set gain.kk=1
 has err "did you mean 'gain.k'?"
 expect 0 epicycle check "$fmus/vector3.fmu" --set n=4
 expect 0 epicycle run "$fmus/ball3.fmu" --stop-time 1.25 --checkpoint saved -q
+rm r.csv
 expect 0 epicycle run "$fmus/ball3.fmu" --restore saved -q -o r.csv
 near h 2 3 1e-8
 expect 4 epicycle run "$fmus/lag-plain3.fmu" --stop-time 1 --checkpoint never -q
@@ -93,7 +94,7 @@ refused 3 "is a symbolic link" "ln -s .. resources/up"
 refused 3 "is too large" "head -c 70000000 /dev/zero >resources/zeros"
 
 # A signal that the program does not survive also leaves nothing behind.
-for case in TERM:130 HUP:129; do
+for case in TERM:130 HUP:130; do
     epicycle run "$fmus/lag2.fmu" --stop-time 1e8 --set u=1 -q -o endless.csv 2>/dev/null &
     until [ -s endless.csv ] || ! kill -0 $! 2>/dev/null; do sleep 0.02; done
     kill -s "${case%:*}" $!

@@ -177,18 +177,14 @@ static const char *first_name_in(const char *bytes, size_t size) {
 
 TEST(encodings) {
     CHECK_TEXT(FIRST_NAME_IN("\xef\xbb\xbf<model>\r\n<entity name='球'/>\r\n</model>"), "球");
-    CHECK_TEXT(FIRST_NAME_IN("<model><entity name='\xe9'/></model>"), "é");
+    CHECK_CONTAINS(problems_of("<model><entity name='\xe9'/></model>"), "save it as UTF-8");
     CHECK_TEXT(FIRST_NAME_IN("<?xml version='1.0' encoding='ISO-8859-1'?>"
                              "<model><entity name='\xe9'/></model>"),
                "é");
     CHECK_TEXT(FIRST_NAME_IN("\n <?xml version='1.0'?><model><entity name='a'/></model>"), "a");
-    /* An editor that converts a file leaves its declaration as it was. */
-    CHECK_TEXT(
-        FIRST_NAME_IN("<?xml version='1.0' encoding='UTF-16'?><model><entity name='é'/></model>"),
-        "é");
-    static const char latin[] =
-        "<?xml version='1.0' encoding='UTF-8'?><model><entity name='\xe9'/></model>";
-    CHECK_TEXT(FIRST_NAME_IN(latin), "é");
+    CHECK_CONTAINS(problems_of("<?xml version='1.0' encoding='UTF-16'?><model/>"),
+                   "encoding is not the one that it declares");
+    static const char latin[] = "<model><entity name='\xe9'/></model>";
     for (int big_endian = 0; big_endian < 2; big_endian++) {
         char wide[2 * sizeof latin] = {0};
         wide[big_endian] = '\xff';

@@ -1,5 +1,5 @@
 /* Numbers in result files, against the C library's exact conversions. */
-#include "output/stream.h"
+#include "kernel/base/stream.h"
 #include "tests/support/test.h"
 
 #include <float.h>

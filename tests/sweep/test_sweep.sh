@@ -2,7 +2,7 @@
 . "$SOURCE_DIR/tests/sweep/models.sh"
 
 # The ramp sends 0, 1, 2 and 3 increments. The last --vary varies fastest.
-expect 0 epicycle sweep count.xml --vary increment=1,2 --vary limit=-1,4 --runs 2 -o t.csv
+expect 1 epicycle sweep count.xml --vary increment=1,2 --vary limit=-1,4 --runs 2 -o t.csv
 has t.csv 'increment,limit,seed,status,count.final,count.min,count.max,count.mean,message,sweep'
 column 1,2,4-8 t.csv
 is cells "$(echo 1,-1,ok,3.0,0.0,3.0,1.5 1,-1,ok,3.0,0.0,3.0,1.5 1,4,ok,3.0,0.0,3.0,1.5 \
@@ -120,13 +120,13 @@ column 1,4,8,12 t.csv
 is cells '1,0,, 3,0,1,2'
 
 # Runs that never end, between iterations and within one, and a value that the model refuses.
-expect 0 epicycle sweep noise.xml --vary length=1,0,1.5,2 --timeout 0.5 -o t.csv
+expect 1 epicycle sweep noise.xml --vary length=1,0,1.5,2 --timeout 0.5 -o t.csv
 column 1,3 t.csv
 is cells '1,ok 0,timeout 1.5,invalid 2,ok'
 has t.csv 'it took more than 0.5 s'
 slow='sum(map(function(i) sum(map(function(j) sum(map(function(k) k, repeat(n, j))),'
 slow="$slow repeat(n, i))), repeat(n, 1)))"
-expect 0 epicycle sweep once.xml --set "Inverse.expression=$slow" --vary n=1,9000,2 --timeout 0.5 -o t.csv
+expect 1 epicycle sweep once.xml --set "Inverse.expression=$slow" --vary n=1,9000,2 --timeout 0.5 -o t.csv
 column 1,3,4 t.csv
 is cells '1,ok,1 9000,timeout, 2,ok,8'
 

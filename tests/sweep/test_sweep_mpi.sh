@@ -24,7 +24,7 @@ export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 HYDRA_IFACE=lo
 export ASAN_OPTIONS=detect_leaks=0
 ranks() { "$launcher" -n 3 "$@"; }
 
-options='noise.xml --vary length=20000,1,1.5,30 --vary mean=normal(0,1) --runs 50'
+options='noise.xml --vary length=20000,1,2,30 --vary mean=normal(0,1) --runs 50'
 expect 0 epicycle sweep $options --jobs 1 -o one.csv
 expect 0 ranks epicycle sweep $options -o ranks.csv
 has out '200 runs on 3 ranks'

@@ -3,7 +3,7 @@
 
 # Row 31 never ends, so the sweep is sure to be under way when the signal comes.
 options='noise.xml --vary length=1:30,0,31:60 --jobs 2'
-expect 0 epicycle sweep $options --timeout 0.5 -o whole.csv
+expect 1 epicycle sweep $options --timeout 0.5 -o whole.csv
 
 # Sends a signal once the first 30 rows are in the file.
 stopped_by() {
@@ -14,10 +14,10 @@ stopped_by() {
         sleep 0.1
     done
     epicycle sweep $options -o t.csv --resume --timeout 0.5 2>busy
-    has busy 'another sweep is writing t.csv'
+    has busy 't.csv: it has another writer'
     kill "-$1" $!
     expect "$2" wait $!
-    expect 0 epicycle sweep $options --timeout 0.5 -o t.csv -o copy.csv --resume
+    expect 1 epicycle sweep $options --timeout 0.5 -o t.csv -o copy.csv --resume
     has out '61 runs (30 resumed)'
     same t.csv whole.csv
     same copy.csv whole.csv
