@@ -1,6 +1,7 @@
 /* Exporting a model. Elaboration has rewritten its tree, so the source is read afresh. */
 #include "api/model.h"
 
+#include "kernel/elaborate/translate.h"
 #include "kernel/moml/export.h"
 
 typedef struct {
@@ -13,10 +14,11 @@ static void override(epi_loader *loader, epi_node *tree, const char *assignment)
     epi_ctx *cx = epi_loader_ctx(loader);
     const size_t length = strcspn(assignment, "=");
     const char *path = epi_trim(cx, epi_copy_text(cx, assignment, length));
-    const epi_node *node = epi_node_find(tree, EPI_PROPERTY, path);
+    epi_node *node = epi_node_find(tree, EPI_PROPERTY, path);
     if (!node)
         epi_raise_at(cx, EPI_FAULT_USAGE, NULL,
                      "'%s' exists only while the model runs, so it cannot be exported", path);
+    node->dialect = tree->dialect;
     epi_tree_add(loader, epi_node_parent(node), EPI_PROPERTY, node->site.name, NULL,
                  assignment + length + 1);
 }
@@ -35,6 +37,7 @@ static void export(void *arg) {
          assignment++)
         override(loader, tree, *assignment);
     j->cx.listener = epi_reporter_tell;
+    epi_translate_tree(loader, tree, &j->model->core);
     j->text = epi_export(loader, tree);
 }
 

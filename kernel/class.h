@@ -11,6 +11,8 @@ typedef struct epi_unit epi_unit;         /* an actor in a model: kernel/model.h
 typedef struct epi_elab epi_elab;         /* a model being built: kernel/elaborate/elaborate.h */
 typedef struct epi_lowering epi_lowering; /* a tape being built: kernel/lower.h */
 
+struct epi_model;
+
 #define EPI_BIT(index) (1U << (index))
 
 /* Flags of a port. */
@@ -67,6 +69,7 @@ enum {
     EPI_OPEN = 1 << 3,       /* models add ports to it; <connect> creates them */
     EPI_EAGER = 1 << 4,      /* firing changes its state or has effects, so no firing is skipped */
     EPI_EXTENSION = 1 << 5,  /* Ptolemy II does not have it */
+    EPI_DIVIDES = 1 << 6,    /* its outputs are quotients, so ordinary arithmetic makes them real */
 };
 
 /* Which outputs of a unit depend at once on which inputs, and which inputs share a depth. */
@@ -113,6 +116,10 @@ struct epi_class {
     void (*prepare)(epi_elab *e, epi_unit *unit);
     /* Amends the dependencies given by the ports. `live` is NULL except when a run asks again. */
     void (*causality)(epi_ctx *cx, const epi_unit *unit, const epi_actor *live, epi_causality *c);
+
+    /* For export: edits the source of a hand-written unit, so that Ptolemy II does the same. */
+    void (*translate)(epi_loader *loader, epi_node *source, const struct epi_model *model,
+                      const epi_unit *unit);
 
     /* The life cycle. `state` starts zeroed, and holds all that changes. */
 

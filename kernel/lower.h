@@ -28,14 +28,28 @@ static inline bool epi_symbolic_is_absent(epi_symbolic w) { return w.kind == EPI
 
 epi_symbolic epi_symbolic_constant(epi_tape *tape, epi_value v);
 epi_symbolic epi_symbolic_convert(epi_symbolic w, const epi_type *type);
-epi_symbolic epi_symbolic_unary(epi_tape *tape, epi_operator op, epi_symbolic a);
-epi_symbolic epi_symbolic_binary(epi_tape *tape, epi_operator op, epi_symbolic a, epi_symbolic b);
+epi_symbolic epi_symbolic_unary_in(epi_tape *tape, epi_dialect dialect, epi_operator op,
+                                   epi_symbolic a);
+epi_symbolic epi_symbolic_binary_in(epi_tape *tape, epi_dialect dialect, epi_operator op,
+                                    epi_symbolic a, epi_symbolic b);
 /* The branches must be of one kind. */
 epi_symbolic epi_symbolic_select(epi_tape *tape, epi_symbolic condition, epi_symbolic a,
                                  epi_symbolic b);
 /* A built-in function of the expression language. */
-epi_symbolic epi_symbolic_call(epi_tape *tape, const char *name, const epi_symbolic *arguments,
-                               int count);
+epi_symbolic epi_symbolic_call_in(epi_tape *tape, epi_dialect dialect, const char *name,
+                                  const epi_symbolic *arguments, int count);
+
+static inline epi_symbolic epi_symbolic_unary(epi_tape *tape, epi_operator op, epi_symbolic a) {
+    return epi_symbolic_unary_in(tape, EPI_DIALECT_PLAIN, op, a);
+}
+static inline epi_symbolic epi_symbolic_binary(epi_tape *tape, epi_operator op, epi_symbolic a,
+                                               epi_symbolic b) {
+    return epi_symbolic_binary_in(tape, EPI_DIALECT_PLAIN, op, a, b);
+}
+static inline epi_symbolic epi_symbolic_call(epi_tape *tape, const char *name,
+                                             const epi_symbolic *arguments, int count) {
+    return epi_symbolic_call_in(tape, EPI_DIALECT_PLAIN, name, arguments, count);
+}
 
 /* Gives the symbolic value of a name that is bound to a parameter, a local, or (with its arguments)
  * a host function. */

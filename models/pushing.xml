@@ -19,7 +19,7 @@
       <connect from="none" to="pressure"/>
     </state>
     <state name="together">
-      <entity name="share" class="Scale" factor="1.0*m2/(m1 + m2)"/>
+      <entity name="share" class="Scale" factor="m2/(m1 + m2)"/>
       <connect from="push" to="share"/>
       <connect from="share" to="pressure"/>
     </state>

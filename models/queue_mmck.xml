@@ -12,9 +12,9 @@
   <property name="duration" value="250000.0"/>
   <property name="seed" value="1L"/>
 
-  <entity name="Arrivals" class="EntityGenerator" interval="exponential(1.0/arrivalRate)" seed="seed"/>
+  <entity name="Arrivals" class="EntityGenerator" interval="exponential(1/arrivalRate)" seed="seed"/>
   <entity name="Line" class="EntityQueue" capacity="room - servers" whenFull="lose"/>
-  <entity name="Desk" class="EntityServer" servers="servers" serviceTime="exponential(1.0/serviceRate)"/>
+  <entity name="Desk" class="EntityServer" servers="servers" serviceTime="exponential(1/serviceRate)"/>
   <entity name="Exit" class="EntitySink"/>
   <connect from="Arrivals" to="Line"/>
   <connect from="Line" to="Desk"/>

@@ -10,8 +10,8 @@
 
   <entity name="close" class="SingleEvent" time="1.0" value="true"/>
   <entity name="switch" class="IdealSwitch" capacitance1="C1" capacitance2="C2"/>
-  <entity name="fall" class="Scale" factor="-1.0/C1"/>
-  <entity name="rise" class="Scale" factor="1.0/C2"/>
+  <entity name="fall" class="Scale" factor="-1/C1"/>
+  <entity name="rise" class="Scale" factor="1/C2"/>
   <entity name="v1" class="Integrator" initialState="V1"/>
   <entity name="v2" class="Integrator" initialState="V2"/>
   <entity name="Voltages" class="TimedPlotter" title="Voltages" yLabel="V" legend="v1, v2"/>

@@ -27,21 +27,21 @@ static const epi_port_def ports[] = {
     [OUTPUT] = {"output", EPI_OUT},
 };
 
-static epi_value total(epi_ctx *cx, epi_elements in) {
+static epi_value total(const epi_actor *a, epi_elements in) {
     epi_value sum = in.items[0];
-    for (int i = 1; i < in.count; i++) sum = epi_arithmetic(cx, EPI_ADD, sum, in.items[i]);
+    for (int i = 1; i < in.count; i++) sum = epi_arithmetic(a, EPI_ADD, sum, in.items[i]);
     return sum;
 }
 
 static void sum(epi_actor *a, void *state) {
     const epi_elements in = input_elements(a, 0);
-    if (in.count) epi_send(a, OUTPUT, total(a->cx, in));
+    if (in.count) epi_send(a, OUTPUT, total(a, in));
 }
 
 static void average(epi_actor *a, void *state) {
     const epi_elements in = input_elements(a, 0);
     if (in.count)
-        epi_send(a, OUTPUT, epi_binary(a->cx, EPI_DIVIDE, total(a->cx, in), epi_int(in.count)));
+        epi_send(a, OUTPUT, epi_arithmetic(a, EPI_DIVIDE, total(a, in), epi_int(in.count)));
 }
 
 const epi_class epi_array_sum_class = {
@@ -57,6 +57,7 @@ const epi_class epi_array_average_class = {
     .name = "ptolemy.actor.lib.ArrayAverage",
     .doc = "Sends the mean of the elements of an array, unless it is empty.",
     EPI_PORTS(ports),
+    .traits = EPI_DIVIDES,
     .types = "output >= elem(input)",
     .fire = average,
     .lower = epi_lower_reactive,

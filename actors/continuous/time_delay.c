@@ -74,9 +74,9 @@ static epi_value compatible_output(epi_actor *a, line *s) {
     if (!next || !epi_is_present(s->passed) || next->tag.time == s->passed_at) return s->passed;
     if (epi_port_type(a, OUTPUT)->kind < EPI_DOUBLE) return s->passed;
     const double part = (double)(then - s->passed_at) / (double)(next->tag.time - s->passed_at);
-    const epi_value rise = epi_arithmetic(a->cx, EPI_SUBTRACT, next->value, s->passed);
-    return epi_arithmetic(a->cx, EPI_ADD, s->passed,
-                          epi_arithmetic(a->cx, EPI_MULTIPLY, rise, epi_double(part)));
+    const epi_value rise = epi_arithmetic(a, EPI_SUBTRACT, next->value, s->passed);
+    return epi_arithmetic(a, EPI_ADD, s->passed,
+                          epi_arithmetic(a, EPI_MULTIPLY, rise, epi_double(part)));
 }
 
 /* Under an accurate solver: only what is committed is kept, and a jump comes back as a jump. */

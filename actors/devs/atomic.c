@@ -43,12 +43,13 @@ static epi_value evaluate(epi_actor *a, const epi_atomic_step *step, const epi_v
 static epi_value fitted(epi_actor *a, const epi_atomic_step *step, epi_value v) {
     const epi_type *type = ((const epi_atomic_plan *)a->plan)->types[step->target];
     if (v.kind == type->kind && v.kind < EPI_ARRAY) return v;
-    if (!epi_type_fits(epi_type_of(a->cx, v), type))
+    if (!epi_type_may_fit(a->cx, epi_type_of(a->cx, v), type) ||
+        (v.kind == EPI_DOUBLE && type->kind == EPI_INT && v.real != floor(v.real)))
         epi_fail(a,
                  "the variable '%s' cannot take %s, as its initial value makes it of type %s; "
                  "start it with a value of the type that it needs",
                  step->name, epi_print(a->cx, v), epi_type_print(a->cx, type));
-    return epi_convert(a->cx, v, type);
+    return epi_convert_inferred(a->cx, v, type);
 }
 
 static void send(epi_actor *a, const epi_atomic_step *step, epi_value v) {

@@ -16,7 +16,7 @@ static void fire(epi_actor *a, void *state) {
         if (!epi_is_present(first))
             first = x;
         else if (equal && epi_is_present(x))
-            equal = epi_holds(a->cx, EPI_EQUAL, x, first);
+            equal = epi_arithmetic(a, EPI_EQUAL, x, first).integer;
     }
     if (epi_is_present(first)) epi_send(a, OUTPUT, epi_bool(equal));
 }

@@ -24,7 +24,7 @@ static void start(epi_actor *a, void *state) { *(total *)state = (total){0}; }
 static void fire(epi_actor *a, void *state) {
     if (!epi_present(a, INPUT)) return;
     const total t = next_total(a, state);
-    epi_send(a, OUTPUT, epi_binary(a->cx, EPI_DIVIDE, t.sum, epi_int(t.count)));
+    epi_send(a, OUTPUT, epi_arithmetic(a, EPI_DIVIDE, t.sum, epi_int(t.count)));
 }
 
 static void commit(epi_actor *a, void *state) { *(total *)state = next_total(a, state); }
@@ -32,6 +32,7 @@ static void commit(epi_actor *a, void *state) { *(total *)state = next_total(a, 
 const epi_class epi_average_class = {
     .name = "ptolemy.actor.lib.Average",
     .doc = "Sends the mean of the inputs since the start, or since the last true reset.",
+    .traits = EPI_DIVIDES,
     EPI_PORTS(ports),
     .state = EPI_SHAPE(total, 1, 0),
     .start = start,

@@ -26,7 +26,7 @@ static epi_value ago(const epi_list *past, int steps) {
 static void fire_differential(epi_actor *a, void *past) {
     const epi_value x = epi_in(a, INPUT);
     epi_send(a, OUTPUT,
-             epi_list_count(past) ? epi_binary(a->cx, EPI_SUBTRACT, x, ago(past, 1)) : x);
+             epi_list_count(past) ? epi_arithmetic(a, EPI_SUBTRACT, x, ago(past, 1)) : x);
 }
 
 static void commit_differential(epi_actor *a, void *past) {
@@ -55,8 +55,8 @@ static void fire_average(epi_actor *a, void *past) {
     remember(a, past, epi_in(a, INPUT), epi_param_int(a, WINDOW));
     const int count = epi_list_count(past);
     epi_value sum = ago(past, 1);
-    for (int k = 2; k <= count; k++) sum = epi_arithmetic(a->cx, EPI_ADD, sum, ago(past, k));
-    epi_send(a, OUTPUT, epi_arithmetic(a->cx, EPI_MULTIPLY, epi_double(1.0 / count), sum));
+    for (int k = 2; k <= count; k++) sum = epi_arithmetic(a, EPI_ADD, sum, ago(past, k));
+    epi_send(a, OUTPUT, epi_arithmetic(a, EPI_MULTIPLY, epi_double(1.0 / count), sum));
 }
 
 const epi_class epi_moving_average_class = {
@@ -84,8 +84,8 @@ static epi_value with_past(epi_actor *a, const epi_list *past, int param, epi_op
                            epi_value total) {
     const epi_elements c = epi_param_elements(a, param);
     for (int k = 1; k < c.count && k <= epi_list_count(past); k++)
-        total = epi_arithmetic(a->cx, op, total,
-                               epi_arithmetic(a->cx, EPI_MULTIPLY, c.items[k], ago(past, k)));
+        total =
+            epi_arithmetic(a, op, total, epi_arithmetic(a, EPI_MULTIPLY, c.items[k], ago(past, k)));
     return total;
 }
 
@@ -96,7 +96,7 @@ static epi_value inner_signal(epi_actor *a, const epi_list *past) {
 static void fire_iir(epi_actor *a, void *past) {
     const epi_elements b = epi_param_elements(a, NUMERATOR);
     if (!b.count) epi_fail(a, "'numerator' is empty; give it at least one coefficient");
-    const epi_value first = epi_arithmetic(a->cx, EPI_MULTIPLY, b.items[0], inner_signal(a, past));
+    const epi_value first = epi_arithmetic(a, EPI_MULTIPLY, b.items[0], inner_signal(a, past));
     epi_send(a, OUTPUT, with_past(a, past, NUMERATOR, EPI_ADD, first));
 }
 

@@ -9,6 +9,10 @@ static const epi_port_def ports[] = {
     [OUTPUT] = {"output", EPI_OUT},
 };
 
+static void declare(epi_elab *e, epi_unit *unit) {
+    if (unit->ports[DIVIDE].receivers) unit->traits |= EPI_DIVIDES;
+}
+
 /* The product of no factors has the type of `multiply`, or failing that of the divisor. */
 static epi_value empty_product(epi_actor *a, epi_value divisor) {
     const epi_type *type = epi_port_type(a, MULTIPLY);
@@ -22,7 +26,7 @@ static void fire(epi_actor *a, void *state) {
     const epi_value divisor = epi_fold(a, DIVIDE, EPI_MULTIPLY, epi_absent());
     if (epi_is_present(divisor)) {
         if (!epi_is_present(result)) result = empty_product(a, divisor);
-        result = epi_arithmetic(a->cx, EPI_DIVIDE, result, divisor);
+        result = epi_arithmetic(a, EPI_DIVIDE, result, divisor);
     }
     epi_send(a, OUTPUT, result);
 }
@@ -34,7 +38,7 @@ static bool lower(epi_lowering *l, epi_actor *a) {
     if (!epi_symbolic_is_absent(divisor)) {
         if (epi_symbolic_is_absent(result))
             result = epi_symbolic_constant(tape, empty_product(a, epi_int(1)));
-        result = epi_symbolic_binary(tape, EPI_DIVIDE, result, divisor);
+        result = epi_symbolic_binary_in(tape, a->unit->dialect, EPI_DIVIDE, result, divisor);
     }
     epi_lower_out(l, OUTPUT, 0, result);
     return true;
@@ -45,6 +49,7 @@ const epi_class epi_multiply_divide_class = {
     .doc = "Divides the product of the tokens on multiply by that of those on divide. Absent "
            "channels are left out.",
     EPI_PORTS(ports),
+    .declare = declare,
     .fire = fire,
     .lower = lower,
 };

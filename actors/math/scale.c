@@ -1,5 +1,5 @@
 /* Multiplication by a factor. */
-#include "kernel/lower.h"
+#include "kernel/support/actor_parts.h"
 
 enum { INPUT, OUTPUT };
 enum { FACTOR, ON_LEFT };
@@ -17,15 +17,16 @@ static void fire(epi_actor *a, void *state) {
     if (!epi_present(a, INPUT)) return;
     const epi_value x = epi_in(a, INPUT), factor = epi_param_value(a, FACTOR);
     epi_send(a, OUTPUT,
-             epi_param_bool(a, ON_LEFT) ? epi_binary(a->cx, EPI_MULTIPLY, factor, x)
-                                        : epi_binary(a->cx, EPI_MULTIPLY, x, factor));
+             epi_param_bool(a, ON_LEFT) ? epi_arithmetic(a, EPI_MULTIPLY, factor, x)
+                                        : epi_arithmetic(a, EPI_MULTIPLY, x, factor));
 }
 
 static bool lower(epi_lowering *l, epi_actor *a) {
     const epi_symbolic x = epi_lower_in(l, INPUT, 0), factor = epi_lower_param(l, FACTOR);
     if (!epi_symbolic_is_absent(x))
-        epi_lower_out(l, OUTPUT, 0,
-                      epi_symbolic_binary(epi_lower_tape(l), EPI_MULTIPLY, factor, x));
+        epi_lower_out(
+            l, OUTPUT, 0,
+            epi_symbolic_binary_in(epi_lower_tape(l), a->unit->dialect, EPI_MULTIPLY, factor, x));
     return true;
 }
 

@@ -29,9 +29,9 @@ static void fire(epi_actor *a, void *state) {
                  "empty, but they are %s and %s",
                  epi_print(cx, x), epi_print(cx, y));
     const epi_value *u = epi_items(cx, x), *v = epi_items(cx, y);
-    epi_value sum = epi_arithmetic(cx, EPI_MULTIPLY, u[0], v[0]);
+    epi_value sum = epi_arithmetic(a, EPI_MULTIPLY, u[0], v[0]);
     for (int i = 1; i < epi_length(cx, x); i++)
-        sum = epi_arithmetic(cx, EPI_ADD, sum, epi_arithmetic(cx, EPI_MULTIPLY, u[i], v[i]));
+        sum = epi_arithmetic(a, EPI_ADD, sum, epi_arithmetic(a, EPI_MULTIPLY, u[i], v[i]));
     epi_send(a, OUTPUT, sum);
 }
 

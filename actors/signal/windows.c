@@ -90,8 +90,8 @@ static void fire_fir(epi_actor *a, void *state) {
         const int64_t n = k * down + down - 1 - phase;
         epi_value sum = epi_zero(cx, taps[0]);
         for (int64_t tap = n % up, at = n / up; tap < count; tap += up, at--)
-            sum = epi_arithmetic(cx, EPI_ADD, sum,
-                                 epi_arithmetic(cx, EPI_MULTIPLY, taps[tap], sample(w, at, zero)));
+            sum = epi_arithmetic(a, EPI_ADD, sum,
+                                 epi_arithmetic(a, EPI_MULTIPLY, taps[tap], sample(w, at, zero)));
         epi_send(a, OUTPUT, sum);
     }
 }

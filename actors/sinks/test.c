@@ -15,18 +15,18 @@ typedef struct {
     [REQUIRE_ALL] = {"requireAllCorrectValues", "true", "boolean", .family = (kin)},               \
     [TRAINING] = {"trainingMode", "false", "boolean", .family = (kin)}
 
-static bool matches(epi_ctx *cx, epi_value got, epi_value want, double tolerance);
+static bool matches(const epi_actor *a, epi_value got, epi_value want, double tolerance);
 
-static bool members_match(epi_ctx *cx, epi_value got, epi_value want, double tolerance) {
-    if (got.kind != want.kind || epi_length(cx, got) != epi_length(cx, want)) return false;
+static bool members_match(const epi_actor *a, epi_value got, epi_value want, double tolerance) {
+    if (got.kind != want.kind || epi_length(a->cx, got) != epi_length(a->cx, want)) return false;
     const bool by_label =
         got.kind == EPI_RECORD && (got.detail != EPI_ORDERED || want.detail != EPI_ORDERED);
-    for (int i = 0; i < epi_length(cx, got); i++) {
+    for (int i = 0; i < epi_length(a->cx, got); i++) {
         const char *label = got.kind == EPI_RECORD ? epi_record_label(got, i) : NULL;
         if (label && !by_label && !epi_same(label, epi_record_label(want, i))) return false;
         const epi_value member =
-            by_label ? epi_record_get(cx, want, label) : epi_items(cx, want)[i];
-        if (!epi_is_present(member) || !matches(cx, epi_items(cx, got)[i], member, tolerance))
+            by_label ? epi_record_get(a->cx, want, label) : epi_items(a->cx, want)[i];
+        if (!epi_is_present(member) || !matches(a, epi_items(a->cx, got)[i], member, tolerance))
             return false;
     }
     return true;
@@ -35,19 +35,19 @@ static bool members_match(epi_ctx *cx, epi_value got, epi_value want, double tol
 static bool has_members(epi_value v) { return v.kind == EPI_ARRAY || v.kind == EPI_RECORD; }
 
 /* Closeness, except that nil matches nil, and that tokens which cannot be compared just differ. */
-static bool matches(epi_ctx *cx, epi_value got, epi_value want, double tolerance) {
+static bool matches(const epi_actor *a, epi_value got, epi_value want, double tolerance) {
     if (got.kind == EPI_NIL || want.kind == EPI_NIL) return epi_is_nil(got) == epi_is_nil(want);
-    if (has_members(got) || has_members(want)) return members_match(cx, got, want, tolerance);
+    if (has_members(got) || has_members(want)) return members_match(a, got, want, tolerance);
     if (got.kind != want.kind) {
-        const epi_type *a = epi_type_of(cx, got), *b = epi_type_of(cx, want);
-        if (!epi_type_fits(a, b) && !epi_type_fits(b, a)) return false;
+        const epi_type *x = epi_type_of(a->cx, got), *y = epi_type_of(a->cx, want);
+        if (!epi_type_fits(x, y) && !epi_type_fits(y, x)) return false;
     }
-    return epi_is_close(cx, got, want, tolerance);
+    return epi_is_close(a->cx, a->unit->dialect, got, want, tolerance);
 }
 
 static void check(epi_actor *a, const progress *p, int channel, epi_value got, epi_value want) {
     const double tolerance = epi_param_real(a, TOLERANCE);
-    if (epi_is_present(got) && matches(a->cx, got, want, tolerance)) return;
+    if (epi_is_present(got) && matches(a, got, want, tolerance)) return;
     epi_raise_at(a->cx, EPI_FAULT_TEST, a->site,
                  "value %d%s should be %s (to within %s), but is %s", p->checked + 1,
                  epi_width(a, INPUT) > 1 ? epi_format(a->cx, " of channel %d", channel) : "",

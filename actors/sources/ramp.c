@@ -60,7 +60,7 @@ static void commit(epi_actor *a, void *state) {
     ramp *s = state;
     if (epi_width(a, STEP_PORT)) epi_update(a, STEP_PORT);
     if (s->in_blocks) read_init(a, s);
-    s->sum = epi_arithmetic(a->cx, EPI_ADD, s->sum, epi_param_value(a, STEP));
+    s->sum = epi_arithmetic(a, EPI_ADD, s->sum, epi_param_value(a, STEP));
     if (!reaches_limit(a, &s->firings)) return;
     if (epi_domain_of(a) == EPI_DOMAIN_SDF)
         epi_stop_director(a);

@@ -28,8 +28,9 @@ static void note_name(void *user, const char *name) {
 
 static void evaluate(void *arg) {
     evaluation *e = arg;
-    const epi_expr *expr =
-        epi_expr_parse(e->cx, e->text, e->node ? e->node->dialect : EPI_DIALECT_PLAIN);
+    const epi_node *top = e->node;
+    while (top && epi_node_parent(top)) top = epi_node_parent(top);
+    const epi_expr *expr = epi_expr_parse(e->cx, e->text, top ? top->dialect : EPI_DIALECT_PLAIN);
     if (!expr) return;
     epi_expr_names(e->cx, expr, note_name, e);
     if (e->is_open) return;
@@ -50,8 +51,10 @@ epi_value epi_closed_value(epi_ctx *cx, const char *text) {
 }
 
 epi_value epi_constant_for(epi_ctx *cx, const epi_param *param, const char *text) {
-    if (param->node->role == EPI_ROLE_EXPRESSION) return evaluation_of(cx, param->node, text).value;
-    return strchr(text, '$') ? epi_absent() : epi_string(cx, text);
+    if (param->node->role != EPI_ROLE_EXPRESSION)
+        return strchr(text, '$') ? epi_absent() : epi_string(cx, text);
+    const epi_value v = evaluation_of(cx, param->node, text).value;
+    return v.kind == EPI_INT && param->value.kind == EPI_DOUBLE ? epi_double((double)v.integer) : v;
 }
 
 bool epi_is_tunable(const epi_param *param) {

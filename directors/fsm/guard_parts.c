@@ -99,7 +99,8 @@ static epi_value compare(epi_actor *m, const epi_guard_part *part) {
     if (!epi_is_present(a)) return a;
     const epi_value b = epi_machine_evaluate(m, part->code[1]);
     if (!epi_is_present(b)) return b;
-    if (!is_real(a) || !is_real(b)) return epi_binary(m->cx, part->expr->op, a, b);
+    if (!is_real(a) || !is_real(b))
+        return epi_binary_in(m->cx, part->expr->dialect, part->expr->op, a, b);
     return epi_bool(compare_reals(m, part, epi_real(m->cx, a), epi_real(m->cx, b)));
 }
 

@@ -198,12 +198,19 @@ static const epi_type *wanted_by_all(epi_elab *e, void *source) {
     return bound ? bound : epi_type_basic(EPI_UNKNOWN);
 }
 
+static const epi_type *quotient(epi_elab *e, void *output) {
+    return epi_type_real(e->cx, epi_elab_type(e, output));
+}
+
 static void constrain_unit(epi_elab *e, epi_unit *unit, bool backward) {
     apply_descriptor(e, unit, unit->node);
     apply_descriptor(e, unit, unit->director_node);
     if (!unit->director_node) apply_default_rule(e, unit, backward);
     for (epi_port *port = unit->ports; port < unit->ports + unit->port_count; port++) {
         constrain_port(e, port, backward);
+        if (unit->traits & EPI_DIVIDES && unit->dialect == EPI_DIALECT_PLAIN &&
+            port->flags & EPI_OUT)
+            epi_type_derive(e, &port->type, &port->type, quotient, &port->type);
         each_destination(e, port, flow_forward, &port->type);
         if (backward && !port->type.declared)
             epi_type_derive(e, &port->type, NULL, wanted_by_all, port);

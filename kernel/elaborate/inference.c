@@ -132,9 +132,26 @@ static void add_trail(epi_text *text, const constraint *c) {
     }
 }
 
+static bool has_fraction(epi_value v) { return v.kind == EPI_DOUBLE && v.real != floor(v.real); }
+
+/* In ordinary arithmetic a double will do for an integer, and the run checks that it is whole. A
+ * source that is given a fraction to send can be refused now. */
+static bool may_be_whole(epi_elab *e, const constraint *c) {
+    const epi_node *target = c->target->node;
+    if ((e->tree->dialect != EPI_DIALECT_PLAIN &&
+         (!target || target->dialect != EPI_DIALECT_PLAIN)) ||
+        !epi_type_may_fit(e->cx, c->offered, c->target->type))
+        return false;
+    const constraint *cause = c->source ? c->source->cause : NULL;
+    const epi_node *given = cause && cause->source ? cause->source->node : NULL;
+    if (!given || given->kind != EPI_PROPERTY || given->slot < 0) return true;
+    return !epi_node_member(epi_node_parent(given), EPI_PORT, "trigger") ||
+           !has_fraction(e->model->params.items[given->slot].value);
+}
+
 static void check(epi_elab *e, const constraint *c) {
     epi_typevar *target = c->target;
-    if (target->cause || epi_type_fits(c->offered, target->type)) return;
+    if (target->cause || epi_type_fits(c->offered, target->type) || may_be_whole(e, c)) return;
     target->cause = (constraint *)c;
     epi_text trail = {.cx = e->cx};
     add_trail(&trail, c);

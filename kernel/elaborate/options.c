@@ -64,7 +64,7 @@ void epi_apply_overrides(epi_elab *e, bool *done, bool last) {
             epi_trim(e->cx, epi_copy_text(e->cx, overrides[i], (size_t)(equals - overrides[i])));
         epi_node *node = find_parameter(e, path);
         done[i] = node;
-        if (node) node->dialect = e->tree->dialect;
+        if (node) epi_note_override(e, node);
         if (node)
             epi_tree_add(e->loader, epi_node_parent(node), EPI_PROPERTY, node->site.name, NULL,
                          override_text(e->cx, node, equals + 1));

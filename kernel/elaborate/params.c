@@ -130,6 +130,44 @@ epi_typevar epi_declared_type(epi_elab *e, const epi_node *node, const char *tex
     return (epi_typevar){type, .declared = type->kind != EPI_UNKNOWN, .node = node};
 }
 
+/* Overrides */
+
+void epi_note_override(epi_elab *e, epi_node *parameter) {
+    if (parameter->role == EPI_ROLE_EXPRESSION && !epi_table_get(&e->cache, parameter, "written")) {
+        epi_node *written = EPI_SCRATCH(e, epi_node, 1);
+        *written = *parameter;
+        epi_table_put(e->cx, &e->cache, parameter, "written", written);
+    }
+    parameter->dialect = e->tree->dialect;
+}
+
+typedef struct {
+    epi_elab *e;
+    const epi_node *node, *written;
+    epi_value value;
+} overriding;
+
+static void keep_real(void *arg) {
+    overriding *o = arg;
+    epi_ctx *cx = o->e->cx;
+    const epi_type *given = epi_type_of(cx, o->value), *real = epi_type_real(cx, given);
+    const epi_expr *expr = epi_type_equal(given, real) ? NULL : formula_of(o->e, o->written)->expr;
+    if (!expr) return;
+    const epi_type *was = epi_expr_type(cx, expr, epi_elab_scope(o->e, o->node));
+    while (was->element) was = was->element;
+    if (was->kind == EPI_DOUBLE) o->value = epi_convert(cx, o->value, real);
+}
+
+/* A parameter that the model writes as a double stays one. What it wrote may well be wrong. */
+static epi_value overridden(epi_elab *e, const epi_node *node, epi_value value) {
+    overriding o = {
+        e, node, e->options->overrides ? epi_table_get(&e->cache, node, "written") : NULL, value};
+    const int uses = e->uses.count;
+    if (o.written && epi_is_present(value) && !epi_try(e->cx, keep_real, &o)) e->echo = false;
+    e->uses.count = uses;
+    return o.value;
+}
+
 /* Evaluation */
 
 static void push(epi_elab *e, int slot) {
@@ -158,6 +196,7 @@ static void compute(epi_elab *e, int slot, const formula *f) {
         value = epi_code_run(e->cx, code, &(epi_frame){0});
     }
     const epi_typevar type = epi_declared_type(e, node, def ? def->type : NULL);
+    if (!type.declared) value = overridden(e, node, value);
     epi_param *param = param_at(e, slot);
     param->type = type;
     param->value = epi_param_check(e->cx, param, value);

@@ -95,6 +95,8 @@ bool epi_elab_flag(epi_elab *e, const epi_node *owner, const char *name, bool ot
 const epi_node *epi_type_attribute(const epi_node *node);
 /* By that property, or else by the descriptor's text, which may be NULL. */
 epi_typevar epi_declared_type(epi_elab *e, const epi_node *node, const char *text);
+/* Before a parameter is given a text from outside the model. */
+void epi_note_override(epi_elab *e, epi_node *parameter);
 /* NULL if it is blank. */
 const epi_expr *epi_param_expr(epi_elab *e, const epi_node *parameter);
 

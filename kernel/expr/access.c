@@ -2,9 +2,10 @@
 #include "kernel/expr/builtin.h"
 
 static int index_within(epi_ctx *cx, epi_value index, int size, const char *what, epi_value whole) {
+    if (index.kind == EPI_DOUBLE) index = epi_narrowed(EPI_INT, index.real);
     if (index.kind != EPI_INT)
         epi_raise(cx, "an index must be an int, not %s%s", epi_describe(cx, index),
-                  epi_kind_of(index) == EPI_DOUBLE ? "; use roundToInt()" : "");
+                  epi_whole_advice(index));
     if (index.integer < 0 || index.integer >= size)
         epi_raise(cx, "index %d is out of range: %s has %d %s%s, counted from 0",
                   (int)index.integer, epi_describe(cx, whole), size, what, size == 1 ? "" : "s");
@@ -64,5 +65,6 @@ epi_value epi_member(epi_ctx *cx, int id, const char *name, const epi_value *arg
 }
 
 epi_value epi_call_method(epi_ctx *cx, const char *name, const epi_value *arguments, int count) {
-    return epi_member(cx, epi_builtin_find(EPI_METHODS, name), name, arguments, count);
+    return epi_member(cx, epi_builtin_find(EPI_METHODS, EPI_DIALECT_PLAIN, name), name, arguments,
+                      count);
 }

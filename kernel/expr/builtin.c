@@ -2,37 +2,48 @@
 #include "kernel/expr/builtin.h"
 
 #include "kernel/expr/names.h"
+#include "kernel/value/smooth.h"
 
-static const epi_builtin *const tables[] = {epi_maths_functions,  epi_array_functions,
-                                            epi_signal_functions, epi_matrix_functions,
-                                            epi_token_functions,  epi_methods};
-enum { METHOD_TABLE = EPI_COUNT(tables) - 1, TABLE_ROOM = 1024 };
+static const struct {
+    const epi_builtin *entries;
+    epi_namespace space;
+    epi_dialect dialect;
+} tables[] = {
+    {epi_maths_functions},
+    {epi_array_functions},
+    {epi_signal_functions},
+    {epi_matrix_functions},
+    {epi_token_functions},
+    {epi_methods, EPI_METHODS},
+    {epi_ptolemy_functions, EPI_FUNCTIONS, EPI_DIALECT_PTOLEMY},
+    {epi_ptolemy_methods, EPI_METHODS, EPI_DIALECT_PTOLEMY},
+};
+enum { TABLE_ROOM = 1024 };
 
-const epi_builtin *epi_builtin_at(int id) { return &tables[id / TABLE_ROOM][id % TABLE_ROOM]; }
-
-static bool is_method(int id) { return id / TABLE_ROOM == METHOD_TABLE; }
-
-/* The first variant of the next name after `id`, or -1. Start from -1. */
-static int next_name(epi_namespace space, int id) {
-    id = id < 0 && space == EPI_METHODS ? METHOD_TABLE * TABLE_ROOM : id + 1;
-    while (is_method(id) == (space == EPI_METHODS) && id < EPI_COUNT(tables) * TABLE_ROOM) {
-        if (epi_builtin_at(id)->name) return id;
-        id = epi_builtin_at(id)->signature ? id + 1 : (id / TABLE_ROOM + 1) * TABLE_ROOM;
-    }
-    return -1;
+const epi_builtin *epi_builtin_at(int id) {
+    return &tables[id / TABLE_ROOM].entries[id % TABLE_ROOM];
 }
 
-int epi_builtin_find(epi_namespace space, const char *name) {
-    int id = next_name(space, -1);
-    while (id >= 0 &&
-           (*epi_builtin_at(id)->name != *name || !epi_same(epi_builtin_at(id)->name, name)))
-        id = next_name(space, id);
-    return id;
+static bool is_method(int id) { return tables[id / TABLE_ROOM].space == EPI_METHODS; }
+
+int epi_builtin_find(epi_namespace space, epi_dialect dialect, const char *name) {
+    int found = -1;
+    for (int t = 0; t < EPI_COUNT(tables); t++) {
+        if (tables[t].space != space ||
+            (tables[t].dialect ? tables[t].dialect != dialect : found >= 0))
+            continue;
+        for (const epi_builtin *v = tables[t].entries; v->signature; v++)
+            if (v->name && *v->name == *name && epi_same(v->name, name))
+                found = t * TABLE_ROOM + (int)(v - tables[t].entries);
+    }
+    return found;
 }
 
 void epi_builtin_suggest(epi_namespace space, epi_near *near) {
-    for (int id = next_name(space, -1); id >= 0; id = next_name(space, id))
-        epi_near_offer(near, epi_builtin_at(id)->name);
+    for (int t = 0; t < EPI_COUNT(tables); t++)
+        for (const epi_builtin *v = tables[t].entries; tables[t].space == space && v->signature;
+             v++)
+            if (v->name) epi_near_offer(near, v->name);
 }
 
 static const epi_builtin *first_variant(int id) {
@@ -46,12 +57,6 @@ static const epi_builtin *next_variant(const epi_builtin *v) {
 }
 
 static int arity(const epi_builtin *v) { return (int)(strchr(v->signature, '>') - v->signature); }
-
-int epi_builtin_on_reals(int id, int count) {
-    for (const epi_builtin *v = epi_builtin_at(id); v; v = next_variant(v), id++)
-        if ((count == 1 && v->of_real) || (count == 2 && v->of_reals)) return id;
-    return -1;
-}
 
 /* As much of a type as decides whether a variant fits. */
 typedef struct {
@@ -105,18 +110,23 @@ static const epi_type *type_of_outline(epi_ctx *cx, outline o) {
 }
 
 /* The conversions that a search may use, beyond those between numbers. */
-typedef enum { NUMBERS_ONLY, WRAP_AND_PRINT } reach;
+typedef enum { NUMBERS_ONLY, WHOLE_DOUBLES, WRAP_AND_PRINT } reach;
+
+static bool kind_fits(epi_kind have, epi_kind want, reach how) {
+    return epi_kind_fits(have, want) ||
+           (how >= WHOLE_DOUBLES && have == EPI_DOUBLE && epi_is_whole(want));
+}
 
 static bool fits(outline have, outline want, reach how) {
     if (is_collection(want.kind)) {
-        if (have.kind == want.kind) return epi_kind_fits(have.element, want.element);
+        if (have.kind == want.kind) return kind_fits(have.element, want.element, how);
         return how == WRAP_AND_PRINT && !is_collection(have.kind) &&
-               epi_kind_fits(have.kind, want.element);
+               kind_fits(have.kind, want.element, how);
     }
     if (have.kind == want.kind) return true;
-    if (want.kind == EPI_STRING && how == NUMBERS_ONLY) return false;
+    if (want.kind == EPI_STRING && how != WRAP_AND_PRINT) return false;
     if (have.kind == EPI_NIL && (epi_is_whole(want.kind) || want.kind == EPI_STRING)) return false;
-    return epi_kind_fits(have.kind, want.kind);
+    return kind_fits(have.kind, want.kind, how);
 }
 
 /* A method's receiver is never wrapped or printed. */
@@ -126,11 +136,26 @@ static const epi_builtin *choose(int id, const outline *have, int count) {
             int k = 0;
             while (k < count && v->signature[k] != '>' &&
                    fits(have[k], outline_of_letter(v->signature[k]),
-                        k || !is_method(id) ? how : NUMBERS_ONLY))
+                        k || !is_method(id) || how != WRAP_AND_PRINT ? how : NUMBERS_ONLY))
                 k++;
             if (k == count && v->signature[k] == '>') return v;
         }
     return NULL;
+}
+
+int epi_builtin_on_tape(int id, const epi_kind *kinds, int count) {
+    outline have[EPI_MOST_ARGUMENTS] = {{0}};
+    for (int k = 0; k < count; k++) have[k].kind = kinds[k];
+    const epi_builtin *v = choose(id, have, count);
+    for (int k = 0; v && k < count; k++)
+        if (!fits(have[k], outline_of_letter(v->signature[k]), NUMBERS_ONLY)) return -1;
+    return v && (v->op || v->define) ? id + (int)(v - epi_builtin_at(id)) : -1;
+}
+
+int epi_builtin_on_reals(int id, int count) {
+    return count == 1 || count == 2
+               ? epi_builtin_on_tape(id, (const epi_kind[]){EPI_DOUBLE, EPI_DOUBLE}, count)
+               : -1;
 }
 
 /* The first variant that takes `count` arguments. */
@@ -182,11 +207,17 @@ static epi_value prepare(epi_ctx *cx, epi_value v, char letter) {
 }
 
 static epi_value invoke(epi_ctx *cx, const epi_builtin *v, const epi_value *arguments, int count) {
+    if (!v->call && !v->of_complex) {
+        const epi_value y = epi_calculate(cx, v->op, v->define, arguments, count);
+        const char result = v->signature[count + 1];
+        return result == 'b'   ? epi_bool(epi_real(cx, y) != 0)
+               : result == 'i' ? epi_narrowed(EPI_INT, epi_real(cx, y))
+                               : y;
+    }
     epi_value a[EPI_MOST_ARGUMENTS] = {{0}};
     for (int k = 0; k < count; k++) a[k] = prepare(cx, arguments[k], v->signature[k]);
     if (v->call) return v->call(cx, a, v->option);
-    if (v->of_complex) return epi_complex_token(cx, v->of_complex(epi_complex_number(cx, a[0])));
-    return epi_double(v->of_real ? v->of_real(a[0].real) : v->of_reals(a[0].real, a[1].real));
+    return epi_complex_token(cx, v->of_complex(epi_complex_number(cx, a[0])));
 }
 
 /* The kind of collection that a call with no fitting variant is mapped over, or EPI_ABSENT. */

@@ -3,12 +3,14 @@
 #define EPI_KERNEL_BUILTIN_H
 
 #include "kernel/expr/expr.h"
+#include "kernel/tape/calculator.h"
 #include "kernel/value/layout.h"
 
 enum { EPI_MOST_ARGUMENTS = 5 };
 
 /* One variant. The first that fits a call is used, so those of a name go from low types to high;
- * all but the first have no name. A zeroed entry ends a table.
+ * all but the first have no name. A zeroed entry ends a table. New entries go at
+ * the end, since a function token in a checkpoint names a variant by its place.
  *
  * A signature is a letter for each argument (a method's receiver is the first), '>' and a letter
  * for the static type of the result. Arguments arrive converted.
@@ -29,22 +31,28 @@ typedef struct {
     epi_value (*call)(epi_ctx *cx, const epi_value *a, int option);
     int option;
     const epi_type *(*type)(epi_ctx *cx, const epi_type *const *arguments, int count);
-    /* What the function does to doubles; with one of these, `call` is optional. */
-    double (*of_real)(double x);
-    double (*of_reals)(double x, double y);
+    /* What the function does to real numbers, for tokens, their derivatives and the tape alike.
+     * With one of these, `call` is optional. */
+    epi_opcode op;
+    epi_definition *define;
+    bool divides; /* `call` fails where the second argument is zero */
     double complex (*of_complex)(double complex z);
 } epi_builtin;
 
 extern const epi_builtin epi_maths_functions[], epi_array_functions[], epi_signal_functions[],
     epi_matrix_functions[], epi_token_functions[], epi_methods[];
+/* These take the place of their namesakes in Ptolemy II's dialect. */
+extern const epi_builtin epi_ptolemy_functions[], epi_ptolemy_methods[];
 
 typedef enum { EPI_FUNCTIONS, EPI_METHODS } epi_namespace;
 
 /* Code names a variant by a small number, since a token cannot hold a pointer to one. This gives
  * the first variant of a name, or -1. */
-int epi_builtin_find(epi_namespace space, const char *name);
+int epi_builtin_find(epi_namespace space, epi_dialect dialect, const char *name);
 const epi_builtin *epi_builtin_at(int id);
-/* The variant that has `of_real` (for one argument) or `of_reals` (for two), or -1. */
+/* The variant that takes numbers of these kinds as they are and is defined for the tape, or -1. */
+int epi_builtin_on_tape(int id, const epi_kind *kinds, int count);
+/* The same for one or two doubles. */
 int epi_builtin_on_reals(int id, int count);
 void epi_builtin_suggest(epi_namespace space, epi_near *near);
 /* These choose among all the variants of the name that `id` has. */
@@ -64,8 +72,16 @@ epi_value epi_builtin_subarray(epi_ctx *cx, const epi_value *a, int option);
 epi_value epi_builtin_concatenate(epi_ctx *cx, const epi_value *a, int option);
 epi_value epi_builtin_crop(epi_ctx *cx, const epi_value *a, int option);
 epi_value epi_builtin_to_array(epi_ctx *cx, const epi_value *a, int option);
+/* `option` is the dialect. */
 epi_value epi_builtin_close(epi_ctx *cx, const epi_value *a, int option);
+epi_value epi_builtin_eval(epi_ctx *cx, const epi_value *a, int option);
 epi_value epi_builtin_absolute(epi_ctx *cx, const epi_value *a, int option);
+/* `option` is an operator, to which EPI_AS_PTOLEMY may be added. */
+enum { EPI_AS_PTOLEMY = 1 << 8 };
+epi_value epi_builtin_operate(epi_ctx *cx, const epi_value *a, int option);
+epi_value epi_builtin_with_each(epi_ctx *cx, const epi_value *a, int option);
+epi_value epi_builtin_by_element(epi_ctx *cx, const epi_value *a, int option);
+const epi_type *epi_with_each_type(epi_ctx *cx, const epi_type *const *t, int count);
 enum { EPI_REAL_PART, EPI_IMAGINARY_PART, EPI_ANGLE };
 epi_value epi_builtin_part(epi_ctx *cx, const epi_value *a, int option);
 /* Returns a[option], which its signature has converted. */

@@ -1,4 +1,5 @@
-/* Register code. Instructions hold no pointers, so a function token can carry them. */
+/* Register code. Instructions hold no pointers, so a function token can carry them, also into a
+ * checkpoint: their layout and numbers must stay as they are. */
 #ifndef EPI_KERNEL_CODE_H
 #define EPI_KERNEL_CODE_H
 
@@ -21,7 +22,7 @@ static inline uint32_t epi_operand_index(epi_operand o) { return o / (uint32_t)s
  * short circuit: result = a, and if that decides it, go to instruction b. */
 typedef enum {
     EPI_DO_WIDEN = EPI_BIT_NOT + 1, /* a, converted to the lub of its type and b's */
-    EPI_DO_REAL,                    /* built-in `id` of a, by its of_real if a is a double */
+    EPI_DO_REAL,                    /* built-in `id` of a, at once if a is a double */
     EPI_DO_REALS,                   /* likewise, of a and b */
     EPI_DO_MOVE,
     EPI_DO_JUMP,   /* to b */
@@ -42,10 +43,16 @@ typedef enum {
 } epi_vm_action;
 
 typedef struct {
-    int16_t op, id;
+    uint8_t op;
+    bool is_ordinary; /* its arithmetic, as opposed to Ptolemy II's */
+    int16_t id;
     uint32_t result; /* a register */
     epi_operand a, b;
 } epi_vm_instruction;
+
+static inline epi_dialect epi_dialect_of(const epi_vm_instruction *in) {
+    return in->is_ordinary ? EPI_DIALECT_PLAIN : EPI_DIALECT_PTOLEMY;
+}
 
 struct epi_code {
     const epi_vm_instruction *instructions;
@@ -56,8 +63,8 @@ struct epi_code {
 
 /* Any operation that needs no frame and does not jump: the slow path of a run, and all of folding.
  */
-epi_value epi_perform(epi_ctx *cx, int op, int id, epi_value extra, const epi_value *arguments,
-                      int count);
+epi_value epi_perform(epi_ctx *cx, const epi_vm_instruction *in, epi_value extra,
+                      const epi_value *arguments, int count);
 
 /* Code as three tokens: its instructions, constants and number of registers. */
 enum { EPI_CODE_TOKENS = 3 };

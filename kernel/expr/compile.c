@@ -6,6 +6,7 @@
 typedef struct {
     epi_ctx *cx;
     const epi_scope *scope;
+    epi_dialect dialect;
     EPI_VECTOR(epi_vm_instruction) instructions;
     EPI_VECTOR(epi_value) constants;
     int register_count;
@@ -30,9 +31,14 @@ static epi_value value_of(const compiler *c, epi_operand o) {
     return is_constant(o) ? c->constants.items[epi_operand_index(o)] : epi_absent();
 }
 
+static epi_vm_instruction instruction(const compiler *c, int op, int id, int reg, epi_operand a,
+                                      epi_operand b) {
+    return (epi_vm_instruction){
+        (uint8_t)op, c->dialect == EPI_DIALECT_PLAIN, (int16_t)id, (uint32_t)reg, a, b};
+}
+
 static epi_operand emit(compiler *c, int op, int id, int reg, epi_operand a, epi_operand b) {
-    EPI_APPEND(c->cx, c->instructions,
-               (epi_vm_instruction){(int16_t)op, (int16_t)id, (uint32_t)reg, a, b});
+    EPI_APPEND(c->cx, c->instructions, instruction(c, op, id, reg, a, b));
     if (reg >= c->register_count) c->register_count = reg + 1;
     return operand(EPI_IN_REGISTERS, reg);
 }
@@ -53,13 +59,14 @@ static void land(compiler *c, int place) {
 
 typedef struct {
     epi_ctx *cx;
-    int op, id, count;
+    epi_vm_instruction in;
+    int count;
     epi_value extra, *arguments, result;
 } folding;
 
 static void perform(void *arg) {
     folding *f = arg;
-    f->result = epi_perform(f->cx, f->op, f->id, f->extra, f->arguments, f->count);
+    f->result = epi_perform(f->cx, &f->in, f->extra, f->arguments, f->count);
 }
 
 bool epi_try_early(epi_ctx *cx, void (*body)(void *arg), void *arg) {
@@ -83,7 +90,7 @@ static epi_value fold(compiler *c, int op, int id, epi_value extra, const epi_op
     if (op == EPI_DO_HOST || op == EPI_DO_EVAL) return epi_absent();
     for (int k = 0; k < count; k++)
         if (!is_constant(operands[k])) return epi_absent();
-    folding f = {cx, op, id, count, extra, EPI_NEW(cx, epi_value, count)};
+    folding f = {cx, instruction(c, op, id, 0, 0, 0), count, extra, EPI_NEW(cx, epi_value, count)};
     for (int k = 0; k < count; k++) f.arguments[k] = value_of(c, operands[k]);
     if (!epi_try_early(cx, perform, &f)) return epi_absent();
     if (count) c->constants.count = (int)epi_operand_index(operands[0]);
@@ -110,7 +117,7 @@ static epi_operand with_right(compiler *c, int op, int id, epi_operand left, con
 
 /* Compiles for the sake of its errors what will never run. */
 static void check_only(compiler *c, const epi_expr *expr) {
-    compile(&(compiler){c->cx, c->scope}, expr, 0);
+    compile(&(compiler){c->cx, c->scope, c->dialect}, expr, 0);
 }
 
 static epi_operand short_circuit(compiler *c, epi_operator op, epi_operand left,
@@ -251,7 +258,8 @@ static epi_operand compile(compiler *c, const epi_expr *expr, int reg) {
     case EPI_EXPR_IF: return conditional(c, expr->operands, reg);
     case EPI_EXPR_CALL: return call(c, expr, reg);
     case EPI_EXPR_MEMBER:
-        return on_operands(c, EPI_DO_MEMBER, epi_builtin_find(EPI_METHODS, expr->name),
+        return on_operands(c, EPI_DO_MEMBER,
+                           epi_builtin_find(EPI_METHODS, expr->dialect, expr->name),
                            epi_string(c->cx, expr->name), expr, 0, reg);
     case EPI_EXPR_ARRAY: return on_operands(c, EPI_DO_ARRAY, 0, epi_absent(), expr, 0, reg);
     case EPI_EXPR_MATRIX:
@@ -267,7 +275,7 @@ static epi_operand compile(compiler *c, const epi_expr *expr, int reg) {
 }
 
 const epi_code *epi_expr_compile(epi_ctx *cx, const epi_expr *expr, const epi_scope *scope) {
-    compiler c = {cx, scope};
+    compiler c = {cx, scope, expr->dialect};
     emit(&c, EPI_DO_RETURN, 0, 0, compile(&c, expr, 0), 0);
     epi_code *code = EPI_NEW(cx, epi_code, 1);
     *code = (epi_code){c.instructions.items, c.constants.items, c.instructions.count,

@@ -31,7 +31,9 @@ typedef struct epi_expr {
     const char *name;
     const char **labels;
     epi_value value;
-    epi_dialect dialect; /* in which it was parsed */
+    epi_dialect dialect;   /* in which it was parsed */
+    const char *from, *to; /* its place in the text, with any parentheses around it */
+    bool is_enclosed;      /* there are such parentheses */
 } epi_expr;
 
 /* NULL for blank text. */

@@ -27,6 +27,7 @@ typedef union {
 struct epi_jet_code {
     uint8_t variables, constants, steps;
     int8_t order; /* of the result */
+    epi_dialect dialect;
     term terms[]; /* of those three kinds in turn */
 };
 
@@ -101,7 +102,8 @@ epi_jet_code *epi_jet_compile(epi_ctx *cx, const epi_code *code) {
     if (t.unfit || !t.steps) return NULL;
     const size_t count = (size_t)t.variables + t.constants + t.steps;
     epi_jet_code *to = epi_alloc(cx, sizeof *to + count * sizeof(term));
-    *to = (epi_jet_code){(uint8_t)t.variables, (uint8_t)t.constants, (uint8_t)t.steps};
+    *to = (epi_jet_code){(uint8_t)t.variables, (uint8_t)t.constants, (uint8_t)t.steps,
+                         .dialect = epi_dialect_of(code->instructions)};
     memcpy(to->terms, t.terms + VARIABLES, t.variables * sizeof(term));
     memcpy(to->terms + t.variables, t.terms + CONSTANTS, t.constants * sizeof(term));
     memcpy(to->terms + t.variables + t.constants, t.terms + STEPS, t.steps * sizeof(term));
@@ -121,7 +123,7 @@ __attribute__((noinline)) static void choose_rules(epi_jet_code *code, int chang
     for (int i = 0; i < code->constants; i++) orders[CONSTANTS + i] = EPI_PLAIN;
     for (int i = 0; i < code->steps; i++) {
         step *s = &code->terms[code->variables + code->constants + i].step;
-        const epi_jet_plan plan = epi_jet_plan_of(s->op, orders[s->a], orders[s->b]);
+        const epi_jet_plan plan = epi_jet_plan_of(code->dialect, s->op, orders[s->a], orders[s->b]);
         *s = (step){s->op,    s->a, s->b, plan.swaps ? s->b : s->a, plan.swaps ? s->a : s->b,
                     plan.rule};
         orders[STEPS + i] = plan.order;

@@ -84,20 +84,33 @@ static bool is_hexadecimal(const char *digits) {
     return digits[0] == '0' && lower(digits[1]) == 'x';
 }
 
-/* A negative literal is never octal, as in Ptolemy II. */
+/* Only Ptolemy II has octal literals, and never a negative one. Where it takes a large number as a
+ * long, ordinary arithmetic has a double, unless that would lose digits that a long keeps. */
 static void lex_whole(epi_lexer *lexer, const char *digits, bool is_negative) {
+    const bool is_ordinary = lexer->dialect == EPI_DIALECT_PLAIN;
     char *end;
     errno = 0;
-    const uint64_t size = strtoull(digits, &end, is_negative && !is_hexadecimal(digits) ? 10 : 0);
+    const uint64_t size =
+        strtoull(digits, &end, (is_negative || is_ordinary) && !is_hexadecimal(digits) ? 10 : 0);
     if (is_digit(*end)) epi_syntax_error(lexer, "a leading 0 makes a number octal; remove it");
-    if (errno || size > (uint64_t)INT64_MAX + is_negative)
-        epi_syntax_error(lexer, "this number does not fit a long; write it with a decimal point");
+    const bool is_huge = errno || size > (uint64_t)INT64_MAX + is_negative;
     const int64_t i = (int64_t)(is_negative ? 0 - size : size);
     lexer->end = end;
     const epi_kind kind = lex_whole_suffix(lexer);
-    lexer->value = epi_whole(kind == EPI_INT && i != (int32_t)i ? EPI_LONG : kind, i);
-    if (kind == EPI_SHORT && lexer->value.integer != i)
-        epi_syntax_error(lexer, "this number does not fit a short");
+    const bool is_large = kind == EPI_INT && (is_huge || i != (int32_t)i);
+    if (is_ordinary && is_large && !is_huge && size <= UINT64_C(1) << 53) {
+        lexer->value = epi_double((double)i);
+    } else if (is_ordinary && is_large && is_huge && !is_hexadecimal(digits)) {
+        lexer->value = epi_double((is_negative ? -1 : 1) * epi_strtod(digits, &lexer->end));
+    } else {
+        if (is_huge)
+            epi_syntax_error(lexer,
+                             "this number does not fit a long; write it with a decimal point");
+        lexer->value = epi_whole(is_large ? EPI_LONG : kind, i);
+        if (lexer->value.integer != i && (kind == EPI_SHORT || is_ordinary))
+            epi_syntax_error(lexer, kind == EPI_SHORT ? "this number does not fit a short"
+                                                      : "this number does not fit a byte");
+    }
 }
 
 static bool starts_whole(const char *p) {
@@ -171,6 +184,7 @@ static void lex_symbol(epi_lexer *lexer) {
 }
 
 void epi_lex(epi_lexer *lexer) {
+    lexer->behind = lexer->end;
     skip_blanks(lexer);
     const char *p = lexer->end = lexer->start;
     lexer->lexeme = EPI_LEX_LITERAL;

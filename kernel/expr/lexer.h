@@ -15,6 +15,7 @@ typedef struct {
     epi_lexeme lexeme;
     epi_value value; /* of a literal */
     epi_dialect dialect;
+    const char *behind; /* the end of the previous lexeme */
 } epi_lexer;
 
 /* Moves to the lexeme that follows `end`. */

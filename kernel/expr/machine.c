@@ -1,6 +1,7 @@
 /* Running register code. Each instruction first tries the kinds that models mostly compute with. */
 #include "kernel/expr/builtin.h"
 #include "kernel/expr/code.h"
+#include "kernel/tape/graph.h"
 #include "kernel/value/smooth.h"
 
 enum { STACK_REGISTERS = 16, SMOOTH_REGISTERS = 8, DEEPEST_CALL = 1000 };
@@ -41,10 +42,11 @@ static inline const epi_smooth *smooth_in(const machine *m, const epi_value *v) 
                                    : NULL;
 }
 
-/* The value of a double, smooth or not. */
-static inline bool real_in(const machine *m, const epi_value *v, double *x) {
+/* The value of a double, unless it has derivatives that the instruction would keep. */
+static inline bool real_in(const machine *m, const epi_vm_instruction *in, const epi_value *v,
+                           double *x) {
     if (v->kind == EPI_DOUBLE) return *x = v->real, true;
-    const epi_smooth *s = smooth_in(m, v);
+    const epi_smooth *s = in->is_ordinary ? NULL : smooth_in(m, v);
     return s ? (*x = s->d[0], true) : false;
 }
 
@@ -59,17 +61,19 @@ static inline double number(const epi_value *v) {
 #define SPECIALISED static inline __attribute__((always_inline))
 
 SPECIALISED bool smooth_arithmetic(machine *m, epi_operator op, const epi_value *a,
-                                   const epi_value *b, uint32_t reg) {
+                                   const epi_value *b, const epi_vm_instruction *in) {
+    const uint32_t reg = in->result;
+    const epi_dialect dialect = epi_dialect_of(in);
     const epi_smooth *x = smooth_in(m, a), *y = smooth_in(m, b);
     epi_smooth *result = &m->smooth[reg < SMOOTH_REGISTERS ? reg : SMOOTH_REGISTERS];
     if (x && y && x->stamp == y->stamp)
-        epi_smooth_aligned(op, x, y, result);
+        epi_smooth_aligned(dialect, op, x, y, result);
     else if (x && y)
-        epi_smooth_with_smooth(op, x, y, result);
+        epi_smooth_with_smooth(dialect, op, x, y, result);
     else if (x && is_plain_number(b))
-        epi_smooth_with_plain(op, x, number(b), result);
+        epi_smooth_with_plain(dialect, op, x, number(b), result);
     else if (y && is_plain_number(a))
-        epi_plain_with_smooth(op, number(a), y, result);
+        epi_plain_with_smooth(dialect, op, number(a), y, result);
     else
         return false;
     if (reg >= SMOOTH_REGISTERS || (op == EPI_DIVIDE && result->order == EPI_PLAIN))
@@ -94,28 +98,27 @@ SPECIALISED epi_value on_reals(epi_operator op, double x, double y) {
     }
 }
 
-SPECIALISED epi_value on_ints(epi_ctx *cx, epi_operator op, const epi_value *a,
-                              const epi_value *b) {
-    switch (op) {
-    case EPI_ADD: return epi_int((int32_t)(a->integer + b->integer));
-    case EPI_SUBTRACT: return epi_int((int32_t)(a->integer - b->integer));
-    case EPI_MULTIPLY: return epi_int((int32_t)(a->integer * b->integer));
-    case EPI_DIVIDE: return epi_binary(cx, op, *a, *b);
-    default: return on_reals(op, (double)a->integer, (double)b->integer);
-    }
+SPECIALISED epi_value on_ints(epi_ctx *cx, epi_operator op, const epi_value *a, const epi_value *b,
+                              const epi_vm_instruction *in) {
+    if (op > EPI_DIVIDE) return on_reals(op, (double)a->integer, (double)b->integer);
+    const int64_t i = op == EPI_ADD        ? a->integer + b->integer
+                      : op == EPI_SUBTRACT ? a->integer - b->integer
+                                           : a->integer * b->integer;
+    if (op != EPI_DIVIDE && i == (int32_t)i) return epi_int((int32_t)i);
+    return epi_binary_in(cx, epi_dialect_of(in), op, *a, *b);
 }
 
 SPECIALISED bool quickly(machine *m, epi_operator op, const epi_value *a, const epi_value *b,
-                         uint32_t reg) {
-    epi_value *result = &m->registers[reg];
+                         const epi_vm_instruction *in) {
+    epi_value *result = &m->registers[in->result];
     if (a->kind == EPI_DOUBLE && b->kind == EPI_DOUBLE)
         *result = on_reals(op, a->real, b->real);
     else if (a->kind == EPI_INT && b->kind == EPI_INT)
-        *result = on_ints(m->cx, op, a, b);
+        *result = on_ints(m->cx, op, a, b, in);
     else if (is_plain_number(a) && is_plain_number(b))
         *result = on_reals(op, number(a), number(b));
     else
-        return op <= EPI_DIVIDE && smooth_arithmetic(m, op, a, b, reg);
+        return op <= EPI_DIVIDE && smooth_arithmetic(m, op, a, b, in);
     return true;
 }
 
@@ -126,9 +129,9 @@ SPECIALISED bool step_quickly(machine *m, int op, const epi_vm_instruction *in) 
     epi_value *result = &m->registers[in->result];
     double x, y;
     switch (op) {
-    case EPI_NEGATE: return quickly(m, EPI_SUBTRACT, &zero, a, in->result);
+    case EPI_NEGATE: return quickly(m, EPI_SUBTRACT, &zero, a, in);
     case EPI_POWER:
-        return b->kind == EPI_INT && b->integer == 2 && quickly(m, EPI_MULTIPLY, a, a, in->result);
+        return b->kind == EPI_INT && b->integer == 2 && quickly(m, EPI_MULTIPLY, a, a, in);
     case EPI_LOGICAL_NOT:
         if (a->kind != EPI_BOOL) return false;
         *result = epi_bool(!a->integer);
@@ -138,21 +141,20 @@ SPECIALISED bool step_quickly(machine *m, int op, const epi_vm_instruction *in) 
         *result = *a;
         return true;
     case EPI_DO_REAL:
-        if (!real_in(m, a, &x)) return false;
-        *result = epi_double(epi_builtin_at(in->id)->of_real(x));
+    case EPI_DO_REALS: {
+        const epi_opcode code = epi_builtin_at(in->id)->op;
+        if (!code || !real_in(m, in, a, &x) || !real_in(m, in, b, &y)) return false;
+        *result = epi_double(epi_op_value(code, x, y, 0));
         return true;
-    case EPI_DO_REALS:
-        if (!real_in(m, a, &x) || !real_in(m, b, &y)) return false;
-        *result = epi_double(epi_builtin_at(in->id)->of_reals(x, y));
-        return true;
-    default: return quickly(m, op, a, b, in->result);
+    }
+    default: return quickly(m, op, a, b, in);
     }
 }
 
 static epi_value step_slowly(const machine *m, const epi_vm_instruction *in) {
     const epi_value a = load(m, in->a), b = in->b == in->a ? a : load(m, in->b);
     if (!epi_is_present(a) || !epi_is_present(b)) return epi_is_present(a) ? b : a;
-    return epi_perform(m->cx, in->op, in->id, epi_absent(), (const epi_value[]){a, b}, 2);
+    return epi_perform(m->cx, in, epi_absent(), (const epi_value[]){a, b}, 2);
 }
 
 static void enter_call(epi_ctx *cx) {
@@ -172,9 +174,9 @@ static epi_value step_on_registers(const machine *m, const epi_vm_instruction *i
             arguments[k] = epi_smooth_token(m->cx, &m->smooth[arguments[k].detail]);
     if (in->op == EPI_DO_HOST) return frame->call(frame, (int)extra.integer, arguments, count);
     if (in->op == EPI_DO_EVAL && arguments[0].kind == EPI_STRING)
-        return epi_eval_call(m->cx, epi_string_chars(arguments[0]), EPI_DIALECT_PTOLEMY,
-                             code->scope, frame);
-    return epi_perform(m->cx, in->op, in->id, extra, arguments, count);
+        return epi_eval_call(m->cx, epi_string_chars(arguments[0]), epi_dialect_of(in), code->scope,
+                             frame);
+    return epi_perform(m->cx, in, extra, arguments, count);
 }
 
 /* A case for each, so that an instruction is dispatched only once. */

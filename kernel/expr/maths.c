@@ -1,34 +1,8 @@
-/* Built-in functions of scalars. Where Ptolemy II has a formula of its own, it is kept: the C
- * library's answer is better, but not the same. */
+/* Built-in functions of scalars. */
 #include "kernel/expr/builtin.h"
-
-static double power(double x, double y) {
-    return isnan(y) || (fabs(x) == 1 && isinf(y)) ? NAN : pow(x, y);
-}
-static double log_ten(double x) { return log(x) * (1 / M_LN10); }
-static double log_two(double x) { return log(x) * (1 / M_LN2); }
-static double hyperbolic_sine(double x) { return (exp(x) - exp(-x)) / 2; }
-static double hyperbolic_cosine(double x) { return (exp(x) + exp(-x)) / 2; }
-/* Ptolemy II's overflows to NaN, long after it has reached 1. */
-static double hyperbolic_tangent(double x) {
-    return fabs(x) > 20 ? copysign(1, x) : hyperbolic_sine(x) / hyperbolic_cosine(x);
-}
-static double area_sine(double x) { return x < 0 ? -area_sine(-x) : log(x + sqrt(x * x + 1)); }
-static double sign_of(double x) { return x > 0 ? 1 : x < 0 ? -1 : x; }
-static double degrees(double x) { return x * (180 / M_PI); }
-static double radians(double x) { return x * (M_PI / 180); }
-static double sinc(double x) { return x == 0 ? 1 : sin(x) / x; }
-static double decibels(double x) { return 20 * log(x) * (1 / M_LN10); }
-static double least(double x, double y) {
-    return x < y || isnan(x) || (x == y && signbit(x)) ? x : y;
-}
-static double greatest(double x, double y) { return -least(-x, -y); }
-
-static epi_value area_cosine(epi_ctx *cx, const epi_value *a, int option) {
-    const double x = a[0].real;
-    if (x < 1) epi_raise(cx, "acosh needs an argument of at least 1, not %s", epi_print(cx, a[0]));
-    return epi_double(log(x + sqrt(x * x - 1)));
-}
+#include "kernel/expr/definitions.h"
+#include "kernel/tape/graph.h"
+#include "kernel/value/smooth.h"
 
 epi_value epi_builtin_absolute(epi_ctx *cx, const epi_value *a, int option) {
     return epi_absolute(cx, a[0]);
@@ -50,21 +24,8 @@ static epi_value extreme(epi_ctx *cx, const epi_value *a, int option) {
     const epi_value pair = epi_array(cx, a, 2);
     const epi_kind kind = epi_element_kind(pair);
     if (kind != EPI_DOUBLE && kind != EPI_FLOAT) return extreme_element(cx, &pair, option);
-    const double x =
-        (option == EPI_LESS ? least : greatest)(epi_real(cx, a[0]), epi_real(cx, a[1]));
-    return (epi_value){.kind = kind, .real = x};
-}
-
-/* Halves go up, the ends saturate, and NaN gives 0. `option` is the kind. */
-static epi_value nearest_whole(epi_ctx *cx, const epi_value *a, int option) {
-    const int64_t most = option == EPI_INT ? INT32_MAX : INT64_MAX;
-    const double below = floor(a[0].real), x = below + (a[0].real - below >= 0.5);
-    if (isnan(x)) return epi_whole(option, 0);
-    return epi_whole(option, x >= (double)most ? most : x < -(double)most ? -most - 1 : (int64_t)x);
-}
-
-static epi_value sign_bit(epi_ctx *cx, const epi_value *a, int option) {
-    return epi_int(a[0].real < 0 ? -1 : 1);
+    const epi_value x = epi_calculate(cx, option == EPI_LESS ? EPI_OP_MIN : EPI_OP_MAX, NULL, a, 2);
+    return kind == EPI_FLOAT ? epi_float(x.real) : x;
 }
 
 /* With one argument, the other is 0. */
@@ -80,7 +41,7 @@ static epi_value common_divisor(epi_ctx *cx, const epi_value *a, int option) {
         m = n;
         n = rest;
     }
-    return epi_whole(EPI_INT, m < 0 ? -m : m);
+    return epi_narrowed(EPI_INT, fabs((double)m));
 }
 
 static epi_value floored_modulo(epi_ctx *cx, const epi_value *a, int option) {
@@ -89,14 +50,15 @@ static epi_value floored_modulo(epi_ctx *cx, const epi_value *a, int option) {
     return has_wrong_sign ? epi_binary(cx, EPI_ADD, rest, a[1]) : rest;
 }
 
-static epi_value is_of_class(epi_ctx *cx, const epi_value *a, int option) {
-    return epi_bool(fpclassify(a[0].real) == option);
+static epi_value whole_quotient(epi_ctx *cx, const epi_value *a, int option) {
+    if (!a[1].integer) epi_raise(cx, "integer division by zero in div(%s, 0)", epi_print(cx, a[0]));
+    if (a[1].integer == -1) return epi_unary(cx, EPI_NEGATE, a[0]);
+    return epi_whole(a[0].kind, a[0].integer / a[1].integer);
 }
 
 epi_value epi_builtin_close(epi_ctx *cx, const epi_value *a, int option) {
-    static const double DEFAULT_TOLERANCE = 1e-9;
-    return epi_bool(
-        epi_is_close(cx, a[0], a[1], epi_is_present(a[2]) ? a[2].real : DEFAULT_TOLERANCE));
+    return epi_bool(epi_is_close(cx, option, a[0], a[1],
+                                 epi_is_present(a[2]) ? a[2].real : EPI_CLOSE_TOLERANCE));
 }
 
 static epi_value next_power_of_two(epi_ctx *cx, const epi_value *a, int option) {
@@ -122,7 +84,7 @@ static epi_value from_polar(epi_ctx *cx, const epi_value *a, int option) {
 static epi_value complex_power(epi_ctx *cx, const epi_value *a, int option) {
     const double complex z = epi_complex_number(cx, a[0]), w = epi_complex_number(cx, a[1]);
     if (cimag(w) != 0) return epi_complex_token(cx, cpow(z, w));
-    const epi_value polar[] = {epi_double(power(epi_absolute(cx, a[0]).real, creal(w))),
+    const epi_value polar[] = {epi_double(epi_op_pow(epi_absolute(cx, a[0]).real, creal(w))),
                                epi_double(carg(z) * creal(w))};
     return from_polar(cx, polar, 0);
 }
@@ -163,67 +125,64 @@ static epi_value draws(epi_ctx *cx, const epi_value *a, int option) {
                                    : epi_array_in(cx, box);
 }
 
-#define REAL(name, function)                                                                       \
-    { name, "d>d", .of_real = (function) }
 #define ANALYTIC(name, on_real, on_complex)                                                        \
-    REAL(name, on_real), { NULL, "c>c", .of_complex = (on_complex) }
+    {name, "d>d", .op = (on_real)}, { NULL, "c>c", .of_complex = (on_complex) }
 
 const epi_builtin epi_maths_functions[] = {
-    ANALYTIC("sin", sin, csin),
-    ANALYTIC("cos", cos, ccos),
-    ANALYTIC("tan", tan, ctan),
-    ANALYTIC("asin", asin, casin),
-    ANALYTIC("acos", acos, cacos),
-    ANALYTIC("atan", atan, catan),
-    ANALYTIC("exp", exp, cexp),
-    ANALYTIC("log", log, clog),
-    ANALYTIC("sqrt", sqrt, csqrt),
-    ANALYTIC("sinh", hyperbolic_sine, csinh),
-    ANALYTIC("cosh", hyperbolic_cosine, ccosh),
-    ANALYTIC("tanh", hyperbolic_tangent, ctanh),
-    ANALYTIC("asinh", area_sine, casinh),
-    {"acosh", "d>d", area_cosine},
-    {NULL, "c>c", .of_complex = cacosh},
-    REAL("expm1", expm1),
-    REAL("log1p", log1p),
-    REAL("log10", log_ten),
-    REAL("log2", log_two),
-    REAL("cbrt", cbrt),
-    REAL("floor", floor),
-    REAL("ceil", ceil),
-    REAL("rint", rint),
-    REAL("toDegrees", degrees),
-    REAL("toRadians", radians),
-    REAL("sinc", sinc),
-    REAL("toDecibels", decibels),
-    {"atan2", "dd>d", .of_reals = atan2},
-    {"hypot", "dd>d", .of_reals = hypot},
-    {"remainder", "dd>d", .of_reals = remainder},
-    {"IEEEremainder", "dd>d", .of_reals = remainder},
-    {"pow", "dd>d", .of_reals = power},
+    ANALYTIC("sin", EPI_OP_SIN, csin),
+    ANALYTIC("cos", EPI_OP_COS, ccos),
+    ANALYTIC("tan", EPI_OP_TAN, ctan),
+    ANALYTIC("asin", EPI_OP_ASIN, casin),
+    ANALYTIC("acos", EPI_OP_ACOS, cacos),
+    ANALYTIC("atan", EPI_OP_ATAN, catan),
+    ANALYTIC("exp", EPI_OP_EXP, cexp),
+    ANALYTIC("log", EPI_OP_LOG, clog),
+    ANALYTIC("sqrt", EPI_OP_SQRT, csqrt),
+    ANALYTIC("sinh", EPI_OP_SINH, csinh),
+    ANALYTIC("cosh", EPI_OP_COSH, ccosh),
+    ANALYTIC("tanh", EPI_OP_TANH, ctanh),
+    ANALYTIC("asinh", EPI_OP_ASINH, casinh),
+    ANALYTIC("acosh", EPI_OP_ACOSH, cacosh),
+    {"expm1", "d>d", .op = EPI_OP_EXPM1},
+    {"log1p", "d>d", .op = EPI_OP_LOG1P},
+    {"log10", "d>d", .op = EPI_OP_LOG10},
+    {"log2", "d>d", .op = EPI_OP_LOG2},
+    {"cbrt", "d>d", .op = EPI_OP_CBRT},
+    {"floor", "d>d", .op = EPI_OP_FLOOR},
+    {"ceil", "d>d", .define = epi_define_ceil},
+    {"rint", "d>d", .define = epi_define_rint},
+    {"toDegrees", "d>d", .define = epi_define_degrees},
+    {"toRadians", "d>d", .define = epi_define_radians},
+    {"sinc", "d>d", .define = epi_define_sinc},
+    {"toDecibels", "d>d", .define = epi_define_decibels},
+    {"atan2", "dd>d", .op = EPI_OP_ATAN2},
+    {"hypot", "dd>d", .op = EPI_OP_HYPOT},
+    {"remainder", "dd>d", .define = epi_define_remainder},
+    {"IEEEremainder", "dd>d", .define = epi_define_remainder},
+    {"pow", "dd>d", .op = EPI_OP_POW},
     {NULL, "cc>c", complex_power},
     {NULL, "Cd>C", array_power},
-    {"abs", "i>i", epi_builtin_absolute},
+    {"abs", "i>i", epi_builtin_absolute, .op = EPI_OP_ABS},
     {NULL, "l>l", epi_builtin_absolute},
-    {NULL, "d>d", .of_real = fabs},
+    {NULL, "d>d", .op = EPI_OP_ABS},
     {NULL, "c>d", epi_builtin_absolute},
     {NULL, "x>x", epi_builtin_absolute},
-    {"min", "nn>u", extreme, EPI_LESS, .of_reals = least},
+    {"min", "nn>u", extreme, EPI_LESS, .op = EPI_OP_MIN},
     {NULL, "a>e", extreme_element, EPI_LESS},
-    {"max", "nn>u", extreme, EPI_GREATER, .of_reals = greatest},
+    {"max", "nn>u", extreme, EPI_GREATER, .op = EPI_OP_MAX},
     {NULL, "a>e", extreme_element, EPI_GREATER},
-    {"round", "d>l", nearest_whole, EPI_LONG},
-    {"roundToInt", "d>i", nearest_whole, EPI_INT},
-    {"sgn", "d>i", sign_bit},
-    {"signum", "l>i", compare},
-    {NULL, "d>d", .of_real = sign_of},
-    {"compare", "nn>i", compare},
+    {"round", "d>i", .define = epi_define_round},
+    {"roundToInt", "d>i", .define = epi_define_round_to_int},
+    {"sgn", "d>i", .define = epi_define_sgn},
+    {"signum", "l>i", compare, .define = epi_define_sgn},
+    {NULL, "d>d", .define = epi_define_signum},
+    {"compare", "nn>i", compare, .define = epi_define_compare},
     {"gcd", "ii>i", common_divisor},
-    {"floorMod", "ii>i", floored_modulo},
+    {"floorMod", "ii>i", floored_modulo, .define = epi_define_floor_mod, .divides = true},
     {NULL, "ll>l", floored_modulo},
-    {"isNaN", "d>b", is_of_class, FP_NAN},
-    {"isInfinite", "d>b", is_of_class, FP_INFINITE},
-    {"within", "**d>b", epi_builtin_close},
+    {"isNaN", "d>b", .define = epi_define_is_nan},
+    {"isInfinite", "d>b", .define = epi_define_is_infinite},
+    {"within", "**d>b", epi_builtin_close, .define = epi_define_within},
     {"nextPowerOfTwo", "d>i", next_power_of_two},
     {"real", "c>d", epi_builtin_part, EPI_REAL_PART},
     {"imag", "c>d", epi_builtin_part, EPI_IMAGINARY_PART},
@@ -237,5 +196,10 @@ const epi_builtin epi_maths_functions[] = {
     {"gaussian", "dd>d", draws, 2},
     {NULL, "ddi>D", draws, 2},
     {NULL, "ddii>M", draws, 2},
+    ANALYTIC("atanh", EPI_OP_ATANH, catanh),
+    {"close", "**>b", epi_builtin_close, .define = epi_define_close},
+    {"div", "ii>i", whole_quotient, .define = epi_define_div, .divides = true},
+    {NULL, "ll>l", whole_quotient},
+    {NULL, "dd>d", .define = epi_define_div},
     {0},
 };

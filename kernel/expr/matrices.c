@@ -152,18 +152,23 @@ static epi_value from_array(epi_ctx *cx, const epi_value *a, int option) {
     return epi_matrix(cx, a[0].box->items, (int)a[1].integer, (int)a[2].integer);
 }
 
-static epi_value by_element(epi_ctx *cx, const epi_value *a, int option) {
+epi_value epi_builtin_by_element(epi_ctx *cx, const epi_value *a, int option) {
     const int rows = epi_rows(a[0]), columns = epi_columns(a[0]);
     if (rows != epi_rows(a[1]) || columns != epi_columns(a[1]))
         epi_raise(cx, "cannot pair the elements of matrices of shapes %dx%d and %dx%d", rows,
                   columns, epi_rows(a[1]), epi_columns(a[1]));
-    const epi_value all =
-        epi_binary(cx, option, epi_builtin_to_array(cx, a, 0), epi_builtin_to_array(cx, a + 1, 0));
+    const epi_value all = epi_builtin_operate(
+        cx, (const epi_value[]){epi_builtin_to_array(cx, a, 0), epi_builtin_to_array(cx, a + 1, 0)},
+        option);
     return epi_matrix(cx, all.box->items, rows, columns);
 }
 
 static const epi_type *matrix_of_elements(epi_ctx *cx, const epi_type *const *t, int count) {
     return epi_type_matrix(cx, epi_element_type(t[0]));
+}
+
+static const epi_type *quotient_type(epi_ctx *cx, const epi_type *const *t, int count) {
+    return epi_type_real(cx, epi_type_lub(cx, t[0], t[1]));
 }
 
 const epi_builtin epi_matrix_functions[] = {
@@ -186,8 +191,8 @@ const epi_builtin epi_matrix_functions[] = {
     {"diag", "a>?", diagonal, .type = matrix_of_elements},
     {"hilbert", "i>M", hilbert},
     {"crop", "miiii>?", epi_builtin_crop, .type = matrix_of_elements},
-    {"multiplyElements", "mm>u", by_element, EPI_MULTIPLY},
-    {"divideElements", "mm>u", by_element, EPI_DIVIDE},
+    {"multiplyElements", "mm>u", epi_builtin_by_element, EPI_MULTIPLY},
+    {"divideElements", "mm>?", epi_builtin_by_element, EPI_DIVIDE, quotient_type},
     {"arrayToMatrix", "aii>?", from_array, .type = matrix_of_elements},
     {"matrixToArray", "m>A", epi_builtin_to_array},
     {0},

@@ -3,9 +3,9 @@
 #include "kernel/expr/builtin.h"
 #include "kernel/value/fix.h"
 
-/* For these two, `option` is the operator. */
-static epi_value binary(epi_ctx *cx, const epi_value *a, int option) {
-    return epi_binary(cx, option, a[0], a[1]);
+epi_value epi_builtin_operate(epi_ctx *cx, const epi_value *a, int option) {
+    return epi_binary_in(cx, option & EPI_AS_PTOLEMY ? EPI_DIALECT_PTOLEMY : EPI_DIALECT_PLAIN,
+                         option % EPI_AS_PTOLEMY, a[0], a[1]);
 }
 static epi_value unary(epi_ctx *cx, const epi_value *a, int option) {
     return epi_unary(cx, option, a[0]);
@@ -155,12 +155,16 @@ static epi_value update(epi_ctx *cx, const epi_value *a, int option) {
 }
 
 /* Even an array goes to each element whole. */
-static epi_value with_each(epi_ctx *cx, const epi_value *a, int option) {
-    return epi_binary(cx, option, a[0], epi_repeat(cx, a[1], 1));
+epi_value epi_builtin_with_each(epi_ctx *cx, const epi_value *a, int option) {
+    return epi_builtin_operate(cx, (const epi_value[]){a[0], epi_repeat(cx, a[1], 1)}, option);
 }
 
-static const epi_type *with_each_type(epi_ctx *cx, const epi_type *const *t, int count) {
+const epi_type *epi_with_each_type(epi_ctx *cx, const epi_type *const *t, int count) {
     return epi_type_array(cx, epi_type_lub(cx, epi_element_type(t[0]), t[1]), -1);
+}
+
+static const epi_type *each_quotient_type(epi_ctx *cx, const epi_type *const *t, int count) {
+    return epi_type_real(cx, epi_with_each_type(cx, t, count));
 }
 
 static epi_value rows(epi_ctx *cx, const epi_value *a, int option) {
@@ -179,12 +183,12 @@ const epi_builtin epi_methods[] = {
     {"isNil", "*>b", is_nil},
     {"zero", "*>0", neutral, 0},
     {"one", "*>*", neutral, 1},
-    {"add", "**>*", binary, EPI_ADD},
-    {"subtract", "**>*", binary, EPI_SUBTRACT},
-    {"multiply", "**>*", binary, EPI_MULTIPLY},
-    {"divide", "**>*", binary, EPI_DIVIDE},
-    {"modulo", "**>*", binary, EPI_MODULO},
-    {"isEqualTo", "**>b", binary, EPI_EQUAL},
+    {"add", "**>*", epi_builtin_operate, EPI_ADD},
+    {"subtract", "**>*", epi_builtin_operate, EPI_SUBTRACT},
+    {"multiply", "**>*", epi_builtin_operate, EPI_MULTIPLY},
+    {"divide", "**>*", epi_builtin_operate, EPI_DIVIDE},
+    {"modulo", "**>*", epi_builtin_operate, EPI_MODULO},
+    {"isEqualTo", "**>b", epi_builtin_operate, EPI_EQUAL},
     {"equals", "**>b", equals},
     {"isCloseTo", "**>b", epi_builtin_close},
     {NULL, "**d>b", epi_builtin_close},
@@ -195,15 +199,15 @@ const epi_builtin epi_methods[] = {
     {"longValue", "l>l", epi_builtin_argument},
     {"booleanValue", "b>b", epi_builtin_argument},
     {"absolute", "n>0", epi_builtin_absolute},
-    {"isLessThan", "nn>b", binary, EPI_LESS},
-    {"isGreaterThan", "nn>b", binary, EPI_GREATER},
-    {"leftShift", "ni>0", binary, EPI_SHIFT_LEFT},
-    {"rightShift", "ni>0", binary, EPI_SHIFT_RIGHT},
-    {"logicalRightShift", "ni>0", binary, EPI_SHIFT_RIGHT_LOGICAL},
+    {"isLessThan", "nn>b", epi_builtin_operate, EPI_LESS},
+    {"isGreaterThan", "nn>b", epi_builtin_operate, EPI_GREATER},
+    {"leftShift", "ni>0", epi_builtin_operate, EPI_SHIFT_LEFT},
+    {"rightShift", "ni>0", epi_builtin_operate, EPI_SHIFT_RIGHT},
+    {"logicalRightShift", "ni>0", epi_builtin_operate, EPI_SHIFT_RIGHT_LOGICAL},
     {"not", "b>b", unary, EPI_LOGICAL_NOT},
-    {"and", "bb>b", binary, EPI_BIT_AND},
-    {"or", "bb>b", binary, EPI_BIT_OR},
-    {"xor", "bb>b", binary, EPI_BIT_XOR},
+    {"and", "bb>b", epi_builtin_operate, EPI_BIT_AND},
+    {"or", "bb>b", epi_builtin_operate, EPI_BIT_OR},
+    {"xor", "bb>b", epi_builtin_operate, EPI_BIT_XOR},
     {"exp", "c>c", .of_complex = cexp},
     {"log", "c>c", .of_complex = clog},
     {"sqrt", "c>c", .of_complex = csqrt},
@@ -222,7 +226,7 @@ const epi_builtin epi_methods[] = {
     {"endsWith", "ss>b", has_affix, AT_END},
     {"contains", "ss>b", has_part},
     {NULL, "a*>b", contains},
-    {"concat", "ss>s", binary, EPI_ADD},
+    {"concat", "ss>s", epi_builtin_operate, EPI_ADD},
     {"trim", "s>s", trim},
     {"toUpperCase", "s>s", swap_case, 'a'},
     {"toLowerCase", "s>s", swap_case, 'A'},
@@ -241,11 +245,11 @@ const epi_builtin epi_methods[] = {
     {"extract", "aI>a", extract, EPI_INT},
     {NULL, "aB>a", extract, EPI_BOOL},
     {"update", "ai*>a", update},
-    {"elementAdd", "a*>?", with_each, EPI_ADD, with_each_type},
-    {"elementSubtract", "a*>?", with_each, EPI_SUBTRACT, with_each_type},
-    {"elementMultiply", "a*>?", with_each, EPI_MULTIPLY, with_each_type},
-    {"elementDivide", "a*>?", with_each, EPI_DIVIDE, with_each_type},
-    {"elementModulo", "a*>?", with_each, EPI_MODULO, with_each_type},
+    {"elementAdd", "a*>?", epi_builtin_with_each, EPI_ADD, epi_with_each_type},
+    {"elementSubtract", "a*>?", epi_builtin_with_each, EPI_SUBTRACT, epi_with_each_type},
+    {"elementMultiply", "a*>?", epi_builtin_with_each, EPI_MULTIPLY, epi_with_each_type},
+    {"elementDivide", "a*>?", epi_builtin_with_each, EPI_DIVIDE, each_quotient_type},
+    {"elementModulo", "a*>?", epi_builtin_with_each, EPI_MODULO, epi_with_each_type},
 
     {"getRowCount", "m>i", rows},
     {"getColumnCount", "m>i", columns},

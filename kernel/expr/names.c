@@ -45,7 +45,7 @@ bool epi_resolve(epi_ctx *cx, const epi_scope *scope, const epi_expr *expr, epi_
     epi_near near = {.wanted = name};
     suggest(scope, &near);
     epi_suggest_constants(&near);
-    if (!near.best && epi_builtin_find(EPI_FUNCTIONS, name) >= 0)
+    if (!near.best && epi_builtin_find(EPI_FUNCTIONS, expr->dialect, name) >= 0)
         epi_raise(cx, "undefined name '%s'; to call the function, write %s(...)", name, name);
     epi_raise(cx, "undefined name '%s'%s", name, epi_near_hint(cx, &near));
 }
@@ -53,7 +53,7 @@ bool epi_resolve(epi_ctx *cx, const epi_scope *scope, const epi_expr *expr, epi_
 int epi_resolve_callee(epi_ctx *cx, const epi_scope *scope, const epi_expr *callee) {
     epi_binding binding;
     if (callee->form != EPI_EXPR_NAME || epi_scope_find(scope, callee->name, &binding)) return -1;
-    const int builtin = epi_builtin_find(EPI_FUNCTIONS, callee->name);
+    const int builtin = epi_builtin_find(EPI_FUNCTIONS, callee->dialect, callee->name);
     if (builtin >= 0 || find_anywhere(cx, scope, callee->name, &binding)) return builtin;
     epi_near near = {.wanted = callee->name};
     epi_builtin_suggest(EPI_FUNCTIONS, &near);

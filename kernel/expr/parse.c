@@ -44,6 +44,13 @@ static const epi_expr *node(parser *p, epi_expr expr) {
     return &m->expr;
 }
 
+/* Notes that `e` runs from `from` to the end of the latest lexeme taken. */
+static const epi_expr *placed(const parser *p, const char *from, const epi_expr *e) {
+    ((epi_expr *)e)->from = from;
+    ((epi_expr *)e)->to = p->in.behind;
+    return e;
+}
+
 static const epi_expr *literal(parser *p, epi_value v) {
     return node(p, (epi_expr){EPI_EXPR_LITERAL, .value = v});
 }
@@ -179,6 +186,7 @@ static const epi_expr *primary(parser *p) {
     if (accept(p, "(")) {
         const epi_expr *e = expression(p);
         expect(p, ")");
+        ((epi_expr *)e)->is_enclosed = true;
         return e;
     }
     if (accept(p, "{|")) return fields(p, EPI_EXPR_UNION, "|}");
@@ -188,7 +196,8 @@ static const epi_expr *primary(parser *p) {
 }
 
 static const epi_expr *postfix(parser *p) {
-    const epi_expr *e = primary(p);
+    const char *from = p->in.start;
+    const epi_expr *e = placed(p, from, primary(p));
     while (is_at(&p->in, ".") || is_at(&p->in, "(")) {
         expr_list operands = list_of(p, e);
         const char *what = e->form == EPI_EXPR_LITERAL ? "a digit or a method after the point"
@@ -197,6 +206,7 @@ static const epi_expr *postfix(parser *p) {
         if (accept(p, "(")) items(p, &operands, ")");
         e = compound(p, (epi_expr){member ? EPI_EXPR_MEMBER : EPI_EXPR_CALL, .name = member},
                      operands);
+        placed(p, from, e);
     }
     return e;
 }
@@ -208,7 +218,40 @@ static int operator_at(const parser *p, epi_operator first, epi_operator last) {
     return -1;
 }
 
+static const epi_expr *deeper(parser *p, const epi_expr *(*rule)(parser *p)) {
+    limit_nesting(p, ++p->depth);
+    const char *from = p->in.start;
+    const epi_expr *e = rule(p);
+    p->depth--;
+    return placed(p, from, e);
+}
+
+/* Whether a minus sign begins a literal that is a whole operand. */
+static bool is_at_negative_number(const parser *p) {
+    epi_lexer ahead = p->in;
+    if (!is_at(&ahead, "-") || !epi_lex_negative(&ahead)) return false;
+    epi_lex(&ahead);
+    return !is_at(&ahead, "^") && !is_at(&ahead, ".");
+}
+
+/* As on paper, a sign is looser than ^, which groups to the right. */
+static const epi_expr *signed_power(parser *p) {
+    const char *from = p->in.start;
+    const int op = is_at_negative_number(p) ? -1 : operator_at(p, EPI_NEGATE, EPI_BIT_NOT);
+    const epi_expr *e;
+    if (op >= 0) {
+        epi_lex(&p->in);
+        e = compound(p, (epi_expr){EPI_EXPR_UNARY, op}, list_of(p, deeper(p, signed_power)));
+    } else if (e = postfix(p), accept(p, "^")) {
+        expr_list operands = list_of(p, e);
+        EPI_APPEND(p->in.cx, operands, deeper(p, signed_power));
+        e = compound(p, (epi_expr){EPI_EXPR_BINARY, EPI_POWER}, operands);
+    }
+    return placed(p, from, e);
+}
+
 static const epi_expr *prefixed(parser *p) {
+    if (p->in.dialect == EPI_DIALECT_PLAIN) return signed_power(p);
     const int op = operator_at(p, EPI_NEGATE, EPI_BIT_NOT);
     if (op < 0 || (op == EPI_NEGATE && epi_lex_negative(&p->in))) return postfix(p);
     epi_lex(&p->in);
@@ -234,7 +277,7 @@ static const epi_expr *binary(parser *p, int loosest) {
         epi_lex(&p->in);
         expr_list operands = list_of(p, left);
         EPI_APPEND(p->in.cx, operands, binary(p, level + 1));
-        left = compound(p, (epi_expr){EPI_EXPR_BINARY, op}, operands);
+        left = placed(p, left->from, compound(p, (epi_expr){EPI_EXPR_BINARY, op}, operands));
         previous = level;
     }
 }
@@ -264,12 +307,11 @@ static const epi_expr *function(parser *p) {
     return compound(p, (epi_expr){EPI_EXPR_FUNCTION, .labels = labels.items}, operands);
 }
 
-static const epi_expr *expression(parser *p) {
-    limit_nesting(p, ++p->depth);
-    const epi_expr *e = accept(p, "function") ? function(p) : conditional(p);
-    p->depth--;
-    return e;
+static const epi_expr *function_or_conditional(parser *p) {
+    return accept(p, "function") ? function(p) : conditional(p);
 }
+
+static const epi_expr *expression(parser *p) { return deeper(p, function_or_conditional); }
 
 static parser parser_at(epi_ctx *cx, const char *text, const char *start, epi_dialect dialect) {
     parser p = {{cx, text, .end = start, .dialect = dialect}};

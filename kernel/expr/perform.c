@@ -58,15 +58,25 @@ static epi_value text(epi_ctx *cx, const epi_value *pieces, int count) {
     return epi_string_of(cx, whole.chars, whole.length);
 }
 
-epi_value epi_perform(epi_ctx *cx, int op, int id, epi_value extra, const epi_value *arguments,
-                      int count) {
+/* Ptolemy II's functions drop derivatives. */
+static epi_value on_reals(epi_ctx *cx, const epi_vm_instruction *in, const epi_value *a,
+                          int count) {
+    epi_value x[2];
+    for (int k = 0; k < count; k++)
+        x[k] = a[k].kind == EPI_SMOOTH && !in->is_ordinary ? epi_double(epi_real(cx, a[k])) : a[k];
+    return epi_builtin_call(cx, in->id, x, count);
+}
+
+epi_value epi_perform(epi_ctx *cx, const epi_vm_instruction *in, epi_value extra,
+                      const epi_value *arguments, int count) {
     const epi_value *a = arguments;
+    const int op = in->op, id = in->id;
     switch (op) {
     case EPI_DO_WIDEN:
         return epi_convert(cx, a[0],
                            epi_type_lub(cx, epi_type_of(cx, a[0]), epi_type_of(cx, a[1])));
-    case EPI_DO_REAL: return epi_builtin_call(cx, id, a, 1);
-    case EPI_DO_REALS:
+    case EPI_DO_REAL: return on_reals(cx, in, a, 1);
+    case EPI_DO_REALS: return on_reals(cx, in, a, 2);
     case EPI_DO_EVAL:
     case EPI_DO_BUILTIN: return epi_builtin_call(cx, id, a, count);
     case EPI_DO_MEMBER: return epi_member(cx, id, epi_string_chars(extra), a, count);
@@ -77,6 +87,8 @@ epi_value epi_perform(epi_ctx *cx, int op, int id, epi_value extra, const epi_va
     case EPI_DO_RECORD: return epi_map_items(cx, extra, count, pick, a);
     case EPI_DO_CLOSURE: return closure(cx, extra, a, count);
     case EPI_DO_TEXT: return text(cx, a, count);
-    default: return op >= EPI_NEGATE ? epi_unary(cx, op, a[0]) : epi_binary(cx, op, a[0], a[1]);
+    default:
+        return op >= EPI_NEGATE ? epi_unary_in(cx, epi_dialect_of(in), op, a[0])
+                                : epi_binary_in(cx, epi_dialect_of(in), op, a[0], a[1]);
     }
 }

@@ -48,8 +48,8 @@ static epi_value empty_record(epi_ctx *cx, const epi_value *a, int option) {
 }
 
 /* Compiled code passes its own scope; this serves where there is none. */
-static epi_value eval(epi_ctx *cx, const epi_value *a, int option) {
-    return epi_eval_call(cx, epi_string_chars(a[0]), EPI_DIALECT_PTOLEMY, NULL, NULL);
+epi_value epi_builtin_eval(epi_ctx *cx, const epi_value *a, int option) {
+    return epi_eval_call(cx, epi_string_chars(a[0]), option, NULL, NULL);
 }
 
 /* `option` is the kind of the result. */
@@ -170,7 +170,7 @@ const epi_builtin epi_token_functions[] = {
     {"merge", "rr>?", combine, ALL_LABELS, merged_type},
     {"intersect", "rr>*", combine, COMMON_LABELS},
     {"emptyRecord", ">r", empty_record},
-    {"eval", "s>*", eval},
+    {"eval", "s>*", epi_builtin_eval},
     {"fix", "dii>x", fix, EPI_FIX},
     {NULL, "xii>x", fix, EPI_FIX},
     {"quantize", "dii>d", fix, EPI_DOUBLE},

@@ -18,6 +18,21 @@ static const epi_type **types_of(typer *t, const epi_expr *expr, int first, int 
     return types;
 }
 
+/* Of ordinary arithmetic, up to the power. */
+static const epi_type *of_arithmetic(epi_ctx *cx, const epi_expr *expr, const epi_type *left,
+                                     const epi_type *right) {
+    const epi_expr *last = expr->operands[1];
+    const bool is_natural =
+        last->form == EPI_EXPR_LITERAL && last->value.kind == EPI_INT && last->value.integer >= 0;
+    if (expr->op == EPI_POWER && (is_natural || left->kind == EPI_MATRIX || left->kind == EPI_FIX ||
+                                  (left->kind == EPI_LONG && epi_is_whole(right->kind))))
+        return left;
+    const epi_type *common = epi_type_lub(cx, left, right);
+    const bool is_mixed = epi_element_type(common)->kind == EPI_SCALAR;
+    if (expr->op != EPI_DIVIDE && expr->op != EPI_POWER && !is_mixed) return common;
+    return epi_type_lub(cx, epi_type_real(cx, left), epi_type_real(cx, right));
+}
+
 static const epi_type *of_binary(typer *t, const epi_expr *expr, const epi_scope *scope) {
     const epi_spine spine = epi_spine_of(t->cx, expr);
     const epi_type *type = type_of(t, spine.items[spine.count - 1]->operands[0], scope);
@@ -26,6 +41,8 @@ static const epi_type *of_binary(typer *t, const epi_expr *expr, const epi_scope
         const epi_type *right = type_of(t, spine.items[k]->operands[1], scope);
         if (op >= EPI_EQUAL)
             type = epi_type_basic(EPI_BOOL);
+        else if (op <= EPI_POWER && expr->dialect == EPI_DIALECT_PLAIN)
+            type = of_arithmetic(t->cx, spine.items[k], type, right);
         else if (op != EPI_POWER && op < EPI_SHIFT_LEFT)
             type = epi_type_lub(t->cx, type, right);
     }
@@ -55,7 +72,7 @@ static const epi_type *of_member(typer *t, const epi_expr *expr, const epi_scope
     const epi_type **types = types_of(t, expr, 0, expr->count, scope);
     if (t->met_unknown) return epi_type_basic(EPI_UNKNOWN);
     const epi_type *receiver = types[0], *field = epi_type_field(receiver, expr->name);
-    const int id = epi_builtin_find(EPI_METHODS, expr->name);
+    const int id = epi_builtin_find(EPI_METHODS, expr->dialect, expr->name);
     if (field && expr->count == 1) return field;
     if (id >= 0 && receiver->kind != EPI_OBJECT)
         return epi_builtin_type(t->cx, id, types, expr->count);

@@ -56,25 +56,48 @@ static epi_symbolic wrap(epi_tape *tape, epi_term whole, double bound) {
     return (epi_symbolic){EPI_INT, epi_tape_op(tape, EPI_OP_SUBTRACT, whole, excess, 0)};
 }
 
-static epi_symbolic int_arithmetic(epi_tape *tape, epi_opcode op, epi_term a, epi_term b) {
+static epi_symbolic wrapping(epi_tape *tape, epi_opcode op, epi_term a, epi_term b) {
     const double left = int_magnitude(tape, a), right = int_magnitude(tape, b);
     if (op != EPI_OP_DIVIDE && op != EPI_OP_FMOD)
         return wrap(tape, epi_tape_op(tape, op, a, b, 0),
                     op == EPI_OP_MULTIPLY ? left * right : left + right);
-    /* A divisor that might be zero is an error that only the actor can raise. */
-    if (!epi_tape_is_constant(tape, b, NULL) || right == 0) return epi_symbolic_unknown();
+    if (!epi_is_safe_divisor(tape, b)) return epi_symbolic_unknown();
     const epi_term rest = epi_tape_op(tape, EPI_OP_FMOD, a, b, 0);
     if (op == EPI_OP_FMOD) return wrap(tape, rest, right - 1);
     const epi_term multiple = epi_tape_op(tape, EPI_OP_SUBTRACT, a, rest, 0);
     return wrap(tape, epi_tape_op(tape, op, multiple, b, 0), left / right);
 }
 
-static epi_symbolic arithmetic(epi_tape *tape, epi_opcode op, epi_symbolic a, epi_symbolic b) {
-    if (a.kind == EPI_INT && b.kind == EPI_INT) return int_arithmetic(tape, op, a.term, b.term);
-    return (epi_symbolic){EPI_DOUBLE, epi_tape_op(tape, op, a.term, b.term, 0)};
+/* An ordinary int that overflows becomes a double, which on the tape it is already. */
+static epi_symbolic arithmetic(epi_tape *tape, epi_dialect dialect, epi_opcode op, epi_symbolic a,
+                               epi_symbolic b) {
+    const bool are_ints = a.kind == EPI_INT && b.kind == EPI_INT;
+    if (are_ints && dialect == EPI_DIALECT_PTOLEMY) return wrapping(tape, op, a.term, b.term);
+    if (are_ints && op == EPI_OP_FMOD && !epi_is_safe_divisor(tape, b.term))
+        return epi_symbolic_unknown();
+    const epi_term term = epi_tape_op(tape, op, a.term, b.term, 0);
+    if (!are_ints || op == EPI_OP_DIVIDE) return (epi_symbolic){EPI_DOUBLE, term};
+    return (epi_symbolic){EPI_INT, epi_term_with(tape, EPI_OP_ADD, term, 0)};
 }
 
-static epi_symbolic power(epi_tape *tape, epi_symbolic base, epi_symbolic exponent) {
+epi_term epi_term_power(epi_tape *tape, epi_term base, epi_term exponent) {
+    double n;
+    if (!epi_tape_is_constant(tape, exponent, &n) || !epi_is_small_power(n))
+        return epi_tape_op(tape, EPI_OP_POW, base, exponent, 0);
+    epi_term product = base;
+    for (int i = 1; i < (int)n; i++) product = epi_tape_op(tape, EPI_OP_MULTIPLY, product, base, 0);
+    return product;
+}
+
+static epi_symbolic ordinary_power(epi_tape *tape, epi_symbolic base, epi_symbolic exponent) {
+    double n;
+    const bool is_natural =
+        exponent.kind == EPI_INT && epi_tape_is_constant(tape, exponent.term, &n) && n >= 0;
+    return (epi_symbolic){is_natural ? base.kind : EPI_DOUBLE,
+                          epi_term_power(tape, base.term, exponent.term)};
+}
+
+static epi_symbolic repeated_product(epi_tape *tape, epi_symbolic base, epi_symbolic exponent) {
     double n;
     if (exponent.kind != EPI_INT || !epi_tape_is_constant(tape, exponent.term, &n) ||
         fabs(n) > MAX_POWER)
@@ -82,8 +105,9 @@ static epi_symbolic power(epi_tape *tape, epi_symbolic base, epi_symbolic expone
     const epi_symbolic one = {base.kind, epi_tape_constant(tape, 1)};
     epi_symbolic product = n == 0 ? one : base;
     for (int i = 1; i < (int)fabs(n); i++)
-        product = epi_symbolic_binary(tape, EPI_MULTIPLY, product, base);
-    return n < 0 ? epi_symbolic_binary(tape, EPI_DIVIDE, one, product) : product;
+        product = epi_symbolic_binary_in(tape, EPI_DIALECT_PTOLEMY, EPI_MULTIPLY, product, base);
+    return n < 0 ? epi_symbolic_binary_in(tape, EPI_DIALECT_PTOLEMY, EPI_DIVIDE, one, product)
+                 : product;
 }
 
 static epi_symbolic test(epi_tape *tape, epi_opcode op, epi_symbolic a, epi_symbolic b) {
@@ -109,16 +133,19 @@ static epi_symbolic on_booleans(epi_tape *tape, epi_operator op, epi_symbolic a,
     }
 }
 
-epi_symbolic epi_symbolic_binary(epi_tape *tape, epi_operator op, epi_symbolic a, epi_symbolic b) {
+epi_symbolic epi_symbolic_binary_in(epi_tape *tape, epi_dialect dialect, epi_operator op,
+                                    epi_symbolic a, epi_symbolic b) {
     if (a.kind == EPI_BOOL && b.kind == EPI_BOOL) return on_booleans(tape, op, a, b);
     if (!epi_symbolic_is_number(a) || !epi_symbolic_is_number(b)) return epi_symbolic_unknown();
     switch (op) {
-    case EPI_ADD: return arithmetic(tape, EPI_OP_ADD, a, b);
-    case EPI_SUBTRACT: return arithmetic(tape, EPI_OP_SUBTRACT, a, b);
-    case EPI_MULTIPLY: return arithmetic(tape, EPI_OP_MULTIPLY, a, b);
-    case EPI_DIVIDE: return arithmetic(tape, EPI_OP_DIVIDE, a, b);
-    case EPI_MODULO: return arithmetic(tape, EPI_OP_FMOD, a, b);
-    case EPI_POWER: return power(tape, a, b);
+    case EPI_ADD: return arithmetic(tape, dialect, EPI_OP_ADD, a, b);
+    case EPI_SUBTRACT: return arithmetic(tape, dialect, EPI_OP_SUBTRACT, a, b);
+    case EPI_MULTIPLY: return arithmetic(tape, dialect, EPI_OP_MULTIPLY, a, b);
+    case EPI_DIVIDE: return arithmetic(tape, dialect, EPI_OP_DIVIDE, a, b);
+    case EPI_MODULO: return arithmetic(tape, dialect, EPI_OP_FMOD, a, b);
+    case EPI_POWER:
+        return dialect == EPI_DIALECT_PLAIN ? ordinary_power(tape, a, b)
+                                            : repeated_product(tape, a, b);
     case EPI_EQUAL: return test(tape, EPI_OP_EQUAL, a, b);
     case EPI_NOT_EQUAL: return unequal(tape, a, b);
     case EPI_LESS: return test(tape, EPI_OP_LESS, a, b);
@@ -129,11 +156,14 @@ epi_symbolic epi_symbolic_binary(epi_tape *tape, epi_operator op, epi_symbolic a
     }
 }
 
-epi_symbolic epi_symbolic_unary(epi_tape *tape, epi_operator op, epi_symbolic a) {
+epi_symbolic epi_symbolic_unary_in(epi_tape *tape, epi_dialect dialect, epi_operator op,
+                                   epi_symbolic a) {
     if (op == EPI_NEGATE && epi_symbolic_is_number(a))
-        return epi_symbolic_binary(tape, EPI_SUBTRACT, epi_symbolic_constant(tape, epi_int(0)), a);
+        return epi_symbolic_binary_in(tape, dialect, EPI_SUBTRACT,
+                                      epi_symbolic_constant(tape, epi_int(0)), a);
     if (op == EPI_BIT_NOT && a.kind == EPI_INT)
-        return epi_symbolic_binary(tape, EPI_SUBTRACT, epi_symbolic_constant(tape, epi_int(-1)), a);
+        return epi_symbolic_binary_in(tape, dialect, EPI_SUBTRACT,
+                                      epi_symbolic_constant(tape, epi_int(-1)), a);
     if (op != EPI_NEGATE && a.kind == EPI_BOOL)
         return (epi_symbolic){EPI_BOOL, epi_term_of(tape, EPI_OP_NOT, a.term)};
     return epi_symbolic_unknown();

@@ -18,4 +18,13 @@ static inline epi_term epi_term_with(epi_tape *tape, epi_opcode op, epi_term a, 
     return epi_tape_op(tape, op, a, epi_tape_constant(tape, b), 0);
 }
 
+/* An integer divisor that might be zero is an error that only the actor can raise. */
+static inline bool epi_is_safe_divisor(const epi_tape *tape, epi_term divisor) {
+    double value;
+    return epi_tape_is_constant(tape, divisor, &value) && value != 0;
+}
+
+/* EPI_OP_POW, with a small constant power multiplied out. */
+epi_term epi_term_power(epi_tape *tape, epi_term base, epi_term exponent);
+
 #endif

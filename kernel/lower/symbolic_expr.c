@@ -89,7 +89,7 @@ static epi_symbolic lower_binary(lowering *l, const epi_expr *expr) {
     if (is_logical && a.kind == EPI_BOOL && epi_tape_is_constant(l->tape, a.term, &truth) &&
         (truth != 0) == (expr->op == EPI_LOGICAL_OR))
         return a;
-    return epi_symbolic_binary(l->tape, expr->op, a, lower(l, expr->operands[1]));
+    return epi_symbolic_binary_in(l->tape, expr->dialect, expr->op, a, lower(l, expr->operands[1]));
 }
 
 /* "a.b.c" for a chain of fields, or NULL. */
@@ -120,7 +120,7 @@ static epi_symbolic lower_call(lowering *l, const epi_expr *expr) {
     for (int i = 0; i < count; i++) arguments[i] = lower(l, expr->operands[i + 1]);
     epi_binding binding;
     if (!find(l, callee->name, &binding))
-        return epi_symbolic_call(l->tape, callee->name, arguments, count);
+        return epi_symbolic_call_in(l->tape, expr->dialect, callee->name, arguments, count);
     if (binding.where != EPI_BOUND_HOST || !l->source) return epi_symbolic_unknown();
     return l->source->find(l->source, &binding, arguments, count);
 }
@@ -130,7 +130,8 @@ static epi_symbolic lower_form(lowering *l, const epi_expr *expr) {
     case EPI_EXPR_LITERAL: return epi_symbolic_constant(l->tape, expr->value);
     case EPI_EXPR_NAME:
     case EPI_EXPR_MEMBER: return lower_name(l, expr);
-    case EPI_EXPR_UNARY: return epi_symbolic_unary(l->tape, expr->op, lower(l, expr->operands[0]));
+    case EPI_EXPR_UNARY:
+        return epi_symbolic_unary_in(l->tape, expr->dialect, expr->op, lower(l, expr->operands[0]));
     case EPI_EXPR_BINARY: return lower_binary(l, expr);
     case EPI_EXPR_IF: return lower_if(l, expr);
     case EPI_EXPR_CALL: {

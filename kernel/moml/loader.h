@@ -236,8 +236,6 @@ void epi_read_attributes(epi_loader *loader, epi_node *node, const epi_xml *elem
                          const char *own);
 /* Warns if a hand-written model is about to give `node` a parameter that nothing will read. */
 void epi_doubt_parameter(epi_loader *loader, const epi_node *node, const char *name);
-/* Warns if a hand-written expression has -x^2, which does not mean what it does on paper. */
-void epi_doubt_power(epi_loader *loader, const epi_node *property, const char *text);
 
 /* machines.c */
 

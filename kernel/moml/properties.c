@@ -243,7 +243,6 @@ epi_node *epi_add_property(epi_loader *loader, epi_node *parent, const char *nam
     else if (def)
         reclassify(loader, property, def);
     if (text) set_text(loader, property, text);
-    if (text) epi_doubt_power(loader, property, text);
 
     if (epi_same(name, "_stringMode") && parent->role == EPI_ROLE_EXPRESSION)
         parent->role = EPI_ROLE_STRING;

@@ -63,40 +63,6 @@ void epi_doubt_parameter(epi_loader *loader, const epi_node *node, const char *n
         *hint ? hint : "; to add one of your own, write a <property> with class=\"Parameter\"");
 }
 
-/* Skips a name, a number, a call or a group in parentheses, and the spaces around it. */
-static const char *after_operand(const char *c) {
-    for (int depth = 0; *c; c++) {
-        if (*c == '(')
-            depth++;
-        else if (depth)
-            depth -= *c == ')';
-        else if (strchr("^+-*/%<>=!&|?:,;)}]", *c))
-            break;
-    }
-    return c;
-}
-
-void epi_doubt_power(epi_loader *loader, const epi_node *property, const char *text) {
-    if (!epi_is_hand_written(loader) || loader->now.generation || !strchr(text, '^')) return;
-    if (property->role != EPI_ROLE_EXPRESSION &&
-        !epi_is_among(property->site.name, "expression guardExpression outputActions setActions"))
-        return;
-    bool awaits_operand = true, is_quoted = false;
-    for (const char *c = text; *c; c++) {
-        is_quoted ^= *c == '"';
-        const char *end = *c == '-' && awaits_operand && !is_quoted ? after_operand(c + 1) : "";
-        if (*end == '^') {
-            const int length = (int)(end - c);
-            epi_warn(
-                loader->cx, NULL,
-                "a sign binds tighter than ^, so this is (%.*s)^...; write that, or -(%.*s^...)",
-                length, c, length - 1, c + 1);
-            return;
-        }
-        if (!strchr(" \t\n", *c)) awaits_operand = strchr("+-*/%<>=&|?:,;({[", *c) != NULL;
-    }
-}
-
 static void set_direction(epi_loader *loader, epi_node *port, const char *direction) {
     if (!epi_is_among(direction, "input output"))
         epi_raise(loader->cx, "the direction must be \"input\" or \"output\", not \"%s\"",

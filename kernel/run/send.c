@@ -80,9 +80,13 @@ static void check_agreement(const epi_channel *c, epi_value v) {
               epi_site_path(cx, &port_of(c)->node->site), describe(cx, old), describe(cx, v));
 }
 
+static epi_value converted(epi_ctx *cx, epi_value v, const epi_typevar *port) {
+    return (port->declared ? epi_convert : epi_convert_inferred)(cx, v, port->type);
+}
+
 __attribute__((always_inline)) static inline void put(epi_channel *c, epi_value v) {
     if (!needs_no_check(v, c->token_kind) && epi_is_present(v) && !(c->habits & EPI_HABIT_RAW))
-        v = epi_convert(c->reader->cx, v, port_of(c)->type.type);
+        v = converted(c->reader->cx, v, &port_of(c)->type);
     if (c->kind == EPI_QUEUE) {
         if (epi_is_present(v)) enqueue(c, v);
     } else if (c->kind == EPI_LATEST || c->token.kind == EPI_UNKNOWN) {
@@ -94,16 +98,18 @@ __attribute__((always_inline)) static inline void put(epi_channel *c, epi_value 
 
 void epi_put(epi_channel *channel, epi_value v) { put(channel, v); }
 
-static void check_type(const epi_actor *a, int port, epi_value v) {
+static epi_value checked(const epi_actor *a, int port, epi_value v) {
     const epi_type *allowed = epi_port_type(a, port);
     if (a->inside || !allowed || allowed->kind == EPI_GENERAL || allowed->kind == EPI_UNKNOWN ||
         v.kind == EPI_NIL)
-        return;
+        return v;
     const epi_type *type = epi_type_of(a->cx, v);
-    if (!epi_type_fits(type, allowed))
+    if (epi_type_fits(type, allowed)) return v;
+    if (!epi_type_may_fit(a->cx, type, allowed))
         epi_fail(a, "cannot send %s, of type %s, from port '%s', whose type is %s",
                  epi_print(a->cx, v), epi_type_print(a->cx, type),
                  a->unit->ports[port].node->site.name, epi_type_print(a->cx, allowed));
+    return converted(a->cx, v, &a->unit->ports[port].type);
 }
 
 /* Kept apart, so that a send to a sole receiver saves no registers. */
@@ -111,7 +117,7 @@ __attribute__((noinline)) static void send_to_all(epi_actor *a, int port, int ch
                                                   epi_value v) {
     const epi_live_port *p = &a->ports[port];
     if (channel >= p->senders || channel < 0) return;
-    if (!needs_no_check(v, p->token_kind) && epi_is_present(v)) check_type(a, port, v);
+    if (!needs_no_check(v, p->token_kind) && epi_is_present(v)) v = checked(a, port, v);
     const epi_ints *receivers = &p->out[channel].receivers;
     for (int i = 0; i < receivers->count; i++) put(&a->run->channels[receivers->items[i]], v);
 }

@@ -8,25 +8,26 @@
 #define EPI_TRIGGER_PORT                                                                           \
     { "trigger", EPI_IN | EPI_MULTI | EPI_TRIGGER | EPI_ANY }
 
-/* epi_binary, with the commonest cases inline. */
-static inline epi_value epi_arithmetic(epi_ctx *cx, epi_operator op, epi_value a, epi_value b) {
+/* An operator in the actor's dialect, with the commonest cases inline. */
+static inline epi_value epi_arithmetic(const epi_actor *actor, epi_operator op, epi_value a,
+                                       epi_value b) {
     if (a.kind == EPI_DOUBLE && b.kind == EPI_DOUBLE) {
         if (op == EPI_ADD) return epi_double(a.real + b.real);
         if (op == EPI_SUBTRACT) return epi_double(a.real - b.real);
         if (op == EPI_MULTIPLY) return epi_double(a.real * b.real);
         if (op == EPI_DIVIDE) return epi_double(a.real / b.real);
     }
-    if (op == EPI_ADD && a.kind == EPI_INT && b.kind == EPI_INT)
-        return epi_int((int32_t)(uint32_t)(a.integer + b.integer));
-    return epi_binary(cx, op, a, b);
+    if (op == EPI_ADD && a.kind == EPI_INT && b.kind == EPI_INT &&
+        a.integer + b.integer == (int32_t)(a.integer + b.integer))
+        return epi_int((int32_t)(a.integer + b.integer));
+    return epi_binary_in(actor->cx, actor->unit->dialect, op, a, b);
 }
 
 /* Combines `total` with each token on a port in turn. An absent total gives way to the first. */
 static inline epi_value epi_fold(epi_actor *a, int port, epi_operator op, epi_value total) {
     for (int i = 0; i < epi_width(a, port); i++) {
         const epi_value x = epi_in_at(a, port, i);
-        if (epi_is_present(x))
-            total = epi_is_present(total) ? epi_arithmetic(a->cx, op, total, x) : x;
+        if (epi_is_present(x)) total = epi_is_present(total) ? epi_arithmetic(a, op, total, x) : x;
     }
     return total;
 }
@@ -39,7 +40,7 @@ static inline epi_symbolic epi_lower_fold(epi_lowering *l, const epi_actor *a, i
         if (epi_symbolic_is_absent(x)) continue;
         total = epi_symbolic_is_absent(total)
                     ? x
-                    : epi_symbolic_binary(epi_lower_tape(l), op, total, x);
+                    : epi_symbolic_binary_in(epi_lower_tape(l), a->unit->dialect, op, total, x);
     }
     return total;
 }

@@ -111,6 +111,9 @@ static epi_series expand(epi_opcode op, epi_series a, epi_series b, double f, in
     case EPI_OP_COSH: return compose(a, f, sinh(x), f, sinh(x));
     case EPI_OP_TANH:
         return compose(a, f, 1 - f * f, -2 * f * (1 - f * f), (6 * f * f - 2) * (1 - f * f));
+    case EPI_OP_ADD: return add(a, 1, b);
+    case EPI_OP_SUBTRACT: return add(a, -1, b);
+    case EPI_OP_MULTIPLY: return multiply(a, b);
     case EPI_OP_DIVIDE: return divide(a, b);
     case EPI_OP_FMOD: return isinf(b.c[0]) ? a : add(a, -rint((x - f) / b.c[0]), b);
     case EPI_OP_POW: return general_power(a, b, f, order);

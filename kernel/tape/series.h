@@ -11,7 +11,7 @@ typedef struct {
     double c[EPI_SERIES_ORDER + 1];
 } epi_series;
 
-/* One operation, other than addition, subtraction, multiplication and selection. */
+/* One operation, other than selection. */
 epi_series epi_series_apply(epi_opcode op, epi_series a, epi_series b, int order);
 
 /* Runs a program on series, which are indexed by register. The caller sets those of the program's

@@ -38,6 +38,7 @@ bool epi_identical(epi_value a, epi_value b) {
 /* Equality and closeness walk tokens alike. */
 typedef struct {
     epi_ctx *cx;
+    epi_dialect dialect;
     const char *operation;
     bool is_exact;
     double tolerance;
@@ -45,12 +46,15 @@ typedef struct {
 
 static bool alike(const likeness *test, epi_value a, epi_value b);
 
-/* Written so that NaN is close to every number, as it is in Ptolemy II. */
 static bool reals_alike(const likeness *test, double a, double b) {
-    return test->is_exact ? a == b : !(b > a + test->tolerance || b < a - test->tolerance);
+    if (test->is_exact) return a == b;
+    const double low = a - test->tolerance, high = a + test->tolerance;
+    return test->dialect == EPI_DIALECT_PTOLEMY ? !(b > high || b < low) : low <= b && b <= high;
 }
 
 static bool doubles_alike(const likeness *test, epi_value a, epi_value b) {
+    if (test->is_exact && test->dialect == EPI_DIALECT_PLAIN)
+        return epi_real(test->cx, a) == epi_real(test->cx, b);
     if (test->is_exact && (a.kind == EPI_SMOOTH) != (b.kind == EPI_SMOOTH)) return false;
     const epi_smooth x = epi_smooth_from(test->cx, a), y = epi_smooth_from(test->cx, b);
     for (int k = 0; k <= (a.kind == EPI_SMOOTH ? EPI_MAX_ORDER : 0); k++)
@@ -62,7 +66,7 @@ static bool complexes_alike(const likeness *test, epi_value a, epi_value b) {
     const double complex x = epi_complex_number(test->cx, a), y = epi_complex_number(test->cx, b);
     const double real = creal(x - y), imaginary = cimag(x - y);
     if (test->is_exact) return x == y;
-    return !(real * real + imaginary * imaginary > test->tolerance * test->tolerance);
+    return reals_alike(test, 0, hypot(real, imaginary));
 }
 
 static bool wholes_alike(const likeness *test, int64_t a, int64_t b) {
@@ -102,6 +106,7 @@ static bool records_alike(const likeness *test, epi_value a, epi_value b) {
 
 static bool alike(const likeness *test, epi_value a, epi_value b) {
     if (epi_is_nil(a) || epi_is_nil(b)) return false;
+    if (test->dialect == EPI_DIALECT_PLAIN) epi_mix_long(&a, &b);
     switch (epi_common_kind(epi_kind_of(a), epi_kind_of(b))) {
     case EPI_BOOL:
     case EPI_OBJECT: return a.integer == b.integer;
@@ -125,8 +130,8 @@ static bool alike(const likeness *test, epi_value a, epi_value b) {
     }
 }
 
-bool epi_is_close(epi_ctx *cx, epi_value a, epi_value b, double tolerance) {
-    return alike(&(likeness){cx, "isCloseTo", false, tolerance}, a, b);
+bool epi_is_close(epi_ctx *cx, epi_dialect dialect, epi_value a, epi_value b, double tolerance) {
+    return alike(&(likeness){cx, dialect, "isCloseTo", false, tolerance}, a, b);
 }
 
 /* Whether a and b are in the order that `op` asks for, and not equal. */
@@ -142,8 +147,9 @@ static bool strictly_ordered(epi_ctx *cx, epi_operator op, epi_value a, epi_valu
     epi_raise_operands(cx, epi_operator_symbol(op), a, b);
 }
 
-bool epi_compare(epi_ctx *cx, epi_operator op, epi_value a, epi_value b) {
+bool epi_compare(epi_ctx *cx, epi_dialect dialect, epi_operator op, epi_value a, epi_value b) {
     if (op >= EPI_LESS && strictly_ordered(cx, op, a, b)) return true;
     if (op == EPI_LESS || op == EPI_GREATER) return false;
-    return alike(&(likeness){cx, epi_operator_symbol(op), true}, a, b) != (op == EPI_NOT_EQUAL);
+    return alike(&(likeness){cx, dialect, epi_operator_symbol(op), true}, a, b) !=
+           (op == EPI_NOT_EQUAL);
 }

@@ -92,9 +92,8 @@ epi_value epi_type_example(epi_ctx *cx, const epi_type *type) {
 }
 
 _Noreturn static void cannot_convert(epi_ctx *cx, epi_value v, const epi_type *type) {
-    const bool needs_rounding = epi_kind_of(v) == EPI_DOUBLE && epi_is_whole(type->kind);
     epi_raise(cx, "cannot convert %s to %s%s", epi_describe(cx, v), epi_type_print(cx, type),
-              needs_rounding ? "; write a whole number, or use round() or roundToInt()" : "");
+              epi_is_whole(type->kind) ? epi_whole_advice(v) : "");
 }
 
 static epi_value convert_item(epi_ctx *cx, epi_value item, const void *type) {
@@ -112,7 +111,7 @@ static epi_value to_array(epi_ctx *cx, epi_value v, const epi_type *type) {
 }
 
 static epi_value to_matrix(epi_ctx *cx, epi_value v, const epi_type *type) {
-    if (!epi_type_fits(epi_type_of(cx, v), type)) cannot_convert(cx, v, type);
+    if (!epi_type_may_fit(cx, epi_type_of(cx, v), type)) cannot_convert(cx, v, type);
     if (!type->element) return v;
     if (v.kind != EPI_MATRIX) {
         const epi_value element = epi_convert(cx, v, type->element);
@@ -147,6 +146,8 @@ static epi_value to_record(epi_ctx *cx, epi_value v, const epi_type *type) {
 }
 
 static epi_value to_simple(epi_ctx *cx, epi_value v, const epi_type *type) {
+    if (v.kind == EPI_DOUBLE && epi_is_whole(type->kind) && epi_kind_holds(type->kind, v.real))
+        return epi_narrowed(type->kind, v.real);
     if (!epi_kind_fits(v.kind, type->kind)) cannot_convert(cx, v, type);
     switch (type->kind) {
     case EPI_SCALAR: return v;
@@ -173,4 +174,27 @@ epi_value epi_convert(epi_ctx *cx, epi_value v, const epi_type *type) {
         return v;
     default: return to_simple(cx, v, type);
     }
+}
+
+epi_value epi_convert_inferred(epi_ctx *cx, epi_value v, const epi_type *type) {
+    const bool has_outgrown = v.kind == EPI_DOUBLE && epi_is_whole(type->kind) &&
+                              !epi_kind_holds(type->kind, trunc(v.real));
+    return has_outgrown ? v : epi_convert(cx, v, type);
+}
+
+const epi_type *epi_type_real(epi_ctx *cx, const epi_type *type) {
+    if (epi_is_whole(type->kind)) return epi_type_basic(EPI_DOUBLE);
+    if (type->kind == EPI_ARRAY)
+        return epi_type_array(cx, epi_type_real(cx, type->element), type->count);
+    if (type->kind == EPI_MATRIX && type->element)
+        return epi_type_matrix(cx, epi_type_real(cx, type->element));
+    if (type->kind != EPI_RECORD) return type;
+    const epi_type **fields = EPI_NEW(cx, const epi_type *, type->count);
+    for (int k = 0; k < type->count; k++) fields[k] = epi_type_real(cx, type->members[k]);
+    return epi_type_record(cx, type->labels, fields, type->count);
+}
+
+bool epi_type_may_fit(epi_ctx *cx, const epi_type *type, const epi_type *wanted) {
+    return epi_type_fits(type, wanted) || (epi_type_equal(type, epi_type_real(cx, type)) &&
+                                           epi_type_fits(type, epi_type_real(cx, wanted)));
 }

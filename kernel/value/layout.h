@@ -35,6 +35,14 @@ const epi_type *epi_type_function(epi_ctx *cx, const epi_type *const *arguments,
 
 /* `i` wrapped into the range of a whole kind. */
 epi_value epi_whole(epi_kind kind, int64_t i);
+/* Whether x is a value of a whole kind. */
+bool epi_kind_holds(epi_kind kind, double x);
+/* x as that kind if it can be, and else as a double. */
+static inline epi_value epi_narrowed(epi_kind kind, double x) {
+    return epi_kind_holds(kind, x) ? epi_whole(kind, (int64_t)x) : epi_double(x);
+}
+/* The end of a message on why `v` is not of a whole kind; empty unless it is a double. */
+const char *epi_whole_advice(epi_value v);
 static inline epi_value epi_float(double x) {
     return (epi_value){.kind = EPI_FLOAT, .real = (float)x};
 }
@@ -111,7 +119,16 @@ const char *epi_operator_symbol(epi_operator op);
 _Noreturn void epi_raise_operands(epi_ctx *cx, const char *operation, epi_value a, epi_value b);
 
 /* The parts of epi_binary. */
-bool epi_compare(epi_ctx *cx, epi_operator op, epi_value a, epi_value b);
-epi_value epi_structured_arithmetic(epi_ctx *cx, epi_operator op, epi_value a, epi_value b);
+/* Ordinary arithmetic lets a long meet a double. */
+static inline void epi_mix_long(epi_value *a, epi_value *b) {
+    const epi_kind x = epi_kind_of(*a), y = epi_kind_of(*b);
+    if (a->kind == EPI_LONG && (y == EPI_DOUBLE || y == EPI_COMPLEX))
+        *a = epi_double((double)a->integer);
+    if (b->kind == EPI_LONG && (x == EPI_DOUBLE || x == EPI_COMPLEX))
+        *b = epi_double((double)b->integer);
+}
+bool epi_compare(epi_ctx *cx, epi_dialect dialect, epi_operator op, epi_value a, epi_value b);
+epi_value epi_structured_arithmetic(epi_ctx *cx, epi_dialect dialect, epi_operator op, epi_value a,
+                                    epi_value b);
 
 #endif

@@ -37,4 +37,11 @@ const char *epi_type_print(epi_ctx *cx, const epi_type *type);
 /* Fails unless v's type is at most `type`. An unknown type leaves v as it is. */
 epi_value epi_convert(epi_ctx *cx, epi_value v, const epi_type *type);
 
+/* The same for a type that was inferred: an integer that overflowed goes on as a double. */
+epi_value epi_convert_inferred(epi_ctx *cx, epi_value v, const epi_type *type);
+/* The type with a double for each integer in it, which is that of an ordinary quotient. */
+const epi_type *epi_type_real(epi_ctx *cx, const epi_type *type);
+/* Whether a token of the type converts, provided that its doubles are whole. */
+bool epi_type_may_fit(epi_ctx *cx, const epi_type *type, const epi_type *wanted);
+
 #endif

@@ -14,6 +14,16 @@ epi_value epi_whole(epi_kind kind, int64_t i) {
     }
 }
 
+bool epi_kind_holds(epi_kind kind, double x) {
+    return x >= -0x1p63 && x < 0x1p63 && (double)epi_whole(kind, (int64_t)x).integer == x;
+}
+
+const char *epi_whole_advice(epi_value v) {
+    if (v.kind != EPI_DOUBLE) return "";
+    return v.real == floor(v.real) ? "; it is out of range"
+                                   : "; for a whole quotient write div(a, b), or else use round(x)";
+}
+
 epi_value epi_complex(epi_ctx *cx, double real, double imaginary) {
     const double parts[] = {real, imaginary};
     epi_box *box = epi_box_new(cx, 0, sizeof parts);
@@ -36,6 +46,13 @@ _Noreturn static void expected(epi_ctx *cx, const char *what, epi_value v) {
     epi_raise(cx, "expected %s, but got %s", what, epi_describe(cx, v));
 }
 
+static int64_t whole_of(epi_ctx *cx, epi_kind kind, epi_value v) {
+    if (epi_is_whole(v.kind) && v.kind <= kind) return v.integer;
+    if (v.kind == EPI_DOUBLE && epi_kind_holds(kind, v.real)) return (int64_t)v.real;
+    epi_raise(cx, "expected %s, but got %s%s", kind == EPI_INT ? "an int" : "a long",
+              epi_describe(cx, v), epi_whole_advice(v));
+}
+
 double epi_real_slowly(epi_ctx *cx, epi_value v) {
     switch (v.kind) {
     case EPI_NIL: return NAN;
@@ -55,15 +72,9 @@ bool epi_truth(epi_ctx *cx, epi_value v) {
     return false;
 }
 
-int32_t epi_integer(epi_ctx *cx, epi_value v) {
-    if (!epi_is_whole(v.kind) || v.kind == EPI_LONG) expected(cx, "an int", v);
-    return (int32_t)v.integer;
-}
+int32_t epi_integer(epi_ctx *cx, epi_value v) { return (int32_t)whole_of(cx, EPI_INT, v); }
 
-int64_t epi_long_integer(epi_ctx *cx, epi_value v) {
-    if (!epi_is_whole(v.kind)) expected(cx, "a long", v);
-    return v.integer;
-}
+int64_t epi_long_integer(epi_ctx *cx, epi_value v) { return whole_of(cx, EPI_LONG, v); }
 
 void epi_complex_parts(epi_ctx *cx, epi_value v, double *real, double *imaginary) {
     const double *parts = v.kind == EPI_COMPLEX ? epi_box_bytes(v.box) : NULL;

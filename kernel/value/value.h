@@ -8,6 +8,7 @@
 
 #include "kernel/base/text.h"
 #include "kernel/base/time.h"
+#include "kernel/dialect.h"
 
 typedef enum {
     EPI_ABSENT,  /* no token; zeroed memory is absent */
@@ -104,7 +105,8 @@ epi_value epi_smooth_token(epi_ctx *cx, const epi_smooth *smooth);
 static inline const epi_smooth *epi_smooth_of(epi_value v) { return (void *)v.box->items; }
 epi_smooth epi_smooth_at(const epi_smooth *smooth, epi_time t, double resolution);
 
-/* Reading tokens. Each converts upward, and fails on a token that does not convert. */
+/* Reading tokens. Each converts upward, or a whole double to an integer, and fails on a token that
+ * does not convert. */
 
 double epi_real_slowly(epi_ctx *cx, epi_value v);
 static inline double epi_real(epi_ctx *cx, epi_value v) {
@@ -152,8 +154,17 @@ typedef enum {
     EPI_BIT_NOT,
 } epi_operator;
 
-epi_value epi_binary(epi_ctx *cx, epi_operator op, epi_value a, epi_value b);
-epi_value epi_unary(epi_ctx *cx, epi_operator op, epi_value a);
+/* In ordinary arithmetic a quotient of integers is a double, and so is any other result that its
+ * type cannot hold. Ptolemy II's truncates and wraps, and has its own rules for smooth tokens. */
+epi_value epi_binary_in(epi_ctx *cx, epi_dialect dialect, epi_operator op, epi_value a,
+                        epi_value b);
+epi_value epi_unary_in(epi_ctx *cx, epi_dialect dialect, epi_operator op, epi_value a);
+static inline epi_value epi_binary(epi_ctx *cx, epi_operator op, epi_value a, epi_value b) {
+    return epi_binary_in(cx, EPI_DIALECT_PLAIN, op, a, b);
+}
+static inline epi_value epi_unary(epi_ctx *cx, epi_operator op, epi_value a) {
+    return epi_unary_in(cx, EPI_DIALECT_PLAIN, op, a);
+}
 static inline bool epi_holds(epi_ctx *cx, epi_operator comparison, epi_value a, epi_value b) {
     return epi_truth(cx, epi_binary(cx, comparison, a, b));
 }
@@ -163,7 +174,8 @@ epi_value epi_one(epi_ctx *cx, epi_value v);
 epi_value epi_absolute(epi_ctx *cx, epi_value v);
 /* The same type and value, with no conversion. Never fails. */
 bool epi_identical(epi_value a, epi_value b);
-bool epi_is_close(epi_ctx *cx, epi_value a, epi_value b, double tolerance);
+/* NaN is close to nothing, or for Ptolemy II to everything. */
+bool epi_is_close(epi_ctx *cx, epi_dialect dialect, epi_value a, epi_value b, double tolerance);
 
 /* As the expression language prints it: strings are quoted and doubles rounded. */
 const char *epi_print(epi_ctx *cx, epi_value v);

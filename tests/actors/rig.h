@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 enum { RIG_SIZE = 8192 };
+static const char *rig_origin = ""; /* or BY_PTOLEMY */
 
 EPI_PRINTF(2, 3) static inline void rig_add(char *xml, const char *format, ...) {
     va_list arguments;
@@ -23,10 +24,10 @@ static inline outcome rig(const char *actor, const char *output, int iterations,
     char xml[RIG_SIZE] = "";
     const int length = (int)strcspn(actor, " ");
     rig_add(xml,
-            "<model name='top'><director class='SDF' iterations='%d'/>"
+            "<model name='top'>%s<director class='SDF' iterations='%d'/>"
             "<entity name='A' class='%.*s'%s/><entity name='Out' class='Recorder'/>"
             "<connect from='A.%s' to='Out.input'/>",
-            iterations, length, actor, actor + length, output);
+            rig_origin, iterations, length, actor, actor + length, output);
     for (int i = 0; inputs && inputs[i]; i += 2)
         rig_add(xml,
                 "<entity name='In%d' class='Sequence' values='%s'/>"
@@ -42,6 +43,11 @@ static inline const char *rig_values(outcome o) { return values_of(o, "Out.input
 #define SOURCE(actor, firings) rig_values(rig(actor, "output", firings, NULL, NULL))
 #define FED_TO(output, actor, ...)                                                                 \
     rig_values(rig(actor, output, 0, (const char *const[]){__VA_ARGS__, NULL}, NULL))
+#define IF_SAVED(result) (rig_origin = BY_PTOLEMY, rig_ordinary(result))
+static inline const char *rig_ordinary(const char *result) {
+    rig_origin = "";
+    return result;
+}
 #define FED(actor, ...) FED_TO("output", actor, __VA_ARGS__)
 
 #endif

@@ -3,15 +3,17 @@
 
 TEST(sums_convert_one_step_at_a_time) {
     CHECK_TEXT(FED("AddSubtract", "plus", "{1}", "plus", "{2}", "plus", "{\"x\"}"), "\"3x\"");
-    CHECK_TEXT(FED("AddSubtract", "plus", "{MaxInt}", "plus", "{1}", "plus", "{0.5}"),
+    CHECK_TEXT(FED("AddSubtract", "plus", "{MaxInt, 1}", "plus", "{1, 1}"), "2.147483648E9 2");
+    CHECK_TEXT(IF_SAVED(FED("AddSubtract", "plus", "{MaxInt}", "plus", "{1}", "plus", "{0.5}")),
                "-2.1474836475E9");
     CHECK_TEXT(FED("AddSubtract", "minus", "{0.0, 2.0}"), "0.0 -2.0");
 }
 
-TEST(quotients_keep_the_types_of_their_operands) {
-    CHECK_TEXT(FED("MultiplyDivide", "multiply", "{7}", "divide", "{2}"), "3");
+TEST(quotients_are_whole_only_in_saved_files) {
+    CHECK_TEXT(FED("MultiplyDivide", "multiply", "{7}", "divide", "{2}"), "3.5");
+    CHECK_TEXT(IF_SAVED(FED("MultiplyDivide", "multiply", "{7}", "divide", "{2}")), "3");
     CHECK_TEXT(FED("MultiplyDivide", "divide", "{2.0}", "divide", "{4}"), "0.125");
-    CHECK_TEXT(FED("MultiplyDivide", "divide", "{2}"), "0");
+    CHECK_TEXT(IF_SAVED(FED("MultiplyDivide", "divide", "{2}")), "0");
 }
 
 TEST(expressions_see_inputs_and_the_iteration) {
@@ -62,7 +64,8 @@ TEST(actors_with_memory) {
     CHECK_TEXT(FED("Accumulator upperBound='5'", "input", "{4, 4, -1, 2}", "reset",
                    "{false, false, false, true}"),
                "4 5 4 2");
-    CHECK_TEXT(FED("Average", "input", "{1, 2, 4}"), "1 1 2");
+    CHECK_TEXT(FED("Average", "input", "{1, 2, 6}"), "1.0 1.5 3.0");
+    CHECK_TEXT(IF_SAVED(FED("Average", "input", "{1, 2, 4}")), "1 1 2");
     CHECK_TEXT(FED("Counter", "increment", "{9, 9, 9}", "reset", "{false, true, false}"), "1 0 1");
     CHECK_TEXT(FED("Differential", "input", "{3, 4, 9}"), "3 1 5");
     CHECK_TEXT(FED("MovingAverage maxPastInputsToAverage='2'", "input", "{2.0, 4.0, 8.0}"),
@@ -101,4 +104,10 @@ TEST(function_tokens) {
     CHECK_TEXT(
         FED("ApplyFunctionOverSequence function='function(a:arrayType(int)) a * 2'", "x", "{1, 2}"),
         "2 4");
+}
+
+TEST(an_integer_port_takes_whole_doubles) {
+    CHECK_TEXT(FED("ArrayElement", "input", "{{5, 6}}", "index", "{2/2}"), "6");
+    CHECK_CONTAINS(FED("ArrayElement", "input", "{{5, 6}}", "index", "{1/2}"), "div(a, b)");
+    CHECK_TEXT(SOURCE("Ramp init='MaxInt' firingCountLimit='4/2'", 3), "2147483647 2.147483648E9");
 }

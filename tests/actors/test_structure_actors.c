@@ -48,7 +48,7 @@ TEST(arrays) {
                    "outputArrayLength='4'",
                    "input", "{{1, 2, 3}}"),
                "{0, 2, 3, 0}");
-    CHECK_TEXT(FED("ArrayAverage", "input", "{{1, 2, 4}}"), "2");
+    CHECK_TEXT(FED("ArrayAverage", "input", "{{1, 2}}"), "1.5");
     CHECK_TEXT(FED_TO("index", "ArrayMaximum", "input", "{{1, 4, 4}}"), "1");
     CHECK_TEXT(
         FED("ArraySort ascending='false' allowDuplicates='false'", "input", "{{1, 3, 1, 2}}"),

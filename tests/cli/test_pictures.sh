@@ -39,7 +39,7 @@ cat >failing.xml <<'END'
 <model name="Failing" _figure="bal; ball y=nowhere">
   <director class="SDF" iterations="5"/>
   <entity name="n" class="Ramp" stpe="1"/>
-  <entity name="f" class="Expression" expression="1/(3 - n)"/>
+  <entity name="f" class="Expression" expression="div(1, 3 - n)"/>
   <entity name="Plot" class="SequencePlotter"/>
   <connect from="n" to="f.n"/>
   <connect from="f" to="Plot"/>

@@ -2,6 +2,7 @@
 #include "tests/elaborate/models.h"
 
 #define HALVE(ports)                                                                               \
+    BY_PTOLEMY                                                                                     \
     CONST("C", "9")                                                                                \
     "<entity name='E' class='Expression' expression='x/2'>" ports                                  \
     "</entity>" WIRE("C.output", "E.x") WIRE("E.output", "Out.input")
@@ -20,6 +21,7 @@ TEST(a_loop_rises_to_its_least_solution) {
 }
 
 #define QUOTIENT                                                                                   \
+    BY_PTOLEMY                                                                                     \
     CONST("A", "9")                                                                                \
     CONST("B", "2")                                                                                \
     ACTOR("Q", "MultiplyDivide", "")                                                               \

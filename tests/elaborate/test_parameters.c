@@ -65,7 +65,7 @@ TEST(a_cycle_is_spelt_out) {
 
 TEST(independent_errors_come_together_and_echoes_do_not) {
     const char *error =
-        refusal(SDF(1, SET("gain", "1") SET("a", "gian") SET("echo", "a+1") SET("b", "1/0")));
+        refusal(SDF(1, SET("gain", "1") SET("a", "gian") SET("echo", "a+1") SET("b", "div(1, 0)")));
     CHECK_CONTAINS(error, "did you mean 'gain'");
     CHECK_CONTAINS(error, ": b: ");
     CU_ASSERT_PTR_NULL(strstr(error, "echo"));
@@ -132,4 +132,12 @@ TEST(what_elaboration_consumes_is_structural) {
     CU_ASSERT(param_named(&model, "C.value")->varies);
     CU_ASSERT_EQUAL(param_named(&model, "k")->followers.count, 1);
     epi_arena_free(&model.arena);
+}
+
+TEST(an_override_leaves_a_double_a_double) {
+    const char *model =
+        SDF(1, BY_PTOLEMY SET("k", "0.5") SET("m", "2*k") SET("n", "3") SET("v", "{1.0}")
+                   SET("bad", "nobody") SHOW("{1/m, 1/n, 1/v(1), 1/bad}"));
+    const simulation how = {.model.overrides = LIST("m=2", "n=2", "v={1, 4}", "bad=2")};
+    CHECK_TEXT(values_of(simulate(model, &how), "Out.input[0]"), "{0.5, 0.0, 0.25, 0.0}");
 }

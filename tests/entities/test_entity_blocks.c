@@ -87,7 +87,7 @@ TEST(output_switches) {
 }
 
 TEST(a_blocked_entity_does_not_hold_up_others_in_a_server) {
-    CHECK_TEXT(log_of(DE(99, SOURCE(4, "") BLOCK(S, EntityServer, "servers='4'") BLOCK(W, OutputSwitch, "route='entity.id / 4'")
+    CHECK_TEXT(log_of(DE(99, SOURCE(4, "") BLOCK(S, EntityServer, "servers='4'") BLOCK(W, OutputSwitch, "route='div(entity.id, 4)'")
                              BLOCK(B, EntityServer, SLOW) WIRE(G, S) WIRE(S, W) WIRE(W, B) WIRE(W, End) WIRE(B, End) IDS)),
                "4@4 1@11 2@21 3@31");
 }
@@ -167,7 +167,7 @@ TEST(resources) {
 
 TEST(rework_may_return_to_the_server_that_it_leaves) {
     CHECK_TEXT(log_of(DE(99, SOURCE(2, "attributes='n = 0'") BLOCK(S, EntityServer, "serviceTime='2'")
-                             BLOCK(M, SetAttribute, "attributes='n = entity.n + 1'") BLOCK(W, OutputSwitch, "route='entity.n / 3'")
+                             BLOCK(M, SetAttribute, "attributes='n = entity.n + 1'") BLOCK(W, OutputSwitch, "route='div(entity.n, 3)'")
                              WIRE(G, S) WIRE(S, M) WIRE(M, W) WIRE(W, S) WIRE(W, End) IDS)), "1@6 2@12");
 }
 

@@ -11,6 +11,7 @@ static epi_kind input_kinds[4] = {EPI_DOUBLE, EPI_DOUBLE, EPI_DOUBLE, EPI_DOUBLE
 static epi_arena arena;
 static epi_ctx context = {.arena = &arena, .fault = EPI_FAULT_MODEL};
 static int host_calls;
+static epi_dialect dialect = EPI_DIALECT_PTOLEMY;
 
 static bool find_name(const epi_scope *scope, const char *name, epi_binding *binding) {
     if (*name >= 'p' && *name <= 's' && !name[1])
@@ -49,8 +50,8 @@ typedef struct {
 static void inquire(void *arg) {
     inquiry *i = arg;
     epi_ctx *cx = &context;
-    const epi_expr *expr = (i->question == STRING_MODE ? epi_expr_parse_text : epi_expr_parse)(
-        cx, i->text, EPI_DIALECT_PTOLEMY);
+    const epi_expr *expr =
+        (i->question == STRING_MODE ? epi_expr_parse_text : epi_expr_parse)(cx, i->text, dialect);
     if (i->question != TYPE)
         i->value = epi_code_run(cx, epi_expr_compile(cx, expr, &test_scope), &test_frame);
     i->text = i->question == TYPE ? epi_type_print(cx, epi_expr_type(cx, expr, &test_scope))

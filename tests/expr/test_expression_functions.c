@@ -26,7 +26,7 @@ TEST(scalar_maths) {
     GIVES("pow({1,2},2)", "{1.0 + 0.0i, 4.0 + 0.0i}");
     FAILS("sqrt(4L)", "cannot apply 'sqrt' to the long 4L; it takes (double) or (complex)");
     FAILS("sin(1,2)", "'sin' takes 1 argument, not 2");
-    FAILS("acosh(0)", "at least 1");
+    GIVES("acosh(0)", "NaN");
 }
 
 TEST(functions_map_over_collections) {

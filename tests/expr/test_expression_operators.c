@@ -121,7 +121,7 @@ TEST(indices_and_fields) {
     GIVES("{length=7}.length + ({a={1,2}}.a)(1) + {a=4}.a()", "13");
     GIVES("motor.speed", "40");
     FAILS("{1,2}(2)", "index 2 is out of range");
-    FAILS("{1,2}(1.0)", "must be an int");
+    FAILS("{1,2}(0.5)", "must be an int");
     FAILS("[1,2](0)", "two indices");
 }
 

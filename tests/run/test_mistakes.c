@@ -23,12 +23,3 @@ TEST(check_warns_of_a_sampler_with_no_trigger) {
     CU_ASSERT_EQUAL(o.fault, EPI_FAULT_NONE);
     CHECK_CONTAINS(o.warnings, "s.trigger: nothing feeds this input");
 }
-
-TEST(a_sign_before_a_power_is_pointed_out) {
-    CHECK_CONTAINS(simulate(MODEL("<property name='p' value='exp(-(1 - 3)^2)'/>"), NULL).warnings,
-                   "(-(1 - 3))^");
-    CHECK_TEXT(
-        simulate(MODEL("<property name='p' value='1 - 3^2 + (-3)^2 * -(3^2) + 1e-3^2'/>"), NULL)
-            .warnings,
-        "");
-}

@@ -6,6 +6,11 @@
 #include "kernel/run/run.h"
 #include "tests/support/test.h"
 
+/* Within a model, this makes it one that Ptolemy II saved. */
+#define BY_PTOLEMY                                                                                 \
+    "<property name='_createdBy' class='ptolemy.kernel.attributes.VersionAttribute' "              \
+    "value='11.0.devel'/>"
+
 typedef struct {
     double time;
     int microstep;

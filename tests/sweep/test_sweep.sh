@@ -27,10 +27,10 @@ values 0.1:0.1:0.3 '0.1 0.2 0.3'
 values 1:-0.3:0 '1.0 0.7 0.4 0.1'
 values '7, 1:3, 10:20:55, 1e-9:1e-9:2e-9' '7 1 2 3 10 30 50 1.0E-9 2.0E-9'
 
-# An int divides as one, as it would after --set.
+# A whole value is no different from a double.
 expect 0 epicycle sweep once.xml --vary m=2.0,2,0.5,1 -o t.csv
 column 4 t.csv
-is cells '1.25 0 5.0 2'
+is cells '1.25 1.25 5.0 2.5'
 expect 0 epicycle sweep once.xml --vary 'token={1,2,3},{0.5},"a,b"' -o t.csv
 matches t.csv '^"\{1,2,3\}",.*,"\[1,2,3\]",'
 matches t.csv '^\{0.5\},.*,\[0.5\],'

@@ -1,4 +1,5 @@
 /* A lowered expression must give the very bits that evaluating it does. */
+#include "kernel/expr/builtin.h"
 #include "kernel/lower.h"
 #include "tests/support/test.h"
 
@@ -9,6 +10,7 @@ enum { X, Y, M, N, P, LOCALS };
 static epi_arena arena;
 static epi_ctx cx = {.arena = &arena};
 static epi_symbolic leaves[LOCALS];
+static epi_dialect dialect;
 
 static bool find(const epi_scope *scope, const char *name, epi_binding *binding) {
     static const char *const names[] = {"x", "y", "m", "n", "p"};
@@ -36,7 +38,7 @@ static epi_symbolic lower(epi_tape *tape, const char *text) {
                                    : i < P ? EPI_INT
                                            : EPI_BOOL,
                                    epi_tape_leaf(tape, EPI_OP_STATE)};
-    return epi_symbolic_of_expr(&cx, tape, epi_expr_parse(&cx, text, EPI_DIALECT_PTOLEMY), &scope,
+    return epi_symbolic_of_expr(&cx, tape, epi_expr_parse(&cx, text, dialect), &scope,
                                 &(epi_symbolic_source){symbolic_of});
 }
 
@@ -45,7 +47,7 @@ static const char *shown(const char *text, const double *at, epi_kind kind, doub
                       isnan(value) ? NAN : value);
 }
 
-static void check(const char *text) {
+static void check_in_dialect(const char *text) {
     static const double reals[] = {0.0,
                                    -0.0,
                                    1,
@@ -73,8 +75,7 @@ static void check(const char *text) {
     CHECK_TEXT(symbolic.term ? text : "not lowered", text);
     double *r = epi_tape_seal(tape) + 1;
     epi_program *program = epi_tape_program(tape, &symbolic.term, 1);
-    const epi_code *code =
-        epi_expr_compile(&cx, epi_expr_parse(&cx, text, EPI_DIALECT_PTOLEMY), &scope);
+    const epi_code *code = epi_expr_compile(&cx, epi_expr_parse(&cx, text, dialect), &scope);
     for (int k = 0; symbolic.term && k < EPI_COUNT(reals) * EPI_COUNT(reals); k++) {
         const int32_t m = ints[k % EPI_COUNT(ints)],
                       n = ints[k / EPI_COUNT(ints) % EPI_COUNT(ints)];
@@ -86,12 +87,19 @@ static void check(const char *text) {
         epi_program_run(program, r - 1);
         const char *got =
             shown(text, r, symbolic.kind, r[epi_tape_register(tape, symbolic.term) - 1]);
-        const char *want =
-            shown(text, r, v.kind, v.kind == EPI_DOUBLE ? v.real : (double)v.integer);
+        const bool has_outgrown =
+            symbolic.kind == EPI_INT && v.kind == EPI_DOUBLE && !epi_kind_holds(EPI_INT, v.real);
+        const char *want = shown(text, r, has_outgrown ? EPI_INT : v.kind,
+                                 v.kind == EPI_DOUBLE ? v.real : (double)v.integer);
         CHECK_TEXT(got, want);
         if (!epi_same(got, want)) break;
     }
     epi_arena_free(&arena);
+}
+
+static void check(const char *text) {
+    for (dialect = EPI_DIALECT_PLAIN; dialect <= EPI_DIALECT_PTOLEMY; dialect++)
+        check_in_dialect(text);
 }
 
 static void check_all(const char *format, const char *words) {
@@ -110,13 +118,31 @@ TEST(operators_match) {
     check_all("%s", "-x -m ~m !p x^0 x^3 x^-2 m*3 m*0 m/3 m/-1 m%5 m%-1 sgn(x)*sgn(y) -sgn(x)*2");
 }
 
-TEST(functions_match) {
-    check_all("%s(x)",
-              "abs sqrt cbrt exp expm1 log log1p sin cos tan asin acos atan floor ceil rint "
-              "roundToInt sgn signum log10 log2 sinh cosh tanh asinh sinc toDegrees "
-              "toRadians isNaN isInfinite");
+TEST(ordinary_operators_match) {
+    static const char *const texts[] = {"m/n",   "m*n",  "x^y",   "x^m",     "m^2",
+                                        "2.0^n", "-x^2", "x^0.5", "round(x)"};
+    dialect = EPI_DIALECT_PLAIN;
+    for (int i = 0; i < EPI_COUNT(texts); i++) check_in_dialect(texts[i]);
+}
+
+TEST(every_function_of_reals_is_on_the_tape) {
+    int count = 0;
+    for (const epi_builtin *f = epi_maths_functions; f->signature; f++) {
+        const bool is_unary = epi_same(f->signature, "d>d") || epi_same(f->signature, "d>b");
+        if (!f->name || epi_same(f->name, "gaussian") ||
+            (!is_unary && !epi_same(f->signature, "dd>d")))
+            continue;
+        check_all(is_unary ? "%s(x)" : "%s(x, y)", f->name);
+        count++;
+    }
+    CU_ASSERT(count > 30);
+}
+
+TEST(other_functions_match) {
+    check_all("%s(x)", "abs roundToInt sgn signum");
+    check_all("%s", "pow(x,3) div(m,3) div(m,-1) floorMod(m,-5) floorMod(m,5)");
     check_all("%s(m)", "abs signum sgn sqrt floor");
-    check_all("%s(x, y)", "pow atan2 hypot min max");
+    check_all("%s(x, y)", "min max div compare close");
     check_all("%s", "min(m,n) max(m,x) within(x,y,0.6)");
 }
 
@@ -125,8 +151,9 @@ TEST(conditionals_and_constants_match) {
 }
 
 TEST(what_the_tape_cannot_promise_is_unknown) {
+    dialect = EPI_DIALECT_PTOLEMY;
     const char *const texts[] = {"m / n",      "m * n",         "x + random()", "table(m)",
-                                 "x + 1L",     "p ? 1 : \"a\"", "acosh(x)",     "true ? m : \"a\"",
+                                 "x + 1L",     "p ? 1 : \"a\"", "div(m, n)",    "true ? m : \"a\"",
                                  "x + nobody", "x && p"};
     for (int i = 0; i < EPI_COUNT(texts); i++)
         CHECK_TEXT(lower(epi_tape_new(&cx), texts[i]).kind == EPI_UNKNOWN ? "" : texts[i], "");
