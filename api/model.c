@@ -4,6 +4,7 @@
 #include "actors/fmu/import.h"
 #include "api/inlet.h"
 #include "kernel/elaborate/elaborate.h"
+#include "kernel/solvers.h"
 #include "kernel/support/file_path.h"
 
 #include <stdlib.h>
@@ -68,6 +69,11 @@ epicycle_status epicycle_model_add_probe(epicycle_model *model, const char *path
 
 epicycle_status epicycle_model_add_input(epicycle_model *model, const char *port) {
     return note(model, &model->inputs, port, NULL);
+}
+
+const char *epicycle_solver_name(int index) {
+    if (index < 0 || index >= EPI_SOLVER_COUNT) return NULL;
+    return epi_solvers[(EPI_AUTO + index) % EPI_SOLVER_COUNT].name;
 }
 
 epicycle_status epicycle_model_set_solver(epicycle_model *model, const char *name) {

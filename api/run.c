@@ -70,12 +70,7 @@ epicycle_status epicycle_run_set(epicycle_run *run, epicycle_setting setting, do
     case EPICYCLE_RELATIVE_TOLERANCE: return set_size(run, &s->rtol, value, "relative tolerance");
     case EPICYCLE_ABSOLUTE_TOLERANCE: return set_size(run, &s->atol, value, "absolute tolerance");
     case EPICYCLE_STEP_SIZE: return set_size(run, &s->step, value, "step size");
-    case EPICYCLE_OUTPUT_INTERVAL:
-        if (value > 0 && value < run->model->core.resolution)
-            return epi_refuse(&run->reporter,
-                              "the output interval is below the model's time resolution, %g",
-                              run->model->core.resolution);
-        return set_size(run, &s->interval, value, "output interval");
+    case EPICYCLE_OUTPUT_INTERVAL: return set_size(run, &s->interval, value, "output interval");
     case EPICYCLE_STOP_AT_ZENO: s->stop_at_zeno = value != 0; return EPICYCLE_OK;
     case EPICYCLE_REAL_TIME: s->realtime = value != 0; return EPICYCLE_OK;
     case EPICYCLE_PAUSE: run->pause.wanted = value != 0; return EPICYCLE_OK;

@@ -39,6 +39,7 @@ static void inject(void *arg) {
     epi_run *core = in->run->core;
     if (!epi_is_present(in->token) || !isfinite(in->time))
         epi_raise(&core->cx, "an event for '%s' needs a value and a finite time", in->text);
+    epi_run_settle_resolution(core);
     epi_inlet_inject(core, in->text, epi_time_of(&core->cx, in->time, core->resolution), in->token);
 }
 

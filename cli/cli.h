@@ -24,7 +24,7 @@ typedef struct {
     const char *argument; /* as help shows it; of a choice, "warn|stop" */
     const char *help;
     char letter;
-    const char *suggestions; /* words that completion offers */
+    const char *(*suggest)(int index); /* words that completion offers, until NULL */
 } cli_option;
 
 typedef struct cli_line cli_line;

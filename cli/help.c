@@ -103,8 +103,10 @@ static void complete_value(const cli_command *command, const cli_option *option)
         printf(") compopt -o %s; return ;;\n", option->kind == CLI_FILE ? "default" : "dirnames");
         return;
     }
-    const char *words = option->kind == CLI_CHOICE ? option->argument : option->suggestions;
-    printf(") words='%s' ;;\n", words ? words : "");
+    printf(") words='%s", option->kind == CLI_CHOICE ? option->argument : "");
+    for (int i = 0; option->suggest && option->suggest(i); i++)
+        printf("%s%s", i ? " " : "", option->suggest(i));
+    puts("' ;;");
 }
 
 static void print_completion(void) {

@@ -23,8 +23,7 @@ const cli_option cli_run_options[] = {
     {"iterations", CLI_NUMBER, "N", "Stop after N iterations of the top level."},
     {"seed", CLI_WHOLE, "N", "Seed every source of randomness."},
     {"solver", CLI_TEXT, "NAME", "Use this solver in place of the model's.",
-     .suggestions = "dopri5 rk8pd bdf euler rk4 qss1 qss2 qss3 liqss1 liqss2 liqss3 "
-                    "ExplicitRK23Solver ExplicitRK45Solver"},
+     .suggest = epicycle_solver_name},
     {"as-ptolemy", CLI_FLAG, NULL, "For a saved file, give Ptolemy II's samples even if wrong."},
     {"rtol", CLI_NUMBER, "X", "The solver's relative tolerance."},
     {"atol", CLI_NUMBER, "X", "The solver's absolute tolerance."},

@@ -45,10 +45,12 @@ typedef struct {
 /* Flags of a parameter. */
 enum {
     EPI_STRING_MODE = 1 << 0,
-    EPI_LITERAL = 1 << 1,      /* plain text, whose value is that text as a string */
-    EPI_POSITIVE = 1 << 2,     /* checked whenever it takes a value */
-    EPI_NON_NEGATIVE = 1 << 3, /* likewise */
-    EPI_READS_FILE = 1 << 8,   /* it names a file, which no output may then replace */
+    EPI_LITERAL = 1 << 1,       /* plain text, whose value is that text as a string */
+    EPI_POSITIVE = 1 << 2,      /* checked whenever it takes a value */
+    EPI_NON_NEGATIVE = 1 << 3,  /* likewise */
+    EPI_DURATION = 1 << 6,      /* seconds that become ticks, and so bear on the time resolution */
+    EPI_MEAN_DURATION = 1 << 7, /* the mean of such */
+    EPI_READS_FILE = 1 << 8,    /* it names a file, which no output may then replace */
     EPI_WRITES_FILE = 1 << 9,
 };
 
@@ -148,6 +150,7 @@ struct epi_class {
 
     bool (*lower)(epi_lowering *l, epi_actor *a); /* kernel/lower.h */
     const struct epi_stepping *stepping;          /* kernel/stepping.h */
+    const struct epi_quantizing *quantizing;      /* kernel/quantized/quantized.h */
     const struct epi_directing *directing;        /* kernel/director.h: it is a director */
 };
 

@@ -121,7 +121,9 @@ typedef struct epi_model {
     const char *path;
     epi_files files; /* that it was made from, or names */
     const epi_node *tree;
-    double resolution;
+    double resolution; /* a run may choose another, unless the model sets it */
+    bool sets_resolution;
+    epi_ints durations;           /* the parameters that are lengths of time */
     EPI_VECTOR(epi_unit *) units; /* depth first; the top level is first */
     EPI_VECTOR(epi_param) params;
     EPI_VECTOR(epi_receiver) receivers;

@@ -7,8 +7,8 @@ static const epi_port_def ports[] = {
     [OUTPUT] = {"output", EPI_OUT},
 };
 static const epi_param_def params[] = {
-    [PERIOD] = {"period", "2.0", "double", EPI_POSITIVE},
-    [OFFSETS] = {"offsets", "{0.0, 1.0}", "arrayType(double)"},
+    [PERIOD] = {"period", "2.0", "double", EPI_POSITIVE | EPI_DURATION},
+    [OFFSETS] = {"offsets", "{0.0, 1.0}", "arrayType(double)", EPI_DURATION},
     [VALUES] = {"values", "{1, 0}"},
 };
 

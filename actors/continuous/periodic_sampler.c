@@ -14,7 +14,7 @@ static const epi_port_def ports[] = {
     [OUTPUT] = {"output", EPI_OUT | EPI_MULTI},
 };
 static const epi_param_def params[] = {
-    [PERIOD] = {"samplePeriod", "0.1", "double", EPI_POSITIVE},
+    [PERIOD] = {"samplePeriod", "0.1", "double", EPI_POSITIVE | EPI_DURATION},
     [MICROSTEP] = {"microstep", "0", "int", EPI_NON_NEGATIVE},
 };
 

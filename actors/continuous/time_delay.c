@@ -24,7 +24,7 @@ static const epi_port_def ports[] = {
     [OUTPUT] = {"output", EPI_OUT},
 };
 static const epi_param_def params[] = {
-    [DELAY] = {"delay", "1.0", "double", EPI_NON_NEGATIVE},
+    [DELAY] = {"delay", "1.0", "double", EPI_NON_NEGATIVE | EPI_DURATION},
     [INITIAL] = {"initialOutput"},
 };
 

@@ -68,7 +68,7 @@ static const epi_port_def variable_ports[] = {
     [DELAY_PORT] = {"delay", EPI_IN | EPI_PARAMETER | EPI_LATE, "double"},
 };
 static const epi_param_def delay_params[] = {
-    [DELAY] = {"delay", "1.0", "double", EPI_NON_NEGATIVE},
+    [DELAY] = {"delay", "1.0", "double", EPI_NON_NEGATIVE | EPI_DURATION},
 };
 
 static void commit_delay(epi_actor *a, void *state) {

@@ -101,7 +101,7 @@ static const epi_port_def server_ports[] = {
 };
 static const epi_param_def server_params[] = {
     [CAPACITY] = {"capacity", "0", "int"},
-    [SERVICE_TIME] = {"serviceTime", "1.0", "double", EPI_NON_NEGATIVE},
+    [SERVICE_TIME] = {"serviceTime", "1.0", "double", EPI_NON_NEGATIVE | EPI_DURATION},
 };
 
 typedef struct {

@@ -8,7 +8,7 @@ static const epi_param_def params[] = {
     [EPI_FMU_FILE] = {"fmuFile", "", "string", EPI_STRING_MODE},
     [EPI_FMU_INTERFACE] = {"interface", "auto", "string", EPI_STRING_MODE,
                            "auto|ModelExchange|CoSimulation"},
-    [EPI_FMU_STEP] = {"communicationStep", "0.0", "double", EPI_NON_NEGATIVE},
+    [EPI_FMU_STEP] = {"communicationStep", "0.0", "double", EPI_NON_NEGATIVE | EPI_DURATION},
     [EPI_FMU_LOGGING] = {"logging", "false", "boolean"},
 };
 

@@ -2,6 +2,7 @@
 #include "actors/fmu/fmu.h"
 #include "actors/fmu/import.h"
 #include "kernel/moml/xml.h"
+#include "kernel/solvers.h"
 #include "kernel/value/decimal.h"
 
 #include <strings.h>
@@ -27,7 +28,9 @@ static void add_number(epi_text *xml, const char *name, double x) {
 }
 
 /* Such a solver cannot evaluate the FMU between its steps, so its steps stand in for the grid. */
-static bool is_compatible(const char *solver) { return solver && strstr(solver, "ExplicitRK"); }
+static bool is_compatible(const char *solver) {
+    return epi_solver_named(solver, 1 << EPI_SOLVES_AS_PTOLEMY);
+}
 
 static void add_director(epi_text *xml, const epi_fmu_description *d, const char *solver) {
     const int order = solver ? epi_fmu_quantized_order(solver) : 0;
@@ -40,7 +43,6 @@ static void add_director(epi_text *xml, const epi_fmu_description *d, const char
         add_number(xml, "absoluteQuantum", quantum);
         add_number(xml, "relativeQuantum", quantum);
     } else {
-        add_attribute(xml, "solver", "dopri5");
         if (d->tolerance > 0) add_number(xml, "errorTolerance", d->tolerance);
         const double span = d->stop_time - d->start_time;
         if (is_compatible(solver)) {

@@ -43,13 +43,13 @@ static epi_value setting(const epi_actor *a, int param, const char *name) {
     return blank ? a->run->params[shared->slot] : own;
 }
 
-static bool is_compatible(const char *name) {
-    return strncmp(name, "QSS", 3) == 0 && name[3] >= '1' && name[3] <= '3';
+static const epi_solver *compatible(const char *name) {
+    return epi_solver_named(name, 1 << EPI_SOLVES_QUANTIZED_AS_PTOLEMY);
 }
 
 /* Whether the solver that the user has chosen can only be meant for QSS integrators. */
 static bool is_forced(const epi_model *model) {
-    if (!model->solver || is_compatible(model->solver)) return model->solver;
+    if (!model->solver || compatible(model->solver)) return model->solver;
     for (int i = 0; i < model->units.count; i++) {
         const epi_directing *directing = model->units.items[i]->def->directing;
         if (directing && directing->domain == EPI_DOMAIN_CONTINUOUS) return false;
@@ -61,13 +61,12 @@ static int order_of_solver(const epi_actor *a) {
     const bool forced = is_forced(a->run->model);
     const char *name = forced ? a->run->model->solver
                               : epi_trim(a->cx, epi_chars(a->cx, setting(a, SOLVER, "QSSSolver")));
-    if (!is_compatible(name))
-        epi_raise_at(a->cx, forced ? EPI_FAULT_USAGE : EPI_FAULT_MODEL, a->site,
-                     "there is no solver '%s' for a QSS model; Ptolemy II's are QSS1, QSS2 and "
-                     "QSS3, and the director can also take an exact one: qss1, qss2, qss3, liqss1, "
-                     "liqss2 or liqss3",
-                     name);
-    return name[3] - '0';
+    const epi_solver *solver = epi_solver_find(a->cx, name, EPI_QSS_SOLVERS,
+                                               forced ? EPI_FAULT_USAGE : EPI_FAULT_MODEL, a->site);
+    if (!compatible(name))
+        epi_raise_at(a->cx, EPI_FAULT_MODEL, a->site,
+                     "only the director can take the solver %s; move it there", name);
+    return solver->order;
 }
 
 static double quantum(const epi_actor *a, double forced, int param) {
@@ -229,4 +228,6 @@ const epi_class epi_qss_integrator_class = {
     .fire = fire,
     .commit = commit,
     .stop_moved = stop_moved,
+    .quantizing = &(const epi_quantizing){EPI_QUANTIZED_STATE, U, Q, X_INIT, IMPULSE,
+                                          ABSOLUTE_QUANTUM, RELATIVE_QUANTUM},
 };

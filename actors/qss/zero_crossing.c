@@ -1,5 +1,6 @@
 /* Predicts, from the derivatives of a smooth signal, when it will cross zero. */
 #include "kernel/director.h"
+#include "kernel/quantized/quantized.h"
 #include "kernel/quantized/roots.h"
 
 enum { INPUT, OUTPUT };
@@ -94,4 +95,6 @@ const epi_class epi_smooth_zero_crossing_class = {
     .setup = setup,
     .start = start,
     .fire = fire,
+    .quantizing =
+        &(const epi_quantizing){EPI_QUANTIZED_GUARD, INPUT, OUTPUT, VALUE, .direction = DIRECTION},
 };

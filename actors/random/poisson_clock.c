@@ -17,7 +17,7 @@ static const epi_port_def ports[] = {
 };
 static const epi_param_def params[] = {
     EPI_SEED_PARAMS,
-    [MEAN_TIME] = {"meanTime", "1.0", "double", EPI_POSITIVE},
+    [MEAN_TIME] = {"meanTime", "1.0", "double", EPI_POSITIVE | EPI_MEAN_DURATION},
     [VALUES] = {"values", "{1, 0}"},
     [FIRE_AT_START] = {"fireAtStart", "true", "boolean"},
     [STOP_TIME] = {"stopTime", "Infinity", "double"},

@@ -13,8 +13,8 @@ static const epi_port_def ports[] = {
 };
 
 #define CLOCK_PARAMS(period, offsets, values)                                                      \
-    EPI_TIMED_SOURCE_PARAMS, [PERIOD] = {"period", period, "double", EPI_POSITIVE},                \
-                             [OFFSETS] = {"offsets", offsets, "arrayType(double)"},                \
+    EPI_TIMED_SOURCE_PARAMS, [PERIOD] = {"period", period, "double", EPI_POSITIVE | EPI_DURATION}, \
+                             [OFFSETS] = {"offsets", offsets, "arrayType(double)", EPI_DURATION},  \
                              [VALUES] = {"values", values}
 
 static const epi_param_def pulse_params[] = {CLOCK_PARAMS("1.0", "{0.0}", "{1}")};

@@ -10,7 +10,7 @@ static const epi_port_def ports[] = {
     [DELAY_PORT] = {"delay", EPI_IN | EPI_PARAMETER | EPI_LATE, "double"},
 };
 static const epi_param_def params[] = {
-    [DELAY] = {"delay", "1.0", "double", EPI_NON_NEGATIVE},
+    [DELAY] = {"delay", "1.0", "double", EPI_NON_NEGATIVE | EPI_DURATION},
     [MINIMUM] = {"minimumDelay", "delay", "double", EPI_NON_NEGATIVE},
 };
 

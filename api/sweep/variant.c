@@ -177,6 +177,7 @@ epi_run *epi_shelf_run(epi_ctx *cx, const epicycle_sweep *s, epi_shelf *shelf, i
                        const char **texts, const epi_variant **variant) {
     const epi_design *design = &s->design;
     fitting f = {s, s->settings, texts, EPI_NEW(cx, epi_value, design->factors.count)};
+    f.settings.old_defaults = design->format == 1;
     f.settings.has_seed = true;
     f.settings.seed = epi_row_seed(design, row);
     f.settings.file_number = s->numbers_files ? row + 1 : 0;

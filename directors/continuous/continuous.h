@@ -8,6 +8,7 @@
 
 #include "directors/fixed_point/fixed_point.h"
 #include "kernel/lower.h"
+#include "kernel/solvers.h"
 #include "kernel/stepping.h"
 #include "kernel/support/zeno.h"
 
@@ -22,6 +23,7 @@ enum {
 
 /* The director's state. */
 typedef struct {
+    epi_list phases; /* of sliding and contact */
     epi_list marks;
     epi_list breakpoints; /* a heap of epi_breakpoint */
     epi_list requested;   /* by rank: the child's latest request, so that repeats are dropped */
@@ -43,20 +45,19 @@ typedef struct {
     bool pending, redoing; /* embedded: a step awaits its commit; it is being taken again */
     bool catching_up;
     bool has_committed; /* since the start */
+    bool follows_event; /* there has been a discrete iteration since the last step */
 } epi_continuous;
 
-/* A way to take steps. */
-typedef struct epi_stepper {
-    const char *name;
+/* How the solvers of one family take steps. */
+typedef struct {
     bool locates; /* see epi_step */
     /* Takes a step no longer than state->size from state->start, where the engine has just
      * evaluated everything as stage 0. Leaves the clock at (end, 0), state->size as taken, and the
      * engine with a full evaluation there. */
-    void (*step)(epi_actor *self, const struct epi_stepper *stepper);
+    void (*step)(epi_actor *self);
     /* The step to try after one of size `taken` (0 after a discrete iteration), before the limits
      * that breakpoints set. */
     double (*next_size)(epi_actor *self, double taken);
-    const void *method;
     /* Optional: at the start of each iteration, once the engine has loaded what the children that
      * are awake have changed. */
     void (*take_changes)(epi_actor *self);
@@ -67,13 +68,23 @@ typedef enum { EPI_TOP_LEVEL, EPI_NESTED, EPI_EMBEDDED } epi_placement;
 typedef struct {
     epi_schedule schedule;
     epi_placement placement;
-    const epi_stepper *stepper; /* the root's */
-    bool *shapes_steps;         /* by rank: inner stages must fire it, if it is awake */
-    bool integrates;            /* a child of its own has continuous state */
-    epi_ints boundary;          /* the receivers that its inputs feed, and those of its outputs */
+    /* The root's, by settings.old_defaults. */
+    const epi_solver *solvers[2];
+    const epi_stepper *steppers[2];
+    bool *shapes_steps; /* by rank: inner stages must fire it, if it is awake */
+    bool integrates;    /* a child of its own has continuous state */
+    epi_ints boundary;  /* the receivers that its inputs feed, and those of its outputs */
 } epi_continuous_plan;
 
 static inline const epi_continuous_plan *epi_plan_of(const epi_actor *self) { return self->plan; }
+
+static inline const epi_solver *epi_solver_of(const epi_actor *self) {
+    return epi_plan_of(self)->solvers[self->run->settings.old_defaults];
+}
+
+static inline const epi_stepper *epi_stepper_of(const epi_actor *self) {
+    return epi_plan_of(self)->steppers[self->run->settings.old_defaults];
+}
 
 /* Whether the model sets one of the director's parameters. */
 static inline bool epi_is_given(const epi_actor *self, int param) {
@@ -83,6 +94,9 @@ static inline bool epi_is_given(const epi_actor *self, int param) {
 
 /* plan.c */
 void epi_continuous_prepare(epi_elab *e, epi_unit *unit);
+
+/* migrate.c */
+void epi_continuous_migrate(epi_actor *self, void *state, const void *old, int version);
 
 /* breakpoints.c */
 
@@ -124,22 +138,15 @@ void epi_roll_back(epi_actor *self);
 /* Undoes the attempt in one child. */
 void epi_roll_back_child(epi_actor *child);
 
-/* compatible.c: Ptolemy II's solvers and their step policy */
+/* A folder each. */
+extern const epi_stepper epi_ode_stepper, epi_quantized_stepper, epi_ptolemy_stepper;
 
-extern const epi_stepper epi_rk23_stepper, epi_rk45_stepper;
+/* ptolemy/stepper.c */
+
 /* Whether a child objects to the attempt; if so it may lower *size. */
 bool epi_child_objects(epi_actor *child, const epi_step *step, double *size);
 /* The size to try again with, given the least that the children proposed. */
 double epi_refined_size(epi_actor *self, double proposed);
-
-/* accurate/stepper.c */
-
-extern const epi_stepper epi_dopri5_stepper, epi_rk8pd_stepper, epi_bdf_stepper, epi_euler_stepper,
-    epi_rk4_stepper;
-
-/* quantized/stepper.c: in the order of epi_qss_methods */
-
-extern const epi_stepper epi_quantized_steppers[];
 
 /* grid.c */
 
@@ -153,7 +160,7 @@ void epi_record_grid(epi_actor *self, epi_time end, bool (*visit)(void *user, ep
 void epi_sketch_step(epi_actor *self, epi_time end, bool (*visit)(void *user, epi_time t),
                      void *user);
 /* Takes a step with a compatible solver, and records the grid within it. */
-void epi_step_on_grid(epi_actor *self, const epi_stepper *stepper);
+void epi_step_on_grid(epi_actor *self);
 void epi_finish_step_on_grid(epi_actor *self);
 /* Forgets the part of a step that has been abandoned. */
 void epi_withdraw_grid(epi_actor *self, epi_time from);
@@ -161,7 +168,7 @@ void epi_withdraw_grid(epi_actor *self, epi_time from);
 /* stalls.c */
 
 /* An actor's guard has caused an event, at a time of the root's. */
-void epi_note_event(epi_actor *root, epi_actor *actor, epi_time t);
+void epi_note_event(epi_actor *root, const epi_actor *actor, epi_time t);
 void epi_note_request(epi_actor *self, epi_actor *child, epi_time t);
 /* A step has just been taken. */
 void epi_note_step(epi_actor *root);

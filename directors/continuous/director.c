@@ -1,11 +1,11 @@
 /* The Continuous director as a class: its parameters, and its hooks by placement. */
-#include "directors/continuous/engine.h"
+#include "directors/continuous/engine/engine.h"
 
 static const epi_param_def params[] = {
     [EPI_INITIAL_STEP] = {"initStepSize", "0.1", "double", EPI_NON_NEGATIVE},
     [EPI_LONGEST_STEP] = {"maxStepSize", "1.0", "double", EPI_NON_NEGATIVE},
     [EPI_ERROR_TOLERANCE] = {"errorTolerance", "1e-4", "double", EPI_NON_NEGATIVE},
-    [EPI_ODE_SOLVER] = {"ODESolver", "ExplicitRK23Solver", "string", EPI_STRING_MODE},
+    [EPI_ODE_SOLVER] = {"ODESolver", "auto", "string", EPI_STRING_MODE},
     [EPI_MOST_STAGES] = {"maxIterations", "20", "int", EPI_POSITIVE},
     [EPI_MOST_COMMITS] = {"iterations", "0", "int"},
 };
@@ -19,7 +19,7 @@ static void start(epi_actor *self, void *state) {
     *s = (epi_continuous){.marks = s->marks, .start = self->inside->now, .resolved_for = -1};
     s->step.start = s->start.time;
     s->step.tolerance = epi_param_real(self, EPI_ERROR_TOLERANCE);
-    s->step.locates = epi_plan_of(self)->stepper->locates;
+    s->step.locates = epi_stepper_of(self)->locates;
     for (int i = 0; i < self->child_count; i++) {
         self->children[i]->asleep = false;
         epi_start(self->children[i]);
@@ -148,13 +148,15 @@ const epi_class epi_continuous_director_class = {
            "event as a constructive fixed point.",
     .traits = EPI_NON_STRICT,
     EPI_PARAMS(params),
-    .state = EPI_SHAPE(epi_continuous, 0, 7),
+    .state = EPI_SHAPE(epi_continuous, 0, 8),
+    .state_version = 1,
     .prepare = epi_continuous_prepare,
     .start = start,
     .ready = ready,
     .fire = fire,
     .commit = commit,
     .flush = flush,
+    .migrate = epi_continuous_migrate,
     .stop_moved = epi_move_stop_breakpoint,
     .release = epi_engine_free,
     .lower = epi_nested_lower,

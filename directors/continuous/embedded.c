@@ -1,6 +1,6 @@
 /* A Continuous director under a discrete one. It runs ahead: it takes a step, holds the commit
  * back until its environment catches up, and takes the step again if an input comes first. */
-#include "directors/continuous/engine.h"
+#include "directors/continuous/engine/engine.h"
 
 enum { MOST_WAITS = 100 };
 

@@ -1,6 +1,6 @@
 /* Recording on a uniform grid. The solver takes the steps that it would take anyway: samples within
  * a step are interpolated, and those at its end are kept only at an event or on the grid. */
-#include "directors/continuous/engine.h"
+#include "directors/continuous/engine/engine.h"
 #include "kernel/run/forecast.h"
 
 epi_time epi_grid_after(const epi_actor *self, epi_time origin, double spacing, epi_time t) {
@@ -142,10 +142,10 @@ typedef struct {
 
 static step_end capture(epi_actor *self) {
     epi_engine *e = self->cache;
-    step_end at = {self->inside->now.time, EPI_NEW(self->cx, double, e->count),
-                   EPI_NEW(self->cx, double, e->count), read_signals(self, new_row(self))};
-    for (int i = 0; i < e->count; i++) {
-        at.x[i] = e->trial[i];
+    step_end at = {self->inside->now.time, EPI_NEW(self->cx, double, e->states.count),
+                   EPI_NEW(self->cx, double, e->states.count), read_signals(self, new_row(self))};
+    for (int i = 0; i < e->states.count; i++) {
+        at.x[i] = e->states.trial[i];
         at.rate[i] = epi_engine_rate(e, i);
     }
     return at;
@@ -160,11 +160,11 @@ static void move_to(epi_actor *self, const span *step, epi_time t) {
     epi_engine *e = self->cache;
     const double h = epi_seconds(self, step->end.time - step->start.time);
     const double s = epi_seconds(self, t - step->start.time) / h;
-    for (int i = 0; i < e->count; i++) {
+    for (int i = 0; i < e->states.count; i++) {
         const double rise = step->end.x[i] - step->start.x[i];
         const double bow =
             (1 - s) * (h * step->start.rate[i] - rise) - s * (h * step->end.rate[i] - rise);
-        e->trial[i] =
+        e->states.trial[i] =
             t == step->end.time ? step->end.x[i] : step->start.x[i] + s * (rise + (1 - s) * bow);
     }
     self->inside->now.time = t;
@@ -190,11 +190,11 @@ static const epi_value *interpolate_at(epi_actor *self, void *user, epi_time t) 
     return values;
 }
 
-void epi_step_on_grid(epi_actor *self, const epi_stepper *stepper) {
+void epi_step_on_grid(epi_actor *self) {
     epi_engine_compute(self->cache, EPI_EVALUATE_ALL);
     span step = {capture(self), .row = new_row(self)};
     clear_signals(self);
-    stepper->step(self, stepper);
+    epi_ptolemy_stepper.step(self);
     if (self->inside->now.time == step.start.time || ((epi_continuous *)self->state)->redoing)
         return;
     step.end = capture(self);

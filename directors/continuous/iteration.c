@@ -1,5 +1,5 @@
 /* The parts of an iteration that all placements and all solvers share. */
-#include "directors/continuous/engine.h"
+#include "directors/continuous/engine/engine.h"
 
 static void describe_stage_zero(epi_actor *self, double size) {
     epi_continuous *s = self->state;
@@ -14,6 +14,7 @@ static void describe_stage_zero(epi_actor *self, double size) {
 
 void epi_evaluate_discretely(epi_actor *self, epi_feeding feeding) {
     describe_stage_zero(self, 0);
+    ((epi_continuous *)self->state)->follows_event = true;
     self->run->counters.events++;
     epi_engine_evaluate(self->cache, EPI_EVALUATE_ALL, feeding);
 }
@@ -27,11 +28,11 @@ void epi_begin_step(epi_actor *self) {
 }
 
 void epi_take_step(epi_actor *self) {
-    const epi_stepper *stepper = epi_plan_of(self)->stepper;
+    const epi_stepper *stepper = epi_stepper_of(self);
     if (self->run->settings.interval > 0 && !stepper->locates)
-        epi_step_on_grid(self, stepper);
+        epi_step_on_grid(self);
     else
-        stepper->step(self, stepper);
+        stepper->step(self);
     epi_note_step(self);
 }
 
@@ -45,7 +46,7 @@ void epi_finish_step(epi_actor *self) {
 double epi_next_size(epi_actor *self, double taken) {
     const epi_continuous *s = self->state;
     const epi_clock *clock = self->inside;
-    double size = epi_plan_of(self)->stepper->next_size(self, taken);
+    double size = epi_stepper_of(self)->next_size(self, taken);
     if (s->zeno.is_due && self->run->settings.stop_at_zeno && s->zeno.due > clock->now.time)
         size = fmin(size, epi_seconds(self, s->zeno.due - clock->now.time));
     const epi_time breakpoint = epi_first_breakpoint(s).time;

@@ -2,21 +2,22 @@
 #ifndef EPI_DIRECTORS_CONTINUOUS_LOCATING_H
 #define EPI_DIRECTORS_CONTINUOUS_LOCATING_H
 
-#include "directors/continuous/engine.h"
+#include "directors/continuous/engine/engine.h"
+#include "kernel/system/system.h"
 
 typedef EPI_VECTOR(epi_actor *) epi_actors;
 
-/* What matters to a stepper in a lowering, and what is not on its tape. */
+/* What is on a lowering's tape, and what is not. */
 typedef struct {
     epi_lowering *l;
-    epi_ints roots, seen; /* all terms that matter; those that unlowered actors read */
-    epi_actor **owners;   /* by term */
-    bool *jumps;          /* by term: where it switches, a signal that is seen may jump */
+    /* Its states are the engine's, and its guards the engine's watches and then its alarms. Its
+     * outputs are what unlowered actors read. */
+    epi_system system;
     epi_ints unlowered_states;
     epi_actors guarded;    /* unlowered actors that have guards */
     epi_actors suggesting; /* unlowered children that limit steps */
 } epi_survey;
-epi_survey epi_survey_of(epi_lowering *l);
+epi_survey epi_survey_of(const epi_engine *e);
 
 /* The least errorTolerance of a root and those nested in it, or 0 if the root is given none. */
 double epi_given_tolerance(const epi_actor *self);

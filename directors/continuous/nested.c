@@ -106,8 +106,7 @@ static void lower_child(epi_lowering *l, epi_actor *child) {
 
 bool epi_nested_lower(epi_lowering *l, epi_actor *self) {
     if (!is_nested(self) || epi_param_int(self, EPI_MOST_COMMITS) > 0) return false;
-    const bool limits =
-        !epi_plan_of(self)->stepper->locates || epi_is_given(self, EPI_LONGEST_STEP);
+    const bool limits = !epi_stepper_of(self)->locates || epi_is_given(self, EPI_LONGEST_STEP);
     epi_lower_clock(l,
                     limits ? epi_lower_param(l, EPI_LONGEST_STEP) : (epi_symbolic){EPI_ABSENT, 0});
     epi_lower_pass(l, EPI_IN);

@@ -1,17 +1,11 @@
 /* What a Continuous director works out before any run. */
 #include "directors/continuous/continuous.h"
-#include "kernel/quantized/quantized.h"
 
-static const epi_stepper *const classical[] = {
-    &epi_rk23_stepper, &epi_rk45_stepper,  &epi_dopri5_stepper, &epi_rk8pd_stepper,
-    &epi_bdf_stepper,  &epi_euler_stepper, &epi_rk4_stepper};
-
-enum { STEPPERS = EPI_COUNT(classical) + EPI_QSS_METHODS };
-
-static const epi_stepper *stepper_at(int i) {
-    return i < EPI_COUNT(classical) ? classical[i]
-                                    : &epi_quantized_steppers[i - EPI_COUNT(classical)];
-}
+static const epi_stepper *const steppers[] = {
+    [EPI_SOLVES_ODE] = &epi_ode_stepper,
+    [EPI_SOLVES_QUANTIZED] = &epi_quantized_stepper,
+    [EPI_SOLVES_AS_PTOLEMY] = &epi_ptolemy_stepper,
+};
 
 static bool has_states(const epi_unit *unit) {
     bool found = unit->def->stepping && unit->def->stepping->variables;
@@ -20,25 +14,31 @@ static bool has_states(const epi_unit *unit) {
     return found;
 }
 
-static const epi_stepper *choose_stepper(epi_elab *e, const epi_unit *root) {
+/* The one that the user or the model names, or NULL. */
+static const epi_solver *named_solver(epi_elab *e, const epi_unit *root) {
     epi_ctx *cx = epi_elab_ctx(e);
-    const char *forced = epi_elab_model(e)->solver;
+    const epi_model *model = epi_elab_model(e);
+    const char *forced = model->solver;
     const char *name =
         forced ? forced : epi_trim(cx, epi_chars(cx, epi_elab_param(e, root, EPI_ODE_SOLVER)));
+    if (!forced &&
+        !(model->params.items[root->first_param + EPI_ODE_SOLVER].node->flags & EPI_NODE_GIVEN))
+        return NULL;
+    const epi_solver *solver =
+        epi_solver_find(cx, name, EPI_CONTINUOUS_SOLVERS,
+                        forced ? EPI_FAULT_USAGE : EPI_FAULT_MODEL, &root->director_node->site);
     /* Without states there is nothing to quantize, and only events to locate. */
-    for (int i = 0; i < STEPPERS; i++)
-        if (epi_same(name, stepper_at(i)->name))
-            return i < EPI_COUNT(classical) || has_states(root) ? stepper_at(i)
-                                                                : &epi_dopri5_stepper;
-    epi_near near = {.wanted = name};
-    epi_text names = {.cx = cx};
-    for (int i = 0; i < STEPPERS; i++) {
-        epi_near_offer(&near, stepper_at(i)->name);
-        epi_text_printf(&names, "%s%s", i ? ", " : "", stepper_at(i)->name);
+    return solver->family == EPI_SOLVES_QUANTIZED && !has_states(root) ? &epi_solvers[EPI_DOPRI5]
+                                                                       : solver;
+}
+
+static void choose_solvers(epi_elab *e, const epi_unit *root, epi_continuous_plan *plan) {
+    const epi_solver *named = named_solver(e, root);
+    for (int is_old = 0; is_old < 2; is_old++) {
+        const bool is_ptolemys = is_old || root->dialect == EPI_DIALECT_PTOLEMY;
+        plan->solvers[is_old] = named ? named : &epi_solvers[is_ptolemys ? EPI_RK23 : EPI_AUTO];
+        plan->steppers[is_old] = steppers[plan->solvers[is_old]->family];
     }
-    epi_raise_at(cx, forced ? EPI_FAULT_USAGE : EPI_FAULT_MODEL, &root->director_node->site,
-                 "there is no solver '%s' (the solvers are %s)%s", name, names.chars,
-                 epi_near_hint(cx, &near));
 }
 
 /* The Continuous director whose steps this one shares, or NULL. */
@@ -88,7 +88,7 @@ void epi_continuous_prepare(epi_elab *e, epi_unit *unit) {
     epi_continuous_plan *plan = EPI_NEW(cx, epi_continuous_plan, 1);
     plan->schedule = epi_schedule_of(e, unit);
     plan->placement = root != unit ? EPI_NESTED : unit->parent ? EPI_EMBEDDED : EPI_TOP_LEVEL;
-    plan->stepper = choose_stepper(e, root);
+    choose_solvers(e, root, plan);
     plan->shapes_steps = find_step_shapers(cx, model, unit, &plan->schedule);
     for (int i = 0; i < unit->children.count; i++) {
         const epi_stepping *stepping = unit->children.items[i]->def->stepping;

@@ -1,6 +1,6 @@
 /* Telling the user when time stops advancing: what this director knows of Zeno points, chattering
  * and endless microsteps. */
-#include "directors/continuous/engine.h"
+#include "directors/continuous/engine/engine.h"
 
 enum { MAX_NAMES = 12, SLIDING_BAND = 1000 /* tolerances */ };
 /* Quantized states take a million quick events over a transient, and then slow down. */
@@ -20,7 +20,7 @@ static double tolerance_of(const epi_actor *root) {
     return s->step.locates ? s->accuracy : s->step.tolerance;
 }
 
-void epi_note_event(epi_actor *root, epi_actor *actor, epi_time t) {
+void epi_note_event(epi_actor *root, const epi_actor *actor, epi_time t) {
     epi_continuous *s = root->state;
     /* A modal model speaks for its controller. */
     if (!actor->inside && epi_domain_of(actor) == EPI_DOMAIN_MODAL) actor = actor->parent;
@@ -66,36 +66,36 @@ static void check_for_sliding(epi_actor *root, double steps, double seconds, boo
     epi_continuous *s = root->state;
     const epi_engine *e = root->cache;
     for (int i = 0; is_slow && i < epi_list_count(&s->slow_states); i++) {
-        const double moved = fabs(e->trial[i] - *(double *)epi_list_at(&s->slow_states, i));
+        const double moved = fabs(e->states.trial[i] - *(double *)epi_list_at(&s->slow_states, i));
         if (moved < SLIDING_BAND * s->step.tolerance &&
             fabs(epi_engine_rate(e, i)) * seconds / steps > s->step.tolerance)
             fail_sliding(e->lowering->variables.items[i].actor, seconds);
     }
     epi_list_clear(&s->slow_states);
-    for (int i = 0; is_slow && i < e->count; i++)
+    for (int i = 0; is_slow && i < e->states.count; i++)
         *(double *)epi_list_push(root->cx, &s->slow_states, (epi_shape)EPI_SHAPE(double, 0, 0)) =
-            e->trial[i];
+            e->states.trial[i];
 }
 
 static double haste_of(const epi_engine *e, int state) {
-    return fabs(epi_engine_rate(e, state)) / (fabs(e->trial[state]) + tolerance_of(e->self));
+    return fabs(epi_engine_rate(e, state)) / (fabs(e->states.trial[state]) + tolerance_of(e->self));
 }
 
 /* Blames the state that moves fastest for its size. */
 static _Noreturn void fail_crawling(const epi_engine *e, double step) {
     int worst = 0;
-    for (int i = 0; e->lazy && i < e->count; i++) {
+    for (int i = 0; e->lazy && i < e->states.count; i++) {
         epi_lazy_fetch(e, i);
-        epi_lazy_read(e, e->rate_registers[i]);
+        epi_engine_read(e, e->states.rates[i]);
     }
-    for (int i = 1; i < e->count; i++)
+    for (int i = 1; i < e->states.count; i++)
         if (haste_of(e, i) > haste_of(e, worst)) worst = i;
     epi_fail(e->lowering->variables.items[worst].actor,
              "the steps have shrunk to %.3g s, too short ever to reach the stop time, where its "
              "state is %g and its derivative %g; the solution may escape to infinity or oscillate "
-             "ever faster, or the model may be stiff and need --solver bdf; if this is meant, "
+             "ever faster, or the model may be stiff and need --solver auto; if this is meant, "
              "raise --max-chatter",
-             step, e->trial[worst], epi_engine_rate(e, worst));
+             step, e->states.trial[worst], epi_engine_rate(e, worst));
 }
 
 static void check_pace(epi_actor *root) {
@@ -109,7 +109,7 @@ static void check_pace(epi_actor *root) {
     if (!s->step.locates)
         check_for_sliding(root, steps, seconds, epi_zeno_is_stalled(root, now, gap));
     const int64_t lengths = (int64_t)steps / epi_zeno_patience(root->run);
-    s->crawls = e->count && epi_zeno_is_hopeless(root, now, gap) ? s->crawls + lengths : 0;
+    s->crawls = e->states.count && epi_zeno_is_hopeless(root, now, gap) ? s->crawls + lengths : 0;
     if (s->crawls >= (e->lazy ? LASTING_QUANTIZED_CRAWLS : LASTING_CRAWLS))
         fail_crawling(e, seconds / steps);
 }
@@ -122,7 +122,7 @@ void epi_note_step(epi_actor *root) {
     if (!s->zeno.is_due) return;
     const epi_engine *e = root->cache;
     int moving = e->lazy ? e->lazy->moving : 0;
-    for (int i = 0; !e->lazy && i < e->count; i++) moving += epi_engine_rate(e, i) != 0;
+    for (int i = 0; !e->lazy && i < e->states.count; i++) moving += epi_engine_rate(e, i) != 0;
     epi_zeno_review(&s->zeno, root, now, moving);
 }
 

@@ -1,5 +1,6 @@
 /* Modal models and refinements in the tree, and the choice of their director. */
 #include "directors/fsm/modal.h"
+#include "kernel/solvers.h"
 
 #define FSM_DIRECTOR "ptolemy.domains.modal.kernel.FSMDirector"
 
@@ -46,10 +47,8 @@ static bool is_under_our_solver(epi_elab *e, const epi_node *node) {
         node = epi_node_parent(above);
     }
     if (!outermost) return false;
-    epi_ctx *cx = epi_elab_ctx(e);
-    const char *solver = epi_elab_model(e)->solver;
-    const epi_node *named = epi_node_member(outermost, EPI_PROPERTY, "ODESolver");
-    return !strstr(solver ? solver : epi_chars(cx, epi_elab_value(e, named)), "ExplicitRK");
+    return !epi_solver_named(epi_solver_name_of(epi_elab_model(e), outermost),
+                             1 << EPI_SOLVES_AS_PTOLEMY);
 }
 
 /* The default is fixed where the model is defined, so the instances of a class keep the class's. */

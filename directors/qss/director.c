@@ -14,7 +14,7 @@ static bool is_exact(const epi_actor *self) {
 }
 
 static void start(epi_actor *self, void *state) {
-    const epi_qss_method *method = epi_qss_method_of(self);
+    const epi_solver *method = epi_qss_method_of(self);
     epi_list_clear(&((epi_de_state *)state)->extension);
     if (method && epi_has_integrators(self))
         epi_exact_start(self, method);

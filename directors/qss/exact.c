@@ -27,7 +27,7 @@ typedef struct {
 static const double FACTORIALS[EPI_SERIES_ORDER + 1] = {1, 1, 2, 6};
 
 static double *register_of(const epi_network *n, int leaf) {
-    return &n->registers[epi_tape_register(n->problem.tape, n->leaves.items[leaf])];
+    return &n->registers[epi_tape_register(n->equations.tape, n->leaves.items[leaf])];
 }
 
 static session open_session(epi_actor *self) {
@@ -36,7 +36,7 @@ static session open_session(epi_actor *self) {
     epi_qss_memory *system = epi_list_at(&m->system, 0);
     epi_network *n = self->cache;
     if (!n) {
-        n = epi_network_new(self, &epi_qss_methods[m->method]);
+        n = epi_network_new(self, &epi_solvers[m->method]);
         epi_list_resize(self->cx, &m->leaves, (epi_shape)EPI_SHAPE(double, 0, 0), n->leaves.count);
         for (int i = 0; i < n->leaves.count; i++)
             *register_of(n, i) = *(double *)epi_list_at(&m->leaves, i);
@@ -54,34 +54,29 @@ static void post(const session *s, const epi_actor *a) {
     *(int *)epi_list_push(a->cx, &s->m->outbox, (epi_shape)EPI_SHAPE(int, 0, 0)) = a->rank;
 }
 
-static void note_event(const session *s, epi_actor *a) {
+static void note_event(const session *s, const epi_actor *a) {
     const epi_tag now = s->self->inside->now;
     s->self->inside->now.time = s->system->now;
     epi_zeno_note(&s->m->zeno, s->self,
                   (epi_zeno_event){a, s->system->now,
-                                   .tolerance = s->network->problem.equations.items->absolute});
+                                   .tolerance = s->network->problem.quanta.items->absolute});
     s->self->inside->now = now;
-}
-
-/* Inputs get their first values at the start time, and nothing crosses on the way to those. */
-static bool is_detected(const session *s, const epi_actor *detector, unsigned from, unsigned to) {
-    enum { BOTH, RISING, FALLING };
-    const int direction = (int)epi_param_named(detector, "direction").detail;
-    if (to == EPI_NOWHERE || s->system->now == s->self->inside->start) return false;
-    return from == EPI_BELOW ? direction != FALLING : from == EPI_ABOVE && direction != RISING;
 }
 
 static void hear(const session *s, const epi_qss_bulletin *bulletin) {
     const epi_network *n = s->network;
     for (int i = 0; i < bulletin->count; i++) {
         const epi_qss_news *news = &bulletin->items[i];
-        if (news->what == EPI_QSS_MOVED) post(s, n->problem.equations.items[news->which].actor);
-        if (news->what == EPI_QSS_SWITCHED) note_event(s, n->owners[news->which]);
+        if (news->what == EPI_QSS_MOVED) post(s, n->equations.states.items[news->which].owner);
+        if (news->what == EPI_QSS_SWITCHED) note_event(s, n->equations.owners[news->which]);
         if (news->what != EPI_QSS_CROSSED) continue;
-        epi_actor *detector = n->detectors.items[news->which];
-        if (!is_detected(s, detector, news->from, news->to)) continue;
-        post(s, detector);
-        note_event(s, detector);
+        const epi_system_guard *guard = &n->equations.guards.items[news->which];
+        /* Inputs get their first values at the start time, and nothing crosses on the way there. */
+        if (!(news->from & guard->from) || news->to == EPI_NOWHERE ||
+            s->system->now == s->self->inside->start)
+            continue;
+        post(s, guard->owner);
+        note_event(s, guard->owner);
     }
 }
 
@@ -100,10 +95,10 @@ static void send_outbox(const session *s) {
     EPI_FOR_EACH_BIT (rank, &n->senders) {
         epi_actor *a = s->self->children[rank];
         epi_bitset_remove(&n->senders, rank);
-        if (n->members[rank].role == EPI_DETECTOR)
-            epi_send(a, epi_unit_port(a->unit, "output"), epi_param_named(a, "value"));
-        else
-            epi_send(a, epi_unit_port(a->unit, "q"), state_token(s, n->members[rank].index));
+        const epi_quantizing *its = a->def->quantizing;
+        epi_send(a, its->output,
+                 its->kind == EPI_QUANTIZED_GUARD ? epi_param_value(a, its->value)
+                                                  : state_token(s, n->members[rank].index));
     }
 }
 
@@ -115,8 +110,8 @@ static void advance(const session *s, epi_time t, int64_t budget) {
     if (s->system->now >= t) return;
     do hear(s, epi_qss_advance(s->network->system, t, &budget));
     while (s->system->now < t && !s->m->outbox.count && budget > 0);
-    for (int i = 0; s->system->now == s->self->inside->stop && i < problem->equations.count; i++)
-        if (problem->equations.items[i].is_followed) post(s, problem->equations.items[i].actor);
+    for (int i = 0; s->system->now == s->self->inside->stop && i < problem->quanta.count; i++)
+        if (problem->quanta.items[i].is_followed) post(s, problem->system->states.items[i].owner);
 }
 
 static void catch_up(const session *s) {
@@ -124,7 +119,7 @@ static void catch_up(const session *s) {
     while (s->system->now < now) advance(s, now, INT64_MAX);
 }
 
-static int alarm_slot(const session *s) { return s->network->problem.equations.items->actor->rank; }
+static int alarm_slot(const session *s) { return s->network->equations.states.items->owner->rank; }
 
 static void set_alarm(const session *s, epi_tag tag) {
     if (s->m->alarm.time != EPI_NEVER)
@@ -210,12 +205,12 @@ static void set_initial_values(const session *s) {
     for (int i = 0; i < s->self->unit->receivers; i++)
         if (n->inlets[i].leaves && epi_is_present(channels[i].memory))
             set_inlet(s, &n->inlets[i], channels[i].memory);
-    for (int i = 0; i < n->problem.equations.count; i++) {
-        const epi_actor *a = n->problem.equations.items[i].actor;
-        const epi_smooth x = epi_smooth_from(a->cx, epi_param_named(a, "xInit"));
+    for (int i = 0; i < n->equations.states.count; i++) {
+        const epi_actor *a = n->equations.states.items[i].owner;
+        const epi_smooth x = epi_smooth_from(a->cx, epi_param_value(a, a->def->quantizing->value));
         epi_qss_set_state(n->system, i, x.d[0]);
         /* The derivatives of a smooth xInit stand in for the first input. */
-        const epi_channel *u = a->ports[epi_unit_port(a->unit, "u")].in;
+        const epi_channel *u = a->ports[a->def->quantizing->input].in;
         const epi_inlet_role *inlet = &n->inlets[u - channels];
         for (int k = 0; inlet->leaves && k < x.order; k++)
             set_leaf(s, inlet->first_leaf + k, x.d[k + 1] / FACTORIALS[k]);
@@ -224,11 +219,11 @@ static void set_initial_values(const session *s) {
     }
 }
 
-void epi_exact_start(epi_actor *self, const epi_qss_method *method) {
+void epi_exact_start(epi_actor *self, const epi_solver *method) {
     epi_de_state *de = self->state;
     epi_list_resize(self->cx, &de->extension, (epi_shape)EPI_SHAPE(memory, 0, 5), 1);
     memory *m = epi_list_at(&de->extension, 0);
-    *m = (memory){.alarm = {EPI_NEVER}, .method = method - epi_qss_methods};
+    *m = (memory){.alarm = {EPI_NEVER}, .method = method - epi_solvers};
     epi_list_resize(self->cx, &m->system,
                     (epi_shape)EPI_SHAPE(epi_qss_memory, 0, EPI_QSS_MEMORY_LISTS), 1);
     ((epi_qss_memory *)epi_list_at(&m->system, 0))->now = self->inside->now.time;

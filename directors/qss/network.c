@@ -4,19 +4,14 @@
 
 #include <stdlib.h>
 
-static const char INTEGRATOR[] = "ptolemy.domains.qss.kernel.QSSIntegrator";
-static const char DETECTOR[] = "ptolemy.domains.qss.lib.SmoothZeroCrossingDetector";
+static bool is_a(const epi_actor *a, int kind) {
+    return a->def->quantizing && (int)a->def->quantizing->kind == kind;
+}
 
 bool epi_has_integrators(const epi_actor *self) {
     for (int i = 0; i < self->child_count; i++)
-        if (epi_same(self->children[i]->def->name, INTEGRATOR)) return true;
+        if (is_a(self->children[i], EPI_QUANTIZED_STATE)) return true;
     return false;
-}
-
-epi_value epi_param_named(const epi_actor *a, const char *name) {
-    int i = 0;
-    while (!epi_same(a->def->params[i].name, name)) i++;
-    return epi_param_value(a, i);
 }
 
 /* Signals */
@@ -123,37 +118,36 @@ static bool lower_arithmetic(epi_network *n, epi_actor *a) {
     return !child->unlowered && !child->alarms.count && !feeds(n, a, has_no_symbolic);
 }
 
-static const epi_channel *channel_named(const epi_actor *a, const char *name) {
-    const epi_live_port *p = &a->ports[epi_unit_port(a->unit, name)];
-    return p->receivers ? p->in : NULL;
-}
-
-/* The user's choice, or the integrator's, or the director's. */
-static double quantum(const epi_actor *a, double forced, const char *name) {
-    const epi_value own = epi_param_named(a, name);
+/* The user's choice, or the integrator's, or that of the director's parameter of the same name. */
+static double quantum(const epi_actor *a, double forced, int param) {
     if (forced > 0) return forced;
-    return epi_real(a->cx, epi_is_present(own) ? own : epi_param_named(a->parent, name));
+    if (epi_is_present(epi_param_value(a, param))) return epi_param_real(a, param);
+    int shared = 0;
+    while (!epi_same(a->parent->def->params[shared].name, a->def->params[param].name)) shared++;
+    return epi_param_real(a->parent, shared);
 }
 
 static void add_integrator(epi_network *n, epi_actor *a) {
     epi_lowering *l = n->lowering;
     const epi_settings *settings = &a->run->settings;
-    const epi_term state = epi_tape_leaf(l->tape, EPI_OP_STATE);
-    n->members[a->rank] = (epi_member){EPI_INTEGRATOR, true, .index = n->problem.equations.count};
-    EPI_APPEND(l->cx, n->problem.equations,
-               (epi_qss_equation){state, 0, quantum(a, settings->atol, "absoluteQuantum"),
-                                  quantum(a, settings->rtol, "relativeQuantum"), .actor = a});
+    const epi_quantizing *its = a->def->quantizing;
+    n->members[a->rank] = (epi_member){EPI_INTEGRATOR, true, .index = n->equations.states.count};
+    const epi_term state = epi_system_add_state(l->cx, &n->equations, a)->state;
+    EPI_APPEND(l->cx, n->problem.quanta,
+               (epi_quanta){quantum(a, settings->atol, its->absolute),
+                            quantum(a, settings->rtol, its->relative)});
     l->actor = a;
-    epi_lower_out(l, epi_unit_port(a->unit, "q"), 0, (epi_symbolic){EPI_DOUBLE, state});
-    const epi_channel *impulse = channel_named(a, "impulse");
-    if (impulse) inlet_of(n, impulse)->is_impulse = true;
+    epi_lower_out(l, its->output, 0, (epi_symbolic){EPI_DOUBLE, state});
+    if (a->ports[its->impulse].in) inlet_of(n, a->ports[its->impulse].in)->is_impulse = true;
 }
 
 static void add_detector(epi_network *n, epi_actor *a) {
-    epi_ctx *cx = a->cx;
+    static const unsigned sides[] = {EPI_BELOW | EPI_ABOVE, EPI_BELOW, EPI_ABOVE};
+    const epi_quantizing *its = a->def->quantizing;
     n->members[a->rank] = (epi_member){EPI_DETECTOR, true};
-    EPI_APPEND(cx, n->problem.guards, (epi_qss_guard){symbolic_at(n, a->inputs).term});
-    EPI_APPEND(cx, n->detectors, a);
+    EPI_APPEND(a->cx, n->equations.guards,
+               (epi_system_guard){symbolic_at(n, a->ports[its->input].in).term, 0,
+                                  sides[epi_param_value(a, its->direction).detail], a});
 }
 
 /* A function that stays off the tape would feed a state with too few derivatives, too seldom. */
@@ -173,14 +167,14 @@ static void refuse_obstacles(const epi_network *n, const epi_actor *a, const epi
 
 static void complete_equations(epi_network *n) {
     bool *visited = EPI_NEW(n->self->cx, bool, n->self->child_count);
-    for (int i = 0; i < n->problem.equations.count; i++) {
-        epi_qss_equation *equation = &n->problem.equations.items[i];
-        const epi_actor *a = equation->actor;
-        const epi_channel *u = channel_named(a, "u");
+    for (int i = 0; i < n->equations.states.count; i++) {
+        epi_system_state *equation = &n->equations.states.items[i];
+        const epi_actor *a = equation->owner;
+        const epi_channel *u = a->ports[a->def->quantizing->input].in;
         if (!u) epi_fail(a, "nothing is connected to the input 'u'");
         refuse_obstacles(n, source_of(n, u), a, visited);
         equation->rate = symbolic_at(n, u).term;
-        equation->is_followed = feeds(n, a, needs_tokens);
+        n->problem.quanta.items[i].is_followed = feeds(n, a, needs_tokens);
     }
 }
 
@@ -188,26 +182,26 @@ static void find_members(epi_network *n) {
     epi_actor *self = n->self;
     const int *order = epi_ranks_by_depth(self->cx, self->plan, self->child_count);
     for (int i = 0; i < self->child_count; i++)
-        if (epi_same(self->children[i]->def->name, INTEGRATOR))
-            add_integrator(n, self->children[i]);
+        if (is_a(self->children[i], EPI_QUANTIZED_STATE)) add_integrator(n, self->children[i]);
     for (int i = 0; i < self->child_count; i++) {
         epi_actor *a = self->children[order[i]];
         if (n->members[a->rank].role != EPI_ORDINARY || !reads_tape(n, a)) continue;
-        if (epi_same(a->def->name, DETECTOR))
+        if (is_a(a, EPI_QUANTIZED_GUARD))
             add_detector(n, a);
         else if (is_function(a) && lower_arithmetic(n, a))
             n->members[a->rank].role = EPI_ARITHMETIC;
     }
-    n->owners = EPI_NEW(self->cx, epi_actor *, epi_tape_size(n->lowering->tape));
+    n->equations.owners = EPI_NEW(self->cx, const epi_actor *, epi_tape_size(n->lowering->tape));
     for (int i = 0, term = 0; i < self->child_count; i++)
-        while (term < n->members[order[i]].end) n->owners[term++] = self->children[order[i]];
+        while (term < n->members[order[i]].end)
+            n->equations.owners[term++] = self->children[order[i]];
     /* Arithmetic that an ordinary actor also reads is fired as well. */
     for (int i = self->child_count - 1; i >= 0; i--)
         if (n->members[order[i]].role == EPI_ARITHMETIC)
             n->members[order[i]].is_replaced = !feeds(n, self->children[order[i]], needs_tokens);
 }
 
-epi_network *epi_network_new(epi_actor *self, const epi_qss_method *method) {
+epi_network *epi_network_new(epi_actor *self, const epi_solver *method) {
     epi_ctx *cx = self->cx;
     epi_network *n = self->cache = calloc(1, sizeof *n);
     if (!n) epi_fail(self, "out of memory");
@@ -219,11 +213,12 @@ epi_network *epi_network_new(epi_actor *self, const epi_qss_method *method) {
     n->inlets = EPI_NEW(cx, epi_inlet_role, self->unit->receivers);
     n->senders = epi_bitset_new(cx, self->child_count);
     epi_lowering *l = n->lowering = epi_lowering_new(self, EPI_LOWER_SMOOTHLY);
-    n->problem = (epi_qss_problem){self, method, l->tape};
+    n->equations.tape = l->tape;
+    n->problem = (epi_qss_problem){self, method, &n->equations};
     find_members(n);
     complete_equations(n);
     for (int i = 0; i < l->params.count; i++) EPI_APPEND(cx, n->leaves, l->params.items[i].term);
-    n->problem.registers = n->registers = epi_tape_seal(l->tape);
+    n->equations.registers = n->registers = epi_tape_seal(l->tape);
     n->system = epi_qss_new(&n->problem);
     cx->site = site;
     epi_use_arena(cx, heap);

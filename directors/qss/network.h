@@ -35,11 +35,10 @@ typedef struct {
     epi_arena arena;
     epi_actor *self;
     epi_lowering *lowering;
-    epi_member *members;               /* by rank */
-    epi_inlet_role *inlets;            /* by receiver, from the director's first */
-    epi_ints leaves;                   /* of the inlets, and then of the lowering's parameters */
-    EPI_VECTOR(epi_actor *) detectors; /* by guard */
-    epi_actor **owners;                /* by term: the actor that made it */
+    epi_member *members;    /* by rank */
+    epi_inlet_role *inlets; /* by receiver, from the director's first */
+    epi_ints leaves;        /* of the inlets, and then of the lowering's parameters */
+    epi_system equations;   /* its guards are those of detectors */
     double *registers;
     epi_qss_problem problem;
     epi_qss *system;
@@ -51,14 +50,12 @@ typedef struct {
 
 bool epi_has_integrators(const epi_actor *self);
 /* Makes self->cache. */
-epi_network *epi_network_new(epi_actor *self, const epi_qss_method *method);
+epi_network *epi_network_new(epi_actor *self, const epi_solver *method);
 void epi_network_free(void *network);
-/* The value of a parameter that the actor's class is known to have. */
-epi_value epi_param_named(const epi_actor *a, const char *name);
 
 /* exact.c: the director's hooks */
 
-void epi_exact_start(epi_actor *self, const epi_qss_method *method);
+void epi_exact_start(epi_actor *self, const epi_solver *method);
 void epi_exact_fire(epi_actor *self);
 void epi_exact_arrived(epi_actor *self, epi_channel *channel);
 

@@ -148,6 +148,8 @@ EPICYCLE_API epicycle_status epicycle_model_add_tunable(epicycle_model *model, c
 EPICYCLE_API epicycle_status epicycle_model_add_probe(epicycle_model *model, const char *path);
 /* Opens an input port of the top level to epicycle_run_inject. */
 EPICYCLE_API epicycle_status epicycle_model_add_input(epicycle_model *model, const char *port);
+/* The names that epicycle_model_set_solver takes, from index 0; NULL past the last. */
+EPICYCLE_API const char *epicycle_solver_name(int index);
 EPICYCLE_API epicycle_status epicycle_model_set_solver(epicycle_model *model, const char *name);
 /* Whether a file that Ptolemy II saved gives its samples even where those are wrong. */
 EPICYCLE_API void epicycle_model_set_as_ptolemy(epicycle_model *model, bool as_ptolemy);

@@ -1,5 +1,6 @@
 /* The order of the stages, the hooks that classes have in them, and how problems are gathered. */
 #include "kernel/elaborate/stages.h"
+#include "kernel/solvers.h"
 
 epi_ctx *epi_elab_ctx(epi_elab *e) { return e->cx; }
 epi_loader *epi_elab_loader(epi_elab *e) { return e->loader; }
@@ -251,6 +252,9 @@ static epi_elab *begin(epi_model *model, epi_loader *loader, epi_node *tree,
     model->tree = tree;
     if (!model->path) model->path = tree->site.file;
     if (e->options->solver) model->solver = epi_trim(cx, e->options->solver);
+    if (model->solver)
+        epi_solver_find(cx, model->solver, EPI_CONTINUOUS_SOLVERS | EPI_QSS_SOLVERS,
+                        EPI_FAULT_USAGE, NULL);
     model->as_ptolemy = e->options->as_ptolemy;
     epi_objects_init(e);
     epi_evaluation_init(e);

@@ -149,6 +149,7 @@ static void read_resolution(epi_elab *e, const epi_node *holder, const char *nam
     const double resolution = epi_type_fits(epi_type_of(e->cx, value), epi_type_basic(EPI_DOUBLE))
                                   ? epi_real(e->cx, value)
                                   : NAN;
+    e->model->sets_resolution |= (parameter->flags & EPI_NODE_GIVEN) != 0;
     if (resolution > 0 && isfinite(resolution))
         e->model->resolution = resolution;
     else
@@ -188,8 +189,11 @@ static epi_unit *add_unit(epi_elab *e, epi_node *entity, const epi_node *directo
     unit->dialect = described->dialect;
     if (parent) adopt(e, unit);
     if (unit->def->param_count) unit->first_param = described->members[EPI_PROPERTY].items[0]->slot;
-    for (int i = 0; i < unit->def->param_count; i++)
+    for (int i = 0; i < unit->def->param_count; i++) {
         e->model->params.items[unit->first_param + i].owner = unit->index;
+        if (unit->def->params[i].flags & (EPI_DURATION | EPI_MEAN_DURATION))
+            EPI_APPEND(e->cx, e->model->durations, unit->first_param + i);
+    }
     if (director) read_clock(e, unit);
     return unit;
 }

@@ -2,6 +2,7 @@
 #include "kernel/moml/export.h"
 #include "kernel/moml/link_order.h"
 #include "kernel/moml/loader.h"
+#include "kernel/solvers.h"
 
 typedef struct {
     epi_ctx *cx;
@@ -64,26 +65,20 @@ static void text_element(writer *w, const char *tag, const char *text) {
 /* What Ptolemy II calls things */
 
 static const char *compatible_solver(writer *w, const epi_node *node) {
-    static const struct {
-        const char *parameter, *accurate, *compatible;
-    } solvers[] = {
-        {"ODESolver", "euler", "ExplicitRK23Solver"},
-        {"ODESolver", "dopri5 rk8pd bdf rk4 qss1 qss2 qss3 liqss1 liqss2 liqss3",
-         "ExplicitRK45Solver"},
-        {"QSSSolver solver", "qss1 liqss1", "QSS1"},
-        {"QSSSolver solver", "qss2 liqss2", "QSS2"},
-        {"QSSSolver solver", "qss3 liqss3", "QSS3"},
-    };
-    for (int i = 0; i < EPI_COUNT(solvers) && node->text && node->flags & EPI_NODE_BUILT_IN; i++) {
-        if (!epi_is_among(node->site.name, solvers[i].parameter) ||
-            !epi_is_among(node->text, solvers[i].accurate))
-            continue;
-        epi_warn(w->cx, &node->site,
-                 "Ptolemy II has no solver %s, so %s takes its place; results will differ",
-                 node->text, solvers[i].compatible);
-        return solvers[i].compatible;
-    }
-    return node->text;
+    const bool is_quantized = epi_is_among(node->site.name, "QSSSolver solver");
+    if (!(node->flags & EPI_NODE_BUILT_IN) ||
+        !(is_quantized || epi_same(node->site.name, "ODESolver")))
+        return node->text;
+    const epi_solver *solver =
+        epi_solver_named(node->text, is_quantized ? EPI_QSS_SOLVERS : EPI_CONTINUOUS_SOLVERS);
+    if (!solver) return node->text;
+    const epi_solver *nearest = epi_solver_nearest(
+        solver, is_quantized ? EPI_SOLVES_QUANTIZED_AS_PTOLEMY : EPI_SOLVES_AS_PTOLEMY);
+    if (nearest == solver) return node->text;
+    epi_warn(w->cx, &node->site,
+             "Ptolemy II has no solver %s, so %s takes its place; results will differ",
+             solver->name, nearest->name);
+    return nearest->name;
 }
 
 static const char *port_class(const epi_node *port) {

@@ -31,7 +31,7 @@ bool epi_qss_hold(epi_qss *s, epi_term leaf, double value) {
 }
 
 void epi_qss_reload(epi_qss *s, epi_term held) {
-    const epi_qss_problem *p = s->problem;
+    const epi_system *p = s->problem->system;
     if (s->smooth.frozen[held])
         epi_qss_hold(s, s->smooth.frozen[held], p->registers[epi_tape_register(p->tape, held)]);
 }
@@ -82,7 +82,7 @@ void epi_qss_attach(epi_qss *s, epi_qss_memory *memory) {
         enlist(&s->doubted, &s->nodes[i].is_doubted, i);
         s->moving += track->x[1] != 0;
     }
-    const epi_qss_problem *p = s->problem;
+    const epi_system *p = s->problem->system;
     for (epi_term term = 1; term < epi_tape_size(p->tape); term++)
         if (s->smooth.frozen[term] && epi_tape_at(p->tape, term)->op == EPI_OP_HELD)
             s->slots[s->smooth.frozen[term]].c[0] = p->registers[epi_tape_register(p->tape, term)];

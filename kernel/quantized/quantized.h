@@ -7,21 +7,23 @@
 #define EPI_KERNEL_QUANTIZED_H
 
 #include "kernel/actor.h"
+#include "kernel/solvers.h"
+#include "kernel/system/system.h"
 #include "kernel/tape/series.h"
-#include "kernel/tape/switches.h"
 
-typedef struct {
-    const char *name;
-    int order;
-    double quantum; /* where nobody gives one */
-    bool implicit;  /* LIQSS */
-} epi_qss_method;
+/* The solver that the user, or else the QSSSolver parameter, gives to a QSS director. NULL if it is
+ * not of this family. */
+const epi_solver *epi_qss_method_of(const epi_actor *director);
 
-enum { EPI_QSS1, EPI_QSS2, EPI_QSS3, EPI_LIQSS1, EPI_LIQSS2, EPI_LIQSS3, EPI_QSS_METHODS };
-extern const epi_qss_method epi_qss_methods[EPI_QSS_METHODS];
-/* The method that the user, or else the QSSSolver parameter, gives to a QSS director. NULL if it is
- * none of these. */
-const epi_qss_method *epi_qss_method_of(const epi_actor *director);
+/* A capability of actors: under such a solver, a QSS director does their work for them. The numbers
+ * are those of ports and of parameters. */
+typedef struct epi_quantizing {
+    enum { EPI_QUANTIZED_STATE, EPI_QUANTIZED_GUARD } kind;
+    int input, output;
+    int value;                       /* a state's first, or what a guard sends */
+    int impulse, absolute, relative; /* of a state */
+    int direction;                   /* of a guard: both, rising or falling */
+} epi_quantizing;
 
 /* The run state of a system. It starts zeroed. A system made from other terms for the same states
  * can take it over, once `guard_states` has been cleared. */
@@ -33,26 +35,16 @@ typedef struct {
 #define EPI_QSS_MEMORY_LISTS 2
 
 typedef struct {
-    epi_term state, rate;
-    double absolute, relative; /* quanta */
-    bool is_followed;          /* there is news whenever its polynomial changes */
-    const epi_actor *actor;
-} epi_qss_equation;
-
-/* A guard: on which side of `level` is `input`? */
-typedef struct {
-    epi_term input, level; /* a level of 0 is no term, and stands for zero */
-} epi_qss_guard;
+    double absolute, relative;
+    bool is_followed; /* there is news whenever the state's polynomial changes */
+} epi_quanta;
 
 typedef struct {
     epi_actor *director;
-    const epi_qss_method *method;
-    epi_tape *tape;
-    const double *registers; /* of the tape, where held values are read */
-    EPI_VECTOR(epi_qss_equation) equations;
-    EPI_VECTOR(epi_qss_guard) guards;
-    epi_ints others; /* further terms whose discontinuities are news */
-    double longest;  /* the most seconds for which a truncated series is trusted, or 0 */
+    const epi_solver *method;
+    const epi_system *system;
+    EPI_VECTOR(epi_quanta) quanta; /* by state */
+    double longest; /* the most seconds for which a truncated series is trusted, or 0 */
 } epi_qss_problem;
 
 typedef struct {

@@ -156,7 +156,7 @@ void epi_qss_follow_rate(const epi_qss *s, int state) {
 
 static _Noreturn void fail(const epi_qss *s, int state, const char *message) {
     s->problem->director->inside->now = (epi_tag){s->now, 0};
-    epi_fail(s->problem->equations.items[state].actor, "%s", message);
+    epi_fail(s->problem->system->states.items[state].owner, "%s", message);
 }
 
 static void quantize(const epi_qss *s, int state) {
@@ -174,7 +174,7 @@ static void quantize(const epi_qss *s, int state) {
 }
 
 static bool is_implicit(const epi_qss *s, int state) {
-    return s->problem->method->implicit && s->nodes[state].reads_itself;
+    return s->problem->method->is_implicit && s->nodes[state].reads_itself;
 }
 
 static void complete(const epi_qss *s, int state) {

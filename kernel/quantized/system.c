@@ -2,19 +2,12 @@
 #include "kernel/quantized/internal.h"
 #include "kernel/tape/graph.h"
 
-const epi_qss_method epi_qss_methods[EPI_QSS_METHODS] = {
-    {"qss1", 1, 1e-4},         {"qss2", 2, 1e-6},         {"qss3", 3, 1e-8},
-    {"liqss1", 1, 1e-4, true}, {"liqss2", 2, 1e-6, true}, {"liqss3", 3, 1e-8, true},
-};
-
-static const epi_qss_method *method_named(const char *name) {
-    for (int i = 0; name && i < EPI_QSS_METHODS; i++)
-        if (epi_same(name, epi_qss_methods[i].name)) return &epi_qss_methods[i];
-    return NULL;
+static const epi_solver *method_named(const char *name) {
+    return epi_solver_named(name, 1 << EPI_SOLVES_QUANTIZED);
 }
 
-const epi_qss_method *epi_qss_method_of(const epi_actor *director) {
-    const epi_qss_method *forced = method_named(director->run->model->solver);
+const epi_solver *epi_qss_method_of(const epi_actor *director) {
+    const epi_solver *forced = method_named(director->run->model->solver);
     const epi_node *own = epi_node_member(director->unit->director_node, EPI_PROPERTY, "QSSSolver");
     if (forced || !own || !(own->flags & EPI_NODE_BUILT_IN)) return forced;
     epi_ctx *cx = director->cx;
@@ -23,20 +16,13 @@ const epi_qss_method *epi_qss_method_of(const epi_actor *director) {
 
 /* Returns the problem's guards, as terms of the smoothed tape. */
 static epi_term *smooth_tape(epi_qss *s) {
-    const epi_qss_problem *p = s->problem;
-    epi_ints roots = {0};
-    for (int i = 0; i < p->others.count; i++) EPI_APPEND(s->cx, roots, p->others.items[i]);
-    for (int i = 0; i < s->count; i++) EPI_APPEND(s->cx, roots, p->equations.items[i].rate);
-    for (int i = 0; i < p->guards.count; i++) {
-        EPI_APPEND(s->cx, roots, p->guards.items[i].input);
-        if (p->guards.items[i].level) EPI_APPEND(s->cx, roots, p->guards.items[i].level);
-    }
-    s->smooth = epi_tape_smooth(s->cx, p->tape, roots.items, roots.count);
+    const epi_system *p = s->problem->system;
+    s->smooth = epi_system_smooth(s->cx, p);
 
     const epi_term *frozen = s->smooth.frozen;
     epi_term *guards = EPI_NEW(s->cx, epi_term, p->guards.count);
     for (int i = 0; i < p->guards.count; i++) {
-        const epi_qss_guard g = p->guards.items[i];
+        const epi_system_guard g = p->guards.items[i];
         guards[i] = frozen[g.input];
         if (g.level)
             guards[i] = epi_tape_op(s->smooth.tape, EPI_OP_SUBTRACT, guards[i], frozen[g.level], 0);
@@ -66,13 +52,14 @@ static void join_audiences(epi_qss *s, const epi_cone *cone, int item, bool is_g
 }
 
 static void add_equation(epi_qss *s, int i, int *by_term) {
-    const epi_qss_equation *equation = &s->problem->equations.items[i];
+    const epi_quanta *quanta = &s->problem->quanta.items[i];
+    const epi_term rate = s->problem->system->states.items[i].rate;
     epi_qss_node *node = &s->nodes[i];
     int slot;
-    node->rate = epi_cone_compile(s, &s->smooth.frozen[equation->rate], 1, &slot, by_term);
-    node->absolute = equation->absolute;
-    node->relative = equation->relative;
-    node->is_followed = equation->is_followed;
+    node->rate = epi_cone_compile(s, &s->smooth.frozen[rate], 1, &slot, by_term);
+    node->absolute = quanta->absolute;
+    node->relative = quanta->relative;
+    node->is_followed = quanta->is_followed;
     for (int k = 0; k < node->rate.state_count; k++) {
         if (node->rate.states[k] == i)
             node->reads_itself = true;
@@ -123,21 +110,22 @@ static void make_workspace(epi_qss *s) {
 epi_qss *epi_qss_new(const epi_qss_problem *p) {
     epi_ctx *cx = p->director->cx;
     epi_qss *s = EPI_NEW(cx, epi_qss, 1);
-    *s = (epi_qss){.problem = p, .cx = cx, .arena = cx->arena, .count = p->equations.count};
+    *s = (epi_qss){.problem = p, .cx = cx, .arena = cx->arena, .count = p->system->states.count};
     s->resolution = p->director->run->resolution;
     s->ticks_per_second = 1 / s->resolution;
     const epi_term *guards = smooth_tape(s);
     const epi_switch *switches = s->smooth.switches.items;
 
     int *by_term = EPI_NEW(cx, int, 2 * s->scratch);
-    for (int i = 0; i < s->count; i++) by_term[s->smooth.frozen[p->equations.items[i].state]] = i;
+    for (int i = 0; i < s->count; i++)
+        by_term[s->smooth.frozen[p->system->states.items[i].state]] = i;
     s->audiences = EPI_NEW(cx, epi_audience *, s->scratch);
     s->nodes = EPI_NEW(cx, epi_qss_node, s->count);
-    s->sentries = EPI_NEW(cx, epi_sentry, s->smooth.switches.count + p->guards.count);
+    s->sentries = EPI_NEW(cx, epi_sentry, s->smooth.switches.count + p->system->guards.count);
     for (int i = 0; i < s->count; i++) add_equation(s, i, by_term);
     for (int i = 0; i < s->smooth.switches.count; i++)
         add_sentry(s, switches[i].guard, &switches[i], by_term);
-    for (int i = 0; i < p->guards.count; i++) add_sentry(s, guards[i], NULL, by_term);
+    for (int i = 0; i < p->system->guards.count; i++) add_sentry(s, guards[i], NULL, by_term);
     make_slots(s);
     make_workspace(s);
     return s;

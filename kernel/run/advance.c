@@ -53,6 +53,7 @@ static void set_up(void *arg) {
     if (run->phase != EPI_RUN_NEW) return;
     if (run->settings.has_stop_time) check_that_time_advances(run->actors);
     if (run->settings.has_stop_time) check_stop_time(run->actors);
+    epi_run_settle_resolution(run);
     set_up_actor(run->actors);
     run->phase = EPI_RUN_SET_UP;
 }

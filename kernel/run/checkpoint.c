@@ -29,6 +29,13 @@ typedef struct {
     int64_t has_stop_time, has_seed, stop_at_zeno;
 } heading;
 
+/* What the run chose where the model left it open. It follows the heading from version 2 on. */
+typedef struct {
+    double resolution;
+    int64_t old_defaults;
+} defaults;
+
+static const epi_shape DEFAULTS = EPI_SHAPE(defaults, 0, 0);
 static const epi_shape HEADING = EPI_SHAPE(heading, 2, 1), LAYOUT = EPI_SHAPE(epi_layout, 1, 0);
 
 static double *size_in(epi_settings *settings, int index) {
@@ -68,6 +75,7 @@ void epi_checkpoint_write(epi_run *run, void *notes, epi_shape shape, epi_text *
     epi_text_add(bytes, (const char *)&version, sizeof version);
     epi_writer w = epi_writer_to(run, bytes);
     epi_write_part(&w, &head, HEADING);
+    epi_write_part(&w, &(defaults){run->resolution, run->settings.old_defaults}, DEFAULTS);
     epi_write_part(&w, notes, shape);
     epi_write_run(&w);
     const uint64_t checksum = epi_hash(EPI_HASH_START, bytes->chars, bytes->length);
@@ -165,6 +173,12 @@ void epi_checkpoint_read(epi_run *run, void *notes, epi_shape shape, const char 
     check_model(&r, &head, name);
     check_layouts(&r, &head, name);
     adopt_settings(run, &head, name);
+    defaults chosen = {run->model->resolution, true};
+    if (epi_checkpoint_version(bytes, size) > 1) epi_read_part(&r, &chosen, DEFAULTS);
+    epi_read_require(&r, chosen.resolution > 0 && isfinite(chosen.resolution));
+    run->resolution = chosen.resolution;
+    run->has_resolution = true;
+    run->settings.old_defaults = chosen.old_defaults != 0;
     epi_read_part(&r, notes, shape);
     r.layouts = &head.layouts;
     epi_read_run(&r);

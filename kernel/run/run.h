@@ -19,6 +19,10 @@ typedef struct {
     double zeno_window;     /* accumulating events are reported this close to their limit */
     int64_t max_chatter;    /* events in a row that hardly advance time */
     int64_t max_microsteps; /* at one instant */
+    /* It goes on from what release 0.1 stored, so what the model leaves open is as it was there:
+     * Ptolemy II's solver, fixed tolerances and resolution, and samples only at the ends of steps.
+     */
+    bool old_defaults;
     bool realtime;
     bool no_tape; /* fire every actor in every stage: the plain evaluator, which the tape equals */
     bool write_anywhere; /* file actors may write outside the working directory */
@@ -125,6 +129,7 @@ struct epi_run {
     epi_ctx cx;
     const epi_model *model;
     double resolution;
+    bool has_resolution; /* it is settled */
     epi_settings settings;
     epi_observer observer;
     epi_counters counters;
@@ -150,6 +155,10 @@ struct epi_run {
     size_t collect_at;
     double wall_origin; /* the wall clock at model time 0, when the run is paced */
 };
+
+/* Fixes run->resolution from the parameters and the settings as they are now. Setting up does it.
+ */
+void epi_run_settle_resolution(epi_run *run);
 
 /* These do not unwind: each returns false or NULL, and leaves the failure in run->cx.problem. */
 

@@ -247,6 +247,10 @@ epi_run *epi_run_copy(epi_run *run) {
     epi_text bytes = {.cx = &run->cx};
     if (!epi_run_protect(run, save, &(epi_writer){run, append, &bytes})) return NULL;
     epi_run *copy = epi_run_create(run->model, &run->settings);
+    if (copy) {
+        copy->resolution = run->resolution;
+        copy->has_resolution = run->has_resolution;
+    }
     if (copy && epi_run_protect(copy, load, &(epi_reader){copy, bytes.chars, bytes.length}))
         return copy;
     run->cx.problem =

@@ -6,7 +6,8 @@
 
 /* The director's table of parameters begins with these. */
 enum { EPI_PERIOD, EPI_PERIODIC_PARAM_COUNT };
-#define EPI_PERIODIC_PARAMS [EPI_PERIOD] = {"period", "0.0", "double", EPI_NON_NEGATIVE}
+#define EPI_PERIODIC_PARAMS                                                                        \
+    [EPI_PERIOD] = {"period", "0.0", "double", EPI_NON_NEGATIVE | EPI_DURATION}
 
 static inline epi_time epi_period(const epi_actor *self) {
     return epi_ticks(self, epi_param_real(self, EPI_PERIOD));

@@ -19,7 +19,7 @@ typedef struct {
 } epi_zeno;
 
 typedef struct {
-    epi_actor *actor;
+    const epi_actor *actor;
     epi_time time;
     bool is_scheduled; /* the time was asked for, and not found by watching a guard */
     double tolerance;  /* how small a guard's movement the solver may fail to see */

@@ -156,19 +156,25 @@ void epi_program_series(const epi_program *program, epi_series *s, int order) {
     }
 }
 
-void epi_program_hold(const epi_program *program, const double *registers, epi_series *series) {
-    for (int i = 0; i < program->leaf_count; i++) {
-        const int leaf = epi_tape_register(program->tape, program->leaves[i]);
-        series[leaf] = constant(registers[leaf]);
-    }
+static double spread(epi_opcode op, const epi_instruction *i, const double *r, const double *e) {
+    const double a = r[i->a], b = r[i->b];
+    if (op == EPI_OP_ADD || op == EPI_OP_SUBTRACT) return e[i->a] + e[i->b];
+    if (op == EPI_OP_MULTIPLY) return fabs(b) * e[i->a] + fabs(a) * e[i->b];
+    double sum = 0;
+    if (e[i->a] > 0)
+        sum += fabs(expand(op, (epi_series){{a, e[i->a]}}, constant(b), r[i->to], 1).c[1]);
+    if (e[i->b] > 0)
+        sum += fabs(expand(op, constant(a), (epi_series){{b, e[i->b]}}, r[i->to], 1).c[1]);
+    return sum;
 }
 
-void epi_program_partials(const epi_program *program, epi_series *series, int leaf_register,
-                          double *column, size_t stride) {
-    series[leaf_register].c[1] = 1;
-    epi_program_series(program, series, 1);
-    for (int i = 0; i < program->result_count; i++)
-        column[(size_t)i * stride] =
-            series[epi_tape_register(program->tape, program->results[i])].c[1];
-    series[leaf_register].c[1] = 0;
+void epi_program_rounding(const epi_program *program, double *r, double *errors) {
+    epi_program_interpret(program, r);
+    const epi_instruction *i = program->code;
+    for (int k = 0; k < program->batch_count; k++) {
+        const epi_opcode op = program->batches[k].op;
+        for (; i < program->code + program->batches[k].end; i++)
+            errors[i->to] = op == EPI_OP_SELECT ? errors[r[i->a] != 0 ? i->b : i->c]
+                                                : spread(op, i, r, errors) + fabs(r[i->to]);
+    }
 }

@@ -1,4 +1,4 @@
-/* Derivatives from the tape: Taylor coefficients along a path, and Jacobians. */
+/* Derivatives from the tape: Taylor coefficients along a path, and how rounding spreads. */
 #ifndef EPI_KERNEL_TAPE_SERIES_H
 #define EPI_KERNEL_TAPE_SERIES_H
 
@@ -19,13 +19,8 @@ epi_series epi_series_apply(epi_opcode op, epi_series a, epi_series b, int order
  * epi_program_run gives. At a kink the series is the one for s > 0. */
 void epi_program_series(const epi_program *program, epi_series *series, int order);
 
-/* Sets the series of all the program's leaves to the constant values in their registers. */
-void epi_program_hold(const epi_program *program, const double *registers, epi_series *series);
-
-/* The derivative of each result of the program with respect to the leaf in one register, which is
- * a column of its Jacobian: column[i * stride] for result i. `series` is as epi_program_hold leaves
- * it, and can be used again for the next column. */
-void epi_program_partials(const epi_program *program, epi_series *series, int leaf_register,
-                          double *column, size_t stride);
+/* Runs a program, and bounds the rounding error of each result in units of DBL_EPSILON. `errors` is
+ * indexed by register, and the caller sets those of the leaves. */
+void epi_program_rounding(const epi_program *program, double *registers, double *errors);
 
 #endif

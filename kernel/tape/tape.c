@@ -31,6 +31,20 @@ epi_tape *epi_tape_new(epi_ctx *cx) {
     return tape;
 }
 
+epi_tape *epi_tape_fork(epi_ctx *cx, const epi_tape *tape) {
+    const int count = tape->nodes.count;
+    epi_tape *fork = EPI_NEW(cx, epi_tape, 1);
+    *fork = (epi_tape){cx,
+                       cx->arena,
+                       {EPI_NEW(cx, epi_tape_node, count), count, count},
+                       EPI_NEW(cx, epi_term, tape->table_size),
+                       tape->table_size,
+                       tape->time};
+    memcpy(fork->nodes.items, tape->nodes.items, (size_t)count * sizeof *tape->nodes.items);
+    memcpy(fork->table, tape->table, tape->table_size * sizeof *tape->table);
+    return fork;
+}
+
 const epi_tape_node *epi_tape_at(const epi_tape *tape, epi_term term) {
     return &tape->nodes.items[term];
 }

@@ -63,6 +63,8 @@ typedef enum {
 
 /* The tape lives in cx->arena. */
 epi_tape *epi_tape_new(epi_ctx *cx);
+/* A copy that has the same terms and is not sealed. */
+epi_tape *epi_tape_fork(epi_ctx *cx, const epi_tape *tape);
 epi_term epi_tape_constant(epi_tape *tape, double value);
 /* A new held or state leaf, or the one time leaf. */
 epi_term epi_tape_leaf(epi_tape *tape, epi_opcode op);

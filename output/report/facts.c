@@ -1,4 +1,5 @@
 /* The parts of the report that are plain text: problems, parameters and statistics. */
+#include "kernel/solvers.h"
 #include "output/markup.h"
 #include "output/report/report.h"
 
@@ -42,12 +43,6 @@ static void write_count(epi_stream *out, const char *name, int64_t count) {
     if (count) write_fact(out, name, epi_format(out->cx, "%" PRId64, count));
 }
 
-static const char *solver_of(const epi_model *model, const epi_node *director) {
-    if (model->solver) return model->solver;
-    const char *name = epi_node_text(director, "ODESolver");
-    return name ? name : epi_node_text(director, "QSSSolver");
-}
-
 static void write_statistics(epi_stream *out, const epi_report_state *report) {
     epi_ctx *cx = out->cx;
     const epi_run *run = report->recording.run;
@@ -55,7 +50,7 @@ static void write_statistics(epi_stream *out, const epi_report_state *report) {
     if (top->director_node) {
         const double end = epi_shown_seconds(run->actors->inside->now.time, run->resolution);
         write_fact(out, "director", strrchr(top->def->name, '.') + 1);
-        write_fact(out, "solver", solver_of(run->model, top->director_node));
+        write_fact(out, "solver", epi_solver_name_of(run->model, top->director_node));
         if (!report->recording.is_untimed)
             write_fact(out, "end time", epi_format(cx, "%.10g", end));
     }

@@ -111,8 +111,8 @@ TEST(the_grid_has_its_points_and_the_events_and_nothing_else) {
         CHECK_NEAR(v[145].time, v[143].time, 0);
 
         o = solve_with(UNDER_DE, solver, grid);
-        /* The crossing, the input, and the firing that the abandoned step had asked for. */
-        CU_ASSERT(check_grid(o, "P." X, 3, under_de, tolerance * 5) <= 3);
+        /* The crossing, the second input, and the ends of the steps that the two inputs cut. */
+        CU_ASSERT(check_grid(o, "P." X, 3, under_de, tolerance * 5) <= 4);
         CHECK_NEAR(final_value(o, "P." X), final_value(solve(UNDER_DE, solver), "P." X), 0);
     }
 }

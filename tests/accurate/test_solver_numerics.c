@@ -1,5 +1,5 @@
 /* Orders of convergence, stiff problems, and what the solvers say when they cannot go on. */
-#include "directors/continuous/accurate/ode.h"
+#include "kernel/ode/ode.h"
 #include "tests/accurate/models.h"
 
 /* x' = -2 t x², whose solution is 1 / (1 + t²). */
@@ -11,12 +11,12 @@ typedef struct {
 } errors;
 
 /* The largest errors over [0, 2] in equal steps, whatever the method thinks of them. */
-static errors errors_of(const epi_method *method, int steps) {
+static errors errors_of(const epi_ode_method *method, int steps) {
     epi_arena arena = {0};
     epi_ctx cx = {.arena = &arena};
-    epi_ode ode = {&cx, 1, epi_stride_of(1), (double[EPI_LANES]){1}, witch, NULL, 1e-9, 1e-9};
+    epi_ode ode = {&cx, &arena, 1, epi_stride_of(1), 1e-10, (double[EPI_LANES]){1}, witch};
     epi_ode_step step;
-    epi_ode_step_create(&step, method, &ode);
+    epi_ode_step_create(&step, &ode);
     step.x0[0] = 1;
     step.h = 2.0 / steps;
     errors worst = {0};
@@ -37,7 +37,7 @@ static errors errors_of(const epi_method *method, int steps) {
 
 TEST(one_step_methods_and_their_dense_output_converge_at_their_orders) {
     const struct {
-        const epi_method *method;
+        const epi_ode_method *method;
         int order, steps;
     } cases[] = {
         {&epi_euler, 1, 200}, {&epi_rk4, 4, 80}, {&epi_dopri5, 5, 80}, {&epi_rk8pd, 8, 14}};
@@ -127,11 +127,11 @@ TEST(time_constants_below_a_tick_are_followed) {
     CHECK_NEAR(final_value(o, X), cos(1), 1e-8);
 }
 
-TEST(explicit_solvers_suggest_bdf_for_a_stiff_problem) {
+TEST(explicit_solvers_suggest_auto_for_a_stiff_problem) {
     FOR_EACH_OF(solver, "dopri5", "rk8pd") {
         const outcome o = solve_with(ROBERTSON(40, "b*b"), solver, (epi_settings){0});
         CHECK_CONTAINS(o.warnings, "stiff");
-        CHECK_CONTAINS(o.warnings, "--solver bdf");
+        CHECK_CONTAINS(o.warnings, "--solver auto");
         CHECK_NEAR(final_value(o, "A.input[0]"), 0.715827069, 1e-7);
         const char *mild = MODEL(10, STATE("x", "1.0", "1000*(cos(time) - x)") USE("dx", "x"));
         CHECK_CONTAINS(solve_with(mild, solver, (epi_settings){0}).warnings,

@@ -3,7 +3,8 @@
 
 #include <math.h>
 
-#define UNTIL(stop, contents) MODEL("'Continuous' stopTime='" stop "'", contents)
+#define UNTIL(stop, contents)                                                                      \
+    MODEL("'Continuous' solver='ExplicitRK23Solver' stopTime='" stop "'", contents)
 #define FINE(stop, contents)                                                                       \
     MODEL("'Continuous' ODESolver='ExplicitRK45Solver' errorTolerance='1e-10' stopTime='" stop     \
           "'",                                                                                     \
@@ -154,7 +155,8 @@ TEST(a_state_space_system_has_its_step_response) {
 }
 
 #define SYSTEM(formulas)                                                                           \
-    MODEL("'Continuous' stopTime='1' maxStepSize='0.01' initStepSize='0.01'",                      \
+    MODEL("'Continuous' solver='ExplicitRK23Solver' stopTime='1' maxStepSize='0.01' "              \
+          "initStepSize='0.01'",                                                                   \
           SHOWN("DifferentialSystem", IN "<property name='stateVariableNames' value='{\"x\", "     \
                                          "\"y\"}'/><property name='x' value='1.0'/>"               \
                                          "<property name='out' value='x + y'/><property "          \

@@ -72,7 +72,7 @@ static outcome run(const trial *t, const char *more, bool plain) {
     rig_add(
         xml,
         "<model name='m'><director class='Continuous' stopTime='6' maxStepSize='0.05' "
-        "errorTolerance='1'/>%s"
+        "errorTolerance='1' solver='ExplicitRK23Solver'/>%s"
         "<entity name='A' class='%.*s'%s/><entity name='value' class='Expression' expression='%s'/>"
         "<entity name='zero' class='Const' value='0.0'/><entity name='rate' class='AddSubtract'/>"
         "<entity name='area' class='Integrator'/><entity name='Out' class='Recorder'/>"

@@ -96,7 +96,7 @@ TEST(a_disabled_composite_keeps_its_state) {
 TEST(a_true_gate_wakes_when_a_continuous_condition_holds) {
     CHECK_TEXT(
         shown(MODEL(
-            "'Continuous' stopTime='2'",
+            "'Continuous' solver='ExplicitRK23Solver' stopTime='2'",
             "<entity name='late' class='Expression' expression='time > 1'/>"
             "<entity name='a' class='TrueGate'/><connect from='late.output' to='a.input'/>" SHOW)),
         "true@(1.1,0) true@(2,0) true@(2,1)");

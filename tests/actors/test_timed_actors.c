@@ -40,7 +40,7 @@ TEST(clocks_check_their_parameters) {
                    "2 values but 1 offsets");
     CHECK_CONTAINS(shown(DE("class='Clock' offsets='{1.0, 0.5}'", "")), "decrease");
     CHECK_CONTAINS(shown(DE("class='Clock' offsets='{0.0, 3.0}'", "")), "more than the period");
-    CHECK_CONTAINS(shown(DE("class='DiscreteClock' period='1e-12'", "")), "timeResolution");
+    CHECK_CONTAINS(shown(DE("class='DiscreteClock' period='1e-20'", "")), "time resolution");
 }
 
 TEST(clock_ticks_at_once_and_counts_cycles) {

@@ -2,7 +2,8 @@
 #include "tests/support/simulate.h"
 
 #define DECAY(director)                                                                            \
-    "<model name='m'><director class='Continuous' stopTime='1' " director "/>"                     \
+    "<model name='m'><director class='Continuous' solver='ExplicitRK23Solver' "                    \
+    "stopTime='1' " director "/>"                                                                  \
     "<entity name='x' class='Integrator' initialState='1.0'/>"                                     \
     "<entity name='f' class='Scale' factor='-1.0'/><entity name='P' class='TimedPlotter'/>"        \
     "<connect from='x.state' to='f.input, P.input'/><connect from='f.output' to='x.derivative'/>"  \
@@ -36,7 +37,7 @@ TEST(an_unknown_solver_is_refused_with_the_near_name) {
 }
 
 #define BALL(kick)                                                                                 \
-    "<model name='m'><director class='Continuous' stopTime='1.2'/>\n"                              \
+    "<model name='m'><director class='Continuous' solver='ExplicitRK23Solver' stopTime='1.2'/>\n"  \
     "<entity name='g' class='Const' value='-2.0'/><entity name='v' class='Integrator'/>\n"         \
     "<entity name='x' class='Integrator' initialState='1.0'/>\n"                                   \
     "<entity name='floor' class='LevelCrossingDetector' direction='falling'/>\n"                   \
@@ -71,27 +72,28 @@ TEST(a_loop_through_an_impulse_is_spelt_out) {
 }
 
 TEST(a_loop_of_arithmetic_is_told_how_to_be_solved) {
-    const outcome o = simulate("<model name='m'><director class='Continuous' stopTime='1'/>"
-                               "<entity name='f' class='Expression' expression='cos(x)'>"
-                               "<port name='x' direction='input' type='double'/></entity>"
-                               "<connect from='f.output' to='f.x'/></model>",
-                               NULL);
+    const outcome o = simulate(
+        "<model name='m'><director class='Continuous' solver='ExplicitRK23Solver' stopTime='1'/>"
+        "<entity name='f' class='Expression' expression='cos(x)'>"
+        "<port name='x' direction='input' type='double'/></entity>"
+        "<connect from='f.output' to='f.x'/></model>",
+        NULL);
     CHECK_CONTAINS(o.error, "AlgebraicLoop director");
 }
 
 TEST(a_continuous_impulse_is_refused) {
-    const outcome o =
-        simulate("<model name='m'><director class='Continuous' stopTime='1'/>"
-                 "<entity name='c' class='Const'/><entity name='x' class='Integrator'/>"
-                 "<connect from='c.output' to='x.impulse'/></model>",
-                 NULL);
+    const outcome o = simulate(
+        "<model name='m'><director class='Continuous' solver='ExplicitRK23Solver' stopTime='1'/>"
+        "<entity name='c' class='Const'/><entity name='x' class='Integrator'/>"
+        "<connect from='c.output' to='x.impulse'/></model>",
+        NULL);
     CU_ASSERT_EQUAL(o.fault, EPI_FAULT_RUN);
     CHECK_CONTAINS(o.error, "not purely discrete");
 }
 
 TEST(a_derivative_that_turns_nan_names_its_integrator) {
     const outcome o = simulate(
-        "<model name='m'><director class='Continuous' stopTime='2'/>"
+        "<model name='m'><director class='Continuous' solver='ExplicitRK23Solver' stopTime='2'/>"
         "<entity name='f' class='Expression' expression='time > 0.5 ? sqrt(0.5-time) : 0.0'/>"
         "<entity name='x' class='Integrator'/><connect from='f.output' to='x.derivative'/></model>",
         NULL);
@@ -116,7 +118,7 @@ TEST(under_de_an_input_follows_a_sample_at_microstep_zero) {
 
 TEST(a_nested_director_limits_the_steps_even_while_it_is_disabled) {
     const outcome o = simulate(
-        "<model name='m'><director class='Continuous' stopTime='0.4'/>"
+        "<model name='m'><director class='Continuous' solver='ExplicitRK23Solver' stopTime='0.4'/>"
         "<entity name='off' class='Const' value='false'/><entity name='P' class='Recorder'/>"
         "<entity name='C' class='EnabledComposite'><property name='D' "
         "class='ptolemy.domains.continuous.kernel.ContinuousDirector'/></entity>"

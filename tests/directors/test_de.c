@@ -14,9 +14,12 @@ static const char *shown(const char *model) {
     return trace_of(simulate(model, NULL), "D.input[0]");
 }
 
-TEST(a_period_is_rounded_to_ticks_once) {
+TEST(a_period_is_rounded_to_ticks_once_unless_that_would_show) {
+    CHECK_CONTAINS(shown("<model name='m'><director class='DE' stopTime='2' timeResolution='0.25'/>"
+                         "<entity name='c' class='DiscreteClock' period='0.375'/></model>"),
+                   "would be rounded by 33%");
     CHECK_TEXT(shown("<model name='m'><director class='DE' stopTime='2' timeResolution='0.25'/>"
-                     "<entity name='c' class='DiscreteClock' period='0.375'/>"
+                     "<entity name='c' class='DiscreteClock' period='0.4999'/>"
                      "<entity name='D' class='Display'/><connect from='c.output' to='D.input'/>"
                      "</model>"),
                "1@(0,1) 1@(0.5,1) 1@(1,1) 1@(1.5,1) 1@(2,1)");

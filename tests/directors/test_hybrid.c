@@ -3,7 +3,8 @@
 
 #include <math.h>
 
-#define CONTINUOUS(stop, contents) MODEL("'Continuous' stopTime='" stop "'", contents)
+#define CONTINUOUS(stop, contents)                                                                 \
+    MODEL("'Continuous' solver='ExplicitRK23Solver' stopTime='" stop "'", contents)
 #define SQUARE FEED("'Expression' expression='time*time'")
 #define WHEN(guard)                                                                                \
     IN "<state name='a'/><state name='b'/><transition from='a' to='b' guard='" guard               \

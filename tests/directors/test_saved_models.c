@@ -70,7 +70,7 @@ TEST(our_solvers_locate_the_guards_of_a_class_defined_elsewhere) {
 /* Only the early stages of a step write the output, so no discrete iteration has a sample. */
 TEST(a_preemptive_guard_on_an_output_waits_on_the_tape_too) {
     CHECK_TEXT(
-        shown(MODEL("'Continuous' stopTime='0.2'",
+        shown(MODEL("'Continuous' stopTime='0.2' solver='ExplicitRK23Solver'",
                     MODAL("<port name='never' direction='output'/><state name='a'>"
                           "<director class='Continuous'/><entity name='s' class='CurrentTime'/>"
                           "<entity name='z' class='LevelCrossingDetector' level='5'/>"

@@ -40,7 +40,7 @@ TEST(classes_are_spelt_out_and_channels_keep_their_order) {
 
 TEST(a_hybrid_model_keeps_its_trace) {
     check_round_trip(
-        "<model><director class='Continuous' stopTime='3'/>"
+        "<model><director class='Continuous' stopTime='3' solver='ExplicitRK23Solver'/>"
         "<class name='Saw' extends='ModalModel'><port name='y' direction='output'/>"
         " <state name='up'><entity name='c' class='Const' value='1.0'/>"
         "  <entity name='x' class='Integrator'/><connect from='c' to='x.derivative'/>"

@@ -6,7 +6,7 @@
 #include "tests/support/simulate.h"
 
 #define EACH_METHOD(m)                                                                             \
-    for (const epi_qss_method *m = epi_qss_methods; (m) < epi_qss_methods + EPI_QSS_METHODS; (m)++)
+    for (const epi_solver *m = epi_solvers; (m) <= epi_solvers + EPI_LIQSS3; (m)++)
 
 /* With an absolute quantum only. */
 static inline simulation by(const char *method, double quantum) {

@@ -26,7 +26,7 @@ TEST(the_error_on_a_linear_system_is_within_the_bound) {
         EACH_METHOD (m)
             for (double quantum = 1e-2; quantum > 5e-5; quantum /= 10) {
                 const outcome o = run_by(damped[i], m->name, quantum);
-                const double scale = quantum * (m->implicit ? 2 : 1);
+                const double scale = quantum * (m->is_implicit ? 2 : 1);
                 CHECK_NEAR(worst_error(o, "R.input[0]", position), 0, 5 * scale);
                 CHECK_NEAR(worst_error(o, "R.input[1]", velocity), 0, 7 * scale);
             }
@@ -113,7 +113,7 @@ TEST(a_rate_that_turns_flat_and_steep_again_is_followed) {
 
 TEST(liqss_keeps_to_a_curved_balance_at_a_coarse_quantum) {
     EACH_METHOD (m) {
-        if (!m->implicit) continue;
+        if (!m->is_implicit) continue;
         const outcome o = run_by(FEEDBACK(10, "1e6*(2 + cos(time) - x*x*x)"), m->name, 1e-3);
         CHECK_NEAR(final_value(o, "R.input[0]"), cbrt(2 + cos(10)), 3e-3);
     }
@@ -123,7 +123,7 @@ TEST(liqss_follows_time_constants_near_and_below_a_tick) {
     const char *const models[] = {FEEDBACK(1, "3e9*(3 + sin(time) - x)"),
                                   FEEDBACK(1, "1e12*(3 + sin(time) - x)")};
     EACH_METHOD (m) {
-        for (int i = 0; m->implicit && i < EPI_COUNT(models); i++) {
+        for (int i = 0; m->is_implicit && i < EPI_COUNT(models); i++) {
             const outcome o = run_by(models[i], m->name, 1e-3);
             CHECK_NEAR(final_value(o, "R.input[0]"), 3 + sin(1), 3e-3);
             CU_ASSERT(o.counters.steps < 10000);

@@ -11,8 +11,9 @@ TEST(time_rounds_to_the_nearest_tick_with_ties_going_up) {
 }
 
 TEST(a_time_too_large_says_which_resolution_to_set) {
-    const outcome o =
-        simulate("<model name='m'><director class='DE' stopTime='1e12'/></model>", NULL);
+    const outcome o = simulate(
+        "<model name='m'><director class='DE' stopTime='1e12' timeResolution='1e-10'/></model>",
+        NULL);
     CHECK_CONTAINS(o.error, "timeResolution to 1e-06");
 }
 

@@ -34,7 +34,7 @@ static _Noreturn void refuse(const epi_quantized_solver *solver, const epi_actor
                      "%s takes its derivatives from the tape, which is switched off", method);
     epi_raise_at(cx, EPI_FAULT_UNSUPPORTED, obstacle->site,
                  "%s cannot run this model: it needs %s of '%s' as arithmetic on states, time and "
-                 "held values, and this actor is in the way; use another solver, such as dopri5, "
+                 "held values, and this actor is in the way; use another solver, such as auto, "
                  "or %s",
                  method, need, epi_site_path(cx, victim->site),
                  obstacle == victim ? "put this actor under a QSS director if it is an FMU"

@@ -11,7 +11,7 @@
 typedef struct {
     epi_engine *engine;
     epi_survey survey;
-    epi_qss_problem problem; /* its guards are the engine's watches, and then its alarms */
+    epi_qss_problem problem;
     epi_qss *system;
     int64_t budget;      /* of quantized events in a step */
     int64_t assignments; /* the run's count when the system last read the parameters */

@@ -38,24 +38,7 @@ static double state_value(const epi_engine *e, int i, bool at_start) {
  * other quantum. */
 static double quantum(const epi_actor *self, double wanted, double other) {
     const double given = epi_given_tolerance(self);
-    const epi_qss_method *method = epi_plan_of(self)->stepper->method;
-    return wanted > 0 ? wanted : given > 0 ? given : other > 0 ? other : method->quantum;
-}
-
-static void add_guards(epi_quantized_solver *solver) {
-    const epi_engine *e = solver->engine;
-    const epi_lowered_child *children = e->lowering->children;
-    epi_ctx *cx = e->self->cx;
-    for (int i = 0; i < e->watches.count; i++) {
-        const int rank = e->watches.rank[i];
-        const epi_watcher *w = &children[rank].watchers.items[i - e->watches.first[rank]];
-        EPI_APPEND(cx, solver->problem.guards, (epi_qss_guard){w->input, w->level});
-    }
-    for (int i = 0; i < e->alarms.count; i++) {
-        const int rank = e->alarms.rank[i];
-        const epi_alarm *alarm = &children[rank].alarms.items[i - e->lazy->alarms[rank].items[0]];
-        EPI_APPEND(cx, solver->problem.guards, (epi_qss_guard){alarm->condition});
-    }
+    return wanted > 0 ? wanted : given > 0 ? given : other > 0 ? other : epi_solver_of(self)->atol;
 }
 
 static void pose_problem(epi_quantized_solver *solver) {
@@ -63,24 +46,19 @@ static void pose_problem(epi_quantized_solver *solver) {
     epi_actor *self = e->self;
     const epi_settings *settings = &self->run->settings;
     epi_qss_problem *p = &solver->problem;
-    *p = (epi_qss_problem){self, e->plan->stepper->method, e->lowering->tape, e->registers,
-                           .others = solver->survey.seen};
+    *p = (epi_qss_problem){self, epi_solver_of(self), &solver->survey.system};
     if (epi_is_given(self, EPI_LONGEST_STEP)) p->longest = epi_param_real(self, EPI_LONGEST_STEP);
     const double absolute = quantum(self, settings->atol, settings->rtol);
     const double relative = quantum(self, settings->rtol, settings->atol);
     e->state->accuracy = absolute;
-    for (int i = 0; i < e->count; i++) {
-        const epi_lowered_variable *v = &e->lowering->variables.items[i];
-        EPI_APPEND(self->cx, p->equations,
-                   (epi_qss_equation){v->state, v->rate, absolute, relative, .actor = v->actor});
-    }
-    add_guards(solver);
+    for (int i = 0; i < e->states.count; i++)
+        EPI_APPEND(self->cx, p->quanta, (epi_quanta){absolute, relative});
 }
 
 /* Actors that never sleep, as plotters, sample once for as many events as there are states. */
 static int64_t budget_of(const epi_engine *e) {
     for (int rank = 0; rank < e->self->child_count; rank++)
-        if (e->lowering->children[rank].unlowered) return e->count > 1 ? e->count : 1;
+        if (e->lowering->children[rank].unlowered) return e->states.count > 1 ? e->states.count : 1;
     return MOST_EVENTS_PER_STEP;
 }
 
@@ -88,7 +66,7 @@ static epi_quantized_solver *new_solver(epi_engine *e) {
     epi_ctx *cx = e->self->cx;
     epi_arena *heap = epi_use_arena(cx, &e->arena);
     epi_quantized_solver *solver = e->workspace = EPI_NEW(cx, epi_quantized_solver, 1);
-    *solver = (epi_quantized_solver){e, epi_survey_of(e->lowering), .budget = budget_of(e)};
+    *solver = (epi_quantized_solver){e, epi_survey_of(e), .budget = budget_of(e)};
     epi_engine_be_lazy(e, state_value);
     pose_problem(solver);
     solver->system = epi_qss_new(&solver->problem);
@@ -106,11 +84,11 @@ static void load_awake(epi_quantized_solver *solver) {
     const epi_engine *e = solver->engine;
     if (solver->assignments != e->assignments) reload(solver, &e->lowering->params);
     solver->assignments = e->assignments;
-    EPI_FOR_EACH_BIT (position, &e->awake) {
+    EPI_FOR_EACH_BIT (position, &e->awake.firing) {
         const epi_lowered_child *child = &e->lowering->children[epi_engine_rank_at(e, position)];
         reload(solver, &child->holds);
         for (int i = child->first_variable; i < child->first_variable + child->variable_count; i++)
-            epi_qss_set_state(solver->system, i, e->committed[i]);
+            epi_qss_set_state(solver->system, i, e->states.committed[i]);
     }
 }
 
@@ -144,7 +122,7 @@ typedef struct {
     const epi_qss_memory *memory;
     int64_t budget;
     bool has_ended;
-    epi_actor *switcher; /* the owner of a switch at the end */
+    const epi_actor *switcher; /* the owner of a switch at the end */
 } journey;
 
 /* A detector that ignores a crossing is not woken for it, but must know where it now stands. */
@@ -152,12 +130,9 @@ static bool hear_of_crossing(epi_engine *e, const epi_qss_news *news) {
     const int i = news->which;
     bool matters = true;
     if (i < e->watches.count) {
-        const int rank = e->watches.rank[i];
-        const epi_direction direction =
-            e->lowering->children[rank].watchers.items[i - e->watches.first[rank]].direction;
-        matters = news->to != EPI_NOWHERE &&
-                  (news->from == EPI_BELOW ? direction != EPI_FALLING
-                                           : news->from == EPI_ABOVE && direction != EPI_RISING);
+        const epi_quantized_solver *solver = e->workspace;
+        matters =
+            news->to != EPI_NOWHERE && news->from & solver->survey.system.guards.items[i].from;
         epi_lazy_place_watch(e, i, matters ? news->from : news->to);
     }
     if (matters) epi_bitset_add(&e->lazy->suspects, i);
@@ -169,8 +144,8 @@ static bool hear(journey *j, const epi_qss_news *news) {
     const epi_survey *survey = &j->solver->survey;
     epi_engine *e = j->solver->engine;
     if (news->what == EPI_QSS_CROSSED) return hear_of_crossing(e, news);
-    if (news->what == EPI_QSS_IMPENDING && !survey->jumps[news->which]) return false;
-    if (news->what == EPI_QSS_SWITCHED) j->switcher = survey->owners[news->which];
+    if (news->what == EPI_QSS_IMPENDING && !survey->system.jumps[news->which]) return false;
+    if (news->what == EPI_QSS_SWITCHED) j->switcher = survey->system.owners[news->which];
     e->state->notable = j->memory->now;
     return true;
 }
@@ -191,7 +166,7 @@ static bool travel(void *user, epi_time t) {
     return !j->has_ended;
 }
 
-static void step(epi_actor *self, const epi_stepper *stepper) {
+static void step(epi_actor *self) {
     epi_engine *e = self->cache;
     epi_continuous *s = e->state;
     epi_quantized_solver *solver = e->workspace;
@@ -206,7 +181,8 @@ static void step(epi_actor *self, const epi_stepper *stepper) {
     if (self->run->settings.interval > 0 && !s->redoing) epi_record_grid(self, limit, travel, &j);
     travel(&j, limit);
     /* The pace of the run is that of an average state. */
-    if (!s->redoing && e->count) s->paced_steps += (solver->budget - j.budget) / (e->count + 1);
+    if (!s->redoing && e->states.count)
+        s->paced_steps += (solver->budget - j.budget) / (e->states.count + 1);
     s->step.size = s->size = epi_seconds(self, j.memory->now - start);
     s->step.early = false;
     e->lazy->moving = epi_qss_moving(solver->system);
@@ -219,10 +195,4 @@ static double next_size(epi_actor *self, double taken) {
     return epi_longest_step(self, self->inside->now.time);
 }
 
-#define STEPPER(name, method)                                                                      \
-    [method] = {name, true, step, next_size, &epi_qss_methods[method], take_changes}
-
-const epi_stepper epi_quantized_steppers[] = {
-    STEPPER("qss1", EPI_QSS1),     STEPPER("qss2", EPI_QSS2),     STEPPER("qss3", EPI_QSS3),
-    STEPPER("liqss1", EPI_LIQSS1), STEPPER("liqss2", EPI_LIQSS2), STEPPER("liqss3", EPI_LIQSS3),
-};
+const epi_stepper epi_quantized_stepper = {true, step, next_size, take_changes};

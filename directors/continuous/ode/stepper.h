@@ -1,0 +1,38 @@
+/* A solver of the ODE family at work on an engine's model. It is a cache, made anew after each
+ * lowering.
+ *
+ * What is not on the tape is evaluated by firing actors. The division follows who is unlowered,
+ * never who happens to be awake, so that results do not depend on sleep. */
+#ifndef EPI_DIRECTORS_CONTINUOUS_ODE_STEPPER_H
+#define EPI_DIRECTORS_CONTINUOUS_ODE_STEPPER_H
+
+#include "directors/continuous/locating.h"
+#include "kernel/ode/integrator.h"
+
+typedef struct {
+    epi_integrator integrator;
+    epi_engine *engine;
+    epi_survey survey;
+} epi_ode_solver;
+
+/* solver.c */
+
+epi_ode_solver *epi_ode_solver_of(epi_engine *e);
+/* The tolerances that the user, the model and the solver's defaults make together. */
+epi_tolerances epi_tolerances_of(const epi_actor *self);
+/* Starts a step at the engine's trial states. */
+void epi_ode_solver_load(epi_ode_solver *solver, epi_time t);
+/* Moves the engine to a tick of the latest step, with the states of a fraction `lean` later. */
+void epi_ode_solver_visit(epi_ode_solver *solver, epi_time t, double lean);
+/* Says why an integrator's step has failed. */
+_Noreturn void epi_ode_fail(const epi_actor *self, const epi_integrator *it,
+                            epi_ode_step_result result);
+
+/* sampled_guards.c */
+
+/* The guards of the unlowered actors as of the latest evaluation, or NULL if there are none. */
+const double *epi_ode_read_guards(const epi_ode_solver *solver);
+/* The first tick up to `end` at which one of them has changed side, or EPI_NEVER. */
+epi_time epi_ode_sample_guards(epi_ode_solver *solver, const double *at_start, epi_time end);
+
+#endif

@@ -1,0 +1,85 @@
+/* From a lowering to the system that solvers take, and to a list of what is not in it. */
+#include "directors/continuous/locating.h"
+#include "kernel/tape/graph.h"
+
+static void claim(epi_survey *s, epi_term term, const epi_actor *owner) {
+    if (!s->system.owners[term]) s->system.owners[term] = owner;
+}
+
+static void find_unlowered(epi_survey *s, epi_actor *a) {
+    const epi_stepping *stepping = a->def->stepping;
+    if (stepping && stepping->guards) EPI_APPEND(s->l->cx, s->guarded, a);
+    for (int i = 0; epi_shares_steps(a) && i < a->child_count; i++)
+        find_unlowered(s, a->children[i]);
+}
+
+static void survey_child(epi_survey *s, epi_actor *actor) {
+    epi_ctx *cx = s->l->cx;
+    const epi_lowered_child *child = &s->l->children[actor->rank];
+    for (int i = 0; i < child->alarms.count; i++)
+        claim(s, child->alarms.items[i].condition, child->alarms.items[i].actor);
+    for (int i = 0; i < child->watchers.count; i++) {
+        const epi_watcher *w = &child->watchers.items[i];
+        const unsigned from = (w->direction == EPI_FALLING ? 0 : EPI_BELOW) |
+                              (w->direction == EPI_RISING ? 0 : EPI_ABOVE);
+        EPI_APPEND(cx, s->system.guards, (epi_system_guard){w->input, w->level, from, w->actor});
+        claim(s, w->input, w->actor);
+    }
+    for (int i = child->first_variable; i < child->first_variable + child->variable_count; i++) {
+        const epi_lowered_variable *v = &s->l->variables.items[i];
+        EPI_APPEND(cx, s->system.states,
+                   (epi_system_state){v->state, v->rate, v->actor, !child->is_described});
+        claim(s, v->rate, v->actor);
+        if (!child->is_described) EPI_APPEND(cx, s->unlowered_states, i);
+    }
+    if (child->is_described) return;
+    find_unlowered(s, actor);
+    if (actor->def->stepping && actor->def->stepping->suggest) EPI_APPEND(cx, s->suggesting, actor);
+}
+
+static void add_alarms(epi_survey *s, const bool *shapes_steps, bool of_shapers) {
+    for (int rank = 0; rank < s->l->director->child_count; rank++) {
+        const epi_lowered_child *child = &s->l->children[rank];
+        for (int i = 0; shapes_steps[rank] == of_shapers && i < child->alarms.count; i++) {
+            const epi_alarm alarm = child->alarms.items[i];
+            EPI_APPEND(s->l->cx, s->system.guards,
+                       (epi_system_guard){alarm.condition, .owner = alarm.actor});
+        }
+    }
+}
+
+static bool is_unlowered(const epi_survey *s, const epi_actor *a) {
+    while (a != s->l->director && a->parent && a->parent != s->l->director) a = a->parent;
+    return a == s->l->director || (a->parent && s->l->children[a->rank].unlowered);
+}
+
+/* A signal's term belongs to the actor that computed it, and not to one that passed it on. */
+static void survey_signal(epi_survey *s, int receiver) {
+    epi_run *run = s->l->director->run;
+    const epi_term term = epi_lower_channel(s->l, &run->channels[receiver]).term;
+    const epi_ints *senders = &run->model->receivers.items[receiver].senders;
+    if (!term || !senders->count) return;
+    epi_actor *sender = &run->actors[run->model->senders.items[senders->items[0]].at.unit];
+    bool passes_on = sender->inside;
+    for (int i = 0; !s->system.owners[term] && !passes_on && i < sender->input_count; i++)
+        passes_on = epi_lower_channel(s->l, &sender->inputs[i]).term == term;
+    if (!passes_on) claim(s, term, sender);
+    if (!is_unlowered(s, run->channels[receiver].reader)) return;
+    EPI_APPEND(s->l->cx, s->system.outputs, term);
+}
+
+epi_survey epi_survey_of(const epi_engine *e) {
+    epi_lowering *l = e->lowering;
+    const int size = epi_tape_size(l->tape);
+    const epi_actor **owners = EPI_NEW(l->cx, const epi_actor *, size + 1);
+    epi_survey s = {l, {l->tape, e->registers.values, .owners = owners}};
+    for (int i = 0; i < l->receivers; i++) survey_signal(&s, l->first_receiver + i);
+    for (int i = 0; i < l->director->child_count; i++) survey_child(&s, l->director->children[i]);
+    add_alarms(&s, e->shapes_steps, true);
+    add_alarms(&s, e->shapes_steps, false);
+    /* An actor makes its inner terms just before those that it declares. */
+    owners[size] = l->director;
+    for (int term = size - 1; term > 0; term--) claim(&s, term, owners[term + 1]);
+    epi_system_find_jumps(l->cx, &s.system);
+    return s;
+}

@@ -1,0 +1,182 @@
+/* An integrator's steps: which method takes them, and what is done where one goes wrong. */
+#include "kernel/ode/integrator.h"
+
+#include "kernel/tape/graph.h"
+
+#define NEAR_MISS 0.25 /* ticks */
+/* Checks for stiffness are at first 2 to this power of steps apart, and then less often. */
+enum { LEAST_PATIENCE = 5, MOST_PATIENCE = 9, MOST_PATIENCE_AFTER_FAILURE = 16 };
+enum { PROOFS_TO_CHANGE = 2, PROOFS_TO_WARN = 6, STIFF_PATIENCE = 7 };
+/* A step of the stiff method costs about as much as so many explicit ones. */
+enum { STIFF_COST = 3, LEAST_GAIN = 10 };
+
+/* The edge of the rates' domain */
+
+static bool is_defined(epi_ode_step *step, double t, int state, double x) {
+    step->ode->x[state] = x;
+    step->ode->rates(step->ode, t, step->spare);
+    return epi_ode_irregular(step->ode, step->spare) < 0;
+}
+
+/* The last value on the way to `outside` at which the rates are defined. Zero is tried first. */
+static double find_edge(epi_ode_step *step, double t, int state, double inside, double outside) {
+    if ((inside < 0) != (outside < 0) && is_defined(step, t, state, 0) &&
+        !is_defined(step, t, state, copysign(1e-300, outside)))
+        return 0;
+    for (;;) {
+        const double middle = inside + (outside - inside) / 2;
+        if (middle == inside || middle == outside) return inside;
+        *(is_defined(step, t, state, middle) ? &inside : &outside) = middle;
+    }
+}
+
+/* A tank that drains as sqrt(h) is empty in a finite time, and any step would take it further. So a
+ * state that is within its tolerance of such an edge, and would rest there, is put on it. */
+static bool rest_on_edge(epi_ode_step *step, double t, double *x, double *f) {
+    epi_ode *ode = step->ode;
+    bool has_moved = false;
+    if (epi_ode_irregular(ode, x) >= 0 || epi_ode_irregular(ode, f) >= 0) return false;
+    epi_ode_copy(ode, ode->x, x);
+    for (int i = 0; i < ode->n; i++) {
+        const double beyond = x[i] + copysign(epi_tolerance_at(step, i, x[i]), f[i]);
+        if (f[i] != 0 && !is_defined(step, t, i, beyond)) {
+            const double edge = find_edge(step, t, i, x[i], beyond);
+            if (is_defined(step, t, i, edge) && fabs(step->spare[i]) < fabs(f[i]) / 16) {
+                x[i] = edge;
+                epi_ode_copy(ode, f, step->spare);
+                has_moved = true;
+            }
+        }
+        ode->x[i] = x[i];
+    }
+    return has_moved;
+}
+
+/* Steps */
+
+static void change_method(epi_integrator *it, bool is_stiff, double reach) {
+    epi_ode_memory *memory = it->step.memory;
+    memory->stiffness.is_stiff = is_stiff;
+    memory->stiffness.reach = reach;
+    memory->stiffness.proofs = memory->stiffness.steps = 0;
+    memory->stiffness.since = it->step.end;
+    memory->log_error = 0;
+    epi_list_clear(&memory->origin);
+    epi_list_clear(&memory->journal);
+}
+
+epi_ode_step_result epi_integrator_step(epi_integrator *it, epi_time limit) {
+    epi_ode_step *step = &it->step;
+    const epi_solver *solver = it->solver;
+    for (int rejections = 0;; rejections++) {
+        const bool is_stiff = solver->stiff_method && step->memory->stiffness.is_stiff;
+        it->method = is_stiff ? solver->stiff_method : solver->method;
+        step->end = limit;
+        epi_ode_step_result result =
+            epi_ode_step_take(step, it->method, limit, solver->stiff_method);
+        result.rejections = rejections += result.rejections;
+        if (result.verdict == EPI_STEP_TAKEN) {
+            const epi_time sighted = it->pulses.all ? epi_pulses_check(it) : step->end;
+            if (sighted < step->end) {
+                limit = sighted;
+                continue;
+            }
+            if (result.has_met_nan) rest_on_edge(step, step->t1, step->x1, step->f1);
+            it->is_at_end = !it->ode.is_external;
+            return result;
+        }
+        if (result.has_met_nan && rest_on_edge(step, step->t0, step->x0, step->f0))
+            step->memory->size = fmax(step->memory->size, 2 * it->ode.resolution);
+        else if (result.verdict == EPI_STEP_TOO_STIFF)
+            change_method(it, true, it->method->stability);
+        else
+            return result;
+    }
+}
+
+/* Stiffness */
+
+/* The stiff method has to earn its cost, restarts at events included. */
+static void review_stiff_method(epi_integrator *it) {
+    epi_ode_step *step = &it->step;
+    epi_ode_memory *memory = step->memory;
+    if (++memory->stiffness.steps < 1 << STIFF_PATIENCE) return;
+    const double mean = epi_time_seconds(step->end - memory->stiffness.since, it->ode.resolution) /
+                        (double)memory->stiffness.steps;
+    memory->stiffness.steps = 0;
+    memory->stiffness.since = step->end;
+    for (int i = 0; i < it->ode.n; i++)
+        step->error[i] = epi_tolerance_at(step, i, step->x1[i]) * sin(1 + i * (double)i);
+    int state;
+    const double rate = epi_ode_fastest_rate(step, &state);
+    if (mean * rate > STIFF_COST * memory->stiffness.reach ||
+        mean < LEAST_GAIN * it->ode.resolution) {
+        memory->stiffness.patience -= memory->stiffness.patience > 0;
+        return;
+    }
+    change_method(it, false, 0);
+    memory->stiffness.patience +=
+        memory->stiffness.patience + LEAST_PATIENCE < MOST_PATIENCE_AFTER_FAILURE;
+}
+
+int epi_integrator_review(epi_integrator *it, double room) {
+    epi_ode_step *step = &it->step;
+    epi_ode_memory *memory = step->memory;
+    if (it->method == it->solver->stiff_method) review_stiff_method(it);
+    if (it->method->stability == 0 || memory->stiffness.proofs == PROOFS_TO_WARN) return -1;
+    /* Steps that are nearly as long as they may be leave little to gain. */
+    if (memory->size * LEAST_GAIN > room || step->is_fresh) {
+        memory->stiffness.steps = 0;
+        return -1;
+    }
+    if (++memory->stiffness.steps < INT64_C(1) << (LEAST_PATIENCE + memory->stiffness.patience))
+        return -1;
+    memory->stiffness.steps = 0;
+
+    int state;
+    const double reach = memory->size * epi_ode_fastest_rate(step, &state);
+    /* If the fastest mode were part of the solution, accuracy would hold h |λ| far below this. */
+    const epi_tolerances given = it->ode.tolerances;
+    const double resolved =
+        16 * pow(fmax(given.rtol, given.share > 0 ? 0 : given.atol), 1.0 / it->method->order);
+    const bool is_held = reach > fmin(resolved, 0.6 * it->method->stability);
+    memory->stiffness.proofs = is_held ? memory->stiffness.proofs + 1 : 0;
+    if (!is_held || !it->solver->stiff_method)
+        memory->stiffness.patience += memory->stiffness.patience + LEAST_PATIENCE < MOST_PATIENCE;
+    else if (memory->stiffness.proofs == PROOFS_TO_CHANGE)
+        change_method(it, true, reach);
+    return memory->stiffness.proofs == PROOFS_TO_WARN ? state : -1;
+}
+
+/* Within a step */
+
+const double *epi_integrator_states_at(epi_integrator *it, epi_time t, double lean) {
+    epi_ode_step *step = &it->step;
+    if (t == step->end && lean == 0) return step->x1;
+    epi_integrator_interpolate(it);
+    epi_ode_step_values(
+        step, ((double)(t - step->start) + lean) / (double)(step->end - step->start), step->spare);
+    return step->spare;
+}
+
+epi_event_search epi_integrator_find_event(epi_integrator *it) {
+    if (it->watch.all && it->step.end - it->step.start > 1) epi_integrator_interpolate(it);
+    return epi_watch_search(&it->watch, &it->step);
+}
+
+static int count_events(epi_integrator *it, epi_time t, double lean) {
+    const epi_ode_step *step = &it->step;
+    const double s = ((double)(t - step->start) + lean) / (double)(step->end - step->start);
+    epi_ode_step_values(step, s, it->ode.x);
+    it->watch.registers[it->watch.time_place] = epi_time_seconds(t, it->ode.resolution);
+    return epi_watch_count_events(&it->watch);
+}
+
+/* Crossings that are meant to coincide, with each other or with a scheduled time, often lie right
+ * on a tick, where rounding would part them. */
+double epi_integrator_lean(epi_integrator *it, epi_time t, int known) {
+    if (it->watch.guards.count <= known || it->step.end - it->step.start < 2) return 0;
+    epi_integrator_interpolate(it);
+    const int leaning = count_events(it, t, NEAR_MISS);
+    return leaning > known && leaning > count_events(it, t, 0) ? NEAR_MISS : 0;
+}

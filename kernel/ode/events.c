@@ -1,0 +1,381 @@
+/* Event location by bounding guards.
+ *
+ * One pass of interval arithmetic over the whole step clears the guards that are far from zero.
+ * Each of the others is followed from left to right with Taylor models: a stretch is passed over
+ * only when its bound keeps to the guard's side, and is otherwise narrowed, down to one tick. */
+#include "kernel/ode/events.h"
+
+#include "kernel/tape/graph.h"
+#include "kernel/tape/updater.h"
+
+#include <float.h>
+
+/* After so many bounds on one guard, the step ends where they have got to. If that is less than one
+ * part in LEAST_PROGRESS of it, bounds do not work on this guard, and it is sampled. */
+enum { MAX_BOUNDS = 4000, LEAST_PROGRESS = 1000, BLIND_SAMPLES = 256 };
+enum { NEWTON_STEPS = 6 };
+
+typedef struct {
+    epi_watch_list *watch;
+    const epi_ode_step *step;
+    epi_time start, span;
+    double resolution;
+    epi_guard *guard;
+    int index;  /* of that guard */
+    int bounds; /* made so far for this guard */
+    epi_event_search found;
+    /* A guard that is linear in the states is one polynomial over the step, and needs no tape. */
+    bool is_linear;
+    epi_enclosure whole, part;
+} search;
+
+static int place_of(const epi_watch_list *watch, epi_term term) {
+    return epi_tape_register(watch->tape, term);
+}
+
+void epi_watch_reserve(epi_ctx *cx, epi_watch_list *watch) {
+    if (watch->ranges) return;
+    watch->ranges = EPI_NEW(cx, epi_interval, epi_tape_size(watch->tape));
+    watch->enclosures = EPI_NEW(cx, epi_enclosure, epi_tape_size(watch->tape));
+}
+
+void epi_watch_prepare(epi_ctx *cx, epi_watch_list *watch) {
+    epi_ints terms = {0};
+    watch->places = EPI_NEW(cx, int, watch->guards.count);
+    watch->starts = EPI_NEW(cx, double, watch->guards.count);
+    for (int i = 0; i < watch->guards.count; i++) {
+        const epi_guard *guard = &watch->guards.items[i];
+        watch->places[i] = place_of(watch, guard->term);
+        EPI_APPEND(cx, terms, guard->term);
+    }
+    if (!terms.count) return;
+    watch->all = epi_tape_moving_program(watch->tape, terms.items, terms.count);
+    epi_watch_reserve(cx, watch);
+    for (int i = 0; i < watch->all->leaf_count; i++) {
+        const epi_tape_node *leaf = epi_tape_at(watch->tape, watch->all->leaves[i]);
+        const int place = place_of(watch, watch->all->leaves[i]);
+        watch->ranges[place] = (epi_interval){leaf->value, leaf->value};
+        if (!leaf->varies && leaf->op != EPI_OP_CONSTANT) EPI_APPEND(cx, watch->held, place);
+    }
+}
+
+EPI_WIDE void epi_watch_arm(epi_watch_list *watch) {
+    if (!watch->all) return;
+    epi_program_run(watch->all, watch->registers);
+    epi_gather(watch->starts, watch->registers, watch->places, watch->guards.count);
+}
+
+static bool is_idle(const epi_watch_list *watch, const epi_guard *guard) {
+    return guard->needed && watch->registers[place_of(watch, guard->needed)] == 0;
+}
+
+static unsigned sides_in(epi_interval range) {
+    return (range.low < 0 ? EPI_BELOW : 0) | (range.high > 0 ? EPI_ABOVE : 0) |
+           (range.low <= 0 && range.high >= 0 ? EPI_ON : 0);
+}
+
+static unsigned quiet_sides(const epi_guard *guard, unsigned side) {
+    return guard->from ? side : epi_switch_sides(guard->op, side);
+}
+
+static bool is_state(const search *s, int place) { return place <= s->step->ode->n; }
+
+/* Each power of s lies between 0 and 1. */
+EPI_INLINE void bound_states(const epi_ode_step *step, int degree, epi_interval *ranges) {
+    const double *dense = step->dense;
+    const ptrdiff_t stride = step->ode->stride;
+    for (int i = 0; i < stride; i += EPI_LANES) {
+        epi_lanes sum = {0}, size = {0};
+#pragma GCC unroll 4
+        for (int k = 1; k <= degree; k++) {
+            const epi_lanes c = EPI_LANES_AT(dense + k * stride + i);
+            sum += c;
+            size += EPI_LANES_ABS(c);
+        }
+        const epi_lanes low = EPI_LANES_AT(dense + i) + (sum - size) / 2;
+        const epi_lanes high = EPI_LANES_AT(dense + i) + (sum + size) / 2;
+        EPI_LANES_AT(ranges + i) = (epi_lanes){low[0], high[0], low[1], high[1]};
+        EPI_LANES_AT(ranges + i + 2) = (epi_lanes){low[2], high[2], low[3], high[3]};
+    }
+}
+
+EPI_WIDE static void bound_all(const search *s) {
+    epi_watch_list *watch = s->watch;
+    if (s->step->degree == EPI_USUAL_DEGREE)
+        bound_states(s->step, EPI_USUAL_DEGREE, watch->ranges + 1);
+    else
+        bound_states(s->step, s->step->degree, watch->ranges + 1);
+    for (int i = 0; i < watch->held.count; i++) {
+        const int place = watch->held.items[i];
+        watch->ranges[place] = (epi_interval){watch->registers[place], watch->registers[place]};
+    }
+    watch->ranges[watch->time_place] = (epi_interval){s->step->t0, s->step->t1};
+    epi_program_ranges(watch->all, watch->ranges);
+}
+
+static unsigned side_at(const search *s, epi_time t) {
+    const epi_program *cone = s->guard->cone;
+    double *registers = s->watch->registers;
+    for (int i = 0; i < cone->leaf_count; i++) {
+        const int place = place_of(s->watch, cone->leaves[i]);
+        if (is_state(s, place))
+            registers[place] = epi_ode_step_state(s->step, place - 1, t - s->start, s->span);
+    }
+    registers[s->watch->time_place] = epi_time_seconds(t, s->resolution);
+    epi_program_interpret(cone, registers);
+    return epi_side_of(registers[s->watch->places[s->index]]);
+}
+
+/* The polynomial c, which is overwritten, about another centre and on another scale. */
+static epi_enclosure recentre(double *c, int degree, double centre, double radius) {
+    double scale = 1;
+    for (int k = 0; k <= degree; k++, scale *= radius) {
+        for (int j = degree - 1; j >= k; j--) c[j] += centre * c[j + 1];
+        c[k] *= scale;
+    }
+    return epi_enclosure_of(c, degree);
+}
+
+static epi_enclosure enclose_state(const epi_ode_step *step, int state, double centre,
+                                   double radius) {
+    double c[EPI_MAX_DEGREE + 1];
+    for (ptrdiff_t k = 0; k <= step->degree; k++) c[k] = step->dense[k * step->ode->stride + state];
+    return recentre(c, step->degree, centre, radius);
+}
+
+void epi_watch_enclose(const epi_watch_list *watch, const epi_program *cone,
+                       const epi_ode_step *step, epi_time first, epi_time last) {
+    const double span = (double)(step->end - step->start), resolution = step->ode->resolution;
+    const double radius = (double)(last - first) / 2,
+                 centre = (double)(first - step->start) + radius;
+    const double time[] = {step->t0 + centre * resolution, radius * resolution};
+    for (int i = 0; i < cone->leaf_count; i++) {
+        const int place = place_of(watch, cone->leaves[i]);
+        if (place <= step->ode->n)
+            watch->enclosures[place] = enclose_state(step, place - 1, centre / span, radius / span);
+        else if (place == watch->time_place)
+            watch->enclosures[place] = epi_enclosure_of(time, 1);
+        else
+            watch->enclosures[place] = epi_enclosure_of(&watch->registers[place], 0);
+    }
+    epi_program_enclose(cone, watch->enclosures);
+}
+
+static const epi_enclosure *enclose_by_tape(search *s, epi_time first, epi_time last) {
+    epi_watch_enclose(s->watch, s->guard->cone, s->step, first, last);
+    return &s->watch->enclosures[s->watch->places[s->index]];
+}
+
+/* Multiplied out, factors that are near zero lose the digits that tell their roots apart. */
+static bool has_product(const epi_program *cone, const epi_enclosure *e) {
+    const epi_instruction *i = cone->code;
+    for (int k = 0; k < cone->batch_count; k++)
+        for (; i < cone->code + cone->batches[k].end; i++)
+            if (cone->batches[k].op == EPI_OP_MULTIPLY && e[i->a].degree && e[i->b].degree)
+                return true;
+    return false;
+}
+
+/* Dense output of a steady or a falling motion has higher terms that are only rounding. */
+static void drop_rounding(epi_enclosure *e) {
+    const double least = 8 * DBL_EPSILON * (e->range.high - e->range.low);
+    while (e->degree > 1 && fabs(e->c[e->degree]) <= least) e->degree--;
+}
+
+static const epi_enclosure *enclose(search *s, epi_time first, epi_time last) {
+    if (!s->bounds++) {
+        s->whole = *enclose_by_tape(s, s->start, s->start + s->span);
+        s->is_linear = s->whole.slack == 0 && !has_product(s->guard->cone, s->watch->enclosures);
+        drop_rounding(&s->whole);
+    }
+    if (!s->is_linear) return enclose_by_tape(s, first, last);
+    const double span = (double)s->span, radius = (double)(last - first) / span;
+    s->part = s->whole;
+    s->part = recentre(s->part.c, s->part.degree,
+                       2 * (double)(first - s->start) / span + radius - 1, radius);
+    return &s->part;
+}
+
+/* Whether all the movement of a difference is within the rounding of its operands. */
+static bool is_noise(const search *s, const epi_enclosure *e) {
+    const epi_tape_node *node = epi_tape_at(s->watch->tape, s->guard->term);
+    if (node->op != EPI_OP_SUBTRACT && node->op != EPI_OP_ADD) return false;
+    const epi_enclosure *operand = &s->watch->enclosures[place_of(s->watch, node->operands[0])];
+    return e->range.high - e->range.low < 8 * DBL_EPSILON * fabs(operand->c[0]);
+}
+
+/* The part of a stretch, from 0 to 1, near which all zeros of a guard lie. */
+typedef struct {
+    double root, doubt;
+} estimate;
+
+static estimate estimate_by_line(const epi_enclosure *e) {
+    double rest = e->slack;
+    for (int k = 2; k <= e->degree; k++) rest += fabs(e->c[k]);
+    return (estimate){(1 - e->c[0] / e->c[1]) / 2, rest / fabs(e->c[1]) / 2};
+}
+
+static double within_one(double u) { return u > 1 ? 1 : u < -1 ? -1 : u; }
+
+/* Newton's method, if the polynomial is plainly monotonic: its least slope then bounds the error,
+ * however far the iteration has got. */
+static estimate estimate_by_newton(const epi_enclosure *e, estimate line) {
+    double least_slope = fabs(e->c[1]), u = within_one(2 * line.root - 1);
+    for (int k = 2; k <= e->degree; k++) least_slope -= k * fabs(e->c[k]);
+    if (e->degree < 2 || !(least_slope > 0)) return line;
+    const double noise = e->slack + 8 * DBL_EPSILON * (fabs(e->c[0]) + fabs(e->c[1]));
+    for (int i = 0;; i++) {
+        double value = e->c[e->degree], slope = 0;
+        for (int k = e->degree - 1; k >= 0; k--) {
+            slope = slope * u + value;
+            value = value * u + e->c[k];
+        }
+        const estimate found = {(1 + u) / 2, (fabs(value) + noise) / least_slope / 2};
+        if (i == NEWTON_STEPS || fabs(value) <= noise)
+            return found.doubt < line.doubt ? found : line;
+        u = within_one(u - value / slope);
+    }
+}
+
+/* The stretch from `first` to `last` may hold a change of side. Where the guard heads steadily for
+ * zero, this narrows the stretch to where it can get there. */
+static void narrow(const epi_enclosure *e, unsigned sides, epi_time *first, epi_time *last) {
+    const double ticks = (double)(*last - *first);
+    const unsigned leaving = e->c[1] < 0 ? EPI_ABOVE : EPI_BELOW;
+    const estimate near = estimate_by_newton(e, estimate_by_line(e));
+    const double root = near.root, doubt = near.doubt;
+    if (!e->degree || !(sides & leaving) || !(doubt < 0.2) || !(fabs(root - 0.5) < 0.5 + doubt)) {
+        *last = *first + (*last - *first) / 4;
+        return;
+    }
+    /* At least the last tick stays, and at least one goes. */
+    const double from = fmax(0, (root - doubt) * ticks), to = fmax(0, (root + doubt) * ticks + 1);
+    const epi_time origin = *first;
+    *first = from < ticks ? origin + (epi_time)from : *last;
+    *last = to < ticks ? origin + (epi_time)to : *last - (*first == origin);
+}
+
+/* The first tick after `clear` at which the guard is outside `sides`, given that it is at `last`.
+ */
+static epi_time bisect(const search *s, unsigned sides, epi_time clear, epi_time last) {
+    while (last - clear > 1) {
+        const epi_time middle = clear + (last - clear) / 2;
+        *(side_at(s, middle) & sides ? &clear : &last) = middle;
+    }
+    return last;
+}
+
+static epi_time sample(search *s, unsigned sides, epi_time clear) {
+    const epi_time end = s->found.time, gap = s->span / BLIND_SAMPLES + 1;
+    s->found.blind = s->guard;
+    while (clear < end) {
+        const epi_time next = end - clear > gap ? clear + gap : end;
+        if (!(side_at(s, next) & sides)) return bisect(s, sides, clear, next);
+        clear = next;
+    }
+    return EPI_NEVER;
+}
+
+/* The first tick after `clear`, and not after the best so far, that is outside `sides`. */
+static epi_time first_change(search *s, unsigned sides, epi_time clear) {
+    const epi_time end = s->found.time;
+    for (epi_time last = end; clear < end;) {
+        if (s->bounds > MAX_BOUNDS) {
+            if (clear - s->start <= s->span / LEAST_PROGRESS) return sample(s, sides, clear);
+            s->found = (epi_event_search){clear, NULL, s->found.blind};
+            break;
+        }
+        epi_time first = clear + 1;
+        const epi_enclosure *e = last - first > 1 ? enclose(s, first, last) : NULL;
+        if (e && sides_in(e->range) & ~sides && !is_noise(s, e)) {
+            narrow(e, sides, &first, &last);
+            clear = first - 1;
+            continue;
+        }
+        if (!e && first < last && !(side_at(s, first) & sides)) return first;
+        if ((!e || sides_in(e->range) & ~sides) && !(side_at(s, last) & sides))
+            return bisect(s, sides, clear, last);
+        const epi_time width = last - clear;
+        clear = last;
+        last = (end - clear) / 4 > width ? clear + 4 * width : end;
+    }
+    return EPI_NEVER;
+}
+
+/* Bounds hold only up to rounding, so they may clear the very tick of a change. Before a jump that
+ * matters, since the step has to end while the old value can still be seen. */
+static epi_time first_jump(search *s, unsigned sides, epi_time clear) {
+    const epi_time t = first_change(s, sides, clear);
+    const epi_time before = t == EPI_NEVER ? s->found.time : t - 1;
+    return before <= clear || side_at(s, before) & sides ? t : bisect(s, sides, clear, before);
+}
+
+/* A detector compares the two ends of a step. So if its input goes the way that it ignores and then
+ * comes back, the step must end in between. */
+static void follow(search *s) {
+    epi_guard *guard = s->guard;
+    if (!guard->cone) guard->cone = epi_tape_moving_program(s->watch->tape, &guard->term, 1);
+    s->bounds = 0;
+    unsigned side = epi_side_of(s->watch->starts[s->index]);
+    for (epi_time since = s->start;;) {
+        const epi_time t =
+            (guard->jumps ? first_jump : first_change)(s, quiet_sides(guard, side), since);
+        if (t == EPI_NEVER) return;
+        const unsigned next = side_at(s, t);
+        if (guard->from && (!(side & guard->from) || next == EPI_NOWHERE)) {
+            since = t;
+            side = next;
+            continue;
+        }
+        if (since != s->start) {
+            s->found.time = since + (t - since) / 2;
+            s->found.guard = NULL;
+        } else if (t < s->found.time || !s->found.guard || guard->jumps) {
+            s->found.time = t;
+            s->found.guard = guard;
+        }
+        return;
+    }
+}
+
+/* The first guard from `i` on whose range may hold zero, or their count. */
+static int next_near_zero(const epi_watch_list *watch, int i) {
+    const epi_interval *ranges = watch->ranges;
+    const int *places = watch->places, count = watch->guards.count;
+    while (i < count && ranges[places[i]].low * ranges[places[i]].high > 0) i++;
+    return i;
+}
+
+epi_event_search epi_watch_search(epi_watch_list *watch, const epi_ode_step *step) {
+    search s = {watch,
+                step,
+                step->start,
+                step->end - step->start,
+                step->ode->resolution,
+                .found = {step->end}};
+    if (!watch->all) return s.found;
+    if (s.span > 1) bound_all(&s);
+    for (int i = 0; (s.index = s.span > 1 ? next_near_zero(watch, i) : i) < watch->guards.count;
+         i = s.index + 1) {
+        s.guard = &watch->guards.items[s.index];
+        if (is_idle(watch, s.guard)) continue;
+        const epi_interval range = watch->ranges[watch->places[s.index]];
+        const unsigned quiet = quiet_sides(s.guard, epi_side_of(watch->starts[s.index]));
+        if (s.span == 1 || (sides_in(range) & EPI_ON && sides_in(range) & ~quiet)) follow(&s);
+    }
+    return s.found;
+}
+
+int epi_watch_count_events(epi_watch_list *watch) {
+    epi_program_run(watch->all, watch->registers);
+    int count = 0;
+    for (int i = 0; i < watch->guards.count; i++) {
+        const double value = watch->registers[watch->places[i]];
+        const epi_guard *guard = &watch->guards.items[i];
+        if (!(value * watch->starts[i] <= 0) || is_idle(watch, guard)) continue;
+        const unsigned side = epi_side_of(watch->starts[i]);
+        count += !(epi_side_of(value) & quiet_sides(guard, side)) &&
+                 (!guard->from || side & guard->from);
+    }
+    return count;
+}

@@ -1,0 +1,62 @@
+/* Finding the first event in a step, from guards on the tape and the step's dense output. */
+#ifndef EPI_KERNEL_ODE_EVENTS_H
+#define EPI_KERNEL_ODE_EVENTS_H
+
+#include "kernel/ode/ode.h"
+#include "kernel/system/system.h"
+
+typedef struct {
+    epi_term term;
+    epi_term needed; /* 0 if always; it does not vary */
+    epi_opcode op;   /* of a switch */
+    unsigned from;   /* of a detector: the sides from which reaching zero is an event */
+    bool jumps;      /* some signal jumps here */
+    const struct epi_actor *owner;
+    epi_program *cone; /* made when first needed */
+} epi_guard;
+
+typedef struct {
+    epi_tape *tape; /* its states are in registers 1 to n */
+    double *registers;
+    int time_place;
+    EPI_VECTOR(epi_guard) guards;
+    int *places;    /* by guard: its register */
+    double *starts; /* by guard: its value at the start of the step */
+    epi_program *all;
+    epi_ints held; /* the registers of its leaves that events change */
+    epi_interval *ranges;
+    epi_enclosure *enclosures;
+} epi_watch_list;
+
+/* Completes a watch whose first four members are set, once the tape is sealed. */
+void epi_watch_prepare(epi_ctx *cx, epi_watch_list *watch);
+/* Notes where each guard stands. The registers must hold the start of the step. */
+void epi_watch_arm(epi_watch_list *watch);
+
+typedef struct {
+    epi_time time;          /* where the step must end */
+    const epi_guard *guard; /* whose event is at that tick, or NULL */
+    const epi_guard *blind; /* one that could only be sampled, or NULL */
+    bool is_early;          /* the event is at the next tick */
+} epi_event_search;
+
+/* Searches the ticks of a step after its start. If there are several, it needs its dense output. */
+epi_event_search epi_watch_search(epi_watch_list *watch, const epi_ode_step *step);
+
+/* Makes room for bounds on the terms of the tape, if there is none yet. */
+void epi_watch_reserve(epi_ctx *cx, epi_watch_list *watch);
+/* Leaves in watch->enclosures the bounds on a program's terms, over some ticks of a step. */
+void epi_watch_enclose(const epi_watch_list *watch, const epi_program *cone,
+                       const epi_ode_step *step, epi_time first, epi_time last);
+
+/* How many guards would have an event if the step ended with the registers as they are. */
+int epi_watch_count_events(epi_watch_list *watch);
+
+/* The states at a tick of that span. */
+static inline double epi_ode_step_state(const epi_ode_step *step, int state, epi_time elapsed,
+                                        epi_time span) {
+    if (elapsed == span) return step->x1[state];
+    return epi_ode_step_value(step, state, (double)elapsed / (double)span);
+}
+
+#endif

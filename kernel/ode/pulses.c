@@ -1,0 +1,143 @@
+/* Smooth pulses that are narrower than a step, and that no stage of it would see.
+ *
+ * Such a pulse comes from an exponential, a high power, a tanh or a denominator, of time or of a
+ * state or two. Each of those is bounded over the step. If it may have changed by a large factor
+ * where it is not negligible, the step is taken again, only as far as it has not. */
+#include "kernel/ode/integrator.h"
+
+#include "kernel/tape/graph.h"
+
+/* Natural logarithms, of a large factor and of what is negligible beside 1. */
+enum { LARGE = 6, NEGLIGIBLE = 50, HIGH_POWER = 8, MANY_LEAVES = 3 };
+
+typedef struct epi_pulse {
+    enum { EXPONENT, SIGMOID, POWER, DENOMINATOR } kind;
+    epi_term term;     /* that is bounded */
+    epi_program *cone; /* made when first needed */
+} pulse;
+
+/* The leaves that vary and that a term depends on, unless there are many. */
+typedef struct {
+    epi_term leaves[MANY_LEAVES];
+    int count;
+} support;
+
+static support join(support a, support b) {
+    if (b.count == MANY_LEAVES) return b;
+    for (int k = 0; k < b.count && a.count < MANY_LEAVES; k++)
+        if (b.leaves[k] != a.leaves[0] && b.leaves[k] != a.leaves[1])
+            a.leaves[a.count++] = b.leaves[k];
+    return a;
+}
+
+/* Its term is 0 if the operation makes no pulse. */
+static pulse pulse_of(const epi_tape *tape, epi_term term) {
+    const epi_tape_node *node = epi_tape_at(tape, term);
+    const epi_term *x = node->operands;
+    double power = HIGH_POWER;
+    switch (node->op) {
+    case EPI_OP_EXP:
+    case EPI_OP_EXPM1: return (pulse){EXPONENT, x[0]};
+    case EPI_OP_TANH: return (pulse){SIGMOID, x[0]};
+    case EPI_OP_DIVIDE: return (pulse){DENOMINATOR, x[1]};
+    case EPI_OP_POW:
+        epi_tape_is_constant(tape, x[1], &power);
+        return (pulse){POWER, power < 0 || power >= HIGH_POWER ? term : 0};
+    default: return (pulse){0};
+    }
+}
+
+void epi_pulses_find(epi_integrator *it, const epi_ints *roots) {
+    epi_ctx *cx = it->ode.cx;
+    epi_tape *tape = it->watch.tape;
+    const epi_term *cone;
+    const int size = epi_tape_cone(tape, roots->items, roots->count, &cone);
+    bool has_any = false;
+    for (int i = 0; i < size && !has_any; i++)
+        has_any = epi_tape_at(tape, pulse_of(tape, cone[i]).term)->varies;
+    if (!has_any) return;
+
+    support *supports = EPI_NEW(cx, support, epi_tape_size(tape));
+    epi_ints terms = {0};
+    for (int i = 0; i < size; i++) {
+        const epi_tape_node *node = epi_tape_at(tape, cone[i]);
+        support *own = &supports[cone[i]];
+        if (node->varies && epi_op_is_leaf(node->op)) *own = (support){{cone[i]}, 1};
+        for (int k = 0; k < 3; k++) *own = join(*own, supports[node->operands[k]]);
+        const pulse p = pulse_of(tape, cone[i]);
+        const int leaves = supports[p.term].count;
+        if (!leaves || leaves > (p.kind == DENOMINATOR ? 1 : 2)) continue;
+        EPI_APPEND(cx, it->pulses.terms, p);
+        EPI_APPEND(cx, terms, p.term);
+    }
+    if (!terms.count) return;
+    it->pulses.all = epi_tape_moving_program(tape, terms.items, terms.count);
+    epi_watch_reserve(cx, &it->watch);
+}
+
+static bool may_hide(const pulse *p, epi_interval range) {
+    const double most = fmax(fabs(range.low), fabs(range.high));
+    const double least = range.low * range.high <= 0 ? 0 : fmin(fabs(range.low), fabs(range.high));
+    switch (p->kind) {
+    case EXPONENT:
+        return range.high - range.low > LARGE && range.high > -NEGLIGIBLE && range.low < NEGLIGIBLE;
+    case SIGMOID: return range.high - range.low > LARGE && 2 * least < NEGLIGIBLE;
+    default:
+        return most > least * exp(LARGE) && (p->kind == DENOMINATOR || most > exp(-NEGLIGIBLE));
+    }
+}
+
+/* Cheaply, as if each state went straight from one end of the step to the other. */
+static void bound_roughly(const epi_integrator *it) {
+    const epi_watch_list *watch = &it->watch;
+    const epi_ode_step *step = &it->step;
+    for (int i = 0; i < it->pulses.all->leaf_count; i++) {
+        const int place = epi_tape_register(watch->tape, it->pulses.all->leaves[i]);
+        double a = watch->registers[place], b = a;
+        if (place <= it->ode.n) {
+            a = step->x0[place - 1];
+            b = step->x1[place - 1];
+        } else if (place == watch->time_place) {
+            a = step->t0;
+            b = step->t1;
+        }
+        watch->ranges[place] = a < b ? (epi_interval){a, b} : (epi_interval){b, a};
+    }
+    epi_program_ranges(it->pulses.all, watch->ranges);
+}
+
+static bool hides(epi_integrator *it, pulse *p, epi_time first, epi_time last) {
+    const epi_watch_list *watch = &it->watch;
+    if (!p->cone) p->cone = epi_tape_moving_program(watch->tape, &p->term, 1);
+    epi_watch_enclose(watch, p->cone, &it->step, first, last);
+    return may_hide(p, watch->enclosures[epi_tape_register(watch->tape, p->term)].range);
+}
+
+/* A term that changes that much within a tick, as a denominator does at zero, is beyond help. */
+static epi_time last_in_sight(epi_integrator *it, pulse *p, epi_time end) {
+    const epi_time start = it->step.start;
+    if (!hides(it, p, start, end) || hides(it, p, start, start + 1)) return end;
+    epi_time seen = start + 1;
+    while (end - seen > (end - start) / 64 + 1) {
+        const epi_time middle = seen + (end - seen) / 2;
+        *(hides(it, p, start, middle) ? &end : &seen) = middle;
+    }
+    return seen;
+}
+
+epi_time epi_pulses_check(epi_integrator *it) {
+    const epi_ode_step *step = &it->step;
+    epi_time end = step->end;
+    if (end - step->start < 2) return end;
+    bound_roughly(it);
+    for (int i = 0; i < it->pulses.terms.count; i++) {
+        pulse *p = &it->pulses.terms.items[i];
+        if (!may_hide(p, it->watch.ranges[epi_tape_register(it->watch.tape, p->term)])) continue;
+        epi_integrator_interpolate(it);
+        end = last_in_sight(it, p, end);
+    }
+    /* Nearly as far is as good. */
+    return end - step->start > (step->end - step->start) / 4 * 3 && end - step->start > 4
+               ? step->end
+               : end;
+}

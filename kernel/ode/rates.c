@@ -1,0 +1,110 @@
+/* Evaluating a system for an integrator: its rates, their rounding and their Jacobian. */
+#include "kernel/ode/integrator.h"
+
+#include "kernel/tape/graph.h"
+#include "kernel/tape/series.h"
+
+#include <float.h>
+
+/* A Jacobian is made if its rows' cones come to no more terms than this, or this many tapes. */
+enum { JACOBIAN_TERMS = 20000000, JACOBIAN_TAPES = 20 };
+
+EPI_WIDE static void tape_rates(epi_ode *ode, double t, double *f) {
+    const epi_integrator *it = (epi_integrator *)ode;
+    double *registers = it->watch.registers;
+    registers[it->watch.time_place] = t;
+    epi_program_run(it->rates, registers);
+    epi_gather(f, registers, it->rate_places, ode->stride);
+    ++*it->evaluations;
+    if (!it->live_rates || epi_ode_irregular(ode, f) < 0) return;
+    /* A frozen branch may be undefined beyond its switch, as in sqrt(max(x, 0)). */
+    epi_program_run(it->live_rates, registers);
+    epi_gather(f, registers, it->live_rate_places, ode->stride);
+}
+
+static void all_rates(epi_ode *ode, double t, double *f) {
+    epi_integrator *it = (epi_integrator *)ode;
+    tape_rates(ode, t, f);
+    if (epi_ode_irregular(ode, ode->x) < 0) it->external_rates(it, t, f);
+}
+
+static void rounding(epi_ode *ode, double t, double *errors) {
+    const epi_integrator *it = (epi_integrator *)ode;
+    it->watch.registers[it->watch.time_place] = t;
+    it->roundings[it->watch.time_place] = fabs(t);
+    for (int i = 0; i < ode->n; i++) it->roundings[i + 1] = fabs(ode->x[i]);
+    epi_program_rounding(it->rates, it->watch.registers, it->roundings);
+    for (int i = 0; i < ode->n; i++) {
+        const double error = it->roundings[it->rate_places[i]];
+        errors[i] = isfinite(error) ? DBL_EPSILON * error : 0;
+    }
+}
+
+static void make_jacobian(epi_integrator *it) {
+    epi_ctx *cx = it->ode.cx;
+    const epi_tape *tape = it->watch.tape;
+    epi_arena *heap = epi_use_arena(cx, it->ode.arena);
+    epi_ints states = {0};
+    for (epi_term term = 1; states.count < it->ode.n; term++)
+        if (epi_tape_at(tape, term)->op == EPI_OP_STATE) EPI_APPEND(cx, states, term);
+    it->jacobian = epi_jacobian_new(cx, tape, &it->rate_terms, &states,
+                                    JACOBIAN_TERMS + (int64_t)JACOBIAN_TAPES * epi_tape_size(tape));
+    it->lacks_jacobian = !it->jacobian;
+    epi_use_arena(cx, heap);
+}
+
+static const epi_jacobian *jacobian(epi_ode *ode, double t) {
+    epi_integrator *it = (epi_integrator *)ode;
+    if (!it->jacobian && !it->lacks_jacobian && !ode->is_external) make_jacobian(it);
+    it->watch.registers[it->watch.time_place] = t;
+    if (it->jacobian) epi_jacobian_evaluate(it->jacobian, it->watch.registers);
+    return it->jacobian;
+}
+
+void epi_integrator_connect(epi_integrator *it) {
+    epi_ode *ode = &it->ode;
+    ode->rates = ode->is_external ? all_rates : tape_rates;
+    ode->rounding = rounding;
+    ode->jacobian = jacobian;
+    ode->tape_rates = tape_rates;
+    it->evaluations = EPI_NEW(ode->cx, int64_t, 1);
+    if (ode->tolerances.share > 0)
+        it->roundings = EPI_NEW(ode->cx, double, epi_tape_size(it->watch.tape));
+}
+
+/* Returns whether any register changed. */
+static bool transfer(const epi_integrator *it, const epi_transfers *list, const double *from) {
+    const double *to = it->watch.registers;
+    bool changes = false;
+    for (int i = 0, count = list->count; i < count; i++) {
+        const epi_transfer t = list->items[i];
+        if (epi_bits_of(to[t.to]) != epi_bits_of(from[t.from]))
+            changes = epi_updater_set(it->updater, t.leaf, from[t.from]);
+    }
+    epi_updater_run(it->updater, false);
+    return changes;
+}
+
+void epi_integrator_load(epi_integrator *it, epi_time t, const double *x, bool is_fresh) {
+    epi_ode_step *step = &it->step;
+    double *registers = it->watch.registers;
+    const double seconds = epi_time_seconds(t, it->ode.resolution);
+    const size_t size = (size_t)it->ode.n * sizeof(double);
+    const bool has_moved = !it->is_at_end || t != step->end || memcmp(step->x1, x, size) != 0;
+    memcpy(step->x0, x, size);
+    memcpy(it->ode.x, x, size);
+    registers[it->watch.time_place] = seconds;
+    bool changed = transfer(it, &it->holds, it->system->registers);
+    if (it->switch_values) {
+        epi_program_run(it->switch_values, registers);
+        changed |= transfer(it, &it->switches, registers);
+    }
+    if (changed || has_moved)
+        tape_rates(&it->ode, seconds, step->f0);
+    else
+        epi_ode_copy(&it->ode, step->f0, step->f1);
+    epi_watch_arm(&it->watch);
+    step->start = t;
+    step->is_fresh = is_fresh;
+    it->is_at_end = false;
+}
