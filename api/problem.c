@@ -9,8 +9,9 @@
 
 static void spell(epicycle_problem *problem) {
     const epi_problem *p = &problem->is;
-    char line[16] = "", tag[80] = "";
+    char line[32] = "", tag[80] = "";
     if (*p->file && p->line) snprintf(line, sizeof line, ":%d", p->line);
+    if (*p->file && p->column) snprintf(line, sizeof line, ":%d:%d", p->line, p->column);
     if (p->has_tag)
         snprintf(tag, sizeof tag, " (at time %.15g, microstep %d)", p->time, p->microstep);
     const int first_line = (int)strcspn(p->message, "\n");

@@ -1,5 +1,5 @@
-# Sets `sundials` to the libraries of SUNDIALS (6 or later) and KLU. Static archives are preferred:
-# Debian's shared ones bring in Fortran's runtime, PETSc and MPI.
+# Sets `sundials` to the libraries of SUNDIALS (6 or later) and of KLU with its BTF. Static
+# archives are preferred: Debian's shared ones bring in Fortran's runtime, PETSc and MPI.
 find_path(SUNDIALS_INCLUDE_DIR cvode/cvode.h REQUIRED)
 find_path(KLU_INCLUDE_DIR klu.h PATH_SUFFIXES suitesparse REQUIRED)
 include_directories(SYSTEM ${SUNDIALS_INCLUDE_DIR} ${KLU_INCLUDE_DIR})
@@ -13,7 +13,8 @@ foreach(part ${sundials_parts})
   list(APPEND sundials ${SUNDIALS_${part}_LIBRARY})
 endforeach()
 find_library(KLU_LIBRARY klu REQUIRED)
-list(APPEND sundials ${KLU_LIBRARY})
+find_library(BTF_LIBRARY btf REQUIRED)
+list(APPEND sundials ${KLU_LIBRARY} ${BTF_LIBRARY})
 
 # From version 7, a build for MPI needs it even in serial programs.
 file(STRINGS ${SUNDIALS_INCLUDE_DIR}/sundials/sundials_config.h sundials_has_mpi

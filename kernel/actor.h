@@ -146,6 +146,8 @@ static inline void epi_stop_director(epi_actor *a) { a->clock->stop_asked = true
 
 /* Picks one of `count` alternatives: `explore` tries them all, and a plain run draws one. */
 int epi_choose(epi_actor *a, const char *const *labels, int count);
+/* The same, but a plain run takes the first. */
+int epi_choose_first(epi_actor *a, const char *const *labels, int count);
 /* A seed for an actor that the model leaves unseeded, from the run's seed and the actor's name. */
 uint64_t epi_fresh_seed(epi_actor *a);
 

@@ -48,6 +48,9 @@ typedef struct epi_directing {
     void (*resumed)(epi_actor *self);
     /* Something from outside is about to change the state of a child that is asleep. */
     void (*disturbed)(epi_actor *self, epi_actor *child);
+    /* Of a modal model: a boolean token, which stays in place, that says whether it is in a state.
+     */
+    const epi_value *(*is_in_state)(epi_actor *self, const epi_node *state);
 } epi_directing;
 
 /* The domain of the director that fires `a`. */

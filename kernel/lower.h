@@ -92,6 +92,13 @@ struct epi_watch;
 void epi_lower_watch(epi_lowering *l, struct epi_watch *watch, epi_symbolic input,
                      epi_symbolic level);
 
+/* An impact law, as mathematics. The actor applies it itself; a director needs it for what follows
+ * once impacts die away. `gap` is positive on the allowed side, and `after[i]` is the value that
+ * the law gives to `variables[i]`, from the values before. A constraint holds from the start, where
+ * another law is only a reset. */
+void epi_lower_impact(epi_lowering *l, epi_symbolic gap, epi_symbolic active, bool is_constraint,
+                      struct epi_variable *const *variables, const epi_symbolic *after, int count);
+
 /* For the `lower` hooks of directors, which run once or more for the outputs (the first pass), with
  * inputs that may still be unknown, and then once for all else. */
 

@@ -42,6 +42,8 @@ typedef struct epi_watch {
 typedef struct epi_stepping {
     /* Its continuous states, which are part of its state. Returns how many. */
     int (*variables)(epi_actor *a, epi_variable **variables);
+    /* What users call one of those, in full: "Room.T". By default it is the actor's path. */
+    const char *(*variable_name)(const epi_actor *a, int index);
     /* Functions whose changes of sign are events, as of its latest firing, for an accurate solver
      * to locate when the actor is not on the tape. Returns how many; `values` may be NULL. */
     int (*guards)(epi_actor *a, double *values);
@@ -57,6 +59,8 @@ typedef struct epi_stepping {
 
 /* The evaluation of the nearest director above `a` that takes steps, or NULL if there is none. */
 const epi_step *epi_step_of(const epi_actor *a);
+/* The name of one of the actor's continuous states, for messages and analyses. */
+const char *epi_variable_name(const epi_actor *a, const epi_variable *variable);
 /* Fails, naming both, unless a Continuous director fires `a` directly. */
 void epi_need_continuous(const epi_actor *a);
 

@@ -88,7 +88,15 @@ void epi_actions_declare(epi_machine *p, epi_transition *t, const epi_node *list
     count = merge_repeats(assignments, count);
     for (int i = 0; i < count; i++) {
         const char *name = assignments[i].destination;
-        epi_action action = {assignments[i], .port = output_named(p, name), -1, list};
+        epi_action action = {assignments[i], .port = output_named(p, name), -1, -1, list};
+        if (is_set && p->equations)
+            action.variable = epi_equations_settable(p->elab, p->equations, name);
+        if (action.variable >= 0) {
+            action.port = -1;
+            epi_machine_mentions(p, action.source.value);
+            EPI_APPEND(p->cx, *actions, action);
+            continue;
+        }
         const epi_node *variable = is_set && action.port < 0 ? find_variable(p, t, name) : NULL;
         if (action.port < 0 && !variable) refuse_destination(p, name, is_set);
         if (variable) action.param = epi_elab_assigns(p->elab, variable);
@@ -169,10 +177,26 @@ void epi_run_output_actions(epi_actor *m, const epi_transition *t) {
     }
 }
 
+/* Later actions read the new value. */
+static void set_variable(epi_actor *m, const epi_action *action) {
+    if (epi_state_of(m)->phase == EPI_REHEARSING) return;
+    const epi_machine *p = epi_machine_of(m);
+    const epi_value v = value_of(m, action, action->value);
+    const epi_value index = action->channel ? value_of(m, action, action->channel) : epi_absent();
+    const epi_value whole =
+        epi_equations_set(&m->run->actors[p->equations->slot], action->variable, index, v);
+    epi_binding local;
+    if (p->scope.find(&p->scope, action->source.destination, &local) &&
+        local.where == EPI_BOUND_LOCAL)
+        epi_locals(m)[local.index] = whole;
+}
+
 void epi_run_set_actions(epi_actor *m, const epi_transition *t) {
     for (int i = 0; i < t->set_actions.count; i++) {
         const epi_action *action = &t->set_actions.items[i];
-        if (action->param >= 0)
+        if (action->variable >= 0)
+            set_variable(m, action);
+        else if (action->param >= 0)
             epi_assign(m->run, action->param, value_of(m, action, action->value));
         /* Only a queue can still take a token when the reaction is over. */
         else if (!epi_inputs_persist(m) && epi_state_of(m)->phase != EPI_REHEARSING)

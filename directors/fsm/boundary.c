@@ -86,6 +86,8 @@ static bool refinements_are_silent(epi_actor *self, int port, int channel, epi_f
 }
 
 static bool is_absent(epi_actor *self, int port, int channel, epi_firing firing) {
+    const epi_actor *equations = epi_modal_equations(self);
+    if (equations && epi_modal_inner_port(self, port, channel, equations) >= 0) return false;
     if (epi_has_new(self, port, channel) || !refinements_are_silent(self, port, channel, firing))
         return false;
     epi_actor *m = epi_controller(self);

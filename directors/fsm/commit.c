@@ -30,7 +30,7 @@ static void enter(epi_actor *m, int mode) {
         s->entered = epi_now(m);
         s->alarm = EPI_NEVER;
     }
-    if (p->stepped) epi_memory_enter(m);
+    if (p->stepped || m->cache) epi_memory_enter(m);
     epi_machine_tell_state(m);
 }
 

@@ -1,5 +1,6 @@
 /* The director of a modal model: it fires the controller, which fires the refinements. */
-#include "directors/fsm/modal.h"
+#include "directors/fsm/hybrid.h"
+#include "kernel/equations/equations.h"
 
 const epi_param_def epi_modal_params[] = {{"controllerName", "_Controller", NULL, EPI_LITERAL}};
 
@@ -74,11 +75,14 @@ void epi_modal_prepare(epi_elab *e, epi_unit *unit) {
     const epi_unit *controller = controller_unit(e, unit);
     const epi_machine *p = controller->plan;
     epi_modal *plan = EPI_NEW(cx, epi_modal, 1);
-    *plan = (epi_modal){p->model, controller->rank, EPI_NEW(cx, bool *, p->modes.count)};
+    *plan = (epi_modal){p->model, controller->rank, -1, EPI_NEW(cx, bool *, p->modes.count)};
+    for (int i = 0; i < unit->children.count; i++)
+        if (unit->children.items[i]->def == &epi_equations_class) plan->equations = i;
     bool *seen = EPI_NEW(cx, bool, p->modes.count);
     for (int i = 0; i < p->modes.count; i++) {
         plan->feeds[i] = EPI_NEW(cx, bool, unit->children.count);
         plan->feeds[i][controller->rank] = true;
+        if (plan->equations >= 0) plan->feeds[i][plan->equations] = true;
         if (epi_machine_is_saved(p))
             feed_nearby(p, plan->feeds[i], &p->modes.items[i]);
         else
@@ -105,9 +109,10 @@ void epi_modal_start_children(epi_actor *self) {
     epi_modal_ready(self, NULL);
     for (int i = 0; i < plan->silent.count; i++)
         epi_put(&self->run->channels[plan->silent.items[i]], epi_absent());
+    if (plan->equations >= 0) epi_start(epi_modal_equations(self));
     epi_start(epi_controller(self));
     for (int i = 0; i < self->child_count; i++)
-        if (i != plan->controller) epi_start(self->children[i]);
+        if (i != plan->controller && i != plan->equations) epi_start(self->children[i]);
 }
 
 void epi_modal_start(epi_actor *self, void *state) {
@@ -118,13 +123,19 @@ void epi_modal_start(epi_actor *self, void *state) {
     epi_modal_empty_cells(self);
 }
 
-void epi_modal_fire(epi_actor *self, void *state) {
+void epi_modal_begin_firing(epi_actor *self) {
     epi_modal_pass_inputs(self);
+    if (epi_modal_equations(self)) epi_fire(epi_modal_equations(self));
+}
+
+void epi_modal_fire(epi_actor *self, void *state) {
+    epi_modal_begin_firing(self);
     epi_machine_fire(epi_controller(self));
     epi_modal_pass_outputs(self, EPI_FULL_FIRING);
 }
 
 void epi_modal_commit(epi_actor *self, void *state) {
+    if (epi_modal_equations(self)) epi_postfire(epi_modal_equations(self));
     if (!epi_postfire(epi_controller(self))) epi_end(self);
     epi_modal_empty_cells(self);
 }
@@ -169,6 +180,13 @@ static void resumed(epi_actor *self) {
     }
 }
 
+static const epi_value *is_in_state(epi_actor *self, const epi_node *state) {
+    epi_actor *m = epi_controller(self);
+    int mode = 0;
+    while (epi_machine_of(m)->modes.items[mode].node != state) mode++;
+    return &epi_memory_of(m)->is_current[mode];
+}
+
 const epi_directing epi_modal_directing = {
     .domain = EPI_DOMAIN_MODAL,
     .receivers = EPI_LATEST,
@@ -176,6 +194,7 @@ const epi_directing epi_modal_directing = {
     .request = request,
     .next_time = epi_modal_next_time,
     .resumed = resumed,
+    .is_in_state = is_in_state,
 };
 
 const epi_class epi_fsm_director_class = {

@@ -29,20 +29,20 @@ static void fire(epi_actor *self, void *state) {
         epi_modal_fire(self, state);
         return;
     }
-    epi_modal_pass_inputs(self);
+    epi_modal_begin_firing(self);
     epi_machine_fire_refinements(epi_controller(self));
     if (!step->locates) overrun_ended(epi_controller(self), state);
     epi_modal_pass_outputs(self, EPI_REFINEMENTS_ONLY);
 }
 
-/* The refinements of the latest firing, in turn, as far as they take part in steps. */
+/* The refinements of the latest firing, as far as they take part in steps; then the equations. */
 static epi_actor *next_stepper(const epi_actor *self, int *position) {
     const epi_list *fired = &epi_state_of(epi_controller(self))->fired;
     while (*position < epi_list_count(fired)) {
         epi_actor *refinement = &self->run->actors[epi_int_at(fired, (*position)++)];
         if (refinement->def->stepping) return refinement;
     }
-    return NULL;
+    return (*position)++ == epi_list_count(fired) ? epi_modal_equations(self) : NULL;
 }
 
 /* Guard functions, for accurate solvers */

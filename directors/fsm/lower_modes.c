@@ -9,6 +9,7 @@ typedef struct {
     epi_actor *self, *m;
     const epi_machine *machine;
     bool *covered; /* by state: whether the tape can stand in for it */
+    epi_symbolic *given; /* by receiver of the modal model: what its equations send there */
     bool waits;    /* for an input, in a feedback loop */
 } lowering;
 
@@ -39,11 +40,27 @@ static void lower_refinement(lowering *g, int unit) {
         if (refines(&modes[i], unit)) g->covered[i] = false;
 }
 
+static int place_of(const lowering *g, int port, int channel) {
+    return g->self->ports[port].in[channel].index - g->self->unit->first_receiver;
+}
+
+/* Returns false if they decline. */
+static bool lower_equations(lowering *g, epi_actor *equations) {
+    const epi_actor *self = g->self;
+    const bool lowered = epi_lower_child(g->l, equations, absent);
+    g->given = EPI_NEW(self->cx, epi_symbolic, self->unit->receivers);
+    for (int port = 0; port < self->port_count; port++)
+        for (int i = 0; self->ports[port].flags & EPI_OUT && i < epi_width(self, port); i++)
+            if (epi_modal_inner_port(self, port, i, equations) >= 0)
+                g->given[place_of(g, port, i)] = epi_lower_channel(g->l, &self->ports[port].in[i]);
+    return lowered;
+}
+
 /* The last write wins, except that the absence of a sub-machine erases nothing. */
 static epi_symbolic output_in(const lowering *g, int mode, int port, int channel) {
     const epi_mode *state = &g->machine->modes.items[mode];
     if (!g->covered[mode] || g->self->unit->ports[port].default_param >= 0) return unknown;
-    epi_symbolic output = absent;
+    epi_symbolic output = g->given ? g->given[place_of(g, port, channel)] : absent;
     for (int i = 0; !state->final && i < state->refinements.count; i++) {
         const epi_actor *refinement = epi_refinement(g->m, state->refinements, i);
         const int inner = epi_modal_inner_port(g->self, port, channel, refinement);
@@ -107,6 +124,7 @@ bool epi_hybrid_lower(epi_lowering *l, epi_actor *self) {
     bool *agree = all_true(self->cx, p->modes.count);
     epi_lower_clock(l, absent);
     pass_inputs(&g);
+    if (epi_modal_equations(self) && !lower_equations(&g, epi_modal_equations(self))) return false;
     for (int i = 0; i < p->refinements.count; i++) lower_refinement(&g, p->refinements.items[i]);
     for (int port = 0; port < self->port_count; port++)
         for (int i = 0; self->ports[port].flags & EPI_OUT && i < epi_width(self, port); i++)

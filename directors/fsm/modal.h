@@ -7,6 +7,7 @@
 typedef struct {
     const epi_model *model;
     int controller;  /* its rank */
+    int equations;   /* the rank of the actor that holds its variables, or -1 */
     bool **feeds;    /* by state and rank: whether that child may fire there, and needs inputs */
     epi_ints cells;  /* the receivers to empty after a reaction */
     epi_ints silent; /* the inputs inside that nothing feeds */
@@ -17,6 +18,12 @@ static inline bool epi_has_modes(const epi_unit *unit) {
 }
 static inline epi_actor *epi_controller(const epi_actor *self) {
     return self->children[((const epi_modal *)self->plan)->controller];
+}
+
+/* NULL if it has no equations. */
+static inline epi_actor *epi_modal_equations(const epi_actor *self) {
+    const int rank = ((const epi_modal *)self->plan)->equations;
+    return rank < 0 ? NULL : self->children[rank];
 }
 
 enum { EPI_MODAL_PARAMS = 1 };
@@ -47,6 +54,8 @@ void epi_modal_start_children(epi_actor *self);
 /* Gives a token from an input channel to the children that may fire in the current state. */
 void epi_modal_deliver(epi_actor *self, int port, int channel, epi_value v);
 void epi_modal_pass_inputs(epi_actor *self);
+/* The same, and fires the equations on them. */
+void epi_modal_begin_firing(epi_actor *self);
 typedef enum { EPI_FULL_FIRING, EPI_REFINEMENTS_ONLY } epi_firing;
 void epi_modal_pass_outputs(epi_actor *self, epi_firing firing);
 void epi_modal_empty_cells(epi_actor *self);

@@ -44,7 +44,7 @@ static void define_input(epi_machine *p, const char *name, int which) {
 }
 
 static void add_inputs(epi_machine *p, int port) {
-    const char *name = p->unit->ports[port].node->site.name;
+    const char *name = epi_name_in_guards(p->unit->ports[port].node);
     for (int i = 0; i == 0 || i < p->unit->ports[port].receivers; i++) {
         EPI_APPEND(p->cx, p->inputs, (epi_machine_input){port, i});
         define_input(p, epi_format(p->cx, "%s_%d", name, i), EPI_LOCAL_CHANNEL);
@@ -89,7 +89,7 @@ static bool find(const epi_scope *scope, const char *name, epi_binding *binding)
 static void suggest(const epi_scope *scope, epi_near *near) {
     const epi_machine *p = (const epi_machine *)scope;
     for (int i = 0; i < p->inputs.count; i++) {
-        const char *name = p->unit->ports[p->inputs.items[i].port].node->site.name;
+        const char *name = epi_name_in_guards(p->unit->ports[p->inputs.items[i].port].node);
         epi_near_offer(near, name);
         if (p->cx) epi_near_offer(near, epi_format(p->cx, "%s_isPresent", name));
     }

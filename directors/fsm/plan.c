@@ -197,6 +197,7 @@ void epi_machine_declare(epi_elab *e, epi_unit *unit) {
     p->multirate = p->controls && unit->parent->def == &epi_multirate_fsm_director_class;
     p->stepped = p->hybrid || unit->parent->def->directing->domain == EPI_DOMAIN_CONTINUOUS;
     p->tolerance = tolerance_above(unit);
+    if (p->controls) p->equations = epi_equations_in(epi_outermost_modal(unit->parent->node));
     p->state_dependent = flag(p, unit->node, "stateDependentCausality");
 
     const epi_nodes *members = unit->node->members;

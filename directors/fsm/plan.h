@@ -3,7 +3,7 @@
 #ifndef EPI_DIRECTORS_FSM_PLAN_H
 #define EPI_DIRECTORS_FSM_PLAN_H
 
-#include "kernel/elaborate/elaborate.h"
+#include "kernel/equations/equations.h"
 
 /* Flags of a transition. */
 enum {
@@ -43,7 +43,7 @@ typedef struct {
 typedef struct {
     epi_assignment source;
     const epi_code *value, *channel;
-    int port, param; /* the destination; one of them is -1 */
+    int port, param, variable; /* the destination, of which two are -1 */
     const epi_node *node;
 } epi_action;
 typedef EPI_VECTOR(epi_action) epi_actions;
@@ -93,6 +93,7 @@ typedef struct {
     epi_elab *elab;
     const epi_model *model;
     epi_unit *unit;
+    const epi_node *equations; /* the actor with the variables that it shares, or NULL */
     bool controls; /* it is the controller of a modal model, not a bare machine */
     bool hybrid, multirate, state_dependent;
     bool stepped;  /* it is hybrid, or a Continuous director fires it */

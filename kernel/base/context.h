@@ -31,12 +31,13 @@ typedef struct epi_site {
     const char *name;
     const char *file; /* NULL for a built-in member, which is located by its parent */
     int line;
+    int column; /* from 1, or 0 if only the line is known */
 } epi_site;
 
 /* An error or a warning. It holds no pointers, so it outlives the model. */
 typedef struct {
     epi_fault fault; /* EPI_FAULT_NONE for a warning */
-    int line;
+    int line, column;
     bool has_tag;
     int microstep;
     double time;

@@ -45,6 +45,7 @@ static void describe(epi_problem *problem, epi_fault fault, const epi_site *site
     if (site) {
         snprintf(fresh.file, sizeof fresh.file, "%s", site->file);
         fresh.line = site->line;
+        fresh.column = site->column;
     }
     *problem = fresh;
 }

@@ -2,10 +2,14 @@
 #include "kernel/elaborate/stages.h"
 #include "kernel/solvers.h"
 
+#include "kernel/equations/equations.h"
+
 epi_ctx *epi_elab_ctx(epi_elab *e) { return e->cx; }
 epi_loader *epi_elab_loader(epi_elab *e) { return e->loader; }
 epi_table *epi_elab_cache(epi_elab *e) { return &e->cache; }
 epi_model *epi_elab_model(epi_elab *e) { return e->model; }
+const epi_elab_options *epi_elab_options_of(epi_elab *e) { return e->options; }
+epi_table *epi_elab_notes(epi_elab *e) { return &e->cache; }
 
 void *epi_scratch(epi_elab *e, size_t count, size_t size) {
     epi_arena *previous = epi_use_arena(e->cx, &e->scratch);
@@ -131,6 +135,9 @@ static void expand(epi_elab *e, epi_node *node) {
     if (node->def && !epi_attempt(e, &node->site, call_expand, node)) return;
     if (epi_is_channel_end(node)) EPI_APPEND(e->cx, e->channel_ends, node);
     if (node->kind != EPI_ENTITY) return;
+    if (node->def == &epi_equations_class) EPI_APPEND(e->cx, e->equations, node);
+    for (int i = 0; node->def && i < node->def->port_count; i++)
+        e->has_sinks |= (node->def->ports[i].flags & EPI_RECORDED) != 0;
     if (epi_node_has_trait(node, EPI_COMPOSITE)) {
         epi_node *director = epi_node_director(node);
         if (director) expand(e, director);
@@ -180,6 +187,12 @@ static bool prepare(epi_elab *e, epi_unit *unit) {
 
 /* Stages */
 
+static void wire_equations(epi_elab *e, void *node) {
+    const bool is_probed = e->options->probes && *e->options->probes;
+    epi_node *port = epi_equations_wire(e, node, !e->has_sinks && !is_probed);
+    if (port) epi_table_put(e->cx, &e->probed, port, "", port);
+}
+
 /* Returns which overrides have been applied. */
 static bool *expand_tree(epi_elab *e) {
     int overrides = 0;
@@ -187,6 +200,9 @@ static bool *expand_tree(epi_elab *e) {
     bool *applied = EPI_SCRATCH(e, bool, overrides);
     epi_apply_overrides(e, applied, false);
     expand(e, e->tree);
+    end_stage(e);
+    for (int i = 0; i < e->equations.count; i++)
+        epi_attempt(e, &e->equations.items[i]->site, wire_equations, e->equations.items[i]);
     end_stage(e);
     return applied;
 }

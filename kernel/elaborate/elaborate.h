@@ -27,6 +27,17 @@ void epi_review_remains(epi_model *model, epi_loader *loader, const epi_elab_opt
 epi_ctx *epi_elab_ctx(epi_elab *e);
 epi_loader *epi_elab_loader(epi_elab *e);
 epi_model *epi_elab_model(epi_elab *e);
+const epi_elab_options *epi_elab_options_of(epi_elab *e);
+/* Where a class keeps, by node, what one stage finds for a later one. */
+epi_table *epi_elab_notes(epi_elab *e);
+
+/* Problems. Each is reported when found, and the first is raised when the stage ends. */
+
+/* Runs body(e, arg) at `site`. Returns false if it failed. */
+bool epi_attempt(epi_elab *e, const epi_site *site, void (*body)(epi_elab *e, void *arg),
+                 void *arg);
+/* Fails for a reason that has been reported already. */
+_Noreturn void epi_echo_problem(epi_elab *e);
 /* For what a class works out once for all its instances. It lasts until elaboration ends. */
 epi_table *epi_elab_cache(epi_elab *e);
 
@@ -42,7 +53,9 @@ const char *epi_unknown_path(epi_ctx *cx, const epi_node *tree, epi_node_kind ki
 /* The initial value of a parameter; absent if it is blank or NULL. Asking makes it structural: if
  * it depends on a tunable parameter, each value of that needs its own elaboration. */
 epi_value epi_elab_value(epi_elab *e, const epi_node *parameter);
-/* The same for an entry of the unit's table. */
+/* The same without making it structural, for a look at its shape. */
+epi_value epi_elab_peek(epi_elab *e, const epi_node *parameter);
+/* epi_elab_value of an entry of the unit's table. */
 epi_value epi_elab_param(epi_elab *e, const epi_unit *unit, int param);
 /* In `declare`: the run may assign this parameter. Returns its index in model->params. */
 int epi_elab_assigns(epi_elab *e, const epi_node *parameter);

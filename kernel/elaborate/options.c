@@ -1,6 +1,8 @@
 /* The paths that a user gives from outside the model: overrides, tunable parameters and probes. */
 #include "kernel/elaborate/stages.h"
 
+#include "kernel/equations/equations.h"
+
 #include <fnmatch.h>
 
 /* Near names */
@@ -14,7 +16,9 @@ typedef struct {
 
 static void offer_path(void *user, epi_node *node) {
     suggestion *s = user;
-    if (node->kind != s->kind || (s->kind == EPI_PROPERTY && !epi_node_is_parameter(node))) return;
+    if (node->kind != s->kind && !epi_stands_for_variable(node)) return;
+    if (epi_equations_own(node) || (node->kind == EPI_PROPERTY && !epi_node_is_parameter(node)))
+        return;
     const char *path = epi_site_path(s->cx, &node->site), *dot = strrchr(s->whole.wanted, '.');
     epi_near_offer(&s->whole, path);
     if (epi_same(node->site.name, dot ? dot + 1 : s->whole.wanted) && !s->namesake)
@@ -106,6 +110,7 @@ static int probe_matches(epi_elab *e, const epi_node *entity, const char *path) 
     for (int i = 0; i < members->count; i++) {
         epi_node *member = members->items[i];
         if (member->flags & EPI_NODE_CLASS || epi_node_has_trait(member, EPI_PASSIVE)) continue;
+        if (epi_equations_own(member)) continue;
         if (fnmatch(glob, member->site.name, 0) != 0) continue;
         if (!dot) epi_table_put(e->cx, &e->probed, member, "", member);
         matches += dot ? probe_matches(e, member, dot + 1) : 1;
@@ -115,5 +120,6 @@ static int probe_matches(epi_elab *e, const epi_node *entity, const char *path) 
 
 void epi_find_probes(epi_elab *e) {
     for (const char *const *path = e->options->probes; path && *path; path++)
-        if (!probe_matches(e, e->tree, *path)) complain_unknown(e, EPI_PORT, *path);
+        if (!probe_matches(e, e->tree, *path) && !epi_equations_match(e, *path))
+            complain_unknown(e, EPI_PORT, *path);
 }

@@ -278,6 +278,11 @@ epi_value epi_elab_value(epi_elab *e, const epi_node *parameter) {
     return param_at(e, slot)->value;
 }
 
+epi_value epi_elab_peek(epi_elab *e, const epi_node *parameter) {
+    const int slot = demand(e, parameter);
+    return param_at(e, slot)->value;
+}
+
 epi_value epi_param_read(epi_elab *e, const epi_node *parameter) {
     const int slot = demand(e, parameter), user = e->evaluation->current;
     if (user < 0) epi_elab_value(e, parameter);

@@ -1,6 +1,8 @@
 /* Names the columns of the result: one for each channel of each recorded port. */
 #include "kernel/elaborate/stages.h"
 
+#include "kernel/equations/equations.h"
+
 static const char NUMBER[] = "{n}";
 
 /* Takes a channel's label off a list parted by commas. NULL if it is blank. A last label that
@@ -35,12 +37,13 @@ static void add_signals(epi_elab *e, const epi_unit *unit, int index) {
     epi_port *port = &unit->ports[index];
     const char *path = epi_site_path(cx, &port->node->site), *legends = legend_of(e, unit);
     port->first_signal = e->model->signals.count;
+    const char *const *variables = epi_equations_recorded(e, port->node);
     for (int c = 0; c < port->receivers; c++) {
         const char *legend = next_label(cx, &legends, c);
         /* The two coordinates of an XY plot share a legend, but are different columns. */
         if (legend && recorded_ports(unit) > 1)
             legend = epi_format(cx, "%s.%s", legend, port->node->site.name);
-        const char *name = epi_format(cx, "%s[%d]", path, c);
+        const char *name = variables ? variables[c] : epi_format(cx, "%s[%d]", path, c);
         EPI_APPEND(cx, e->model->signals, (epi_signal_def){name, legend, {unit->index, index, c}});
     }
     if (epi_unit_is_probe(unit) && !port->fed)

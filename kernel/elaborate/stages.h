@@ -32,6 +32,8 @@ struct epi_elab {
     bool echo; /* the failure now unwinding only follows from one that was reported */
 
     epi_nodes channel_ends; /* publishers and subscribers, in document order */
+    epi_nodes equations;    /* the actors of <equations>, likewise */
+    bool has_sinks;         /* some actor records */
     epi_table probed;       /* port nodes: each maps to itself, or to `e` if hidden */
 
     struct epi_evaluation *evaluation;
@@ -44,15 +46,9 @@ struct epi_elab {
 void *epi_scratch(epi_elab *e, size_t count, size_t size);
 #define EPI_SCRATCH(e, type, count) ((type *)epi_scratch(e, (size_t)(count), sizeof(type)))
 
-/* Problems. Each is reported when found, and the first is raised when the stage ends. */
-
-/* Runs body(e, arg) at `site`. Returns false if it failed. */
-bool epi_attempt(epi_elab *e, const epi_site *site, void (*body)(epi_elab *e, void *arg),
-                 void *arg);
+/* Reports a problem, as epi_attempt would. */
 void epi_complain(epi_elab *e, epi_fault fault, const epi_site *site, const char *format, ...)
     EPI_PRINTF(4, 5);
-/* Fails for a reason that has been reported already. */
-_Noreturn void epi_echo_problem(epi_elab *e);
 /* "Ball.v (model.xml:12)" */
 const char *epi_node_label(epi_ctx *cx, const epi_node *node);
 

@@ -21,6 +21,7 @@ typedef enum {
     EPI_EXPR_UNION,    /* likewise */
     EPI_EXPR_FUNCTION, /* labels; the arguments' types (NULL where omitted)..., body */
     EPI_EXPR_TEXT,     /* the pieces of a text in string mode... */
+    EPI_EXPR_FOR,      /* only in equations: name; body, first index, last index */
 } epi_expr_form;
 
 typedef struct epi_expr {

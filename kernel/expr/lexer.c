@@ -23,6 +23,7 @@ static const char *excerpt(epi_ctx *cx, const char *text, const char *at) {
 
 void epi_syntax_error(const epi_lexer *lexer, const char *problem) {
     epi_ctx *cx = lexer->cx;
+    if (lexer->complain) lexer->complain(lexer, problem);
     int column = 1;
     for (const char *p = lexer->text; p < lexer->start; p++) column += !epi_is_continuation(*p);
     epi_raise(cx, "syntax error at %s of '%s': %s",
@@ -180,6 +181,7 @@ static void lex_symbol(epi_lexer *lexer) {
         lexer->end += strlen(compounds[k]);
         return;
     }
+    if (lexer->complain && (!strncmp(p, "..", 2) || !strncmp(p, ":=", 2))) lexer->end++;
     epi_utf8_next(&lexer->end);
 }
 
@@ -196,7 +198,7 @@ void epi_lex(epi_lexer *lexer) {
         lex_whole(lexer, p, false);
     else if (is_digit(p[*p == '.']))
         lex_real(lexer);
-    else if (*p == '"' || *p == '\'')
+    else if (*p == '"' || (*p == '\'' && !lexer->complain))
         lex_string(lexer);
     else
         lex_symbol(lexer);

@@ -104,11 +104,37 @@ static void expect(parser *p, const char *symbol) {
     if (!accept(p, symbol)) expected(p, epi_format(p->in.cx, "'%s'", symbol));
 }
 
+/* In equations a variable may have that name. */
+static bool is_at_function(const parser *p) {
+    if (!is_at(&p->in, "function")) return false;
+    return !p->in.complain || p->in.end[strspn(p->in.end, " \t\n")] == '(';
+}
+
 static const char *name(parser *p, const char *what) {
-    if (p->in.lexeme != EPI_LEX_NAME || is_at(&p->in, "function")) expected(p, what);
+    if (p->in.lexeme != EPI_LEX_NAME || is_at_function(p)) expected(p, what);
     const char *text = epi_copy_text(p->in.cx, p->in.start, lexeme_length(&p->in));
     epi_lex(&p->in);
     return text;
+}
+
+static bool is_at_field(const parser *p);
+
+/* After `for`, or after a comma that stands for it. */
+static const epi_expr *ranges(parser *p, const epi_expr *body) {
+    limit_nesting(p, ++p->depth);
+    const char *from = p->in.start, *index = name(p, "the name of an index");
+    expr_list operands = list_of(p, body);
+    expect(p, "=");
+    EPI_APPEND(p->in.cx, operands, expression(p));
+    if (!accept(p, "..")) expected(p, "'..', as in for i = 0..n-1");
+    EPI_APPEND(p->in.cx, operands, expression(p));
+    parser ahead = *p;
+    if (accept(&ahead, "for") || (accept(&ahead, ",") && is_at_field(&ahead))) {
+        *p = ahead;
+        operands.items[0] = ranges(p, body);
+    }
+    p->depth--;
+    return placed(p, from, compound(p, (epi_expr){EPI_EXPR_FOR, .name = index}, operands));
 }
 
 /* Adds expressions, separated by commas, to the list. */
@@ -116,6 +142,7 @@ static void items(parser *p, expr_list *list, const char *close) {
     if (accept(p, close)) return;
     do {
         const epi_expr *item = expression(p);
+        if (p->in.complain && accept(p, "for")) item = ranges(p, item);
         EPI_APPEND(p->in.cx, *list, item);
     } while (accept(p, ","));
     expect(p, close);
@@ -308,7 +335,7 @@ static const epi_expr *function(parser *p) {
 }
 
 static const epi_expr *function_or_conditional(parser *p) {
-    return accept(p, "function") ? function(p) : conditional(p);
+    return is_at_function(p) && accept(p, "function") ? function(p) : conditional(p);
 }
 
 static const epi_expr *expression(parser *p) { return deeper(p, function_or_conditional); }
@@ -324,6 +351,21 @@ const epi_expr *epi_expr_parse(epi_ctx *cx, const char *text, epi_dialect dialec
     if (p.in.lexeme == EPI_LEX_END) return NULL;
     const epi_expr *e = expression(&p);
     if (p.in.lexeme != EPI_LEX_END) expected(&p, "an operator");
+    return e;
+}
+
+const epi_expr *epi_expr_parse_next(epi_lexer *lexer) {
+    parser p = {*lexer};
+    const epi_expr *e = expression(&p);
+    *lexer = p.in;
+    return e;
+}
+
+const epi_expr *epi_expr_parse_for(epi_lexer *lexer, const epi_expr *body) {
+    parser p = {*lexer};
+    expect(&p, "for");
+    const epi_expr *e = ranges(&p, body);
+    *lexer = p.in;
     return e;
 }
 

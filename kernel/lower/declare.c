@@ -112,7 +112,9 @@ void epi_lower_alarm(epi_lowering *l, epi_symbolic condition) {
 
 static epi_lowered_variable *find_variable(epi_lowering *l, const epi_variable *variable) {
     epi_lowered_variable *first = &l->variables.items[l->child->first_variable];
-    if (first->variable == variable) return first;
+    const size_t index = ((uintptr_t)variable - (uintptr_t)first->variable) / sizeof *variable;
+    if (index < (size_t)l->child->variable_count && first[index].variable == variable)
+        return &first[index];
     if (!epi_table_get(&l->leaves, variable, "state"))
         for (int i = 0; i < l->child->variable_count; i++)
             epi_table_put(l->cx, &l->leaves, first[i].variable, "state", &first[i]);
@@ -141,6 +143,23 @@ void epi_lower_crossing(epi_lowering *l, epi_watch *watch, epi_symbolic input, e
     EPI_APPEND(
         l->cx, l->child->watchers,
         (epi_watcher){watch, l->actor, seen, real_term(l, level), direction, tolerance, overshot});
+}
+
+void epi_lower_impact(epi_lowering *l, epi_symbolic gap, epi_symbolic active, bool is_constraint,
+                      epi_variable *const *variables, const epi_symbolic *after, int count) {
+    if (!l->second_pass) return;
+    const epi_impact impact = {l->actor,
+                               real_term(l, gap),
+                               op(l, EPI_OP_AND, activity(l), active.term),
+                               is_constraint,
+                               count,
+                               EPI_NEW(l->cx, int, count),
+                               EPI_NEW(l->cx, epi_term, count)};
+    for (int i = 0; i < count; i++) {
+        impact.variables[i] = (int)(find_variable(l, variables[i]) - l->variables.items);
+        impact.after[i] = real_term(l, after[i]);
+    }
+    EPI_APPEND(l->cx, l->child->impacts, impact);
 }
 
 static void limit_steps(epi_lowering *l, epi_term longest) {

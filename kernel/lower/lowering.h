@@ -70,6 +70,15 @@ typedef struct {
     epi_term rate, active; /* both zero while it is inactive, or if its child is unlowered */
 } epi_lowered_variable;
 
+typedef struct {
+    const epi_actor *actor;
+    epi_term gap, active;
+    bool is_constraint;
+    int count;
+    int *variables;  /* indices in the lowering's `variables` */
+    epi_term *after; /* by those */
+} epi_impact;
+
 /* What one child of the lowering director has declared, for itself and all inside it. */
 typedef struct {
     bool unlowered; /* it declined, and never sleeps */
@@ -82,6 +91,7 @@ typedef struct {
     EPI_VECTOR(epi_assumption) assumptions;
     EPI_VECTOR(epi_watcher) watchers;
     EPI_VECTOR(epi_alarm) alarms;
+    EPI_VECTOR(epi_impact) impacts;
     EPI_VECTOR(epi_inner_clock) clocks; /* outermost first */
     epi_term longest_step;              /* or 0 */
 } epi_lowered_child;

@@ -305,6 +305,7 @@ static const struct element_def {
     {"director", DIRECTORS, read_director},
     {"state", STATES, epi_read_state, true},
     {"transition", TRANSITIONS, epi_read_transition},
+    {"equations", DECLARATIONS, epi_read_equations},
     {"class", DECLARATIONS, read_entity, true},
     {"model", DECLARATIONS, read_entity, true},
     {"group", DECLARATIONS, read_group},

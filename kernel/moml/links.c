@@ -178,6 +178,11 @@ static epi_node *port_of_child(epi_loader *loader, epi_node *entity, const char 
 static epi_node *find_end(epi_loader *loader, epi_node *composite, const char *path, wire_end end) {
     const char *dot = strchr(path, '.');
     const char *first = dot ? epi_copy_text(loader->cx, path, (size_t)(dot - path)) : path;
+    if (!dot && !epi_node_member(composite, EPI_PORT, path) &&
+        !epi_node_member(composite, EPI_ENTITY, path)) {
+        epi_node *port = epi_variable_port(loader, composite, path, end);
+        if (port) return port;
+    }
     if (!dot && (epi_node_member(composite, EPI_PORT, path) ||
                  (!epi_node_member(composite, EPI_ENTITY, path) &&
                   !*epi_member_hint(loader->cx, composite, EPI_ENTITY, path))))

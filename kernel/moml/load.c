@@ -67,7 +67,7 @@ static void raise_missing(void *arg) {
 
 static bool uses_short_form(const epi_xml *element) {
     for (const epi_xml *child = element->children; child; child = child->next)
-        if (epi_is_among(child->tag, "connect state director") || uses_short_form(child))
+        if (epi_is_among(child->tag, "connect state director equations") || uses_short_form(child))
             return true;
     return false;
 }

@@ -237,6 +237,14 @@ void epi_read_attributes(epi_loader *loader, epi_node *node, const epi_xml *elem
 /* Warns if a hand-written model is about to give `node` a parameter that nothing will read. */
 void epi_doubt_parameter(epi_loader *loader, const epi_node *node, const char *name);
 
+/* equations.c */
+
+epi_element_reader epi_read_equations;
+/* For <connect>: a port for the variable of that name in the composite's equations, or NULL if it
+ * has none. */
+epi_node *epi_variable_port(epi_loader *loader, const epi_node *composite, const char *name,
+                            unsigned direction);
+
 /* machines.c */
 
 epi_element_reader epi_read_state, epi_read_transition;

@@ -17,9 +17,11 @@ typedef struct {
     int line; /* where the last piece of the document ended, and so where the next begins */
     bool has_doctype;
     size_t expansion;
-    epi_xml *verbatim; /* the <doc> or <configure> that is open */
+    epi_xml *verbatim; /* the <doc>, <configure> or <equations> that is open */
     int verbatim_depth;
     epi_text content;
+    const char *cursor, *end; /* in the file's bytes, at the start of a line */
+    int cursor_line;
     const char *error;
 } builder;
 
@@ -36,6 +38,14 @@ static void refuse(void *parser, const char *message) {
     }
     xmlStopParser(parser);
 }
+
+static bool is_in_equations(const builder *b) {
+    return b->verbatim && epi_same(b->verbatim->tag, "equations");
+}
+
+static const char BARE_MARKUP[] =
+    "in <equations>, XML takes a bare < or & for markup; either write &lt; and &amp;, or wrap the "
+    "text as <equations><![CDATA[ ... ]]></equations>";
 
 static const char *advice(int code) {
     switch (code) {
@@ -59,6 +69,12 @@ static void on_error(void *parser, const char *format, ...) {
     const char *message = error->message ? error->message : "";
     const bool bare_ampersand = strstr(message, "EntityRef: no name") != NULL;
     b->site.line = line_now(b);
+    if (is_in_equations(b) && !is_about_encoding(error->code, message) &&
+        error->code != XML_ERR_TAG_NAME_MISMATCH && error->code != XML_ERR_TAG_NOT_FINISHED &&
+        error->code != XML_ERR_CDATA_NOT_FINISHED) {
+        b->error = BARE_MARKUP;
+        return;
+    }
     b->error = is_about_encoding(error->code, message)
                    ? "the file's encoding is not the one that it declares, which is UTF-8 if it "
                      "declares none; save it as UTF-8, with no other encoding in its first line"
@@ -112,6 +128,9 @@ static void on_start(void *parser, const xmlChar *tag, const xmlChar *prefix, co
     if (++b->elements > EPI_MAX_XML_ELEMENTS)
         refuse(parser,
                epi_format(b->cx, "the file has more than %d elements", EPI_MAX_XML_ELEMENTS));
+    if (is_in_equations(b))
+        refuse(parser, epi_format(b->cx, "is </equations> missing before <%s>? If not: %s", tag,
+                                  BARE_MARKUP));
     if (b->error) return;
     count -= defaulted;
     if (b->verbatim) {
@@ -121,11 +140,34 @@ static void on_start(void *parser, const xmlChar *tag, const xmlChar *prefix, co
     epi_xml *element = b->open[b->depth] = *b->tail = new_element(b, tag, count, fields);
     b->tail = &element->children;
     b->line = line_now(b);
-    if (epi_same(element->tag, "doc") || epi_same(element->tag, "configure")) {
+    if (epi_same(element->tag, "equations")) {
+        element->children = EPI_NEW(b->cx, epi_xml, 1);
+        *element->children = (epi_xml){"source", .line = b->line};
+    }
+    if (element->children || epi_same(element->tag, "doc") || epi_same(element->tag, "configure")) {
         b->verbatim = element;
         b->verbatim_depth = b->depth;
         b->content.length = 0;
     }
+}
+
+static const char *start_of_line(builder *b, int line) {
+    for (const char *newline; b->cursor_line < line; b->cursor_line++) {
+        newline = memchr(b->cursor, '\n', (size_t)(b->end - b->cursor));
+        if (!newline) break;
+        b->cursor = newline + 1;
+    }
+    return b->cursor;
+}
+
+static void keep_source(builder *b, epi_xml *source) {
+    enum { LONGEST_LINE = 4096 };
+    const char *first = start_of_line(b, source->line);
+    const char *last = start_of_line(b, line_now(b));
+    const size_t rest = b->end - last < LONGEST_LINE ? (size_t)(b->end - last) : LONGEST_LINE;
+    const char *newline = memchr(last, '\n', rest);
+    if (newline || rest < LONGEST_LINE)
+        source->text = epi_copy_text(b->cx, first, (size_t)((newline ? newline : b->end) - first));
 }
 
 static void on_end(void *parser, const xmlChar *tag, const xmlChar *prefix, const xmlChar *uri) {
@@ -139,6 +181,7 @@ static void on_end(void *parser, const xmlChar *tag, const xmlChar *prefix, cons
     }
     if (b->verbatim)
         b->verbatim->text = epi_copy_text(b->cx, epi_text_chars(&b->content), b->content.length);
+    if (is_in_equations(b)) keep_source(b, b->verbatim->children);
     b->verbatim = NULL;
     b->tail = &b->open[depth]->next;
 }
@@ -153,8 +196,12 @@ static void on_text(void *parser, const xmlChar *chars, int length) {
         epi_text_add(&b->content, (const char *)chars, (size_t)length);
 }
 
+/* The lines of equations keep their numbers. */
 static void on_comment(void *parser, const xmlChar *text) {
-    builder_of(parser)->line = line_now(builder_of(parser));
+    builder *b = builder_of(parser);
+    b->line = line_now(b);
+    for (; is_in_equations(b) && *text; text++)
+        if (*text == '\n') epi_text_add(&b->content, "\n", 1);
 }
 
 static void on_doctype(void *parser, const xmlChar *name, const xmlChar *public_id,
@@ -221,13 +268,13 @@ static void parse(builder *b, const char *bytes, size_t size) {
         .initialized = XML_SAX2_MAGIC,
         .startDocument = xmlSAX2StartDocument,
         .internalSubset = on_doctype,
-        .comment = on_comment,
         .entityDecl = on_entity_declaration,
         .getEntity = on_entity_reference,
         .startElementNs = on_start,
         .endElementNs = on_end,
         .characters = on_text,
         .ignorableWhitespace = on_text,
+        .comment = on_comment,
         .processingInstruction = on_instruction,
         .warning = say_nothing,
         .error = on_error,
@@ -253,7 +300,13 @@ epi_xml *epi_xml_parse(epi_ctx *cx, const char *path, const char *bytes, size_t 
     for (; size && (*bytes == ' ' || (*bytes >= '\t' && *bytes <= '\r')); size--)
         blank_lines += *bytes++ == '\n';
     if (!size) epi_raise_at(cx, EPI_FAULT_MODEL, &file, "the file is empty");
-    builder b = {.cx = cx, .site = file, .skipped_lines = blank_lines, .content = {.cx = cx}};
+    builder b = {.cx = cx,
+                 .site = file,
+                 .skipped_lines = blank_lines,
+                 .content = {.cx = cx},
+                 .cursor = bytes,
+                 .end = bytes + size,
+                 .cursor_line = 1 + blank_lines};
     parse(&b, bytes, size);
     if (b.error) epi_raise_at(cx, EPI_FAULT_MODEL, &b.site, "%s", b.error);
     b.root->has_doctype = b.has_doctype;

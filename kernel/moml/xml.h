@@ -17,7 +17,10 @@ typedef struct {
 
 typedef struct epi_xml {
     const char *tag;
-    const char *text; /* the content of <doc> or <configure>, which have no children */
+    /* The content of <doc>, <configure> or <equations>. The first two have no children. The third
+     * has one, at the line where its content begins, whose text is those lines as they are in the
+     * file, if that is known. */
+    const char *text;
     struct epi_xml *children, *next;
     int line, attribute_count;
     bool has_doctype; /* of the root */

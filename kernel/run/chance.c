@@ -20,6 +20,13 @@ int epi_choose(epi_actor *a, const char *const *labels, int count) {
     return (int)(epi_mix(run->chance++) % (uint64_t)count);
 }
 
+int epi_choose_first(epi_actor *a, const char *const *labels, int count) {
+    const epi_observer *observer = &a->run->observer;
+    if (count < 2 || !observer->choose) return 0;
+    const int chosen = observer->choose(observer->user, a->unit->node, labels, count);
+    return chosen >= 0 && chosen < count ? chosen : 0;
+}
+
 uint64_t epi_fresh_seed(epi_actor *a) {
     const char *path = epi_site_path(a->cx, a->site);
     a->cx->used_entropy = true;

@@ -11,6 +11,14 @@ const epi_step *epi_step_of(const epi_actor *a) {
     return NULL;
 }
 
+const char *epi_variable_name(const epi_actor *a, const epi_variable *variable) {
+    const epi_stepping *stepping = a->def->stepping;
+    if (!stepping->variable_name) return epi_site_path(a->cx, a->site);
+    epi_variable *first;
+    stepping->variables((epi_actor *)a, &first);
+    return stepping->variable_name(a, (int)(variable - first));
+}
+
 void epi_need_continuous(const epi_actor *a) {
     if (epi_domain_of(a) == EPI_DOMAIN_CONTINUOUS) return;
     epi_raise_at(a->cx, EPI_FAULT_MODEL, a->site,

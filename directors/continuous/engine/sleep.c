@@ -132,9 +132,12 @@ static void put_to_sleep(epi_engine *e, epi_actor *actor) {
     e->awake.shapers -= e->shapes_steps[rank];
 
     const epi_lowered_child *child = &e->lowering->children[rank];
-    for (int i = child->first_variable; i < child->first_variable + child->variable_count; i++)
-        e->states.tolerances[i] =
-            epi_param_real(e->lowering->variables.items[i].actor->parent, EPI_ERROR_TOLERANCE);
+    for (int i = child->first_variable; i < child->first_variable + child->variable_count; i++) {
+        const epi_actor *director = e->lowering->variables.items[i].actor->parent;
+        while (epi_domain_of_director(director) != EPI_DOMAIN_CONTINUOUS)
+            director = director->parent;
+        e->states.tolerances[i] = epi_param_real(director, EPI_ERROR_TOLERANCE);
+    }
     for (int i = 0, w = e->watches.first[rank]; i < child->watchers.count; i++, w++) {
         const double input = epi_engine_read(e, e->watches.input[w]);
         if (isnan(input)) continue;

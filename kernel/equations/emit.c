@@ -1,0 +1,200 @@
+/* From terms to the plan's nodes: only what matters, with what a run needs to know of it. */
+#include "kernel/equations/compiler.h"
+
+typedef void root_visitor(int *term, void *user);
+
+static void visit_each(int *terms, int count, root_visitor *visit, void *user) {
+    for (int i = 0; i < count; i++) visit(&terms[i], user);
+}
+
+static void visit_stores(const epi_eq_stores *stores, root_visitor *visit, void *user) {
+    for (int i = 0; i < stores->count; i++) visit(&stores->items[i].value, user);
+}
+
+void epi_eq_visit_roots(epi_eq_draft *d, root_visitor *visit, void *user) {
+    epi_eq_plan *plan = d->c->plan;
+    visit_each(plan->rates, plan->state_count, visit, user);
+    visit_each(plan->deadlines.items, plan->deadlines.count, visit, user);
+    visit_stores(&plan->copies, visit, user);
+    visit_stores(&plan->initials, visit, user);
+    for (int i = 0; i < d->starts.count; i++) visit(&d->starts.items[i].term, user);
+    for (int i = 0; i < plan->ports.count; i++)
+        visit_each(plan->ports.items[i].nodes.items, plan->ports.items[i].nodes.count, visit, user);
+    for (epi_eq_clause *clause = plan->clauses.items;
+         clause < plan->clauses.items + plan->clauses.count; clause++) {
+        visit(&clause->active, user);
+        if (clause->test) visit(&clause->test, user);
+        if (clause->gap) visit(&clause->gap, user);
+        visit_stores(&clause->stores, visit, user);
+    }
+    for (const epi_eq_loop *loop = plan->loops.items; loop < plan->loops.items + plan->loops.count;
+         loop++)
+        visit_each(loop->residuals, 2 * loop->count + loop->row_starts[loop->count], visit, user);
+}
+
+/* The place that a term reads directly, or -1. */
+static int place_read(const epi_eq_compiler *c, epi_term term) {
+    switch (epi_eq_op_of(c, term)) {
+    case EPI_EQ_CELL: return c->plan->places[epi_eq_index_of(c, term)];
+    case EPI_EQ_STORED:
+    case EPI_EQ_ITERATE: return epi_eq_index_of(c, term);
+    case EPI_EQ_INPUT:
+        return c->plan->ports.items[epi_eq_index_of(c, term)].first_place +
+               epi_eq_element_of(c, term);
+    default: return -1;
+    }
+}
+
+static void order_initials(epi_eq_draft *d) {
+    epi_eq_compiler *c = d->c;
+    epi_eq_plan *plan = c->plan;
+    epi_ints *needs = EPI_NEW(c->cx, epi_ints, plan->place_count);
+    bool *is_torn = EPI_NEW(c->cx, bool, plan->place_count);
+    plan->start = EPI_EQ_KEEP(c, double, plan->place_count);
+    for (int place = 0; place < plan->place_count; place++) {
+        if (epi_tape_is_constant(c->tape, d->starts.items[place].term, &plan->start[place]))
+            continue;
+        const epi_term *cone;
+        for (int i = epi_tape_cone(c->tape, &d->starts.items[place].term, 1, &cone); i-- > 0;) {
+            if (place_read(c, cone[i]) >= 0)
+                EPI_APPEND(c->cx, needs[place], place_read(c, cone[i]));
+            plan->starts_from_inputs |= epi_eq_op_of(c, cone[i]) == EPI_EQ_INPUT;
+        }
+    }
+    const epi_ints order = epi_eq_order(c->cx, needs, plan->place_count, is_torn);
+    for (int i = 0; i < order.count; i++) {
+        const epi_eq_definition *start = &d->starts.items[order.items[i]];
+        if (is_torn[order.items[i]])
+            epi_eq_fail(c->cx, start->statement->place, "this initial value depends on itself");
+        if (!epi_tape_is_constant(c->tape, start->term, NULL))
+            EPI_EQ_APPEND(c, plan->initials, (epi_eq_store){order.items[i], start->term});
+    }
+    d->starts.count = 0;
+}
+
+/* Nodes */
+
+/* How many operands of a term are operands of its node. */
+static int operand_count(const epi_tape_node *term) {
+    const int op = (int)term->op;
+    return op < EPI_OP_COUNT || op == EPI_EQ_PAIR ? 3 : op >= EPI_EQ_SOLUTION;
+}
+
+static void mark_root(int *term, void *numbers) { ((int *)numbers)[*term] = 1; }
+static void number_root(int *term, void *numbers) { *term = ((int *)numbers)[*term]; }
+
+static epi_eq_node node_of(const epi_eq_compiler *c, epi_term term, const int *numbers,
+                           const epi_eq_node *nodes) {
+    const epi_tape_node *from = epi_tape_at(c->tape, term);
+    epi_eq_node node = {(int16_t)from->op, .value = from->value};
+    for (int k = 0; k < operand_count(from); k++) {
+        node.operands[k] = numbers[from->operands[k]];
+        node.moves |= nodes[node.operands[k]].moves;
+        node.is_inner |= nodes[node.operands[k]].is_inner && node.op != EPI_EQ_SOLUTION;
+    }
+    if (node.op < EPI_OP_COUNT || node.op == EPI_EQ_PAIR) return node;
+    node.index = epi_eq_index_of(c, term);
+    node.element = epi_eq_element_of(c, term);
+    if (node.op == EPI_EQ_CELL) node = (epi_eq_node){EPI_EQ_STORED, .index = place_read(c, term)};
+    node.is_inner |= node.op == EPI_EQ_ITERATE;
+    node.moves |= node.op == EPI_EQ_NOW || node.op == EPI_EQ_INPUT || node.op == EPI_EQ_DELAY ||
+                  (node.op == EPI_EQ_STORED && node.index < c->plan->state_count);
+    return node;
+}
+
+/* A time that is compared with `time` and falls on a tick is given that tick's very seconds. */
+static void snap_to_ticks(epi_eq_compiler *c, epi_eq_node *nodes, epi_eq_node *node, int *count) {
+    const double resolution = epi_elab_model(c->system->e)->resolution;
+    for (int k = 0; k < 2; k++) {
+        const epi_eq_node *other = &nodes[node->operands[1 - k]];
+        if (nodes[node->operands[k]].op != EPI_EQ_NOW || other->op != EPI_OP_CONSTANT) continue;
+        const double seconds =
+            epi_time_seconds(epi_time_nearest(other->value, resolution), resolution);
+        if (seconds == other->value ||
+            !(fabs(seconds - other->value) <= 0x1p-50 * fabs(other->value)))
+            continue;
+        nodes[*count] = (epi_eq_node){EPI_OP_CONSTANT, .value = seconds};
+        node->operands[1 - k] = (*count)++;
+    }
+}
+
+static bool switches(int op) {
+    return (op >= EPI_OP_MIN && op <= EPI_OP_EQUAL) || op == EPI_OP_ABS || op == EPI_OP_FLOOR ||
+           op == EPI_OP_FMOD;
+}
+
+static bool compares_time(const epi_eq_compiler *c, const epi_tape_node *term) {
+    return (term->op == EPI_OP_SUBTRACT || (term->op >= EPI_OP_LESS && term->op <= EPI_OP_EQUAL)) &&
+           (epi_eq_op_of(c, term->operands[0]) == EPI_EQ_NOW ||
+            epi_eq_op_of(c, term->operands[1]) == EPI_EQ_NOW);
+}
+
+static void make_nodes(epi_eq_draft *d) {
+    epi_eq_compiler *c = d->c;
+    const int size = epi_tape_size(c->tape);
+    int *numbers = EPI_NEW(c->cx, int, size), room = 1, count = 1;
+    epi_eq_visit_roots(d, mark_root, numbers);
+    for (epi_term term = size - 1; term > c->fixed; term--) {
+        const epi_tape_node *from = epi_tape_at(c->tape, term);
+        if (!numbers[term]) continue;
+        room += 1 + compares_time(c, from);
+        for (int k = 0; k < operand_count(from); k++) numbers[from->operands[k]] = 1;
+    }
+    numbers[0] = numbers[c->moving] = numbers[c->fixed] = 0;
+    epi_eq_node *nodes = EPI_EQ_KEEP(c, epi_eq_node, room);
+    for (epi_term term = 1; term < size; term++) {
+        if (!numbers[term]) continue;
+        epi_eq_node node = node_of(c, term, numbers, nodes);
+        if (compares_time(c, epi_tape_at(c->tape, term))) snap_to_ticks(c, nodes, &node, &count);
+        if (node.moves && !node.is_inner && switches(node.op))
+            EPI_EQ_APPEND(c, c->plan->comparisons, count);
+        c->plan->reads_presence |= node.op == EPI_EQ_PRESENT;
+        nodes[numbers[term] = count++] = node;
+    }
+    epi_eq_visit_roots(d, number_root, numbers);
+    c->plan->nodes = nodes;
+    c->plan->node_count = count;
+}
+
+/* Which outputs wait for which inputs, 64 ports at a time. At the start, what is kept may follow
+ * from inputs too. */
+static void find_waits(epi_eq_compiler *c, int first_port) {
+    epi_eq_plan *plan = c->plan;
+    uint64_t *reads = EPI_NEW(c->cx, uint64_t, plan->node_count),
+             *kept = EPI_NEW(c->cx, uint64_t, plan->place_count);
+    for (bool is_news = true; is_news;) {
+        is_news = false;
+        for (int i = 1; i < plan->node_count; i++) {
+            const epi_eq_node *node = &plan->nodes[i];
+            const unsigned bit = (unsigned)(node->index - first_port);
+            for (int k = 0; k < 3; k++) reads[i] |= reads[node->operands[k]];
+            if ((node->op == EPI_EQ_INPUT || node->op == EPI_EQ_PRESENT) && bit < 64)
+                reads[i] = UINT64_C(1) << bit;
+            if (node->op == EPI_EQ_STORED || node->op == EPI_EQ_ITERATE)
+                reads[i] = kept[node->index];
+        }
+        for (const epi_eq_store *s = plan->initials.items;
+             s < plan->initials.items + plan->initials.count; s++) {
+            is_news |= kept[s->place] != reads[s->value];
+            kept[s->place] = reads[s->value];
+        }
+    }
+    for (epi_eq_port *port = plan->ports.items; port < plan->ports.items + plan->ports.count;
+         port++) {
+        uint64_t all = 0;
+        for (int i = 0; i < port->nodes.count; i++) all |= reads[port->nodes.items[i]];
+        for (int bit = 0; bit < 64; bit++)
+            if (all >> bit & 1) EPI_EQ_APPEND(c, port->waits_for, first_port + bit);
+    }
+}
+
+void epi_eq_emit(epi_eq_draft *d) {
+    const epi_eq_plan *plan = d->c->plan;
+    order_initials(d);
+    make_nodes(d);
+    for (int i = 0; i < plan->ports.count; i++) {
+        if (plan->ports.items[i].role != EPI_EQ_READS) continue;
+        find_waits(d->c, i);
+        i += 63;
+    }
+}

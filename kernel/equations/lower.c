@@ -1,0 +1,180 @@
+/* Copying the nodes of equations to a director's tape. */
+#include "kernel/equations/machine.h"
+
+typedef struct {
+    epi_lowering *l;
+    epi_tape *tape;
+    epi_eq_machine *m;
+    uint64_t visit;     /* of the nodes that have their terms */
+    epi_term *assigned; /* by place: what an impact law has given it so far */
+} copier;
+
+/* A term is 0 where the tape has no equivalent. */
+static epi_term leaf(const copier *c, const epi_eq_node *node) {
+    epi_eq_machine *m = c->m;
+    switch (node->op) {
+    case EPI_OP_CONSTANT: return epi_tape_constant(c->tape, node->value);
+    case EPI_EQ_STORED:
+        if (c->assigned && c->assigned[node->index]) return c->assigned[node->index];
+        if (node->index < m->plan->state_count)
+            return epi_lower_state(c->l, &m->states[node->index]).term;
+        return epi_lower_held(c->l, epi_eq_held(m, node->index)).term;
+    case EPI_EQ_PARAM: return epi_lower_variable(c->l, node->index).term;
+    case EPI_EQ_INPUT: {
+        const epi_symbolic w = epi_lower_in(c->l, node->index, 0);
+        if (!epi_symbolic_is_absent(w)) return w.term;
+        return epi_lower_held(c->l, epi_eq_held(m, m->plan->ports.items[node->index].first_place +
+                                                       node->element))
+            .term;
+    }
+    case EPI_EQ_PRESENT: {
+        const epi_kind kind = epi_lower_in(c->l, node->index, 0).kind;
+        return kind == EPI_UNKNOWN ? 0 : epi_tape_constant(c->tape, kind != EPI_ABSENT);
+    }
+    case EPI_EQ_MODE: return epi_lower_held(c->l, m->modes[node->index]).term;
+    case EPI_EQ_NOW: return epi_lower_time(c->l).term;
+    case EPI_EQ_FAULT: return epi_tape_constant(c->tape, NAN);
+    default: return 0;
+    }
+}
+
+static epi_term term_of(const copier *c, int wanted) {
+    epi_eq_machine *m = c->m;
+    epi_term *terms = m->terms;
+    const int base = m->stack.count;
+    m->visits[0] = c->visit;
+    for (int top = wanted; m->visits[wanted] != c->visit;) {
+        const epi_eq_node *node = &m->plan->nodes[top];
+        const int32_t *x = node->operands;
+        const bool is_leaf = node->op == EPI_OP_CONSTANT || node->op >= EPI_OP_COUNT;
+        int k = is_leaf ? 3 : 0;
+        while (k < 3 && m->visits[x[k]] == c->visit) k++;
+        if (k < 3) {
+            epi_eq_push(m, top);
+            top = x[k];
+            continue;
+        }
+        const bool is_known = terms[x[0]] && (!x[1] || terms[x[1]]) && (!x[2] || terms[x[2]]);
+        terms[top] = is_leaf    ? leaf(c, node)
+                     : is_known ? epi_tape_op(c->tape, (epi_opcode)node->op, terms[x[0]],
+                                              terms[x[1]], terms[x[2]])
+                                : 0;
+        m->visits[top] = c->visit;
+        if (m->stack.count > base) top = m->stack.items[--m->stack.count];
+    }
+    return terms[wanted];
+}
+
+static epi_symbolic symbolic(const copier *c, int node, bool is_boolean) {
+    const epi_term term = term_of(c, node);
+    return (epi_symbolic){!term ? EPI_UNKNOWN : is_boolean ? EPI_BOOL : EPI_DOUBLE, term};
+}
+
+static void lower_outputs(const copier *c) {
+    const epi_eq_plan *plan = c->m->plan;
+    for (int p = 0; p < plan->ports.count; p++) {
+        const epi_eq_port *port = &plan->ports.items[p];
+        if (port->role == EPI_EQ_SENDS)
+            epi_lower_out(c->l, p, 0,
+                          port->shape.rows
+                              ? (epi_symbolic){EPI_UNKNOWN}
+                              : symbolic(c, port->nodes.items[0], port->shape.is_boolean));
+        for (int i = 0; port->role == EPI_EQ_RECORDS && i < port->nodes.count; i++)
+            epi_lower_out(c->l, p, i, symbolic(c, port->nodes.items[i], port->is_boolean[i]));
+    }
+}
+
+/* Clauses */
+
+/* Composes the groups of a law, as far as they assign continuous states. */
+static void lower_impact(copier *c, const epi_eq_clause *clause, epi_symbolic gap,
+                         epi_symbolic active) {
+    epi_eq_machine *m = c->m;
+    epi_ctx *cx = m->a->cx;
+    const epi_eq_store *stores = clause->stores.items;
+    int end = clause->stores.count, count = 0;
+    while (end && stores[end - 1].place >= m->plan->state_count) end--;
+    if (!end || !gap.term) return;
+    if (!c->assigned) c->assigned = EPI_NEW(cx, epi_term, m->plan->place_count);
+    epi_term *values = EPI_NEW(cx, epi_term, end);
+    bool is_known = true, has_groups = false;
+    for (int k = 0, first = 0; k < end; k++) {
+        if (k && stores[k].starts_group) {
+            for (; first < k; first++) c->assigned[stores[first].place] = values[first];
+            c->visit = ++m->clock;
+            has_groups = true;
+        }
+        is_known &= (values[k] = term_of(c, stores[k].value)) != 0;
+    }
+    epi_variable **variables = EPI_NEW(cx, epi_variable *, end);
+    epi_symbolic *after = EPI_NEW(cx, epi_symbolic, end);
+    for (int k = 0; k < end; k++) c->assigned[stores[k].place] = values[k];
+    for (int k = 0; k < end; k++) {
+        const int place = stores[k].place;
+        if (place < m->plan->state_count && c->assigned[place]) {
+            variables[count] = &m->states[place];
+            after[count++] = (epi_symbolic){EPI_DOUBLE, c->assigned[place]};
+        }
+        c->assigned[place] = 0;
+    }
+    if (has_groups) c->visit = ++m->clock;
+    if (is_known)
+        epi_lower_impact(c->l, gap, active, clause->statement->form == EPI_EQ_KEEP, variables,
+                         after, count);
+}
+
+static void lower_clause(copier *c, int i) {
+    const epi_eq_clause *clause = &c->m->plan->clauses.items[i];
+    if (clause->trigger == EPI_EQ_ON_TIME) return;
+    epi_tape *tape = c->tape;
+    const epi_symbolic active = symbolic(c, clause->active, true),
+                       zero = epi_symbolic_constant(tape, epi_double(0));
+    const epi_symbolic gap = clause->gap ? symbolic(c, clause->gap, false) : zero;
+    const epi_symbolic kept =
+        clause->trigger == EPI_EQ_ON_EDGE || clause->trigger == EPI_EQ_ON_DESCENT
+            ? epi_lower_held(c->l, epi_eq_held(c->m, clause->memory))
+            : zero;
+    if (clause->gap && clause->trigger != EPI_EQ_ON_MEETING) lower_impact(c, clause, gap, active);
+    if (clause->trigger == EPI_EQ_ON_CROSSING || clause->trigger == EPI_EQ_ON_MEETING) {
+        epi_lower_crossing(
+            c->l, &c->m->clauses[i].gap,
+            epi_symbolic_select(tape, active, gap, epi_symbolic_constant(tape, epi_double(NAN))),
+            epi_symbolic_constant(tape, epi_double(clause->level)),
+            clause->trigger == EPI_EQ_ON_CROSSING ? EPI_FALLING : EPI_EITHER_WAY, 0, NULL);
+        return;
+    }
+    epi_symbolic alarm = symbolic(c, clause->test, true);
+    if (clause->trigger == EPI_EQ_ON_FAILURE)
+        alarm = epi_symbolic_unary(tape, EPI_LOGICAL_NOT, alarm);
+    if (clause->trigger == EPI_EQ_ON_EDGE)
+        alarm =
+            epi_symbolic_binary(tape, EPI_NOT_EQUAL, alarm, (epi_symbolic){EPI_BOOL, kept.term});
+    if (clause->trigger == EPI_EQ_ON_DESCENT) {
+        const epi_symbolic has_risen = epi_symbolic_binary(
+            tape, EPI_LOGICAL_AND, epi_symbolic_binary(tape, EPI_LESS, kept, zero),
+            epi_symbolic_binary(tape, EPI_GREATER, gap, zero));
+        alarm = epi_symbolic_binary(tape, EPI_LOGICAL_OR, alarm, has_risen);
+    }
+    epi_lower_alarm(c->l, epi_symbolic_binary(tape, EPI_LOGICAL_AND, active, alarm));
+}
+
+bool epi_eq_lower(epi_lowering *l, epi_actor *a) {
+    epi_eq_machine *m = epi_eq_machine_of(a);
+    const epi_eq_plan *plan = m->plan;
+    if (!plan->is_continuous) return false;
+    if (!m->visits) m->visits = EPI_EQ_NEW(m, uint64_t, plan->node_count);
+    if (!m->terms) m->terms = EPI_EQ_NEW(m, epi_term, plan->node_count);
+    copier c = {l, epi_lower_tape(l), m, ++m->clock};
+    lower_outputs(&c);
+    if (!epi_lower_is_second_pass(l)) return true;
+    for (int i = 0; i < plan->state_count; i++)
+        epi_lower_rate(l, &m->states[i], symbolic(&c, plan->rates[i], false));
+    bool is_watchful = false;
+    for (int i = 0; i < plan->clauses.count; i++) {
+        lower_clause(&c, i);
+        is_watchful |= plan->clauses.items[i].trigger != EPI_EQ_ON_TIME;
+    }
+    /* Ptolemy II's solvers find a crossing only if the actor is awake to object. A loop keeps its
+     * latest solution, as the guess for the next. */
+    return !plan->loops.count && (!is_watchful || epi_step_of(a)->locates);
+}
