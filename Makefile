@@ -16,7 +16,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CMAKE_ARGS ?=
 
 PACKAGES = gcc libc6-dev cmake libxml2-dev libgsl-dev libsundials-dev libsuitesparse-dev libzip-dev
-PAGE_PACKAGES = libjs-dygraphs libmicrohttpd-dev
+PAGE_PACKAGES = librsvg2-2 libjs-dygraphs libmicrohttpd-dev
 TEST_PACKAGES = g++ libcunit1-dev pkg-config
 
 COMPILE = MAKEFLAGS=-s cmake --build $(BUILD) --parallel $(JOBS)
@@ -67,6 +67,8 @@ docs: all
 images: all
 	$(BUILD)/epicycle run models/newtons_cradle.xml --quiet -o docs/images/cradle.svg
 	$(BUILD)/epicycle graph models/bang_bang.xml -o docs/images/diagram.svg
+	-$(BUILD)/epicycle sweep models/lossy_control.xml --vary loss=0:0.1:0.5 --vary gain=2,4 \
+	  --runs 200 --quiet --y pass --x-label 'packets lost' -o docs/images/rates.svg
 
 fixtures: all
 	tests/stored/store.sh $(BUILD)/epicycle

@@ -14,6 +14,7 @@ typedef struct {
     epi_list samples; /* the latest of each signal */
     epi_list marks;
     epi_list digests; /* of the data files */
+    epi_list stays;
 } notes;
 
 /* The first version of the format has only these. */
@@ -30,9 +31,9 @@ typedef struct {
     epi_tag tag;
 } sample;
 
-static const epi_shape NOTES = EPI_SHAPE(notes, 0, 3), FIRST_NOTES = EPI_SHAPE(first_notes, 0, 2),
-                       SAMPLE = EPI_SHAPE(sample, 1, 0), MARK = EPI_SHAPE(epi_output_mark, 0, 0),
-                       DIGEST = EPI_SHAPE(digest, 0, 0);
+static const epi_shape NOTES = EPI_SHAPE(notes, 0, 4), STAY = EPI_SHAPE(epi_stay, 0, 0),
+                       FIRST_NOTES = EPI_SHAPE(first_notes, 0, 2), SAMPLE = EPI_SHAPE(sample, 1, 0),
+                       MARK = EPI_SHAPE(epi_output_mark, 0, 0), DIGEST = EPI_SHAPE(digest, 0, 0);
 
 /* Outputs */
 
@@ -179,6 +180,8 @@ static void save(void *arg) {
         *(sample *)epi_list_push(cx, &n.samples, SAMPLE) =
             (sample){run->latest[i].token, run->latest[i].tag};
     mark_outputs(run, &n.marks);
+    for (int i = 0; i < run->stays.count; i++)
+        *(epi_stay *)epi_list_push(cx, &n.stays, STAY) = run->stays.items[i];
     const paths files = data_files(run->core);
     for (int i = 0; i < files.count; i++)
         *(digest *)epi_list_push(cx, &n.digests, DIGEST) =
@@ -254,6 +257,10 @@ static void adopt_notes(epicycle_run *run, const notes *n) {
         const sample *s = epi_list_at(&n->samples, i);
         epi_latest_set(&run->latest[i], &core->cx, s->tag, s->token);
     }
+    epi_stays_begin(&run->stays, core);
+    epi_read_require(&(epi_reader){core}, epi_is_list_of(&n->stays, STAY));
+    for (int i = 0; i < run->stays.count && i < epi_list_count(&n->stays); i++)
+        run->stays.items[i] = *(epi_stay *)epi_list_at(&n->stays, i);
     epi_arena *heap = epi_use_arena(&core->cx, &core->fixed);
     for (int i = 0; i < epi_list_count(&n->marks); i++)
         EPI_APPEND(&core->cx, run->marks, *(epi_output_mark *)epi_list_at(&n->marks, i));

@@ -75,7 +75,7 @@ static void run_branch(search *s, const epi_vertex *from) {
     run->core->settings.no_files = true;
     s->made.count = 0;
     do epicycle_run_step(run, 1);
-    while (!s->made.count && !epicycle_run_is_done(run) && !s->x->origin->interrupt);
+    while (!s->made.count && !epicycle_run_is_done(run) && !*s->x->interrupt);
     s->x->used_seed |= run->core->cx.used_entropy;
     if (epicycle_run_is_done(run)) epicycle_run_finish(run);
 }
@@ -161,7 +161,7 @@ static epicycle_coverage limit_reached(const search *s) {
     if (s->made.count && s->x->branches >= s->max_branches)
         return EPICYCLE_EXPLORED_TO_BRANCH_LIMIT;
     if (s->held_bytes + s->x->arena.size > s->max_bytes) return EPICYCLE_EXPLORED_TO_MEMORY_LIMIT;
-    return s->x->origin->interrupt ? EPICYCLE_EXPLORED_TO_INTERRUPT : EPICYCLE_EXPLORED_ALL;
+    return *s->x->interrupt ? EPICYCLE_EXPLORED_TO_INTERRUPT : EPICYCLE_EXPLORED_ALL;
 }
 
 static void expand(search *s, epi_vertex *vertex) {
@@ -201,12 +201,13 @@ static void explore(void *arg) {
     epi_outcomes_complete(x);
 }
 
-epicycle_exploration *epicycle_run_explore(epicycle_run *run, int64_t max_branches,
-                                           size_t max_bytes) {
+epicycle_exploration *epi_explore(epicycle_run *run, int64_t max_branches, size_t max_bytes,
+                                  const atomic_bool *interrupt) {
     if (epicycle_run_check(run)) return NULL;
     epicycle_exploration *x = calloc(1, sizeof *x);
     if (!x) return NULL;
     x->origin = run;
+    x->interrupt = interrupt;
     x->cx = epi_reporting_ctx(&run->reporter, &x->arena, EPI_FAULT_RUN);
     x->cx.objects = run->model->core.objects;
     search s = {x, &x->cx, max_branches > 0 ? max_branches : DEFAULT_MAX_BRANCHES,
@@ -218,6 +219,11 @@ epicycle_exploration *epicycle_run_explore(epicycle_run *run, int64_t max_branch
     if (!status) return x;
     epicycle_exploration_free(x);
     return NULL;
+}
+
+epicycle_exploration *epicycle_run_explore(epicycle_run *run, int64_t max_branches,
+                                           size_t max_bytes) {
+    return epi_explore(run, max_branches, max_bytes, &run->interrupt);
 }
 
 void epicycle_exploration_free(epicycle_exploration *x) {

@@ -34,6 +34,7 @@ typedef struct epi_outcome {
 
 struct epicycle_exploration {
     epicycle_run *origin;
+    const atomic_bool *interrupt;
     epi_arena arena; /* holds the graph */
     epi_ctx cx;
     epi_vertex root;
@@ -46,11 +47,18 @@ struct epicycle_exploration {
     bool *varies; /* by signal */
 };
 
+/* As epicycle_run_explore, until `interrupt` is set. */
+epicycle_exploration *epi_explore(epicycle_run *run, int64_t max_branches, size_t max_bytes,
+                                  const atomic_bool *interrupt);
 /* The outcome of a run that is over, which is added if it is new. */
 epi_outcome *epi_outcome_of(epicycle_exploration *x, const epicycle_run *run);
 /* Sorts the outcomes, and works out what is reported of them. */
 void epi_outcomes_complete(epicycle_exploration *x);
 /* Fills in the numbers of paths. */
 void epi_count_paths(epicycle_exploration *x);
+/* The rest of its line: after the opening brace; and from the cell `paths`, with these values. */
+void epi_outcome_write_json(epi_stream *out, const epi_model *model, const epi_outcome *o);
+void epi_outcome_write_row(epi_stream *out, const epi_outcome *o, const epi_value *values,
+                           int count);
 
 #endif

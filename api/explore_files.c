@@ -4,8 +4,8 @@
 #include "output/csv.h"
 #include "output/json.h"
 
-static void write_json(epi_stream *out, const epi_model *model, const epi_outcome *o) {
-    epi_stream_text(out, "{\"paths\":");
+void epi_outcome_write_json(epi_stream *out, const epi_model *model, const epi_outcome *o) {
+    epi_stream_text(out, "\"paths\":");
     epi_stream_text(out, o->paths);
     epi_stream_text(out, ",\"choices\":[");
     for (int i = 0; o->choices[i]; i++) {
@@ -38,7 +38,8 @@ static void write_headings(epi_stream *out, const epi_model *model) {
     epi_stream_char(out, '\n');
 }
 
-static void write_row(epi_stream *out, const epi_model *model, const epi_outcome *o) {
+void epi_outcome_write_row(epi_stream *out, const epi_outcome *o, const epi_value *values,
+                           int count) {
     epi_text choices = {.cx = out->cx};
     for (int i = 0; o->choices[i]; i++)
         epi_text_printf(&choices, "%s%s", i ? "," : "", o->choices[i]);
@@ -47,9 +48,9 @@ static void write_row(epi_stream *out, const epi_model *model, const epi_outcome
     if (choices.length) epi_csv_text(out, choices.chars);
     epi_stream_char(out, ',');
     if (o->error) epi_csv_text(out, o->error->text);
-    for (int i = 0; i < model->signals.count; i++) {
+    for (int i = 0; i < count; i++) {
         epi_stream_char(out, ',');
-        epi_csv_value(out, o->values[i]);
+        epi_csv_value(out, values[i]);
     }
     epi_stream_char(out, '\n');
 }
@@ -71,7 +72,13 @@ static void write_file(void *arg) {
     epi_stream *out = epi_stream_open(cx, r->path);
     if (!is_json) write_headings(out, model);
     for (int i = 0; i < r->x->outcomes.count; i++) {
-        (is_json ? write_json : write_row)(out, model, r->x->outcomes.items[i]);
+        const epi_outcome *o = r->x->outcomes.items[i];
+        if (is_json) {
+            epi_stream_char(out, '{');
+            epi_outcome_write_json(out, model, o);
+        } else {
+            epi_outcome_write_row(out, o, o->values, model->signals.count);
+        }
         epi_stream_end_record(out);
     }
     epi_stream_close(out,

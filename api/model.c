@@ -13,6 +13,8 @@ static void hear(void *user, const epi_problem *problem) {
     epicycle_model *model = user;
     if (!problem->fault && model->warning_count < EPI_COUNT(model->warnings))
         model->warnings[model->warning_count++] = *problem;
+    else
+        model->warnings_left_out += !problem->fault;
     epi_reporter_tell(&model->reporter, problem);
 }
 
@@ -24,6 +26,7 @@ epicycle_model *epicycle_model_new(const epicycle_registry *registry) {
     model->cx = epi_reporting_ctx(&model->reporter, &model->core.arena, EPI_FAULT_MODEL);
     model->core.files = (epi_files){&model->core.arena, registry ? &registry->files : NULL};
     model->cx.files = &model->core.files;
+    model->core.figure = &model->figure;
     model->cx.listener = hear;
     model->cx.listener_user = model;
     return model;
@@ -79,6 +82,26 @@ const char *epicycle_solver_name(int index) {
 epicycle_status epicycle_model_set_solver(epicycle_model *model, const char *name) {
     if (model->phase == EPI_MODEL_EMPTY) model->solvers = (epi_names){0};
     return note(model, &model->solvers, name, NULL);
+}
+
+typedef struct {
+    epicycle_model *model;
+    const char *option, *value;
+} wish;
+
+static void set_figure(void *arg) {
+    const wish *w = arg;
+    epi_order_set(&w->model->cx, &w->model->figure, w->option, w->value);
+}
+
+epicycle_status epicycle_model_set_figure(epicycle_model *model, const char *option,
+                                          const char *value) {
+    if (model->phase != EPI_MODEL_EMPTY) return too_late(model);
+    model->cx.fault = EPI_FAULT_USAGE;
+    const epicycle_status status =
+        epi_guard(&model->reporter, &model->cx, set_figure, &(wish){model, option, value});
+    model->cx.fault = EPI_FAULT_MODEL;
+    return status;
 }
 
 void epicycle_model_set_as_ptolemy(epicycle_model *model, bool as_ptolemy) {
@@ -140,8 +163,10 @@ static void load(void *arg) {
     }
     for (const char **port = model->inputs.items; port && *port; port++)
         epi_inlet_open(l.loader, l.tree, *port);
-    epi_elaborate(&model->core, l.loader, l.tree, &options);
-    epi_note_named_files(cx, &model->core, NULL);
+    model->core.overrides = model->overrides.items;
+    model->is_class = model->lint && l.tree->flags & EPI_NODE_CLASS_FILE;
+    (model->is_class ? epi_check_class : epi_elaborate)(&model->core, l.loader, l.tree, &options);
+    if (!model->is_class) epi_note_named_files(cx, &model->core, NULL);
 }
 
 epicycle_status epicycle_model_load_string(epicycle_model *model, const char *xml,
@@ -150,13 +175,15 @@ epicycle_status epicycle_model_load_string(epicycle_model *model, const char *xm
     model->path = path ? path : "model.xml";
     model->xml = xml;
     const epicycle_status status = epi_guard(&model->reporter, &model->cx, load, model);
-    model->phase = status ? EPI_MODEL_BROKEN : EPI_MODEL_LOADED;
+    model->phase = status || model->is_class ? EPI_MODEL_BROKEN : EPI_MODEL_LOADED;
     return status;
 }
 
 epicycle_status epicycle_model_load_file(epicycle_model *model, const char *path) {
     return epicycle_model_load_string(model, NULL, path);
 }
+
+bool epicycle_model_is_class(const epicycle_model *model) { return model->is_class; }
 
 const char *epicycle_model_name(const epicycle_model *model) {
     return model->phase == EPI_MODEL_LOADED ? model->core.tree->site.name : "";

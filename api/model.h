@@ -4,6 +4,7 @@
 
 #include "api/registry.h"
 #include "kernel/model.h"
+#include "output/figure/order.h"
 
 struct epicycle_model {
     epi_model core;
@@ -12,11 +13,13 @@ struct epicycle_model {
     const epicycle_registry *registry;
     epi_names overrides, tunables, probes, inputs, solvers;
     bool lint, animated, as_ptolemy;
+    bool is_class; /* it has only been checked, and cannot run */
+    epi_figure_order figure;
     const char *path, *xml; /* its source */
     double interval;        /* of the results, unless a run sets its own; or 0 */
     enum { EPI_MODEL_EMPTY, EPI_MODEL_BROKEN, EPI_MODEL_LOADED } phase;
     epi_problem warnings[16]; /* the first that loading gave, for reports */
-    int warning_count;
+    int warning_count, warnings_left_out;
 };
 
 #endif

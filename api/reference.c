@@ -1,6 +1,9 @@
 /* The actor reference, from the classes' own descriptors and files. */
 #include "api/registry.h"
 
+#include "kernel/moml/xml.h"
+
+#include <dirent.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -17,6 +20,7 @@ typedef struct {
     const char *section;
     const epi_class *def;
     const epi_library_file *file;
+    bool is_users;
     const char *doc;
     EPI_VECTOR(member) parts[PARTS];
 } entry;
@@ -99,11 +103,28 @@ static void read_file(reference *r, entry *e) {
     }
 }
 
+typedef struct {
+    reference *r;
+    entry *e;
+} reading;
+
+static void try_file(void *arg) { read_file(((reading *)arg)->r, ((reading *)arg)->e); }
+
+/* One class that is broken is no reason to list no other. */
 static void read_entry(reference *r, entry *e) {
-    if (e->def)
+    if (e->def) {
         read_descriptor(&r->cx, e);
-    else
+    } else if (r->wanted) {
         read_file(r, e);
+    } else {
+        epi_ctx *cx = &r->cx;
+        void (*listener)(void *, const epi_problem *) = cx->listener;
+        cx->listener = NULL;
+        if (!epi_try(cx, try_file, &(reading){r, e}))
+            e->doc =
+                epi_format(cx, "It has errors, which 'epicycle check %s' gives.", e->file->path);
+        cx->listener = listener;
+    }
     if (!e->doc) e->doc = "";
 }
 
@@ -115,8 +136,45 @@ static void list(reference *r, entry e) {
     EPI_APPEND(&r->cx, r->entries, e);
 }
 
+typedef struct {
+    epi_ctx *cx;
+    const char *path;
+    bool is_model;
+} glance;
+
+static void glance_at(void *arg) {
+    glance *g = arg;
+    g->is_model = !epi_same(epi_xml_read(g->cx, g->path)->tag, "class");
+}
+
+/* The class a.B is the file a/B.xml. */
+static void list_folder(reference *r, const char *root, const char *path, const char *package,
+                        int depth) {
+    enum { DEEPEST = 4 };
+    epi_ctx *cx = &r->cx;
+    DIR *folder = opendir(path);
+    if (!folder) return;
+    epi_names names = {0};
+    for (const struct dirent *found; (found = readdir(folder));)
+        EPI_APPEND(cx, names, epi_format(cx, "%s", found->d_name));
+    closedir(folder);
+    for (int i = 0; i < names.count; i++) {
+        const char *own = names.items[i], *dot = strchr(own, '.');
+        glance g = {cx, epi_format(cx, "%s/%s", path, own)};
+        if (!dot && depth < DEEPEST)
+            list_folder(r, root, g.path, epi_format(cx, "%s%s.", package, own), depth + 1);
+        if (!dot || dot == own || !epi_same(dot, ".xml")) continue;
+        if (epi_try(cx, glance_at, &g) && g.is_model) continue;
+        epi_library_file *file = EPI_NEW(cx, epi_library_file, 1);
+        file->path = g.path;
+        const char *name = epi_format(cx, "%s%.*s", package, (int)(dot - own), own);
+        EPI_APPEND(cx, r->entries, (entry){name, name, root, .file = file, .is_users = true});
+    }
+}
+
 static int compare_entries(const void *left, const void *right) {
     const entry *a = left, *b = right;
+    if (a->is_users != b->is_users) return a->is_users - b->is_users;
     const int order = strcmp(a->section, b->section);
     return order ? order : strcmp(a->title, b->title);
 }
@@ -132,6 +190,8 @@ static void list_classes(reference *r) {
         for (char *slash = name; (slash = strchr(slash, '/'));) *slash = '.';
         list(r, (entry){name, .file = file});
     }
+    for (const char *const *folder = catalog->class_path; folder && *folder; folder++)
+        list_folder(r, *folder, *folder, "", 0);
     qsort(r->entries.items, (size_t)r->entries.count, sizeof(entry), compare_entries);
 }
 

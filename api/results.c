@@ -2,6 +2,7 @@
 #include "api/run.h"
 
 #include "api/value.h"
+#include "directors/fsm/telling.h"
 #include "kernel/support/file_path.h"
 
 #include <stdlib.h>
@@ -53,12 +54,31 @@ static void sketch(void *user, int signal, epi_tag tag, epi_value token) {
     TELL_RECORDERS((epicycle_run *)user, sketch, signal, tag, token)
 }
 
-static void mode(void *user, const epi_node *machine, const epi_node *state, epi_tag tag) {
+static void show_mode(void *user, const epi_mode_change *change) {
+    TELL_RECORDERS((epicycle_run *)user, mode, change)
+}
+
+static void mode(void *user, const epi_mode_change *change) {
     epicycle_run *run = user;
-    TELL_RECORDERS(run, mode, machine, state, tag)
-    if (run->on.mode)
-        run->on.mode(run->on.mode_user, epi_site_path(&run->core->cx, &machine->site),
-                     state->site.name, epi_public_tag(run, tag));
+    show_mode(run, change);
+    epi_stays_note(&run->stays, run->core, change);
+    if (run->on.mode && change->state)
+        run->on.mode(run->on.mode_user, epi_site_path(&run->core->cx, &change->machine->site),
+                     change->state->site.name, epi_public_tag(run, change->tag));
+}
+
+void epi_run_begin_outputs(epicycle_run *run) {
+    if (run->recorders_begun == run->recorders.count) return;
+    while (run->recorders_begun < run->recorders.count) {
+        epi_recorder *r = run->recorders.items[run->recorders_begun];
+        epi_recorder_begin(r);
+        if (r->stream->file->length) r->stream->length = 0; /* it goes on, and has its heading */
+        run->recorders_begun++;
+    }
+    if (run->core->phase != EPI_RUN_GOING) return;
+    run->core->observer.mode = show_mode;
+    epi_tell_modes(run->core);
+    run->core->observer.mode = mode;
 }
 
 static void statistic(void *user, const epi_node *actor, const char *name, double value) {

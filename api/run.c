@@ -162,12 +162,7 @@ static void advance(void *arg) {
     const stretch *s = arg;
     epicycle_run *run = s->run;
     check(run);
-    while (run->recorders_begun < run->recorders.count) {
-        epi_recorder *r = run->recorders.items[run->recorders_begun];
-        epi_recorder_begin(r);
-        if (r->stream->file->length) r->stream->length = 0; /* it goes on, and has its heading */
-        run->recorders_begun++;
-    }
+    epi_run_begin_outputs(run);
     if (run->abandoned) return;
     const epi_time horizon = epi_time_nearest(s->horizon, run->core->resolution);
     if (epi_time_is_finite(horizon)) {
@@ -208,6 +203,11 @@ static void end_recorder(void *arg) {
     epi_recorder_end(e->recorder, epi_run_ending(e->run));
 }
 
+static void tell_stays(void *arg) {
+    epicycle_run *run = arg;
+    epi_stays_tell(&run->stays, run->core);
+}
+
 static void finish(void *arg) {
     epicycle_run *run = arg;
     epi_ctx *cx = &run->core->cx;
@@ -218,6 +218,7 @@ static void finish(void *arg) {
     if (!epi_run_finish(run->core) && !(cut_short && cx->problem.fault == EPI_FAULT_TEST))
         epi_report(cx);
     cx->site = NULL;
+    if (run->stays.count && !epi_try(cx, tell_stays, run)) epi_report(cx);
     for (int i = 0; i < run->recorders_begun; i++)
         if (!epi_try(cx, end_recorder, &(ending){run, run->recorders.items[i]})) epi_report(cx);
     run->checkpoint = NULL;
@@ -250,6 +251,8 @@ static void copy(void *arg) {
     if (!clone->core || !epi_run_attach(clone)) epi_raise(cx, "out of memory");
     for (int i = 0; i < run->model->core.signals.count; i++)
         epi_latest_set(&clone->latest[i], cx, run->latest[i].tag, run->latest[i].token);
+    epi_stays_begin(&clone->stays, clone->core);
+    for (int i = 0; i < run->stays.count; i++) clone->stays.items[i] = run->stays.items[i];
     for (int i = run->choices_made; i < run->choices.count; i++)
         if (epicycle_run_add_choice(clone, run->choices.items[i])) epi_raise(cx, "out of memory");
 }

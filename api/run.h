@@ -3,6 +3,7 @@
 #define EPI_API_RUN_H
 
 #include "api/model.h"
+#include "api/modes.h"
 #include "output/recorder.h"
 
 typedef struct {
@@ -33,6 +34,7 @@ struct epicycle_run {
     epi_latest *latest; /* by signal */
     EPI_VECTOR(epi_recorder *) recorders;
     int recorders_begun;
+    epi_stays stays;
     /* Of the checkpoint that it was restored from: */
     bool is_restored;
     int64_t restored_iterations;
@@ -61,6 +63,8 @@ struct epicycle_run {
 epicycle_status epi_run_call(epicycle_run *run, void (*body)(void *arg), void *arg);
 /* Connects a new run->core to the callbacks and the outputs. Returns false if memory runs out. */
 bool epi_run_attach(epicycle_run *run);
+/* Readies the recorders that are new. */
+void epi_run_begin_outputs(epicycle_run *run);
 /* The observer's `choose`, whose user is the run. */
 int epi_run_replay(void *user, const epi_node *chooser, const char *const *labels, int count);
 /* Warns of choices that were given to a run that has ended without meeting them. */

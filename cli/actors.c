@@ -24,8 +24,8 @@ const cli_command cli_actors_command = {
     .name = "actors",
     .operand = "[NAME]",
     .summary = "list the actors, or describe one",
-    .description =
-        "Lists every actor and director, or gives the ports, parameters and defaults of one.",
+    .description = "Lists every actor and director, and the classes in the folders of -L, or gives "
+                   "the ports, parameters and defaults of one.",
     .tables = {options, cli_class_options},
     .main = actors,
 };

@@ -22,13 +22,17 @@ static epicycle_status check(const cli_line *line) {
     epicycle_model_on_problem(setup.model, count_problem, &problems);
     epicycle_model_set_lint(setup.model, true);
     if (!status) status = epicycle_model_load_file(setup.model, line->operand);
-    if (!status) status = check_run(setup.model, line, &problems);
+    const bool is_class = epicycle_model_is_class(setup.model);
+    if (!status && !is_class) status = check_run(setup.model, line, &problems);
     if (!status && !cli_get(line, "quiet")) {
         if (problems)
             printf("%s: no errors, %d warning%s\n", line->operand, problems,
                    problems == 1 ? "" : "s");
         else
             printf("%s: no problems found\n", line->operand);
+        if (is_class)
+            puts(
+                "It is a class: its types, schedules and free names are checked where it is used.");
     }
     cli_end(&setup);
     return status;

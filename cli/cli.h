@@ -29,7 +29,7 @@ typedef struct {
 
 typedef struct cli_line cli_line;
 
-enum { CLI_MAX_TABLES = 6 };
+enum { CLI_MAX_TABLES = 8 };
 
 typedef struct {
     const char *name;
@@ -102,6 +102,8 @@ double cli_seconds(void);
 /* setup.c: the options that commands share, and what they make */
 
 extern const cli_option cli_class_options[], cli_model_options[], cli_run_options[];
+/* Of figures; and of what is varied, for the commands that have cases. */
+extern const cli_option cli_figure_options[], cli_case_options[];
 
 typedef struct {
     epicycle_registry *registry;

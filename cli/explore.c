@@ -1,7 +1,6 @@
 /* epicycle explore: every outcome of a model's nondeterministic choices. */
 #include "cli/report.h"
-
-#include <epicycle/explore.h>
+#include "cli/sweep.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -134,15 +133,16 @@ static void print_table(table *t) {
     if (t->rows > 1) print_constants(t);
 }
 
-static void print_report(table *t, double seconds) {
+static void print_report(table *t, const char *name, double seconds) {
     const int outcomes = epicycle_exploration_outcome_count(t->found);
     const char *paths = epicycle_exploration_paths(t->found);
     const int64_t branches = epicycle_exploration_branches(t->found);
     const bool is_partial = epicycle_exploration_coverage(t->found) != EPICYCLE_EXPLORED_ALL;
-    cli_print_text(t->file, epicycle_model_name(t->model));
+    cli_print_text(t->file, *name ? name : epicycle_model_name(t->model));
     fprintf(t->file, " has %s%d outcome%s, by %s path%s\n", is_partial ? "at least " : "", outcomes,
             plural(outcomes == 1), brief_count(paths, (char[CLI_BRIEF_SIZE]){0}),
             plural(strcmp(paths, "1") == 0));
+    if (*name) return;
     if (outcomes) print_table(t);
     if (branches)
         fprintf(t->file, "\n%" PRId64 " branch%s, in %.3g s; run --choices replays an outcome\n",
@@ -176,19 +176,32 @@ static epicycle_status status_of(const epicycle_exploration *found) {
     return EPICYCLE_OK;
 }
 
-static epicycle_status report(const cli_line *line, const epicycle_model *model,
-                              epicycle_exploration *found, double seconds) {
-    table t = {model, found, stdout};
-    epicycle_status status = EPICYCLE_OK;
-    const char *path;
-    for (int at = 0; (path = cli_next(line, "output", &at));) {
-        if (strcmp(path, "-") == 0) t.file = stderr;
-        if (epicycle_exploration_write(found, path)) status = EPICYCLE_BAD_USAGE;
-    }
-    if (!cli_get(line, "quiet") && !cli_is_unread(line)) print_report(&t, seconds);
-    fflush(t.file);
+typedef struct {
+    const cli_line *line;
+    FILE *screen;
+    double began;
+    epicycle_status status;
+    bool has_told_seed;
+} session;
+
+static void report(void *user, const char *name, const epicycle_model *model,
+                   const epicycle_run *run, const epicycle_exploration *found) {
+    session *s = user;
+    if (!found) return;
+    if (!cli_get(s->line, "quiet") && !cli_is_unread(s->line))
+        print_report(&(table){model, found, s->screen}, name, cli_seconds() - s->began);
+    fflush(s->screen);
     warn_if_partial(found);
-    return status ? status : status_of(found);
+    const epicycle_status status = status_of(found);
+    if (!s->status || status == EPICYCLE_INTERRUPTED) s->status = status;
+    if (!epicycle_exploration_used_seed(found) || cli_get(s->line, "seed") || s->has_told_seed)
+        return;
+    uint64_t seed;
+    epicycle_run_used_seed(run, &seed);
+    fprintf(stderr,
+            "the model also draws random numbers; these outcomes hold for --seed %" PRIu64 "\n",
+            seed);
+    s->has_told_seed = true;
 }
 
 /* 0 if it is not given, and negative, with a message, if it is no limit. */
@@ -200,25 +213,20 @@ static double limit(const cli_line *line, const char *option) {
     return -1;
 }
 
-static epicycle_status search(const cli_line *line, const epicycle_model *model,
-                              epicycle_run *run) {
-    const double began = cli_seconds();
+static epicycle_status search(const cli_line *line, const epicycle_run *pattern) {
+    session s = {line, stdout, cli_seconds()};
     const double branches = limit(line, "max-branches"), mebibytes = limit(line, "max-memory");
     if (branches < 0 || mebibytes < 0) return EPICYCLE_BAD_USAGE;
-    cli_catch_interrupts(run);
-    epicycle_exploration *found =
-        epicycle_run_explore(run, (int64_t)branches, (size_t)mebibytes << 20);
+    epicycle_sweep *cases = cli_need(epicycle_sweep_new(pattern));
+    epicycle_sweep_on_problem(cases, cli_print_problem, NULL);
+    epicycle_status status = cli_add_cases(cases, line, &s.screen);
+    cli_catch_sweep_interrupts(cases);
+    if (!status)
+        status =
+            epicycle_sweep_explore(cases, (int64_t)branches, (size_t)mebibytes << 20, report, &s);
     cli_catch_interrupts(NULL);
-    if (!found) return epicycle_problem_status(cli_need((void *)epicycle_run_error(run)));
-    const epicycle_status status = report(line, model, found, cli_seconds() - began);
-    uint64_t seed;
-    epicycle_run_used_seed(run, &seed);
-    if (epicycle_exploration_used_seed(found) && !cli_get(line, "seed"))
-        fprintf(stderr,
-                "the model also draws random numbers; these outcomes hold for --seed %" PRIu64 "\n",
-                seed);
-    epicycle_exploration_free(found);
-    return status;
+    epicycle_sweep_free(cases);
+    return status ? status : s.status;
 }
 
 static epicycle_status explore(const cli_line *line) {
@@ -228,7 +236,7 @@ static epicycle_status explore(const cli_line *line) {
     if (!status) {
         epicycle_run *run = cli_need(epicycle_run_new(setup.model));
         status = cli_configure(run, line);
-        if (!status) status = search(line, setup.model, run);
+        if (!status) status = search(line, run);
         epicycle_run_free(run);
     }
     cli_end(&setup);
@@ -237,7 +245,9 @@ static epicycle_status explore(const cli_line *line) {
 
 static const cli_option options[] = {
     {"output", CLI_FILE, "FILE",
-     "Write the outcomes as .jsonl or .csv; - is CSV on standard output (repeatable).", 'o'},
+     "Write the outcomes as .jsonl or .csv, or draw them as .svg, .pdf or .png; - is CSV on "
+     "standard output (repeatable).",
+     'o'},
     {"max-branches", CLI_NUMBER, "N", "Stop after trying N alternatives (default: 200000)."},
     {"max-memory", CLI_NUMBER, "MIB", "Stop when the search holds this much (default: 1024)."},
     {"quiet", CLI_FLAG, NULL, "Print no table.", 'q'},
@@ -250,7 +260,9 @@ const cli_command cli_explore_command = {
     .summary = "list every outcome of a model's nondeterministic choices",
     .description = "Runs a model through every alternative of each nondeterministic choice, and "
                    "lists the distinct outcomes: the last values of its signals. Each has its "
-                   "number of paths, and one of them for 'run --choices' to replay.",
-    .tables = {options, cli_model_options, cli_run_options, cli_class_options},
+                   "number of paths, and one of them for 'run --choices' to replay. With --vary it "
+                   "does so for each case.",
+    .tables = {options, cli_case_options, cli_figure_options, cli_model_options, cli_run_options,
+               cli_class_options},
     .main = explore,
 };

@@ -198,7 +198,7 @@ static epicycle_status run(const cli_line *line) {
 
 static const cli_option options[] = {
     {"output", CLI_FILE, "FILE",
-     "Write the result, in the format that the extension names; - is CSV on standard output "
+     "Write the result, as .csv, .jsonl, .html, .svg, .pdf or .png; - is CSV on standard output "
      "(repeatable).",
      'o'},
     {"stats", CLI_FILE, "FILE", "Write the run's counters as one JSON object."},
@@ -218,6 +218,6 @@ const cli_command cli_run_command = {
     .summary = "simulate a model",
     .description = "Simulates a model, and prints a summary. The result is every token that its "
                    "plotters, displays and test actors take, and every probed port.",
-    .tables = {options, cli_model_options, cli_run_options, cli_class_options},
+    .tables = {options, cli_model_options, cli_run_options, cli_figure_options, cli_class_options},
     .main = run,
 };

@@ -18,7 +18,8 @@ const cli_option cli_model_options[] = {
 };
 
 const cli_option cli_run_options[] = {
-    {"probe", CLI_TEXT, "PORT", "Also record this port; * matches within a name (repeatable)."},
+    {"probe", CLI_TEXT, "PORT",
+     "Also record this port, or the state of this machine; * matches within a name (repeatable)."},
     {"stop-time", CLI_NUMBER, "T", "Stop at time T, whatever the model says."},
     {"iterations", CLI_NUMBER, "N", "Stop after N iterations of the top level."},
     {"seed", CLI_WHOLE, "N", "Seed every source of randomness."},
@@ -35,6 +36,29 @@ const cli_option cli_run_options[] = {
     {"max-microsteps", CLI_NUMBER, "N", "Fail after N microsteps at one instant."},
     {"realtime", CLI_FLAG, NULL, "Honour the model's synchronizeToRealTime."},
     {"allow-write", CLI_FLAG, NULL, "Let the model write files outside the working directory."},
+    {0},
+};
+
+const cli_option cli_figure_options[] = {
+    {"y", CLI_TEXT, "A,B,...", "Draw these in a panel of the figure (repeatable)."},
+    {"x", CLI_TEXT, "NAME", "Draw against this (default: time, or the first parameter varied)."},
+    {"x-range", CLI_TEXT, "LOW:HIGH", "The range of the x axis; either end may be left out."},
+    {"y-range", CLI_TEXT, "LOW:HIGH", "The same for the y axis."},
+    {"log", CLI_CHOICE, "x|y|xy|none", "The axes that are logarithmic."},
+    {"x-label", CLI_TEXT, "TEXT", "The label of the x axis."},
+    {"y-label", CLI_TEXT, "TEXT", "The label of the y axis."},
+    {"title", CLI_TEXT, "TEXT", "The title of the figure."},
+    {"size", CLI_TEXT, "W[xH]", "The size of the figure in millimetres, such as 89 or 89x60."},
+    {0},
+};
+
+const cli_option cli_case_options[] = {
+    {"vary", CLI_TEXT, "PATH=VALUES",
+     "Vary a parameter over a list (1,2,5), a range (start:step:end) or, in a sweep, a "
+     "distribution, such as normal(1,0.1) (repeatable)."},
+    {"cases", CLI_FILE, "FILE.csv", "Take cases from a table with a column for each parameter."},
+    {"by", CLI_TEXT, "PATH", "Draw a line for each value of this parameter (default: the second)."},
+    {"heat-map", CLI_FLAG, NULL, "Draw outcomes as colours, against two parameters."},
     {0},
 };
 
@@ -91,6 +115,12 @@ static epicycle_status override(epicycle_model *model, const char *assignment) {
     return status;
 }
 
+static bool shapes_figure(const cli_option *option) {
+    for (const cli_option *known = cli_figure_options; known->name; known++)
+        if (known == option) return true;
+    return strcmp(option->name, "by") == 0 || strcmp(option->name, "heat-map") == 0;
+}
+
 epicycle_status cli_begin(cli_setup *setup, const cli_line *line) {
     setup->registry = cli_need(epicycle_registry_new());
     epicycle_status status = fill_registry(setup->registry, line);
@@ -102,6 +132,9 @@ epicycle_status cli_begin(cli_setup *setup, const cli_line *line) {
         status = override(setup->model, text);
     for (int at = 0; !status && (text = cli_next(line, "probe", &at));)
         status = epicycle_model_add_probe(setup->model, text);
+    for (const struct cli_given *g = line->given; !status && g < line->given + line->count; g++)
+        if (shapes_figure(g->option))
+            status = epicycle_model_set_figure(setup->model, g->option->name, g->text);
     epicycle_model_set_as_ptolemy(setup->model, cli_get(line, "as-ptolemy"));
     text = cli_get(line, "solver");
     return !status && text ? epicycle_model_set_solver(setup->model, text) : status;

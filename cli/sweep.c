@@ -34,25 +34,8 @@ static void print_own_problem(void *unused, const epicycle_problem *problem) {
     if (status && status != EPICYCLE_INTERRUPTED) cli_print_problem(NULL, problem);
 }
 
-static epicycle_status vary(epicycle_sweep *sweep, const char *argument) {
-    const char *equals = strchr(argument, '=');
-    if (!equals || equals == argument)
-        return cli_error("--vary needs PATH=VALUES, such as e=0.5:0.05:0.9 or m=1,2,5, not '%s'",
-                         argument);
-    char *path = cli_need(strndup(argument, (size_t)(equals - argument)));
-    const epicycle_status status = epicycle_sweep_vary(sweep, path, equals + 1);
-    free(path);
-    return status;
-}
-
-/* In the order of the line, which is that of the table's columns. */
 static epicycle_status apply(session *s, const char *option, const char *text) {
-    if (strcmp(option, "vary") == 0) return vary(s->sweep, text);
-    if (strcmp(option, "cases") == 0) return epicycle_sweep_add_cases(s->sweep, text);
-    if (strcmp(option, "output") == 0) {
-        if (strcmp(text, "-") == 0) s->screen = stderr;
-        return epicycle_sweep_add_output(s->sweep, text);
-    }
+    if (strcmp(option, "summary") == 0) return epicycle_sweep_add_summary(s->sweep, text);
     for (size_t i = 0; i < sizeof settings / sizeof *settings; i++)
         if (strcmp(option, settings[i].option) == 0)
             return epicycle_sweep_set(s->sweep, settings[i].setting,
@@ -73,6 +56,7 @@ static epicycle_status set_up(session *s) {
     epicycle_run_free(pattern);
     epicycle_sweep_on_problem(s->sweep, print, NULL);
     epicycle_sweep_set_cluster(s->sweep, &s->cluster);
+    if (!status) status = cli_add_cases(s->sweep, line, &s->screen);
     for (int i = 0; !status && i < line->count; i++)
         status = apply(s, line->given[i].option->name, line->given[i].text);
     return status;
@@ -109,13 +93,14 @@ static void tell_of(const session *s, epicycle_sweep_counter counter, const char
             what, count == 1 ? "" : "; the first");
     cli_print_text(stderr, epicycle_sweep_message(s->sweep, counter));
     fputc('\n', stderr);
+    if (counter == EPICYCLE_SWEEP_FAILED) cli_print_repeat(stderr, s->sweep, s->line);
 }
 
 static void summarise(const session *s, epicycle_status status) {
     const int64_t done = epicycle_sweep_count(s->sweep, EPICYCLE_SWEEP_DONE),
                   rows = epicycle_sweep_count(s->sweep, EPICYCLE_SWEEP_ROWS),
                   resumed = epicycle_sweep_count(s->sweep, EPICYCLE_SWEEP_RESUMED);
-    if (done) cli_print_estimates(s->screen, s->sweep);
+    epicycle_sweep_summarise(s->sweep, cli_print_text, s->screen);
     fprintf(s->screen, "\n%" PRId64, done);
     if (done < rows) fprintf(s->screen, " of %" PRId64, rows);
     fprintf(s->screen, " run%s", rows == 1 ? "" : "s");
@@ -158,18 +143,16 @@ static epicycle_status sweep(const cli_line *line) {
 }
 
 static const cli_option options[] = {
-    {"vary", CLI_TEXT, "PATH=VALUES",
-     "Vary a parameter over a list (1,2,5), a range (start:step:end) or a distribution, such as "
-     "normal(1,0.1) (repeatable)."},
-    {"cases", CLI_FILE, "FILE.csv", "Take cases from a table with a column for each parameter."},
-    {"runs", CLI_NUMBER, "N", "Run each case N times, each with a seed of its own."},
+    {"runs", CLI_NUMBER, "N", "Run each case N times, with the same N seeds for every case."},
     {"jobs", CLI_NUMBER, "N", "Use N threads (default: one for each processor, or 1 under MPI).",
      'j'},
     {"timeout", CLI_NUMBER, "S", "Give up a run after S seconds of wall time."},
     {"output", CLI_FILE, "FILE",
-     "Write the table as .csv, or plots as .html or .svg; - is CSV on standard output "
+     "Write the table as .csv, a page as .html, or a figure as .svg, .pdf or .png; - is CSV on "
+     "standard output "
      "(repeatable).",
      'o'},
+    {"summary", CLI_FILE, "FILE", "Write a row for each case, as .csv or .tex (repeatable)."},
     {"resume", CLI_FLAG, NULL, "Keep the rows that the table has, and do the rest."},
     {"no-mpi", CLI_FLAG, NULL, "Work alone, even if started by mpirun or srun."},
     {"quiet", CLI_FLAG, NULL, "Print no summary or progress.", 'q'},
@@ -183,6 +166,7 @@ const cli_command cli_sweep_command = {
     .description = "Runs a model for every combination of the varied values, on every processor "
                    "or, under mpirun, on every rank. Each run is a row: its values, seed and "
                    "status, and each signal's final, least, greatest and mean value.",
-    .tables = {options, cli_model_options, cli_run_options, cli_class_options},
+    .tables = {cli_case_options, options, cli_figure_options, cli_model_options, cli_run_options,
+               cli_class_options},
     .main = sweep,
 };

@@ -8,7 +8,11 @@
 /* launcher.c: leaves both as they are unless a launcher has started several of this program */
 epicycle_status cli_join_launch(const cli_mpi **mpi, epicycle_cluster *cluster);
 
-/* estimates.c */
-void cli_print_estimates(FILE *file, const epicycle_sweep *sweep);
+/* cases.c */
+
+/* Gives a sweep the cases and outputs of the line. The screen moves if an output is "-". */
+epicycle_status cli_add_cases(epicycle_sweep *sweep, const cli_line *line, FILE **screen);
+/* The command that repeats the first run that failed. */
+void cli_print_repeat(FILE *file, const epicycle_sweep *sweep, const cli_line *line);
 
 #endif

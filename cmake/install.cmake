@@ -47,6 +47,6 @@ set(CPACK_PACKAGE_DESCRIPTION "The program, its C library and headers, and examp
 It has no MPI module, which must suit a cluster's own MPI: build from source for that.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libmicrohttpd12, graphviz, libzip4 | libzip4t64 | libzip5")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libmicrohttpd12, graphviz, librsvg2-2, libzip4 | libzip4t64 | libzip5")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 include(CPack)

@@ -62,9 +62,10 @@ typedef struct {
     unsigned flags;
     int first_receiver, receivers;
     int first_sender, senders;
-    int param;        /* of an EPI_PARAMETER port, else -1 */
-    int first_signal; /* of an EPI_RECORDED port, else -1 */
-    bool fed;         /* some channel has a sender, other than an unfed input of the parent */
+    int param;          /* of an EPI_PARAMETER port, else -1 */
+    int first_signal;   /* of an EPI_RECORDED port, else -1 */
+    int source_channel; /* if one link feeds such a port: its first channel of the output */
+    bool fed;           /* some channel has a sender, other than an unfed input of the parent */
     /* Parameters of the port, or -1: its defaultValue (if not blank), and its dataflow rates. */
     int default_param, rate_param, initial_param;
     epi_typevar type;
@@ -99,7 +100,7 @@ struct epi_unit {
 typedef struct {
     const char *name;   /* "Plot.input[0]" */
     const char *legend; /* or NULL */
-    epi_endpoint at;
+    epi_endpoint at;    /* the port is -1 for the state of a machine, whose unit this is */
 } epi_signal_def;
 
 /* A size or a position in an animation: a constant, or what a port carries. */
@@ -134,13 +135,18 @@ typedef struct epi_model {
     EPI_VECTOR(epi_prop) props;
     int hidden_signals;
     const epi_object_ops *objects;
-    const char *solver; /* chosen in place of the model's own, or NULL */
-    bool as_ptolemy;    /* saved files give Ptolemy II's samples even where those are wrong */
+    const char *solver;                    /* chosen in place of the model's own, or NULL */
+    const char *const *overrides;          /* "PATH=TEXT"; NULL, or ends with NULL */
+    const struct epi_figure_order *figure; /* what the user asks of figures */
+    bool as_ptolemy; /* saved files give Ptolemy II's samples even where those are wrong */
 } epi_model;
 
 static inline int epi_all_signals(const epi_model *model) {
     return model->signals.count + model->hidden_signals;
 }
+
+/* The entity that holds the states of a modal model or a bare machine; NULL for any other. */
+const epi_node *epi_states_holder(const epi_node *entity);
 
 /* The class of the hidden units that record probed ports. */
 extern const epi_class epi_probe_class;

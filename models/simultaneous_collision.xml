@@ -3,7 +3,8 @@
     next, so `policy` picks a hypothesis: left, right, any, parallel, poisson or newton.
     With any, `epicycle explore` lists the outcome of every order of impacts.</doc>
   <director class="Continuous" solver="dopri5" stopTime="2"/>
-  <property name="masses" value="{0.2, 1.0, 5.0}"/>
+  <property name="middle" value="1.0"/>
+  <property name="masses" value="{0.2, middle, 5.0}"/>
   <property name="velocities" value="{1.0, 0.0, -1.0}"/>
   <property name="e" value="1.0"/>
   <property name="policy" class="StringParameter" value="any"/>

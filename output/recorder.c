@@ -1,12 +1,16 @@
 /* The list of formats, and the life of a recorder. */
 #include "output/recorder.h"
 
+#include "output/figure/order.h"
+
 #include <strings.h>
 
-extern const epi_format_def epi_csv_format, epi_jsonl_format, epi_html_format, epi_svg_format;
+extern const epi_format_def epi_csv_format, epi_jsonl_format, epi_html_format, epi_svg_format,
+    epi_pdf_format, epi_png_format;
 
-static const epi_format_def *const formats[] = {&epi_csv_format, &epi_jsonl_format,
-                                                &epi_html_format, &epi_svg_format};
+static const epi_format_def *const formats[] = {&epi_csv_format,  &epi_jsonl_format,
+                                                &epi_html_format, &epi_svg_format,
+                                                &epi_pdf_format,  &epi_png_format};
 
 static const epi_format_def *format_of(epi_ctx *cx, const char *path) {
     if (epi_same(path, "-")) return &epi_csv_format;
@@ -27,6 +31,8 @@ epi_recorder *epi_recorder_open(epi_run *run, const char *path) {
     epi_arena *previous = epi_use_arena(cx, &run->fixed);
     epi_recorder *r = EPI_NEW(cx, epi_recorder, 1);
     *r = (epi_recorder){format, cx, run, .state = epi_alloc_zeroed(cx, 1, format->state_size)};
+    if (format->check) format->check(r);
+    epi_figure_require(cx, path);
     r->stream = epi_stream_open(cx, path);
     epi_use_arena(cx, previous);
     return r;

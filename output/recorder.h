@@ -21,12 +21,13 @@ typedef struct epi_format_def {
     const char *extension; /* ".csv" */
     size_t state_size;
     bool is_table; /* it is written record by record, and `end` only completes the last */
+    void (*check)(epi_recorder *r); /* as it is opened, for what can be refused early */
     void (*begin)(epi_recorder *r); /* before the run first advances */
     void (*record)(epi_recorder *r, int signal, epi_tag tag, epi_value value);
     /* The same, for the model's hidden signals. */
     void (*record_hidden)(epi_recorder *r, int signal, epi_tag tag, epi_value value);
     void (*sketch)(epi_recorder *r, int signal, epi_tag tag, epi_value value);
-    void (*mode)(epi_recorder *r, const epi_node *machine, const epi_node *state, epi_tag tag);
+    void (*mode)(epi_recorder *r, const epi_mode_change *change);
     void (*statistic)(epi_recorder *r, const epi_node *actor, const char *name, double value);
     /* A warning, or the error that ends the run. It may come before `begin`, and must not raise. */
     void (*problem)(epi_recorder *r, const epi_problem *problem);

@@ -244,7 +244,7 @@ const epi_class epi_assert_class = {
     .name = "ptolemy.actor.lib.Assert",
     .doc = "Ends the run with a message if an expression over its inputs is false. Otherwise each "
            "input p passes to the output _correspondingOutputPort_p.",
-    .traits = EPI_OPEN,
+    .traits = EPI_OPEN | EPI_ASSERTS,
     EPI_PORTS(assert_ports),
     EPI_PARAMS(assert_params),
     .added_ports = EPI_NEEDED | EPI_OPTIONAL,

@@ -120,7 +120,7 @@ const epi_class epi_test_class = {
     .name = "ptolemy.actor.lib.Test",
     .doc = "Checks every firing's inputs against the next of correctValues, an array of one value "
            "for each channel. An absent input fails. It sends whether all have been seen.",
-    .traits = EPI_EAGER,
+    .traits = EPI_EAGER | EPI_ASSERTS,
     EPI_PORTS(ports),
     EPI_PARAMS(params),
     .state = EPI_SHAPE(progress, 0, 0),
@@ -157,6 +157,7 @@ const epi_class epi_non_strict_test_class = {
     .name = "ptolemy.actor.lib.NonStrictTest",
     .doc = "Checks each token against the next of correctValues, once its iteration is accepted. "
            "Absent inputs are skipped.",
+    .traits = EPI_ASSERTS,
     EPI_PORTS(single_ports),
     EPI_PARAMS(single_params),
     .state = EPI_SHAPE(progress, 0, 0),

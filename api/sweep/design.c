@@ -178,6 +178,7 @@ void epi_design_vary(epi_ctx *cx, epi_design *design, const char *path, const ch
         if (epi_law_parse(cx, &f, text)) {
             if (list.count > 1) epi_raise(cx, "the distribution %s cannot be part of a list", text);
             f.levels = 1;
+            f.law_text = text;
         } else if (!add_range(cx, &f, text)) {
             epi_factor_add(cx, &f, text);
             epi_factor_check_last(cx, &f);

@@ -22,6 +22,7 @@ typedef struct {
     int64_t stride; /* cases from one level to the next */
     bool joined;    /* its level is that of the factor before it */
     const struct epi_law *law;
+    const char *law_text;
     double arguments[3];
 } epi_factor;
 

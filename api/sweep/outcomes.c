@@ -10,7 +10,7 @@
 /* Of the models that structural values give, this many are searched for signals. */
 enum { MOST_SEARCHED = 256 };
 
-static void add_signals(epicycle_sweep *s, const epi_model *model) {
+void epi_sweep_add_signals(epicycle_sweep *s, const epi_model *model) {
     static const char *const measures[EPI_MEASURES] = {"final", "min", "max", "mean"};
     epi_ctx *cx = &s->cx;
     const char **headings = NULL;
@@ -19,11 +19,15 @@ static void add_signals(epicycle_sweep *s, const epi_model *model) {
         if (!headings) headings = epi_csv_headings(cx, model);
         const char *name = epi_format(cx, "%s", model->signals.items[i].name);
         const char *subject = epi_format(cx, "%s", headings[i]);
+        const epi_node *sink = model->units.items[model->signals.items[i].at.unit]->node;
+        const char *title = epi_node_text(sink, "title"), *unit = epi_node_text(sink, "yLabel");
+        title = title && *title ? epi_trim(cx, title) : epi_site_path(cx, &sink->site);
+        unit = unit && *unit ? epi_trim(cx, unit) : NULL;
         int *column = EPI_NEW(cx, int, 1);
         *column = EPI_MEASURES * s->signal_count++;
         epi_table_put(cx, &s->columns, NULL, name, column);
         for (int m = 0; m < EPI_MEASURES; m++)
-            EPI_APPEND(cx, s->outcomes, (epi_run_outcome){subject, measures[m], name});
+            EPI_APPEND(cx, s->outcomes, (epi_run_outcome){subject, measures[m], name, title, unit});
     }
 }
 
@@ -49,7 +53,7 @@ static void search(epicycle_sweep *s, int64_t row) {
     epi_variant *v = EPI_NEW(cx, epi_variant, 1);
     epi_defer(cx, free_model, v);
     if (epi_variant_load(cx, s, epi_row_texts(cx, &s->design, row), v))
-        add_signals(s, &v->model->core);
+        epi_sweep_add_signals(s, &v->model->core);
     free_model(v);
     v->model = NULL;
 }
@@ -79,6 +83,7 @@ static bool rehearse(epicycle_sweep *s, const epi_model *model) {
     for (int i = 0; i < model->units.count; i++) finishes |= run->actors[i].def->finish != NULL;
     if (is_set_up && finishes) epi_run_advance(run, 0, EPI_NEVER);
     epi_run_finish(run);
+    if (is_set_up) epi_stays_tell(&(epi_stays){0}, run);
     epi_run_destroy(run);
     *held = NULL;
     return is_set_up;
@@ -122,7 +127,7 @@ void epi_sweep_find_outcomes(epicycle_sweep *s) {
     if (!s->xml) keep_source(s);
     const bool is_valid = epi_variant_load(cx, s, epi_row_texts(cx, &s->design, 0), &s->first);
     const epi_model *model = is_valid ? &s->first.model->core : &s->model->core;
-    add_signals(s, model);
+    epi_sweep_add_signals(s, model);
     int64_t index = 1;
     for (; index < MOST_SEARCHED && shaping_row(&s->design, index) >= 0 && !s->interrupt; index++)
         search(s, shaping_row(&s->design, index));

@@ -54,6 +54,11 @@ typedef struct {
     const char *path, *values;
     epicycle_sweep_setting setting;
     double value;
+    int64_t max_branches;
+    size_t max_bytes;
+    epicycle_case_callback *on_case;
+    epicycle_text_callback *write;
+    void *user;
 } request;
 
 static epicycle_status serve(void (*body)(void *arg), request r) {
@@ -92,6 +97,15 @@ epicycle_status epicycle_sweep_add_output(epicycle_sweep *sweep, const char *pat
     return serve(add_output, (request){sweep, path});
 }
 
+static void add_summary(void *arg) {
+    const request *r = arg;
+    EPI_APPEND(&r->s->cx, r->s->summaries, epi_format(&r->s->cx, "%s", r->path));
+}
+
+epicycle_status epicycle_sweep_add_summary(epicycle_sweep *sweep, const char *path) {
+    return serve(add_summary, (request){sweep, path});
+}
+
 static double count_of(const request *r, const char *what, double most) {
     if (!(r->value >= 1 && r->value <= most && r->value == floor(r->value)))
         epi_raise(&r->s->cx, "the number of %s must be whole, from 1 to %g, not %g", what, most,
@@ -126,3 +140,32 @@ static void run(void *arg) {
 }
 
 epicycle_status epicycle_sweep_run(epicycle_sweep *sweep) { return serve(run, (request){sweep}); }
+
+static void explore(void *arg) {
+    const request *r = arg;
+    r->s->has_run = true;
+    epi_sweep_explore(r->s, r->max_branches, r->max_bytes, r->on_case, r->user);
+}
+
+epicycle_status epicycle_sweep_explore(epicycle_sweep *sweep, int64_t max_branches,
+                                       size_t max_bytes, epicycle_case_callback *callback,
+                                       void *user) {
+    return serve(explore,
+                 (request){sweep, .max_branches = max_branches, max_bytes, callback, .user = user});
+}
+
+static void summarise(void *arg) {
+    const request *r = arg;
+    const epi_study study = epi_sweep_study(r->s);
+    epi_stream *text = epi_stream_in_memory(&r->s->cx);
+    epi_summary_write_text(text, r->s, &study);
+    epi_stream_char(text, '\0');
+    r->write(r->user, text->bytes);
+}
+
+epicycle_status epicycle_sweep_summarise(epicycle_sweep *sweep, epicycle_text_callback *write,
+                                         void *user) {
+    if (!sweep->counts[EPICYCLE_SWEEP_DONE]) return EPICYCLE_OK;
+    return epi_guard(&sweep->reporter, &sweep->cx, summarise,
+                     &(request){sweep, .write = write, user});
+}

@@ -5,13 +5,16 @@
 #include "api/run.h"
 #include "api/sweep/design.h"
 #include "include/epicycle/sweep.h"
+#include "output/grid.h"
+#include "output/study/study.h"
 
 enum { EPI_FINAL, EPI_MINIMUM, EPI_MAXIMUM, EPI_MEAN, EPI_MEASURES };
 
 /* A column of results. */
 typedef struct {
     const char *subject, *measure;
-    const char *source; /* the name of the signal, or the path of the actor */
+    const char *source;      /* the name of the signal, or the path of the actor */
+    const char *sink, *unit; /* the title and the y label of a signal's plotter, or NULL */
 } epi_run_outcome;
 
 /* The model as elaborated for the values of one row. It serves any row that differs only in what a
@@ -29,6 +32,17 @@ typedef struct {
     double mean, squares;
 } epi_moments;
 
+typedef struct {
+    int64_t done, ok;
+} epi_case_counts;
+
+/* A row that has failed, or that is the first to give its warning. */
+typedef struct {
+    int64_t row;
+    const char *status, *message;
+} epi_incident;
+typedef EPI_VECTOR(epi_incident) epi_incidents;
+
 struct epicycle_sweep {
     epi_reporter reporter;
     epi_ctx cx;
@@ -37,7 +51,7 @@ struct epicycle_sweep {
     const char *xml; /* as it was when the sweep began */
     epi_settings settings;
     epi_design design;
-    epi_pieces outputs; /* paths */
+    epi_pieces outputs, summaries; /* paths */
     epi_files files;
     int threads;
     double timeout;
@@ -59,13 +73,22 @@ struct epicycle_sweep {
     EPI_VECTOR(epi_stream *) tables;
     const char *heading;
     bool is_open;
-    bool is_unread;          /* its only outputs are pipes that have been closed */
-    struct epi_plots *plots; /* NULL unless an output wants them */
+    bool is_unread;                 /* its only outputs are pipes that have been closed */
+    EPI_VECTOR(epi_stream *) views; /* figures, pages and summaries, which are written at the end */
+    int first_summary;              /* among those */
     int64_t counts[EPICYCLE_SWEEP_WARNED + 1];
-    const char *messages[EPICYCLE_SWEEP_WARNED + 1];
+    epi_incidents failures, warnings; /* the first few */
+    epi_pieces repeat;                /* the options of `run` that give the first failure */
+    int kept_cases;                   /* the first ones, of which these are known: */
+    epi_case_counts *case_counts;
+    epi_moments *moments; /* by outcome, for all rows and then for each case */
+    bool has_tests;
+    double *numbers; /* the cells of the latest row; NaN where they are not numbers */
+    /* A uniform sample of the rows, with their numbers. */
+    int sample_size;
+    int64_t *sampled_rows;
+    double *sample;
     const char *case_names[EPICYCLE_ESTIMATED_CASES];
-    epi_moments *moments; /* by outcome, for all rows and then for each estimated case */
-    double *numbers;      /* the cells of the latest row; NaN where they are not numbers */
 };
 
 /* Where the cells of a row are, after those of the factors. */
@@ -94,6 +117,7 @@ void epi_shelf_clear(epi_shelf *shelf);
 
 /* outcomes.c: loads the first variant, and fixes the columns and the id */
 void epi_sweep_find_outcomes(epicycle_sweep *s);
+void epi_sweep_add_signals(epicycle_sweep *s, const epi_model *model);
 
 /* survey.c: notes in s->files what the runs read and write */
 void epi_sweep_survey_files(epicycle_sweep *s);
@@ -104,6 +128,7 @@ void epi_sweep_survey_files(epicycle_sweep *s);
  * *abandon makes it time out. */
 void epi_trial(epi_ctx *cx, const epicycle_sweep *s, epi_shelf *shelf, int64_t row,
                const atomic_bool *abandon, epi_stream *line);
+void epi_row_add_value(epi_stream *line, const epi_factor *f, const char *text);
 /* The cells up to the seed, each with a comma after it. */
 void epi_row_begin(epi_stream *line, const epi_design *design, int64_t row, const char **texts);
 
@@ -130,15 +155,39 @@ bool epi_table_resume(epicycle_sweep *s);
 void epi_estimates_begin(epicycle_sweep *s);
 /* Counts the next row. Returns false, and does not, if it has too few or too many cells. */
 bool epi_estimates_add(epicycle_sweep *s, const char *line);
-void epi_moments_add(epi_moments *m, double x);
 epicycle_estimate epi_moments_estimate(const epi_moments *m);
+static inline int epi_row_cells(const epicycle_sweep *s) { /* before the message */
+    return s->design.factors.count + EPI_OUTCOME_CELLS + s->outcomes.count;
+}
+/* "e=0.5 m=2", of the factors that are listed or, with `drawn`, of all. */
+const char *epi_row_name(epi_ctx *cx, const epi_design *design, int64_t row, bool drawn);
 
-/* plots.c */
+/* study.c */
 
-void epi_plots_add_output(epicycle_sweep *s, epi_stream *out, bool is_page);
-/* Takes s->numbers as those of a row. */
-void epi_plots_add(epicycle_sweep *s, int64_t row);
-void epi_plots_write(epicycle_sweep *s, epi_ending ending);
+/* The factors, with no outcomes or points yet. */
+epi_study epi_study_of_design(epicycle_sweep *s);
+epi_study_outcome epi_study_outcome_of(epi_ctx *cx, const epi_run_outcome *o, bool measured);
+/* With the values of a row's factors, and room for `outcomes`. */
+epi_study_point epi_study_point_of(epicycle_sweep *s, int64_t row, int outcomes);
+/* Of the rows so far. The last outcome is the part of a case's runs that pass, in percent. */
+epi_study epi_sweep_study(epicycle_sweep *s);
+
+/* summary.c */
+
+/* A row for each of the first `most` cases. */
+epi_grid epi_summary_grid(const epicycle_sweep *s, const epi_study *study, epi_ints outcomes,
+                          int most);
+/* What its numbers are. */
+const char *epi_summary_caption(const epicycle_sweep *s, const epi_study *study);
+void epi_summary_write_text(epi_stream *out, const epicycle_sweep *s, const epi_study *study);
+void epi_summary_write_file(epi_stream *out, const epicycle_sweep *s, const epi_study *study);
+
+/* page.c */
+void epi_sweep_write_page(epi_stream *out, const epicycle_sweep *s, const epi_study *study);
+
+/* branches.c: explores each case */
+void epi_sweep_explore(epicycle_sweep *s, int64_t max_branches, size_t max_bytes,
+                       epicycle_case_callback *callback, void *user);
 
 /* share.c: does the rows, as the only process or as one of a cluster */
 void epi_sweep_share(epicycle_sweep *s);

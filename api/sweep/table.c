@@ -3,18 +3,25 @@
 
 #include "output/csv.h"
 
-static void open_output(epicycle_sweep *s, int index) {
+static void open_output(epicycle_sweep *s, const char *path) {
     epi_ctx *cx = &s->cx;
-    const char *path = s->outputs.items[index];
-    const bool is_page = epi_has_extension(path, ".html"), is_file = !epi_same(path, "-");
-    const bool is_table = !is_file || epi_has_extension(path, ".csv");
-    if (!is_table && !is_page && !epi_has_extension(path, ".svg"))
-        epi_raise(cx, "cannot tell the format of %s; end its name with .csv, .html or .svg", path);
+    const bool is_table = epi_same(path, "-") || epi_has_extension(path, ".csv");
+    if (!is_table && !epi_has_extension(path, ".html") && !epi_is_figure_path(path))
+        epi_raise(cx,
+                  "cannot tell the format of %s; end its name with .csv, .html, .svg, .pdf or .png",
+                  path);
+    epi_figure_require(cx, path);
     epi_stream *out = epi_stream_open(cx, path);
     if (is_table)
         EPI_APPEND(cx, s->tables, out);
     else
-        epi_plots_add_output(s, out, is_page);
+        EPI_APPEND(cx, s->views, out);
+}
+
+static void open_summary(epicycle_sweep *s, const char *path) {
+    if (!epi_has_extension(path, ".csv") && !epi_has_extension(path, ".tex"))
+        epi_raise(&s->cx, "cannot tell the format of %s; end its name with .csv or .tex", path);
+    EPI_APPEND(&s->cx, s->views, epi_stream_open(&s->cx, path));
 }
 
 static const char *heading_of(epicycle_sweep *s) {
@@ -38,7 +45,11 @@ static const char *heading_of(epicycle_sweep *s) {
 
 void epi_outputs_open(epicycle_sweep *s) {
     epi_estimates_begin(s);
-    for (int i = 0; i < s->outputs.count; i++) open_output(s, i);
+    const epi_study study = epi_sweep_study(s);
+    epi_study_check(&study);
+    for (int i = 0; i < s->outputs.count; i++) open_output(s, s->outputs.items[i]);
+    s->first_summary = s->views.count;
+    for (int i = 0; i < s->summaries.count; i++) open_summary(s, s->summaries.items[i]);
     s->heading = heading_of(s);
     const bool has_heading = s->resumes && epi_table_resume(s);
     for (int i = 0; i < s->tables.count; i++) {
@@ -54,10 +65,28 @@ void epi_outputs_add(epicycle_sweep *s, const char *line) {
 }
 
 void epi_outputs_flush(epicycle_sweep *s) {
-    s->is_unread = s->tables.count && !s->plots;
+    s->is_unread = s->tables.count && !s->views.count;
     for (int i = 0; i < s->tables.count; i++) {
         epi_stream_flush(s->tables.items[i]);
         s->is_unread &= epi_stream_is_closed(s->tables.items[i]);
+    }
+}
+
+static void write_views(epicycle_sweep *s, epi_ending ending) {
+    const epi_study study = epi_sweep_study(s);
+    if (s->kept_cases < s->design.cases)
+        epi_warn(&s->cx, NULL,
+                 "figures and summaries have only the first %d cases; the table has them all",
+                 s->kept_cases);
+    for (int i = 0; i < s->views.count; i++) {
+        epi_stream *out = s->views.items[i];
+        if (i >= s->first_summary)
+            epi_summary_write_file(out, s, &study);
+        else if (epi_is_figure_path(out->file->path))
+            epi_study_save(&study, out, epicycle_model_name(s->model));
+        else
+            epi_sweep_write_page(out, s, &study);
+        epi_stream_close(out, ending);
     }
 }
 
@@ -73,5 +102,5 @@ void epi_outputs_close(epicycle_sweep *s) {
                 "%s keeps its earlier table; the rows so far are in %s, where --resume finds them",
                 file->path, file->draft);
     }
-    if (s->plots) epi_plots_write(s, is_whole ? EPI_WHOLE : EPI_WORTHLESS);
+    if (s->views.count) write_views(s, is_whole ? EPI_WHOLE : EPI_WORTHLESS);
 }

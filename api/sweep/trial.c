@@ -27,6 +27,7 @@ typedef struct {
     tally *tallies;        /* by signal of the table */
     epi_value *statistics; /* by outcome */
     const char *message;
+    epi_stays stays;
 } trial;
 
 static void record(void *user, int signal, epi_tag tag, epi_value token) {
@@ -62,6 +63,11 @@ static void note_statistic(void *user, const epi_node *actor, const char *name, 
     }
 }
 
+static void note_mode(void *user, const epi_mode_change *change) {
+    trial *t = user;
+    epi_stays_note(&t->stays, t->run, change);
+}
+
 /* Without its file, which depends on where the sweep was started. */
 static const char *one_line(epi_ctx *cx, const epi_problem *p) {
     char *text = epi_format(cx, "%s%s%s%s", p->element, *p->element ? ": " : "", p->message,
@@ -93,6 +99,7 @@ static void observe(trial *t) {
     for (int i = 0; i < run->model->signals.count; i++) {
         const epi_signal_def *signal = &run->model->signals.items[i];
         const int column = t->variant->columns[i];
+        if (signal->at.port < 0) run->observer.mode = note_mode;
         if (column >= 0)
             t->tallies[column / EPI_MEASURES].is_continuous =
                 epi_domain_of(&run->actors[signal->at.unit]) == EPI_DOMAIN_CONTINUOUS;
@@ -112,6 +119,7 @@ static void simulate(void *arg) {
     const bool has_finished = epi_run_finish(run);
     if (has_ended && !has_finished) t->cx->problem = run->cx.problem;
     if (!has_ended || !has_finished) epi_reraise(t->cx);
+    epi_stays_tell(&t->stays, run);
 }
 
 static const char *status_of(epi_fault fault) {
@@ -139,7 +147,7 @@ static void add_tally(epi_stream *line, const tally *y) {
         add_cell(line, y->count ? epi_double(numbers[i]) : epi_absent());
 }
 
-static void add_value(epi_stream *line, const epi_factor *f, const char *text) {
+void epi_row_add_value(epi_stream *line, const epi_factor *f, const char *text) {
     const char *end;
     epi_strtod(text, &end);
     if (end > text && (!*end || (epi_same(end, "L") && f->param->value.kind != EPI_STRING))) {
@@ -153,7 +161,7 @@ static void add_value(epi_stream *line, const epi_factor *f, const char *text) {
 
 void epi_row_begin(epi_stream *line, const epi_design *design, int64_t row, const char **texts) {
     for (int i = 0; i < design->factors.count; i++) {
-        add_value(line, &design->factors.items[i], texts[i]);
+        epi_row_add_value(line, &design->factors.items[i], texts[i]);
         epi_stream_char(line, ',');
     }
     add_cell(line, epi_long((int64_t)epi_row_seed(design, row)));

@@ -32,7 +32,7 @@ static epi_time next_point(const epi_actor *self, epi_time t) {
 static epi_channel *channel_of(const epi_actor *self, int signal) {
     const epi_endpoint at = self->run->model->signals.items[signal].at;
     const epi_actor *sink = &self->run->actors[at.unit], *director = sink->parent;
-    if (!epi_is_sampled(sink, at.port)) return NULL;
+    if (at.port < 0 || !epi_is_sampled(sink, at.port)) return NULL;
     while (director && director != self && epi_shares_steps(director)) director = director->parent;
     return director == self ? &sink->ports[at.port].in[at.channel] : NULL;
 }

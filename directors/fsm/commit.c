@@ -19,7 +19,7 @@ static void announce_new_order(epi_actor *m) {
     for (const epi_actor *a = m; a->parent; a = a->parent) a->clock->stale_order = true;
 }
 
-static void enter(epi_actor *m, int mode) {
+static void enter(epi_actor *m, int mode, const epi_transition *by) {
     const epi_machine *p = m->plan;
     epi_machine_state *s = m->state;
     if (p->state_dependent && s->current != mode) announce_new_order(m);
@@ -31,7 +31,7 @@ static void enter(epi_actor *m, int mode) {
         s->alarm = EPI_NEVER;
     }
     if (p->stepped || m->cache) epi_memory_enter(m);
-    epi_machine_tell_state(m);
+    epi_machine_tell_state(m, by);
 }
 
 /* Time stands still in the refinements that are left. Ptolemy II lets it go on again only in the
@@ -59,7 +59,7 @@ static void take_chain(epi_actor *m) {
         epi_run_set_actions(m, t);
         if (running && last && !(t->flags & EPI_HISTORY))
             epi_refinements_reset(m, &p->modes.items[t->to]);
-        enter(m, t->to);
+        enter(m, t->to, t);
         if (s->phase != EPI_REHEARSING && !p->multirate) epi_request_tag(m, epi_now(m), 1);
     }
 }
@@ -113,7 +113,7 @@ static void enter_initial_state(epi_actor *m, epi_machine_phase phase) {
     forget_reaction(m);
     epi_list_clear(&epi_state_of(m)->fired);
     epi_state_of(m)->phase = phase;
-    enter(m, epi_machine_of(m)->initial);
+    enter(m, epi_machine_of(m)->initial, NULL);
     epi_machine_fall_back(m);
     epi_machine_follow(m, epi_machine_next_immediate(m, epi_current_mode(m)));
     take_chain(m);

@@ -104,7 +104,7 @@ void epi_machine_commit(epi_actor *m);
 void epi_machine_set_up(epi_actor *m);
 void epi_machine_start(epi_actor *m);
 /* Tells the run's observer of the state just entered, and of those in force below it. */
-void epi_machine_tell_state(const epi_actor *m);
+void epi_machine_tell_state(const epi_actor *m, const epi_transition *t);
 /* Drops the choices of the reaction in progress. */
 void epi_machine_forget_choices(epi_actor *m);
 /* Whether no transition can write an output in this reaction, whatever becomes known. */

@@ -144,7 +144,8 @@ EPICYCLE_API epicycle_status epicycle_model_set_parameter(epicycle_model *model,
                                                           const char *expression);
 /* Lets each run give the parameter its own value, with epicycle_run_set_parameter. */
 EPICYCLE_API epicycle_status epicycle_model_add_tunable(epicycle_model *model, const char *path);
-/* Makes signals of the ports that match, '*' standing for any part of a name. */
+/* Makes signals of the ports that match, '*' standing for any part of a name; if none does, of the
+ * state machines that match. */
 EPICYCLE_API epicycle_status epicycle_model_add_probe(epicycle_model *model, const char *path);
 /* Opens an input port of the top level to epicycle_run_inject. */
 EPICYCLE_API epicycle_status epicycle_model_add_input(epicycle_model *model, const char *port);
@@ -155,6 +156,11 @@ EPICYCLE_API epicycle_status epicycle_model_set_solver(epicycle_model *model, co
 EPICYCLE_API void epicycle_model_set_as_ptolemy(epicycle_model *model, bool as_ptolemy);
 /* Whether to report also what would fail only if it fired, such as an unconnected input. */
 EPICYCLE_API void epicycle_model_set_lint(epicycle_model *model, bool lint);
+/* Shapes the figures of its runs, sweeps and explorations, as the command's options of the same
+ * names do: "x", "y" (once for each panel), "by", "x-range", "y-range", "log", "x-label",
+ * "y-label", "title", "size" and "heat-map". */
+EPICYCLE_API epicycle_status epicycle_model_set_figure(epicycle_model *model, const char *option,
+                                                       const char *value);
 /* Whether runs also follow the ports that `_figure` properties name, for an HTML output alone. */
 EPICYCLE_API void epicycle_model_set_animated(epicycle_model *model, bool animated);
 
@@ -166,6 +172,8 @@ EPICYCLE_API epicycle_status epicycle_model_load_string(epicycle_model *model, c
 
 /* After loading */
 
+/* With lint, the file of a class is checked as far as it can be alone, and then cannot be run. */
+EPICYCLE_API bool epicycle_model_is_class(const epicycle_model *model);
 EPICYCLE_API const char *epicycle_model_name(const epicycle_model *model);
 /* Signals are what runs record, numbered from 0: each channel of a plotter, display or probe. */
 EPICYCLE_API int epicycle_model_signal_count(const epicycle_model *model);

@@ -3,7 +3,7 @@
 #ifndef EPICYCLE_SWEEP_H
 #define EPICYCLE_SWEEP_H
 
-#include "epicycle.h"
+#include "explore.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -11,8 +11,9 @@ extern "C" {
 
 typedef struct epicycle_sweep epicycle_sweep;
 
-/* Each run gets the model and the settings of `pattern`, and a seed of its own that comes from the
- * pattern's. The model must have been loaded, and must outlive the sweep; the pattern need not. */
+/* Each run gets the model and the settings of `pattern`, and a seed that comes from the
+ * pattern's; the cases share their seeds. The model must have been loaded, and must outlive the
+ * sweep; the pattern need not. */
 EPICYCLE_API epicycle_sweep *epicycle_sweep_new(const epicycle_run *pattern);
 EPICYCLE_API void epicycle_sweep_free(epicycle_sweep *sweep);
 EPICYCLE_API const epicycle_problem *epicycle_sweep_error(const epicycle_sweep *sweep);
@@ -38,8 +39,12 @@ typedef enum {
 
 EPICYCLE_API epicycle_status epicycle_sweep_set(epicycle_sweep *sweep,
                                                 epicycle_sweep_setting setting, double value);
-/* The table as .csv ("-" is standard output), or plots of it as .html or .svg. */
+/* The table as .csv ("-" is standard output), a page as .html, or a figure as .svg, .pdf or .png.
+ */
 EPICYCLE_API epicycle_status epicycle_sweep_add_output(epicycle_sweep *sweep, const char *path);
+
+/* A row for each case, as .csv or as a .tex table. */
+EPICYCLE_API epicycle_status epicycle_sweep_add_summary(epicycle_sweep *sweep, const char *path);
 
 /* Processes that share a sweep, such as the ranks of an MPI job. Each sets up and runs the same
  * sweep, and only rank 0 writes outputs and has results. */
@@ -65,6 +70,16 @@ EPICYCLE_API void epicycle_sweep_on_progress(epicycle_sweep *sweep,
                                              epicycle_sweep_callback *callback, void *user);
 /* Runs the sweep, once. A run that fails is a row like any other, and no failure of the sweep. */
 EPICYCLE_API epicycle_status epicycle_sweep_run(epicycle_sweep *sweep);
+/* Gets each case, such as "e=0.5 m=2", with the run that was explored and what was found. Those
+ * last for the call. `found` is NULL if the model is invalid with these values, or fails before any
+ * choice. */
+typedef void epicycle_case_callback(void *user, const char *name, const epicycle_model *model,
+                                    const epicycle_run *run, const epicycle_exploration *found);
+/* In place of running it: explores each case, as epicycle_run_explore does. The outputs are then
+ * the outcomes as .csv or .jsonl, and figures of them. `callback` may be NULL. */
+EPICYCLE_API epicycle_status epicycle_sweep_explore(epicycle_sweep *sweep, int64_t max_branches,
+                                                    size_t max_bytes,
+                                                    epicycle_case_callback *callback, void *user);
 /* Makes epicycle_sweep_run return EPICYCLE_INTERRUPTED, with the table fit to be resumed. Any
  * thread, or a signal handler, may call this. */
 EPICYCLE_API void epicycle_sweep_interrupt(epicycle_sweep *sweep);
@@ -85,6 +100,12 @@ EPICYCLE_API int64_t epicycle_sweep_count(const epicycle_sweep *sweep,
 /* The message of the first row that counts as failed, or as warned; NULL if there is none. */
 EPICYCLE_API const char *epicycle_sweep_message(const epicycle_sweep *sweep,
                                                 epicycle_sweep_counter counter);
+
+/* The words to give `epicycle run` for the first row that failed; NULL past the last. */
+EPICYCLE_API const char *epicycle_sweep_repeat(const epicycle_sweep *sweep, int index);
+/* The table of the cases that the command prints. */
+EPICYCLE_API epicycle_status epicycle_sweep_summarise(epicycle_sweep *sweep,
+                                                      epicycle_text_callback *write, void *user);
 
 /* Outcomes are the table's columns of results, numbered from 0: the "final", "min", "max" and
  * "mean" of each signal, and then the statistics that actors give. */

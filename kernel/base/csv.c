@@ -114,7 +114,8 @@ static void scan_line(scanner *s, row *r) {
 static bool scan_row(scanner *s, row *r) {
     for (r->after_gap = false; *s->next; r->after_gap = true) {
         scan_line(s, r);
-        if (r->extent) return true;
+        /* A table that is pasted from Markdown comes between fences. */
+        if (r->extent && strncmp(r->cells.items[0], "```", 3) != 0) return true;
     }
     return false;
 }
@@ -298,7 +299,9 @@ static bool has_numbers_for_labels(const row *r, const row *next) {
 /* Whether one row of labels is a title, and a later one the header. Above one column of numbers or
  * none the later might as well be data, so the earlier must stand apart. */
 static bool gives_way(const row *earlier, const row *later, const pattern *p, bool has_settings) {
-    const bool reads_as_title = earlier->is_prose && !later->is_prose;
+    const bool reads_as_title =
+        p->extent == 1 ? strchr(earlier->cells.items[0], ' ') && !strchr(later->cells.items[0], ' ')
+                       : earlier->is_prose && !later->is_prose;
     if (earlier->is_comment && (p->numeric_columns || earlier->cells.items[0][1] == ' '))
         return true;
     if (later->is_comment) return false;

@@ -218,20 +218,28 @@ static void rewrite_tree(epi_elab *e) {
     epi_apply_overrides(e, applied, true);
     end_stage(e);
     if (!epi_node_has_trait(e->tree, EPI_COMPOSITE) || !epi_node_director(e->tree))
-        epi_complain(e, EPI_FAULT_MODEL, &e->tree->site,
-                     "the top level has no director; add one, such as <director class=\"DE\"/> "
-                     "(or Continuous, SR, SDF)");
+        epi_complain(
+            e, EPI_FAULT_MODEL, &e->tree->site, "%s",
+            e->tree->flags & EPI_NODE_CLASS_FILE
+                ? "this is a class with no director; use it in a model, as <entity class=\"NAME\"/>"
+                : "the top level has no director; add one, such as <director class=\"DE\"/> "
+                  "(or Continuous, SR, SDF)");
     if (e->first_problem && e->options->lint) review_tree(e);
     end_stage(e);
     epi_join_channels(e);
 }
 
-static void find_types(epi_elab *e) {
+static void declare_all(epi_elab *e) {
     const epi_model *model = e->model;
     e->phase = EPI_TYPING;
     epi_inference_init(e);
     for (int i = 0; i < model->units.count; i++)
         epi_attempt(e, &model->units.items[i]->node->site, call_declare, model->units.items[i]);
+}
+
+static void find_types(epi_elab *e) {
+    const epi_model *model = e->model;
+    declare_all(e);
     const bool declared = !e->first_problem;
     for (int i = 0; e->options->lint && i < model->units.count; i++)
         epi_lint_inputs(e, model->units.items[i]);
@@ -292,6 +300,21 @@ void epi_elaborate(epi_model *model, epi_loader *loader, epi_node *tree,
     }
     for (int i = 0; i < EPI_COUNT(after_wiring); i++) {
         after_wiring[i](e);
+        end_stage(e);
+    }
+    epi_arena_free(&e->scratch);
+}
+
+/* Types and schedules depend on where a class is used. A director stands in for the one there. */
+void epi_check_class(epi_model *model, epi_loader *loader, epi_node *tree,
+                     const epi_elab_options *options) {
+    static void (*const stages[])(epi_elab * e) = {rewrite_tree,     evaluate, epi_build_units,
+                                                   epi_infer_widths, epi_wire, declare_all};
+    const bool is_composite = epi_node_has_trait(tree, EPI_COMPOSITE);
+    if (is_composite && !epi_node_director(tree)) epi_lend_director(loader, tree);
+    epi_elab *e = begin(model, loader, tree, options);
+    for (int i = 0; i < (is_composite ? EPI_COUNT(stages) : 1); i++) {
+        (is_composite ? stages[i] : epi_evaluate_params)(e);
         end_stage(e);
     }
     epi_arena_free(&e->scratch);

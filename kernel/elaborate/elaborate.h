@@ -20,6 +20,9 @@ typedef struct {
  * the first is raised at the end of its stage. */
 void epi_elaborate(epi_model *model, epi_loader *loader, epi_node *tree,
                    const epi_elab_options *options);
+/* The same for the file of a class, as far as it can be told alone. The result cannot run. */
+void epi_check_class(epi_model *model, epi_loader *loader, epi_node *tree,
+                     const epi_elab_options *options);
 /* After a failure of epi_load_tree: reports the further problems that do not follow from it, and
  * leaves that failure in cx->problem. */
 void epi_review_remains(epi_model *model, epi_loader *loader, const epi_elab_options *options);

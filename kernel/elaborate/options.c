@@ -118,8 +118,31 @@ static int probe_matches(epi_elab *e, const epi_node *entity, const char *path) 
     return matches;
 }
 
+const epi_node *epi_states_holder(const epi_node *entity) {
+    const char *controller = epi_node_text(epi_node_director(entity), "controllerName");
+    if (controller) return epi_node_member(entity, EPI_ENTITY, controller);
+    const epi_node *parent = epi_node_parent(entity);
+    const bool is_machine = entity->def && strstr(entity->def->name, ".FSMActor");
+    return is_machine && !(parent && epi_states_holder(parent) == entity) ? entity : NULL;
+}
+
+static int machine_matches(epi_elab *e, epi_node *entity, const char *path) {
+    const char *dot = strchr(path, '.');
+    if (entity->flags & EPI_NODE_CLASS || fnmatch(glob_of(e->cx, path), entity->site.name, 0) != 0)
+        return 0;
+    int matches = !dot && epi_states_holder(entity);
+    if (matches) epi_table_put(e->cx, &e->probed, entity, "mode", entity);
+    for (int i = 0; dot && i < entity->members[EPI_ENTITY].count; i++)
+        matches += machine_matches(e, entity->members[EPI_ENTITY].items[i], dot + 1);
+    return matches;
+}
+
 void epi_find_probes(epi_elab *e) {
-    for (const char *const *path = e->options->probes; path && *path; path++)
-        if (!probe_matches(e, e->tree, *path) && !epi_equations_match(e, *path))
-            complain_unknown(e, EPI_PORT, *path);
+    for (const char *const *path = e->options->probes; path && *path; path++) {
+        if (probe_matches(e, e->tree, *path) || epi_equations_match(e, *path)) continue;
+        int matches = strchr(*path, '.') ? 0 : machine_matches(e, e->tree, *path);
+        for (int i = 0; i < e->tree->members[EPI_ENTITY].count; i++)
+            matches += machine_matches(e, e->tree->members[EPI_ENTITY].items[i], *path);
+        if (!matches) complain_unknown(e, EPI_PORT, *path);
+    }
 }

@@ -32,14 +32,25 @@ static int recorded_ports(const epi_unit *unit) {
     return count;
 }
 
+static int count_labels(const char *list) {
+    int count = list != NULL;
+    for (; list && *list; list++) count += *list == ',';
+    return count;
+}
+
 static void add_signals(epi_elab *e, const epi_unit *unit, int index) {
     epi_ctx *cx = e->cx;
     epi_port *port = &unit->ports[index];
     const char *path = epi_site_path(cx, &port->node->site), *legends = legend_of(e, unit);
     port->first_signal = e->model->signals.count;
     const char *const *variables = epi_equations_recorded(e, port->node);
+    /* A legend that is meant for all the channels of the source is read by those. */
+    int first = port->source_channel;
+    if (legends && !strstr(legends, NUMBER) && count_labels(legends) < first + port->receivers)
+        first = 0;
+    for (int c = 0; c < first; c++) next_label(cx, &legends, c);
     for (int c = 0; c < port->receivers; c++) {
-        const char *legend = next_label(cx, &legends, c);
+        const char *legend = next_label(cx, &legends, first + c);
         /* The two coordinates of an XY plot share a legend, but are different columns. */
         if (legend && recorded_ports(unit) > 1)
             legend = epi_format(cx, "%s.%s", legend, port->node->site.name);
@@ -83,5 +94,11 @@ void epi_name_signals(epi_elab *e) {
         for (int p = 0; p < unit->port_count; p++)
             if (unit->ports[p].flags & EPI_RECORDED && !is_hidden(e, unit)) add_signals(e, unit, p);
     }
-    if (e->model->props.count) number_prop_signals(e);
+    for (int i = 0; e->options->probes && i < e->model->units.count; i++) {
+        const epi_site *site = &e->model->units.items[i]->node->site;
+        if (!epi_table_get(&e->probed, site, "mode")) continue;
+        const char *name = site->parent ? epi_site_path(e->cx, site) : site->name;
+        EPI_APPEND(e->cx, e->model->signals, (epi_signal_def){name, NULL, {i, -1}});
+    }
+    if (e->options->animated) number_prop_signals(e);
 }

@@ -195,6 +195,15 @@ static void mark_fed(epi_elab *e, epi_unit *unit) {
     }
 }
 
+/* Each link of a multiport takes its next channels. */
+static void note_source_channel(const epi_terminal *t) {
+    const epi_side *side = &t->sides[EPI_OUTSIDE];
+    if (!t->unit || !(t->flags & EPI_RECORDED) || side->count != 1) return;
+    for (const epi_link *link = side->links->bus->links; link; link = link->next)
+        if (link->side == EPI_OUTSIDE && link->terminal->flags & EPI_OUT)
+            t->unit->ports[t->port].source_channel = link->offset;
+}
+
 void epi_wire(epi_elab *e) {
     const struct epi_netlist *net = e->netlist;
     epi_model *model = e->model;
@@ -202,6 +211,7 @@ void epi_wire(epi_elab *e) {
     lay_out(e);
     for (int i = 0; i < model->units.count; i++)
         if (model->units.items[i]->director_node) number_governed(e, model->units.items[i]);
+    for (int i = 0; i < net->terminals.count; i++) note_source_channel(net->terminals.items[i]);
     search s = {e};
     for (int i = 0; i < net->terminals.count; i++)
         if (net->terminals.items[i]->unit) add_senders(&s, net->terminals.items[i]);

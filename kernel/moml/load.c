@@ -150,6 +150,18 @@ static void doubt_defaults(epi_loader *loader, const epi_node *node) {
     }
 }
 
+static void imply_directors(epi_loader *loader, epi_node *node) {
+    epi_imply_director(loader, node);
+    for (int i = 0; i < node->members[EPI_ENTITY].count; i++)
+        imply_directors(loader, node->members[EPI_ENTITY].items[i]);
+}
+
+void epi_lend_director(epi_loader *loader, epi_node *tree) {
+    epi_tree_add(loader, tree, EPI_PROPERTY, "_director",
+                 "ptolemy.domains.continuous.kernel.ContinuousDirector", NULL);
+    imply_directors(loader, tree);
+}
+
 static void finish(epi_loader *loader, epi_node *node) {
     epi_imply_director(loader, node);
     doubt_defaults(loader, node);
@@ -168,6 +180,7 @@ static void load(void *arg) {
     request *r = arg;
     epi_loader *loader = r->loader;
     r->tree = epi_read_document(loader, epi_open_document(loader, r->path, r->text), NULL);
+    if (r->tree->flags & EPI_NODE_CLASS) r->tree->flags |= EPI_NODE_CLASS_FILE;
     r->tree->flags &= ~(unsigned)EPI_NODE_CLASS;
     finish(loader, r->tree);
     epi_settle_families(loader);

@@ -25,11 +25,16 @@ enum {
     EPI_NODE_MISWIRED = 1 << 18, /* a connection in this composite, or to this port, was not made */
 };
 
+/* Of the top level: its file defines a class. */
+enum { EPI_NODE_CLASS_FILE = 1 << 24 };
+
 /* The loader and its trees live in cx->arena. */
 epi_loader *epi_loader_new(epi_ctx *cx, const epi_catalog *catalog);
 /* Reads the file at `path` or, if `text` is not NULL, that text as if it stood there. Problems that
  * leave the rest readable go to epi_report, and the first is raised at the end. */
 epi_node *epi_load_tree(epi_loader *loader, const char *path, const char *text);
+/* Gives a class that is read alone a director, which its refinements then follow. */
+void epi_lend_director(epi_loader *loader, epi_node *tree);
 /* After that has failed: what was read of the tree, or NULL if it may lack parameters. */
 epi_node *epi_loader_remains(const epi_loader *loader);
 /* Whether the tree has passed a limit, so that no more can be added to it. */

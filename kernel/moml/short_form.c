@@ -25,6 +25,8 @@ static const char *unaliased(const epi_node *node, const char *name) {
 static const char *optional_parameters(const epi_node *node) {
     if (node->role == EPI_ROLE_DIRECTOR) return "timeResolution";
     if (node->kind == EPI_RELATION) return "width exitAngle gamma annotation";
+    if (node->def && (strstr(node->def->name, ".gui.") || strstr(node->def->name, ".Recorder")))
+        return "xRange yRange xLog yLog xInit xUnit binWidth binOffset";
     if (node->kind != EPI_PORT) return "";
     return "defaultValue tokenConsumptionRate tokenProductionRate tokenInitProduction "
            "tokenInitConsumption";

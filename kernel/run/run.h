@@ -35,6 +35,16 @@ typedef struct {
     int64_t iterations, steps, rejected_steps, events, evaluations, tape_evaluations;
 } epi_counters;
 
+/* A state machine has started in, or changed to, a state. */
+typedef struct {
+    const epi_node *machine;
+    const epi_node *state;      /* NULL if a machine around it has left it */
+    const epi_node *transition; /* of this machine; NULL if it took none */
+    epi_tag tag;
+    bool
+        follows; /* from a transition, its own or another's, and so holds from the next microstep */
+} epi_mode_change;
+
 /* What the owner of a run hears of it. Each member is optional; a clone starts with none. */
 typedef struct {
     void *user;
@@ -43,8 +53,7 @@ typedef struct {
     /* Samples within an accurate solver's steps, which let a picture show a curve. They are no part
      * of the result, and one that lies after a later token was wrong. */
     void (*sketch)(void *user, int signal, epi_tag tag, epi_value value);
-    /* A state machine has started in, or changed to, a state. */
-    void (*mode)(void *user, const epi_node *machine, const epi_node *state, epi_tag tag);
+    void (*mode)(void *user, const epi_mode_change *change);
     /* Text that the model writes to standard output. */
     void (*print)(void *user, const char *text);
     /* Picks one of `count` labelled alternatives, or returns -1 to leave it to chance. */

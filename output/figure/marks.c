@@ -5,16 +5,14 @@
 
 #include <math.h>
 
-/* With more marks than this, they are drawn finer. */
-enum { CROWD = 150 };
+/* With more marks than these, they are drawn finer and without stems; a line has no markers. */
+enum { CROWD = 150, MOST_MARKERS = 40 };
 
-typedef struct {
-    epi_stream *out;
-    const epi_plot_series *series;
-    const char *colour;
-    const epi_scale *x, *y;
-    int index, count;
-} pen;
+typedef epi_pen pen;
+
+static const char *colour_of(const pen *p) {
+    return epi_series_colour(p->out->cx, p->index, p->count);
+}
 
 /* False if the point cannot be shown. */
 static bool place(const pen *p, int index, epi_point *at) {
@@ -28,21 +26,23 @@ static double baseline(const pen *p) {
 }
 
 static void begin_stroke(const pen *p, const char *class, double width) {
-    epi_markup(p->out,
-               "<path class='%s' fill='none' stroke='%s' stroke-width='%f' "
-               "stroke-linejoin='round' stroke-linecap='round' d='",
-               class, p->colour, width);
+    static const char *const dashes[] = {"6 4", "0.5 3.5", "8 3.5 0.5 3.5", "3 3"};
+    epi_markup(p->out, "<path class='%s' fill='none' stroke='%s' stroke-width='%f' ", class,
+               colour_of(p), width);
+    if (p->for_print && epi_same(class, "line") && p->index % 5)
+        epi_markup(p->out, "stroke-dasharray='%s' ", dashes[p->index % 5 - 1]);
+    epi_markup(p->out, "stroke-linejoin='round' stroke-linecap='round' d='");
 }
 
 static void begin_fill(const pen *p, const char *class, double opacity) {
-    epi_markup(p->out, "<path class='%s' fill='%s' fill-opacity='%f' d='", class, p->colour,
+    epi_markup(p->out, "<path class='%s' fill='%s' fill-opacity='%f' d='", class, colour_of(p),
                opacity);
 }
 
 static void end_path(const pen *p) { epi_markup(p->out, "'/>\n"); }
 
 static void line(const pen *p) {
-    begin_stroke(p, "line", p->series->count > 20 * CROWD ? 1 : 1.6);
+    begin_stroke(p, "line", p->series->count > 20 * CROWD ? 1 : p->for_print ? 1.3 : 1.6);
     epi_point at, last = {NAN, NAN};
     for (int i = 0; i < p->series->count; i++) {
         if (!place(p, i, &at))
@@ -58,16 +58,56 @@ static void line(const pen *p) {
     end_path(p);
 }
 
-static void dots(const pen *p) {
-    begin_stroke(p, "dots", p->series->count > CROWD ? 2.6 : 5.5);
+/* Open, so that those of series that coincide can all be seen. */
+static void marker(const pen *p, epi_point at) {
+    static const char *const shapes[] = {"m-2.2 0a2.2 2.2 0 0 0 4.4 0a2.2 2.2 0 0 0 -4.4 0z",
+                                         "m-2.1 -2.1h4.2v4.2h-4.2z", "m0 -3l2.7 4.7h-5.4z",
+                                         "m0 -3l3 3l-3 3l-3 -3z", "m0 3l2.7 -4.7h-5.4z"};
+    epi_markup(p->out, "M%f %f%s", at.x, at.y,
+               p->for_print ? shapes[p->index % EPI_COUNT(shapes)] : "h0");
+}
+
+static void dots(const pen *given) {
+    pen p = *given;
+    const bool is_crowded = p.series->count > CROWD;
+    p.for_print &= !is_crowded;
+    begin_stroke(&p, "dots", p.for_print ? 1 : is_crowded ? 2.6 : 5.5);
     epi_point at;
-    for (int i = 0; i < p->series->count; i++)
-        if (place(p, i, &at)) epi_markup(p->out, "M%f %fh0", at.x, at.y);
+    for (int i = 0; i < p.series->count; i++)
+        if (place(&p, i, &at)) marker(&p, at);
+    end_path(&p);
+}
+
+/* Points of a line that are joined to no other. */
+static void lone_points(const pen *p) {
+    const epi_point *points = p->series->points;
+    bool any = false;
+    epi_point at, other;
+    for (int i = 0; i < p->series->count; i++) {
+        if (!place(p, i, &at) || (i && place(p, i - 1, &other))) continue;
+        int next = i + 1;
+        while (next < p->series->count && points[next].x == points[i].x &&
+               points[next].y == points[i].y)
+            next++;
+        if (next < p->series->count && place(p, next, &other)) continue;
+        if (!any) begin_stroke(p, "dots", 4);
+        any = true;
+        epi_markup(p->out, "M%f %fh0", at.x, at.y);
+    }
+    if (any) end_path(p);
+}
+
+static void whiskers(const pen *p) {
+    begin_stroke(p, "whiskers", 1);
+    epi_point low, high;
+    for (int i = 0; i + 1 < p->series->count; i += 2)
+        if (place(p, i, &low) && place(p, i + 1, &high))
+            epi_markup(p->out, "M%f %fh6m-3 0V%fm-3 0h6", low.x - 3, low.y, high.y);
     end_path(p);
 }
 
 static void stems(const pen *p) {
-    begin_stroke(p, "stems", p->series->count > CROWD ? 0.3 : 1.1);
+    begin_stroke(p, "stems", 1.1);
     epi_point at;
     for (int i = 0; i < p->series->count; i++)
         if (place(p, i, &at)) epi_markup(p->out, "M%f %fV%f", at.x, baseline(p), at.y);
@@ -101,13 +141,37 @@ static void band(const pen *p) {
     end_path(p);
 }
 
-void epi_draw_series(epi_stream *out, const epi_plot_series *series, int index, int count,
-                     const epi_scale *x, const epi_scale *y) {
-    const pen p = {out, series, epi_series_colour(out->cx, index, count), x, y, index, count};
-    const epi_mark_style mark = series->mark;
-    if (mark == EPI_BAND) band(&p);
-    if (mark == EPI_BARS) bars(&p);
-    if (mark == EPI_STEMS) stems(&p);
-    if (mark == EPI_LINE || mark == EPI_MARKED_LINE) line(&p);
-    if (mark == EPI_DOTS || mark == EPI_STEMS || mark == EPI_MARKED_LINE) dots(&p);
+static bool has_line(const pen *p) {
+    return p->series->mark == EPI_LINE || p->series->mark == EPI_MARKED_LINE;
+}
+
+static bool has_dots(const pen *p) {
+    const epi_mark_style mark = p->series->mark;
+    if (mark == EPI_MARKED_LINE) return !p->for_print || p->series->count <= MOST_MARKERS;
+    return mark == EPI_DOTS || mark == EPI_STEMS;
+}
+
+void epi_draw_series(const epi_pen *p) {
+    const epi_mark_style mark = p->series->mark;
+    if (mark == EPI_BAND) band(p);
+    if (mark == EPI_WHISKERS) whiskers(p);
+    if (mark == EPI_BARS) bars(p);
+    if (mark == EPI_STEMS && p->series->count <= CROWD) stems(p);
+    if (has_line(p)) line(p);
+    if (has_dots(p))
+        dots(p);
+    else if (has_line(p))
+        lone_points(p);
+}
+
+void epi_draw_key(const epi_pen *p, epi_point at) {
+    if (has_line(p)) {
+        begin_stroke(p, "line", p->for_print ? 1.3 : 2.5);
+        epi_markup(p->out, "M%f %fh%d", at.x, at.y, EPI_KEY_WIDTH - 4);
+        end_path(p);
+    }
+    if (has_line(p) && !has_dots(p)) return;
+    begin_stroke(p, "key", p->for_print ? 1 : 7);
+    marker(p, (epi_point){at.x + EPI_KEY_WIDTH / 2.0 - (has_line(p) ? 2 : -2), at.y});
+    end_path(p);
 }

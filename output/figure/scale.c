@@ -22,6 +22,16 @@ static const char *power_of_ten(epi_ctx *cx, int exponent) {
     return epi_text_chars(&text);
 }
 
+const char *epi_number_label(epi_ctx *cx, double value) {
+    const char *sign = value < 0 ? "−" : "";
+    if (!value || (fabs(value) >= 1e-3 && fabs(value) < 1e6))
+        return epi_format(cx, "%s%.10g", sign, fabs(value));
+    const int exponent = (int)floor(log10(fabs(value)) + 1e-12);
+    const char *lead = epi_format(cx, "%.10g×", fabs(value) / pow(10, exponent));
+    return epi_format(cx, "%s%s%s", sign, epi_same(lead, "1×") ? "" : lead,
+                      power_of_ten(cx, exponent));
+}
+
 /* All the labels of an axis have the same digits and exponent. */
 static const char *label(epi_ctx *cx, double value, double step, double largest) {
     if (value == 0) return "0";
@@ -44,6 +54,23 @@ static void add_round_ticks(epi_ctx *cx, epi_scale *s, int ticks, bool whole) {
     }
 }
 
+/* Two decades or less have too few powers of ten. */
+static void add_fine_ticks(epi_ctx *cx, epi_scale *s, int ticks) {
+    static const double leads[] = {1, 2, 5};
+    if (s->high - s->low < 0.8) {
+        epi_scale even = {false, pow(10, s->low), pow(10, s->high)};
+        add_round_ticks(cx, &even, ticks, false);
+        for (int i = 0; i < even.ticks.count; i++) EPI_APPEND(cx, s->ticks, even.ticks.items[i]);
+        return;
+    }
+    for (int decade = (int)floor(s->low); decade <= s->high; decade++)
+        for (int i = 0; i < EPI_COUNT(leads); i++) {
+            const double power = pow(10, decade), at = leads[i] * power;
+            if (log10(at) >= s->low - 1e-9 && log10(at) <= s->high + 1e-9)
+                EPI_APPEND(cx, s->ticks, (epi_tick){at, label(cx, at, power, at)});
+        }
+}
+
 /* A range that differs only by rounding errors is drawn as the constant that it is. */
 static void widen(epi_scale *s) {
     if (s->low > s->high) {
@@ -64,14 +91,25 @@ epi_scale epi_scale_of(epi_ctx *cx, const epi_axis *axis, double low, double hig
         low = fmin(low, axis->from);
         high = fmax(high, axis->to);
     }
+    const epi_range r = axis->range;
+    const bool has_low = r.has_low && (r.low > 0 || !axis->logarithmic);
+    const bool has_high = r.has_high && (r.high > 0 || !axis->logarithmic);
+    if (has_low) low = r.low, high = fmax(high, low);
+    if (has_high) high = r.high, low = fmin(low, high);
     epi_scale s = {axis->logarithmic && low > 0 && low <= high, low, high};
-    if (s.logarithmic) s = (epi_scale){true, floor(log10(low)), ceil(log10(high))};
+    if (s.logarithmic) s = (epi_scale){true, log10(low), log10(high)};
+    const double ends[] = {s.low, s.high};
     widen(&s);
     const double margin = axis->tight ? 0 : MARGIN * (s.high - s.low);
-    s.low -= margin;
-    s.high += margin;
-    if (!axis->names) add_round_ticks(cx, &s, ticks, axis->whole || s.logarithmic);
-    for (int i = 0; axis->names && i < axis->name_count; i += 1 + axis->name_count / (3 * ticks))
+    s.low = has_low ? ends[0] : s.low - margin;
+    s.high = has_high && ends[1] > s.low ? ends[1] : s.high + margin;
+    if (s.logarithmic && s.high - s.low < 2)
+        add_fine_ticks(cx, &s, ticks);
+    else if (!axis->names)
+        add_round_ticks(cx, &s, ticks, axis->whole || s.logarithmic);
+    const int least = 1 + (axis->name_count - 1) / ticks;
+    const int stride = least == 3 ? 4 : least > 5 ? (least + 4) / 5 * 5 : least;
+    for (int i = 0; axis->names && i < axis->name_count; i += stride)
         EPI_APPEND(cx, s.ticks, (epi_tick){i, axis->names[i]});
     return s;
 }

@@ -43,24 +43,52 @@ static bool is_same(const epi_datum *a, const epi_datum *b) {
            (a->number == b->number || (isnan(a->number) && isnan(b->number)));
 }
 
-void epi_instants_note(epi_recording *rec, epi_track *track, epi_tag tag, double number,
-                       const char *text) {
-    if (!tag.microstep && !text) {
-        track->latest.number = number;
-        track->latest.text[0] = '\0';
-        return;
-    }
-    const epi_datum before = track->latest;
-    track->latest = (epi_datum){number};
-    if (text) snprintf(track->latest.text, EPI_BRIEF, "%s", text);
-    const bool continues = track->holds && track->samples;
-    if (continues && is_same(&before, &track->latest)) return;
-    if (!tag.microstep || !epi_time_is_finite(tag.time)) return;
-    if (!rec->instants_seen || tag.time != rec->latest_instant) open_instant(rec, tag.time);
+static bool enter_instant(epi_recording *rec, epi_time time) {
+    if (!rec->instants_seen || time != rec->latest_instant) open_instant(rec, time);
     rec->is_cut |= rec->is_keeping && rec->changes.count >= MOST_CHANGES;
-    if (!rec->is_keeping || rec->is_cut) return;
-    if (continues && track->instant != rec->instants_seen)
+    return rec->is_keeping && !rec->is_cut;
+}
+
+/* Gives a track its first entry in the instant: what it came with. */
+static void introduce(epi_recording *rec, epi_track *track, epi_datum before, epi_time time) {
+    const bool was_there = track->is_dense ? track->tag.time == time : track->holds;
+    if (track->samples && was_there && track->instant != rec->instants_seen)
         add_change(rec, (epi_change){track, -1, before});
     track->instant = rec->instants_seen;
-    add_change(rec, (epi_change){track, tag.microstep, track->latest});
+}
+
+static void add_absence(epi_recording *rec, epi_track *track) {
+    add_change(rec, (epi_change){track, track->tag.microstep + 1, {NAN}, .is_absent = true});
+}
+
+void epi_instants_close(epi_recording *rec) {
+    const epi_tag last = rec->reached;
+    for (int i = 0; last.microstep && i < rec->tracks.count && !epi_instants_are_full(rec); i++) {
+        epi_track *track = rec->tracks.items[i];
+        if (!track->is_dense || !track->holds || track->tag.time != last.time ||
+            track->tag.microstep >= last.microstep || !enter_instant(rec, last.time))
+            continue;
+        introduce(rec, track, track->latest, last.time);
+        add_absence(rec, track);
+    }
+}
+
+void epi_instants_note(epi_recording *rec, epi_track *track, epi_tag tag, double number,
+                       const char *text, const epi_node *transition) {
+    if (tag.time != rec->reached.time) epi_instants_close(rec);
+    if (tag.time != rec->reached.time || tag.microstep > rec->reached.microstep) rec->reached = tag;
+    const epi_datum before = track->latest;
+    track->latest.number = number;
+    track->latest.text[0] = '\0';
+    if (text) snprintf(track->latest.text, EPI_BRIEF, "%s", text);
+    if (!tag.microstep || !epi_time_is_finite(tag.time)) return;
+    const bool is_near = track->samples && track->tag.time == tag.time;
+    const bool has_lapsed =
+        track->is_dense && (!is_near || track->tag.microstep + 1 < tag.microstep);
+    const bool continues = track->holds && track->samples && !has_lapsed;
+    if (continues && !transition && is_same(&before, &track->latest)) return;
+    if (!enter_instant(rec, tag.time)) return;
+    introduce(rec, track, before, tag.time);
+    if (has_lapsed && is_near && track->holds) add_absence(rec, track);
+    add_change(rec, (epi_change){track, tag.microstep, track->latest, .transition = transition});
 }

@@ -1,6 +1,8 @@
 /* From tracks to series and panels. */
 #include "output/recording/panels.h"
 
+#include "output/figure/order.h"
+
 enum { MOST_SPREAD_BINS = 40, MOST_LANES = 12 };
 
 typedef EPI_VECTOR(epi_plot_series) series_list;
@@ -54,6 +56,8 @@ static void set_axes(const epi_recording *rec, const epi_sink *sink, epi_plot *p
     epi_panel *panel = &plot->panel;
     panel->x = (epi_axis){sink->x_label ? sink->x_label : x_labels[plot->kind], sink->x_log};
     panel->y = (epi_axis){sink->y_label, sink->y_log};
+    panel->x.range = sink->x_range;
+    panel->y.range = sink->y_range;
     panel->tall = plot->kind == EPI_PLOT_XY;
     if (plot->kind == EPI_PLOT_HISTOGRAM) {
         panel->y.whole = true;
@@ -67,18 +71,10 @@ static void set_axes(const epi_recording *rec, const epi_sink *sink, epi_plot *p
     }
 }
 
-epi_plot epi_plot_of(const epi_recording *rec, const epi_sink *sink) {
+static epi_plot plot_of(const epi_recording *rec, const epi_sink *sink, epi_tracks all) {
     epi_ctx *cx = rec->cx;
     epi_plot plot = {{sink->title}, sink->kind};
     if (sink->kind == EPI_PLOT_TIME && rec->is_untimed) plot.kind = EPI_PLOT_SEQUENCE;
-    epi_tracks all = {0};
-    for (int p = 0; p < sink->unit->port_count; p++) {
-        const epi_port *port = &sink->unit->ports[p];
-        for (int c = 0; port->flags & EPI_RECORDED && c < port->receivers; c++) {
-            const epi_tracks *tracks = &rec->signals[port->first_signal + c].tracks;
-            for (int i = 0; i < tracks->count; i++) EPI_APPEND(cx, all, tracks->items[i]);
-        }
-    }
     const double width = bin_width(sink, &all);
     series_list series = {0};
     for (int i = 0; i < all.count; i++) {
@@ -92,7 +88,41 @@ epi_plot epi_plot_of(const epi_recording *rec, const epi_sink *sink) {
     plot.panel.series = series.items;
     plot.panel.series_count = series.count;
     set_axes(rec, sink, &plot);
+    epi_order_apply(rec->run->model->figure, &plot.panel);
     return plot;
+}
+
+epi_plot epi_plot_of(const epi_recording *rec, const epi_sink *sink) {
+    epi_ctx *cx = rec->cx;
+    epi_tracks all = {0};
+    for (int p = 0; p < sink->unit->port_count; p++) {
+        const epi_port *port = &sink->unit->ports[p];
+        for (int c = 0; port->flags & EPI_RECORDED && c < port->receivers; c++) {
+            const epi_tracks *tracks = &rec->signals[port->first_signal + c].tracks;
+            for (int i = 0; i < tracks->count; i++) EPI_APPEND(cx, all, tracks->items[i]);
+        }
+    }
+    return plot_of(rec, sink, all);
+}
+
+epi_plot epi_plot_of_signal(const epi_recording *rec, const epi_recorded *signal) {
+    return plot_of(rec, signal->sink, signal->tracks);
+}
+
+epi_panel epi_machine_panel(const epi_recording *rec, const epi_recorded_machine *machine) {
+    epi_ctx *cx = rec->cx;
+    const int count = machine->states.count;
+    const char **names = EPI_NEW(cx, const char *, count);
+    for (int i = 0; i < count; i++) names[i] = machine->states.items[i]->site.name;
+    epi_plot_series *series = EPI_NEW(cx, epi_plot_series, 1);
+    *series = trace_series(cx, &(epi_sink){0}, machine->track);
+    epi_panel panel = {machine->track->name,
+                       {"time", .tight = true, .from = rec->start, .to = rec->end},
+                       {.from = -0.3, .to = count - 0.7, .names = names, count},
+                       series,
+                       1};
+    epi_order_apply(rec->run->model->figure, &panel);
+    return panel;
 }
 
 /* Microsteps */
@@ -103,7 +133,7 @@ static point_list steps_of(const epi_recording *rec, const epi_instant *instant,
     point_list steps = {0};
     const epi_change *first = &rec->changes.items[instant->first];
     for (const epi_change *c = first; track->holds && c < first + instant->count; c++)
-        if (c->track == track && !c->value.text[0])
+        if (c->track == track && !c->value.text[0] && !c->is_absent)
             EPI_APPEND(rec->cx, steps, (epi_point){fmax(0, (double)c->microstep), c->value.number});
     return steps;
 }

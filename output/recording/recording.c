@@ -3,20 +3,22 @@
 
 #include "kernel/director.h"
 #include "output/csv.h"
+#include "output/figure/order.h"
 #include "output/markup.h"
 
 enum {
-    ALL_SAMPLES = 120000, /* shared among the tracks, within the next two bounds */
+    ALL_SAMPLES = 120000,   /* shared among the tracks, within the next two bounds */
+    HIDDEN_SAMPLES = 60000, /* the same for those that no plot shows */
     FEWEST_SAMPLES = 64,
     MOST_SAMPLES = 16384,
     MOST_ELEMENTS = 1024, /* of an array */
     CURVE_SAMPLES = 16,   /* between two smooth tokens */
 };
 
-static epi_track *new_track(epi_recording *rec, const char *name, int kin) {
+static epi_track *new_track(epi_recording *rec, const char *name, int kin, bool is_hidden) {
     const epi_model *model = rec->run->model;
-    const int64_t sharers = (int64_t)kin * (epi_all_signals(model) + 1);
-    const int64_t share = ALL_SAMPLES / sharers;
+    const int64_t share = is_hidden ? HIDDEN_SAMPLES / kin / model->hidden_signals
+                                    : ALL_SAMPLES / kin / (model->signals.count + 1);
     epi_track *track = EPI_NEW(rec->cx, epi_track, 1);
     *track = (epi_track){rec->tracks.count, name};
     track->trace = epi_trace_new(rec->cx, share < FEWEST_SAMPLES ? FEWEST_SAMPLES
@@ -30,7 +32,8 @@ static epi_track *new_track(epi_recording *rec, const char *name, int kin) {
 static void add_track(epi_recording *rec, int signal, int elements) {
     epi_ctx *cx = rec->cx;
     epi_recorded *s = &rec->signals[signal];
-    epi_track *track = new_track(rec, NULL, elements ? elements : 1);
+    epi_track *track = new_track(rec, NULL, elements ? elements : 1, !s->sink);
+    track->is_dense = s->is_continuous;
     const char *suffix = elements ? epi_format(cx, "(%d)", s->tracks.count) : "";
     EPI_APPEND(cx, s->tracks, track);
     if (!s->sink) return;
@@ -42,41 +45,53 @@ static void add_track(epi_recording *rec, int signal, int elements) {
     *track->histogram = epi_histogram_new(s->sink->bin_origin, s->sink->bin_width);
 }
 
-static bool is_untimed(const epi_model *model) {
+static void find_period(epi_recording *rec, const epi_model *model) {
     const epi_unit *top = model->units.items[0];
-    if (!top->director_node) return false;
+    if (!top->director_node) return;
     const epi_domain domain = top->def->directing->domain;
-    if (domain != EPI_DOMAIN_SDF && domain != EPI_DOMAIN_SR) return domain == EPI_DOMAIN_ALGEBRAIC;
-    return epi_plotted_number(epi_initial_value(model, top->director_node, "period")) == 0;
+    const bool ticks = domain == EPI_DOMAIN_SDF || domain == EPI_DOMAIN_SR;
+    if (ticks)
+        rec->period = epi_plotted_number(epi_initial_value(model, top->director_node, "period"));
+    rec->is_untimed = ticks ? rec->period == 0 : domain == EPI_DOMAIN_ALGEBRAIC;
 }
 
 void epi_recording_begin(epi_recorder *r) {
     const epi_model *model = r->run->model;
     epi_recording *rec = r->state;
     *rec = (epi_recording){r->cx, r->run, .start = INFINITY, .end = -INFINITY};
-    rec->is_untimed = is_untimed(model);
+    find_period(rec, model);
     rec->signals = EPI_NEW(r->cx, epi_recorded, epi_all_signals(model));
     const char **headings = epi_csv_headings(r->cx, model);
     epi_sink *sink = NULL;
-    for (int i = 0; i < model->signals.count; i++) {
-        const epi_unit *unit = model->units.items[model->signals.items[i].at.unit];
+    for (int i = 0; i < epi_all_signals(model); i++) {
+        const epi_endpoint at = model->signals.items[i].at;
+        const epi_unit *unit = model->units.items[at.unit];
+        if (at.port < 0) continue;
+        rec->signals[i].is_continuous =
+            epi_domain_of(&r->run->actors[at.unit]) == EPI_DOMAIN_CONTINUOUS;
+        rec->signals[i].is_sampled = epi_comes_from_sampler(model, at);
+        if (i >= model->signals.count) continue;
         if (!sink || sink->unit != unit) {
             sink = EPI_NEW(r->cx, epi_sink, 1);
             *sink = epi_sink_of(r->cx, model, unit);
+            /* Signals that are picked by name are wanted against time, or each other. */
+            if (model->figure->panels.count && sink->kind == EPI_PLOT_XY)
+                *sink = (epi_sink){unit, EPI_PLOT_TIME, sink->title};
             EPI_APPEND(r->cx, rec->sinks, sink);
         }
-        rec->signals[i] = (epi_recorded){sink, headings[i]};
+        rec->signals[i].sink = sink;
+        rec->signals[i].heading = headings[i];
     }
 }
 
 /* Returns the time in seconds. */
 static double note(epi_recording *rec, epi_track *track, epi_tag tag, double number,
-                   const char *text) {
+                   const char *text, const epi_node *transition) {
     const double time = epi_shown_seconds(tag.time, rec->run->resolution);
     if (isfinite(time) && time < rec->start) rec->start = time;
     if (isfinite(time) && time > rec->end) rec->end = time;
     track->holds |= !tag.microstep;
-    epi_instants_note(rec, track, tag, number, text);
+    epi_instants_note(rec, track, tag, number, text, transition);
     track->tag = tag;
     track->samples++;
     return time;
@@ -95,7 +110,7 @@ static double abscissa(const epi_recording *rec, int signal) {
 static void follow_curve(const epi_recording *rec, const epi_recorded *s, epi_track *track,
                          epi_time to) {
     const epi_time from = track->tag.time;
-    if (!s->smooth.order || to <= from || !epi_time_is_finite(from)) return;
+    if (!s->smooth.order || s->is_sampled || to <= from || !epi_time_is_finite(from)) return;
     const int steps = track->trace.reduced || s->smooth.order == 1 ? 1 : CURVE_SAMPLES;
     for (int i = 1; i <= steps; i++) {
         const epi_time t = to - (to - from) / steps * (steps - i);
@@ -103,6 +118,21 @@ static void follow_curve(const epi_recording *rec, const epi_recorded *s, epi_tr
         const double value = epi_smooth_at(&s->smooth, t, rec->run->resolution).d[0];
         epi_trace_add(&track->trace, (epi_sample){time, {time, value}, time});
     }
+}
+
+/* A continuous signal that was present until now is present at microstep 0. */
+static bool has_been_absent(const epi_recording *rec, const epi_track *track, epi_tag tag) {
+    if (!track->samples || tag.time <= track->tag.time) return false;
+    if (track->is_dense) return tag.microstep > 0;
+    return rec->period > 0 &&
+           (double)(tag.time - track->tag.time) * rec->run->resolution > 1.5 * rec->period;
+}
+
+static void break_line(epi_track *track) {
+    if (!track->trace.count) return;
+    epi_sample gap = track->trace.samples[track->trace.count - 1];
+    gap.at.y = NAN;
+    epi_trace_add(&track->trace, gap);
 }
 
 static void sample(epi_recording *rec, int signal, epi_track *track, epi_tag tag, double number,
@@ -114,9 +144,13 @@ static void sample(epi_recording *rec, int signal, epi_track *track, epi_tag tag
     const bool is_quantized =
         s->sink && s->sink->quantized && tag.time == rec->run->actors->inside->start;
     if (is_timed) follow_curve(rec, s, track, tag.time);
-    track->holds |= is_quantized || !s->sink || rec->is_untimed;
-    const double time = note(rec, track, tag, number, text);
+    const bool breaks = has_been_absent(rec, track, tag);
+    track->holds |= is_quantized || rec->is_untimed;
+    const double time = note(rec, track, tag, number, text, NULL);
+    track->flows =
+        track->holds && (track->is_dense || s->smooth.order || is_quantized || track->flows);
     epi_trace_withdraw(&track->trace, time);
+    if (breaks && (is_timed || kind == EPI_PLOT_XY) && track->holds) break_line(track);
     if (track->histogram)
         epi_histogram_add(track->histogram, number);
     else if (kind == EPI_PLOT_XY && signal >= s->sink->unit->ports[1].first_signal)
@@ -128,7 +162,7 @@ static void sample(epi_recording *rec, int signal, epi_track *track, epi_tag tag
     else if (is_timed && rec->is_untimed)
         epi_trace_add(&track->trace, (epi_sample){count, {count, number}, time});
     else if (is_timed)
-        (track->holds ? epi_trace_extend : epi_trace_add)(&track->trace,
+        (track->flows ? epi_trace_extend : epi_trace_add)(&track->trace,
                                                           (epi_sample){time, {time, number}, time});
 }
 
@@ -152,6 +186,7 @@ static const char *text_of(const epi_recording *rec, epi_value value) {
 void epi_recording_record(epi_recorder *r, int signal, epi_tag tag, epi_value value) {
     epi_recording *rec = r->state;
     epi_recorded *s = &rec->signals[signal];
+    if (r->run->model->signals.items[signal].at.port < 0) return;
     const bool shows_last = s->sink && s->sink->kind >= EPI_PLOT_ARRAY;
     int elements = value.kind == EPI_ARRAY && !shows_last ? epi_length(r->cx, value) : 0;
     if (elements > MOST_ELEMENTS) elements = MOST_ELEMENTS;
@@ -182,23 +217,45 @@ static epi_recorded_machine *machine_of(epi_recording *rec, const epi_node *node
     const char *name = node->site.parent ? epi_site_path(rec->cx, &node->site) : node->site.name;
     machine = EPI_NEW(rec->cx, epi_recorded_machine, 1);
     machine->node = node;
-    machine->track = new_track(rec, name, 1 + rec->machines.count);
-    machine->track->holds = true;
+    machine->track = new_track(rec, name, 1 + rec->machines.count, false);
+    machine->track->holds = machine->track->flows = true;
     epi_table_put(rec->cx, &rec->machine_of_node, node, "", machine);
     EPI_APPEND(rec->cx, rec->machines, machine);
     return machine;
 }
 
-void epi_recording_mode(epi_recorder *r, const epi_node *node, const epi_node *state, epi_tag tag) {
+static void add_state(epi_track *track, double time, double index) {
+    if (!isfinite(time)) return;
+    const epi_trace *trace = &track->trace;
+    const double before = trace->count ? trace->samples[trace->count - 1].at.y : NAN;
+    if (!isnan(before)) epi_trace_extend(&track->trace, (epi_sample){time, {time, before}});
+    epi_trace_extend(&track->trace, (epi_sample){time, {time, index}});
+}
+
+void epi_recording_mode(epi_recorder *r, const epi_mode_change *change) {
     epi_recording *rec = r->state;
     epi_arena *heap = epi_use_arena(r->cx, (epi_arena *)&r->run->fixed);
-    epi_recorded_machine *machine = machine_of(rec, node);
+    epi_recorded_machine *machine = machine_of(rec, change->machine);
+    const epi_node *state = change->state;
     int index = 0;
     while (index < machine->states.count && machine->states.items[index] != state) index++;
-    if (index == machine->states.count) EPI_APPEND(r->cx, machine->states, state);
-    /* A transition takes effect when its microstep ends. */
-    if (machine->track->samples) tag.microstep++;
-    const double time = note(rec, machine->track, tag, index, state->site.name);
-    if (isfinite(time)) epi_trace_extend(&machine->track->trace, (epi_sample){time, {time, index}});
+    if (state && index == machine->states.count) EPI_APPEND(r->cx, machine->states, state);
+    const epi_tag tag = {change->tag.time, change->tag.microstep + change->follows};
+    const double number = state ? (double)index : NAN;
+    add_state(
+        machine->track,
+        note(rec, machine->track, tag, number, state ? state->site.name : NULL, change->transition),
+        number);
     epi_use_arena(r->cx, heap);
+}
+
+void epi_recording_end(epi_recorder *r) {
+    epi_recording *rec = r->state;
+    const double now = epi_shown_seconds(r->run->actors->inside->now.time, r->run->resolution);
+    if (rec->machines.count && isfinite(now)) rec->end = fmax(rec->end, now);
+    epi_instants_close(rec);
+    for (int i = 0; i < rec->machines.count; i++) {
+        epi_track *track = rec->machines.items[i]->track;
+        if (!isnan(track->latest.number)) add_state(track, rec->end, track->latest.number);
+    }
 }

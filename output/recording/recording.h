@@ -23,7 +23,9 @@ typedef struct {
     epi_trace trace;
     epi_histogram *histogram;
     int64_t samples;
-    bool holds; /* it has a value between events: it was present at some microstep 0 */
+    bool holds;    /* its samples are joined: it was present at some microstep 0 */
+    bool flows;    /* it has a value between them too */
+    bool is_dense; /* it is recorded at every tag at which it is present */
     epi_tag tag;
     epi_datum latest;
     int64_t instant; /* the last one in which it changed, counted from 1 */
@@ -34,6 +36,7 @@ typedef EPI_VECTOR(epi_track *) epi_tracks;
 typedef struct {
     const epi_sink *sink; /* NULL if it is hidden */
     const char *heading;
+    bool is_continuous, is_sampled;
     epi_tracks tracks;
     epi_smooth smooth; /* its latest token; the order is 0 if that was plain */
 } epi_recorded;
@@ -48,6 +51,8 @@ typedef struct {
     const epi_track *track;
     int64_t microstep; /* -1 for the value with which a track came to the instant */
     epi_datum value;
+    bool is_absent;
+    const epi_node *transition; /* by which a machine came to it, or NULL */
 } epi_change;
 
 /* A time at which something happened after microstep 0. */
@@ -65,6 +70,7 @@ typedef struct {
     epi_table machine_of_node;
     epi_tracks tracks;
     bool is_untimed;                  /* time never advances, so samples are numbered */
+    double period;                    /* of an SR or SDF director at the top, or 0 */
     double start, end;                /* the finite times that it covers */
     EPI_VECTOR(epi_instant) instants; /* the first ones */
     EPI_VECTOR(epi_change) changes;
@@ -72,18 +78,23 @@ typedef struct {
     bool is_cut;     /* the last of them is incomplete */
     int64_t instants_seen;
     epi_time latest_instant;
+    epi_tag reached; /* the latest tag of any token */
 } epi_recording;
 
 /* Hooks for a format whose state begins with an epi_recording. */
 void epi_recording_begin(epi_recorder *r);
 void epi_recording_record(epi_recorder *r, int signal, epi_tag tag, epi_value value);
 void epi_recording_sketch(epi_recorder *r, int signal, epi_tag tag, epi_value value);
-void epi_recording_mode(epi_recorder *r, const epi_node *node, const epi_node *state, epi_tag tag);
+void epi_recording_mode(epi_recorder *r, const epi_mode_change *change);
+/* Once the run is over. */
+void epi_recording_end(epi_recorder *r);
 
 /* Notes what a track is about to take, if that belongs in an instant. `text` is NULL for a number.
  */
 void epi_instants_note(epi_recording *recording, epi_track *track, epi_tag tag, double number,
-                       const char *text);
+                       const char *text, const epi_node *transition);
+/* Notes the signals that have become absent within the latest instant. */
+void epi_instants_close(epi_recording *recording);
 bool epi_instants_are_full(const epi_recording *recording);
 
 #endif

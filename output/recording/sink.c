@@ -83,6 +83,23 @@ static double number_or(const epi_model *model, const epi_node *node, const char
     return isfinite(number) ? number : otherwise;
 }
 
+static void read_range(epi_ctx *cx, const epi_model *model, const epi_node *node, const char *name,
+                       epi_range *range) {
+    const epi_value ends = epi_initial_value(model, node, name);
+    if (!epi_is_present(ends)) return;
+    const bool is_pair = ends.kind == EPI_ARRAY && epi_length(cx, ends) == 2;
+    const double low = is_pair ? epi_plotted_number(epi_items(cx, ends)[0]) : NAN;
+    const double high = is_pair ? epi_plotted_number(epi_items(cx, ends)[1]) : NAN;
+    if (low < high)
+        *range = (epi_range){isfinite(low), isfinite(high), low, high};
+    else if (node->flags & EPI_NODE_SHORT_FORM)
+        epi_warn(cx, &node->site, "%s is not a range, and is ignored; write {LOW, HIGH}", name);
+}
+
+static bool is_set(const epi_model *model, const epi_node *node, const char *name) {
+    return epi_plotted_number(epi_initial_value(model, node, name)) == 1;
+}
+
 epi_sink epi_sink_of(epi_ctx *cx, const epi_model *model, const epi_unit *unit) {
     const epi_node *node = unit->node;
     epi_sink sink = {unit};
@@ -92,6 +109,10 @@ epi_sink epi_sink_of(epi_ctx *cx, const epi_model *model, const epi_unit *unit) 
     sink.title = text_or(node, "title", sink.title ? sink.title : epi_site_path(cx, &node->site));
     sink.x_label = text_or(node, "xLabel", sink.x_label);
     sink.y_label = text_or(node, "yLabel", sink.y_label);
+    read_range(cx, model, node, "xRange", &sink.x_range);
+    read_range(cx, model, node, "yRange", &sink.y_range);
+    sink.x_log |= is_set(model, node, "xLog");
+    sink.y_log |= is_set(model, node, "yLog");
     sink.quantized = unit->parent && strstr(unit->parent->def->name, "QSS");
     sink.first = number_or(model, node, "xInit", 0);
     sink.stride = number_or(model, node, "xUnit", 1);
@@ -110,4 +131,24 @@ const char *epi_sink_legend(epi_ctx *cx, const epi_sink *sink, const epi_signal_
     if (channel < sink->datasets.count && *sink->datasets.items[channel])
         return sink->datasets.items[channel];
     return port->receivers > 1 ? epi_format(cx, "%s[%d]", port->node->site.name, channel) : NULL;
+}
+
+static bool is_sampled_within(const epi_model *model, const epi_receiver *receiver, int *effort) {
+    for (int i = 0; i < receiver->senders.count && (*effort)-- > 0; i++) {
+        const epi_unit *unit =
+            model->units.items[model->senders.items[receiver->senders.items[i]].at.unit];
+        if (strstr(unit->def->name, "Sampler")) return true;
+        if (strstr(unit->def->name, "Integrator")) continue;
+        for (const epi_port *port = unit->ports; port < unit->ports + unit->port_count; port++)
+            for (int c = 0; c < port->receivers; c++)
+                if (is_sampled_within(model, &model->receivers.items[port->first_receiver + c],
+                                      effort))
+                    return true;
+    }
+    return false;
+}
+
+bool epi_comes_from_sampler(const epi_model *model, epi_endpoint at) {
+    const int receiver = model->units.items[at.unit]->ports[at.port].first_receiver + at.channel;
+    return is_sampled_within(model, &model->receivers.items[receiver], &(int){64});
 }

@@ -3,6 +3,7 @@
 #define EPI_OUTPUT_SINK_H
 
 #include "kernel/model.h"
+#include "output/figure/figure.h"
 
 typedef enum {
     EPI_PLOT_TIME,
@@ -18,6 +19,7 @@ typedef struct {
     epi_plot_kind kind;
     const char *title, *x_label, *y_label; /* the labels may be NULL */
     EPI_VECTOR(const char *) datasets;     /* legends in the saved plot */
+    epi_range x_range, y_range;
     bool x_log, y_log, stems, unconnected;
     bool quantized;       /* a signal that it gets from the start is continuous */
     double first, stride; /* the x of a sequence */
@@ -27,6 +29,8 @@ typedef struct {
 epi_sink epi_sink_of(epi_ctx *cx, const epi_model *model, const epi_unit *unit);
 /* What to call a signal of the sink, within its panel. */
 const char *epi_sink_legend(epi_ctx *cx, const epi_sink *sink, const epi_signal_def *signal);
+/* Whether a signal comes from a sampler, whose smooth tokens say nothing of what follows them. */
+bool epi_comes_from_sampler(const epi_model *model, epi_endpoint at);
 /* The value with which a parameter of `node` starts; absent if there is none. */
 epi_value epi_initial_value(const epi_model *model, const epi_node *node, const char *name);
 /* A number or a boolean as a double; otherwise NaN. */

@@ -1,26 +1,12 @@
-/* The parts of the report that are plain text: problems, parameters and statistics. */
+/* The parts of the report that are plain text: parameters, settings and statistics. */
 #include "kernel/solvers.h"
 #include "output/markup.h"
+#include "output/report/page.h"
 #include "output/report/report.h"
 
 #include <inttypes.h>
 
 enum { WIDEST_VALUE = 100 };
-
-void epi_report_write_problems(epi_stream *out, const epi_report_state *report) {
-    for (const epi_problem *p = report->problems; p < report->problems + report->problem_count;
-         p++) {
-        const char *kind = p->fault && p->fault != EPI_FAULT_INTERRUPTED ? "error" : "warning";
-        epi_markup(out, "<div class='card problem %s'><b>%s:</b> %s%s%s", kind, kind, p->element,
-                   *p->element ? ": " : "", p->message);
-        if (p->has_tag)
-            epi_markup(out, "\n%s", epi_format(out->cx, "at (%.10g, %d)", p->time, p->microstep));
-        if (p->line) epi_markup(out, "\nin %s, line %d", p->file, p->line);
-        epi_markup(out, "</div>\n");
-    }
-    if (report->problems_left_out)
-        epi_markup(out, "<div class='card problem'>and %d more</div>\n", report->problems_left_out);
-}
 
 static void write_parameter(epi_stream *out, const epi_model *model, const epi_node *node) {
     const epi_value value = epi_initial_value(model, model->tree, node->site.name);
@@ -34,13 +20,8 @@ static void write_parameter(epi_stream *out, const epi_model *model, const epi_n
     epi_markup(out, "</td><td class='note'>%s</td></tr>\n", epi_node_doc(node));
 }
 
-static void write_fact(epi_stream *out, const char *name, const char *text) {
-    if (text && *text)
-        epi_markup(out, "<tr data-name='%s'><th>%s</th><td>%s</td></tr>\n", name, name, text);
-}
-
 static void write_count(epi_stream *out, const char *name, int64_t count) {
-    if (count) write_fact(out, name, epi_format(out->cx, "%" PRId64, count));
+    if (count) epi_page_fact(out, name, epi_format(out->cx, "%" PRId64, count));
 }
 
 static void write_statistics(epi_stream *out, const epi_report_state *report) {
@@ -49,10 +30,10 @@ static void write_statistics(epi_stream *out, const epi_report_state *report) {
     const epi_unit *top = run->model->units.items[0];
     if (top->director_node) {
         const double end = epi_shown_seconds(run->actors->inside->now.time, run->resolution);
-        write_fact(out, "director", strrchr(top->def->name, '.') + 1);
-        write_fact(out, "solver", epi_solver_name_of(run->model, top->director_node));
+        epi_page_fact(out, "director", strrchr(top->def->name, '.') + 1);
+        epi_page_fact(out, "solver", epi_solver_name_of(run->model, top->director_node));
         if (!report->recording.is_untimed)
-            write_fact(out, "end time", epi_format(cx, "%.10g", end));
+            epi_page_fact(out, "end time", epi_format(cx, "%.10g", end));
     }
     write_count(out, "iterations", run->counters.iterations);
     write_count(out, "steps", run->counters.steps);
@@ -60,11 +41,12 @@ static void write_statistics(epi_stream *out, const epi_report_state *report) {
     write_count(out, "events", run->counters.events);
     write_count(out, "evaluations", run->counters.evaluations);
     write_count(out, "tape evaluations", run->counters.tape_evaluations);
-    if (cx->used_entropy) write_fact(out, "seed", epi_format(cx, "%" PRIu64, run->settings.seed));
+    if (cx->used_entropy)
+        epi_page_fact(out, "seed", epi_format(cx, "%" PRIu64, run->settings.seed));
     for (int i = 0; i < report->statistics.count; i++) {
         const epi_statistic *s = &report->statistics.items[i];
-        write_fact(out, epi_format(cx, "%s: %s", epi_site_path(cx, &s->actor->site), s->name),
-                   epi_format(cx, "%.6g", s->value));
+        epi_page_fact(out, epi_format(cx, "%s: %s", epi_site_path(cx, &s->actor->site), s->name),
+                      epi_format(cx, "%.6g", s->value));
     }
 }
 

@@ -38,7 +38,8 @@ static void write_plots(epi_stream *out, epi_report_state *report) {
         if (!plot.panel.series_count) continue;
         EPI_APPEND(out->cx, report->plots, plot);
         epi_markup(out, "<section class='card plot %s'>", is_charted(&plot) ? "" : "figure");
-        if (!is_charted(&plot)) epi_figure_write(out, plot.panel.title, &plot.panel, 1);
+        if (!is_charted(&plot))
+            epi_figure_write(out, plot.panel.title, &plot.panel, 1, (epi_size){EPI_PAGE_WIDTH});
         epi_markup(out, "</section>\n");
     }
     if (!report->plots.count)
@@ -55,8 +56,9 @@ static void end(epi_recorder *r) {
     epi_report_state *report = r->state;
     epi_stream *out = r->stream;
     const epi_node *tree = r->run->model->tree;
+    epi_recording_end(r);
     epi_page_begin(out, epi_shown_name(tree), epi_node_doc(tree));
-    epi_report_write_problems(out, report);
+    epi_page_problems(out, report->problems, report->problem_count, report->problems_left_out);
     epi_markup(out, "<div class='columns'><main>\n");
     write_plots(out, report);
     epi_markup(out, "</main><aside></aside></div>\n");

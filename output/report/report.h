@@ -23,7 +23,6 @@ typedef struct {
 
 /* What the page's script works from, as JSON that is safe inside a <script>. */
 void epi_report_write_data(epi_stream *page, const epi_report_state *report);
-void epi_report_write_problems(epi_stream *out, const epi_report_state *report);
 /* The tables of parameters and statistics. */
 void epi_report_write_facts(epi_stream *out, const epi_report_state *report);
 

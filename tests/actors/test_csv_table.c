@@ -67,6 +67,8 @@ TEST(titles_above_the_header) {
     CHECK_TEXT(TABLE("Device,Scope1\nRate,1000\n\nt,x\n0,2\n1,3\n"), want);
     CHECK_TEXT(TABLE("Device,Scope1\nRate,1000\nt,x\ns,mV\n0,2\n1,3\n"), want);
     CHECK_TEXT(TABLE("Device,Scope1\nRate,1000\n\ntime,v\n0,1.5"), "time: 0 | v: 1.5");
+    CHECK_TEXT(TABLE("```csv\nt,x\n0,2\n1,3\n```\n"), want);
+    CHECK_TEXT(TABLE("Drop test\ne\n1\n2\n"), "e: 1 2");
     CHECK_TEXT(TABLE_WITH("1,1\nt,x\n0,2\n1,3\n", .skipped_lines = 1), want);
 }
 

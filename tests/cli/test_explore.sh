@@ -24,8 +24,8 @@ expect 0 epicycle explore three.xml --max-branches 1 --quiet
 is out ""
 has err "the list is partial"
 expect 2 epicycle explore three.xml --max-memory 0
-expect 2 epicycle explore three.xml -o all.png
-has err ".jsonl or .csv"
+expect 2 epicycle explore three.xml -o all.txt
+has err ".jsonl, .csv, .svg"
 expect 1 epicycle explore "$SOURCE_DIR/models/newtons_cradle.xml" --max-microsteps 2
 has err "time stands still"
 

@@ -34,8 +34,10 @@ csv endless run --set Writer.fileName=
 csv endless sweep --runs 40 -o
 html endless sweep -o
 svg endless sweep -o
-csv brief explore -o
-jsonl brief explore -o
+csv endless sweep --summary
+svg endless explore -o
+csv endless explore -o
+jsonl endless explore -o
 xml brief export -o
 svg brief graph -o
 dot brief graph -o'

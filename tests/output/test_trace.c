@@ -72,7 +72,8 @@ TEST(ticks_are_round) {
     check_ticks((epi_axis){0}, -0.37, 0.41, "−0.4 −0.2 0 0.2 0.4 ");
     check_ticks((epi_axis){0}, 0, 3e7, "0 1×10⁷ 2×10⁷ 3×10⁷ ");
     check_ticks((epi_axis){.whole = true}, 0, 1, "0 1 ");
-    check_ticks((epi_axis){.logarithmic = true}, 0.02, 7, "10⁻² 10⁻¹ 10⁰ 10¹ ");
+    check_ticks((epi_axis){.logarithmic = true}, 0.011, 9, "10⁻² 10⁻¹ 10⁰ 10¹ ");
+    check_ticks((epi_axis){.logarithmic = true}, 0.5, 20, "0.5 1 2 5 10 20 ");
     check_ticks((epi_axis){0}, 2, nextafter(2, 3), "1.0 1.5 2.0 2.5 3.0 ");
     check_ticks((epi_axis){.tight = true}, INFINITY, -INFINITY, "0 0.2 0.4 0.6 0.8 1.0 ");
 }

@@ -9,7 +9,10 @@ is cells "$(echo 1,-1,ok,3.0,0.0,3.0,1.5 1,-1,ok,3.0,0.0,3.0,1.5 1,4,ok,3.0,0.0,
     1,4,ok,3.0,0.0,3.0,1.5 2,-1,ok,6.0,0.0,6.0,3.0 2,-1,ok,6.0,0.0,6.0,3.0 2,4,failed,,,, 2,4,failed,,,,)"
 matches t.csv 'failed,,,,,"?Guard: .*at time 0.2'
 has err '2 runs failed; the first: Guard:'
-has out 'increment=2 limit=-1'
+matches out '^  2 +-1 +2/2 +6 '
+matches out '^  2 +4 +0/2 +– '
+has out 'that did not fail'
+lacks out 'confidence'
 
 # A continuous signal is averaged over time: 1 - 1/e.
 expect 0 epicycle sweep decay.xml --solver dopri5 --interval 0.001 -o t.csv
@@ -131,8 +134,9 @@ column 1,3,4 t.csv
 is cells '1,ok,1 9000,timeout, 2,ok,8'
 
 expect 0 epicycle sweep "$ball" --vary e=0.5,0.7 --vary 'h=uniform(1,2)' --runs 3 -o t.html -o t.svg
-has t.html 'height.max against h'
-has t.svg '95% confidence interval'
+has t.html '<th>height.max</th>'
+has t.html '<td>uniform(1,2)</td>'
+has t.svg "class='band'"
 expect 0 epicycle sweep noise.xml --runs 9 -o t.html -o - --quiet
 has t.html '% of runs'
 has out 'seed,status,x.final'
@@ -161,7 +165,7 @@ refused 'number of runs' --runs 0
 refused 'number of jobs' --jobs 1.5
 refused 'timeout' --timeout 0
 refused 'time never advances' --stop-time 1
-refused '.csv, .html or .svg' -o t.txt
+refused '.csv, .html, .svg, .pdf or .png' -o t.txt
 refused 'cannot write' -o nowhere/t.csv
 expect 3 epicycle sweep once.xml --vary m=1,2 --set director.allowDisconnectedGraphs=false
 has err 'disconnected'
