@@ -119,7 +119,8 @@ static int probe_matches(epi_elab *e, const epi_node *entity, const char *path) 
 }
 
 const epi_node *epi_states_holder(const epi_node *entity) {
-    const char *controller = epi_node_text(epi_node_director(entity), "controllerName");
+    const epi_node *director = epi_node_director(entity);
+    const char *controller = director ? epi_node_text(director, "controllerName") : NULL;
     if (controller) return epi_node_member(entity, EPI_ENTITY, controller);
     const epi_node *parent = epi_node_parent(entity);
     const bool is_machine = entity->def && strstr(entity->def->name, ".FSMActor");

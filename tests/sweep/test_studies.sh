@@ -112,6 +112,9 @@ expect 0 epicycle sweep $modes --vary 'button.offsets={1.0,1.5},{0.5,2.0}' --y o
 matches out '1.5} +0.5$'
 matches out '2.0} +1.5$'
 
+expect 2 epicycle run decay.xml --probe Minus
+has err "no port 'Minus'"
+
 # A user's own classes.
 mkdir -p own/parts
 cat >own/parts/Car.xml <<'END'
