@@ -28,7 +28,10 @@ find_package(LibXml2 REQUIRED)
 find_package(GSL REQUIRED)
 find_package(Threads REQUIRED)
 include(cmake/sundials.cmake)
-set(dependencies LibXml2::LibXml2 GSL::gsl ${sundials} Threads::Threads m ${CMAKE_DL_LIBS})
+find_path(PCRE2_INCLUDE_DIR pcre2.h REQUIRED)
+find_library(PCRE2_LIBRARY pcre2-8 REQUIRED)
+include_directories(SYSTEM ${PCRE2_INCLUDE_DIR})
+set(dependencies LibXml2::LibXml2 GSL::gsl ${sundials} ${PCRE2_LIBRARY} Threads::Threads m ${CMAKE_DL_LIBS})
 
 # The library is compiled once, for the program and for both of its own forms.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS

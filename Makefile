@@ -15,7 +15,7 @@ PREFIX ?= /usr/local
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CMAKE_ARGS ?=
 
-PACKAGES = gcc libc6-dev cmake libxml2-dev libgsl-dev libsundials-dev libsuitesparse-dev libzip-dev
+PACKAGES = gcc libc6-dev cmake libxml2-dev libgsl-dev libsundials-dev libsuitesparse-dev libpcre2-dev libzip-dev
 PAGE_PACKAGES = librsvg2-2 libjs-dygraphs libmicrohttpd-dev
 TEST_PACKAGES = g++ libcunit1-dev pkg-config
 

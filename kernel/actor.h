@@ -65,7 +65,8 @@ static inline void epi_send_real(epi_actor *a, int port, double x) {
     epi_send_at(a, port, 0, epi_double(x));
 }
 void epi_broadcast(epi_actor *a, int port, epi_value v);
-/* Sends absent on every channel, and also empties the queues that the port feeds. */
+/* Sends absent on every channel, and in a saved file also empties the queues that the port feeds.
+ */
 void epi_clear(epi_actor *a, int port);
 static inline const epi_type *epi_port_type(const epi_actor *a, int port) {
     return a->unit->ports[port].type.type;

@@ -11,8 +11,6 @@ typedef struct epi_unit epi_unit;         /* an actor in a model: kernel/model.h
 typedef struct epi_elab epi_elab;         /* a model being built: kernel/elaborate/elaborate.h */
 typedef struct epi_lowering epi_lowering; /* a tape being built: kernel/lower.h */
 
-struct epi_model;
-
 #define EPI_BIT(index) (1U << (index))
 
 /* Flags of a port. */
@@ -32,6 +30,10 @@ enum {
     EPI_ENABLE = 1 << 11,   /* not ready unless it carries true */
     EPI_ANY = 1 << 12,      /* accepts any type, and constrains no other port */
     EPI_WANTED = 1 << 13,   /* the actor is legal but silent without it, so `check` warns */
+    /* Under Continuous, what an input must be given, or what an output sends. An output with
+     * neither follows the inputs, and one with both may also make events of a continuous input. */
+    EPI_EVENTS = 1 << 14,     /* absent between events */
+    EPI_CONTINUOUS = 1 << 15, /* present between them */
 };
 
 typedef struct {
@@ -73,6 +75,7 @@ enum {
     EPI_ASSERTS = 1 << 28,   /* it judges the run, so that a sweep has a pass rate */
     EPI_EXTENSION = 1 << 5,  /* Ptolemy II does not have it */
     EPI_DIVIDES = 1 << 6,    /* its outputs are quotients, so ordinary arithmetic makes them real */
+    EPI_SEQUENCE = 1 << 7,   /* a source that moves on at each firing, so only events may fire it */
 };
 
 /* Which outputs of a unit depend at once on which inputs, and which inputs share a depth. */
@@ -120,9 +123,9 @@ struct epi_class {
     /* Amends the dependencies given by the ports. `live` is NULL except when a run asks again. */
     void (*causality)(epi_ctx *cx, const epi_unit *unit, const epi_actor *live, epi_causality *c);
 
-    /* For export: edits the source of a hand-written unit, so that Ptolemy II does the same. */
-    void (*translate)(epi_loader *loader, epi_node *source, const struct epi_model *model,
-                      const epi_unit *unit);
+    /* For export: edits the source of a hand-written actor so that Ptolemy II does the same.
+     * `values` are those of the parameters in the class's table. */
+    void (*translate)(epi_loader *loader, epi_node *source, const epi_value *values);
 
     /* The life cycle. `state` starts zeroed, and holds all that changes. */
 

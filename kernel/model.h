@@ -66,6 +66,7 @@ typedef struct {
     int first_signal;   /* of an EPI_RECORDED port, else -1 */
     int source_channel; /* if one link feeds such a port: its first channel of the output */
     bool fed;           /* some channel has a sender, other than an unfed input of the parent */
+    bool is_discrete;   /* an input under Continuous that is known to get only events */
     /* Parameters of the port, or -1: its defaultValue (if not blank), and its dataflow rates. */
     int default_param, rate_param, initial_param;
     epi_typevar type;
@@ -120,7 +121,8 @@ typedef struct {
 typedef struct epi_model {
     epi_arena arena; /* holds everything here */
     const char *path;
-    epi_files files; /* that it was made from, or names */
+    epi_files files;               /* that it was made from, or names */
+    const char *const *class_path; /* folders; NULL, or ends with NULL */
     const epi_node *tree;
     double resolution; /* a run may choose another, unless the model sets it */
     bool sets_resolution;

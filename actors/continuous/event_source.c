@@ -4,7 +4,7 @@
 enum { OUTPUT };
 
 static const epi_port_def ports[] = {
-    [OUTPUT] = {"output", EPI_OUT},
+    [OUTPUT] = {"output", EPI_OUT | EPI_EVENTS},
 };
 static const epi_param_def params[] = {
     [PERIOD] = {"period", "2.0", "double", EPI_POSITIVE | EPI_DURATION},

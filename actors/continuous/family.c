@@ -13,6 +13,7 @@ extern const epi_class epi_bandlimited_noise_class;
 extern const epi_class epi_noise_class;
 extern const epi_class epi_periodic_sampler_class;
 extern const epi_class epi_continuous_time_delay_class;
+extern const epi_class epi_pwm_class;
 extern const epi_class epi_waveform_class;
 extern const epi_class epi_zero_order_hold_class;
 
@@ -29,6 +30,7 @@ const epi_class *const epi_continuous_actors[] = {
     &epi_noise_class,
     &epi_periodic_sampler_class,
     &epi_continuous_time_delay_class,
+    &epi_pwm_class,
     &epi_waveform_class,
     &epi_zero_order_hold_class,
     NULL,

@@ -1,15 +1,17 @@
 /* The integrator, whose state can also jump: by an impulse, or to a new value. */
 #include "kernel/lower.h"
 #include "kernel/stepping.h"
+#include "kernel/support/quirks.h"
 
 enum { INITIAL_STATE_PORT, IMPULSE, DERIVATIVE, STATE };
 enum { INITIAL_STATE };
 
 static const epi_port_def ports[] = {
-    [INITIAL_STATE_PORT] = {"initialState", EPI_IN | EPI_PARAMETER | EPI_MANUAL, "double"},
-    [IMPULSE] = {"impulse", EPI_IN | EPI_OPTIONAL, "double"},
-    [DERIVATIVE] = {"derivative", EPI_IN | EPI_OPTIONAL | EPI_LATE, "double"},
-    [STATE] = {"state", EPI_OUT, "double", .ignores = EPI_BIT(DERIVATIVE)},
+    [INITIAL_STATE_PORT] = {"initialState", EPI_IN | EPI_PARAMETER | EPI_MANUAL | EPI_EVENTS,
+                            "double"},
+    [IMPULSE] = {"impulse", EPI_IN | EPI_OPTIONAL | EPI_EVENTS, "double"},
+    [DERIVATIVE] = {"derivative", EPI_IN | EPI_OPTIONAL | EPI_LATE | EPI_CONTINUOUS, "double"},
+    [STATE] = {"state", EPI_OUT | EPI_CONTINUOUS, "double", .ignores = EPI_BIT(DERIVATIVE)},
 };
 static const epi_param_def params[] = {
     [INITIAL_STATE] = {"initialState", "0.0", "double"},
@@ -39,14 +41,20 @@ static void check_discrete(const epi_actor *a, int port) {
                  ports[port].name);
 }
 
+/* A transition sends at microstep 0, where the step ends. Its event acts at the commit. */
+static bool is_early(const epi_actor *a, int port) {
+    return a->unit->ports[port].is_discrete && epi_microstep(a) == 0 &&
+           ((const state *)a->state)->has_committed && !epi_has_quirk(a, EPI_QUIRK_EVENTS_AT_ZERO);
+}
+
 static void fire(epi_actor *a, void *data) {
     state *s = data;
     if (!epi_known(a, IMPULSE, 0) || !epi_known(a, INITIAL_STATE_PORT, 0)) return;
-    if (epi_present(a, IMPULSE) && epi_in_real(a, IMPULSE) != 0) {
+    if (epi_present(a, IMPULSE) && epi_in_real(a, IMPULSE) != 0 && !is_early(a, IMPULSE)) {
         if (s->has_committed) check_discrete(a, IMPULSE);
         s->x.trial = s->x.committed + epi_in_real(a, IMPULSE);
     }
-    if (epi_has_new(a, INITIAL_STATE_PORT, 0)) {
+    if (epi_has_new(a, INITIAL_STATE_PORT, 0) && !is_early(a, INITIAL_STATE_PORT)) {
         check_discrete(a, INITIAL_STATE_PORT);
         s->x.trial = epi_real(a->cx, epi_take(a, INITIAL_STATE_PORT, 0));
     }
@@ -61,6 +69,11 @@ static void fire(epi_actor *a, void *data) {
 
 static void commit(epi_actor *a, void *data) {
     state *s = data;
+    const bool adds = epi_present(a, IMPULSE) && is_early(a, IMPULSE);
+    const bool replaces = epi_has_new(a, INITIAL_STATE_PORT, 0) && is_early(a, INITIAL_STATE_PORT);
+    if (adds) s->x.trial += epi_in_real(a, IMPULSE);
+    if (replaces) s->x.trial = epi_real(a->cx, epi_take(a, INITIAL_STATE_PORT, 0));
+    if (adds || replaces) epi_request(a, epi_now(a));
     epi_variable_set(&s->x, s->x.trial);
     s->has_committed = true;
 }

@@ -6,8 +6,8 @@ enum { TRIGGER, OUTPUT };
 enum { LEVEL, VALUE, DIRECTION, TOLERANCE };
 
 static const epi_port_def ports[] = {
-    [TRIGGER] = {"trigger", EPI_IN | EPI_LATE, "double"},
-    [OUTPUT] = {"output", EPI_OUT, .ignores = EPI_BIT(TRIGGER)},
+    [TRIGGER] = {"trigger", EPI_IN | EPI_LATE | EPI_OPTIONAL | EPI_WANTED, "double"},
+    [OUTPUT] = {"output", EPI_OUT | EPI_EVENTS, .ignores = EPI_BIT(TRIGGER)},
 };
 static const epi_param_def params[] = {
     [LEVEL] = {"level", "0.0", "double"},

@@ -27,25 +27,39 @@ static const epi_param_def transfer_params[] = {
     {"denominator", "{1.0}", "arrayType(double)"},
 };
 
-/* The coefficient of the numerator, once that is padded to the length of the denominator. */
-static const char *padded(const epi_subcircuit *n, int padding, int i) {
-    return i < padding ? "0.0" : epi_format(n->cx, "numerator(%d)", i - padding);
+static int leading_zeros(epi_ctx *cx, epi_value polynomial, int kept) {
+    int count = 0;
+    while (count < epi_length(cx, polynomial) - kept &&
+           epi_real(cx, epi_items(cx, polynomial)[count]) == 0)
+        count++;
+    return count;
 }
 
-static void add_canonical_states(const epi_subcircuit *n, int order, int padding, const char *gain,
+/* The numerator's coefficient i is that of its element i - padding, and the denominator's that of
+ * its element i + first. */
+typedef struct {
+    int order, padding, first;
+} alignment;
+
+static const char *padded(const epi_subcircuit *n, alignment a, int i) {
+    return i < a.padding ? "0.0" : epi_format(n->cx, "numerator(%d)", i - a.padding);
+}
+
+static void add_canonical_states(const epi_subcircuit *n, alignment a, const char *gain,
                                  epi_node *input, epi_node *output_sum) {
     epi_ctx *cx = n->cx;
     epi_node *input_sum = add_sum(n, "InputAdder");
     epi_node *signal = epi_network_signal(n, input_sum, "output");
-    for (int i = 0; i < order; i++) {
+    for (int i = 0; i < a.order; i++) {
         epi_node *integrator = epi_network_integrator(n, epi_format(cx, "Integrator%d", i), "0.0");
         epi_network_attach(n, signal, integrator, "derivative");
         signal = epi_network_signal(n, integrator, "state");
         add_term(n, input_sum, epi_format(cx, "Feedback%d", i),
-                 epi_format(cx, "-denominator(%d) / denominator(0)", i + 1), signal);
+                 epi_format(cx, "-denominator(%d) / denominator(%d)", a.first + i + 1, a.first),
+                 signal);
         add_term(n, output_sum, epi_format(cx, "Feedforward%d", i),
-                 epi_format(cx, "(%s - %s * denominator(%d)) / denominator(0)",
-                            padded(n, padding, i + 1), gain, i + 1),
+                 epi_format(cx, "(%s - %s * denominator(%d)) / denominator(%d)",
+                            padded(n, a, i + 1), gain, a.first + i + 1, a.first),
                  signal);
     }
     epi_network_attach(n, input, input_sum, "plus");
@@ -55,18 +69,29 @@ static void expand_transfer_function(epi_elab *e, epi_node *node) {
     const epi_subcircuit n = epi_network_begin(e, node);
     const epi_value top = epi_network_param(&n, "numerator");
     const epi_value bottom = epi_network_param(&n, "denominator");
-    const int order = epi_length(n.cx, bottom) - 1, padding = order + 1 - epi_length(n.cx, top);
-    if (padding < 0) epi_raise(n.cx, "numerator must be no longer than denominator");
-    if (order < 0 || epi_real(n.cx, epi_items(n.cx, bottom)[0]) == 0)
-        epi_raise(n.cx, "the first coefficient of denominator must not be zero");
-    check_order(&n, order);
+    const int first = leading_zeros(n.cx, bottom, 0), length = epi_length(n.cx, bottom) - first;
+    const alignment a = {length - 1, length - epi_length(n.cx, top), first};
+    if (!length) epi_raise(n.cx, "denominator must not be zero");
+    const int degree = epi_length(n.cx, top) - leading_zeros(n.cx, top, 0) - 1;
+    if (degree > a.order) epi_raise(n.cx, "numerator must be of no higher degree than denominator");
+    check_order(&n, a.order);
 
-    const char *gain = epi_format(n.cx, "(%s / denominator(0))", padded(&n, padding, 0));
+    const char *gain = epi_format(n.cx, "(%s / denominator(%d))", padded(&n, a, 0), first);
     epi_node *input = epi_network_signal(&n, node, "input"), *sum = add_sum(&n, "OutputAdder");
     epi_network_attach(&n, epi_network_signal(&n, sum, "output"), node, "output");
-    if (order) add_canonical_states(&n, order, padding, gain, input, sum);
-    if (!order || (!padding && epi_real(n.cx, epi_items(n.cx, top)[0]) != 0))
-        add_term(&n, sum, "ScaleD", gain, input);
+    if (a.order) add_canonical_states(&n, a, gain, input, sum);
+    if (!a.order || degree == a.order) add_term(&n, sum, "ScaleD", gain, input);
+}
+
+static void drop_leading_zeros(epi_loader *loader, epi_node *source, const epi_value *values) {
+    epi_ctx *cx = epi_loader_ctx(loader);
+    for (int i = 0; i < EPI_COUNT(transfer_params); i++) {
+        const char *name = transfer_params[i].name;
+        const int zeros = leading_zeros(cx, values[i], 1);
+        if (zeros)
+            epi_tree_add(loader, source, EPI_PROPERTY, name, NULL,
+                         epi_format(cx, "(%s).subarray(%d)", epi_node_text(source, name), zeros));
+    }
 }
 
 const epi_class epi_continuous_transfer_function_class = {
@@ -77,6 +102,7 @@ const epi_class epi_continuous_transfer_function_class = {
     EPI_PORTS(transfer_ports),
     EPI_PARAMS(transfer_params),
     .expand = expand_transfer_function,
+    .translate = drop_leading_zeros,
 };
 
 /* LinearStateSpace */

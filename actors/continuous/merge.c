@@ -22,12 +22,13 @@ static void fire(epi_actor *a, void *state) {
     epi_send(a, OUTPUT, first);
 }
 
-/* Ptolemy II queues even the input that it has just output. */
 static void commit(epi_actor *a, void *queue) {
-    if (epi_list_count(queue)) epi_list_shift(queue);
+    const bool repeats = epi_has_quirk(a, EPI_QUIRK_MERGE_MISCOUNTS);
+    if (repeats && epi_list_count(queue)) epi_list_shift(queue);
     for (int i = 0; i < epi_width(a, INPUT) && !epi_param_bool(a, DISCARD); i++)
         if (epi_is_present(epi_in_at(a, INPUT, i)))
             epi_list_push_token(a->cx, queue, epi_in_at(a, INPUT, i));
+    if (!repeats && epi_list_count(queue)) epi_list_shift(queue);
     if (epi_list_count(queue)) epi_request(a, epi_now(a));
 }
 
@@ -43,7 +44,7 @@ static bool lower(epi_lowering *l, epi_actor *a) {
 
 const epi_class epi_continuous_merge_class = {
     .name = "ptolemy.domains.continuous.lib.ContinuousMerge",
-    .doc = "Outputs the lowest input channel that is present. Unless discard is true, all present "
+    .doc = "Outputs the lowest input channel that is present. Unless discard is true, the other "
            "inputs then follow in later microsteps.",
     EPI_PORTS(ports),
     EPI_PARAMS(params),

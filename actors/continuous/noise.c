@@ -14,7 +14,7 @@ typedef struct {
 } noise;
 
 static const epi_port_def ports[] = {
-    [OUTPUT] = {"output", EPI_OUT, "double"},
+    [OUTPUT] = {"output", EPI_OUT | EPI_CONTINUOUS, "double"},
     EPI_TRIGGER_PORT,
     {"mean", EPI_IN | EPI_PARAMETER},
     {"standardDeviation", EPI_IN | EPI_PARAMETER},
@@ -22,6 +22,8 @@ static const epi_port_def ports[] = {
 #define GAUSSIAN_PARAMS                                                                            \
     EPI_SEED_PARAMS, [MEAN] = {"mean", "0.0", "double"},                                           \
                      [DEVIATION] = {"standardDeviation", "1.0", "double"}
+
+static void setup(epi_actor *a, void *state) { epi_need_continuous(a); }
 
 static void draw(epi_actor *a, noise *s) {
     epi_random_follow(a, &s->random);
@@ -36,7 +38,6 @@ static void head_for_draw(epi_actor *a, noise *s, epi_time origin, double from, 
 }
 
 static void begin(epi_actor *a, noise *s) {
-    epi_need_continuous(a);
     epi_random_start(a, &s->random);
     draw(a, s);
     s->segment = epi_cubic(0, s->target, 0, 0, 0);
@@ -83,6 +84,7 @@ const epi_class epi_bandlimited_noise_class = {
     EPI_PORTS(ports),
     EPI_PARAMS(bandlimited_params),
     .state = EPI_SHAPE(noise, EPI_SEGMENT_TOKENS, 0),
+    .setup = setup,
     .start = bandlimited_start,
     .fire = send,
     .commit = bandlimited_commit,
@@ -126,6 +128,7 @@ const epi_class epi_noise_class = {
     EPI_PORTS(ports),
     EPI_PARAMS(noise_params),
     .state = EPI_SHAPE(noise, EPI_SEGMENT_TOKENS, 0),
+    .setup = setup,
     .start = noise_start,
     .fire = noise_fire,
     .commit = noise_commit,

@@ -11,7 +11,7 @@ typedef struct {
 
 static const epi_port_def ports[] = {
     [INPUT] = {"input", EPI_IN | EPI_MULTI},
-    [OUTPUT] = {"output", EPI_OUT | EPI_MULTI},
+    [OUTPUT] = {"output", EPI_OUT | EPI_MULTI | EPI_EVENTS},
 };
 static const epi_param_def params[] = {
     [PERIOD] = {"samplePeriod", "0.1", "double", EPI_POSITIVE | EPI_DURATION},

@@ -13,7 +13,7 @@ typedef struct {
 
 static const epi_port_def ports[] = {
     [TRIGGER] = {"trigger", EPI_IN | EPI_MULTI | EPI_ANY},
-    [OUTPUT] = {"output", EPI_OUT, "double"},
+    [OUTPUT] = {"output", EPI_OUT | EPI_CONTINUOUS, "double"},
     [START] = {"start", EPI_IN | EPI_OPTIONAL | EPI_ANY},
     [STOP] = {"stop", EPI_IN | EPI_OPTIONAL | EPI_ANY},
     [PERIOD_PORT] = {"period", EPI_IN | EPI_PARAMETER},
@@ -22,7 +22,7 @@ static const epi_param_def params[] = {
     [PERIOD] = {"period", "2.0", "double", EPI_POSITIVE | EPI_DURATION},
     [OFFSETS] = {"offsets", "{0.0, 1.0}", "arrayType(double)", EPI_DURATION},
     [VALUES] = {"values", "{1.0, -1.0}", "arrayType(double)"},
-    [INTERPOLATION] = {"interpolation", "linear", NULL, EPI_STRING_MODE},
+    [INTERPOLATION] = {"interpolation", "linear", NULL, EPI_STRING_MODE, "linear|hermite"},
     [STOP_TIME] = {"stopTime", "Infinity", "double"},
     [STOP_IS_LOCAL] = {"stopTimeIsLocal", "false", "boolean"},
 };
@@ -50,7 +50,7 @@ static epi_segment next_segment(const epi_actor *a, const epi_cycle *cycle) {
     const knot from = knot_at(a, phase - 1), to = knot_at(a, phase);
     const double origin = epi_seconds(a, cycle->start) + from.offset;
     const double length = to.offset - from.offset, slope = chord(from, to, 0);
-    if (!(length > 0) || !epi_same(epi_param_chars(a, INTERPOLATION), "hermite"))
+    if (!(length > 0) || !epi_param_choice(a, INTERPOLATION))
         return epi_cubic(origin, from.value, slope, 0, 0);
     const double first = (chord(knot_at(a, phase - 2), from, slope) + slope) / 2;
     const double last = (slope + chord(to, knot_at(a, phase + 1), slope)) / 2;

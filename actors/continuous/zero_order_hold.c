@@ -1,6 +1,7 @@
 /* Turns events into a piecewise constant signal. */
 #include "kernel/lower.h"
 #include "kernel/stepping.h"
+#include "kernel/support/quirks.h"
 
 enum { INPUT, OUTPUT };
 enum { DEFAULT_VALUE };
@@ -10,31 +11,38 @@ typedef struct {
 } hold;
 
 static const epi_port_def ports[] = {
-    [INPUT] = {"input", EPI_IN},
-    [OUTPUT] = {"output", EPI_OUT},
+    [INPUT] = {"input", EPI_IN | EPI_EVENTS},
+    [OUTPUT] = {"output", EPI_OUT | EPI_CONTINUOUS},
 };
 static const epi_param_def params[] = {
     [DEFAULT_VALUE] = {"defaultValue"},
 };
 
+static void setup(epi_actor *a, void *state) { epi_need_continuous(a); }
+
 static void start(epi_actor *a, void *state) {
     hold *s = state;
-    epi_need_continuous(a);
     s->held = epi_param_value(a, DEFAULT_VALUE);
     s->has_run = false;
 }
 
+/* A transition sends where a step ends. The output follows a microstep later. */
+static bool is_early(const epi_actor *a, const hold *s) {
+    return epi_present(a, INPUT) && s->has_run && epi_step_of(a)->size != 0;
+}
+
 static void fire(epi_actor *a, void *state) {
     const hold *s = state;
-    const bool present = epi_present(a, INPUT);
-    if (present && s->has_run && epi_step_of(a)->size != 0)
+    if (is_early(a, s) &&
+        (!a->unit->ports[INPUT].is_discrete || epi_has_quirk(a, EPI_QUIRK_EVENTS_AT_ZERO)))
         epi_fail(a, "the input is not purely discrete: it is present between events; sample it "
                     "first, with a PeriodicSampler for example");
-    epi_send(a, OUTPUT, present ? epi_in(a, INPUT) : s->held);
+    epi_send(a, OUTPUT, epi_present(a, INPUT) && !is_early(a, s) ? epi_in(a, INPUT) : s->held);
 }
 
 static void commit(epi_actor *a, void *state) {
     hold *s = state;
+    if (is_early(a, s)) epi_request(a, epi_now(a));
     if (epi_present(a, INPUT)) s->held = epi_in(a, INPUT);
     s->has_run = true;
 }
@@ -56,6 +64,7 @@ const epi_class epi_zero_order_hold_class = {
     EPI_PARAMS(params),
     .types = "output >= input; output >= defaultValue",
     .state = EPI_SHAPE(hold, 1, 0),
+    .setup = setup,
     .start = start,
     .fire = fire,
     .commit = commit,

@@ -7,7 +7,7 @@ enum { NAME, DELAYED };
 
 static const epi_port_def ports[] = {
     [INPUT] = {"input", EPI_IN | EPI_OPTIONAL},
-    [OUTPUT] = {"output", EPI_OUT},
+    [OUTPUT] = {"output", EPI_OUT | EPI_CONTINUOUS},
 };
 static const epi_param_def params[] = {
     [NAME] = {"variableName", "", NULL, EPI_LITERAL},

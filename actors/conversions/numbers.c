@@ -1,5 +1,6 @@
 /* Conversions to numbers that the type lattice does not make by itself. */
 #include "kernel/support/actor_parts.h"
+#include "kernel/support/quirks.h"
 
 enum { INPUT, OUTPUT };
 
@@ -68,8 +69,9 @@ static void fire_round(epi_actor *a, void *state) {
     const int function = epi_param_choice(a, FUNCTION);
     const double y = whole(function, epi_in_real(a, INPUT));
     if (isnan(y)) epi_fail(a, "cannot round NaN");
-    /* As in Ptolemy II, `round` saturates as a long does, and then wraps. */
-    if (function == ROUND)
+    if (!epi_has_quirk(a, EPI_QUIRK_ROUND_WRAPS))
+        epi_send_real(a, OUTPUT, y); /* which the port converts, or refuses */
+    else if (function == ROUND)
         epi_send(a, OUTPUT,
                  epi_int((int32_t)(y >= 0x1p63 ? INT64_MAX : (int64_t)fmax(y, -0x1p63))));
     else
@@ -120,12 +122,15 @@ static const epi_port_def anything_ports[] = {
 };
 
 static void fire_anything(epi_actor *a, void *state) {
-    const epi_value v = epi_in(a, INPUT);
+    epi_value v = epi_in(a, INPUT);
+    if (v.kind >= EPI_BYTE && v.kind <= EPI_FLOAT && !epi_has_quirk(a, EPI_QUIRK_INT_IS_NOT_DOUBLE))
+        v = epi_double(v.kind == EPI_FLOAT ? v.real : (double)v.integer);
     epi_send(a, OUTPUT, v.kind == EPI_DOUBLE || v.kind == EPI_SMOOTH ? v : epi_double(NAN));
 }
 
 static bool lower_anything(epi_lowering *l, epi_actor *a) {
-    const epi_symbolic x = epi_lower_in(l, INPUT, 0);
+    epi_symbolic x = epi_lower_in(l, INPUT, 0);
+    if (x.kind == EPI_INT && !epi_has_quirk(a, EPI_QUIRK_INT_IS_NOT_DOUBLE)) x.kind = EPI_DOUBLE;
     const bool passes = x.kind == EPI_DOUBLE || x.kind == EPI_UNKNOWN;
     epi_lower_out(l, OUTPUT, 0, passes ? x : epi_symbolic_real(epi_lower_tape(l), NAN));
     return true;
@@ -133,7 +138,7 @@ static bool lower_anything(epi_lowering *l, epi_actor *a) {
 
 const epi_class epi_anything_to_double_class = {
     .name = "ptolemy.actor.lib.conversions.AnythingToDouble",
-    .doc = "Passes a double, and sends NaN for any other token, even an int.",
+    .doc = "Sends a real number as a double, and NaN for any other token.",
     EPI_PORTS(anything_ports),
     .fire = fire_anything,
     .lower = lower_anything,

@@ -57,6 +57,26 @@ const epi_class epi_string_to_double_class = {
 
 static const epi_port_def token_ports[] = FROM_STRING(NULL);
 
+/* What all that it feeds can take. */
+static const epi_type *wanted_type(epi_elab *e, void *user) {
+    const epi_port *output = user;
+    const epi_model *model = epi_elab_model(e);
+    const epi_type *type = epi_type_basic(EPI_GENERAL);
+    const epi_ints *receivers = &model->senders.items[output->first_sender].receivers;
+    for (int i = 0; i < receivers->count; i++) {
+        const epi_endpoint at = model->receivers.items[receivers->items[i]].at;
+        const epi_typevar *input = &model->units.items[at.unit]->ports[at.port].type;
+        if (input->declared) type = epi_type_glb(epi_elab_ctx(e), type, input->type);
+    }
+    return type;
+}
+
+static void declare(epi_elab *e, epi_unit *unit) {
+    epi_port *output = &unit->ports[OUTPUT];
+    if (output->senders && !output->type.declared && !epi_elab_backward(e, unit))
+        epi_type_at_least_rule(e, &output->type, wanted_type, output);
+}
+
 static void prepare(epi_elab *e, epi_unit *unit) { unit->plan = epi_elab_scope(e, unit->node); }
 
 static void to_token(epi_actor *a, void *state) {
@@ -68,9 +88,10 @@ static void to_token(epi_actor *a, void *state) {
 
 const epi_class epi_expression_to_token_class = {
     .name = "ptolemy.actor.lib.conversions.ExpressionToToken",
-    .doc = "Evaluates a string as an expression. Declare the type of its output, or turn on "
-           "backward type inference.",
+    .doc = "Evaluates a string as an expression. Unless its type is declared, the output has that "
+           "of the inputs it feeds.",
     EPI_PORTS(token_ports),
+    .declare = declare,
     .prepare = prepare,
     .fire = to_token,
 };
@@ -79,7 +100,7 @@ const epi_class epi_expression_to_token_class = {
 
 static const epi_port_def text_ports[] = {
     [INPUT] = {"input", EPI_IN | EPI_ANY},
-    [OUTPUT] = {"output", EPI_OUT, "string"},
+    [OUTPUT] = {"output", EPI_OUT | EPI_CONTINUOUS, "string"},
 };
 
 static void to_text(epi_actor *a, void *state) {

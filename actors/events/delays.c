@@ -59,12 +59,12 @@ static void keep(epi_actor *a, delay_state *s, epi_value token, double delay) {
     .state = EPI_SHAPE(delay_state, 0, 2), .start = start, .fire = fire, .lower = epi_lower_reactive
 
 static const epi_port_def delay_ports[] = {
-    [INPUT] = {"input", EPI_IN},
-    [OUTPUT] = {"output", EPI_OUT, .ignores = EPI_BIT(INPUT)},
+    [INPUT] = {"input", EPI_IN | EPI_EVENTS},
+    [OUTPUT] = {"output", EPI_OUT | EPI_EVENTS, .ignores = EPI_BIT(INPUT)},
 };
 static const epi_port_def variable_ports[] = {
-    [INPUT] = {"input", EPI_IN | EPI_LATE},
-    [OUTPUT] = {"output", EPI_OUT, .ignores = EPI_BIT(INPUT) | EPI_BIT(DELAY_PORT)},
+    [INPUT] = {"input", EPI_IN | EPI_LATE | EPI_EVENTS},
+    [OUTPUT] = {"output", EPI_OUT | EPI_EVENTS, .ignores = EPI_BIT(INPUT) | EPI_BIT(DELAY_PORT)},
     [DELAY_PORT] = {"delay", EPI_IN | EPI_PARAMETER | EPI_LATE, "double"},
 };
 static const epi_param_def delay_params[] = {
@@ -99,8 +99,8 @@ const epi_class epi_variable_delay_class = {
 };
 
 static const epi_port_def timer_ports[] = {
-    [INPUT] = {"input", EPI_IN, "double"},
-    [OUTPUT] = {"output", EPI_OUT, .ignores = EPI_BIT(INPUT)},
+    [INPUT] = {"input", EPI_IN | EPI_EVENTS, "double"},
+    [OUTPUT] = {"output", EPI_OUT | EPI_EVENTS, .ignores = EPI_BIT(INPUT)},
 };
 static const epi_param_def timer_params[] = {[VALUE] = {"value", "true"}};
 

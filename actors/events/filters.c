@@ -27,7 +27,7 @@ const epi_class epi_inhibit_class = {
 
 static const epi_port_def filter_ports[] = {
     [INPUT] = {"input", EPI_IN | EPI_MULTI, "boolean"},
-    [OUTPUT] = {"output", EPI_OUT | EPI_MULTI, "boolean"},
+    [OUTPUT] = {"output", EPI_OUT | EPI_MULTI | EPI_EVENTS | EPI_CONTINUOUS, "boolean"},
 };
 
 static void fire_filter(epi_actor *a, void *state) {
@@ -50,7 +50,7 @@ const epi_class epi_event_filter_class = {
 enum { QUANTUM };
 
 static const epi_port_def sampler_ports[] = {
-    [INPUT] = {"input", EPI_IN, "double"},
+    [INPUT] = {"input", EPI_IN | EPI_EVENTS, "double"},
     [OUTPUT] = {"output", EPI_OUT, "double"},
 };
 static const epi_param_def sampler_params[] = {[QUANTUM] = {"quantum", "1.0", "double"}};

@@ -1,11 +1,12 @@
 /* Actors that measure the time between events. */
 #include "kernel/director.h"
+#include "kernel/support/actor_parts.h"
 
 enum { OUTPUT, INPUT };
 
 static const epi_port_def gap_ports[] = {
-    [OUTPUT] = {"output", EPI_OUT, "double"},
-    [INPUT] = {"input", EPI_IN | EPI_ANY},
+    [OUTPUT] = {"output", EPI_OUT | EPI_EVENTS, "double"},
+    [INPUT] = {"input", EPI_IN | EPI_ANY | EPI_EVENTS},
 };
 
 static void start_gap(epi_actor *a, void *last) { *(epi_time *)last = EPI_LONG_AGO; }
@@ -23,6 +24,7 @@ const epi_class epi_time_gap_class = {
     .doc = "On each event but the first, sends the time since the one before.",
     EPI_PORTS(gap_ports),
     .state = EPI_SHAPE(epi_time, 0, 0),
+    .declare = epi_wait_for_events,
     .start = start_gap,
     .fire = fire_gap,
     .commit = commit_gap,
@@ -31,7 +33,7 @@ const epi_class epi_time_gap_class = {
 enum { WAITER = INPUT, WAITEE };
 
 static const epi_port_def waiting_ports[] = {
-    [OUTPUT] = {"output", EPI_OUT, "double"},
+    [OUTPUT] = {"output", EPI_OUT | EPI_EVENTS, "double"},
     [WAITER] = {"waiter", EPI_IN | EPI_MANUAL | EPI_ANY},
     [WAITEE] = {"waitee", EPI_IN | EPI_MANUAL | EPI_ANY},
 };

@@ -1,14 +1,13 @@
 /* A proportional, integral and derivative controller for a signal given by events. */
 #include "kernel/lower.h"
+#include "kernel/support/quirks.h"
 
 enum { INPUT, OUTPUT, RESET };
 enum { KP, KI, KD };
 
-static const double negligible = 1e-9;
-
 static const epi_port_def ports[] = {
-    [INPUT] = {"input", EPI_IN, "double"},
-    [OUTPUT] = {"output", EPI_OUT, "double"},
+    [INPUT] = {"input", EPI_IN | EPI_EVENTS, "double"},
+    [OUTPUT] = {"output", EPI_OUT | EPI_EVENTS, "double"},
     [RESET] = {"reset", EPI_IN | EPI_MULTI | EPI_ANY},
 };
 static const epi_param_def params[] = {
@@ -23,7 +22,9 @@ typedef struct {
     bool has_input;
 } pid_state;
 
-static bool is_zero(double x) { return fabs(x) <= negligible; }
+static bool is_zero(const epi_actor *a, double x) {
+    return fabs(x) <= (epi_has_quirk(a, EPI_QUIRK_PID_NEGLECTS) ? 1e-9 : 0);
+}
 
 /* Takes the input into the state, and returns the output. */
 static double respond(const epi_actor *a, pid_state *s) {
@@ -33,19 +34,19 @@ static double respond(const epi_actor *a, pid_state *s) {
     double y = x * epi_param_real(a, KP);
     if (!last.has_input) return y;
     const double h = epi_seconds(a, epi_time_add(epi_now(a), -last.time));
-    if (is_zero(h)) {
-        if (!is_zero(kd) && x != last.input)
+    if (is_zero(a, h)) {
+        if (!is_zero(a, kd) && x != last.input)
             epi_fail(a,
                      "the input jumps from %g to %g in no time, so it has no derivative; "
                      "send one input at a time, or set Kd to 0",
                      last.input, x);
-        return y;
+        return epi_has_quirk(a, EPI_QUIRK_PID_NEGLECTS) ? y : y + s->integral * ki;
     }
-    if (!is_zero(ki)) {
+    if (!is_zero(a, ki)) {
         s->integral += (x + last.input) * h * 0.5;
         y += s->integral * ki;
     }
-    return is_zero(kd) ? y : y + (x - last.input) / h * kd;
+    return is_zero(a, kd) ? y : y + (x - last.input) / h * kd;
 }
 
 static void start(epi_actor *a, void *state) { *(pid_state *)state = (pid_state){0}; }

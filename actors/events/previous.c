@@ -1,12 +1,12 @@
 /* The token of the previous firing. */
-#include "kernel/actor.h"
+#include "kernel/support/actor_parts.h"
 
 enum { INPUT, OUTPUT };
 enum { INITIAL };
 
 static const epi_port_def ports[] = {
-    [INPUT] = {"input", EPI_IN},
-    [OUTPUT] = {"output", EPI_OUT},
+    [INPUT] = {"input", EPI_IN | EPI_EVENTS},
+    [OUTPUT] = {"output", EPI_OUT | EPI_EVENTS},
 };
 static const epi_param_def params[] = {[INITIAL] = {"initialValue"}};
 
@@ -21,6 +21,7 @@ const epi_class epi_previous_class = {
     EPI_PARAMS(params),
     .types = "output >= input; output >= initialValue",
     .state = EPI_SHAPE(epi_value, 1, 0),
+    .declare = epi_wait_for_events,
     .start = start,
     .fire = fire,
     .commit = commit,

@@ -1,5 +1,6 @@
 /* Queues: one that a trigger empties, and one with a server. */
 #include "kernel/lower.h"
+#include "kernel/support/quirks.h"
 
 enum { INPUT, OUTPUT, SIZE, TRIGGER };
 enum { CAPACITY, PERSISTENT };
@@ -19,10 +20,10 @@ static void changed(epi_actor *a, void *held, int param) {
 }
 
 static const epi_port_def queue_ports[] = {
-    [INPUT] = {"input", EPI_IN},
-    [OUTPUT] = {"output", EPI_OUT, .ignores = EPI_BIT(INPUT)},
+    [INPUT] = {"input", EPI_IN | EPI_EVENTS},
+    [OUTPUT] = {"output", EPI_OUT | EPI_EVENTS, .ignores = EPI_BIT(INPUT)},
     [SIZE] = {"size", EPI_OUT, "int"},
-    [TRIGGER] = {"trigger", EPI_IN | EPI_MULTI | EPI_ANY | EPI_WANTED},
+    [TRIGGER] = {"trigger", EPI_IN | EPI_MULTI | EPI_ANY | EPI_WANTED | EPI_EVENTS},
 };
 static const epi_param_def queue_params[] = {
     [CAPACITY] = {"capacity", "0", "int"},
@@ -56,9 +57,9 @@ static void fire_queue(epi_actor *a, void *state) {
     const queue_state *s = state;
     if (releases(a, s)) epi_send(a, OUTPUT, *epi_list_token(&s->tokens, 0));
     if (bypasses(a, s)) epi_send(a, OUTPUT, epi_in(a, INPUT));
-    /* As in Ptolemy II, this counts an input that a full queue drops while it releases a token. */
-    const bool joins =
-        epi_present(a, INPUT) && !bypasses(a, s) && (releases(a, s) || has_room(a, &s->tokens));
+    const bool joins = epi_present(a, INPUT) && !bypasses(a, s) &&
+                       (has_room(a, &s->tokens) ||
+                        (releases(a, s) && epi_has_quirk(a, EPI_QUIRK_QUEUE_MISCOUNTS)));
     epi_send(a, SIZE, epi_int(epi_list_count(&s->tokens) + joins - releases(a, s)));
 }
 
@@ -94,9 +95,9 @@ enum { SERVICE_PORT = TRIGGER };
 enum { SERVICE_TIME = PERSISTENT };
 
 static const epi_port_def server_ports[] = {
-    [INPUT] = {"input", EPI_IN},
-    [OUTPUT] = {"output", EPI_OUT, .ignores = EPI_BIT(INPUT) | EPI_BIT(SERVICE_PORT)},
-    [SIZE] = {"size", EPI_OUT, "int"},
+    [INPUT] = {"input", EPI_IN | EPI_EVENTS},
+    [OUTPUT] = {"output", EPI_OUT | EPI_EVENTS, .ignores = EPI_BIT(INPUT) | EPI_BIT(SERVICE_PORT)},
+    [SIZE] = {"size", EPI_OUT | EPI_CONTINUOUS, "int"},
     [SERVICE_PORT] = {"serviceTime", EPI_IN | EPI_PARAMETER, "double"},
 };
 static const epi_param_def server_params[] = {

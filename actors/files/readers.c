@@ -97,7 +97,7 @@ static const epi_port_def line_ports[] = READER_PORTS("string");
 const epi_class epi_line_reader_class = {
     .name = "ptolemy.actor.lib.io.LineReader",
     .doc = "Sends the next line of a text file at each firing, and finishes after the last.",
-    .traits = EPI_EAGER,
+    .traits = EPI_EAGER | EPI_SEQUENCE,
     EPI_PORTS(line_ports),
     .params = params,
     .param_count = SEPARATOR,
@@ -169,7 +169,7 @@ const epi_class epi_csv_reader_class = {
         "Sends the next row of a table at each firing, as a record labelled by the header, and "
         "finishes after the last. Unless the output has a declared type, numbers are doubles, and "
         "an empty cell among them is nil.",
-    .traits = EPI_EAGER,
+    .traits = EPI_EAGER | EPI_SEQUENCE,
     EPI_PORTS(csv_ports),
     EPI_PARAMS(params),
     .state = EPI_SHAPE(place, 1, 0),

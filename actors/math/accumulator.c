@@ -5,8 +5,8 @@ enum { INPUT, OUTPUT, RESET };
 enum { INIT, LOWER_BOUND, UPPER_BOUND };
 
 static const epi_port_def ports[] = {
-    [INPUT] = {"input", EPI_IN | EPI_MULTI},
-    [OUTPUT] = {"output", EPI_OUT},
+    [INPUT] = {"input", EPI_IN | EPI_MULTI | EPI_EVENTS},
+    [OUTPUT] = {"output", EPI_OUT | EPI_CONTINUOUS},
     [RESET] = {"reset", EPI_IN | EPI_MULTI, "boolean"},
 };
 static const epi_param_def params[] = {

@@ -9,7 +9,7 @@ typedef struct {
 } total;
 
 static const epi_port_def ports[] = {
-    [INPUT] = {"input", EPI_IN},
+    [INPUT] = {"input", EPI_IN | EPI_EVENTS},
     [OUTPUT] = {"output", EPI_OUT},
     [RESET] = {"reset", EPI_IN | EPI_OPTIONAL, "boolean"},
 };

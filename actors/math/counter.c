@@ -4,8 +4,8 @@
 enum { INCREMENT, DECREMENT, RESET, OUTPUT };
 
 static const epi_port_def ports[] = {
-    [INCREMENT] = {"increment", EPI_IN | EPI_OPTIONAL, "general"},
-    [DECREMENT] = {"decrement", EPI_IN | EPI_OPTIONAL, "general"},
+    [INCREMENT] = {"increment", EPI_IN | EPI_OPTIONAL | EPI_EVENTS, "general"},
+    [DECREMENT] = {"decrement", EPI_IN | EPI_OPTIONAL | EPI_EVENTS, "general"},
     [RESET] = {"reset", EPI_IN | EPI_OPTIONAL, "boolean"},
     [OUTPUT] = {"output", EPI_OUT, "int"},
 };

@@ -4,7 +4,7 @@
 enum { INPUT, OUTPUT };
 
 static const epi_port_def ports[] = {
-    [INPUT] = {"input", EPI_IN | EPI_NEEDED},
+    [INPUT] = {"input", EPI_IN | EPI_NEEDED | EPI_EVENTS},
     [OUTPUT] = {"output", EPI_OUT},
 };
 
@@ -62,7 +62,7 @@ static void fire_average(epi_actor *a, void *past) {
 const epi_class epi_moving_average_class = {
     .name = "ptolemy.actor.lib.MovingAverage",
     .doc = "Sends the mean of the last few inputs.",
-    .traits = EPI_EAGER,
+    .traits = EPI_EAGER | EPI_DIVIDES,
     EPI_PORTS(ports),
     EPI_PARAMS(average_params),
     .state = EPI_SHAPE(epi_list, 0, 1),
@@ -90,7 +90,24 @@ static epi_value with_past(epi_actor *a, const epi_list *past, int param, epi_op
 }
 
 static epi_value inner_signal(epi_actor *a, const epi_list *past) {
-    return with_past(a, past, DENOMINATOR, EPI_SUBTRACT, epi_in(a, INPUT));
+    const epi_value w = with_past(a, past, DENOMINATOR, EPI_SUBTRACT, epi_in(a, INPUT));
+    const epi_elements c = epi_param_elements(a, DENOMINATOR);
+    if (!c.count || epi_has_quirk(a, EPI_QUIRK_IGNORES_SETTING)) return w;
+    if (epi_holds(a->cx, EPI_EQUAL, c.items[0], epi_zero(a->cx, c.items[0])))
+        epi_fail(a, "the first coefficient of denominator is zero, so an output would need future "
+                    "inputs; remove it");
+    return epi_arithmetic(a, EPI_DIVIDE, w, c.items[0]);
+}
+
+static void normalise(epi_loader *loader, epi_node *source, const epi_value *values) {
+    epi_ctx *cx = epi_loader_ctx(loader);
+    const epi_elements c = epi_elements_of(cx, &values[DENOMINATOR]);
+    if (!c.count || epi_holds(cx, EPI_EQUAL, c.items[0], epi_one(cx, c.items[0]))) return;
+    const char *denominator = epi_node_text(source, "denominator");
+    for (int i = NUMERATOR; i <= DENOMINATOR; i++)
+        epi_tree_add(loader, source, EPI_PROPERTY, iir_params[i].name, NULL,
+                     epi_format(cx, "(%s)/(1.0*(%s)(0))", epi_node_text(source, iir_params[i].name),
+                                denominator));
 }
 
 static void fire_iir(epi_actor *a, void *past) {
@@ -110,8 +127,8 @@ static void iir_changed(epi_actor *a, void *past, int param) { forget(a, past); 
 
 const epi_class epi_iir_class = {
     .name = "ptolemy.actor.lib.IIR",
-    .doc = "A recursive filter, given by polynomials in 1/z. The first coefficient of the "
-           "denominator is taken to be 1.",
+    .doc = "A recursive filter, given by polynomials in 1/z.",
+    .traits = EPI_DIVIDES,
     EPI_PORTS(ports),
     EPI_PARAMS(iir_params),
     .types = "output = input; output >= elem(numerator); output >= elem(denominator)",
@@ -119,5 +136,6 @@ const epi_class epi_iir_class = {
     .start = forget,
     .fire = fire_iir,
     .commit = commit_iir,
+    .translate = normalise,
     .changed = iir_changed,
 };

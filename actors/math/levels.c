@@ -1,4 +1,5 @@
 /* Changes of scale: to a few levels, to decibels, and through a table. */
+#include "kernel/elaborate/elaborate.h"
 #include "kernel/support/actor_parts.h"
 
 enum { INPUT, OUTPUT };
@@ -16,6 +17,25 @@ static const epi_param_def quantizer_params[] = {
     [LEVELS] = {"levels", "{-1.0, 1.0}", "arrayType(double)"},
     [DELTA] = {"delta", "1.0", "double"},
 };
+
+static bool is_given(const epi_node *node, int param) {
+    return node->members[EPI_PROPERTY].items[param]->flags & EPI_NODE_GIVEN;
+}
+
+/* A delta that is given takes the place of the default levels. */
+static void drop_levels(epi_loader *loader, epi_node *node, const epi_value *unused) {
+    if (is_given(node, DELTA) && !is_given(node, LEVELS))
+        epi_tree_add(loader, node, EPI_PROPERTY, "levels", NULL, "emptyArray(double)");
+}
+
+static void expand_quantizer(epi_elab *e, epi_node *node) {
+    if (node->dialect == EPI_DIALECT_PTOLEMY || !is_given(node, DELTA)) return;
+    drop_levels(epi_elab_loader(e), node, NULL);
+    const epi_value levels = epi_elab_value(e, node->members[EPI_PROPERTY].items[LEVELS]);
+    if (epi_elements_of(epi_elab_ctx(e), &levels).count)
+        epi_raise_at(epi_elab_ctx(e), EPI_FAULT_MODEL, &node->site,
+                     "give either levels or delta, not both");
+}
 
 static double level(epi_actor *a, int k) {
     return epi_real(a->cx, epi_param_elements(a, LEVELS).items[k]);
@@ -64,10 +84,12 @@ static bool lower_quantizer(epi_lowering *l, epi_actor *a) {
 
 const epi_class epi_quantizer_class = {
     .name = "ptolemy.actor.lib.Quantizer",
-    .doc = "Sends the nearest of the levels or, if there are none, rounds down to a multiple of "
-           "delta.",
+    .doc = "Sends the nearest of the levels or, if delta is given instead, rounds down to a "
+           "multiple of that.",
     EPI_PORTS(ports),
     EPI_PARAMS(quantizer_params),
+    .expand = expand_quantizer,
+    .translate = drop_levels,
     .setup = check_levels,
     .fire = fire_quantizer,
     .changed = levels_changed,

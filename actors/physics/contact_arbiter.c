@@ -13,7 +13,8 @@ typedef enum { LEFT, RIGHT, ANY, PARALLEL, POISSON, NEWTON } policy;
 static const epi_port_def ports[] = {
     [X] = {"x", EPI_IN | EPI_MULTI | EPI_LATE, "double"},
     [V] = {"v", EPI_IN | EPI_MULTI | EPI_LATE, "double"},
-    [IMPULSE] = {"impulse", EPI_OUT | EPI_MULTI, "double", .ignores = EPI_BIT(X) | EPI_BIT(V)},
+    [IMPULSE] = {"impulse", EPI_OUT | EPI_MULTI | EPI_EVENTS, "double",
+                 .ignores = EPI_BIT(X) | EPI_BIT(V)},
 };
 static const epi_param_def params[] = {
     [MASSES] = {"masses", "1.0"},

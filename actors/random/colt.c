@@ -105,7 +105,7 @@ static void commit(epi_actor *a, void *state) { ((source *)state)->drawn = epi_a
 const epi_class epi_colt_exponential_class = {
     .name = "ptolemy.actor.lib.colt.ColtExponential",
     .doc = "Sends exponentially distributed random numbers with mean 1/lambda.",
-    .traits = EPI_EAGER,
+    .traits = EPI_EAGER | EPI_SEQUENCE,
     EPI_PORTS(ports),
     EPI_PARAMS(params),
     .state = EPI_SHAPE(source, 1, 1),

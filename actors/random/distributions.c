@@ -26,7 +26,8 @@ static inline void send(epi_actor *a, source *s, epi_value (*draw)(epi_actor *, 
 static void commit(epi_actor *a, void *state) { ((source *)state)->drawn = epi_absent(); }
 
 #define RANDOM_SOURCE                                                                              \
-    .traits = EPI_EAGER, .state = EPI_SHAPE(source, 1, 0), .start = start, .commit = commit
+    .traits = EPI_EAGER | EPI_SEQUENCE, .state = EPI_SHAPE(source, 1, 0), .start = start,          \
+    .commit = commit
 
 static const epi_port_def plain_ports[] = {{"output", EPI_OUT}, EPI_TRIGGER_PORT};
 

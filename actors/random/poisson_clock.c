@@ -12,8 +12,8 @@ typedef struct {
 } process;
 
 static const epi_port_def ports[] = {
-    [OUTPUT] = {"output", EPI_OUT},
-    [TRIGGER] = {"trigger", EPI_IN | EPI_MULTI | EPI_ANY},
+    [OUTPUT] = {"output", EPI_OUT | EPI_EVENTS},
+    [TRIGGER] = {"trigger", EPI_IN | EPI_MULTI | EPI_ANY | EPI_EVENTS},
 };
 static const epi_param_def params[] = {
     EPI_SEED_PARAMS,
@@ -55,6 +55,10 @@ static void changed(epi_actor *a, void *state, int param) {
 }
 
 static bool ready(epi_actor *a, void *state) {
+    if (epi_now(a) > stop_time(a) && !epi_has_quirk(a, EPI_QUIRK_CLOCK_OVERRUNS)) {
+        epi_end(a);
+        return false;
+    }
     return epi_now(a) == ((process *)state)->due || epi_some_have(a, TRIGGER);
 }
 

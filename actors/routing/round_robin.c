@@ -54,7 +54,7 @@ static void rates(epi_actor *a, int port, epi_rates *r) {
                         .lower = epi_lower_reactive
 
 static const epi_port_def commutator_ports[] = {
-    [INPUT] = {"input", EPI_IN | EPI_MULTI | EPI_MANUAL, .rate = "blockSize"},
+    [INPUT] = {"input", EPI_IN | EPI_MULTI | EPI_MANUAL | EPI_EVENTS, .rate = "blockSize"},
     [OUTPUT] = {"output", EPI_OUT},
 };
 
@@ -66,7 +66,7 @@ const epi_class epi_commutator_class = {
 };
 
 static const epi_port_def distributor_ports[] = {
-    [INPUT] = {"input", EPI_IN | EPI_MANUAL},
+    [INPUT] = {"input", EPI_IN | EPI_MANUAL | EPI_EVENTS},
     [OUTPUT] = {"output", EPI_OUT | EPI_MULTI, .rate = "blockSize"},
 };
 

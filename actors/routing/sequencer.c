@@ -15,7 +15,7 @@ typedef struct {
 } order;
 
 static const epi_port_def ports[] = {
-    [INPUT] = {"input", EPI_IN | EPI_NEEDED},
+    [INPUT] = {"input", EPI_IN | EPI_NEEDED | EPI_EVENTS},
     [NUMBER] = {"sequenceNumber", EPI_IN | EPI_NEEDED, "int"},
     [OUTPUT] = {"output", EPI_OUT},
 };

@@ -8,7 +8,7 @@ enum { INPUT = CONTROL + 1, OUTPUT, FALSE_OUTPUT = OUTPUT, TRUE_OUTPUT };
 static const epi_port_def ports[] = {
     [CONTROL] = {"control", EPI_IN, "int"},
     [INPUT] = {"input", EPI_IN},
-    [OUTPUT] = {"output", EPI_OUT | EPI_MULTI},
+    [OUTPUT] = {"output", EPI_OUT | EPI_MULTI | EPI_EVENTS | EPI_CONTINUOUS},
 };
 
 static void fire(epi_actor *a, void *latest) {
@@ -46,8 +46,8 @@ static void lower_pass(epi_lowering *l, epi_actor *a, int output) {
 
 #define TWO_WAYS                                                                                   \
     [INPUT] = {"input", EPI_IN | EPI_MULTI},                                                       \
-    [FALSE_OUTPUT] = {"falseOutput", EPI_OUT | EPI_MULTI},                                         \
-    [TRUE_OUTPUT] = {"trueOutput", EPI_OUT | EPI_MULTI}
+    [FALSE_OUTPUT] = {"falseOutput", EPI_OUT | EPI_MULTI | EPI_EVENTS | EPI_CONTINUOUS},           \
+    [TRUE_OUTPUT] = {"trueOutput", EPI_OUT | EPI_MULTI | EPI_EVENTS | EPI_CONTINUOUS}
 
 static const epi_port_def boolean_ports[] = {[CONTROL] = {"control", EPI_IN, "boolean"}, TWO_WAYS};
 
@@ -84,7 +84,10 @@ static const epi_param_def params[] = {[SELECTOR] = {"selector", "false", "boole
 static int configured_output(const epi_actor *a) { return output_for(epi_param_bool(a, SELECTOR)); }
 
 static void fire_configured(epi_actor *a, void *state) {
-    epi_take(a, CONTROL, 0); /* as in Ptolemy II, the port has no say */
+    if (epi_has_quirk(a, EPI_QUIRK_IGNORES_SETTING))
+        epi_take(a, CONTROL, 0);
+    else
+        epi_update(a, CONTROL);
     pass(a, configured_output(a));
 }
 
@@ -99,8 +102,7 @@ static bool lower_configured(epi_lowering *l, epi_actor *a) {
 
 const epi_class epi_configuration_switch_class = {
     .name = "ptolemy.actor.lib.ConfigurationSwitch",
-    .doc = "Sends its inputs to the output that the parameter selector names. Tokens on the port "
-           "of that name are ignored.",
+    .doc = "Sends its inputs to the output that selector names.",
     EPI_PORTS(configured_ports),
     EPI_PARAMS(params),
     .widths = "input = trueOutput; input = falseOutput",

@@ -8,7 +8,7 @@
 
 /* The first ports of every actor here. */
 enum { INPUT, OUTPUT };
-enum { EPI_BLOCK_INPUT = EPI_IN | EPI_NEEDED | EPI_MANUAL };
+enum { EPI_BLOCK_INPUT = EPI_IN | EPI_NEEDED | EPI_MANUAL | EPI_EVENTS };
 
 /* Replaces the contents of `block` by the next `count` tokens of the input. */
 const epi_value *epi_block_read(epi_actor *a, epi_list *block, int count);

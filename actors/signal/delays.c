@@ -4,7 +4,7 @@
 enum { INITIAL };
 
 static const epi_port_def ports[] = {
-    [INPUT] = {"input", EPI_IN | EPI_NEEDED},
+    [INPUT] = {"input", EPI_IN | EPI_NEEDED | EPI_EVENTS},
     [OUTPUT] = {"output", EPI_OUT},
 };
 

@@ -10,7 +10,7 @@ static int checked_phase(const epi_actor *a) {
 }
 
 static const epi_port_def up_ports[] = {
-    [INPUT] = {"input", EPI_IN | EPI_NEEDED},
+    [INPUT] = {"input", EPI_IN | EPI_NEEDED | EPI_EVENTS},
     [OUTPUT] = {"output", EPI_OUT, .rate = "factor"},
 };
 static const epi_param_def up_params[] = {

@@ -111,7 +111,7 @@ static void fire(epi_actor *a, void *state) {
 }
 
 static const epi_port_def ports[] = {
-    [INPUT] = {"input", EPI_IN | EPI_MULTI | EPI_MANUAL | EPI_RECORDED | EPI_ANY},
+    [INPUT] = {"input", EPI_IN | EPI_MULTI | EPI_MANUAL | EPI_RECORDED | EPI_ANY | EPI_EVENTS},
     [OUTPUT] = {"output", EPI_OUT, "boolean"},
 };
 static const epi_param_def params[] = {TEST_PARAMS("Test")};
@@ -124,6 +124,7 @@ const epi_class epi_test_class = {
     EPI_PORTS(ports),
     EPI_PARAMS(params),
     .state = EPI_SHAPE(progress, 0, 0),
+    .declare = epi_wait_for_events,
     .start = start,
     .fire = fire,
     .finish = finish,

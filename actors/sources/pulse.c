@@ -1,5 +1,6 @@
 /* Sources given by values at numbered firings: zero in between, or interpolated. */
 #include "actors/sources/limited.h"
+#include "kernel/support/quirks.h"
 
 enum { INDEXES = LIMIT_PARAM_COUNT, VALUES, REPEAT, ORDER = REPEAT, PERIOD };
 
@@ -41,8 +42,10 @@ static const epi_param_def pulse_params[] = {
     [REPEAT] = {"repeat", "false", "boolean"},
 };
 
-static void check_pulse(epi_actor *a, void *state) { check_indexes(a, 0); }
-static void pulse_changed(epi_actor *a, void *state, int param) { check_indexes(a, 0); }
+static void check_pulse(epi_actor *a, void *state) {
+    check_indexes(a, !epi_has_quirk(a, EPI_QUIRK_PULSE_GAPS));
+}
+static void pulse_changed(epi_actor *a, void *state, int param) { check_pulse(a, state); }
 
 /* Moves on by one firing, and returns what that firing sends. */
 static epi_value advance(epi_actor *a, position *p) {
@@ -53,8 +56,8 @@ static epi_value advance(epi_actor *a, position *p) {
     if (wraps) p->n = p->next = 0;
     const int64_t n = p->n++;
     if (p->next < count && indexes[p->next].integer == n) return values[p->next++];
-    /* As in Ptolemy II, a repetition that does not begin with a value begins with a gap. */
-    return wraps ? epi_absent() : epi_zero(a->cx, values[0]);
+    return wraps && epi_has_quirk(a, EPI_QUIRK_PULSE_GAPS) ? epi_absent()
+                                                           : epi_zero(a->cx, values[0]);
 }
 
 static void fire_pulse(epi_actor *a, void *state) {
@@ -71,6 +74,7 @@ static void commit_pulse(epi_actor *a, void *state) {
 const epi_class epi_pulse_class = {
     .name = "ptolemy.actor.lib.Pulse",
     .doc = "Sends values(k) at firing number indexes(k), and zero at the others.",
+    .traits = EPI_SEQUENCE,
     EPI_PORTS(ports),
     EPI_PARAMS(pulse_params),
     .types = "output >= elem(values)",
@@ -152,6 +156,7 @@ const epi_class epi_interpolator_class = {
     .name = "ptolemy.actor.lib.Interpolator",
     .doc = "Sends values(k) at firing number indexes(k). In between it holds (order 0), or follows "
            "a line (1) or a cubic (3).",
+    .traits = EPI_SEQUENCE,
     EPI_PORTS(ports),
     EPI_PARAMS(interpolator_params),
     .types = "output >= double",

@@ -1,6 +1,7 @@
 /* A running sum of equal steps. */
 #include "actors/sources/limited.h"
 #include "kernel/director.h"
+#include "kernel/support/quirks.h"
 
 enum { INIT_PORT = SOURCE_PORT_COUNT, STEP_PORT };
 enum { INIT = LIMIT_PARAM_COUNT, STEP };
@@ -31,8 +32,9 @@ static epi_value initial(epi_actor *a) {
 
 static void start(epi_actor *a, void *state) {
     const epi_domain domain = epi_domain_of(a);
-    *(ramp *)state =
-        (ramp){initial(a), 0, domain == EPI_DOMAIN_SDF || domain == EPI_DOMAIN_ITERATE};
+    *(ramp *)state = (ramp){initial(a), 0,
+                            (domain == EPI_DOMAIN_SDF || domain == EPI_DOMAIN_ITERATE) &&
+                                epi_has_quirk(a, EPI_QUIRK_RAMP_IN_BLOCKS)};
 }
 
 static void changed(epi_actor *a, void *state, int param) {
@@ -62,7 +64,7 @@ static void commit(epi_actor *a, void *state) {
     if (s->in_blocks) read_init(a, s);
     s->sum = epi_arithmetic(a, EPI_ADD, s->sum, epi_param_value(a, STEP));
     if (!reaches_limit(a, &s->firings)) return;
-    if (epi_domain_of(a) == EPI_DOMAIN_SDF)
+    if (s->in_blocks && epi_domain_of(a) == EPI_DOMAIN_SDF)
         epi_stop_director(a);
     else
         epi_end(a);
@@ -75,6 +77,7 @@ static bool lower(epi_lowering *l, epi_actor *a) {
 const epi_class epi_ramp_class = {
     .name = "ptolemy.actor.lib.Ramp",
     .doc = "Sends init, and then at each firing one step more. A new init restarts it.",
+    .traits = EPI_SEQUENCE,
     EPI_PORTS(ports),
     EPI_PARAMS(params),
     .types = "output >= init; output >= step",

@@ -44,6 +44,7 @@ const epi_class epi_sequence_class = {
     .name = "ptolemy.actor.lib.Sequence",
     .doc = "Sends the next of its values whenever it is enabled. After the last it repeats, holds "
            "it, or finishes.",
+    .traits = EPI_SEQUENCE,
     EPI_PORTS(ports),
     EPI_PARAMS(params),
     .types = "output >= elem(values)",

@@ -1,6 +1,7 @@
 /* Finding and replacing text. These send at every firing, from the latest of their parameters. */
 #include "kernel/base/regex.h"
 #include "kernel/support/actor_parts.h"
+#include "kernel/support/quirks.h"
 
 enum { OUTPUT };
 
@@ -119,20 +120,26 @@ static const epi_param_def replace_params[] = {
     [IS_REGULAR] = {"regularExpression", "true", "boolean"},
 };
 
-static void replace_literally(epi_actor *a, void *state) {
+static void replace_text(epi_actor *a, bool all) {
     const char *pattern = epi_param_chars(a, PATTERN), *rest = epi_param_chars(a, SUBJECT);
     epi_text edited = {.cx = a->cx};
-    for (const char *at; *pattern && (at = strstr(rest, pattern)); rest = at + strlen(pattern))
+    for (const char *at; *pattern && (at = strstr(rest, pattern));) {
         epi_text_printf(&edited, "%.*s%s", (int)(at - rest), rest, epi_param_chars(a, REPLACEMENT));
+        rest = at + strlen(pattern);
+        if (!all) break;
+    }
     epi_text_add(&edited, rest, strlen(rest));
     epi_send(a, OUTPUT, epi_string(a->cx, epi_text_chars(&edited)));
 }
 
+static void replace_literally(epi_actor *a, void *state) { replace_text(a, true); }
+
 static void replace(epi_actor *a, void *state) {
-    const bool all = epi_param_bool(a, REPLACE_ALL);
+    const bool all = epi_param_bool(a, REPLACE_ALL),
+               is_muddled = epi_has_quirk(a, EPI_QUIRK_IGNORES_SETTING);
     /* Ptolemy II takes the pattern literally only with both options off, and then replaces all. */
-    if (!all && !epi_param_bool(a, IS_REGULAR)) {
-        replace_literally(a, state);
+    if (!epi_param_bool(a, IS_REGULAR) && !(all && is_muddled)) {
+        replace_text(a, all || is_muddled);
         return;
     }
     const char *edited = epi_regex_replace(

@@ -1,5 +1,6 @@
 /* Combines several emissions of one valued signal. */
 #include "kernel/actor.h"
+#include "kernel/support/quirks.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -57,6 +58,8 @@ static void fire(epi_actor *a, void *state) {
     if (!epi_any_present(a, INPUT)) return;
     const rule *r = state;
     int32_t total = r->seed;
+    if ((r->fold == MAXIMUM || r->fold == MINIMUM) && !epi_has_quirk(a, EPI_QUIRK_COMBINE_SEEDS))
+        total = r->fold == MAXIMUM ? INT32_MIN : INT32_MAX;
     for (int i = 0; i < epi_width(a, INPUT); i++) {
         const epi_value x = epi_in_at(a, INPUT, i);
         if (epi_is_present(x)) total = apply(r->fold, total, epi_integer(a->cx, x));

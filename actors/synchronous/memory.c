@@ -7,15 +7,15 @@ enum { INITIAL };
 
 static const epi_port_def ports[] = {
     [INPUT] = {"input", EPI_IN},
-    [OUTPUT] = {"output", EPI_OUT},
+    [OUTPUT] = {"output", EPI_OUT | EPI_CONTINUOUS},
 };
 static const epi_port_def pre_ports[] = {
-    [INPUT] = {"input", EPI_IN},
+    [INPUT] = {"input", EPI_IN | EPI_EVENTS},
     [OUTPUT] = {"output", EPI_OUT, .ignores = EPI_BIT(INPUT)},
 };
 static const epi_port_def delay_ports[] = {
-    [INPUT] = {"input", EPI_IN | EPI_LATE},
-    [OUTPUT] = {"output", EPI_OUT},
+    [INPUT] = {"input", EPI_IN | EPI_LATE | EPI_EVENTS},
+    [OUTPUT] = {"output", EPI_OUT | EPI_EVENTS},
 };
 static const epi_param_def params[] = {
     [INITIAL] = {"initialValue"},

@@ -8,7 +8,7 @@ enum { INPUT, OUTPUT, CONTROL };
 
 static const epi_port_def absent_ports[] = {
     [INPUT] = {"trigger", EPI_IN | EPI_MULTI | EPI_ANY | EPI_LATE},
-    [OUTPUT] = {"output", EPI_OUT, .ignores = EPI_BIT(INPUT)},
+    [OUTPUT] = {"output", EPI_OUT | EPI_EVENTS, .ignores = EPI_BIT(INPUT)},
 };
 static const epi_param_def absent_params[] = {{"outputType", "int"}};
 
@@ -29,7 +29,7 @@ const epi_class epi_absent_class = {
 
 static const epi_port_def when_ports[] = {
     [INPUT] = {"input", EPI_IN | EPI_MANUAL},
-    [OUTPUT] = {"output", EPI_OUT},
+    [OUTPUT] = {"output", EPI_OUT | EPI_EVENTS | EPI_CONTINUOUS},
     [CONTROL] = {"control", EPI_IN, "boolean"},
 };
 
@@ -91,7 +91,7 @@ const epi_class epi_default_class = {
 
 static const epi_port_def is_present_ports[] = {
     [INPUT] = {"input", EPI_IN | EPI_MULTI | EPI_ANY},
-    [OUTPUT] = {"output", EPI_OUT | EPI_MULTI, "boolean"},
+    [OUTPUT] = {"output", EPI_OUT | EPI_MULTI | EPI_CONTINUOUS, "boolean"},
 };
 
 static void is_present_fire(epi_actor *a, void *state) {
@@ -122,7 +122,7 @@ const epi_class epi_is_present_class = {
 
 static const epi_port_def true_gate_ports[] = {
     [INPUT] = {"input", EPI_IN | EPI_MULTI, "boolean"},
-    [OUTPUT] = {"output", EPI_OUT | EPI_MULTI, "boolean"},
+    [OUTPUT] = {"output", EPI_OUT | EPI_MULTI | EPI_EVENTS | EPI_CONTINUOUS, "boolean"},
 };
 
 static void true_gate_fire(epi_actor *a, void *state) {

@@ -1,12 +1,13 @@
 /* Periodic sources: each sends values[i] at offsets[i] into every cycle. */
 #include "actors/timed/source.h"
+#include "kernel/support/quirks.h"
 
 enum { PERIOD_PORT = SOURCE_PORTS, START, STOP };
 enum { PERIOD = SOURCE_PARAMS, OFFSETS, VALUES, CYCLES };
 
 static const epi_port_def ports[] = {
     [TRIGGER] = {"trigger", EPI_IN | EPI_MULTI | EPI_ANY},
-    [OUTPUT] = {"output", EPI_OUT},
+    [OUTPUT] = {"output", EPI_OUT | EPI_EVENTS},
     [PERIOD_PORT] = {"period", EPI_IN | EPI_PARAMETER | EPI_MANUAL, "double"},
     [START] = {"start", EPI_IN | EPI_OPTIONAL | EPI_ANY},
     [STOP] = {"stop", EPI_IN | EPI_OPTIONAL | EPI_ANY},
@@ -141,7 +142,7 @@ static void fire_discrete(epi_actor *a, void *state) {
 static void commit_discrete(epi_actor *a, void *state) {
     clock_state *s = state;
     if (epi_present(a, START)) {
-        epi_restore_params(a);
+        if (epi_has_quirk(a, EPI_QUIRK_START_RESTORES)) epi_restore_params(a);
         begin(a, s);
     }
     epi_update(a, PERIOD_PORT);
@@ -215,8 +216,9 @@ static void commit(epi_actor *a, void *state) {
         const int limit = epi_param_int(a, CYCLES);
         s->armed = false;
         s->has_ticked = true;
-        /* Ptolemy II runs one cycle more than it is asked to. */
-        if (next_phase(a, s) && ++s->cycles > limit && limit > 0) s->running = false;
+        if (next_phase(a, s) && ++s->cycles - epi_has_quirk(a, EPI_QUIRK_CLOCK_OVERRUNS) >= limit &&
+            limit > 0)
+            s->running = false;
     }
     const bool awaited = epi_is_fed(a, TRIGGER) ? s->armed : ticks;
     if (awaited && s->due.time >= epi_now(a)) request_due(a, s);
@@ -271,7 +273,7 @@ static void fire_triggered(epi_actor *a, void *state) {
     clock_state *s = state;
     if (epi_present(a, START)) {
         s->period = 0; /* restoring it is no assignment */
-        epi_restore_params(a);
+        if (epi_has_quirk(a, EPI_QUIRK_START_RESTORES)) epi_restore_params(a);
         begin(a, s);
     }
     s->running &= !epi_present(a, STOP);

@@ -1,23 +1,43 @@
 /* A delay of one microstep. */
 #include "kernel/lower.h"
+#include "kernel/support/quirks.h"
 
 enum { INPUT, OUTPUT };
 
 static const epi_port_def ports[] = {
-    [INPUT] = {"input", EPI_IN | EPI_LATE},
-    [OUTPUT] = {"output", EPI_OUT, .ignores = EPI_BIT(INPUT)},
+    [INPUT] = {"input", EPI_IN | EPI_LATE | EPI_EVENTS},
+    [OUTPUT] = {"output", EPI_OUT | EPI_EVENTS, .ignores = EPI_BIT(INPUT)},
 };
 
-static void start(epi_actor *a, void *held) {
+typedef struct {
+    epi_value held;
+    epi_tag came;
+} delay;
+
+static void start(epi_actor *a, void *state) {
     if (!a->clock->has_microsteps)
         epi_fail(a, "this actor's director has no microsteps; under SDF use a SampleDelay");
-    *(epi_value *)held = epi_absent();
+    *(delay *)state = (delay){0};
 }
 
-static void fire(epi_actor *a, void *held) { epi_send(a, OUTPUT, *(const epi_value *)held); }
+static void migrate(epi_actor *a, void *state, const void *old, int version) {
+    *(delay *)state = (delay){*(const epi_value *)old, {EPI_LONG_AGO}};
+}
 
-static void commit(epi_actor *a, void *held) {
-    *(epi_value *)held = epi_present(a, INPUT) ? epi_in(a, INPUT) : epi_absent();
+/* A second token of the same tag waits in its queue. */
+static bool ready(epi_actor *a, void *state) {
+    const delay *s = state;
+    return !epi_is_present(s->held) || s->came.time != epi_now(a) ||
+           s->came.microstep != epi_microstep(a) || epi_inputs_persist(a) ||
+           epi_has_quirk(a, EPI_QUIRK_DELAY_SKIPPED);
+}
+
+static void fire(epi_actor *a, void *state) { epi_send(a, OUTPUT, ((const delay *)state)->held); }
+
+static void commit(epi_actor *a, void *state) {
+    *(delay *)state = epi_present(a, INPUT)
+                          ? (delay){epi_in(a, INPUT), {epi_now(a), epi_microstep(a)}}
+                          : (delay){0};
     if (epi_present(a, INPUT)) epi_request_tag(a, epi_now(a), 1);
 }
 
@@ -28,8 +48,11 @@ const epi_class epi_microstep_delay_class = {
     .traits = EPI_NON_STRICT,
     EPI_PORTS(ports),
     .types = "output = input",
-    .state = EPI_SHAPE(epi_value, 1, 0),
+    .state = EPI_SHAPE(delay, 1, 0),
+    .state_version = 1,
+    .migrate = migrate,
     .start = start,
+    .ready = ready,
     .fire = fire,
     .commit = commit,
     .lower = epi_lower_reactive,

@@ -5,8 +5,8 @@ enum { INPUT, OUTPUT };
 enum { VALUE, PREEMPTIVE };
 
 static const epi_port_def ports[] = {
-    [INPUT] = {"input", EPI_IN, "double"},
-    [OUTPUT] = {"output", EPI_OUT, .ignores = EPI_BIT(INPUT)},
+    [INPUT] = {"input", EPI_IN | EPI_EVENTS, "double"},
+    [OUTPUT] = {"output", EPI_OUT | EPI_EVENTS, .ignores = EPI_BIT(INPUT)},
 };
 static const epi_param_def params[] = {
     [VALUE] = {"value", "true"},

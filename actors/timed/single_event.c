@@ -4,7 +4,7 @@
 enum { OUTPUT };
 enum { TIME, VALUE };
 
-static const epi_port_def ports[] = {[OUTPUT] = {"output", EPI_OUT}};
+static const epi_port_def ports[] = {[OUTPUT] = {"output", EPI_OUT | EPI_EVENTS}};
 static const epi_param_def params[] = {
     [TIME] = {"time", "0.0", "double", EPI_DURATION},
     [VALUE] = {"value", "true"},

@@ -1,12 +1,13 @@
 /* A delay that keeps each token's microstep. */
 #include "kernel/lower.h"
+#include "kernel/support/quirks.h"
 
 enum { INPUT, OUTPUT, DELAY_PORT };
 enum { DELAY, MINIMUM };
 
 static const epi_port_def ports[] = {
-    [INPUT] = {"input", EPI_IN | EPI_LATE},
-    [OUTPUT] = {"output", EPI_OUT, .ignores = EPI_BIT(INPUT) | EPI_BIT(DELAY_PORT)},
+    [INPUT] = {"input", EPI_IN | EPI_LATE | EPI_EVENTS},
+    [OUTPUT] = {"output", EPI_OUT | EPI_EVENTS, .ignores = EPI_BIT(INPUT) | EPI_BIT(DELAY_PORT)},
     [DELAY_PORT] = {"delay", EPI_IN | EPI_PARAMETER | EPI_LATE, "double"},
 };
 static const epi_param_def params[] = {
@@ -33,14 +34,18 @@ static inline const pending *ripe(const epi_actor *a, const epi_list *list) {
     return first->tag.time <= epi_now(a) ? first : NULL;
 }
 
-/* Among equal times a token goes last, unless its microstep is below that of the very last. */
-static pending *place_for(epi_ctx *cx, epi_list *list, epi_tag tag) {
+/* In order of tags. Among equal times Ptolemy II looks only at the microstep of the very last. */
+static pending *place_for(const epi_actor *a, epi_list *list, epi_tag tag) {
+    epi_ctx *cx = a->cx;
     const epi_shape shape = EPI_SHAPE(pending, 1, 0);
     int at = epi_list_count(list);
     if (at == 0 || !epi_tag_before(tag, entry(list, at - 1)->tag))
         return epi_list_push(cx, list, shape);
     const bool goes_first = tag.microstep < entry(list, at - 1)->tag.microstep;
-    while (at > 0 && entry(list, at - 1)->tag.time > tag.time - goes_first) at--;
+    if (epi_has_quirk(a, EPI_QUIRK_DELAY_OVERTAKES))
+        while (at > 0 && entry(list, at - 1)->tag.time > tag.time - goes_first) at--;
+    else
+        while (at > 0 && epi_tag_before(tag, entry(list, at - 1)->tag)) at--;
     return epi_list_insert(cx, list, shape, at);
 }
 
@@ -58,7 +63,7 @@ static void fire(epi_actor *a, void *state) {
 static void keep_input(epi_actor *a, delay_state *s) {
     const double delay = epi_param_real(a, DELAY);
     const epi_tag tag = {epi_after_usual(a, &s->delay, delay), epi_microstep(a) + (delay == 0)};
-    *place_for(a->cx, &s->list, tag) = (pending){epi_in(a, INPUT), tag};
+    *place_for(a, &s->list, tag) = (pending){epi_in(a, INPUT), tag};
     epi_request(a, tag.time);
 }
 

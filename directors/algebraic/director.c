@@ -3,6 +3,7 @@
 #include "kernel/director.h"
 #include "directors/algebraic/solve.h"
 #include "kernel/elaborate/elaborate.h"
+#include "kernel/support/quirks.h"
 
 enum { METHOD, MOST_EVALUATIONS, TOLERANCE };
 enum { MOST_NAMED = 8 };
@@ -41,6 +42,16 @@ static void find_unknowns(epi_ctx *cx, const epi_unit *unit, const epi_unit *chi
             EPI_APPEND(cx, p->unknowns, (unknown){i, tolerance, &port->node->site});
             cut[i - unit->first_receiver] = true;
         }
+    }
+}
+
+static void declare(epi_elab *e, epi_unit *unit) {
+    for (int i = 0;
+         i < unit->children.count && !epi_unit_has_quirk(unit, EPI_QUIRK_UNTYPED_UNKNOWNS); i++) {
+        const epi_unit *child = unit->children.items[i];
+        for (epi_port *port = child->ports; port < child->ports + child->port_count; port++)
+            if (port->flags & EPI_IN && port->default_param >= 0)
+                epi_type_declare(e, &port->type, epi_type_basic(EPI_DOUBLE));
     }
 }
 
@@ -89,7 +100,8 @@ static void read_g(epi_actor *self, double *g) {
     const state *s = self->state;
     for (int i = 0; i < epi_list_count(&s->g); i++) {
         const epi_value v = *epi_list_token(&s->g, i);
-        if (v.kind != EPI_DOUBLE && v.kind != EPI_SMOOTH)
+        const bool is_whole = v.kind == EPI_INT && !epi_has_quirk(self, EPI_QUIRK_UNTYPED_UNKNOWNS);
+        if (v.kind != EPI_DOUBLE && v.kind != EPI_SMOOTH && !is_whole)
             epi_raise_at(self->cx, EPI_FAULT_RUN,
                          ((const plan *)self->plan)->unknowns.items[i].site,
                          "the unknown of an algebraic loop must be a double, but is %s; write its "
@@ -155,8 +167,10 @@ static void fire(epi_actor *self, void *data) {
     const char *failure =
         n ? methods[epi_param_choice(self, METHOD)](&loop) : epi_solve_by_substitution(&loop);
     if (failure) fail_to_solve(self, &loop, failure);
-    const int lost = was_finite ? first_not_finite(loop.g, n) : -1;
-    if (lost >= 0)
+    const int lost = first_not_finite(loop.g, n);
+    if (lost >= 0 && !epi_has_quirk(self, EPI_QUIRK_LOOP_OVERFLOWS))
+        fail_to_solve(self, &loop, "it has diverged");
+    if (lost >= 0 && was_finite)
         epi_warn(self->cx, p->unknowns.items[lost].site,
                  "the algebraic loop has diverged, and this unknown is %g; try another method or a "
                  "nearer defaultValue",
@@ -178,6 +192,7 @@ const epi_class epi_algebraic_director_class = {
     .traits = EPI_EAGER,
     EPI_PARAMS(params),
     .state = EPI_SHAPE(state, 0, 1),
+    .declare = declare,
     .prepare = prepare,
     .start = start,
     .fire = fire,

@@ -8,7 +8,7 @@
 static const double INCREMENT = 1e-5, LEAST_DETERMINANT = 1e-5;
 static const char *const TOO_SLOW = "it has not converged";
 
-/* As in Ptolemy II, a residual that has overflowed passes. */
+/* A residual that has overflowed passes, and is the director's to report. */
 static bool has_converged(const epi_loop *loop) {
     for (int i = 0; i < loop->n; i++) {
         const double residual = fabs(loop->x[i] - loop->g[i]), tolerance = loop->tolerances[i];

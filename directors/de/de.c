@@ -1,5 +1,6 @@
 /* The discrete-event director: events in order of tag, depth, priority and posting. */
 #include "directors/de/de.h"
+#include "kernel/support/quirks.h"
 
 /* Posting */
 
@@ -157,13 +158,27 @@ static bool is_due_inside(const epi_actor *self, const epi_de_queue *q) {
            (!self->clock->has_microsteps || epi_de_first_tag(q).microstep <= now.microstep);
 }
 
-/* An output with no token is left unwritten, which a modal model can tell from absent. */
+/* In a modal model, absence must not erase what another refinement has written. */
+static void assert_absence(epi_actor *self, int port, int channel) {
+    const epi_live_port *p = &self->ports[port];
+    if (epi_domain_of(self) != EPI_DOMAIN_MODAL || channel >= p->senders ||
+        !epi_is_fed(self, port) || epi_has_quirk(self, EPI_QUIRK_SILENCE_IS_UNKNOWN))
+        return;
+    for (int i = 0; i < p->out[channel].receivers.count; i++) {
+        epi_channel *c = &self->run->channels[p->out[channel].receivers.items[i]];
+        if (c->token.kind == EPI_UNKNOWN) epi_put(c, epi_absent());
+    }
+}
+
 static void pass_outputs(epi_actor *self) {
     for (int port = 0; port < self->port_count; port++) {
         if (!(self->ports[port].flags & EPI_OUT)) continue;
         for (int channel = 0; channel < epi_width(self, port); channel++) {
             const epi_value token = epi_take(self, port, channel);
-            if (epi_is_present(token)) epi_send_at(self, port, channel, token);
+            if (epi_is_present(token))
+                epi_send_at(self, port, channel, token);
+            else
+                assert_absence(self, port, channel);
         }
     }
 }

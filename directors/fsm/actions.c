@@ -85,7 +85,8 @@ void epi_actions_declare(epi_machine *p, epi_transition *t, const epi_node *list
     const bool is_set = actions == &t->set_actions;
     epi_assignment *assignments;
     int count = epi_expr_parse_actions(p->cx, list->text, list->dialect, &assignments);
-    count = merge_repeats(assignments, count);
+    if (epi_unit_has_quirk(p->unit, EPI_QUIRK_LAST_ACTION_WINS))
+        count = merge_repeats(assignments, count);
     for (int i = 0; i < count; i++) {
         const char *name = assignments[i].destination;
         epi_action action = {assignments[i], .port = output_named(p, name), -1, -1, list};

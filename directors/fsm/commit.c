@@ -34,8 +34,7 @@ static void enter(epi_actor *m, int mode, const epi_transition *by) {
     epi_machine_tell_state(m, by);
 }
 
-/* Time stands still in the refinements that are left. Ptolemy II lets it go on again only in the
- * first state of a chain. */
+/* Time stands still in the refinements that are left. */
 static void switch_clocks(epi_actor *m, const epi_transition *t, bool first, bool last) {
     const epi_mode *modes = epi_machine_of(m)->modes.items;
     const epi_ints left = modes[t->from].refinements;
@@ -45,7 +44,8 @@ static void switch_clocks(epi_actor *m, const epi_transition *t, bool first, boo
         if (epi_machine_of(m)->hybrid && epi_state_of(m)->preempted) epi_follow_clock(refinement);
         epi_refinement_suspend(m, refinement);
     }
-    if (first || (last && epi_is_accurate(m))) epi_refinements_resume(m, &modes[t->to]);
+    if (first || (last && !epi_has_quirk(m, EPI_QUIRK_RESUMES_FIRST)))
+        epi_refinements_resume(m, &modes[t->to]);
 }
 
 static void take_chain(epi_actor *m) {
@@ -56,7 +56,9 @@ static void take_chain(epi_actor *m) {
         const epi_transition *t = epi_chain_at(m, i);
         const bool running = s->phase == EPI_COMMITTING, last = i == length - 1;
         if (running) switch_clocks(m, t, i == 0, last);
-        epi_run_set_actions(m, t);
+        /* The rates of a multirate machine may rest on these before anything has started. */
+        if (s->phase != EPI_REHEARSING || p->multirate || epi_has_quirk(m, EPI_QUIRK_STARTS_TWICE))
+            epi_run_set_actions(m, t);
         if (running && last && !(t->flags & EPI_HISTORY))
             epi_refinements_reset(m, &p->modes.items[t->to]);
         enter(m, t->to, t);
@@ -71,11 +73,10 @@ static int count_ended(const epi_actor *m, epi_ints refinements) {
     return count;
 }
 
-/* Ptolemy II counts the ended refinements of all states, not only those of the current one. */
 static bool refinements_have_ended(const epi_actor *m, const epi_mode *mode) {
     const int needed = mode->refinements.count;
     if (count_ended(m, mode->refinements) == needed) return true;
-    return !mode->nests && !epi_is_accurate(m) &&
+    return !mode->nests && epi_has_quirk(m, EPI_QUIRK_ANY_END_TERMINATES) &&
            count_ended(m, epi_machine_of(m)->refinements) == needed;
 }
 

@@ -83,7 +83,7 @@ void epi_modal_prepare(epi_elab *e, epi_unit *unit) {
         plan->feeds[i] = EPI_NEW(cx, bool, unit->children.count);
         plan->feeds[i][controller->rank] = true;
         if (plan->equations >= 0) plan->feeds[i][plan->equations] = true;
-        if (epi_machine_is_saved(p))
+        if (epi_unit_has_quirk(controller, EPI_QUIRK_STALE_INPUTS))
             feed_nearby(p, plan->feeds[i], &p->modes.items[i]);
         else
             feed_from(p, plan->feeds[i], memset(seen, false, (size_t)p->modes.count), i, 0);
@@ -93,14 +93,11 @@ void epi_modal_prepare(epi_elab *e, epi_unit *unit) {
     unit->plan = plan;
 }
 
-/* A modal model has the tag of the director above. As in Ptolemy II, that holds even for a
- * sub-machine that has been suspended, unless an accurate solver is around or within it. */
+/* A modal model has the tag of the director above, less the time for which it was suspended. */
 bool epi_modal_ready(epi_actor *self, void *state) {
     epi_tag *now = &self->inside->now;
     now->microstep = self->parent ? epi_microstep(self) : 1;
-    if (self->parent && now->time != epi_now(self) && !epi_is_accurate(self) &&
-        !epi_holds_accurate_solver(self))
-        now->time = epi_now(self);
+    if (self->parent && epi_has_quirk(self, EPI_QUIRK_SUB_MACHINE_RUNS)) now->time = epi_now(self);
     return true;
 }
 
@@ -166,9 +163,9 @@ epi_time epi_modal_next_time(epi_actor *self) {
 
 static void resumed(epi_actor *self) {
     epi_actor *m = epi_controller(self);
-    if (!epi_is_accurate(self) && !epi_holds_accurate_solver(self)) return;
+    if (epi_has_quirk(self, EPI_QUIRK_SUB_MACHINE_RUNS)) return;
     epi_state_of(m)->alarm = EPI_NEVER;
-    if (epi_is_accurate(self)) {
+    if (epi_step_of(self)) {
         epi_refinements_resume(m, epi_current_mode(m));
         return;
     }

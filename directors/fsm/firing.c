@@ -65,14 +65,13 @@ void epi_machine_follow(epi_actor *m, const epi_transition *t) {
     }
 }
 
-/* Whether each sub-machine is in a final state, or has just chosen a transition into one. Ptolemy
- * II looks only at the first of a chain, and notices the rest at the commit. */
+/* Whether each sub-machine is in a final state, or has just chosen a transition into one. */
 static bool sub_machines_are_done(const epi_actor *m, const epi_mode *mode) {
     for (int i = 0; i < mode->refinements.count; i++) {
         const epi_actor *sub = epi_controller(epi_refinement(m, mode->refinements, i));
         const epi_machine_state *s = sub->state;
         const int length = epi_list_count(&s->chain);
-        const int seen = epi_is_accurate(m) ? length - 1 : 0;
+        const int seen = epi_has_quirk(m, EPI_QUIRK_ENDS_UNSEEN) ? 0 : length - 1;
         const int reached = length ? epi_chain_at(sub, seen)->to : s->current;
         if (!epi_machine_of(sub)->modes.items[reached].final) return false;
     }

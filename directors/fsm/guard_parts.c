@@ -104,7 +104,26 @@ static epi_value compare(epi_actor *m, const epi_guard_part *part) {
     return epi_bool(compare_reals(m, part, epi_real(m->cx, a), epi_real(m->cx, b)));
 }
 
-/* Ptolemy II evaluates both operands of && and ||, so that it has records of both. */
+typedef struct {
+    epi_actor *m;
+    const epi_guard_part *part;
+} observation;
+
+static void observe(void *arg) {
+    const observation *o = arg;
+    epi_part_value(o->m, o->part);
+}
+
+void epi_part_observe(epi_actor *m, const epi_guard_part *part) {
+    epi_machine_state *s = m->state;
+    const epi_machine_phase phase = s->phase;
+    const double share = s->share;
+    s->phase = EPI_PEEKING;
+    epi_try(m->cx, observe, &(observation){m, part});
+    s->phase = phase;
+    s->share = share;
+}
+
 static epi_value combine(epi_actor *m, const epi_guard_part *part) {
     const epi_value first = epi_part_value(m, part->operands[0]);
     if (!epi_is_present(first)) return first;
@@ -113,7 +132,11 @@ static epi_value combine(epi_actor *m, const epi_guard_part *part) {
     if (part->expr->form == EPI_EXPR_UNARY) return epi_bool(!a);
     if (part->expr->form == EPI_EXPR_IF) return epi_part_value(m, part->operands[a ? 1 : 2]);
     const bool decided = a == (op == EPI_LOGICAL_OR || op == EPI_BIT_OR);
-    if (decided && op >= EPI_LOGICAL_AND && epi_is_accurate(m)) return first;
+    if (decided && op >= EPI_LOGICAL_AND && !epi_has_quirk(m, EPI_QUIRK_EAGER_GUARDS)) {
+        /* Ptolemy II's solvers close in on a threshold by the records of all comparisons. */
+        if (!epi_is_accurate(m)) epi_part_observe(m, part->operands[1]);
+        return first;
+    }
     const epi_value second = epi_part_value(m, part->operands[1]);
     return decided && epi_is_present(second) ? first : second;
 }
@@ -122,7 +145,8 @@ static bool is_shielded(const epi_actor *m, const epi_guard_part *part) {
     for (int i = 0; i < part->shields.count; i++) {
         const epi_value present =
             epi_locals(m)[part->shields.items[i] * EPI_LOCALS_PER_INPUT + EPI_LOCAL_IS_PRESENT];
-        if (present.kind == EPI_BOOL && !present.integer) return !epi_is_accurate(m);
+        if (present.kind == EPI_BOOL && !present.integer)
+            return epi_has_quirk(m, EPI_QUIRK_EAGER_GUARDS);
     }
     return false;
 }

@@ -23,15 +23,15 @@ static void overrun_ended(epi_actor *m, hybrid *s) {
 
 static void fire(epi_actor *self, void *state) {
     const epi_step *step = epi_step_of(self);
-    /* In Ptolemy II, what was written in a rejected attempt stays until the commit. */
-    if (step && step->locates) epi_modal_empty_cells(self);
+    if (step && (step->locates || !epi_has_quirk(self, EPI_QUIRK_STALE_OUTPUTS)))
+        epi_modal_empty_cells(self);
     if (!step || !step->early) {
         epi_modal_fire(self, state);
         return;
     }
     epi_modal_begin_firing(self);
     epi_machine_fire_refinements(epi_controller(self));
-    if (!step->locates) overrun_ended(epi_controller(self), state);
+    if (epi_has_quirk(self, EPI_QUIRK_STOP_SILENCES)) overrun_ended(epi_controller(self), state);
     epi_modal_pass_outputs(self, EPI_REFINEMENTS_ONLY);
 }
 
@@ -47,21 +47,10 @@ static epi_actor *next_stepper(const epi_actor *self, int *position) {
 
 /* Guard functions, for accurate solvers */
 
-typedef struct {
-    epi_actor *m;
-    const epi_guard_part *part;
-} measurement;
-
-static void measure_unprotected(void *arg) {
-    const measurement *job = arg;
-    epi_part_value(job->m, job->part);
-}
-
-/* The guard itself may never reach this comparison, so a failure in it is not the model's. */
 static double measure(epi_actor *m, const epi_guard_part *part) {
     double *difference = &epi_record_of(m, part)->difference.latest;
     *difference = NAN;
-    epi_try(m->cx, measure_unprotected, &(measurement){m, part});
+    epi_part_observe(m, part);
     return isnan(*difference) ? 1 : *difference;
 }
 

@@ -26,6 +26,8 @@ void epi_memory_flush(epi_actor *m, void *state);
 static inline epi_comparison_record *epi_record_of(epi_actor *m, const epi_guard_part *part) {
     return &epi_memory_of(m)->records[part->record];
 }
+/* Evaluates a part only for its records. The guard may never reach it, so it cannot fail. */
+void epi_part_observe(epi_actor *m, const epi_guard_part *part);
 /* Makes the latest difference the previous one. */
 void epi_comparison_commit(epi_actor *m, const epi_guard_part *part);
 

@@ -93,8 +93,12 @@ static bool can_skip(const epi_expr *expr, int depth) {
     return false;
 }
 
+static bool is_eager(const epi_actor *m) {
+    return epi_machine_of(m)->hybrid && epi_has_quirk(m, EPI_QUIRK_EAGER_GUARDS);
+}
+
 static bool is_shielded(const lowering *g, const epi_guard_part *part) {
-    for (int i = 0; epi_machine_of(g->m)->hybrid && !g->accurate && i < part->shields.count; i++)
+    for (int i = 0; is_eager(g->m) && i < part->shields.count; i++)
         if (epi_symbolic_is_absent(input_symbolic(g, part->shields.items[i]))) return true;
     return false;
 }
@@ -188,7 +192,7 @@ static bool lower_transition(lowering *g, const epi_transition *t) {
     if (t->flags & EPI_PREEMPTIVE && hybrid && !g->accurate &&
         epi_machine_of(g->m)->modes.items[t->from].refinements.count)
         return false;
-    g->short_circuits = !hybrid && reads_continuously(g, t);
+    g->short_circuits = !is_eager(g->m) && reads_continuously(g, t);
     const epi_symbolic enabled = t->part ? outcomes_of(g, t->part).yes : truth(g, true);
     if (enabled.kind != EPI_BOOL) return false;
     epi_lower_alarm(g->l, both(g, g->active, enabled));

@@ -118,7 +118,7 @@ bool epi_hybrid_lower(epi_lowering *l, epi_actor *self) {
     /* Refinements may feed each other only where the file does the wiring. The clock of a
      * sub-machine that Ptolemy II has suspended does not follow its anchor. */
     if (!epi_node_member(self->unit->node, EPI_PROPERTY, "directorClass")) return false;
-    if (can_be_suspended(self) && !epi_is_accurate(self)) return false;
+    if (can_be_suspended(self) && epi_has_quirk(self, EPI_QUIRK_SUB_MACHINE_RUNS)) return false;
 
     lowering g = {l, self, m, p, all_true(self->cx, p->modes.count)};
     bool *agree = all_true(self->cx, p->modes.count);

@@ -11,7 +11,7 @@ typedef enum {
     EPI_REACTING,
     EPI_COMMITTING,
     EPI_STARTING,
-    EPI_REHEARSING, /* the start that is made once before the run, for its set actions alone */
+    EPI_REHEARSING, /* the start that is made once before the run, to find the initial outputs */
     EPI_PEEKING,    /* guards are evaluated without asking for firings */
 } epi_machine_phase;
 
@@ -114,8 +114,6 @@ bool epi_machine_leaves_unwritten(epi_actor *m, int port);
 
 void epi_refinements_fire(epi_actor *m, epi_ints refinements, epi_list *fired);
 void epi_refinements_reset(epi_actor *m, const epi_mode *mode);
-/* Whether the actor, or a composite within it, has an accurate solver. */
-bool epi_holds_accurate_solver(epi_actor *a);
 void epi_refinement_suspend(epi_actor *m, epi_actor *refinement);
 void epi_refinements_resume(epi_actor *m, const epi_mode *mode);
 /* Fires the current ones; returns the error transition that handles a failure of theirs. */

@@ -61,7 +61,7 @@ static void create(epi_loader *loader, epi_node *node) {
 static bool is_from_plain_class(const epi_node *node) {
     const epi_node *controller = epi_node_member(node, EPI_ENTITY, "_Controller");
     const epi_nodes states = controller->members[EPI_ENTITY];
-    if (states.count && states.items[0]->flags & EPI_NODE_SHORT_FORM) return false;
+    if (states.count && states.items[0]->dialect == EPI_DIALECT_PLAIN) return false;
     while (node && !epi_node_origin(node)) node = epi_node_parent(node);
     return node;
 }

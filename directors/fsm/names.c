@@ -37,7 +37,8 @@ static void define_input(epi_machine *p, const char *name, int which) {
     array.binding.index = first + EPI_LOCAL_ARRAY;
     array.is_array = true;
     define(p, name, value);
-    find_fallback(p, name, first + which);
+    if (epi_unit_has_quirk(p->unit, EPI_QUIRK_ABSENT_FALLS_BACK))
+        find_fallback(p, name, first + which);
     define(p, epi_format(p->cx, "%s_isPresent", name),
            local(first + EPI_LOCAL_IS_PRESENT, EPI_BOOL));
     if (p->multirate) define(p, epi_format(p->cx, "%sArray", name), array);

@@ -210,6 +210,11 @@ void epi_machine_declare(epi_elab *e, epi_unit *unit) {
         add_mode(p, node);
     }
     p->initial = initial_mode(p);
+    /* The file that has its states counts, not one that only makes an instance of it. */
+    unit->dialect = p->modes.items->node->dialect;
+    if (p->controls) unit->parent->dialect = unit->dialect;
+    for (int i = 0; i < unit->port_count; i++)
+        if (unit->ports[i].flags & EPI_OUT) unit->ports[i].flags |= EPI_EVENTS;
     epi_machine_bind_names(p);
     for (int i = 0; i < members[EPI_RELATION].count; i++)
         if (members[EPI_RELATION].items[i]->def == &epi_transition_class)
@@ -233,7 +238,7 @@ static void compile_guard(void *arg) {
  * may hold one. */
 static void compile_transition(epi_machine *p, epi_transition *t) {
     if (!epi_try(p->cx, compile_guard, &(guard_job){p, t})) {
-        if (!epi_machine_is_saved(p)) epi_reraise(p->cx);
+        if (!epi_unit_has_quirk(p->unit, EPI_QUIRK_LATE_NAME_ERRORS)) epi_reraise(p->cx);
         t->mistake = epi_format(p->cx, "%s", p->cx->problem.message);
     }
     epi_actions_compile(p, &t->output_actions);

@@ -4,6 +4,7 @@
 #define EPI_DIRECTORS_FSM_PLAN_H
 
 #include "kernel/equations/equations.h"
+#include "kernel/support/quirks.h"
 
 /* Flags of a transition. */
 enum {
@@ -135,11 +136,6 @@ void epi_actions_declare(epi_machine *p, epi_transition *t, const epi_node *list
 void epi_actions_compile(epi_machine *p, epi_actions *actions);
 bool epi_transition_assigns(const epi_transition *t, int port);
 void epi_guard_take_apart(epi_machine *p, epi_transition *t);
-
-/* Ptolemy II saved it, and it may rely on what a model in the short form is spared. */
-static inline bool epi_machine_is_saved(const epi_machine *p) {
-    return !(p->modes.items->node->flags & EPI_NODE_SHORT_FORM);
-}
 
 static inline int epi_error_local(const epi_machine *p, int which) {
     return p->inputs.count * EPI_LOCALS_PER_INPUT + which;

@@ -28,16 +28,8 @@ void epi_refinements_reset(epi_actor *m, const epi_mode *mode) {
     m->clock->now.microstep--;
 }
 
-static bool solves_accurately(epi_actor *a) {
-    return a->inside && a->def->directing->domain == EPI_DOMAIN_CONTINUOUS &&
-           a->def->stepping->step(a)->locates;
-}
-
-bool epi_holds_accurate_solver(epi_actor *a) {
-    bool holds = solves_accurately(a);
-    for (int i = 0; !holds && i < a->child_count; i++)
-        holds = epi_holds_accurate_solver(a->children[i]);
-    return holds;
+static bool is_continuous(const epi_actor *a) {
+    return a->def->directing->domain == EPI_DOMAIN_CONTINUOUS;
 }
 
 /* Under a discrete director a solver runs ahead, and may be preempted within its step. An accurate
@@ -45,14 +37,15 @@ bool epi_holds_accurate_solver(epi_actor *a) {
  * as it would for an input. Ptolemy II skips the rest of the step. */
 static void anchor_at(epi_actor *m, epi_actor *refinement, epi_time reached) {
     epi_anchor_clock(refinement);
-    if (!epi_machine_of(m)->hybrid && solves_accurately(refinement) &&
+    if (!epi_machine_of(m)->hybrid && is_continuous(refinement) &&
+        refinement->def->stepping->step(refinement)->locates &&
         reached < refinement->inside->now.time)
         refinement->inside->local_anchor = reached;
 }
 
 void epi_refinement_suspend(epi_actor *m, epi_actor *refinement) {
-    if (!epi_machine_of(m)->hybrid && !solves_accurately(refinement) &&
-        epi_holds_accurate_solver(refinement))
+    if (!epi_machine_of(m)->hybrid && !is_continuous(refinement) &&
+        !epi_has_quirk(m, EPI_QUIRK_PREEMPTION_REWINDS))
         epi_follow_clock(refinement);
     anchor_at(m, refinement, epi_local_time(refinement, epi_now(refinement)));
 }

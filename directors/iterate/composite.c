@@ -19,12 +19,12 @@ static epi_node *body_of(epi_ctx *cx, const epi_node *node) {
         body = entities->items[i];
         count++;
     }
-    if (count != 1)
+    if (count > 1)
         epi_raise(cx,
-                  "an IterateOverArray must hold exactly one actor, but this holds %d; several "
+                  "an IterateOverArray can hold only one actor, but this holds %d; several "
                   "can share a composite with a director of its own",
                   count);
-    if (body->def && body->def->traits & EPI_COMPOSITE && !epi_node_director(body))
+    if (body && body->def && body->def->traits & EPI_COMPOSITE && !epi_node_director(body))
         epi_raise_at(cx, EPI_FAULT_MODEL, &body->site,
                      "the composite in an IterateOverArray needs a director, such as SDF");
     return body;
@@ -67,6 +67,7 @@ static void expand(epi_elab *e, epi_node *node) {
     epi_node *body = body_of(epi_elab_ctx(e), node);
     const epi_nodes *relations = &node->members[EPI_RELATION];
     while (relations->count > 0) epi_tree_remove(loader, relations->items[relations->count - 1]);
+    if (!body) return;
     mirror(loader, body, node);
     mirror(loader, node, body);
     for (int i = 0; i < body->members[EPI_PORT].count; i++)

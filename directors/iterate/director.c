@@ -96,7 +96,7 @@ static void iterate(epi_actor *self, epi_actor *body) {
 static void fire(epi_actor *self, void *state) {
     epi_pass_inputs(self);
     fire_all(self, &epi_unpack_class);
-    iterate(self, self->children[0]); /* the adapters were made after it */
+    if (self->child_count) iterate(self, self->children[0]); /* the adapters were made after it */
     fire_all(self, &epi_pack_class);
     epi_pass_outputs(self);
 }

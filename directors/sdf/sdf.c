@@ -2,6 +2,7 @@
 #include "directors/sdf/schedule.h"
 #include "kernel/support/actor_parts.h"
 #include "kernel/support/periodic.h"
+#include "kernel/support/quirks.h"
 
 enum {
     ITERATIONS = EPI_PERIODIC_PARAM_COUNT,
@@ -222,9 +223,12 @@ static _Noreturn void fail_not_ready(epi_actor *child) {
 }
 
 /* Returns false if the actor has ended. */
-static bool run_batch(epi_actor *child, int count) {
+static bool run_batch(epi_actor *child, int count, bool may_starve) {
     for (int i = 0; i < count; i++) {
-        if (!epi_react(child)) fail_not_ready(child);
+        if (!epi_react(child)) {
+            if (!may_starve) fail_not_ready(child);
+            return false;
+        }
         if (child->status.ended) return false;
         if (i) epi_poll(child->cx);
     }
@@ -237,7 +241,9 @@ static void fire(epi_actor *self, void *state) {
     if (self->parent) pass_inputs(self);
     for (int i = 0; i < epi_list_count(&s->batches); i++) {
         const epi_sdf_batch batch = *(epi_sdf_batch *)epi_list_at(&s->batches, i);
-        if (!run_batch(self->children[batch.child], batch.count)) s->ending = true;
+        if (!run_batch(self->children[batch.child], batch.count,
+                       s->ending && !epi_has_quirk(self, EPI_QUIRK_RAMP_IN_BLOCKS)))
+            s->ending = true;
     }
     if (!self->parent) return;
     /* The rates are still those of this iteration, whatever it has changed. */
@@ -252,7 +258,9 @@ static void fire(epi_actor *self, void *state) {
 
 static bool has_done_enough(const epi_actor *self, const sdf_state *s) {
     int limit = epi_param_int(self, ITERATIONS);
-    if (limit == AUTO && !self->parent) limit = 1;
+    const bool has_stop_time = self->inside->stop != EPI_NEVER && epi_period(self) &&
+                               !epi_has_quirk(self, EPI_QUIRK_NO_STOP_TIME);
+    if (limit == AUTO && !self->parent && !has_stop_time) limit = 1;
     return limit > 0 && s->iterations >= limit;
 }
 

@@ -64,6 +64,7 @@ typedef struct epi_ctx {
     void *listener_user;
     int reported;      /* errors passed on by epi_report */
     int depth;         /* of recursion that a model controls; restored by unwinding */
+    int calls;         /* of functions, within the outermost call that is in progress */
     uint64_t entropy;  /* the stream behind the expression functions random and gaussian */
     bool used_entropy; /* an unseeded stream has been drawn from */
     const struct epi_object_ops *objects; /* gives meaning to EPI_OBJECT tokens */

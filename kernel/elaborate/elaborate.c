@@ -241,8 +241,9 @@ static void find_types(epi_elab *e) {
     const epi_model *model = e->model;
     declare_all(e);
     const bool declared = !e->first_problem;
-    for (int i = 0; e->options->lint && i < model->units.count; i++)
-        epi_lint_inputs(e, model->units.items[i]);
+    for (int i = 0; i < model->units.count; i++)
+        if (e->options->lint || model->units.items[i]->dialect == EPI_DIALECT_PLAIN)
+            epi_lint_inputs(e, model->units.items[i]);
     if (!declared) return;
     epi_constrain_types(e);
     epi_solve_types(e);
@@ -254,6 +255,7 @@ static void prepare_all(epi_elab *e) {
     epi_unit *top = e->model->units.items[0];
     e->phase = EPI_SETTLED;
     epi_find_followers(e);
+    epi_check_signal_kinds(e);
     if (prepare(e, top)) epi_attempt(e, &top->node->site, find_causality, top);
     epi_mark_structural(e);
 }
@@ -274,6 +276,7 @@ static epi_elab *begin(epi_model *model, epi_loader *loader, epi_node *tree,
     e->options = options ? options : &defaults;
     epi_defer(cx, free_scratch, &e->scratch);
     model->tree = tree;
+    model->class_path = epi_loader_class_path(loader);
     if (!model->path) model->path = tree->site.file;
     if (e->options->solver) model->solver = epi_trim(cx, e->options->solver);
     if (model->solver)

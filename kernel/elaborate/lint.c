@@ -1,4 +1,5 @@
 /* Inputs that nothing feeds, which a run would meet only when it fired their actors. */
+#include "kernel/director.h"
 #include "kernel/elaborate/stages.h"
 
 static bool is_required(unsigned flags) {
@@ -7,16 +8,27 @@ static bool is_required(unsigned flags) {
 }
 
 static void complain_unfed(epi_elab *e, const epi_node *port) {
-    epi_complain(e, EPI_FAULT_MODEL, &port->site,
-                 "nothing feeds this input; connect it, or give it a defaultValue");
+    epi_complain(e, EPI_FAULT_MODEL, &port->site, "nothing feeds this input; connect it");
+}
+
+/* A saved model fails only if the actor fires, which the top level of any director but DE ensures.
+ */
+static bool is_fatal(const epi_unit *unit) {
+    return unit->dialect == EPI_DIALECT_PLAIN ||
+           (!unit->parent->parent && unit->parent->def->directing->domain != EPI_DOMAIN_DE);
 }
 
 void epi_lint_inputs(epi_elab *e, const epi_unit *unit) {
     for (int p = 0; p < unit->port_count && !unit->director_node; p++) {
         const epi_port *port = &unit->ports[p];
-        if (is_required(port->flags) && !port->receivers && port->default_param < 0)
+        const bool lacks = is_required(port->flags) && !port->receivers;
+        if (lacks && is_fatal(unit))
             complain_unfed(e, port->node);
-        if (port->flags & EPI_WANTED && !port->receivers)
+        else if (lacks)
+            epi_warn(e->cx, &port->node->site,
+                     "nothing feeds this input, so the run will fail if '%s' fires",
+                     unit->node->site.name);
+        else if (e->options->lint && port->flags & EPI_WANTED && !port->receivers)
             epi_warn(e->cx, &port->node->site,
                      "nothing feeds this input, so '%s' will never send a token",
                      unit->node->site.name);
@@ -31,8 +43,7 @@ static void lint_links(void *e, epi_node *node) {
     for (int p = 0; p < node->members[EPI_PORT].count; p++) {
         const epi_node *port = node->members[EPI_PORT].items[p];
         if (is_required(epi_port_flags(node, p)) && !port->outside.count &&
-            !(port->flags & EPI_NODE_MISWIRED) && !epi_node_text(port, "defaultValue") &&
-            !epi_node_text(port, "_defaultValue"))
+            !(port->flags & EPI_NODE_MISWIRED))
             complain_unfed(e, port);
     }
 }

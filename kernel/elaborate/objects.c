@@ -2,6 +2,7 @@
  *
  * A handle is a hash of the node's path, so that it means the same in a restored run. */
 #include "kernel/elaborate/stages.h"
+#include "kernel/support/file_path.h"
 
 enum { LONGEST_HEAD = 255 };
 
@@ -146,7 +147,11 @@ static epi_value member(const epi_object_ops *ops, epi_ctx *cx, epi_value object
               epi_near_hint(cx, &near));
 }
 
+static const char *locate(const epi_object_ops *ops, epi_ctx *cx, const char *name) {
+    return epi_file_path(cx, ((const epi_elab *)ops)->model, name);
+}
+
 void epi_objects_init(epi_elab *e) {
-    e->objects = (epi_object_ops){member, print};
+    e->objects = (epi_object_ops){member, print, locate};
     e->model->objects = e->cx->objects = &e->objects;
 }

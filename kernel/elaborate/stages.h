@@ -113,6 +113,7 @@ void epi_inference_init(epi_elab *e);
 void epi_constrain_types(epi_elab *e);
 void epi_solve_types(epi_elab *e);
 void epi_check_types_known(epi_elab *e);
+void epi_check_signal_kinds(epi_elab *e);
 void epi_find_followers(epi_elab *e);
 void epi_mark_structural(epi_elab *e);
 

@@ -93,9 +93,16 @@ static void translate(place p) {
             inner.twin = twin ? epi_node_member(twin, kind, inner.node->site.name) : NULL;
             translate(inner);
         }
-    if (!unit || unit->dialect != EPI_DIALECT_PLAIN) return;
-    if (unit->traits & EPI_DIVIDES) make_ports_real(p.loader, p.node, unit);
-    if (unit->def->translate) unit->def->translate(p.loader, p.node, p.model, unit);
+    if (!twin || twin->dialect != EPI_DIALECT_PLAIN) return;
+    if (unit && unit->traits & EPI_DIVIDES) make_ports_real(p.loader, p.node, unit);
+    if (!twin->def || !twin->def->translate) return;
+    epi_value *values = EPI_NEW(epi_loader_ctx(p.loader), epi_value, twin->def->param_count);
+    for (int i = 0; i < twin->def->param_count; i++) {
+        const epi_param *param = param_of(p.model, twin->members[EPI_PROPERTY].items[i]);
+        if (!param) return; /* it is in a class definition */
+        values[i] = param->value;
+    }
+    twin->def->translate(p.loader, p.node, values);
 }
 
 void epi_translate_tree(epi_loader *loader, epi_node *tree, const epi_model *model) {

@@ -183,6 +183,10 @@ static void check_tie(epi_elab *e, const tie *t) {
     const int from = t->from->width, to = t->to->width;
     if (!from || !to || from == to || !is_inferred(t->to)) return;
     if (t->mirrors && is_inferred(t->from)) return;
+    /* Ptolemy II lets the second of the channels inside lead nowhere. */
+    if (t->source == t->target && t->target->sides[EPI_OUTSIDE].width == 1 &&
+        t->target->node->dialect == EPI_DIALECT_PTOLEMY)
+        return;
     if (t->source != t->target && epi_elab_flag(e, e->tree, "_checkWidthConstraints", true))
         epi_complain(e, EPI_FAULT_MODEL, &t->target->node->site,
                      "this port has width %d, but must be as wide as '%s', which has width %d", to,

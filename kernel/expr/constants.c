@@ -71,6 +71,7 @@ epi_value epi_constant(epi_ctx *cx, const char *name) {
         const char *value = getenv(environment[k].variable);
         return epi_string(cx, value ? value : environment[k].otherwise);
     }
+    if (epi_same(name, "CLASSPATH")) return epi_string(cx, "$CLASSPATH"); /* see epi_file_path */
     if (epi_same(name, "i") || epi_same(name, "j")) return epi_complex(cx, 0, 1);
     return epi_same(name, "CWD") ? working_directory(cx) : epi_absent();
 }

@@ -4,7 +4,7 @@
 #include "kernel/tape/graph.h"
 #include "kernel/value/smooth.h"
 
-enum { STACK_REGISTERS = 16, SMOOTH_REGISTERS = 8, DEEPEST_CALL = 1000 };
+enum { STACK_REGISTERS = 16, SMOOTH_REGISTERS = 8, DEEPEST_CALL = 1000, MOST_CALLS = 10000000 };
 
 /* The kind of a register whose smooth token is in machine.smooth, at the index in `detail`. It is
  * boxed only if it leaves the arithmetic. No real token has this kind. */
@@ -157,9 +157,13 @@ static epi_value step_slowly(const machine *m, const epi_vm_instruction *in) {
     return epi_perform(m->cx, in, epi_absent(), (const epi_value[]){a, b}, 2);
 }
 
-static void enter_call(epi_ctx *cx) {
+static void enter_call(epi_ctx *cx, int weight) {
     epi_poll(cx);
-    if (++cx->depth > DEEPEST_CALL)
+    cx->calls = cx->depth ? cx->calls + weight : 0;
+    if (cx->calls > MOST_CALLS)
+        epi_raise(cx, "one call has led to more than %d others; does a recursion ever end?",
+                  MOST_CALLS);
+    if ((cx->depth += weight) > DEEPEST_CALL)
         epi_raise(cx, "calls are nested more than %d deep; does a recursion ever end?",
                   DEEPEST_CALL);
 }
@@ -251,8 +255,7 @@ epi_value epi_eval(epi_ctx *cx, const char *text, epi_dialect dialect, const epi
 epi_value epi_eval_call(epi_ctx *cx, const char *text, epi_dialect dialect, const epi_scope *scope,
                         const epi_frame *frame) {
     const int depth = cx->depth;
-    cx->depth += DEEPEST_CALL / 20;
-    enter_call(cx);
+    enter_call(cx, DEEPEST_CALL / 20);
     const epi_expr *expr = epi_expr_parse(cx, text, dialect);
     if (!expr) epi_raise(cx, "eval was given no expression");
     const epi_value result = epi_code_run(cx, epi_expr_compile(cx, expr, scope), frame);
@@ -268,7 +271,7 @@ epi_value epi_apply(epi_ctx *cx, epi_value function, const epi_value *arguments,
                   function.detail == 1 ? "" : "s", count);
     const epi_value *items = function.box->items;
     const epi_code code = epi_code_load(items + EPI_FUNCTION_CODE);
-    enter_call(cx);
+    enter_call(cx, 1);
     const epi_value result =
         epi_code_run(cx, &code, &(epi_frame){items + EPI_FUNCTION_CAPTURES, arguments});
     cx->depth--;

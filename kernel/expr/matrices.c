@@ -40,69 +40,75 @@ static epi_value trace(epi_ctx *cx, const epi_value *a, int option) {
     return sum;
 }
 
-/* A real matrix is factored as a complex one, whose imaginary parts stay exactly zero. */
+static bool is_complex(epi_value m) { return epi_element_kind(m) == EPI_COMPLEX; }
+
+/* A square matrix as GSL has it, in one view or the other. */
 typedef struct {
-    gsl_matrix_complex_view lu;
+    size_t n, parts;
+    double *data;
+    gsl_matrix_view real;
+    gsl_matrix_complex_view pairs;
     gsl_permutation rows;
     int sign;
-} factors;
+} square;
 
-static factors factor(epi_ctx *cx, epi_value m) {
-    const size_t n = (size_t)side(cx, m);
-    double *parts = EPI_NEW(cx, double, 2 * n * n);
-    for (size_t k = 0; k < n * n; k++)
-        epi_complex_parts(cx, m.box->items[k], &parts[2 * k], &parts[2 * k + 1]);
-    factors f = {gsl_matrix_complex_view_array(parts, n, n), {n, EPI_NEW(cx, size_t, n)}};
-    gsl_linalg_complex_LU_decomp(&f.lu.matrix, &f.rows, &f.sign);
-    return f;
+static square square_of(epi_ctx *cx, epi_value m) {
+    square s = {(size_t)side(cx, m), 1 + is_complex(m)};
+    s.data = EPI_NEW(cx, double, s.parts *s.n *s.n + 1);
+    for (size_t k = 0; k < s.n * s.n; k++)
+        epi_complex_parts(cx, m.box->items[k], &s.data[s.parts * k], &s.data[s.parts * k + 1]);
+    s.real = gsl_matrix_view_array(s.data, s.n, s.n);
+    s.pairs = gsl_matrix_complex_view_array(s.data, s.n, s.n);
+    s.rows = (gsl_permutation){s.n, EPI_NEW(cx, size_t, s.n)};
+    return s;
 }
 
-/* GSL divides by a zero pivot, so those after one may be NaN. */
-static bool is_singular(const factors *f) {
-    for (size_t k = 0; k < f->rows.size; k++) {
-        const double *pivot = f->lu.matrix.data + 2 * k * (f->rows.size + 1);
-        if (pivot[0] == 0 && pivot[1] == 0) return true;
+static epi_value matrix_of(epi_ctx *cx, const square *s) {
+    epi_box *box = epi_matrix_new(cx, (int64_t)s->n, (int64_t)s->n);
+    for (size_t k = 0; k < box->count; k++)
+        box->items[k] = s->parts == 1 ? epi_double(s->data[k] + 0)
+                                      : epi_complex(cx, s->data[2 * k] + 0, s->data[2 * k + 1] + 0);
+    return epi_matrix_in(cx, box, (int)s->n);
+}
+
+/* Returns false if it is singular. GSL divides by a zero pivot, so those after one may be NaN. */
+static bool factor(square *s) {
+    if (s->parts == 1)
+        gsl_linalg_LU_decomp(&s->real.matrix, &s->rows, &s->sign);
+    else
+        gsl_linalg_complex_LU_decomp(&s->pairs.matrix, &s->rows, &s->sign);
+    for (size_t k = 0; k < s->n; k++) {
+        const double *pivot = s->data + s->parts * k * (s->n + 1);
+        if (pivot[0] == 0 && pivot[s->parts - 1] == 0) return false;
     }
-    return false;
-}
-
-static epi_value number_like(epi_ctx *cx, epi_value m, double real, double imaginary) {
-    return epi_element_kind(m) == EPI_COMPLEX ? epi_complex(cx, real, imaginary) : epi_double(real);
+    return true;
 }
 
 static epi_value determinant(epi_ctx *cx, const epi_value *a, int option) {
-    factors f = factor(cx, a[0]);
-    if (is_singular(&f)) return number_like(cx, a[0], 0, 0);
-    const gsl_complex z = gsl_linalg_complex_LU_det(&f.lu.matrix, f.sign);
-    return number_like(cx, a[0], GSL_REAL(z), GSL_IMAG(z));
+    square s = square_of(cx, a[0]);
+    if (!factor(&s)) return epi_zero(cx, element(a[0], 0, 0));
+    if (s.parts == 1) return epi_double(gsl_linalg_LU_det(&s.real.matrix, s.sign));
+    const gsl_complex z = gsl_linalg_complex_LU_det(&s.pairs.matrix, s.sign);
+    return epi_complex(cx, GSL_REAL(z), GSL_IMAG(z));
 }
 
 static epi_value inverse(epi_ctx *cx, const epi_value *a, int option) {
-    factors f = factor(cx, a[0]);
-    if (is_singular(&f)) epi_raise(cx, "cannot invert %s: it is singular", epi_describe(cx, a[0]));
-    gsl_linalg_complex_LU_invx(&f.lu.matrix, &f.rows);
-    epi_box *box = epi_matrix_new(cx, epi_rows(a[0]), epi_columns(a[0]));
-    for (size_t k = 0; k < box->count; k++)
-        box->items[k] =
-            number_like(cx, a[0], f.lu.matrix.data[2 * k] + 0, f.lu.matrix.data[2 * k + 1] + 0);
-    return epi_matrix_in(cx, box, epi_columns(a[0]));
+    square s = square_of(cx, a[0]);
+    if (!factor(&s)) epi_raise(cx, "cannot invert %s: it is singular", epi_describe(cx, a[0]));
+    if (s.parts == 1)
+        gsl_linalg_LU_invx(&s.real.matrix, &s.rows);
+    else
+        gsl_linalg_complex_LU_invx(&s.pairs.matrix, &s.rows);
+    return matrix_of(cx, &s);
 }
 
-/* GSL's own would report a bad matrix through its global handler, which may abort. */
 static epi_value cholesky(epi_ctx *cx, const epi_value *a, int option) {
-    const int n = side(cx, a[0]);
-    const epi_value lower = filled(cx, epi_double(0), n, n);
-    for (int i = 0; i < n; i++)
-        for (int j = 0; j <= i; j++) {
-            double rest = element(a[0], i, j).real;
-            for (int k = 0; k < j; k++)
-                rest -= element(lower, i, k).real * element(lower, j, k).real;
-            if (i == j && !(rest > 0))
-                epi_raise(cx, "%s is not positive definite", epi_describe(cx, a[0]));
-            lower.box->items[i * n + j].real =
-                i == j ? sqrt(rest) : rest / element(lower, j, j).real;
-        }
-    return lower;
+    square s = square_of(cx, a[0]);
+    if (gsl_linalg_cholesky_decomp1(&s.real.matrix))
+        epi_raise(cx, "%s is not positive definite", epi_describe(cx, a[0]));
+    for (size_t k = 0; k < s.n * s.n; k++)
+        if (k % s.n > k / s.n) s.data[k] = 0;
+    return matrix_of(cx, &s);
 }
 
 /* For these two, `option` is the kind of the elements. */

@@ -1,4 +1,5 @@
 /* Built-in functions of types, records, text, fixed point and smooth tokens. */
+#include "kernel/base/text_file.h"
 #include "kernel/expr/builtin.h"
 #include "kernel/expr/code.h"
 #include "kernel/value/decimal.h"
@@ -165,6 +166,13 @@ static epi_value align(epi_ctx *cx, const epi_value *a, int option) {
     return epi_map_items(cx, a[0], count, extrapolate, latest);
 }
 
+static epi_value read_file(epi_ctx *cx, const epi_value *a, int option) {
+    const char *path =
+        cx->objects ? cx->objects->locate(cx->objects, cx, epi_string_chars(a[0])) : NULL;
+    if (!path) epi_raise(cx, "%s cannot be read here", epi_string_chars(a[0]));
+    return epi_string(cx, epi_read_text(cx, path));
+}
+
 const epi_builtin epi_token_functions[] = {
     {"cast", "**>0", cast},
     {"merge", "rr>?", combine, ALL_LABELS, merged_type},
@@ -196,5 +204,6 @@ const epi_builtin epi_token_functions[] = {
     {"maxOrder", "qq>i", highest_order},
     {"getOrderLimit", ">i", order_limit},
     {"align", "a>0", align},
+    {"readFile", "s>s", read_file},
     {0},
 };

@@ -221,3 +221,7 @@ void epi_lack_class(epi_loader *loader, const epi_near *near) {
                is_slip ? epi_format(cx, "%s (did you mean %s?)", name, near->best)
                        : epi_keep(loader, name));
 }
+
+const char *const *epi_loader_class_path(const epi_loader *loader) {
+    return loader->catalog.class_path;
+}

@@ -2,6 +2,7 @@
 #include "kernel/base/wall_clock.h"
 #include "kernel/run/forecast.h"
 #include "kernel/run/internal.h"
+#include "kernel/support/quirks.h"
 
 #include <time.h>
 
@@ -86,8 +87,9 @@ static epi_time upcoming(epi_actor *top) {
 /* DE and Continuous end at their stop time by themselves. */
 static bool is_past_stop_time(epi_actor *top) {
     const epi_domain domain = top->def->directing->domain;
-    return top->run->settings.has_stop_time && domain != EPI_DOMAIN_DE &&
-           domain != EPI_DOMAIN_CONTINUOUS && upcoming(top) > top->inside->stop;
+    return (top->run->settings.has_stop_time || !epi_has_quirk(top, EPI_QUIRK_NO_STOP_TIME)) &&
+           domain != EPI_DOMAIN_DE && domain != EPI_DOMAIN_CONTINUOUS &&
+           upcoming(top) > top->inside->stop;
 }
 
 static void iterate(epi_run *run) {

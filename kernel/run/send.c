@@ -1,6 +1,7 @@
 /* Sending tokens to receivers, across composite boundaries, and to the record. */
 #include "kernel/run/forecast.h"
 #include "kernel/run/internal.h"
+#include "kernel/support/quirks.h"
 
 static epi_endpoint endpoint_of(const epi_channel *c) {
     return c->reader->run->model->receivers.items[c->index].at;
@@ -141,10 +142,10 @@ void epi_clear(epi_actor *a, int port) {
     for (int i = 0; i < p->senders; i++)
         for (int j = 0; j < p->out[i].receivers.count; j++) {
             epi_channel *c = &a->run->channels[p->out[i].receivers.items[j]];
-            if (c->kind == EPI_QUEUE)
-                epi_channel_reset(c);
-            else
+            if (c->kind != EPI_QUEUE)
                 put(c, epi_absent());
+            else if (c->token.kind && epi_has_quirk(a, EPI_QUIRK_CLEARS_QUEUES))
+                epi_channel_reset(c);
         }
 }
 

@@ -3,6 +3,7 @@
 #define EPI_KERNEL_ACTOR_PARTS_H
 
 #include "kernel/lower.h"
+#include "kernel/support/quirks.h"
 
 /* The port by which a source is told when to fire. */
 #define EPI_TRIGGER_PORT                                                                           \
@@ -54,6 +55,10 @@ static inline epi_symbolic epi_symbolic_real(epi_tape *tape, double x) {
 static inline bool epi_param_varies(const epi_actor *a, int param) {
     return a->run->model->params.items[a->unit->first_param + param].varies;
 }
+
+/* The `declare` hook of an actor that acts in every firing: under Continuous it waits for events.
+ */
+void epi_wait_for_events(epi_elab *e, epi_unit *unit);
 
 /* Whether some channel of a port has a token to take, and whether every channel has. */
 static inline bool epi_some_have(const epi_actor *a, int port) {

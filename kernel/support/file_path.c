@@ -2,6 +2,7 @@
 #include "kernel/support/file_path.h"
 
 #include <libxml/uri.h>
+#include <unistd.h>
 
 static const char *url_path(epi_ctx *cx, const char *url) {
     const char *path = url + strlen("file:");
@@ -9,8 +10,20 @@ static const char *url_path(epi_ctx *cx, const char *url) {
     return *path ? xmlURIUnescapeString(path, 0, epi_alloc(cx, strlen(path) + 1)) : path;
 }
 
+static const char *on_class_path(epi_ctx *cx, const epi_model *model, const char *name) {
+    const char *beside = epi_file_path(cx, model, name);
+    for (const char *const *root = model->class_path; root && *root && access(beside, F_OK);
+         root++) {
+        const char *path = epi_format(cx, "%s/%s", *root, name);
+        if (!access(path, F_OK)) return path;
+    }
+    return beside;
+}
+
 const char *epi_file_path(epi_ctx *cx, const epi_model *model, const char *name) {
     if (epi_same(name, "System.in") || epi_same(name, "System.out")) return NULL;
+    if (strncmp(name, "$CLASSPATH/", strlen("$CLASSPATH/")) == 0)
+        return on_class_path(cx, model, name + strlen("$CLASSPATH/"));
     if (strncmp(name, "file:", strlen("file:")) == 0)
         name = url_path(cx, name);
     else if (strstr(name, "://"))

@@ -1,5 +1,6 @@
 /* Time under a periodic director. */
 #include "kernel/support/periodic.h"
+#include "kernel/support/quirks.h"
 
 /* The first of from, from + period, ... that is not before t. */
 static epi_time first_tick(epi_time from, epi_time period, epi_time t) {
@@ -20,10 +21,12 @@ void epi_periodic_advance(epi_actor *self, epi_time *due) {
     const epi_time period = epi_period(self);
     if (period == 0) return;
     *due = epi_time_add(self->inside->now.time, period);
-    if (self->parent)
-        epi_request_outward(self, *due, 1);
-    else
+    if (!self->parent)
         self->inside->now.time = *due;
+    else if (*due > self->inside->stop && !epi_has_quirk(self, EPI_QUIRK_NO_STOP_TIME))
+        epi_end(self);
+    else
+        epi_request_outward(self, *due, 1);
 }
 
 epi_time epi_periodic_request(epi_actor *self, epi_actor *child, epi_time t, int64_t microstep) {

@@ -186,6 +186,8 @@ typedef struct epi_object_ops {
     epi_value (*member)(const struct epi_object_ops *ops, epi_ctx *cx, epi_value object,
                         const char *name, const epi_value *arguments, int count);
     const char *(*print)(const struct epi_object_ops *ops, epi_ctx *cx, epi_value object);
+    /* The path of a file that the model names. */
+    const char *(*locate)(const struct epi_object_ops *ops, epi_ctx *cx, const char *name);
 } epi_object_ops;
 
 #endif

@@ -10,7 +10,7 @@
   <port name="i2" direction="input"/>
   <port name="charge" direction="output"/>
   <port name="current" direction="output"/>
-  <property name="series" value="1/(1/capacitance1 + 1/capacitance2)"/>
+  <property name="series" value="1/(1.0/capacitance1 + 1.0/capacitance2)"/>
 
   <entity name="zero" class="Const" value="0.0"/>
   <entity name="feed1" class="AddSubtract"/>

@@ -86,10 +86,14 @@ TEST(logic) {
 }
 
 TEST(conversions) {
-    CHECK_TEXT(FED("Round", "input", "{-2.5, 0.49999999999999994, 3.0E9}"), "-2 0 -1294967296");
-    CHECK_TEXT(FED("Round function='truncate'", "input", "{-2.5, 2.5, 3.0E9}"), "-2 2 2147483647");
+    CHECK_TEXT(IF_SAVED(FED("Round", "input", "{-2.5, 0.49999999999999994, 3.0E9}")),
+               "-2 0 -1294967296");
+    CHECK_TEXT(IF_SAVED(FED("Round function='truncate'", "input", "{-2.5, 2.5, 3.0E9}")),
+               "-2 2 2147483647");
     CHECK_CONTAINS(FED("Round", "input", "{NaN}"), "NaN");
-    CHECK_TEXT(FED("AnythingToDouble", "input", "{1}"), "NaN");
+    CHECK_CONTAINS(FED("Round", "input", "{3.0E9}"), "out of range");
+    CHECK_TEXT(FED("AnythingToDouble", "input", "{1}"), "1.0");
+    CHECK_TEXT(IF_SAVED(FED("AnythingToDouble", "input", "{1}")), "NaN");
     CHECK_TEXT(FED_TO("magnitude", "CartesianToPolar", "x", "{3}", "y", "{4}"), "5.0");
     CHECK_TEXT(FED_TO("y", "ComplexToCartesian", "input", "{3 + 4i}"), "4.0");
     CHECK_TEXT(FED("StringToBoolean", "input", "{\"TRUE\", \"yes\"}"), "true false");
@@ -110,4 +114,25 @@ TEST(an_integer_port_takes_whole_doubles) {
     CHECK_TEXT(FED("ArrayElement", "input", "{{5, 6}}", "index", "{2/2}"), "6");
     CHECK_CONTAINS(FED("ArrayElement", "input", "{{5, 6}}", "index", "{1/2}"), "div(a, b)");
     CHECK_TEXT(SOURCE("Ramp init='MaxInt' firingCountLimit='4/2'", 3), "2147483647 2.147483648E9");
+}
+
+TEST(no_setting_is_ignored_in_a_hand_written_model) {
+    CHECK_TEXT(FED("IIR denominator='{4, -2}'", "input", "{1, 1, 1}"), "0.25 0.375 0.4375");
+    CHECK_TEXT(IF_SAVED(FED("IIR denominator='{4.0, -2}'", "input", "{1, 1, 1}")), "1.0 3.0 7.0");
+    CHECK_CONTAINS(FED("IIR denominator='{0, 1}'", "input", "{1}"), "is zero");
+    CHECK_TEXT(FED("Quantizer delta='0.25'", "input", "{2.6}"), "2.5");
+    CHECK_TEXT(IF_SAVED(FED("Quantizer delta='0.25'", "input", "{2.6}")), "1.0");
+    CHECK_CONTAINS(FED("Quantizer delta='1' levels='{0, 1}'", "input", "{2.6}"), "not both");
+    CHECK_TEXT(FED("StringReplace pattern='.' replacement='!' regularExpression='false'",
+                   "stringToEdit", "{\"a.b.\"}"),
+               "\"a!b!\"");
+    CHECK_TEXT(FED("StringReplace pattern='.' replacement='!' regularExpression='false' "
+                   "replaceAll='false'",
+                   "stringToEdit", "{\"a.b.\"}"),
+               "\"a!b.\"");
+    CHECK_TEXT(FED("MovingAverage", "input", "{1, 2}"), "1.0 1.5");
+}
+
+TEST(text_becomes_a_token_of_any_type) {
+    CHECK_TEXT(FED("ExpressionToToken", "input", "{\"1 + 1\", \"{true}\"}"), "2 {true}");
 }

@@ -39,9 +39,9 @@ TEST(a_sampler_takes_the_left_limit_unless_told_a_microstep) {
 }
 
 TEST(a_hold_refuses_a_continuous_input) {
-    CHECK_CONTAINS(
-        error_of(UNTIL("1", ACTOR("'ZeroOrderHold'") DRIVEN("'Const'", "input") SHOW("output"))),
-        "not purely discrete");
+    CHECK_CONTAINS(error_of(UNTIL("1", BY_PTOLEMY ACTOR("'ZeroOrderHold'")
+                                           DRIVEN("'Const'", "input") SHOW("output"))),
+                   "not purely discrete");
 }
 
 TEST(equal_offsets_take_successive_microsteps) {
@@ -95,7 +95,8 @@ TEST(a_derivative_tells_slopes_from_jumps) {
 
 TEST(a_merge_prefers_the_lowest_channel) {
     CHECK_TEXT(shown(MERGED("true")), "1@(0,1)");
-    CHECK_TEXT(shown(MERGED("false")), "1@(0,1) 1@(0,2) 2@(0,3)");
+    CHECK_TEXT(shown(MERGED("false")), "1@(0,1) 2@(0,2)");
+    CHECK_TEXT(shown(by_ptolemy(MERGED("false"))), "1@(0,1) 1@(0,2) 2@(0,3)");
 }
 
 #define DELAY(source, then)                                                                        \
@@ -141,8 +142,9 @@ TEST(a_transfer_function_has_its_step_response) {
     CHECK_NEAR(last(TRANSFER("{2}", "{2, 0, 2}")), 1 - cos(1), 1e-8);
     CHECK_NEAR(last(TRANSFER("{1, 0}", "{1, 1}")), exp(-1), 1e-8);
     CHECK_NEAR(last(TRANSFER("{3}", "{2}")), 1.5, 0);
-    CHECK_CONTAINS(error_of(TRANSFER("{1, 0}", "{1}")), "no longer than");
-    CHECK_CONTAINS(error_of(TRANSFER("{1}", "{0, 1}")), "must not be zero");
+    CHECK_CONTAINS(error_of(TRANSFER("{1, 0}", "{1}")), "no higher degree");
+    CHECK_NEAR(last(TRANSFER("{0, 0, 0, 1}", "{0, 2, 1}")), 1 - exp(-0.5), 1e-8);
+    CHECK_CONTAINS(error_of(TRANSFER("{1}", "{0, 0}")), "must not be zero");
 }
 
 #define OSCILLATOR(c)                                                                              \

@@ -23,15 +23,16 @@ static const char *restarted_ramp(const char *director) {
 
 TEST(every_init_token_restarts_a_ramp) {
     CHECK_TEXT(restarted_ramp("SR"), "10 20 20 30");
-    CHECK_TEXT(restarted_ramp("SDF"), "0 11 21 21");
+    CHECK_TEXT(restarted_ramp("SDF"), "10 20 20 30");
 }
 
-TEST(a_ramp_completes_its_block) {
+TEST(a_saved_ramp_completes_its_block) {
     const char *xml =
         "<model name='m'><director class='SDF' vectorizationFactor='3' iterations='9'/>"
         "<entity name='A' class='Ramp' firingCountLimit='4'/><entity name='Out' class='Recorder'/>"
         "<connect from='A.output' to='Out.input'/></model>";
-    CHECK_TEXT(rig_values(simulate(xml, NULL)), "0 1 2 3 4 5");
+    CHECK_TEXT(rig_values(simulate(xml, NULL)), "0 1 2 3");
+    CHECK_TEXT(rig_values(simulate(by_ptolemy(xml), NULL)), "0 1 2 3 4 5");
 }
 
 TEST(a_sequence_ends_repeats_or_holds) {
@@ -43,7 +44,8 @@ TEST(a_sequence_ends_repeats_or_holds) {
 
 TEST(pulses) {
     CHECK_TEXT(SOURCE("Pulse indexes='{1, 3}' values='{5, 7}'", 6), "0 5 0 7 0 0");
-    CHECK_TEXT(SOURCE("Pulse indexes='{1, 3}' values='{5, 7}' repeat='true'", 10),
+    CHECK_TEXT(SOURCE("Pulse indexes='{1, 3}' values='{5, 7}' repeat='true'", 6), "0 5 0 7 0 5");
+    CHECK_TEXT(IF_SAVED(SOURCE("Pulse indexes='{1, 3}' values='{5, 7}' repeat='true'", 10)),
                "0 5 0 7 5 0 7 5");
     CHECK_CONTAINS(SOURCE("Pulse indexes='{3, 1}'", 1), "must rise");
     CHECK_CONTAINS(SOURCE("Pulse values='{1}'", 1), "2 indexes but 1 values");

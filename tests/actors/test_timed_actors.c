@@ -46,7 +46,8 @@ TEST(clocks_check_their_parameters) {
 TEST(clock_ticks_at_once_and_counts_cycles) {
     CHECK_TEXT(shown(UNDER("Continuous", SHOW("class='Clock' period='3'", ""))),
                "1@(0,0) 0@(1,0) 1@(3,0) 0@(4,0)");
-    CHECK_TEXT(shown(DE("class='Clock' period='1.5' numberOfCycles='1'", "")),
+    CHECK_TEXT(shown(DE("class='Clock' period='1.5' numberOfCycles='1'", "")), "1@(0,1) 0@(1,1)");
+    CHECK_TEXT(shown(DE("class='Clock' period='1.5' numberOfCycles='1'", BY_PTOLEMY)),
                "1@(0,1) 0@(1,1) 1@(1.5,1) 0@(2.5,1)");
     CHECK_TEXT(shown(DE("class='TriggeredClock'",
                         AT("go", "start", "0.5", "1") AT("halt", "stop", "3.0", "1"))),
@@ -93,7 +94,9 @@ TEST(timers_differ_in_what_a_second_input_does) {
 TEST(merge_parts_simultaneous_events_where_it_can) {
     CHECK_TEXT(shown(DE("class='Merge'", SIMULTANEOUS)), "1@(1,1) 2@(1,2)");
     CHECK_TEXT(shown(DE("class='Merge' discardEvents='true'", SIMULTANEOUS)), "1@(1,1)");
-    CHECK_TEXT(shown(UNDER("Continuous", SHOW("class='Merge'", SIMULTANEOUS))), "1@(1,1)");
+    CHECK_TEXT(shown(UNDER("Continuous", SHOW("class='Merge'", SIMULTANEOUS))), "1@(1,1) 2@(1,2)");
+    CHECK_TEXT(shown(UNDER("Continuous", SHOW("class='Merge'", SIMULTANEOUS BY_PTOLEMY))),
+               "1@(1,1)");
 }
 
 #define SAMPLED IN("1.0, 2.0", "1, 2") TRIGGER("0.0, 2.0, 3.0", "1, 1, 1")

@@ -1,6 +1,8 @@
 /* The algebraic loop director's three methods. */
 #include "tests/support/simulate.h"
 
+#include <math.h>
+
 #define LOOP(director, formula, guess)                                                             \
     "<model name='m'><director class='SDF' iterations='2'/><entity name='R' class='Recorder'/>"    \
     "<entity name='L'><director class='AlgebraicLoop' " director "/>"                              \
@@ -51,9 +53,15 @@ TEST(failure_names_the_unknowns_and_residuals) {
 }
 
 TEST(an_iteration_that_overflows_is_not_passed_in_silence) {
-    const outcome o =
-        simulate(LOOP("method='SuccessiveSubstitution'", "x*x + 1.0", "defaultValue='0.0'"), NULL);
-    CHECK_CONTAINS(o.warnings, "L.g.x: the algebraic loop has diverged");
+    const char *model = LOOP("method='SuccessiveSubstitution'", "x*x + 1.0", "defaultValue='0.0'");
+    CHECK_CONTAINS(simulate(model, NULL).error, "it has diverged");
+    CHECK_CONTAINS(simulate(by_ptolemy(model), NULL).error, "it has diverged");
+    CHECK_CONTAINS(simulate(by_ptolemy(model), &(simulation){.model.as_ptolemy = true}).warnings,
+                   "L.g.x: the algebraic loop has diverged");
+}
+
+TEST(a_whole_first_guess_will_do) {
+    CHECK_NEAR(answer(LOOP("", "1 - x*x", "defaultValue='1'")), (sqrt(5) - 1) / 2, 1e-9);
 }
 
 TEST(bdf_keeps_its_history_through_the_noise_of_a_loop) {
@@ -78,5 +86,6 @@ TEST(bdf_keeps_its_history_through_the_noise_of_a_loop) {
 
 TEST(a_loop_needs_a_double_unknown) {
     CHECK_CONTAINS(simulate(LOOP("", "cos(x)", "type='double'"), NULL).error, "defaultValue");
-    CHECK_CONTAINS(simulate(LOOP("", "x/2", "defaultValue='1'"), NULL).error, "must be a double");
+    CHECK_CONTAINS(simulate(by_ptolemy(LOOP("", "x/2", "defaultValue='1'")), NULL).error,
+                   "must be a double");
 }

@@ -82,3 +82,17 @@ expect 3 epicycle run three.xml --iterations 1
 expect 0 epicycle run three.xml --iterations 1 -L classes
 expect 0 env EPICYCLE_PATH=nowhere:classes epicycle run three.xml --iterations 1
 matches out 'Screen\.input\[0\] +3 '
+
+# A model finds its files beside itself, and through $CLASSPATH.
+mkdir words && echo hello >words/word.txt && printf 12 >number.txt
+cat >reading.xml <<'END'
+<model name="Reading">
+  <director class="SDF" iterations="1"/>
+  <entity name="line" class="LineReader" fileOrURL="$CLASSPATH/word.txt"/>
+  <entity name="text" class="Const" value='eval(readFile("number.txt")) + 1'/>
+  <entity name="Out" class="Recorder"/>
+  <connect from="line.output, text" to="Out"/>
+</model>
+END
+expect 0 epicycle run reading.xml -L words -q -o -
+has out hello,13

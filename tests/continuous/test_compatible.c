@@ -82,11 +82,12 @@ TEST(a_loop_of_arithmetic_is_told_how_to_be_solved) {
 }
 
 TEST(a_continuous_impulse_is_refused) {
-    const outcome o = simulate(
-        "<model name='m'><director class='Continuous' solver='ExplicitRK23Solver' stopTime='1'/>"
-        "<entity name='c' class='Const'/><entity name='x' class='Integrator'/>"
-        "<connect from='c.output' to='x.impulse'/></model>",
-        NULL);
+    const outcome o =
+        simulate("<model name='m'><director class='Continuous' solver='ExplicitRK23Solver' "
+                 "stopTime='1'/>" BY_PTOLEMY
+                 "<entity name='c' class='Const'/><entity name='x' class='Integrator'/>"
+                 "<connect from='c.output' to='x.impulse'/></model>",
+                 NULL);
     CU_ASSERT_EQUAL(o.fault, EPI_FAULT_RUN);
     CHECK_CONTAINS(o.error, "not purely discrete");
 }

@@ -19,8 +19,9 @@ static void add_rate(writer *w) {
         "cos(3.0*time) - 0.5*x",
         "u*(1.0 - x*x)/(2.0 + u*u)",
         "min(u, 0.5) - abs(x)*x",
-        "x > u ? 0.5 - x : 1.0 - x",
+        "x > u ? 1.0 - x : 0.5 - x",
         "k*exp(-u*u) - x^3",
+        "acosh(1.5 + u*u) - tanh(x) - x + 0.1*floor(3*time)",
     };
     epi_text_printf(&w->text,
                     "<entity name='f' class='Expression' expression='%s'/>"
@@ -60,9 +61,15 @@ static void add_events(writer *w) {
 }
 
 static void add_modes(writer *w) {
-    static const char *const guards[] = {"y > 0.4", "y &lt; 0.1", "timeout(0.6)", "y > u + 0.2"};
+    static const char *const guards[] = {"y > 0.4",
+                                         "y &lt; 0.1",
+                                         "timeout(0.6)",
+                                         "y > u + 0.2",
+                                         "u > 0.1 &amp;&amp; y > 0.3",
+                                         "y > 0.6 || u > 0.5",
+                                         "u > 0.4 || timeout(0.7)"};
     for (int i = 0; i < 2; i++) {
-        epi_text_printf(&w->text, "<state name='m%d'>", i);
+        epi_text_printf(&w->text, "<state name='m%d'><director class='Continuous'/>", i);
         add_rate(w);
         add_events(w);
         epi_text_printf(&w->text, "</state>");
@@ -70,7 +77,8 @@ static void add_modes(writer *w) {
             epi_text_printf(&w->text, "<transition from='m1' guard='timeout(0.%d)'",
                             2 + pick(w, 7));
         else
-            epi_text_printf(&w->text, "<transition from='m0' guard='%s'", guards[pick(w, 4)]);
+            epi_text_printf(&w->text, "<transition from='m0' guard='%s'",
+                            guards[pick(w, EPI_COUNT(guards))]);
         epi_text_printf(&w->text, " to='m%d' history='%s' set='m%d.x.initialState = y; k = 0.%d'/>",
                         1 - i, pick(w, 2) ? "true" : "false", 1 - i, pick(w, 9));
     }
@@ -121,13 +129,14 @@ static bool same_samples(outcome a, outcome b, const char *signal) {
 TEST(the_tape_equals_the_plain_evaluator) {
     epi_arena arena = {0};
     epi_ctx cx = {.arena = &arena};
-    int finished = 0;
     for (int seed = 0; seed < MODELS; seed++) {
-        const char *model = random_model(&cx, seed);
-        const outcome plain = simulate(model, &(simulation){.run.no_tape = true});
-        const outcome others[] = {simulate(model, NULL),
-                                  simulate(model, &(simulation){.clone_every = 7})};
-        finished += !plain.fault;
+        const char *model =
+            seed % 4 < 2 ? random_model(&cx, seed) : by_ptolemy(random_model(&cx, seed));
+        const epi_elab_options options = {.as_ptolemy = true};
+        const outcome plain = simulate(model, &(simulation){options, .run.no_tape = true});
+        const outcome others[] = {simulate(model, &(simulation){options}),
+                                  simulate(model, &(simulation){options, .clone_every = 7})};
+        CHECK_TEXT(plain.error, "");
         for (int i = 0; i < EPI_COUNT(others); i++) {
             bool same = others[i].fault == plain.fault &&
                         others[i].counters.rejected_steps == plain.counters.rejected_steps;
@@ -136,14 +145,12 @@ TEST(the_tape_equals_the_plain_evaluator) {
             CHECK_TEXT(same ? "" : epi_format(&cx, "%d %s %s", seed, others[i].error, model), "");
         }
     }
-    CU_ASSERT(finished > 0.9 * MODELS);
     epi_arena_free(&arena);
 }
 
 TEST(accurate_solvers_do_not_depend_on_who_sleeps) {
     epi_arena arena = {0};
     epi_ctx cx = {.arena = &arena};
-    int finished = 0;
     for (int seed = 0; seed < MODELS; seed++) {
         const char *model = random_model(&cx, seed);
         const char *const solvers[] = {"dopri5", "rk8pd", "bdf", "rk4"};
@@ -152,12 +159,11 @@ TEST(accurate_solvers_do_not_depend_on_who_sleeps) {
         const outcome whole = simulate(model, &how);
         how.clone_every = 7;
         const outcome cloned = simulate(model, &how);
-        finished += !whole.fault;
+        CHECK_TEXT(whole.error, "");
         bool same = cloned.fault == whole.fault;
         for (int cell = 0; cell < CELLS; cell++)
             same &= same_samples(whole, cloned, epi_format(&cx, "P.input[%d]", cell));
         CHECK_TEXT(same ? "" : epi_format(&cx, "%d %s %s", seed, cloned.error, model), "");
     }
-    CU_ASSERT(finished > 0.7 * MODELS);
     epi_arena_free(&arena);
 }

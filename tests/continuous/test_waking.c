@@ -39,7 +39,8 @@ TEST(one_woken_after_its_turn_still_gives_its_outputs) {
 }
 
 TEST(an_enable_that_is_off_the_tape_may_be_false) {
-    check_same(CONTINUOUS("<entity name='e' class='EnabledComposite'><property name='inner' "
+    check_same(CONTINUOUS(BY_PTOLEMY
+                          "<entity name='e' class='EnabledComposite'><property name='inner' "
                           "class='ptolemy.domains.continuous.kernel.ContinuousDirector'/>"
                           "<port name='y' direction='output'/><entity name='one' class='Const'/>"
                           "<connect from='one' to='y'/></entity>" RECORDER

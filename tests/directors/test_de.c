@@ -70,7 +70,8 @@ TEST(priority_comes_before_the_order_of_posting) {
 
 TEST(adjacent_events_of_an_actor_make_one_firing) {
     CHECK_TEXT(shown(DOUBLE_TICK("d.input")), "1@(0,2) 2@(0,3)");
-    CHECK_TEXT(shown(DOUBLE_TICK("other.input, d.input")), "1@(0,2) 2@(0,2)");
+    CHECK_TEXT(shown(by_ptolemy(DOUBLE_TICK("other.input, d.input"))), "1@(0,2) 2@(0,2)");
+    CHECK_TEXT(shown(DOUBLE_TICK("other.input, d.input")), "1@(0,2) 2@(0,3)");
 }
 
 TEST(an_inner_clock_has_its_own_origin_and_rate) {
@@ -149,12 +150,13 @@ TEST(endless_microsteps_name_the_cycle) {
 
 /* Each token that follows another into a MicrostepDelay releases it at once. */
 TEST(an_endless_tag_is_caught_too) {
-    const outcome o = simulate(
-        DE("1", BURST "<entity name='d' class='MicrostepDelay'/><entity name='s' class='Scale'/>"
-                      "<relation name='r'/><link port='burst.output' relation='r'/>"
-                      "<link port='d.output' relation='r'/><link port='s.input' relation='r'/>"
-                      "<connect from='s.output' to='d.input'/>"),
-        &(simulation){.run.max_microsteps = 100});
+    const outcome o =
+        simulate(DE("1", BY_PTOLEMY BURST
+                    "<entity name='d' class='MicrostepDelay'/><entity name='s' class='Scale'/>"
+                    "<relation name='r'/><link port='burst.output' relation='r'/>"
+                    "<link port='d.output' relation='r'/><link port='s.input' relation='r'/>"
+                    "<connect from='s.output' to='d.input'/>"),
+                 &(simulation){.run.max_microsteps = 100});
     CHECK_CONTAINS(o.error, "after 100 events at one tag");
 }
 

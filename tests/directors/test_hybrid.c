@@ -26,8 +26,12 @@ static double time_of_last(outcome o, int expected_count) {
 
 /* Ptolemy II repeats the output at each of the steps that close in on the threshold. */
 TEST(steps_close_in_on_a_threshold) {
-    CHECK_NEAR(time_of_last(run_every_way(CONTINUOUS("2", MODAL(WHEN("in > 2.0")) SQUARE)), 5),
-               1.4142310087, 1e-12);
+    const char *model = MODEL("'Continuous' ODESolver='ExplicitRK23Solver' stopTime='2'",
+                              MODAL(WHEN("in > 2.0")) SQUARE);
+    CHECK_NEAR(time_of_last(run_every_way(model), 1), 1.4142310087, 1e-12);
+    CHECK_NEAR(
+        time_of_last(simulate(by_ptolemy(model), &(simulation){.model.as_ptolemy = true}), 5),
+        1.4142310087, 1e-12);
 }
 
 TEST(equality_finds_a_crossing_within_the_tolerance) {

@@ -33,12 +33,14 @@ TEST(set_actions_run_in_order_after_the_outputs) {
                "0 1 3 6");
 }
 
-TEST(the_set_actions_of_an_initial_chain_run_twice) {
-    CHECK_TEXT(shown(DE("1", MODAL("<property name='n' value='0'/>" ABC
-                                   "<transition from='a' to='b' immediate='true' output='out = 10 "
-                                   "+ n' set='n = n + 1'/>"
-                                   "<transition from='b' to='c' output='out = n'/>"))),
-               "11@(0,1) 2@(0,1)");
+TEST(the_set_actions_of_an_initial_chain_run_twice_only_in_saved_files) {
+    const char *model = DE(
+        "1",
+        MODAL("<property name='n' value='0'/>" ABC
+              "<transition from='a' to='b' immediate='true' output='out = 10 + n' set='n = n + 1'/>"
+              "<transition from='b' to='c' output='out = n'/>"));
+    CHECK_TEXT(shown(model), "10@(0,1) 1@(0,1)");
+    CHECK_TEXT(shown(by_ptolemy(model)), "11@(0,1) 2@(0,1)");
 }
 
 TEST(an_initial_output_is_a_delay_under_sdf) {
@@ -72,8 +74,8 @@ TEST(a_guard_that_reaches_an_absent_input_is_not_true) {
         "3");
 }
 
-TEST(the_name_of_an_absent_input_means_the_variable_that_it_hides) {
-    CHECK_TEXT(values(SR("1", "<property name='in_0' value='7'/>" BARE(
+TEST(in_a_saved_file_the_name_of_an_absent_input_means_the_variable_that_it_hides) {
+    CHECK_TEXT(values(SR("1", BY_PTOLEMY "<property name='in_0' value='7'/>" BARE(
                                   IN ABC "<transition from='a' to='b' output='out = in_0'/>")
                                   FEED("'Absent'"))),
                "7");

@@ -21,6 +21,8 @@ TEST(time_stands_still_in_a_suspended_refinement) {
     CHECK_TEXT(shown(INTERRUPTED("", "", " history='true'")),
                "0@(0,1) 1@(1,1) 2@(4.75,1) 3@(5.75,1)");
     CHECK_TEXT(shown(INTERRUPTED("", " preemptive='true'", " history='true'")),
+               "0@(0,1) 1@(1,1) 2@(4.75,1) 3@(5.75,1)");
+    CHECK_TEXT(shown(by_ptolemy(INTERRUPTED("", " preemptive='true'", " history='true'"))),
                "0@(0,1) 1@(1,1) 2@(5.25,1) 3@(6.25,1)");
 }
 

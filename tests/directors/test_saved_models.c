@@ -70,13 +70,14 @@ TEST(our_solvers_locate_the_guards_of_a_class_defined_elsewhere) {
 /* Only the early stages of a step write the output, so no discrete iteration has a sample. */
 TEST(a_preemptive_guard_on_an_output_waits_on_the_tape_too) {
     CHECK_TEXT(
-        shown(MODEL("'Continuous' stopTime='0.2' solver='ExplicitRK23Solver'",
-                    MODAL("<port name='never' direction='output'/><state name='a'>"
-                          "<director class='Continuous'/><entity name='s' class='CurrentTime'/>"
-                          "<entity name='z' class='LevelCrossingDetector' level='5'/>"
-                          "<connect from='s.output' to='out, z.trigger'/>"
-                          "<connect from='z.output' to='never'/></state><transition from='a' "
-                          "to='a' guard='never_isPresent' preemptive='true'/>"))),
+        shown(MODEL(
+            "'Continuous' stopTime='0.2' solver='ExplicitRK23Solver'",
+            BY_PTOLEMY MODAL("<port name='never' direction='output'/><state name='a'>"
+                             "<director class='Continuous'/><entity name='s' class='CurrentTime'/>"
+                             "<entity name='z' class='LevelCrossingDetector' level='5'/>"
+                             "<connect from='s.output' to='out, z.trigger'/>"
+                             "<connect from='z.output' to='never'/></state><transition from='a' "
+                             "to='a' guard='never_isPresent' preemptive='true'/>"))),
         "0.1@(0.1,0) 0.2@(0.2,0)");
 }
 
@@ -138,4 +139,35 @@ TEST(a_disabled_composite_does_not_hold_the_steps_back) {
             "<connect from='e.output' to='M.enable'/><connect from='t.output' to='D.input'/>"
             "<property name='_createdBy' value='10.0'/>")),
         "0.0@(0,0) 0.0@(0,1) 0.1@(0.1,0) 1.1@(1.1,0) 2.0@(2,0) 2.0@(2,1)");
+}
+
+#define COUNTING "<entity name='r' class='Ramp'/><connect from='r' to='D'/>"
+
+TEST(a_hand_written_stop_time_is_heeded) {
+    CHECK_TEXT(values(MODEL("'SDF' period='0.5' stopTime='1'", COUNTING)), "0 1 2");
+    CHECK_TEXT(values(MODEL("'SR' period='0.5' stopTime='1'", COUNTING)), "0 1 2");
+    CHECK_TEXT(values(MODEL("'SR' period='0.5' stopTime='1' iterations='4'", BY_PTOLEMY COUNTING)),
+               "0 1 2 3");
+}
+
+TEST(an_iteration_over_arrays_may_be_empty) {
+    CHECK_TEXT(
+        error_of(MODEL("'DE'", "<entity name='c' class='SingleEvent' value='{1}'/><entity name='e' "
+                               "class='IterateOverArray'/><connect from='c' to='e.in'/>")),
+        "");
+}
+
+TEST(a_port_may_have_more_channels_inside_than_outside) {
+    CHECK_TEXT(
+        values(SAVED("10.0", TICKS("1"),
+                     "<entity name='c' class='Const' value='5'/><entity name='s'>" OUT
+                     "<port name='in' class='ptolemy.actor.TypedIOPort'><property "
+                     "name='input'/><property name='multiport'/></port>"
+                     "<entity name='g' class='Scale'/><entity name='h' class='Scale'/><relation "
+                     "name='a'/><relation name='b'/>"
+                     "<link port='in' relation='a'/><link port='g.input' relation='a'/><link "
+                     "port='in' relation='b'/><link port='h.input' relation='b'/>"
+                     "<connect from='g' to='out'/></entity><connect from='c' to='s.in'/><connect "
+                     "from='s.out' to='D'/>")),
+        "5");
 }

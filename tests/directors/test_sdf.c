@@ -105,10 +105,10 @@ TEST(queues_are_bounded_unless_told_otherwise) {
 }
 
 TEST(a_ramp_completes_its_block) {
-    CHECK_TEXT(
-        values(SDF("iterations='0'", "<entity name='r' class='Ramp' firingCountLimit='3'/>" AROUND(
-                                         "", "class='DownSample'"))),
-        "1 3");
+    CHECK_TEXT(values(SDF("iterations='0'",
+                          BY_PTOLEMY "<entity name='r' class='Ramp' firingCountLimit='3'/>" AROUND(
+                              "", "class='DownSample'"))),
+               "1 3");
 }
 
 TEST(a_probe_leaves_the_schedule_alone) {
@@ -136,8 +136,10 @@ TEST(iteration_over_arrays_keeps_the_state_of_the_body) {
                "{1, 3, 6} {10}");
 }
 
-TEST(iteration_over_arrays_needs_one_body) {
-    CHECK_CONTAINS(values(ITERATE("", "")), "exactly one actor");
+TEST(iteration_over_arrays_takes_at_most_one_body) {
+    CHECK_CONTAINS(
+        values(ITERATE("<entity name='p' class='Scale'/><entity name='q' class='Scale'/>", "")),
+        "only one actor");
 }
 
 /* x' = -x, sampled and held every half second, so that x halves from one sample to the next. */

@@ -44,8 +44,8 @@ TEST(a_conflict_is_traced_to_its_origin) {
 }
 
 TEST(an_unknown_type_is_reported_where_it_begins) {
-    const char *error = refusal(DE(ACTOR("A", "TimeDelay", "") ACTOR("B", "TimeDelay", "")
-                                       WIRE("A.output", "B.input") WIRE("B.output", "Out.input")));
+    const char *error = refusal(DE(BY_PTOLEMY ACTOR("A", "TimeDelay", "") ACTOR(
+        "B", "TimeDelay", "") WIRE("A.output", "B.input") WIRE("B.output", "Out.input")));
     CHECK_CONTAINS(error, "A.output: the type of this output cannot be inferred");
     CU_ASSERT_PTR_NULL(strstr(error, "B.output"));
 }

@@ -59,8 +59,9 @@ TEST(a_subscriber_may_be_given_fewer_channels_than_are_published) {
 }
 
 TEST(widths_that_cannot_be) {
-    CHECK_CONTAINS(refusal(SDF(1, ACTOR("D", "Distributor", "") WIRE("D.output", "Out.input"))),
-                   "cannot be inferred");
+    CHECK_CONTAINS(
+        refusal(SDF(1, BY_PTOLEMY ACTOR("D", "Distributor", "") WIRE("D.output", "Out.input"))),
+        "cannot be inferred");
     CHECK_CONTAINS(refusal(SDF(1, SUB("S", PORT("in", "input", MULTI) ACTOR("G", "Scale", "")
                                                WIRE("in", "G.input")) TWO_INTO("S.in"))),
                    "width 2 outside but 1 inside");
@@ -95,11 +96,21 @@ TEST(an_unconnected_input_of_a_composite_triggers_nothing) {
         "1 1 1");
 }
 
-TEST(lint_finds_unconnected_inputs) {
+TEST(lint_and_run_agree_on_unconnected_inputs) {
     const char *model = DE(ACTOR("A", "Scale", "") ACTOR("B", "Scale", ""));
-    CU_ASSERT_EQUAL(simulate(model, NULL).fault, EPI_FAULT_NONE);
-    const outcome o = simulate(model, &(simulation){.model.lint = true});
-    CHECK_CONTAINS(o.error, "A.input: nothing feeds");
+    const simulation lint = {.model.lint = true};
+    CHECK_CONTAINS(simulate(model, NULL).error, "A.input: nothing feeds");
+    CHECK_CONTAINS(simulate(model, &lint).error, "A.input: nothing feeds");
+    const char *const saved[] = {by_ptolemy(model),
+                                 "<model name='m'>" BY_PTOLEMY
+                                 "<director class='Continuous' stopTime='1'/>" ACTOR(
+                                     "A", "LevelCrossingDetector", "") "</model>"};
+    for (int i = 0; i < EPI_COUNT(saved); i++) {
+        CHECK_TEXT(simulate(saved[i], NULL).error, "");
+        const outcome o = simulate(saved[i], &lint);
+        CHECK_TEXT(o.error, "");
+        CHECK_CONTAINS(o.warnings, "nothing feeds");
+    }
 }
 
 TEST(the_top_level_needs_a_director) {

@@ -129,3 +129,9 @@ TEST(ptolemy_computes_the_same_from_a_translation) {
             CHECK_TEXT(fabs(got - want) <= 1e-9 * (1 + fabs(want)) ? text : translated(text), text);
     }
 }
+
+TEST(a_recursion_that_branches_is_bounded) {
+    GIVES("(function(f) f(f, 10))(function(f, k) k == 0 ? 1 : f(f, k - 1) + f(f, k - 1))", "1024");
+    FAILS("(function(f) f(f, n*20))(function(f, k) k == 0 ? 1 : f(f, k - 1) + f(f, k - 1))",
+          "recursion");
+}

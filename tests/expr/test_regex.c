@@ -42,7 +42,7 @@ TEST(sets_anchors_and_flags) {
     CHECK_TEXT(marked("(?i)[a-c]+É?", "aBd"), "<aB>d");
     CHECK_TEXT(marked("^.|.$", "éb\ncd"), "<é>b\nc<d>");
     CHECK_TEXT(marked("(?m)^.", "ab\ncd"), "<a>b\n<c>d");
-    CHECK_TEXT(marked("\\Q.*\\E\\x41\\p{Upper}", "x.*AB"), "x<.*AB>");
+    CHECK_TEXT(marked("\\Q.*\\E\\x41\\p{Lu}", "x.*AB"), "x<.*AB>");
 }
 
 TEST(groups_and_lookaround) {
@@ -53,11 +53,11 @@ TEST(groups_and_lookaround) {
 }
 
 TEST(bad_patterns_are_explained) {
-    CHECK_CONTAINS(marked("(a", ""), "no closing )");
-    CHECK_CONTAINS(marked("a)", ""), "no opening (");
-    CHECK_CONTAINS(marked("[a", ""), "no closing ]");
-    CHECK_CONTAINS(marked("*a", ""), "nothing for * to repeat");
-    CHECK_CONTAINS(marked("(a{1000}){1000}", ""), "too large");
+    CHECK_CONTAINS(marked("(a", ""), "missing closing parenthesis");
+    CHECK_CONTAINS(marked("a)", ""), "unmatched closing");
+    CHECK_CONTAINS(marked("[a", ""), "missing terminating ]");
+    CHECK_CONTAINS(marked("*a", ""), "does not follow a repeatable");
+    CHECK_CONTAINS(marked("((ab){1000}){1000}", ""), "too large");
     CHECK_CONTAINS(replaced("a", "a", "$1"), "from 0 to 0");
-    CHECK_CONTAINS(marked("(a+)+b", "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa"), "takes too long");
+    CHECK_CONTAINS(marked("(a+)+$", "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa!"), "takes too long");
 }

@@ -144,3 +144,10 @@ static const char *listing(outcome o, const char *signal, bool with_tags) {
 
 const char *trace_of(outcome o, const char *signal) { return listing(o, signal, true); }
 const char *values_of(outcome o, const char *signal) { return listing(o, signal, false); }
+
+const char *by_ptolemy(const char *model) {
+    static epi_arena arena;
+    const char *rest = strchr(model, '>') + 1;
+    return epi_format(&(epi_ctx){.arena = &arena}, "%.*s" BY_PTOLEMY "%s", (int)(rest - model),
+                      model, rest);
+}

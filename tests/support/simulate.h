@@ -34,6 +34,8 @@ typedef struct {
 
 /* `model` is XML, or else a path from the root of the source tree. `how` may be NULL. */
 outcome simulate(const char *model, const simulation *how);
+/* The XML with BY_PTOLEMY as the first thing in its root. */
+const char *by_ptolemy(const char *model);
 /* The samples of a signal such as "Plot.input[0]". Returns how many. */
 int samples_of(outcome o, const char *signal, const sample **samples);
 /* The last value of a signal, or NaN. */

@@ -2,6 +2,7 @@
 #include "tests/support/test.h"
 
 #include <assert.h>
+#include <gsl/gsl_errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -36,6 +37,7 @@ void test_text(const char *got, const char *want, bool whole, const char *file, 
 }
 
 int main(int argc, char **argv) {
+    gsl_set_error_handler_off(); /* as the library's entry does */
     if (CU_initialize_registry() != CUE_SUCCESS) return 1;
     CU_pSuite suite = CU_add_suite(argv[0], NULL, NULL);
     for (int i = 0; i < test_count; i++)

@@ -1,5 +1,5 @@
 <class name="PWM" extends="ptolemy.actor.TypedCompositeActor">
-  <doc>Pulse-width modulation: outputLevel for the fraction dutyCycle of each period, then 0.</doc>
+  <doc>Ptolemy II's PWM, whose carrier shifts when dutyCycle changes.</doc>
   <director name="Continuous Director" class="Continuous"/>
   <property name="outputLevel" value="1.0"/>
   <property name="frequency" value="1000.0"/>
