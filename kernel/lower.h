@@ -14,12 +14,22 @@
 #include "kernel/actor.h"
 #include "kernel/tape/tape.h"
 
-/* A signal between events: always absent, always a boolean, int or double given by a term, or
- * EPI_UNKNOWN: not on the tape. Operations on an unknown symbolic value give an unknown symbolic
- * value, and an actor that outputs one, or sets an alarm by one, has declined. */
+/* The terms of an array, or of a matrix by rows. There is at least one. */
+typedef struct epi_symbolic_array {
+    epi_kind element; /* boolean, int or double */
+    int count, columns;
+    const epi_term *terms;
+    const struct epi_symbolic_array *as_doubles; /* if it is of ints */
+} epi_symbolic_array;
+
+/* A signal between events: always absent; always a boolean, int or double given by a term; always
+ * an array or a matrix of those; or EPI_UNKNOWN: not on the tape. Operations on an unknown symbolic
+ * value give an unknown symbolic value, and an actor that outputs one, or sets an alarm by one, has
+ * declined. */
 typedef struct {
     epi_kind kind;
     epi_term term;
+    const epi_symbolic_array *array;
 } epi_symbolic;
 
 static inline bool epi_symbolic_is_absent(epi_symbolic w) { return w.kind == EPI_ABSENT; }
@@ -50,6 +60,16 @@ static inline epi_symbolic epi_symbolic_call(epi_tape *tape, const char *name,
                                              const epi_symbolic *arguments, int count) {
     return epi_symbolic_call_in(tape, EPI_DIALECT_PLAIN, name, arguments, count);
 }
+
+/* An array of these scalars, or a matrix if there are `columns`. */
+epi_symbolic epi_symbolic_gather(epi_tape *tape, const epi_symbolic *items, int count, int columns);
+static inline epi_symbolic epi_symbolic_element(epi_symbolic w, int i) {
+    if (!w.array || i < 0 || i >= w.array->count) return (epi_symbolic){EPI_UNKNOWN};
+    return (epi_symbolic){w.array->element, w.array->terms[i]};
+}
+/* The token that an array stands for, given the values of its terms. */
+epi_value epi_symbolic_token(epi_ctx *cx, epi_symbolic w,
+                             double (*read)(const void *user, epi_term term), const void *user);
 
 /* Gives the symbolic value of a name that is bound to a parameter, a local, or (with its arguments)
  * a host function. */
@@ -91,6 +111,15 @@ void epi_lower_rate(epi_lowering *l, struct epi_variable *variable, epi_symbolic
 struct epi_watch;
 void epi_lower_watch(epi_lowering *l, struct epi_watch *watch, epi_symbolic input,
                      epi_symbolic level);
+
+/* No step is longer than this while the actor sleeps. */
+void epi_lower_longest_step(epi_lowering *l, epi_symbolic seconds);
+
+/* A signal as it was a delay ago; and what to keep the past of. See kernel/support/past.h. */
+struct epi_past;
+epi_symbolic epi_lower_delayed(epi_lowering *l, struct epi_past *past, epi_symbolic delay);
+void epi_lower_past(epi_lowering *l, struct epi_past *past, epi_symbolic input, epi_symbolic delay,
+                    bool is_fixed);
 
 /* An impact law, as mathematics. The actor applies it itself; a director needs it for what follows
  * once impacts die away. `gap` is positive on the allowed side, and `after[i]` is the value that

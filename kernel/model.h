@@ -118,6 +118,12 @@ typedef struct {
     EPI_VECTOR(epi_quantity) quantities;
 } epi_prop;
 
+/* A length of time that is no parameter. */
+typedef struct {
+    double seconds;
+    const epi_site *site;
+} epi_fixed_duration;
+
 typedef struct epi_model {
     epi_arena arena; /* holds everything here */
     const char *path;
@@ -126,6 +132,7 @@ typedef struct epi_model {
     const epi_node *tree;
     double resolution; /* a run may choose another, unless the model sets it */
     bool sets_resolution;
+    EPI_VECTOR(epi_fixed_duration) fixed_durations;
     epi_ints durations;           /* the parameters that are lengths of time */
     EPI_VECTOR(epi_unit *) units; /* depth first; the top level is first */
     EPI_VECTOR(epi_param) params;

@@ -21,6 +21,13 @@ static void element(epi_actor *a, void *state) {
     epi_send(a, OUTPUT, in.items[index]);
 }
 
+static bool lower_element(epi_lowering *l, epi_actor *a) {
+    const epi_symbolic in = epi_lower_in(l, INPUT, 0);
+    if (in.kind != EPI_ARRAY || epi_param_varies(a, INDEX)) return epi_lower_reactive(l, a);
+    epi_lower_out(l, OUTPUT, 0, epi_symbolic_element(in, epi_param_int(a, INDEX)));
+    return true;
+}
+
 const epi_class epi_array_element_class = {
     .name = "ptolemy.actor.lib.ArrayElement",
     .doc = "Sends one element of an array, counting from 0.",
@@ -28,7 +35,7 @@ const epi_class epi_array_element_class = {
     EPI_PARAMS(element_params),
     .types = "output >= elem(input)",
     .fire = element,
-    .lower = epi_lower_reactive,
+    .lower = lower_element,
 };
 
 /* ArrayUpdate */

@@ -44,6 +44,20 @@ static void to_matrix(epi_actor *a, void *state) {
     if (epi_present(a, INPUT)) send_vector(a, in.items, in.count, epi_param_bool(a, SHAPE));
 }
 
+/* The same elements with another number of columns, or as an array. */
+static epi_symbolic reshaped(epi_lowering *l, const epi_actor *a, epi_symbolic in, int columns) {
+    epi_symbolic *items = EPI_NEW(a->cx, epi_symbolic, in.array->count);
+    for (int i = 0; i < in.array->count; i++) items[i] = epi_symbolic_element(in, i);
+    return epi_symbolic_gather(epi_lower_tape(l), items, in.array->count, columns);
+}
+
+static bool lower_to_matrix(epi_lowering *l, epi_actor *a) {
+    const epi_symbolic in = epi_lower_in(l, INPUT, 0);
+    if (in.kind != EPI_ARRAY || epi_param_varies(a, SHAPE)) return in.kind == EPI_ABSENT;
+    epi_lower_out(l, OUTPUT, 0, reshaped(l, a, in, epi_param_bool(a, SHAPE) ? in.array->count : 1));
+    return true;
+}
+
 const epi_class epi_array_to_matrix_class = {
     .name = "ptolemy.actor.lib.ArrayToMatrix",
     .doc = "Makes a matrix of one row, or of one column, from an array.",
@@ -51,7 +65,7 @@ const epi_class epi_array_to_matrix_class = {
     EPI_PARAMS(row_params),
     .declare = declare,
     .fire = to_matrix,
-    .lower = epi_lower_reactive,
+    .lower = lower_to_matrix,
 };
 
 /* MatrixToArray */
@@ -65,6 +79,14 @@ static void to_array(epi_actor *a, void *state) {
     epi_send_elements(a, epi_items(a->cx, m), epi_length(a->cx, m));
 }
 
+static bool lower_to_array(epi_lowering *l, epi_actor *a) {
+    epi_symbolic in = epi_lower_in(l, INPUT, 0);
+    if (in.kind != EPI_MATRIX || epi_param_varies(a, SHAPE)) return in.kind == EPI_ABSENT;
+    if (epi_param_bool(a, SHAPE)) in = epi_symbolic_call(epi_lower_tape(l), "transpose", &in, 1);
+    epi_lower_out(l, OUTPUT, 0, in.array ? reshaped(l, a, in, 0) : in);
+    return true;
+}
+
 const epi_class epi_matrix_to_array_class = {
     .name = "ptolemy.actor.lib.MatrixToArray",
     .doc = "Makes an array of the entries of a matrix, by rows or by columns.",
@@ -72,7 +94,7 @@ const epi_class epi_matrix_to_array_class = {
     EPI_PARAMS(order_params),
     .declare = declare,
     .fire = to_array,
-    .lower = epi_lower_reactive,
+    .lower = lower_to_array,
 };
 
 /* VectorAssembler */
@@ -87,12 +109,19 @@ static void assemble(epi_actor *a, void *state) {
     send_vector(a, epi_channel_tokens(a, INPUT), epi_width(a, INPUT), !epi_param_bool(a, SHAPE));
 }
 
+static bool lower_assemble(epi_lowering *l, epi_actor *a) {
+    epi_lower_out(l, OUTPUT, 0,
+                  epi_lower_channels(l, a, epi_param_bool(a, SHAPE) ? 1 : epi_width(a, INPUT)));
+    return !epi_param_varies(a, SHAPE);
+}
+
 const epi_class epi_vector_assembler_class = {
     .name = "ptolemy.actor.lib.VectorAssembler",
     .doc = "Makes a column, or a row, of one token from each channel.",
     EPI_PORTS(assembler_ports),
     EPI_PARAMS(column_params),
     .fire = assemble,
+    .lower = lower_assemble,
 };
 
 /* VectorDisassembler */
@@ -112,10 +141,18 @@ static void disassemble(epi_actor *a, void *state) {
     for (int i = 0; i < count; i++) epi_send_at(a, OUTPUT, i, epi_items(a->cx, m)[i]);
 }
 
+static bool lower_disassemble(epi_lowering *l, epi_actor *a) {
+    const epi_symbolic in = epi_lower_in(l, INPUT, 0);
+    const bool is_vector =
+        in.kind == EPI_MATRIX && (in.array->columns == 1 || in.array->columns == in.array->count);
+    if (is_vector) epi_lower_elements(l, in);
+    return is_vector || in.kind == EPI_ABSENT;
+}
+
 const epi_class epi_vector_disassembler_class = {
     .name = "ptolemy.actor.lib.VectorDisassembler",
     .doc = "Sends entry i of a column, or of a row, on channel i.",
     EPI_PORTS(disassembler_ports),
     .fire = disassemble,
-    .lower = epi_lower_reactive,
+    .lower = lower_disassemble,
 };

@@ -1,17 +1,42 @@
 /* Delays a continuous signal. */
 #include "actors/continuous/history.h"
+#include "kernel/director.h"
 #include "kernel/elaborate/elaborate.h"
 #include "kernel/support/accuracy.h"
 #include "kernel/support/actor_parts.h"
+#include "kernel/support/past.h"
+
+#include <stdlib.h>
 
 enum { INPUT, OUTPUT };
 enum { DELAY, INITIAL };
+
+/* A line goes from one of these to the next if its input, or its length, calls for that. */
+typedef enum {
+    BY_PIECES,  /* a continuous double: kernel/support/past.h */
+    BY_STAGES,  /* as in Ptolemy II */
+    BY_SAMPLES, /* any other signal: the tokens of all commits */
+} method;
+
 typedef struct {
     epi_value passed; /* the latest sample to have left the list */
     epi_list samples;
+    epi_list past; /* as of the last snapshot */
     epi_time passed_at, committed_at;
-    bool answered; /* it has sent its output, and waits for its input */
+    int32_t method;
+    bool answered;  /* it has sent its output, and waits for its input */
+    bool is_silent; /* it has no initialOutput, and the delay has not yet passed */
 } line;
+
+typedef struct {
+    epi_value passed;
+    epi_list samples;
+    epi_time passed_at, committed_at;
+    bool answered;
+} first_line;
+
+/* Each stage comes back as a breakpoint, so Ptolemy II's steps multiply from delay to delay. */
+enum { MOST_STAGES = 4096 };
 
 #define DEFAULT_TOLERANCE 1e-8
 /* After an event nothing is known of how smooth the input is, so the first step is short. */
@@ -30,7 +55,12 @@ static const epi_param_def params[] = {
 
 static void declare(epi_elab *e, epi_unit *unit) {
     const epi_model *model = epi_elab_model(e);
+    const epi_value delay = model->params.items[unit->first_param + DELAY].value;
     if (!epi_is_present(model->params.items[unit->first_param + INITIAL].value)) return;
+    if (delay.real == 0 && !(model->as_ptolemy && unit->dialect == EPI_DIALECT_PTOLEMY)) {
+        epi_elab_param(e, unit, DELAY);
+        return;
+    }
     unit->traits |= EPI_NON_STRICT;
     unit->ports[INPUT].flags |= EPI_LATE;
 }
@@ -79,7 +109,7 @@ static epi_value compatible_output(epi_actor *a, line *s) {
                           epi_arithmetic(a, EPI_MULTIPLY, rise, epi_double(part)));
 }
 
-/* Under an accurate solver: only what is committed is kept, and a jump comes back as a jump. */
+/* By samples: only what is committed is kept, and a jump comes back as a jump. */
 
 static epi_value accurate_output(epi_actor *a, const line *s) {
     const epi_time then = epi_time_add(epi_now(a), -delay_of(a));
@@ -119,44 +149,171 @@ static void record(epi_actor *a, line *s) {
     epi_history_forget(&s->samples, epi_time_add(epi_now(a), -delay_of(a)));
 }
 
+/* By pieces */
+
+static epi_past *past_of(epi_actor *a) {
+    if (a->cache) return a->cache;
+    if (!(a->cache = calloc(1, sizeof(epi_past)))) epi_fail(a, "out of memory");
+    epi_past_restore(a, a->cache, &((line *)a->state)->past, 0);
+    return a->cache;
+}
+
+static void flush(epi_actor *a, void *state) {
+    line *s = state;
+    if (a->cache) epi_list_clear(&s->past);
+    if (a->cache && s->method == BY_PIECES) epi_past_save(a->cx, a->cache, &s->past);
+}
+
+static void release(void *past) {
+    epi_past_free(past);
+    free(past);
+}
+
+static bool passes_on(const epi_actor *a) {
+    return !(a->unit->traits & EPI_NON_STRICT) && !delay_of(a);
+}
+
+static epi_value piece_output(epi_actor *a, const line *s) {
+    if (passes_on(a)) return epi_in(a, INPUT);
+    if (s->is_silent) return epi_absent();
+    return epi_double(
+        epi_past_at(a, past_of(a), epi_seconds(a, epi_now(a)) - epi_param_real(a, DELAY)));
+}
+
+static void push_sample(epi_actor *a, line *s, epi_time t, int64_t microstep, double x) {
+    *(epi_past_value *)epi_list_push(a->cx, &s->samples, EPI_SAMPLE_SHAPE) =
+        (epi_past_value){epi_double(x), {t, microstep}};
+}
+
+/* For an input that has turned out not to be present at all times. */
+static void go_over_to_samples(epi_actor *a, line *s) {
+    const epi_past *past = past_of(a);
+    s->method = BY_SAMPLES;
+    for (const epi_piece *piece = past->pieces + past->first;
+         piece < past->pieces + past->count && piece->start < epi_now(a); piece++) {
+        const epi_time length = (piece->end < epi_now(a) ? piece->end : epi_now(a)) - piece->start;
+        const int parts = length < EPI_PIECE_DEGREE ? 1 : EPI_PIECE_DEGREE;
+        const bool starts_anew = piece->follows_jump || piece == past->pieces + past->first;
+        if (starts_anew && piece->start + delay_of(a) >= epi_now(a))
+            epi_request_tag(a, piece->start + delay_of(a), 1);
+        for (int k = !starts_anew; k <= parts; k++) {
+            const epi_time part = k == parts ? length : length / parts * k;
+            push_sample(a, s, piece->start + part, !k, epi_piece_at(piece, (double)part));
+        }
+    }
+}
+
+static void commit_piece(epi_actor *a, line *s) {
+    epi_past *past = past_of(a);
+    const bool was_silent = s->is_silent;
+    const bool has_jumped = epi_past_commit(a, past, epi_in_real(a, INPUT),
+                                            epi_param_real(a, DELAY), !epi_param_varies(a, DELAY));
+    s->is_silent &= past->window.low.real == -INFINITY;
+    if ((has_jumped && !passes_on(a)) || was_silent != s->is_silent)
+        epi_request_tag(a, epi_now(a), 1);
+}
+
+static bool lower(epi_lowering *l, epi_actor *a) {
+    const line *s = a->state;
+    const epi_symbolic input = epi_lower_in(l, INPUT, 0), delay = epi_lower_param(l, DELAY);
+    if (passes_on(a) && s->method != BY_STAGES) {
+        epi_lower_out(l, OUTPUT, 0, input);
+        return !epi_param_varies(a, DELAY);
+    }
+    epi_lower_assume(l, &s->method, sizeof s->method);
+    epi_lower_assume(l, &s->is_silent, sizeof s->is_silent);
+    if (s->method != BY_PIECES || !epi_is_accurate(a)) return false;
+    if (!s->is_silent) epi_lower_out(l, OUTPUT, 0, epi_lower_delayed(l, past_of(a), delay));
+    epi_lower_past(l, past_of(a), input, delay, !epi_param_varies(a, DELAY));
+    return true;
+}
+
+/* All together */
+
 /* No step may outrun the record, nor leave it too sparse to interpolate. */
 static double suggest(epi_actor *a) {
     const line *s = a->state;
     const double delay = epi_param_real(a, DELAY), rtol = a->run->settings.rtol;
-    if (!epi_is_accurate(a) || !delay_of(a)) return INFINITY;
+    if (s->method == BY_STAGES || passes_on(a)) return INFINITY;
+    if (s->method == BY_PIECES) return past_of(a)->window.longest.real;
+    if (!delay_of(a)) return INFINITY;
     const double ticks = epi_history_spacing(&s->samples, rtol > 0 ? rtol : DEFAULT_TOLERANCE);
     const double shortest = fmax(delay * FIRST_STEP_PER_DELAY, a->run->resolution);
     return fmin(delay * LONGEST_STEP_PER_DELAY, ticks > 0 ? ticks * a->run->resolution : shortest);
 }
 
+/* Ptolemy II's solvers ask for no suggestion after an event. */
+static bool objects(epi_actor *a, double *size) {
+    const double longest = suggest(a);
+    if (epi_is_accurate(a) || *size <= longest + a->run->resolution) return false;
+    *size = longest;
+    return true;
+}
+
 static void start(epi_actor *a, void *state) {
     line *s = state;
+    const epi_value initial = initial_output(a);
+    const bool is_stepped = epi_domain_of(a) == EPI_DOMAIN_CONTINUOUS;
     epi_list_clear(&s->samples);
     s->passed = epi_absent();
     s->committed_at = EPI_LONG_AGO;
     s->answered = false;
-    if (epi_is_accurate(a) || epi_is_present(initial_output(a)))
-        insert_sample(a, s, initial_output(a));
+    s->method = !epi_is_accurate(a) && (a->unit->dialect == EPI_DIALECT_PTOLEMY || !is_stepped)
+                    ? BY_STAGES
+                : is_stepped && epi_port_type(a, OUTPUT)->kind == EPI_DOUBLE ? BY_PIECES
+                                                                             : BY_SAMPLES;
+    s->is_silent = !epi_is_present(initial);
+    if (s->method != BY_STAGES || epi_is_present(initial)) insert_sample(a, s, initial);
+    if (s->method == BY_PIECES)
+        epi_past_start(a, past_of(a), s->is_silent ? 0 : epi_real(a->cx, initial));
 }
 
 static void fire(epi_actor *a, void *state) {
     line *s = state;
-    const bool accurate = epi_is_accurate(a), answered = s->answered;
+    const bool answered = s->answered;
     s->answered = epi_in(a, INPUT).kind == EPI_UNKNOWN;
-    if (!accurate && epi_present(a, INPUT)) insert_sample(a, s, epi_in(a, INPUT));
-    if (accurate && (s->answered || !answered)) epi_send(a, OUTPUT, accurate_output(a, s));
-    if (!accurate && !answered) epi_send(a, OUTPUT, compatible_output(a, s));
+    if (s->method == BY_STAGES) {
+        if (epi_present(a, INPUT)) insert_sample(a, s, epi_in(a, INPUT));
+        if (!answered) epi_send(a, OUTPUT, compatible_output(a, s));
+    } else if (s->answered || !answered) {
+        epi_send(a, OUTPUT, s->method == BY_PIECES ? piece_output(a, s) : accurate_output(a, s));
+    }
+}
+
+/* The samples of stages beyond the present were never committed. */
+static void give_up_stages(epi_actor *a, line *s) {
+    s->method = BY_SAMPLES;
+    while (epi_list_count(&s->samples) &&
+           epi_sample_at(&s->samples, epi_list_count(&s->samples) - 1)->tag.time >= epi_now(a))
+        epi_list_pop(&s->samples);
+    *(epi_past_value *)epi_list_insert(a->cx, &s->samples, EPI_SAMPLE_SHAPE, 0) =
+        epi_is_present(s->passed) ? (epi_past_value){s->passed, {s->passed_at}}
+                                  : (epi_past_value){initial_output(a), {a->clock->start}};
 }
 
 static void commit(epi_actor *a, void *state) {
     line *s = state;
-    if (epi_is_accurate(a))
+    if (s->method == BY_PIECES && !epi_present(a, INPUT)) go_over_to_samples(a, s);
+    if (s->method == BY_STAGES && epi_list_count(&s->samples) > MOST_STAGES &&
+        !a->run->model->as_ptolemy && epi_step_of(a))
+        give_up_stages(a, s);
+    if (s->method == BY_PIECES)
+        commit_piece(a, s);
+    else if (s->method == BY_SAMPLES)
         record(a, s);
     else if (oldest(s))
         epi_request_tag(a, epi_time_add(oldest(s)->tag.time, delay_of(a)), 1);
 }
 
-static const epi_stepping stepping = {.suggest = suggest};
+static void migrate(epi_actor *a, void *state, const void *old, int version) {
+    const first_line *was = old;
+    *(line *)state =
+        (line){was->passed,    was->samples,      {0},
+               was->passed_at, was->committed_at, epi_is_accurate(a) ? BY_SAMPLES : BY_STAGES,
+               was->answered};
+}
+
+static const epi_stepping stepping = {.objects = objects, .suggest = suggest};
 
 const epi_class epi_continuous_time_delay_class = {
     .name = "ptolemy.domains.continuous.lib.ContinuousTimeDelay",
@@ -166,11 +323,16 @@ const epi_class epi_continuous_time_delay_class = {
     EPI_PORTS(ports),
     EPI_PARAMS(params),
     .types = "output = input; output >= initialOutput",
-    .state = EPI_SHAPE(line, 1, 1),
+    .state = EPI_SHAPE(line, 1, 2),
+    .state_version = 1,
     .declare = declare,
     .causality = causality,
     .start = start,
     .fire = fire,
     .commit = commit,
+    .flush = flush,
+    .release = release,
+    .migrate = migrate,
+    .lower = lower,
     .stepping = &stepping,
 };

@@ -35,10 +35,28 @@ static void fire(epi_actor *a, void *state) {
     epi_send(a, OUTPUT, sum);
 }
 
+static bool lower(epi_lowering *l, epi_actor *a) {
+    epi_tape *tape = epi_lower_tape(l);
+    const epi_symbolic x = epi_lower_in(l, INPUT, 0), y = epi_lower_in(l, SECOND, 0);
+    if (!x.array || x.kind != y.kind || x.array->count != y.array->count ||
+        x.array->columns != y.array->columns)
+        return false;
+    epi_symbolic sum = {EPI_ABSENT};
+    for (int i = 0; i < x.array->count; i++) {
+        const epi_symbolic product =
+            epi_symbolic_binary_in(tape, a->unit->dialect, EPI_MULTIPLY, epi_symbolic_element(x, i),
+                                   epi_symbolic_element(y, i));
+        sum = i ? epi_symbolic_binary_in(tape, a->unit->dialect, EPI_ADD, sum, product) : product;
+    }
+    epi_lower_out(l, OUTPUT, 0, sum);
+    return true;
+}
+
 const epi_class epi_dot_product_class = {
     .name = "ptolemy.domains.sdf.lib.DotProduct",
     .doc = "Sends the sum of the products of matching elements, without conjugation.",
     EPI_PORTS(ports),
     .declare = declare,
     .fire = fire,
+    .lower = lower,
 };

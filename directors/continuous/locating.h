@@ -16,6 +16,7 @@ typedef struct {
     epi_ints unlowered_states;
     epi_actors guarded;    /* unlowered actors that have guards */
     epi_actors suggesting; /* unlowered children that limit steps */
+    EPI_VECTOR(epi_lowered_past) pasts;
 } epi_survey;
 epi_survey epi_survey_of(const epi_engine *e);
 

@@ -32,6 +32,10 @@ static void survey_child(epi_survey *s, epi_actor *actor) {
         claim(s, v->rate, v->actor);
         if (!child->is_described) EPI_APPEND(cx, s->unlowered_states, i);
     }
+    for (int i = 0; i < child->pasts.count; i++) {
+        EPI_APPEND(cx, s->pasts, child->pasts.items[i]);
+        EPI_APPEND(cx, s->system.outputs, child->pasts.items[i].input);
+    }
     if (child->is_described) return;
     find_unlowered(s, actor);
     if (actor->def->stepping && actor->def->stepping->suggest) EPI_APPEND(cx, s->suggesting, actor);
@@ -56,7 +60,11 @@ static bool is_unlowered(const epi_survey *s, const epi_actor *a) {
 /* A signal's term belongs to the actor that computed it, and not to one that passed it on. */
 static void survey_signal(epi_survey *s, int receiver) {
     epi_run *run = s->l->director->run;
-    const epi_term term = epi_lower_channel(s->l, &run->channels[receiver]).term;
+    const epi_symbolic w = epi_lower_channel(s->l, &run->channels[receiver]);
+    const epi_term term = w.term;
+    for (int i = 0;
+         w.array && i < w.array->count && is_unlowered(s, run->channels[receiver].reader); i++)
+        EPI_APPEND(s->l->cx, s->system.outputs, w.array->terms[i]);
     const epi_ints *senders = &run->model->receivers.items[receiver].senders;
     if (!term || !senders->count) return;
     epi_actor *sender = &run->actors[run->model->senders.items[senders->items[0]].at.unit];

@@ -84,7 +84,7 @@ static epi_symbolic select_output(const lowering *g, int port, int channel, bool
         if (w.kind == EPI_UNKNOWN && g->covered[i] && g->waits) return unknown;
         if (w.kind != output.kind)
             agree[i] = false;
-        else if (w.term != output.term)
+        else if (w.term != output.term || w.array != output.array)
             output = epi_symbolic_select(epi_lower_tape(g->l), epi_lower_is_current(g->l, g->m, i),
                                          w, output);
     }

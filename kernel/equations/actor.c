@@ -122,6 +122,8 @@ static void initialize(epi_eq_machine *m) {
     epi_eq_forget(m);
     for (int i = 0; i < initials->count; i++)
         epi_eq_put(m, initials->items[i].place, epi_eq_read(m, initials->items[i].value));
+    for (int i = 0; i < m->plan->delays.count; i++)
+        epi_past_start(m->a, &m->pasts[i], epi_eq_stored(m, m->plan->delays.items[i].place));
     epi_eq_forget(m);
 }
 
@@ -148,7 +150,7 @@ static bool has_inputs(const epi_actor *a) {
 static void start(epi_actor *a, void *state) {
     epi_eq_machine *m = epi_eq_machine_of(a);
     epi_eq_state *s = state;
-    *s = (epi_eq_state){s->states, s->held, s->clauses, EPI_LONG_AGO, .is_fresh = true};
+    *s = (epi_eq_state){s->states, s->held, s->clauses, s->pasts, EPI_LONG_AGO, .is_fresh = true};
     for (int i = 0; i < a->input_count; i++) a->inputs[i].latched = epi_absent();
     for (int place = 0; place < m->plan->place_count; place++)
         epi_eq_put(m, place, m->plan->start[place]);
@@ -262,6 +264,22 @@ static void fire(epi_actor *a, void *state) {
     if (epi_inputs_known(a)) compute_rates(m, step);
 }
 
+/* Returns whether a delayed signal jumps. All are read before any window moves. */
+static bool keep_pasts(epi_eq_machine *m) {
+    const epi_eq_delay *delays = m->plan->delays.items;
+    for (int i = 0; i < m->plan->delays.count; i++) {
+        epi_eq_read(m, delays[i].input);
+        if (!(epi_eq_read(m, delays[i].delay) >= 0))
+            epi_eq_fail(m->a->cx, delays[i].at, "a delay must not be negative, and this is %g",
+                        m->values[delays[i].delay]);
+    }
+    bool has_jumped = false;
+    for (int i = 0; i < m->plan->delays.count; i++)
+        has_jumped |= epi_past_commit(m->a, &m->pasts[i], m->values[delays[i].input],
+                                      m->values[delays[i].delay], delays[i].is_fixed);
+    return has_jumped;
+}
+
 /* The run ends a microstep after an assertion fails, so that the values at fault are recorded. */
 static void commit(epi_actor *a, void *state) {
     epi_eq_machine *m = epi_eq_machine_of(a);
@@ -278,6 +296,7 @@ static void commit(epi_actor *a, void *state) {
         for (int i = 0; i < plan->state_count; i++)
             epi_variable_set(&m->states[i], m->states[i].trial);
         epi_eq_observe(m, false);
+        if (keep_pasts(m)) epi_request_tag(a, epi_now(a), 1);
     }
     if (s->failed || (plan->is_continuous && epi_eq_react(m))) epi_request_tag(a, epi_now(a), 1);
     if (plan->reads_presence) observe_between_inputs(m);
@@ -357,11 +376,19 @@ static bool turns(epi_eq_machine *m, int i) {
     return holds != (clause->trigger == EPI_EQ_ON_FAILURE);
 }
 
+static double suggest(epi_actor *a) {
+    const epi_eq_machine *m = epi_eq_machine_of(a);
+    double longest = INFINITY;
+    for (int i = 0; i < m->plan->delays.count; i++)
+        longest = fmin(longest, m->pasts[i].window.longest.real);
+    return longest;
+}
+
 static bool objects(epi_actor *a, double *size) {
     epi_eq_machine *m = epi_eq_machine_of(a);
     const epi_step *step = m->plan->is_continuous ? epi_step_of(a) : NULL;
     if (!step || step->locates) return false;
-    bool is_too_long = false;
+    bool is_too_long = step->size > suggest(a) + a->run->resolution;
     for (int i = 0; i < m->plan->state_count; i++)
         is_too_long |= !(m->states[i].error < step->tolerance);
     const double short_enough = fmax(0x1p-6 * step->tolerance, 4 * a->run->resolution);
@@ -381,6 +408,7 @@ static const epi_stepping stepping = {.variables = variables,
                                       .variable_name = variable_name,
                                       .guards = guards,
                                       .objects = objects,
+                                      .suggest = suggest,
                                       .roll_back = roll_back};
 
 const epi_class epi_equations_class = {
@@ -390,7 +418,7 @@ const epi_class epi_equations_class = {
            "that element, in place of an entity of this class.",
     .traits = EPI_OPEN | EPI_EXTENSION,
     .added_ports = EPI_OPTIONAL | EPI_ANY,
-    .state = EPI_SHAPE(epi_eq_state, 0, 3),
+    .state = EPI_SHAPE(epi_eq_state, 0, 4),
     .declare = declare,
     .prepare = prepare,
     .causality = causality,

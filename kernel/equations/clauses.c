@@ -74,6 +74,7 @@ void epi_eq_add_clause(epi_eq_draft *d) {
     if (s->form == EPI_EQ_EVERY && epi_tape_is_constant(c->tape, clause.test, &period) &&
         !(period > 0))
         EPI_EQ_REFUSE(c, s->value, "the period must be positive, but is %g", period);
+    if (s->form == EPI_EQ_EVERY) epi_eq_note_duration(c, clause.test);
     for (int i = 0; i < s->assignments.count; i++)
         add_assignment(d, &clause, &s->assignments.items[i]);
     EPI_EQ_APPEND(c, c->plan->clauses, clause);

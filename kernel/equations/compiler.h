@@ -195,7 +195,7 @@ typedef struct {
     const epi_eq_statement *started_by, *assigned_by;
     epi_term initial;
     int column;      /* 1 + its position in the block that is being solved, or 0 */
-    bool is_guessed; /* it is an unknown of some block */
+    bool is_guessed; /* its initial value is a guess, or its past */
 } epi_eq_cell_facts;
 
 /* The statements as terms. Until the plan is emitted, what it calls a node is a term; and until its
@@ -220,6 +220,8 @@ epi_term epi_eq_fitted(epi_eq_compiler *c, const epi_expr *target, epi_eq_shape 
                        epi_eq_value value, int i);
 /* Fails if the calls from that one on draw random numbers that a solver would see. */
 void epi_eq_refuse_chance(epi_eq_compiler *c, int first_call);
+/* A constant period or delay bears on the time resolution. */
+void epi_eq_note_duration(epi_eq_compiler *c, epi_term term);
 /* `initial` and `statement` may be 0 and NULL. */
 int epi_eq_add_place(epi_eq_draft *d, epi_term initial, const epi_eq_statement *statement);
 

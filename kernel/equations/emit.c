@@ -15,6 +15,10 @@ void epi_eq_visit_roots(epi_eq_draft *d, root_visitor *visit, void *user) {
     epi_eq_plan *plan = d->c->plan;
     visit_each(plan->rates, plan->state_count, visit, user);
     visit_each(plan->deadlines.items, plan->deadlines.count, visit, user);
+    for (int i = 0; i < plan->delays.count; i++) {
+        visit(&plan->delays.items[i].input, user);
+        visit(&plan->delays.items[i].delay, user);
+    }
     visit_stores(&plan->copies, visit, user);
     visit_stores(&plan->initials, visit, user);
     for (int i = 0; i < d->starts.count; i++) visit(&d->starts.items[i].term, user);
@@ -36,12 +40,34 @@ void epi_eq_visit_roots(epi_eq_draft *d, root_visitor *visit, void *user) {
 static int place_read(const epi_eq_compiler *c, epi_term term) {
     switch (epi_eq_op_of(c, term)) {
     case EPI_EQ_CELL: return c->plan->places[epi_eq_index_of(c, term)];
+    case EPI_EQ_DELAY: return c->plan->delays.items[epi_eq_index_of(c, term)].place;
     case EPI_EQ_STORED:
     case EPI_EQ_ITERATE: return epi_eq_index_of(c, term);
     case EPI_EQ_INPUT:
         return c->plan->ports.items[epi_eq_index_of(c, term)].first_place +
                epi_eq_element_of(c, term);
     default: return -1;
+    }
+}
+
+/* In `y = x + delay(y, 1)`, y has no initial value to go by, and so was 0. */
+static void start_cyclic_delays_at_zero(epi_eq_draft *d, epi_ints *needs) {
+    const epi_eq_plan *plan = d->c->plan;
+    int *seen = EPI_NEW(d->c->cx, int, plan->delays.count ? plan->place_count : 0);
+    epi_ints open = {0};
+    for (int i = 0; i < plan->delays.count; i++) {
+        const int place = plan->delays.items[i].place;
+        EPI_APPEND(d->c->cx, open, place);
+        while (open.count) {
+            const epi_ints next = needs[open.items[--open.count]];
+            for (int k = 0; k < next.count; k++) {
+                if (seen[next.items[k]] <= i) EPI_APPEND(d->c->cx, open, next.items[k]);
+                seen[next.items[k]] = i + 1;
+            }
+        }
+        if (seen[place] <= i) continue;
+        needs[place].count = 0;
+        d->starts.items[place].term = d->c->zero;
     }
 }
 
@@ -61,6 +87,7 @@ static void order_initials(epi_eq_draft *d) {
             plan->starts_from_inputs |= epi_eq_op_of(c, cone[i]) == EPI_EQ_INPUT;
         }
     }
+    start_cyclic_delays_at_zero(d, needs);
     const epi_ints order = epi_eq_order(c->cx, needs, plan->place_count, is_torn);
     for (int i = 0; i < order.count; i++) {
         const epi_eq_definition *start = &d->starts.items[order.items[i]];
@@ -77,7 +104,7 @@ static void order_initials(epi_eq_draft *d) {
 /* How many operands of a term are operands of its node. */
 static int operand_count(const epi_tape_node *term) {
     const int op = (int)term->op;
-    return op < EPI_OP_COUNT || op == EPI_EQ_PAIR ? 3 : op >= EPI_EQ_SOLUTION;
+    return op < EPI_OP_COUNT || op == EPI_EQ_PAIR ? 3 : op >= EPI_EQ_DELAY;
 }
 
 static void mark_root(int *term, void *numbers) { ((int *)numbers)[*term] = 1; }
@@ -102,18 +129,11 @@ static epi_eq_node node_of(const epi_eq_compiler *c, epi_term term, const int *n
     return node;
 }
 
-/* A time that is compared with `time` and falls on a tick is given that tick's very seconds. */
-static void snap_to_ticks(epi_eq_compiler *c, epi_eq_node *nodes, epi_eq_node *node, int *count) {
-    const double resolution = epi_elab_model(c->system->e)->resolution;
+static void mark_instant(epi_eq_node *nodes, epi_eq_node *node, int *count) {
     for (int k = 0; k < 2; k++) {
         const epi_eq_node *other = &nodes[node->operands[1 - k]];
         if (nodes[node->operands[k]].op != EPI_EQ_NOW || other->op != EPI_OP_CONSTANT) continue;
-        const double seconds =
-            epi_time_seconds(epi_time_nearest(other->value, resolution), resolution);
-        if (seconds == other->value ||
-            !(fabs(seconds - other->value) <= 0x1p-50 * fabs(other->value)))
-            continue;
-        nodes[*count] = (epi_eq_node){EPI_OP_CONSTANT, .value = seconds};
+        nodes[*count] = (epi_eq_node){EPI_EQ_INSTANT, .value = other->value};
         node->operands[1 - k] = (*count)++;
     }
 }
@@ -145,7 +165,7 @@ static void make_nodes(epi_eq_draft *d) {
     for (epi_term term = 1; term < size; term++) {
         if (!numbers[term]) continue;
         epi_eq_node node = node_of(c, term, numbers, nodes);
-        if (compares_time(c, epi_tape_at(c->tape, term))) snap_to_ticks(c, nodes, &node, &count);
+        if (compares_time(c, epi_tape_at(c->tape, term))) mark_instant(nodes, &node, &count);
         if (node.moves && !node.is_inner && switches(node.op))
             EPI_EQ_APPEND(c, c->plan->comparisons, count);
         c->plan->reads_presence |= node.op == EPI_EQ_PRESENT;
@@ -172,6 +192,7 @@ static void find_waits(epi_eq_compiler *c, int first_port) {
                 reads[i] = UINT64_C(1) << bit;
             if (node->op == EPI_EQ_STORED || node->op == EPI_EQ_ITERATE)
                 reads[i] = kept[node->index];
+            if (node->op == EPI_EQ_DELAY) reads[i] |= kept[plan->delays.items[node->index].place];
         }
         for (const epi_eq_store *s = plan->initials.items;
              s < plan->initials.items + plan->initials.count; s++) {

@@ -33,6 +33,8 @@ void epi_eq_flush(epi_actor *a, void *state) {
     epi_eq_state *s = state;
     if (!m) return;
     const epi_eq_plan *plan = m->plan;
+    epi_list_clear(&s->pasts);
+    for (int i = 0; i < plan->delays.count; i++) epi_past_save(a->cx, &m->pasts[i], &s->pasts);
     save(a->cx, &s->states, (epi_shape)EPI_SHAPE(epi_variable, 0, 0), m->states, plan->state_count);
     save(a->cx, &s->held, EPI_TOKEN_SHAPE, m->held, plan->place_count - plan->state_count);
     save(a->cx, &s->clauses, (epi_shape)EPI_SHAPE(epi_eq_clause_state, 0, 0), m->clauses,
@@ -51,6 +53,8 @@ epi_eq_machine *epi_eq_machine_of(epi_actor *a) {
     m->clauses = restore(m, &s->clauses, sizeof *m->clauses, plan->clauses.count);
     for (int place = plan->state_count; place < plan->place_count; place++)
         epi_eq_held(m, place)->kind = EPI_DOUBLE;
+    m->pasts = EPI_EQ_NEW(m, epi_past, plan->delays.count);
+    for (int i = 0; i < plan->delays.count; i++) epi_past_restore(a, &m->pasts[i], &s->pasts, i);
     m->values = EPI_EQ_NEW(m, double, plan->node_count);
     m->stamps = EPI_EQ_NEW(m, uint64_t, plan->node_count);
     m->modes = EPI_EQ_NEW(m, const epi_value *, plan->modes.count);
@@ -63,7 +67,9 @@ epi_eq_machine *epi_eq_machine_of(epi_actor *a) {
 }
 
 void epi_eq_release(void *machine) {
-    epi_arena_free(&((epi_eq_machine *)machine)->arena);
+    epi_eq_machine *m = machine;
+    for (int i = 0; m->pasts && i < m->plan->delays.count; i++) epi_past_free(&m->pasts[i]);
+    epi_arena_free(&m->arena);
     free(machine);
 }
 
@@ -139,6 +145,13 @@ static double special(epi_eq_machine *m, const epi_eq_node *node) {
     case EPI_EQ_PRESENT: return !m->ignores_presence && epi_present(a, node->index);
     case EPI_EQ_MODE: return (double)m->modes[node->index]->integer;
     case EPI_EQ_NOW: return epi_seconds(a, epi_now(a));
+    case EPI_EQ_INSTANT: return epi_eq_instant(node->value, a->run->resolution);
+    case EPI_EQ_DELAY:
+        if (((const epi_eq_state *)a->state)->is_fresh)
+            return epi_eq_stored(m, m->plan->delays.items[node->index].place);
+        return epi_past_at(a, &m->pasts[node->index],
+                           epi_seconds(a, epi_now(a)) -
+                               m->values[m->plan->delays.items[node->index].delay]);
     case EPI_EQ_ITERATE: return m->iterates[node->index];
     case EPI_EQ_SOLUTION: return epi_eq_solution(m, node->index, node->element);
     case EPI_EQ_CALL: return call(m, node);

@@ -258,8 +258,86 @@ static epi_eq_value transposed(epi_eq_compiler *c, epi_eq_value a) {
     return result;
 }
 
+static epi_symbolic symbolic_of(epi_eq_compiler *c, epi_eq_value value) {
+    if (!value.terms) return (epi_symbolic){EPI_DOUBLE, value.term};
+    if (!epi_eq_count(value)) return (epi_symbolic){EPI_UNKNOWN};
+    epi_symbolic_array *array = EPI_NEW(c->cx, epi_symbolic_array, 1);
+    *array =
+        (epi_symbolic_array){EPI_DOUBLE, epi_eq_count(value), value.shape.columns, value.terms};
+    return (epi_symbolic){value.shape.columns ? EPI_MATRIX : EPI_ARRAY, 0, array};
+}
+
+/* A table that the tape refuses is left to the language, which says what is wrong with it. */
+static epi_eq_value lookup(epi_eq_compiler *c, const epi_expr *call, const epi_eq_value *x,
+                           int count) {
+    if (count != 3 && count != 5)
+        EPI_EQ_REFUSE(c, call, "write lookup(xs, ys, x), or lookup(xs, ys, matrix, x, y)");
+    const int tables = count / 2 + 1;
+    epi_symbolic arguments[5];
+    for (int k = 0; k < tables; k++)
+        arguments[k] = symbolic_of(
+            c, k < 2 && x[k].terms ? (epi_eq_value){{epi_eq_count(x[k])}, 0, x[k].terms} : x[k]);
+    epi_eq_value result = {0};
+    epi_term *terms = &result.term;
+    if (x[tables].terms || x[count - 1].terms)
+        result = epi_eq_common(c, call, x + tables, count - tables, &terms);
+    for (int i = 0; i < epi_eq_count(result); i++) {
+        for (int k = tables; k < count; k++)
+            arguments[k] = (epi_symbolic){EPI_DOUBLE, epi_eq_at(x[k], i)};
+        terms[i] =
+            c->is_sketch ? c->fixed : epi_symbolic_call(c->tape, "lookup", arguments, count).term;
+        if (terms[i]) continue;
+        epi_eq_value fixed[5];
+        for (int k = 0; k < count; k++)
+            fixed[k] = k < tables ? x[k] : (epi_eq_value){.term = c->zero};
+        delegate_call(c, call, fixed);
+        return (epi_eq_value){0};
+    }
+    return result;
+}
+
+static epi_term delayed(epi_eq_compiler *c, const epi_expr *call, epi_term input, epi_term delay) {
+    double seconds = 1;
+    const bool is_fixed = epi_tape_is_constant(c->tape, delay, &seconds);
+    if (!(seconds >= 0))
+        EPI_EQ_REFUSE(c, call->operands[2], "a delay must not be negative, and this is %g",
+                      seconds);
+    if (c->is_sketch || seconds == 0 || epi_tape_is_constant(c->tape, input, NULL)) return input;
+    if (!c->plan->is_continuous)
+        EPI_EQ_REFUSE(
+            c, call,
+            "delay needs a Continuous director; to keep an earlier value, assign it to a variable");
+    const char *key = epi_format(c->cx, "%d %d", input, delay);
+    epi_term *term = epi_table_get(&c->meanings, c->plan, key);
+    if (term) return *term;
+    term = EPI_NEW(c->cx, epi_term, 1);
+    *term = epi_eq_special(c, EPI_EQ_DELAY, epi_eq_pair(c, delay, 0), c->plan->delays.count, 0);
+    epi_table_put(c->cx, &c->meanings, c->plan, key, term);
+    EPI_EQ_APPEND(c, c->plan->delays,
+                  (epi_eq_delay){input, delay, -1, is_fixed, epi_eq_place_of(c, call)});
+    epi_eq_note_duration(c, delay);
+    return *term;
+}
+
+static epi_eq_value delay(epi_eq_compiler *c, const epi_expr *call, const epi_eq_value *x,
+                          int count) {
+    if (count != 2) EPI_EQ_REFUSE(c, call, "write delay(x, tau), for x as it was tau ago");
+    epi_eq_value result = {0};
+    epi_term *terms = &result.term;
+    if (x[0].terms || x[1].terms) result = epi_eq_common(c, call, x, 2, &terms);
+    result.shape.is_boolean = x[0].shape.is_boolean;
+    for (int i = 0; i < epi_eq_count(result); i++) {
+        terms[i] = delayed(c, call, epi_eq_at(x[0], i), epi_eq_at(x[1], i));
+        if (result.shape.is_boolean)
+            terms[i] = epi_eq_op(c, EPI_OP_LESS, epi_eq_constant(c, 0.5), terms[i]);
+    }
+    return result;
+}
+
 static epi_eq_value on_tape(epi_eq_compiler *c, const epi_expr *call, const char *name,
                             const epi_eq_value *x, int count) {
+    if (epi_same(name, "delay")) return delay(c, call, x, count);
+    if (epi_same(name, "lookup")) return lookup(c, call, x, count);
     const bool is_extreme = epi_same(name, "min") || epi_same(name, "max");
     if (count == 1 && x->shape.columns && epi_same(name, "transpose")) return transposed(c, *x);
     if (count == 2 && x[0].terms && x[1].terms && epi_same(name, "dotProduct"))

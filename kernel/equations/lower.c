@@ -9,6 +9,12 @@ typedef struct {
     epi_term *assigned; /* by place: what an impact law has given it so far */
 } copier;
 
+static epi_term term_of(const copier *c, int wanted);
+
+static epi_term element_of(epi_symbolic w, int element) {
+    return w.array ? epi_symbolic_element(w, element).term : w.term;
+}
+
 /* A term is 0 where the tape has no equivalent. */
 static epi_term leaf(const copier *c, const epi_eq_node *node) {
     epi_eq_machine *m = c->m;
@@ -19,10 +25,19 @@ static epi_term leaf(const copier *c, const epi_eq_node *node) {
         if (node->index < m->plan->state_count)
             return epi_lower_state(c->l, &m->states[node->index]).term;
         return epi_lower_held(c->l, epi_eq_held(m, node->index)).term;
-    case EPI_EQ_PARAM: return epi_lower_variable(c->l, node->index).term;
+    case EPI_EQ_PARAM: return element_of(epi_lower_variable(c->l, node->index), node->element);
+    case EPI_EQ_INSTANT:
+        return epi_tape_constant(c->tape, epi_eq_instant(node->value, m->a->run->resolution));
+    case EPI_EQ_DELAY:
+        return epi_lower_delayed(
+                   c->l, &m->pasts[node->index],
+                   (epi_symbolic){EPI_DOUBLE, term_of(c, m->plan->delays.items[node->index].delay)})
+            .term;
     case EPI_EQ_INPUT: {
         const epi_symbolic w = epi_lower_in(c->l, node->index, 0);
-        if (!epi_symbolic_is_absent(w)) return w.term;
+        if (w.array && w.array->count != epi_eq_size(m->plan->ports.items[node->index].shape))
+            return 0;
+        if (!epi_symbolic_is_absent(w)) return element_of(w, node->element);
         return epi_lower_held(c->l, epi_eq_held(m, m->plan->ports.items[node->index].first_place +
                                                        node->element))
             .term;
@@ -70,15 +85,19 @@ static epi_symbolic symbolic(const copier *c, int node, bool is_boolean) {
     return (epi_symbolic){!term ? EPI_UNKNOWN : is_boolean ? EPI_BOOL : EPI_DOUBLE, term};
 }
 
+static epi_symbolic output(const copier *c, const epi_eq_port *port) {
+    if (!port->shape.rows) return symbolic(c, port->nodes.items[0], port->shape.is_boolean);
+    epi_symbolic *items = EPI_NEW(c->m->a->cx, epi_symbolic, port->nodes.count);
+    for (int i = 0; i < port->nodes.count; i++)
+        items[i] = symbolic(c, port->nodes.items[i], port->shape.is_boolean);
+    return epi_symbolic_gather(c->tape, items, port->nodes.count, port->shape.columns);
+}
+
 static void lower_outputs(const copier *c) {
     const epi_eq_plan *plan = c->m->plan;
     for (int p = 0; p < plan->ports.count; p++) {
         const epi_eq_port *port = &plan->ports.items[p];
-        if (port->role == EPI_EQ_SENDS)
-            epi_lower_out(c->l, p, 0,
-                          port->shape.rows
-                              ? (epi_symbolic){EPI_UNKNOWN}
-                              : symbolic(c, port->nodes.items[0], port->shape.is_boolean));
+        if (port->role == EPI_EQ_SENDS) epi_lower_out(c->l, p, 0, output(c, port));
         for (int i = 0; port->role == EPI_EQ_RECORDS && i < port->nodes.count; i++)
             epi_lower_out(c->l, p, i, symbolic(c, port->nodes.items[i], port->is_boolean[i]));
     }
@@ -169,6 +188,11 @@ bool epi_eq_lower(epi_lowering *l, epi_actor *a) {
     if (!epi_lower_is_second_pass(l)) return true;
     for (int i = 0; i < plan->state_count; i++)
         epi_lower_rate(l, &m->states[i], symbolic(&c, plan->rates[i], false));
+    for (int i = 0; i < plan->delays.count; i++) {
+        const epi_eq_delay *delay = &plan->delays.items[i];
+        epi_lower_past(l, &m->pasts[i], symbolic(&c, delay->input, false),
+                       symbolic(&c, delay->delay, false), delay->is_fixed);
+    }
     bool is_watchful = false;
     for (int i = 0; i < plan->clauses.count; i++) {
         lower_clause(&c, i);

@@ -4,6 +4,7 @@
 
 #include "kernel/equations/plan.h"
 #include "kernel/lower/lowering.h"
+#include "kernel/support/past.h"
 
 typedef struct {
     epi_watch gap;
@@ -15,7 +16,7 @@ typedef struct {
 
 /* The actor's state. The lists are as of the last snapshot. */
 typedef struct {
-    epi_list states, held, clauses;
+    epi_list states, held, clauses, pasts;
     epi_time requested; /* the latest time in the future that it has asked for */
     int32_t failed;     /* 1 + the assertion that ends the run in the next microstep */
     int32_t is_fresh;   /* it has not committed since it started */
@@ -26,12 +27,13 @@ typedef struct {
     uint64_t read, written;
 } epi_eq_use;
 
-/* The actor's cache. The tape reads and writes the first three while it sleeps, so they stay put.
+/* The actor's cache. The tape reads and writes the first four while it sleeps, so they stay put.
  */
 typedef struct {
     epi_variable *states;
     epi_value *held; /* by place, after the states */
     epi_eq_clause_state *clauses;
+    epi_past *pasts; /* by delay */
     epi_arena arena;
     epi_actor *a;
     const epi_eq_plan *plan;

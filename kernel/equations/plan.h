@@ -15,7 +15,8 @@ enum {
     EPI_EQ_MODE,                /* whether a state is its machine's current one */
     EPI_EQ_NOW,
     EPI_EQ_ITERATE,  /* an unknown of a loop, while that is being solved */
-    EPI_EQ_DELAY,    /* the operand lists nothing */
+    EPI_EQ_INSTANT,  /* only in a plan: a constant that is compared with the time */
+    EPI_EQ_DELAY,    /* the operand lists the delay */
     EPI_EQ_SOLUTION, /* the same once it is solved; the operand lists all that the loop reads */
     EPI_EQ_CALL,     /* of the expression language; the operand lists its arguments */
     EPI_EQ_FAULT,    /* an index, the operand, is out of range */
@@ -121,6 +122,13 @@ typedef struct {
 } epi_eq_fault;
 
 typedef struct {
+    int input, delay; /* nodes */
+    int place;        /* of the input's value before the start */
+    bool is_fixed;
+    epi_eq_place at;
+} epi_eq_delay;
+
+typedef struct {
     enum { EPI_EQ_READS, EPI_EQ_SENDS, EPI_EQ_RECORDS } role;
     epi_eq_shape shape;
     int variable;       /* -1 for `time`, and for the port that records */
@@ -147,6 +155,7 @@ typedef struct {
     epi_eq_stores copies; /* what each commit keeps: inputs, solutions, and what a mode defines */
     EPI_VECTOR(epi_eq_clause) clauses;
     EPI_VECTOR(epi_eq_loop) loops;
+    EPI_VECTOR(epi_eq_delay) delays;
     EPI_VECTOR(epi_eq_call) calls;
     EPI_VECTOR(epi_eq_fault) faults;
     epi_ints comparisons; /* the nodes that may switch between events */
@@ -164,6 +173,11 @@ const char *epi_eq_list_cells(epi_ctx *cx, const epi_eq_plan *plan, const int *c
 const char *epi_eq_describe(epi_ctx *cx, epi_eq_shape shape);
 const epi_eq_variable *epi_eq_variable_of(const epi_eq_plan *plan, int cell);
 epi_value epi_eq_token(epi_ctx *cx, epi_eq_shape shape, const double *numbers);
+/* The very seconds of the tick that a time falls on, if it does, so that they compare as equal. */
+static inline double epi_eq_instant(double seconds, double resolution) {
+    const double on_tick = epi_time_seconds(epi_time_nearest(seconds, resolution), resolution);
+    return fabs(on_tick - seconds) <= 0x1p-50 * fabs(seconds) ? on_tick : seconds;
+}
 /* A number, or 0 or 1 for a boolean. */
 static inline double epi_eq_number(epi_ctx *cx, epi_value v) {
     return v.kind == EPI_BOOL || v.kind == EPI_LONG ? (double)v.integer : epi_real(cx, v);

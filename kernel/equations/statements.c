@@ -189,6 +189,16 @@ static bool needs_place(const epi_eq_draft *d, int cell) {
     return false;
 }
 
+void epi_eq_note_duration(epi_eq_compiler *c, epi_term term) {
+    epi_model *model = epi_elab_model(c->system->e);
+    double seconds;
+    if (!epi_tape_is_constant(c->tape, term, &seconds)) return;
+    if (!model->fixed_durations.count ||
+        model->fixed_durations.items[model->fixed_durations.count - 1].seconds != seconds)
+        EPI_EQ_APPEND(c, model->fixed_durations,
+                      (epi_fixed_duration){seconds, &c->statement->place.source->node->site});
+}
+
 int epi_eq_add_place(epi_eq_draft *d, epi_term initial, const epi_eq_statement *statement) {
     EPI_APPEND(d->c->cx, d->starts, (epi_eq_definition){statement, initial ? initial : d->c->zero});
     return d->c->plan->place_count++;
@@ -219,6 +229,32 @@ static void assign_places(epi_eq_draft *d) {
             if (rate->statement->form == EPI_EQ_RATE)
                 plan->rates[state] = epi_eq_select(c, d->active[rate->statement->mode], rate->term,
                                                    plan->rates[state]);
+    }
+}
+
+/* Before the start a variable has its `initial` value, even if an equation or a port gives it
+ * later. */
+static epi_term before_start(epi_eq_compiler *c, epi_term special, void *draft) {
+    const epi_eq_draft *d = draft;
+    const int op = epi_eq_op_of(c, special), index = epi_eq_index_of(c, special);
+    if (op != EPI_EQ_CELL && op != EPI_EQ_INPUT) return 0;
+    const int cell =
+        op == EPI_EQ_CELL
+            ? index
+            : c->plan->variables.items[c->plan->ports.items[index].variable].first_cell +
+                  epi_eq_element_of(c, special);
+    if (op == EPI_EQ_CELL && c->plan->places[cell] >= 0) return 0;
+    d->cells[cell].is_guessed = true;
+    return d->cells[cell].initial;
+}
+
+static void place_delays(epi_eq_draft *d) {
+    epi_eq_compiler *c = d->c;
+    for (epi_eq_delay *delay = c->plan->delays.items;
+         delay < c->plan->delays.items + c->plan->delays.count; delay++) {
+        epi_term before = delay->input;
+        epi_eq_rewrite(c, &before, 1, before_start, d);
+        delay->place = epi_eq_add_place(d, before, NULL);
     }
 }
 
@@ -266,6 +302,7 @@ static void build(epi_eq_compiler *c, void *arg) {
     }
     if (!ok || !add_stand_ins(&d)) epi_echo_problem(s->e);
     assign_places(&d);
+    place_delays(&d);
     for (int i = 0; i < plan->ports.count; i++) fill_port(&d, &plan->ports.items[i]);
     epi_eq_solve(&d);
     epi_eq_settle_clauses(&d);

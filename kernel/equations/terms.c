@@ -3,6 +3,7 @@
  * The front end's own operations are terms too, with their numbers as constant operands, so that
  * the tape shares repeats and finds what depends on what. */
 #include "kernel/equations/compiler.h"
+#include "kernel/tape/derivative.h"
 
 typedef struct {
     epi_eq_compiler c;
@@ -112,102 +113,31 @@ bool epi_eq_is_linear(epi_eq_compiler *c, epi_term term, epi_eq_replacer *is_unk
     return true;
 }
 
-/* Derivatives. Products with an exact zero are dropped, so that independence shows. */
-
-static epi_term plus(epi_eq_compiler *c, epi_term a, epi_term b) {
-    return a == c->zero ? b : b == c->zero ? a : epi_eq_op(c, EPI_OP_ADD, a, b);
-}
-
-static epi_term minus(epi_eq_compiler *c, epi_term a, epi_term b) {
-    return epi_eq_op(c, EPI_OP_SUBTRACT, a, b);
-}
-
-static epi_term times(epi_eq_compiler *c, epi_term a, epi_term b) {
-    return a == c->zero || b == c->zero ? c->zero : epi_eq_op(c, EPI_OP_MULTIPLY, a, b);
-}
-
-static epi_term over(epi_eq_compiler *c, epi_term a, epi_term b) {
-    return a == c->zero ? a : epi_eq_op(c, EPI_OP_DIVIDE, a, b);
-}
-
-static epi_term of(epi_eq_compiler *c, epi_opcode op, epi_term a) { return epi_eq_op(c, op, a, 0); }
-
-/* The slope of y = op(x). */
-static epi_term slope(epi_eq_compiler *c, epi_opcode op, epi_term x, epi_term y) {
-    const epi_term one = c->one;
-    switch (op) {
-    case EPI_OP_ABS:
-        return epi_eq_select(c, epi_eq_op(c, EPI_OP_LESS, x, c->zero), epi_eq_constant(c, -1), one);
-    case EPI_OP_SQRT: return over(c, epi_eq_constant(c, 0.5), y);
-    case EPI_OP_CBRT: return over(c, epi_eq_constant(c, 1.0 / 3), times(c, y, y));
-    case EPI_OP_EXP: return y;
-    case EPI_OP_EXPM1: return plus(c, y, one);
-    case EPI_OP_LOG: return over(c, one, x);
-    case EPI_OP_LOG1P: return over(c, one, plus(c, one, x));
-    case EPI_OP_LOG2: return over(c, epi_eq_constant(c, M_LOG2E), x);
-    case EPI_OP_LOG10: return over(c, epi_eq_constant(c, M_LOG10E), x);
-    case EPI_OP_SIN: return of(c, EPI_OP_COS, x);
-    case EPI_OP_COS: return minus(c, c->zero, of(c, EPI_OP_SIN, x));
-    case EPI_OP_TAN: return plus(c, one, times(c, y, y));
-    case EPI_OP_ASIN: return over(c, one, of(c, EPI_OP_SQRT, minus(c, one, times(c, x, x))));
-    case EPI_OP_ACOS: return minus(c, c->zero, slope(c, EPI_OP_ASIN, x, 0));
-    case EPI_OP_ATAN: return over(c, one, plus(c, one, times(c, x, x)));
-    case EPI_OP_SINH: return of(c, EPI_OP_COSH, x);
-    case EPI_OP_COSH: return of(c, EPI_OP_SINH, x);
-    case EPI_OP_TANH: return minus(c, one, times(c, y, y));
-    case EPI_OP_ASINH: return over(c, one, epi_eq_op(c, EPI_OP_HYPOT, x, one));
-    case EPI_OP_ACOSH: return over(c, one, of(c, EPI_OP_SQRT, minus(c, times(c, x, x), one)));
-    case EPI_OP_ATANH: return over(c, one, minus(c, one, times(c, x, x)));
-    default: return c->zero;
-    }
-}
-
-static epi_term chain_rule(epi_eq_compiler *c, epi_term y, const epi_term *d) {
-    const epi_tape_node node = *epi_tape_at(c->tape, y);
-    const epi_term a = node.operands[0], b = node.operands[1];
-    if (!b) return times(c, slope(c, node.op, a, y), d[0]);
-    switch (node.op) {
-    case EPI_OP_ADD: return plus(c, d[0], d[1]);
-    case EPI_OP_SUBTRACT: return minus(c, d[0], d[1]);
-    case EPI_OP_MULTIPLY: return plus(c, times(c, d[0], b), times(c, a, d[1]));
-    case EPI_OP_DIVIDE: return over(c, minus(c, d[0], times(c, y, d[1])), b);
-    case EPI_OP_FMOD: return minus(c, d[0], times(c, over(c, minus(c, a, y), b), d[1]));
-    case EPI_OP_POW:
-        return plus(c,
-                    times(c, times(c, b, epi_eq_op(c, EPI_OP_POW, a, minus(c, b, c->one))), d[0]),
-                    times(c, times(c, y, of(c, EPI_OP_LOG, a)), d[1]));
-    case EPI_OP_ATAN2:
-        return over(c, minus(c, times(c, b, d[0]), times(c, a, d[1])),
-                    plus(c, times(c, a, a), times(c, b, b)));
-    case EPI_OP_HYPOT: return over(c, plus(c, times(c, a, d[0]), times(c, b, d[1])), y);
-    case EPI_OP_MIN: return epi_eq_select(c, epi_eq_op(c, EPI_OP_LESS, b, a), d[1], d[0]);
-    case EPI_OP_MAX: return epi_eq_select(c, epi_eq_op(c, EPI_OP_LESS, a, b), d[1], d[0]);
-    case EPI_OP_SELECT: return epi_eq_select(c, a, d[1], d[2]);
-    default: return c->zero;
-    }
-}
-
 static bool is_stepwise(epi_opcode op) {
     return op == EPI_OP_FLOOR || op == EPI_OP_NOT || (op >= EPI_OP_LESS && op <= EPI_OP_OR);
 }
 
+/* In the map, 0 is a derivative that is always zero. */
 epi_term epi_eq_derivative(epi_eq_compiler *c, epi_term term, epi_eq_replacer *seed, void *user) {
+    enum { NOT_KNOWN = -1 };
     const epi_term *cone;
     const int size = cone_of(c, &term, 1, &cone);
     epi_term *map = c->map;
     for (int i = 0; i < size; i++) {
         const epi_tape_node node = *epi_tape_at(c->tape, cone[i]);
+        const epi_term *x = node.operands;
         const int op = (int)node.op;
-        epi_term d[3];
-        for (int k = 0; k < 3; k++) d[k] = node.operands[k] ? map[node.operands[k]] : c->zero;
-        const bool is_steady = d[0] == c->zero && d[1] == c->zero && d[2] == c->zero;
-        if (is_special(op) && op < EPI_EQ_SOLUTION)
-            map[cone[i]] = seed(c, cone[i], user);
-        else if (is_steady || is_stepwise(node.op) || op == EPI_EQ_FAULT)
-            map[cone[i]] = c->zero;
-        else
-            map[cone[i]] =
-                op < EPI_OP_COUNT && d[0] && d[1] && d[2] ? chain_rule(c, cone[i], d) : 0;
+        const bool is_steady = !map[x[0]] && !map[x[1]] && !map[x[2]];
+        if (is_special(op) && op < EPI_EQ_SOLUTION) {
+            const epi_term given = is_steady ? seed(c, cone[i], user) : 0;
+            map[cone[i]] = !given ? NOT_KNOWN : given == c->zero ? 0 : given;
+        } else if (is_steady || is_stepwise(node.op) || op == EPI_EQ_FAULT) {
+            map[cone[i]] = 0;
+        } else if (op >= EPI_OP_COUNT || map[x[0]] < 0 || map[x[1]] < 0 || map[x[2]] < 0) {
+            map[cone[i]] = NOT_KNOWN;
+        } else {
+            map[cone[i]] = epi_tape_chain_rule(c->tape, cone[i], map);
+        }
     }
-    return map[term];
+    return map[term] < 0 ? 0 : map[term] ? map[term] : c->zero;
 }

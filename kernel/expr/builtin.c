@@ -17,6 +17,7 @@ static const struct {
     {epi_methods, EPI_METHODS},
     {epi_ptolemy_functions, EPI_FUNCTIONS, EPI_DIALECT_PTOLEMY},
     {epi_ptolemy_methods, EPI_METHODS, EPI_DIALECT_PTOLEMY},
+    {epi_table_functions},
 };
 enum { TABLE_ROOM = 1024 };
 

@@ -40,7 +40,7 @@ typedef struct {
 } epi_builtin;
 
 extern const epi_builtin epi_maths_functions[], epi_array_functions[], epi_signal_functions[],
-    epi_matrix_functions[], epi_token_functions[], epi_methods[];
+    epi_matrix_functions[], epi_table_functions[], epi_token_functions[], epi_methods[];
 /* These take the place of their namesakes in Ptolemy II's dialect. */
 extern const epi_builtin epi_ptolemy_functions[], epi_ptolemy_methods[];
 

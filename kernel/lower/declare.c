@@ -1,5 +1,7 @@
 /* What a `lower` hook can declare: leaves, assumptions, alarms, states, watches and clocks. */
 #include "kernel/lower/lowering.h"
+#include "kernel/lower/symbolic.h"
+#include "kernel/value/layout.h"
 
 static const epi_symbolic unknown = {EPI_UNKNOWN, 0};
 
@@ -36,8 +38,36 @@ static epi_term leaf_for(epi_lowering *l, epi_holds_list *holds, const void *add
     return *term;
 }
 
+static epi_symbolic hold_elements(epi_lowering *l, epi_holds_list *holds, const epi_value *token) {
+    epi_symbolic *known = epi_table_get(&l->leaves, token, "elements");
+    if (known) return *known;
+    epi_term *terms;
+    known = EPI_NEW(l->cx, epi_symbolic, 1);
+    *known = epi_symbolic_like(l->tape, *token, &terms);
+    for (int i = 0; known->array && i < known->array->count; i++) {
+        terms[i] = epi_tape_leaf(l->tape, EPI_OP_HELD);
+        EPI_APPEND(l->cx, *holds,
+                   (epi_hold){terms[i], token->kind, token, .array = known->array, .element = i});
+    }
+    epi_table_put(l->cx, &l->leaves, token, "elements", known);
+    return *known;
+}
+
+static bool read_element(const epi_hold *hold, double *value) {
+    const epi_value whole = *hold->token;
+    *value = 0;
+    if (whole.kind != hold->kind || (int)whole.box->count != hold->array->count ||
+        (whole.kind == EPI_MATRIX ? epi_columns(whole) != hold->array->columns
+                                  : whole.detail != EPI_FILLED))
+        return false;
+    const epi_value v = whole.box->items[hold->element];
+    *value = v.kind == EPI_DOUBLE ? v.real : (double)v.integer;
+    return v.kind == hold->array->element;
+}
+
 static epi_symbolic hold_token(epi_lowering *l, epi_holds_list *holds, const epi_value *token) {
     const epi_kind kind = token->kind;
+    if (kind == EPI_ARRAY || kind == EPI_MATRIX) return hold_elements(l, holds, token);
     if (kind != EPI_ABSENT && kind != EPI_BOOL && kind != EPI_INT && kind != EPI_DOUBLE)
         return unknown;
     const epi_term term = leaf_for(l, holds, token, (epi_hold){.kind = kind, .token = token});
@@ -60,6 +90,7 @@ epi_symbolic epi_lower_param(epi_lowering *l, int param) {
 }
 
 bool epi_hold_read(const epi_lowering *l, const epi_hold *hold, double *value) {
+    if (hold->array) return read_element(hold, value);
     if (hold->token) {
         *value = hold->kind == EPI_DOUBLE ? hold->token->real : (double)hold->token->integer;
         return hold->token->kind == hold->kind;
@@ -165,6 +196,10 @@ void epi_lower_impact(epi_lowering *l, epi_symbolic gap, epi_symbolic active, bo
 static void limit_steps(epi_lowering *l, epi_term longest) {
     const epi_term limit = while_active(l, longest, INFINITY), so_far = l->child->longest_step;
     l->child->longest_step = so_far ? op(l, EPI_OP_MIN, so_far, limit) : limit;
+}
+
+void epi_lower_longest_step(epi_lowering *l, epi_symbolic seconds) {
+    if (l->second_pass) limit_steps(l, real_term(l, seconds));
 }
 
 void epi_lower_idle_suggestion(epi_lowering *l) {

@@ -219,7 +219,7 @@ void epi_lowering_declarations(epi_lowering *l, epi_actor *child) {
     if (lowered->is_described) return;
     /* Its holds stay, since its outputs may still be a good guess. */
     lowered->watchers.count = lowered->alarms.count = lowered->clocks.count = 0;
-    lowered->impacts.count = 0;
+    lowered->impacts.count = lowered->pasts.count = 0;
     lowered->longest_step = 0;
     for (int i = 0; i < lowered->variable_count; i++) {
         epi_lowered_variable *v = &l->variables.items[lowered->first_variable + i];

@@ -15,6 +15,9 @@ typedef struct {
     const epi_value *token;
     const epi_actor *clock_owner; /* how far its clock lags, in ticks */
     epi_actor *suggester;         /* the step size that it suggests */
+    /* Where the token is an array or a matrix: its shape, and which element this is. */
+    const epi_symbolic_array *array;
+    int element;
 } epi_hold;
 typedef EPI_VECTOR(epi_hold) epi_holds_list;
 
@@ -79,6 +82,12 @@ typedef struct {
     epi_term *after; /* by those */
 } epi_impact;
 
+typedef struct {
+    struct epi_past *past;
+    const epi_actor *actor;
+    epi_term input, active;
+} epi_lowered_past;
+
 /* What one child of the lowering director has declared, for itself and all inside it. */
 typedef struct {
     bool unlowered; /* it declined, and never sleeps */
@@ -92,6 +101,7 @@ typedef struct {
     EPI_VECTOR(epi_watcher) watchers;
     EPI_VECTOR(epi_alarm) alarms;
     EPI_VECTOR(epi_impact) impacts;
+    EPI_VECTOR(epi_lowered_past) pasts;
     EPI_VECTOR(epi_inner_clock) clocks; /* outermost first */
     epi_term longest_step;              /* or 0 */
 } epi_lowered_child;
@@ -105,6 +115,7 @@ struct epi_lowering {
     epi_ctx *cx;
     epi_actor *director;
     epi_lowering_manner manner;
+    bool keeps_pasts; /* the director records them from its steps */
     epi_tape *tape;
     epi_term time;               /* 0 if nothing reads it */
     epi_lowered_child *children; /* by rank */

@@ -12,11 +12,17 @@ epi_symbolic epi_symbolic_constant(epi_tape *tape, epi_value v) {
     case EPI_BOOL:
     case EPI_INT: return (epi_symbolic){v.kind, epi_tape_constant(tape, (double)v.integer)};
     case EPI_DOUBLE: return (epi_symbolic){v.kind, epi_tape_constant(tape, v.real)};
-    default: return epi_symbolic_unknown();
+    default: break;
     }
+    epi_term *terms;
+    const epi_symbolic w = epi_symbolic_like(tape, v, &terms);
+    for (int i = 0; w.array && i < w.array->count; i++)
+        terms[i] = epi_symbolic_constant(tape, v.box->items[i]).term;
+    return w;
 }
 
 epi_symbolic epi_symbolic_convert(epi_symbolic w, const epi_type *type) {
+    if (w.array && type) return epi_symbolic_convert_elements(w, type);
     if (!w.term || !type || type->kind == w.kind) return w;
     if (type->kind == EPI_UNKNOWN || type->kind == EPI_SCALAR || type->kind == EPI_GENERAL)
         return w;
@@ -135,6 +141,7 @@ static epi_symbolic on_booleans(epi_tape *tape, epi_operator op, epi_symbolic a,
 
 epi_symbolic epi_symbolic_binary_in(epi_tape *tape, epi_dialect dialect, epi_operator op,
                                     epi_symbolic a, epi_symbolic b) {
+    if (a.array || b.array) return epi_symbolic_on_elements(tape, dialect, op, a, b);
     if (a.kind == EPI_BOOL && b.kind == EPI_BOOL) return on_booleans(tape, op, a, b);
     if (!epi_symbolic_is_number(a) || !epi_symbolic_is_number(b)) return epi_symbolic_unknown();
     switch (op) {
@@ -158,7 +165,7 @@ epi_symbolic epi_symbolic_binary_in(epi_tape *tape, epi_dialect dialect, epi_ope
 
 epi_symbolic epi_symbolic_unary_in(epi_tape *tape, epi_dialect dialect, epi_operator op,
                                    epi_symbolic a) {
-    if (op == EPI_NEGATE && epi_symbolic_is_number(a))
+    if (op == EPI_NEGATE && (epi_symbolic_is_number(a) || a.array))
         return epi_symbolic_binary_in(tape, dialect, EPI_SUBTRACT,
                                       epi_symbolic_constant(tape, epi_int(0)), a);
     if (op == EPI_BIT_NOT && a.kind == EPI_INT)
@@ -175,6 +182,7 @@ epi_symbolic epi_symbolic_select(epi_tape *tape, epi_symbolic condition, epi_sym
     if (condition.kind != EPI_BOOL) return epi_symbolic_unknown();
     if (epi_tape_is_constant(tape, condition.term, &truth)) return truth != 0 ? a : b;
     if (a.kind != b.kind) return epi_symbolic_unknown();
+    if (a.array) return epi_symbolic_select_elements(tape, condition, a, b);
     if (!a.term) return a;
     return (epi_symbolic){a.kind, epi_tape_op(tape, EPI_OP_SELECT, condition.term, a.term, b.term)};
 }

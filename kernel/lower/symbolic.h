@@ -27,4 +27,24 @@ static inline bool epi_is_safe_divisor(const epi_tape *tape, epi_term divisor) {
 /* EPI_OP_POW, with a small constant power multiplied out. */
 epi_term epi_term_power(epi_tape *tape, epi_term base, epi_term exponent);
 
+/* symbolic_array.c */
+
+/* Of the token's shape, with terms to fill; unknown unless it is of plain booleans or numbers. */
+epi_symbolic epi_symbolic_like(epi_tape *tape, epi_value v, epi_term **terms);
+/* Where at least one operand is an array or a matrix. */
+epi_symbolic epi_symbolic_convert_elements(epi_symbolic w, const epi_type *type);
+epi_symbolic epi_symbolic_on_elements(epi_tape *tape, epi_dialect dialect, epi_operator op,
+                                      epi_symbolic a, epi_symbolic b);
+epi_symbolic epi_symbolic_select_elements(epi_tape *tape, epi_symbolic condition, epi_symbolic a,
+                                          epi_symbolic b);
+epi_symbolic epi_symbolic_call_on_elements(epi_tape *tape, epi_dialect dialect, const char *name,
+                                           const epi_symbolic *arguments, int count);
+/* Only by constant indices, since one that is out of range is an error. */
+epi_symbolic epi_symbolic_subscript(epi_tape *tape, epi_symbolic w, const epi_symbolic *indices,
+                                    int count);
+
+/* lookup.c */
+
+epi_symbolic epi_symbolic_lookup(epi_tape *tape, const epi_symbolic *arguments, int count);
+
 #endif

@@ -7,6 +7,8 @@ epi_symbolic epi_symbolic_call_in(epi_tape *tape, epi_dialect dialect, const cha
     epi_kind kinds[EPI_MOST_ARGUMENTS] = {0}, common = EPI_INT;
     epi_term x[EPI_MOST_ARGUMENTS] = {0};
     for (int i = 0; i < count; i++) {
+        if (arguments[i].array)
+            return epi_symbolic_call_on_elements(tape, dialect, name, arguments, count);
         if (i == EPI_MOST_ARGUMENTS || !epi_symbolic_is_number(arguments[i]))
             return epi_symbolic_unknown();
         kinds[i] = arguments[i].kind;

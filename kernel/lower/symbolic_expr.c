@@ -1,7 +1,7 @@
 /* Lowering a parsed expression to a symbolic value. */
 #include "kernel/lower/symbolic.h"
 
-enum { MAX_DEPTH = 2000, MAX_ARGUMENTS = 4 };
+enum { MAX_DEPTH = 2000, MAX_ARGUMENTS = 5 };
 
 typedef struct {
     epi_ctx *cx;
@@ -21,6 +21,8 @@ typedef struct {
 } query;
 
 static epi_symbolic lower(lowering *l, const epi_expr *expr);
+
+static bool is_known(epi_symbolic w) { return w.term || w.array; }
 
 static bool find(const lowering *l, const char *name, epi_binding *binding) {
     *binding = (epi_binding){0};
@@ -67,7 +69,7 @@ static void infer(void *user) {
 static epi_symbolic lower_branch(lowering *l, const epi_expr *expr, int branch) {
     const epi_symbolic w = lower(l, expr->operands[branch]);
     query q = {l, expr->operands[3 - branch]};
-    if (!w.term || !epi_try(l->cx, infer, &q)) return epi_symbolic_unknown();
+    if (!is_known(w) || !epi_try(l->cx, infer, &q)) return epi_symbolic_unknown();
     if (w.kind == EPI_DOUBLE && epi_type_fits(q.type, epi_type_basic(EPI_DOUBLE))) return w;
     return epi_symbolic_convert(w, q.type);
 }
@@ -103,10 +105,15 @@ static const char *dotted_name(epi_ctx *cx, const epi_expr *expr) {
     return expr->form == EPI_EXPR_NAME ? name : NULL;
 }
 
-static epi_symbolic lower_name(const lowering *l, const epi_expr *expr) {
+static epi_symbolic lower_name(lowering *l, const epi_expr *expr) {
     const char *name = dotted_name(l->cx, expr);
     epi_binding binding;
-    if (!name || !find(l, name, &binding)) return fold(l, expr);
+    if (!name || !find(l, name, &binding)) {
+        const bool is_length = expr->count == 1 && epi_same(expr->name, "length");
+        const epi_symbolic whole = is_length ? lower(l, expr->operands[0]) : epi_symbolic_unknown();
+        return whole.kind == EPI_ARRAY ? epi_symbolic_constant(l->tape, epi_int(whole.array->count))
+                                       : fold(l, expr);
+    }
     if (binding.where == EPI_BOUND_CONSTANT) return epi_symbolic_constant(l->tape, binding.value);
     if (binding.where == EPI_BOUND_HOST || !l->source) return epi_symbolic_unknown();
     return l->source->find(l->source, &binding, NULL, 0);
@@ -115,14 +122,26 @@ static epi_symbolic lower_name(const lowering *l, const epi_expr *expr) {
 static epi_symbolic lower_call(lowering *l, const epi_expr *expr) {
     const epi_expr *callee = expr->operands[0];
     const int count = expr->count - 1;
-    if (callee->form != EPI_EXPR_NAME || count > MAX_ARGUMENTS) return epi_symbolic_unknown();
-    epi_symbolic arguments[MAX_ARGUMENTS];
+    if (count > MAX_ARGUMENTS) return epi_symbolic_unknown();
+    epi_symbolic arguments[MAX_ARGUMENTS] = {0};
     for (int i = 0; i < count; i++) arguments[i] = lower(l, expr->operands[i + 1]);
-    epi_binding binding;
-    if (!find(l, callee->name, &binding))
+    epi_binding binding = {0};
+    if (callee->form == EPI_EXPR_NAME && !find(l, callee->name, &binding))
         return epi_symbolic_call_in(l->tape, expr->dialect, callee->name, arguments, count);
-    if (binding.where != EPI_BOUND_HOST || !l->source) return epi_symbolic_unknown();
-    return l->source->find(l->source, &binding, arguments, count);
+    /* An element of a constant is folded, without a term for each of the others. */
+    if (binding.where == EPI_BOUND_CONSTANT && callee->form == EPI_EXPR_NAME)
+        return epi_symbolic_unknown();
+    if (binding.where != EPI_BOUND_HOST)
+        return epi_symbolic_subscript(l->tape, lower(l, callee), arguments, count);
+    return l->source ? l->source->find(l->source, &binding, arguments, count)
+                     : epi_symbolic_unknown();
+}
+
+static epi_symbolic lower_list(lowering *l, const epi_expr *expr) {
+    epi_symbolic *items = EPI_NEW(l->cx, epi_symbolic, expr->count);
+    for (int i = 0; i < expr->count; i++) items[i] = lower(l, expr->operands[i]);
+    return epi_symbolic_gather(l->tape, items, expr->count,
+                               expr->form == EPI_EXPR_MATRIX ? expr->columns : 0);
 }
 
 static epi_symbolic lower_form(lowering *l, const epi_expr *expr) {
@@ -136,8 +155,11 @@ static epi_symbolic lower_form(lowering *l, const epi_expr *expr) {
     case EPI_EXPR_IF: return lower_if(l, expr);
     case EPI_EXPR_CALL: {
         const epi_symbolic w = lower_call(l, expr);
-        return w.term ? w : fold(l, expr);
+        return is_known(w) ? w : fold(l, expr);
     }
+    case EPI_EXPR_ARRAY:
+    case EPI_EXPR_MATRIX: return lower_list(l, expr);
+    case EPI_EXPR_RANGES: return fold(l, expr);
     default: return epi_symbolic_unknown();
     }
 }
@@ -147,12 +169,12 @@ static epi_symbolic lower(lowering *l, const epi_expr *expr) {
     l->depth++;
     const epi_symbolic w = lower_form(l, expr);
     l->depth--;
-    return w.term ? w : epi_symbolic_unknown();
+    return is_known(w) ? w : epi_symbolic_unknown();
 }
 
 epi_symbolic epi_symbolic_of_expr(epi_ctx *cx, epi_tape *tape, const epi_expr *expr,
                                   const epi_scope *scope, const epi_symbolic_source *source) {
     lowering l = {cx, tape, scope, source};
     const epi_symbolic w = lower(&l, expr);
-    return w.term || !expr ? w : fold(&l, expr);
+    return is_known(w) || !expr ? w : fold(&l, expr);
 }

@@ -39,6 +39,9 @@ static rounding worst_rounding(const epi_run *run, double resolution) {
         const int index = model->durations.items[i];
         try_value(&worst, &model->params.items[index], run->params[index], resolution);
     }
+    for (int i = 0; i < model->fixed_durations.count; i++)
+        try_duration(&worst, model->fixed_durations.items[i].seconds, resolution,
+                     model->fixed_durations.items[i].site);
     return worst;
 }
 

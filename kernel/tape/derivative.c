@@ -129,18 +129,21 @@ static int cone_of(epi_tape *t, epi_term term, const epi_term **cone) {
     return epi_tape_cone(t, &term, 1, cone);
 }
 
+epi_term epi_tape_chain_rule(epi_tape *t, epi_term term, const epi_term *along) {
+    const epi_tape_node node = *epi_tape_at(t, term);
+    const epi_term *x = node.operands;
+    if (node.op == EPI_OP_SELECT) return choose(t, x[0], along[x[1]], along[x[2]]);
+    epi_term sum = 0;
+    for (int k = 0; k < 2 && x[k]; k++)
+        sum = epi_tape_plus(t, sum, through(t, term, k, along[x[k]]));
+    return sum;
+}
+
 epi_term epi_tape_tangent(epi_tape *t, epi_term term, epi_term *along) {
     const epi_term *cone;
-    for (int i = 0, size = cone_of(t, term, &cone); i < size; i++) {
-        const epi_tape_node node = *epi_tape_at(t, cone[i]);
-        const epi_term *x = node.operands;
-        if (epi_op_is_leaf(node.op)) continue;
-        epi_term sum = 0;
-        if (node.op == EPI_OP_SELECT) sum = choose(t, x[0], along[x[1]], along[x[2]]);
-        for (int k = 0; node.op != EPI_OP_SELECT && k < 2 && x[k]; k++)
-            sum = epi_tape_plus(t, sum, through(t, cone[i], k, along[x[k]]));
-        along[cone[i]] = sum;
-    }
+    for (int i = 0, size = cone_of(t, term, &cone); i < size; i++)
+        if (!epi_op_is_leaf(epi_tape_at(t, cone[i])->op))
+            along[cone[i]] = epi_tape_chain_rule(t, cone[i], along);
     return along[term];
 }
 

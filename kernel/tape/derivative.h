@@ -8,6 +8,8 @@
 /* Forward: the derivative of `term` in a direction. `along` has an entry for each term up to that
  * one. The caller gives those of the leaves, and those of the term's cone are filled in. */
 epi_term epi_tape_tangent(epi_tape *tape, epi_term term, epi_term *along);
+/* One step of that: for an operation whose operands have their entries. */
+epi_term epi_tape_chain_rule(epi_tape *tape, epi_term term, const epi_term *along);
 
 /* A sparse matrix of terms, by rows. */
 typedef struct {

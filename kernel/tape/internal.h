@@ -25,8 +25,6 @@ static inline bool epi_ends_walk(const epi_tape_node *node, bool only_moving) {
 /* Leaves a cone in walk.order, and returns its size. */
 int epi_tape_walk(epi_tape *tape, const epi_term *results, int count, bool only_moving);
 
-/* Zeroed memory that lasts as long as the tape. */
-void *epi_tape_alloc(epi_tape *tape, size_t count, size_t size);
 #define EPI_TAPE_NEW(tape, type, count)                                                            \
     ((type *)epi_tape_alloc(tape, (size_t)(count), sizeof(type)))
 

@@ -65,6 +65,8 @@ typedef enum {
 epi_tape *epi_tape_new(epi_ctx *cx);
 /* A copy that has the same terms and is not sealed. */
 epi_tape *epi_tape_fork(epi_ctx *cx, const epi_tape *tape);
+/* Zeroed memory that lasts as long as the tape. */
+void *epi_tape_alloc(epi_tape *tape, size_t count, size_t size);
 epi_term epi_tape_constant(epi_tape *tape, double value);
 /* A new held or state leaf, or the one time leaf. */
 epi_term epi_tape_leaf(epi_tape *tape, epi_opcode op);

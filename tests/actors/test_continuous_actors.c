@@ -114,7 +114,7 @@ TEST(a_delay_shifts_a_signal) {
 TEST(an_accurate_delay_carries_a_jump_exactly) {
     const char *trace = trace_of(
         simulate(UNTIL("2", DELAY("'ContinuousClock'", SHOW("output"))), &accurate), "D.input[0]");
-    CHECK_CONTAINS(trace, "5.0@(0.75,0) 0.0@(0.75,1) 1.0@(0.75,2)");
+    CHECK_CONTAINS(trace, "5.0@(0.75,0) 1.0@(0.75,1)");
     CHECK_CONTAINS(trace, "1.0@(1.75,0) 0.0@(1.75,1)");
 }
 

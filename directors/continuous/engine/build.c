@@ -17,6 +17,7 @@ static void lower_children(epi_engine *e) {
     epi_actor *self = e->self;
     const bool locates = e->stepper->locates;
     e->lowering = epi_lowering_new(self, locates ? EPI_LOWER_SMOOTHLY : EPI_LOWER_EXACTLY);
+    e->lowering->keeps_pasts = e->stepper == &epi_ode_stepper;
     epi_lower_in_order(e->lowering, self, lower_outputs);
     for (int i = 0; i < self->child_count; i++)
         if (!e->banned[i]) epi_lowering_declarations(e->lowering, self->children[i]);
@@ -98,12 +99,19 @@ static void lay_out_signals(epi_engine *e, terms *results) {
     e->symbolic_registers = EPI_NEW(self->cx, int, self->unit->receivers);
     for (int i = 0; i < self->unit->receivers; i++) {
         const epi_symbolic w = epi_lower_channel(l, epi_inside_channels(self) + i);
-        if (w.kind > EPI_UNKNOWN) e->symbolic_registers[i] = need(e, results, w.term);
+        if (w.term) e->symbolic_registers[i] = need(e, results, w.term);
+        for (int k = 0; w.array && k < w.array->count; k++) need(e, results, w.array->terms[k]);
     }
     for (int i = 0; i < e->states.count; i++) need(e, results, l->variables.items[i].active);
-    for (int rank = 0; rank < self->child_count; rank++)
-        for (int i = 0; i < l->children[rank].clocks.count; i++)
-            need(e, results, l->children[rank].clocks.items[i].active);
+    for (const epi_lowered_child *child = l->children; child < l->children + self->child_count;
+         child++) {
+        for (int i = 0; i < child->clocks.count; i++)
+            need(e, results, child->clocks.items[i].active);
+        for (int i = 0; i < child->pasts.count; i++) {
+            need(e, results, child->pasts.items[i].input);
+            need(e, results, child->pasts.items[i].active);
+        }
+    }
 }
 
 static void lay_out_limits(epi_engine *e, terms *results) {

@@ -9,9 +9,16 @@ static int place_of(const epi_engine *e, const epi_channel *c) {
     return c->index - e->self->unit->first_receiver;
 }
 
+static double read_term(const void *engine, epi_term term) {
+    const epi_engine *e = engine;
+    return epi_engine_read(e, epi_tape_register(e->lowering->tape, term));
+}
+
 epi_value epi_engine_predicted(const epi_engine *e, const epi_channel *c) {
     const epi_kind kind = e->lowering->symbolics[c->index - e->lowering->first_receiver].kind;
     if (kind <= EPI_UNKNOWN) return (epi_value){.kind = kind};
+    if (kind > EPI_DOUBLE)
+        return epi_symbolic_token(e->self->cx, epi_lower_channel(e->lowering, c), read_term, e);
     const double x = epi_engine_read(e, e->symbolic_registers[place_of(e, c)]);
     return kind == EPI_DOUBLE ? epi_double(x) : (epi_value){.kind = kind, .integer = (int64_t)x};
 }
@@ -44,7 +51,8 @@ static void wake_surprised(epi_engine *e, const epi_ints *receivers, int positio
         const epi_value expected = epi_engine_predicted(e, c);
         if (expected.kind == EPI_UNKNOWN) continue;
         if (c->token.kind != expected.kind ||
-            (epi_is_present(expected) && c->token.integer != expected.integer))
+            (epi_is_present(expected) && c->token.integer != expected.integer &&
+             !(epi_is_boxed(expected) && epi_identical(c->token, expected))))
             wake_at(e, c->reader->rank, position);
     }
 }

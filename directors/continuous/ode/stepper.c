@@ -39,6 +39,8 @@ static epi_time limit_of(const epi_ode_solver *solver, epi_time start) {
     const epi_integrator *it = &solver->integrator;
     epi_time limit = epi_step_limit_of(e, &solver->survey, start);
     if (e->state->redoing) return limit;
+    const epi_time due = epi_pasts_due(solver);
+    if (due < limit) limit = due > start ? due : start + 1;
     if (it->method->order)
         limit = epi_within(e->self, limit, start, EVENT_GAPS_PER_STEP * it->step.memory->event_gap);
     for (int i = 0; i < e->limits.count; i++)
@@ -90,10 +92,12 @@ static void run_on(epi_ode_solver *solver) {
     epi_engine *e = solver->engine;
     const epi_ode_step *step = &solver->integrator.step;
     const epi_time breakpoint = epi_first_breakpoint(e->state).time;
-    const epi_time limit = breakpoint < EPI_NEVER / 2 ? breakpoint : EPI_NEVER / 2;
+    const epi_time due = epi_pasts_due(solver), next = due < breakpoint ? due : breakpoint;
+    const epi_time limit = next < EPI_NEVER / 2 ? next : EPI_NEVER / 2;
     const epi_time last = limit < e->self->run->horizon ? limit : e->self->run->horizon;
     for (int i = 0; i < MAX_UNOBSERVED_STEPS && step->end < last; i++) {
         const double room = longest_step(e->self, step->end);
+        if (solver->survey.pasts.count) epi_pasts_record(solver, step->end);
         epi_integrator_go_on(&solver->integrator);
         integrate(solver, epi_within(e->self, limit, step->start, room));
         check_stiffness(solver, room);
@@ -169,10 +173,11 @@ static void step(epi_actor *self) {
     } else {
         integrate(solver, limit);
         check_stiffness(solver, s->size);
-        if (is_unobserved(solver)) run_on(solver);
+        if (is_unobserved(solver) && !epi_pasts_guess(solver)) run_on(solver);
         found = find_event(solver, unlowered_guards);
         follow_event_gap(it, found);
     }
+    if (solver->survey.pasts.count) found = epi_pasts_end_step(solver, found);
     s->step.size = s->size = epi_seconds(self, found.time - start);
     const bool switches = found.guard && !found.guard->from;
     if (switches) s->notable = found.time;

@@ -28,6 +28,16 @@ void epi_ode_solver_visit(epi_ode_solver *solver, epi_time t, double lean);
 _Noreturn void epi_ode_fail(const epi_actor *self, const epi_integrator *it,
                             epi_ode_step_result result);
 
+/* pasts.c */
+
+/* When a delay next needs a new window; and whether one reads a guess. */
+epi_time epi_pasts_due(const epi_ode_solver *solver);
+bool epi_pasts_guess(const epi_ode_solver *solver);
+/* Records the latest step, as far as `end`. */
+void epi_pasts_record(epi_ode_solver *solver, epi_time end);
+/* Records the step, ends it sooner if a guess was wrong, and wakes those that need a window. */
+epi_event_search epi_pasts_end_step(epi_ode_solver *solver, epi_event_search found);
+
 /* sampled_guards.c */
 
 /* The guards of the unlowered actors as of the latest evaluation, or NULL if there are none. */
