@@ -115,14 +115,16 @@ static bool hides(epi_integrator *it, pulse *p, epi_time first, epi_time last) {
 
 /* A term that changes that much within a tick, as a denominator does at zero, is beyond help. */
 static epi_time last_in_sight(epi_integrator *it, pulse *p, epi_time end) {
-    const epi_time start = it->step.start;
+    const epi_time start = it->step.start, whole = end;
     if (!hides(it, p, start, end) || hides(it, p, start, start + 1)) return end;
     epi_time seen = start + 1;
     while (end - seen > (end - start) / 64 + 1) {
         const epi_time middle = seen + (end - seen) / 2;
         *(hides(it, p, start, middle) ? &end : &seen) = middle;
     }
-    return seen;
+    /* Nearly as far is as good, unless the pulse is in the rest. */
+    const bool is_near = seen - start > (whole - start) / 4 * 3 && seen - start > 4;
+    return is_near && !hides(it, p, seen, whole) ? whole : seen;
 }
 
 epi_time epi_pulses_check(epi_integrator *it) {
@@ -136,8 +138,5 @@ epi_time epi_pulses_check(epi_integrator *it) {
         epi_integrator_interpolate(it);
         end = last_in_sight(it, p, end);
     }
-    /* Nearly as far is as good. */
-    return end - step->start > (step->end - step->start) / 4 * 3 && end - step->start > 4
-               ? step->end
-               : end;
+    return end;
 }

@@ -13,6 +13,8 @@
  * this much of the delay. Interpolating errs this much less than extrapolating a step does. */
 #define FIRST_SPACING 0x1p-14
 #define INTERPOLATION_GAIN 20
+/* A delay shorter than this much of a step reads the latest piece that far beyond its end. */
+#define GUESSED_SPACING 0.75
 
 enum { LAST = EPI_WINDOW_TERMS - 1, SPARE_PIECES = 64 };
 
@@ -312,8 +314,8 @@ static bool open_window(epi_actor *a, epi_past *past, epi_time then) {
                                   epi_piece_at(f.first, (double)(then - f.first->start)));
     set_window(past, f.c, f.first->start, f.end[-1].end, resolution);
     if (first + count == past->count && s->is_checked && count <= 2) extrapolate(a, past, count);
-    if (first + count == past->count && s->end == now && s->spacing / 8 > (double)s->delay)
-        s->end += (epi_time)(s->spacing / 8);
+    if (count == 1 && s->end == now && GUESSED_SPACING * s->spacing > (double)s->delay)
+        s->end += (epi_time)(GUESSED_SPACING * s->spacing);
     s->end += s->end + s->delay <= now;
     past->window.high = epi_double(epi_seconds(a, s->end));
     return has_jumped;
@@ -325,6 +327,7 @@ void epi_past_start(epi_actor *a, epi_past *past, double before) {
     past->first = past->count = 0;
     past->is = (struct epi_past_state){epi_now(a),
                                        .due = EPI_LONG_AGO,
+                                       .jumped_at = EPI_LONG_AGO,
                                        .before = before,
                                        .latest = before,
                                        .largest = isfinite(before) ? fabs(before) : 0,
@@ -340,6 +343,8 @@ bool epi_past_commit(epi_actor *a, epi_past *past, double input, double delay, b
     const epi_time now = epi_now(a);
     if (!(delay >= 0)) epi_fail(a, "a delay must not be negative, and is %g", delay);
     const epi_time trusted = epi_past_trust(past, a->run->resolution);
+    const epi_time earlier_delay = s->delay;
+    const bool is_news = jumps(past, s->latest, input);
     record(a, past, input);
     s->delay = epi_time_nearest(delay, a->run->resolution);
     const epi_time then = epi_time_add(now, -s->delay);
@@ -354,15 +359,19 @@ bool epi_past_commit(epi_actor *a, epi_past *past, double input, double delay, b
                             : seconds < past->window.low.real ? epi_time_add(then, -1)
                             : is_spent && then < s->end       ? s->end
                                                               : then;
-    const bool has_jumped = (is_spent || is_wrong) && open_window(a, past, wanted);
+    /* Between two ticks, a delay that varies could go to and fro between windows for ever. */
+    const bool has_jumped = (is_spent || is_wrong) && open_window(a, past, wanted) &&
+                            (is_news || s->jumped_at != now || s->delay != earlier_delay);
+    if (has_jumped) s->jumped_at = now;
     s->due = is_fixed ? epi_time_add(s->end, s->delay) : EPI_NEVER;
     while (is_fixed && past->count - past->first > SPARE_PIECES &&
            past->pieces[past->first].end < then)
         past->first++;
 
     const double spacing =
-        fmax(s->spacing, fmax(1, FIRST_SPACING * (double)(s->delay ? s->delay : now - s->begun)));
-    const double room = is_fixed ? (double)(s->due - now) : fmax((double)s->delay / 2, spacing / 8);
+        fmax(s->spacing, fmax(4, FIRST_SPACING * (double)(s->delay ? s->delay : now - s->begun)));
+    const double room = is_fixed ? (double)(s->due - now)
+                                 : fmax(4, fmax((double)s->delay / 2, GUESSED_SPACING * spacing));
     past->window.longest = epi_double(fmax(1, fmin(spacing, room)) * a->run->resolution);
     return has_jumped;
 }

@@ -32,6 +32,7 @@ typedef struct epi_past {
         epi_time end;          /* of the window */
         epi_time due;          /* for the next window; never, if the delay varies */
         epi_time delay;        /* as of the latest window */
+        epi_time jumped_at;
         double before, latest, largest, tolerance;
         int64_t is_checked; /* the director records, and checks guesses */
         int64_t reach;      /* how many pieces the latest window took */
