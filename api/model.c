@@ -9,8 +9,20 @@
 
 #include <stdlib.h>
 
-static void hear(void *user, const epi_problem *problem) {
+/* What is wrong with a value that the caller has set is in no line of the file. */
+static epi_problem placed(const epicycle_model *model, epi_problem problem) {
+    const size_t length = strlen(problem.element);
+    for (const char **set = model->overrides.items; length && set && *set; set++)
+        if (strncmp(*set, problem.element, length) == 0 && (*set)[length] == '=') {
+            problem.file[0] = '\0';
+            problem.line = 0;
+        }
+    return problem;
+}
+
+static void hear(void *user, const epi_problem *found) {
     epicycle_model *model = user;
+    const epi_problem own = placed(model, *found), *problem = &own;
     if (!problem->fault && model->warning_count < EPI_COUNT(model->warnings))
         model->warnings[model->warning_count++] = *problem;
     else
@@ -187,6 +199,25 @@ bool epicycle_model_is_class(const epicycle_model *model) { return model->is_cla
 
 const char *epicycle_model_name(const epicycle_model *model) {
     return model->phase == EPI_MODEL_LOADED ? model->core.tree->site.name : "";
+}
+
+const char *epicycle_model_parameter(const epicycle_model *model, int index, const char **text,
+                                     const char **doc) {
+    const epi_nodes *properties =
+        model->core.tree ? &model->core.tree->members[EPI_PROPERTY] : NULL;
+    for (int i = 0; properties && i < properties->count; i++) {
+        const epi_node *node = properties->items[i];
+        if (!epi_node_is_variable(node) || !node->text || node->site.name[0] == '_' || index--)
+            continue;
+        if (text) *text = node->text;
+        if (doc) *doc = epi_node_doc(node);
+        return node->site.name;
+    }
+    return NULL;
+}
+
+const char *epicycle_model_input_file(const epicycle_model *model, int index) {
+    return epi_input_file(&model->core.files, index);
 }
 
 int epicycle_model_signal_count(const epicycle_model *model) {

@@ -214,3 +214,7 @@ bool epicycle_run_used_seed(const epicycle_run *run, uint64_t *seed) {
     *seed = run->core ? run->core->settings.seed : run->settings.seed;
     return run->core && run->core->cx.used_entropy;
 }
+
+const char *epicycle_run_input_file(const epicycle_run *run, int index) {
+    return epi_input_file(run->core ? &run->core->files : &run->model->core.files, index);
+}

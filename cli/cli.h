@@ -43,6 +43,13 @@ typedef struct {
 /* Ends with NULL. */
 extern const cli_command *const cli_commands[];
 
+/* Whoever runs a command on another's behalf, and wants to hear how it goes. */
+typedef struct {
+    void *user;
+    void (*reads)(void *user, const char *path);
+    void (*has_done)(void *user, double part); /* 0 if the run has no known end */
+} cli_watcher;
+
 /* A parsed command line, whose values have been checked against their kinds. */
 struct cli_line {
     const cli_command *command;
@@ -53,6 +60,7 @@ struct cli_line {
         const cli_option *option;
         const char *text; /* "" for a flag */
     } * given;
+    const cli_watcher *watcher; /* or NULL */
 };
 
 /* arguments.c */

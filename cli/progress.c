@@ -37,11 +37,15 @@ void cli_meter_show(const cli_meter *meter, double part, const char *detail) {
     cli_show_status(text);
 }
 
-static void show(const cli_meter *meter, const epicycle_run *run, double start_time,
-                 double iterations) {
+static double part_done(const epicycle_run *run, double start_time, double iterations) {
     const double now = epicycle_run_tag(run).time, stop = epicycle_run_stop_time(run);
     const double done = (double)epicycle_run_count(run, EPICYCLE_COUNT_ITERATIONS);
-    const double part = fmin(1, fmax((now - start_time) / (stop - start_time), done / iterations));
+    return fmin(1, fmax((now - start_time) / (stop - start_time), done / iterations));
+}
+
+static void show(const cli_meter *meter, const epicycle_run *run, double part) {
+    const double now = epicycle_run_tag(run).time;
+    const double done = (double)epicycle_run_count(run, EPICYCLE_COUNT_ITERATIONS);
     char text[80];
     if (part > 0) {
         snprintf(text, sizeof text, "time %-10.6g", now);
@@ -54,7 +58,8 @@ static void show(const cli_meter *meter, const epicycle_run *run, double start_t
 
 epicycle_status cli_advance(epicycle_run *run, const cli_journey *journey) {
     cli_meter meter = cli_meter_start(journey->shows_progress);
-    if (isinf(meter.due) && isinf(journey->save_every)) return epicycle_run_until(run, INFINITY);
+    if (isinf(meter.due) && isinf(journey->save_every) && !journey->watcher)
+        return epicycle_run_until(run, INFINITY);
     epicycle_status status = epicycle_run_step(run, 1);
     const double start_time = epicycle_run_tag(run).time;
     double saved = meter.began;
@@ -66,7 +71,9 @@ epicycle_status cli_advance(epicycle_run *run, const cli_journey *journey) {
             count = (count + 1) / 2;
         else if (count < LONGEST_SLICE)
             count *= 2;
-        if (!status && cli_meter_is_due(&meter)) show(&meter, run, start_time, journey->iterations);
+        const double part = part_done(run, start_time, journey->iterations);
+        if (!status && cli_meter_is_due(&meter)) show(&meter, run, part);
+        if (journey->watcher) journey->watcher->has_done(journey->watcher->user, part);
         if (status || now - saved < journey->save_every) continue;
         /* A failure has been reported, and is no reason to lose the run as well. */
         epicycle_run_save(run, journey->checkpoint);

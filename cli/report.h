@@ -9,6 +9,7 @@ typedef struct {
     double iterations;      /* the most that it will do, or infinite */
     const char *checkpoint; /* the file to save it to on the way */
     double save_every;      /* seconds of wall time, or infinite */
+    const cli_watcher *watcher;
 } cli_journey;
 
 /* Advances the run until it is done. */

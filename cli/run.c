@@ -116,6 +116,7 @@ static epicycle_status advance(session *s) {
         .iterations = number_or_infinity(s->line, "iterations"),
         .checkpoint = cli_get(s->line, "checkpoint"),
         .save_every = number_or_infinity(s->line, "checkpoint-every"),
+        .watcher = s->line->watcher,
     };
     epicycle_status status = cli_advance(s->run, &journey);
     if (s->unread && status == EPICYCLE_INTERRUPTED) status = EPICYCLE_OK;
@@ -184,12 +185,17 @@ static epicycle_status run(const cli_line *line) {
     for (int at = 0; may_animate && (path = cli_next(line, "output", &at));)
         if (cli_has_extension(path, ".html")) epicycle_model_set_animated(setup.model, true);
     if (!status) status = epicycle_model_load_file(setup.model, line->operand);
+    const cli_watcher *watcher = line->watcher;
+    for (int i = 0; watcher && (path = epicycle_model_input_file(setup.model, i)); i++)
+        watcher->reads(watcher->user, path);
     if (!status) {
         session s = {line, setup.model, cli_need(epicycle_run_new(setup.model)), stdout};
         s.load_seconds = cli_seconds() - began;
         cli_catch_interrupts(s.run);
         status = simulate(&s);
         cli_catch_interrupts(NULL);
+        for (int i = 0; watcher && (path = epicycle_run_input_file(s.run, i)); i++)
+            watcher->reads(watcher->user, path);
         epicycle_run_free(s.run);
     }
     cli_end(&setup);

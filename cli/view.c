@@ -3,7 +3,6 @@
 
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { TICK_MILLISECONDS = 40, HIGHEST_PORT = 65535 };
@@ -12,28 +11,14 @@ static volatile sig_atomic_t stopping;
 
 static void stop(int number) { stopping = 1; }
 
-/* An editor may save by replacing the file, which is then missing for a moment. */
-static bool has_changed(const char *path, struct stat *known) {
-    struct stat now;
-    if (stat(path, &now) != 0) return false;
-    const bool changed = now.st_ino != known->st_ino || now.st_size != known->st_size ||
-                         now.st_mtim.tv_sec != known->st_mtim.tv_sec ||
-                         now.st_mtim.tv_nsec != known->st_mtim.tv_nsec;
-    *known = now;
-    return changed;
-}
-
-static void serve(view_server *server, view_job *job) {
+static void serve(view_server *server, view_site *site) {
     signal(SIGINT, stop);
     signal(SIGTERM, stop);
     signal(SIGHUP, stop);
     printf("Serving http://127.0.0.1:%d/%s/ (Ctrl-C stops)\n", view_server_port(server),
-           job->secret);
+           site->secret);
     fflush(stdout);
-    for (struct stat known = {0}; !stopping; view_job_poll(job)) {
-        if (has_changed(job->line->operand, &known)) view_job_start(job);
-        view_server_answer(server, TICK_MILLISECONDS);
-    }
+    for (; !stopping; view_site_poll(site)) view_server_answer(server, TICK_MILLISECONDS);
 }
 
 static epicycle_status view(const cli_line *line) {
@@ -41,14 +26,14 @@ static epicycle_status view(const cli_line *line) {
     const unsigned long long port = text ? strtoull(text, NULL, 10) : 0;
     if (port > HIGHEST_PORT) return cli_error("--port needs a number up to %d", HIGHEST_PORT);
     if (access(line->operand, R_OK) != 0) return cli_error("cannot read %s", line->operand);
-    view_job job;
-    epicycle_status status = view_job_open(&job, line);
+    view_site site;
+    epicycle_status status = view_site_open(&site, line);
     if (status) return status;
     view_server *server = NULL;
-    status = view_server_open(&server, (int)port, &job);
-    if (!status) serve(server, &job);
+    status = view_server_open(&server, (int)port, &site);
+    if (!status) serve(server, &site);
     view_server_close(server);
-    view_job_close(&job);
+    view_site_close(&site);
     return status;
 }
 
@@ -61,8 +46,9 @@ const cli_command cli_view_command = {
     .name = "view",
     .operand = "MODEL.xml",
     .summary = "change and rerun a model in the browser",
-    .description = "Serves the model's report on this machine only. Changing a parameter, the "
-                   "solver or the stop time in the page, or saving the file, runs it again.",
+    .description =
+        "Serves the model's report on this machine only. Changing a parameter, the "
+        "solver or the stop time in the page, or saving a file that it reads, runs it again.",
     .tables = {options, cli_model_options, cli_run_options, cli_class_options},
     .main = view,
 };

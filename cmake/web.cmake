@@ -29,7 +29,7 @@ set(view ${PROJECT_SOURCE_DIR}/cli/view)
 file(GLOB view_sources CONFIGURE_DEPENDS ${view}/*.c)
 target_sources(epicycle PRIVATE ${view_sources})
 embed(epicycle view_page ${view}/view.html)
-embed(epicycle view_script ${view}/view.js)
+embed(epicycle view_script ${view}/address.js ${view}/fields.js ${view}/view.js)
 embed(epicycle view_style ${view}/view.css)
 if(EPICYCLE_OPTIONAL AND MICROHTTPD_HEADERS)
   set_source_files_properties(${view}/server.c PROPERTIES COMPILE_DEFINITIONS HAVE_MICROHTTPD

@@ -72,10 +72,10 @@ enum {
     EPI_PASSIVE = 1 << 2,    /* part of another's description, as a state is; never fired */
     EPI_OPEN = 1 << 3,       /* models add ports to it; <connect> creates them */
     EPI_EAGER = 1 << 4,      /* firing changes its state or has effects, so no firing is skipped */
-    EPI_ASSERTS = 1 << 28,   /* it judges the run, so that a sweep has a pass rate */
     EPI_EXTENSION = 1 << 5,  /* Ptolemy II does not have it */
     EPI_DIVIDES = 1 << 6,    /* its outputs are quotients, so ordinary arithmetic makes them real */
     EPI_SEQUENCE = 1 << 7,   /* a source that moves on at each firing, so only events may fire it */
+    EPI_ASSERTS = 1 << 12,   /* it judges the run, so that a sweep has a pass rate */
 };
 
 /* Which outputs of a unit depend at once on which inputs, and which inputs share a depth. */

@@ -123,6 +123,7 @@ typedef struct {
     double seconds;
     const epi_site *site;
 } epi_fixed_duration;
+enum { EPI_MOST_WIRES = 400 };
 
 typedef struct epi_model {
     epi_arena arena; /* holds everything here */
@@ -143,6 +144,7 @@ typedef struct epi_model {
      * follow the others in signals.items, beyond its count. */
     EPI_VECTOR(epi_prop) props;
     int hidden_signals;
+    bool follows_wires; /* they include every wire of the diagram, as those are few enough */
     const epi_object_ops *objects;
     const char *solver;                    /* chosen in place of the model's own, or NULL */
     const char *const *overrides;          /* "PATH=TEXT"; NULL, or ends with NULL */
@@ -159,6 +161,11 @@ const epi_node *epi_states_holder(const epi_node *entity);
 
 /* The class of the hidden units that record probed ports. */
 extern const epi_class epi_probe_class;
+
+/* Whether a unit records only for a report. Nothing that it sees may shape the run. */
+static inline bool epi_is_hidden_probe(const epi_model *model, const epi_unit *unit) {
+    return unit->def == &epi_probe_class && unit->ports->first_signal >= model->signals.count;
+}
 
 /* A value as the parameter holds it: converted to its declared type, with the index of its choice
  * in `detail`. Fails if the parameter may not take it. */

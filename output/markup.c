@@ -63,6 +63,7 @@ static double character_width(char c) {
     if ((unsigned char)c >= 0xe3) return 1;
     if (strchr(" \n\t!'(),-./:;I[]fijlrt{|}", c)) return 0.3;
     if (strchr("%@MWmw", c)) return 0.87;
+    if (strchr("+<=>~", c)) return 0.6;
     return c >= 'A' && c <= 'Z' ? 0.69 : 0.57;
 }
 

@@ -90,6 +90,8 @@ static void write_settings(epi_stream *out, const epicycle_sweep *s) {
         epi_page_fact(out, epi_format(cx, "--vary %s", f->path), levels_text(cx, f));
     epi_page_fact(out, "--runs", epi_format(cx, "%" PRId64, s->design.runs));
     if (isfinite(s->timeout)) epi_page_fact(out, "--timeout", epi_format(cx, "%g", s->timeout));
+    if (s->settings.has_seed)
+        epi_page_fact(out, "--seed", epi_format(cx, "%" PRIu64, s->settings.seed));
     epi_page_settings(out, &s->model->core, &s->settings);
     epi_markup(out, "</table></section>\n");
 }

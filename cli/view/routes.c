@@ -1,9 +1,11 @@
 /* What the server answers, and to whom. */
 #include "cli/view/view.h"
 
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-enum { OK = 200, BAD_REQUEST = 400, FORBIDDEN = 403, NOT_FOUND = 404 };
+enum { OK = 200, BAD_REQUEST = 400, FORBIDDEN = 403, NOT_FOUND = 404, UNAVAILABLE = 503 };
 
 extern const unsigned char view_page[], view_script[], view_style[];
 
@@ -36,49 +38,73 @@ static const char *after_secret(const char *path, const char *secret) {
     return difference ? NULL : path + 1 + length;
 }
 
-static void tell_state(const view_job *job, view_reply *reply) {
+static void tell_state(const view_site *site, const view_job *job, view_reply *reply) {
+    const bool has_report =
+        access(view_job_file(site, job, "report.html", reply->buffer), F_OK) == 0;
+    const bool has_parameters =
+        access(view_job_file(site, job, "parameters", reply->buffer), F_OK) == 0;
     *reply = (view_reply){OK, "application/json", reply->buffer};
-    snprintf(
-        reply->buffer, sizeof reply->buffer,
-        "{\"edited\":%d,\"running\":%s,\"runs\":%d,\"reports\":%d,\"status\":%d,\"seconds\":%.3f}",
-        job->edit_count, job->child ? "true" : "false", job->runs, job->reports, job->status,
-        job->child ? cli_seconds() - job->began : job->seconds);
+    snprintf(reply->buffer, sizeof reply->buffer,
+             "{\"id\":%d,\"running\":%d,\"status\":%d,\"seconds\":%.3f,\"progress\":%.4f,"
+             "\"stale\":%d,\"hasReport\":%d,\"hasParameters\":%d}",
+             job->id, job->child != 0, job->status,
+             job->child ? cli_seconds() - job->began : job->seconds, view_job_progress(job),
+             view_job_is_stale(job), has_report, has_parameters);
 }
 
-static void rerun(view_job *job, const view_request *request, view_reply *reply) {
-    view_job_forget_edits(job);
-    for (int i = 0; i < request->argument_count; i++) {
-        if (view_job_edit(job, request->arguments[i][0], request->arguments[i][1])) continue;
-        view_job_forget_edits(job);
-        *reply = (view_reply){BAD_REQUEST, PLAIN, "A run takes only set, solver and stop-time.\n"};
-        return;
+static void start(view_site *site, const view_request *request, view_reply *reply) {
+    char **options = cli_need(calloc((size_t)request->argument_count + 1, sizeof *options));
+    int count = 0;
+    for (; count < request->argument_count; count++) {
+        const char *option = request->arguments[count][0], *value = request->arguments[count][1];
+        if (!is(option, "set") && !is(option, "solver") && !is(option, "stop-time")) break;
+        const size_t size = strlen(option) + strlen(value) + sizeof "--=";
+        snprintf(options[count] = cli_resize(NULL, size, 1), size, "--%s=%s", option, value);
     }
-    view_job_start(job);
-    tell_state(job, reply);
+    const view_job *job = count == request->argument_count ? view_job_start(site, options) : NULL;
+    if (job)
+        tell_state(site, job, reply);
+    else if (count < request->argument_count)
+        *reply = (view_reply){BAD_REQUEST, PLAIN, "A run takes only set, solver and stop-time.\n"};
+    else
+        *reply = (view_reply){UNAVAILABLE, PLAIN, "No process can be started.\n"};
+    while (count) free(options[--count]);
+    free(options);
 }
 
-static void get(const view_job *job, const char *path, view_reply *reply) {
-    if (is(path, "/")) *reply = (view_reply){OK, HTML, (const char *)view_page};
-    if (is(path, "/view.js"))
-        *reply = (view_reply){OK, "text/javascript", (const char *)view_script};
-    if (is(path, "/view.css")) *reply = (view_reply){OK, "text/css", (const char *)view_style};
-    if (is(path, "/report")) *reply = (view_reply){OK, HTML, "", job->report};
-    if (is(path, "/messages")) *reply = (view_reply){OK, PLAIN, "", job->messages};
-    if (is(path, "/state")) tell_state(job, reply);
+/* "/ID/WHAT" */
+static void serve_job(view_site *site, bool posts, const char *path, view_reply *reply) {
+    char *what;
+    view_job *job = view_job_find(site, (int)strtol(path + 1, &what, 10));
+    if (!job) return;
+    if (posts && is(what, "/cancel")) view_job_cancel(job);
+    if (is(what, posts ? "/cancel" : "/state")) tell_state(site, job, reply);
+    if (posts && is(what, "/drop")) {
+        view_job_drop(site, job);
+        *reply = (view_reply){OK, PLAIN, ""};
+    }
+    if (!posts && (is(what, "/report.html") || is(what, "/messages") || is(what, "/parameters"))) {
+        *reply = (view_reply){OK, is(what, "/report.html") ? HTML : PLAIN, ""};
+        reply->file = view_job_file(site, job, what + 1, reply->buffer);
+    }
 }
 
-void view_route(view_job *job, int port, const view_request *request, view_reply *reply) {
+void view_route(view_site *site, int port, const view_request *request, view_reply *reply) {
     *reply = (view_reply){NOT_FOUND, PLAIN, "There is no such page.\n"};
-    const char *path = after_secret(request->path, job->secret);
-    if (!path || !is_trusted(request, port)) {
+    const char *path = after_secret(request->path, site->secret);
+    const bool gets = is(request->method, "GET") || is(request->method, "HEAD");
+    const bool posts = is(request->method, "POST");
+    if (!path || !is_trusted(request, port))
         *reply =
             (view_reply){FORBIDDEN, PLAIN, "Only the address that epicycle printed is served.\n"};
-    } else if (is(request->method, "GET") || is(request->method, "HEAD")) {
-        get(job, path, reply);
-    } else if (is(request->method, "POST") && is(path, "/run")) {
-        rerun(job, request, reply);
-    } else if (is(request->method, "POST") && is(path, "/cancel")) {
-        view_job_cancel(job);
-        tell_state(job, reply);
-    }
+    else if (gets && is(path, "/"))
+        *reply = (view_reply){OK, HTML, (const char *)view_page};
+    else if (gets && is(path, "/view.js"))
+        *reply = (view_reply){OK, "text/javascript", (const char *)view_script};
+    else if (gets && is(path, "/view.css"))
+        *reply = (view_reply){OK, "text/css", (const char *)view_style};
+    else if (posts && is(path, "/run"))
+        start(site, request, reply);
+    else if (gets || posts)
+        serve_job(site, posts, path, reply);
 }

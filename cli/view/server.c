@@ -28,7 +28,7 @@ struct view_server {
 #define DECLARE(name) __typeof__(MHD_##name) *(name);
     FUNCTIONS(DECLARE)
     struct MHD_Daemon *daemon;
-    view_job *job;
+    view_site *site;
 };
 
 static bool load_library(view_server *server) {
@@ -69,7 +69,7 @@ static enum MHD_Result answer(void *user, struct MHD_Connection *connection, con
         s->lookup_connection_value(connection, MHD_HEADER_KIND, "Sec-Fetch-Site")};
     s->get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add_argument, &request);
     view_reply reply;
-    view_route(s->job, view_server_port(s), &request, &reply);
+    view_route(s->site, view_server_port(s), &request, &reply);
     free(request.arguments);
 
     struct MHD_Response *response = response_of(s, &reply);
@@ -84,7 +84,7 @@ static enum MHD_Result answer(void *user, struct MHD_Connection *connection, con
     return result;
 }
 
-epicycle_status view_server_open(view_server **server, int port, view_job *job) {
+epicycle_status view_server_open(view_server **server, int port, view_site *site) {
     view_server *s = *server = cli_need(calloc(1, sizeof *s));
     if (!load_library(s)) {
         cli_error("view needs " LIBRARY ", release 0.9.73 or later; install it, or use "
@@ -94,7 +94,7 @@ epicycle_status view_server_open(view_server **server, int port, view_job *job) 
     const struct sockaddr_in address = {.sin_family = AF_INET,
                                         .sin_port = htons((uint16_t)port),
                                         .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-    s->job = job;
+    s->site = site;
     s->daemon =
         s->start_daemon(MHD_NO_FLAG, (uint16_t)port, NULL, NULL, answer, s, MHD_OPTION_SOCK_ADDR,
                         &address, MHD_OPTION_CONNECTION_LIMIT, MOST_CONNECTIONS,
@@ -119,7 +119,7 @@ void view_server_answer(view_server *server, int milliseconds) {
 
 #else
 
-epicycle_status view_server_open(view_server **server, int port, view_job *job) {
+epicycle_status view_server_open(view_server **server, int port, view_site *site) {
     cli_error("this build has no view, as libmicrohttpd was not found; install libmicrohttpd-dev "
               "and build again, or use 'epicycle run -o FILE.html'");
     return EPICYCLE_UNSUPPORTED;

@@ -9,33 +9,45 @@
 
 /* job.c: each run is a child process, so that it can be ended whatever it is doing */
 
-enum { VIEW_SECRET_BYTES = 16 };
+enum { VIEW_SECRET_BYTES = 16, VIEW_MOST_JOBS = 32 };
+
+/* One run, with the settings that a page asked for. Those never change, and nor does its result. */
+typedef struct {
+    int id;      /* from 1; 0 if the place is free */
+    pid_t child; /* 0 once it has ended */
+    double began, cancelled_at, asked_at;
+    int status;
+    double seconds;
+    struct view_news *news; /* shared with the child */
+} view_job;
 
 typedef struct {
     const cli_line *line;
     char secret[2 * VIEW_SECRET_BYTES + 1]; /* the first part of every path */
-    char **edits;                           /* from the page: options such as "--set=e=0.5" */
-    int edit_count;
-    char folder[PATH_MAX - 32];
-    char report[PATH_MAX], draft[PATH_MAX], messages[PATH_MAX];
-    pid_t child; /* 0 if none is running */
-    double began, cancelled_at;
-    int runs, reports; /* that have ended; that have been written */
-    int status;        /* of the last that ended */
-    double seconds;
-} view_job;
+    char folder[PATH_MAX - 64];
+    view_job jobs[VIEW_MOST_JOBS];
+    int last_id;
+} view_site;
 
-epicycle_status view_job_open(view_job *job, const cli_line *line);
-void view_job_close(view_job *job);
-void view_job_forget_edits(view_job *job);
-/* Returns false, and does nothing, unless the page may give that option. */
-bool view_job_edit(view_job *job, const char *option, const char *value);
-/* Abandons any run in progress. */
-void view_job_start(view_job *job);
+epicycle_status view_site_open(view_site *site, const cli_line *line);
+void view_site_close(view_site *site);
+/* Notices the runs that have ended. */
+void view_site_poll(view_site *site);
+/* `options` are words such as "--set=e=0.5", and end with NULL. NULL if no run can be started. */
+view_job *view_job_start(view_site *site, char **options);
+/* NULL if it is gone. */
+view_job *view_job_find(view_site *site, int id);
+/* Ends the run at once, and removes its files. */
+void view_job_drop(const view_site *site, view_job *job);
 /* The run stops where it is, and reports what it has. */
 void view_job_cancel(view_job *job);
-/* Notices the end of a run. */
-void view_job_poll(view_job *job);
+/* Of "report.html", "messages" or "parameters". The last has the name, the text and the description
+ * of each as the file has it, each ended by a NUL; it is missing if the file cannot be read. */
+const char *view_job_file(const view_site *site, const view_job *job, const char *kind,
+                          char path[PATH_MAX]);
+double view_job_progress(const view_job *job);
+/* Whether a file that the run read has changed since. */
+bool view_job_is_stale(const view_job *job);
 
 /* routes.c */
 
@@ -50,16 +62,16 @@ typedef struct {
     unsigned status;
     const char *type;
     const char *text, *file; /* the body is the file, if there is one and it exists */
-    char buffer[160];
+    char buffer[PATH_MAX];
 } view_reply;
 
-void view_route(view_job *job, int port, const view_request *request, view_reply *reply);
+void view_route(view_site *site, int port, const view_request *request, view_reply *reply);
 
 /* server.c */
 
 typedef struct view_server view_server;
 
-epicycle_status view_server_open(view_server **server, int port, view_job *job);
+epicycle_status view_server_open(view_server **server, int port, view_site *site);
 void view_server_close(view_server *server);
 int view_server_port(const view_server *server);
 /* Answers what has arrived, waiting at most that long for something to. */

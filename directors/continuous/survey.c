@@ -54,12 +54,13 @@ static void add_alarms(epi_survey *s, const bool *shapes_steps, bool of_shapers)
 
 static bool is_unlowered(const epi_survey *s, const epi_actor *a) {
     while (a != s->l->director && a->parent && a->parent != s->l->director) a = a->parent;
-    return a == s->l->director || (a->parent && s->l->children[a->rank].unlowered);
+    return a == s->l->director || (a->parent && epi_is_unlowered_itself(&s->l->children[a->rank]));
 }
 
 /* A signal's term belongs to the actor that computed it, and not to one that passed it on. */
 static void survey_signal(epi_survey *s, int receiver) {
     epi_run *run = s->l->director->run;
+    if (epi_is_hidden_probe(run->model, run->channels[receiver].reader->unit)) return;
     const epi_symbolic w = epi_lower_channel(s->l, &run->channels[receiver]);
     const epi_term term = w.term;
     for (int i = 0;

@@ -161,7 +161,8 @@ EPICYCLE_API void epicycle_model_set_lint(epicycle_model *model, bool lint);
  * "y-label", "title", "size" and "heat-map". */
 EPICYCLE_API epicycle_status epicycle_model_set_figure(epicycle_model *model, const char *option,
                                                        const char *value);
-/* Whether runs also follow the ports that `_figure` properties name, for an HTML output alone. */
+/* Whether runs also follow the wires of the diagram and the ports that `_figure` properties name,
+ * for an HTML output alone. */
 EPICYCLE_API void epicycle_model_set_animated(epicycle_model *model, bool animated);
 
 /* A file whose name ends in .fmu is an FMU, to be run alone. */
@@ -175,6 +176,12 @@ EPICYCLE_API epicycle_status epicycle_model_load_string(epicycle_model *model, c
 /* With lint, the file of a class is checked as far as it can be alone, and then cannot be run. */
 EPICYCLE_API bool epicycle_model_is_class(const epicycle_model *model);
 EPICYCLE_API const char *epicycle_model_name(const epicycle_model *model);
+/* These two answer also for a model that is invalid, as far as it was read; NULL past the last.
+ * The name of a parameter of the top level, with its text and its description or NULL: */
+EPICYCLE_API const char *epicycle_model_parameter(const epicycle_model *model, int index,
+                                                  const char **text, const char **doc);
+/* The path of a file that it is made from or reads. Some may repeat. */
+EPICYCLE_API const char *epicycle_model_input_file(const epicycle_model *model, int index);
 /* Signals are what runs record, numbered from 0: each channel of a plotter, display or probe. */
 EPICYCLE_API int epicycle_model_signal_count(const epicycle_model *model);
 /* Such as "Plot.input[0]". NULL if there is no such signal. */
@@ -310,6 +317,9 @@ EPICYCLE_API epicycle_status epicycle_file_close(epicycle_file *file);
 EPICYCLE_API void epicycle_file_free(epicycle_file *file);
 
 /* Reading */
+
+/* As epicycle_model_input_file, with the files that it has named while running. */
+EPICYCLE_API const char *epicycle_run_input_file(const epicycle_run *run, int index);
 
 typedef enum {
     EPICYCLE_COUNT_ITERATIONS,

@@ -102,6 +102,23 @@ void epi_require_unused(epi_ctx *cx, const char *path, unsigned roles) {
         }
 }
 
+static bool is_written(const epi_files *files, const char *path) {
+    for (; files; files = files->outer)
+        for (int i = 0; i < files->uses.count; i++)
+            if (files->uses.items[i].role > EPI_FILE_DATA &&
+                epi_same(files->uses.items[i].path, path))
+                return true;
+    return false;
+}
+
+const char *epi_input_file(const epi_files *files, int index) {
+    for (const epi_files *list = files; list; list = list->outer)
+        for (int i = 0; i < list->uses.count; i++)
+            if (!is_written(files, list->uses.items[i].path) && !index--)
+                return list->uses.items[i].path;
+    return NULL;
+}
+
 uint64_t epi_file_digest(epi_ctx *cx, const char *path) {
     epi_file_use file;
     if (!identify(cx, path, &file)) return 0;
@@ -157,14 +174,16 @@ epi_text epi_read_bytes(epi_ctx *cx, const char *path, epi_file_role role, size_
                  limit,
                  role == EPI_FILE_DATA ? EPI_FAULT_USAGE : cx->fault,
                  {.cx = cx}};
+    const int error = errno;
+    if (path) epi_note_file(cx, path, role, NULL, 0);
     if (r.descriptor < 0)
-        epi_raise_at(cx, EPI_FAULT_USAGE, NULL, "cannot read %s: %s", path, strerror(errno));
+        epi_raise_at(cx, EPI_FAULT_USAGE, NULL, "cannot read %s: %s", path, strerror(error));
     const bool is_read = epi_try(cx, read_all, &r);
     if (path) close(r.descriptor);
     if (!is_read) epi_reraise(cx);
     const uint64_t digest =
         role == EPI_FILE_DATA ? epi_hash(EPI_HASH_START, r.bytes.chars, r.bytes.length) : 0;
-    if (path) epi_note_file(cx, path, role, NULL, digest);
+    if (path && digest) epi_note_file(cx, path, role, NULL, digest);
     return r.bytes;
 }
 

@@ -36,6 +36,9 @@ void epi_note_file(epi_ctx *cx, const char *path, epi_file_role role, const epi_
                    uint64_t digest);
 /* Fails if the file is in use in any of the roles, which are bits. */
 void epi_require_unused(epi_ctx *cx, const char *path, unsigned roles);
+/* The path of one of those that are read and not written, or NULL past the last. Some may repeat.
+ */
+const char *epi_input_file(const epi_files *files, int index);
 /* A hash of a file's bytes as the work read them or, if it has not, as they are. */
 uint64_t epi_file_digest(epi_ctx *cx, const char *path);
 /* All the bytes of a file, or of standard input for NULL, with a terminator. It is noted. */

@@ -119,4 +119,36 @@ static void read_element(epi_elab *e, const epi_node *element) {
         if (!(members->items[i]->flags & EPI_NODE_CLASS)) read_element(e, members->items[i]);
 }
 
-void epi_find_props(epi_elab *e) { read_element(e, e->tree); }
+typedef EPI_VECTOR(const epi_node *) port_list;
+
+/* The ports at which the wires of a diagram begin. A modal model's own wiring is not drawn. */
+static void list_sources(epi_elab *e, const epi_node *entity, port_list *ports) {
+    const epi_node *parent = epi_node_parent(entity);
+    const bool is_drawn = parent && !epi_states_holder(parent);
+    const bool has_sheet =
+        parent && epi_node_has_trait(entity, EPI_COMPOSITE) && !epi_states_holder(entity);
+    for (int i = 0; i < entity->members[EPI_PORT].count; i++) {
+        const epi_node *port = entity->members[EPI_PORT].items[i];
+        const unsigned direction =
+            port->flags & (EPI_NODE_INPUT | EPI_NODE_OUTPUT | EPI_NODE_PORT_PARAMETER);
+        if (port->outside.count &&
+            ((direction == EPI_NODE_OUTPUT && is_drawn) ||
+             (direction == EPI_NODE_INPUT && has_sheet && port->inside.count)))
+            EPI_APPEND(e->cx, *ports, port);
+    }
+    for (int i = 0; i < entity->members[EPI_ENTITY].count && ports->count <= EPI_MOST_WIRES; i++) {
+        const epi_node *member = entity->members[EPI_ENTITY].items[i];
+        if (!(member->flags & EPI_NODE_CLASS) && !epi_node_has_trait(member, EPI_PASSIVE))
+            list_sources(e, member, ports);
+    }
+}
+
+void epi_find_props(epi_elab *e) {
+    read_element(e, e->tree);
+    port_list ports = {0};
+    list_sources(e, e->tree, &ports);
+    e->model->follows_wires = ports.count <= EPI_MOST_WIRES;
+    for (int i = 0; e->model->follows_wires && i < ports.count; i++)
+        if (!epi_table_get(&e->probed, ports.items[i], ""))
+            epi_table_put(e->cx, &e->probed, ports.items[i], "", e);
+}

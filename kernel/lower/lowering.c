@@ -196,8 +196,10 @@ bool epi_lower_child(epi_lowering *l, epi_actor *child, epi_symbolic active) {
         lowered = lowered && outputs_are_known(l);
     else if (!lowered)
         set_outputs(l, unknown);
-    if (l->second_pass && !lowered && may_stand_by(l, child))
+    if (l->second_pass && !lowered && may_stand_by(l, child)) {
         lowered = l->child->has_bystander = true;
+        l->child->has_own_bystander |= !epi_is_hidden_probe(child->run->model, child->unit);
+    }
     l->actor = outer;
     l->active = outer_active;
     l->declined = outer_declined;

@@ -94,7 +94,8 @@ typedef struct {
     /* The declarations hold, if only for accurate solvers: it declined just for the sake of actors
      * inside it, such as plotters, on which no state and no guard depends. */
     bool is_described, has_bystander;
-    bool had_ended; /* assumed, like the bytes in `assumptions` */
+    bool has_own_bystander; /* one that is the model's, and no hidden probe of a report */
+    bool had_ended;         /* assumed, like the bytes in `assumptions` */
     int first_variable, variable_count;
     epi_holds_list holds;
     EPI_VECTOR(epi_assumption) assumptions;
@@ -105,6 +106,11 @@ typedef struct {
     EPI_VECTOR(epi_inner_clock) clocks; /* outermost first */
     epi_term longest_step;              /* or 0 */
 } epi_lowered_child;
+
+/* Whether it would be unlowered with no report. Only that may shape the steps or the samples. */
+static inline bool epi_is_unlowered_itself(const epi_lowered_child *child) {
+    return !child->is_described || child->has_own_bystander;
+}
 
 typedef enum {
     EPI_LOWER_EXACTLY, /* bit for bit, where a local time is a whole number of ticks */

@@ -31,11 +31,11 @@ static int net_of(wiring *w, const epi_node *relation) {
 }
 
 /* A port has a pin for each of its links, so that the channels of a multiport can be followed. */
-static void add_pins(wiring *w, epi_sheet_box *box, const epi_nodes *links, const char *label,
-                     bool is_output) {
+static void add_pins(wiring *w, epi_sheet_box *box, const epi_node *port, const epi_nodes *links,
+                     const char *label, bool is_output) {
     for (int i = 0; i < links->count && box->pins.count < MOST_PINS; i++) {
         if (!links->items[i]) continue;
-        const epi_pin pin = {label, is_output, net_of(w, links->items[i])};
+        const epi_pin pin = {label, is_output, net_of(w, links->items[i]), .port = port};
         epi_net *net = &w->sheet->nets.items[pin.net];
         const epi_net_end end = {(int)(box - w->sheet->boxes.items), box->pins.count};
         EPI_APPEND(w->cx, box->pins, pin);
@@ -69,10 +69,11 @@ static void describe(epi_ctx *cx, epi_sheet_box *box) {
         {"LogicGate", "logic", ""},       {"SetVariable", "variableName", "set "},
     };
     const char *class = epi_class_label(box->node);
-    for (int i = 0; i < EPI_COUNT(captions); i++)
-        if (epi_same(class, captions[i].class))
-            epi_box_add_line(cx, box, captions[i].prefix,
-                             epi_node_text(box->node, captions[i].parameter));
+    for (int i = 0; i < EPI_COUNT(captions); i++) {
+        if (!epi_same(class, captions[i].class)) continue;
+        box->tip = epi_node_text(box->node, captions[i].parameter);
+        epi_box_add_line(cx, box, captions[i].prefix, box->tip);
+    }
     if (box->lines.count) return;
     const bool is_plain = strstr(class, "CompositeActor");
     epi_box_add_line(cx, box, "", is_plain || epi_same(class, box->name) ? box->name : class);
@@ -93,7 +94,8 @@ static void add_entity(wiring *w, const epi_node *entity, int copies) {
         const bool is_obvious = epi_same(name, "input") || epi_same(name, "output") ||
                                 (strstr(entity->class_name, ".Integrator") &&
                                  (epi_same(name, "derivative") || epi_same(name, "state")));
-        add_pins(w, box, &port->outside, is_obvious ? NULL : name, port->flags & EPI_NODE_OUTPUT);
+        add_pins(w, box, port, &port->outside, is_obvious ? NULL : name,
+                 port->flags & EPI_NODE_OUTPUT);
     }
     place_pins(box, 22, 2);
     const double name_width = ceil(epi_text_width(box->name, EPI_NAME_FONT) / EPI_GRID) * EPI_GRID;
@@ -105,7 +107,7 @@ static void add_own_port(wiring *w, const epi_node *port, int copies) {
     if (!box) return;
     epi_box_add_line(w->cx, box, "", epi_shown_name(port));
     const epi_nodes links = {port->inside.items, copies > 1 ? 1 : port->inside.count};
-    add_pins(w, box, &links, NULL, !(port->flags & EPI_NODE_OUTPUT));
+    add_pins(w, box, port, &links, NULL, !(port->flags & EPI_NODE_OUTPUT));
     place_pins(box, 24, 1);
 }
 

@@ -58,7 +58,7 @@ static void write_net(epi_stream *out, int index, const epi_sheet *sheet, const 
 }
 
 void epi_diagram_write_dot(epi_stream *out, const epi_node *tree) {
-    const epi_diagram diagram = epi_diagram_of(out->cx, tree);
+    const epi_diagram diagram = epi_diagram_of(out->cx, tree, (epi_diagram_run){0});
     epi_markup(out, "digraph {\n  graph [rankdir=LR ranksep=1 fontname=Helvetica];\n"
                     "  node [fontname=Helvetica fontsize=11];\n"
                     "  edge [fontname=Helvetica fontsize=9];\n");

@@ -17,11 +17,12 @@ static const struct {
 };
 
 static void draw_outline(epi_stream *out, const epi_sheet_box *box, double inset) {
+    const epi_box_kind colours = box->is_refined ? EPI_BOX_COMPOSITE : box->kind;
     epi_markup(out,
                "<rect x='%f' y='%f' width='%f' height='%f' rx='%f' fill='%s' stroke='%s' "
                "stroke-width='%f'/>",
                box->x + inset, box->y + inset, box->width - 2 * inset, box->height - 2 * inset,
-               styles[box->kind].radius - inset, styles[box->kind].fill, styles[box->kind].stroke,
+               styles[box->kind].radius - inset, styles[colours].fill, styles[colours].stroke,
                box->initial ? 2.4 : 1.2);
 }
 
@@ -44,11 +45,16 @@ static void draw_text(epi_stream *out, const epi_sheet_box *box) {
 }
 
 static void draw_box(epi_stream *out, const epi_sheet_box *box) {
-    const char *guard = epi_node_text(box->node, "guardExpression");
-    epi_markup(out, "<g class='%s'><title>%s: %s</title>", styles[box->kind].class,
-               box->node->site.name, guard ? guard : epi_class_label(box->node));
+    epi_markup(out, "<g class='%s' data-name='%s' data-refinements='%s'><title>%s: %s</title>",
+               styles[box->kind].class, box->node->site.name,
+               epi_node_text(box->node, "refinementName"), box->node->site.name,
+               box->tip ? box->tip : epi_class_label(box->node));
     draw_outline(out, box, 0);
     if (box->final) draw_outline(out, box, 3.5);
+    if (box->is_refined)
+        epi_markup(out,
+                   "<path d='M%f %fl4 4l-4 4' fill='none' stroke='#0072b2' stroke-width='1.5'/>",
+                   box->x + box->width - 16, epi_box_centre(box).y - 4);
     if (box->initial)
         epi_markup(out, "<path d='M%f %fl-8 -4v3h-10v2h10v3z'/><circle cx='%f' cy='%f' r='4'/>",
                    box->x - 1, epi_box_centre(box).y, box->x - 21, epi_box_centre(box).y);
@@ -89,11 +95,12 @@ static void draw_transition(epi_stream *out, const epi_sheet *sheet, const epi_s
     const epi_point before = {via.x - along.x, via.y - along.y};
     const epi_point after = {via.x + along.x, via.y + along.y};
     const epi_point start = rim(from, before), tip = rim(to, after);
+    epi_markup(out, "<g class='arc' data-name='%s'>", label->node->site.name);
     epi_markup(out, "<path fill='none' stroke='#52606d' stroke-width='1.2' d='M%f %fQ%f %f %f %f",
                start.x, start.y, before.x, before.y, via.x, via.y);
     epi_markup(out,
                "Q%f %f %f %f'/><path fill='#52606d' transform='translate(%f %f) rotate(%f)' "
-               "d='M1 0l-10 -4v8z'/>\n",
+               "d='M1 0l-10 -4v8z'/></g>\n",
                after.x, after.y, tip.x, tip.y, tip.x, tip.y,
                atan2(b.y - after.y, b.x - after.x) * 180 / M_PI);
 }
@@ -125,15 +132,20 @@ static void draw_sheet(epi_stream *out, const epi_sheet *sheet, double top, doub
     epi_markup(out, "</g></g>\n");
 }
 
+/* Returns the width that it needs. */
+static double lay_out(epi_ctx *cx, epi_sheet *sheet) {
+    epi_sheet_lay_out(cx, sheet);
+    const double header = epi_text_width(title_of(cx, sheet), TITLE_FONT + 1) +
+                          epi_text_width(sheet->caption, EPI_BODY_FONT) + 60;
+    return ceil(fmax(sheet->width, header));
+}
+
 void epi_diagram_write_svg(epi_stream *out, const epi_node *tree) {
-    const epi_diagram diagram = epi_diagram_of(out->cx, tree);
+    const epi_diagram diagram = epi_diagram_of(out->cx, tree, (epi_diagram_run){0});
     epi_sheet *const first = diagram.sheets.items, *const end = first + diagram.sheets.count;
     double width = 0, height = diagram.left_out ? GAP + HEADER : GAP, top = GAP;
     for (epi_sheet *sheet = first; sheet < end; sheet++) {
-        epi_sheet_lay_out(out->cx, sheet);
-        const double header = epi_text_width(title_of(out->cx, sheet), TITLE_FONT + 1) +
-                              epi_text_width(sheet->caption, EPI_BODY_FONT) + 60;
-        width = ceil(fmax(width, fmax(sheet->width, header)));
+        width = fmax(width, lay_out(out->cx, sheet));
         height += HEADER + sheet->height + GAP;
     }
     epi_svg_begin(out, width + 2 * GAP, height, tree->site.name);
@@ -143,4 +155,47 @@ void epi_diagram_write_svg(epi_stream *out, const epi_node *tree) {
         epi_markup(out, "<text x='%d' y='%f'>%d more sheets are not shown.</text>\n", GAP,
                    top + GAP, diagram.left_out);
     epi_markup(out, "</svg>\n");
+}
+
+/* The instances of a class share a sheet. -1 if it has none. */
+static int sheet_of(const epi_diagram *diagram, const epi_node *composite) {
+    const char *origin = epi_node_origin(composite);
+    for (int i = 0; i < diagram->sheets.count; i++) {
+        const epi_node *owner = diagram->sheets.items[i].owner;
+        if (owner == composite ||
+            (i && origin && epi_node_origin(owner) && epi_same(origin, epi_node_origin(owner))))
+            return i;
+    }
+    return -1;
+}
+
+/* The ways into its parts. Those of a Row that are not drawn are copies of the one that is. */
+static void write_doors(epi_stream *out, const epi_diagram *diagram, const epi_sheet *sheet) {
+    enum { MOST_DOORS = 200 };
+    const epi_nodes *members = &sheet->owner->members[EPI_ENTITY];
+    const int drawn = epi_drawn_entities(sheet->owner).count;
+    for (int i = 0; i < members->count && i < MOST_DOORS; i++) {
+        const epi_node *member = members->items[i];
+        const int index = epi_is_drawn_composite(member)
+                              ? sheet_of(diagram, members->items[i < drawn ? i : 0])
+                              : -1;
+        if (index >= 0)
+            epi_markup(out, "<button data-sheet='%d'>%s</button>", index, member->site.name);
+    }
+}
+
+void epi_diagram_write_sheets(epi_stream *out, const epi_node *tree, epi_diagram_run run) {
+    const epi_diagram diagram = epi_diagram_of(out->cx, tree, run);
+    for (int i = 0; i < diagram.sheets.count; i++) {
+        epi_sheet *sheet = &diagram.sheets.items[i];
+        const double width = lay_out(out->cx, sheet);
+        epi_markup(out, "<div class='leaf'>");
+        epi_svg_begin(out, width + 2 * GAP, HEADER + sheet->height + 2, sheet->title);
+        draw_sheet(out, sheet, 1, width);
+        epi_markup(out, "</svg><nav>");
+        write_doors(out, &diagram, sheet);
+        epi_markup(out, "</nav></div>\n");
+    }
+    if (diagram.left_out)
+        epi_markup(out, "<p class='note'>%d more sheets are not shown.</p>\n", diagram.left_out);
 }

@@ -60,7 +60,7 @@ void epi_box_fit(epi_sheet_box *box, double extra, double height) {
     box->height = height;
 }
 
-static const char *director_caption(epi_ctx *cx, const epi_node *composite) {
+static const char *director_caption(epi_ctx *cx, const epi_node *composite, epi_diagram_run run) {
     static const char *const settings[] = {"ODESolver", "QSSSolver", "period", "iterations",
                                            "stopTime"};
     const epi_node *director = epi_node_director(composite);
@@ -69,22 +69,29 @@ static const char *director_caption(epi_ctx *cx, const epi_node *composite) {
     epi_text_printf(&caption, "%s", epi_class_label(director));
     for (int i = 0; i < EPI_COUNT(settings); i++) {
         const epi_node *setting = epi_node_member(director, EPI_PROPERTY, settings[i]);
-        if (composite->site.parent && epi_same(settings[i], "stopTime")) continue;
-        if (setting && setting->flags & EPI_NODE_GIVEN && setting->text && *setting->text)
-            epi_text_printf(&caption, "  ·  %s = %s", settings[i], setting->text);
+        const bool is_top = !composite->site.parent, is_stop = epi_same(settings[i], "stopTime");
+        const char *text = setting && setting->flags & EPI_NODE_GIVEN ? setting->text : NULL;
+        if (setting && strstr(settings[i], "Solver") && run.solver && (is_top || text))
+            text = is_top ? run.solver : NULL;
+        if (is_top && is_stop && run.stop_time) text = run.stop_time;
+        if (is_top && epi_same(settings[i], "iterations") && run.iterations) text = run.iterations;
+        if (text && *text && (is_top || !is_stop))
+            epi_text_printf(&caption, "  ·  %s = %s", settings[i], text);
     }
     return epi_text_fit(cx, epi_text_chars(&caption), EPI_BODY_FONT, 3 * WIDEST_LINE);
 }
 
 typedef struct {
     epi_ctx *cx;
+    epi_diagram_run run;
     epi_diagram diagram;
     epi_table classes;                      /* that have been met */
     EPI_VECTOR(const epi_node *) instances; /* the first of each */
 } survey;
 
 static void add_sheet(survey *s, const epi_node *node, const epi_node *shown, const char *title) {
-    epi_sheet sheet = {shown, title, director_caption(s->cx, node), is_machine(shown)};
+    epi_sheet sheet = {shown, title, director_caption(s->cx, node, s->run), is_machine(shown),
+                       node};
     if (s->diagram.sheets.count == MOST_SHEETS) {
         s->diagram.left_out++;
         return;
@@ -115,8 +122,8 @@ static void visit(survey *s, const epi_node *node, const char *title) {
     }
 }
 
-epi_diagram epi_diagram_of(epi_ctx *cx, const epi_node *tree) {
-    survey s = {cx};
+epi_diagram epi_diagram_of(epi_ctx *cx, const epi_node *tree, epi_diagram_run run) {
+    survey s = {cx, run};
     visit(&s, tree, epi_shown_name(tree));
     for (int i = 0; i < s.instances.count; i++) {
         const epi_node *instance = s.instances.items[i];

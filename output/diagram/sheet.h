@@ -23,18 +23,20 @@ typedef struct {
     bool is_output;
     int net;
     double y; /* from the top of its box */
+    const epi_node *port;
 } epi_pin;
 
 typedef struct {
     epi_box_kind kind;
     const epi_node *node;
     const char *name; /* written above; may be NULL */
+    const char *tip;  /* the whole of a text that its lines may cut short, or NULL */
     EPI_VECTOR(const char *) lines;
     int strong_lines; /* the rest are fainter */
     EPI_VECTOR(epi_pin) pins;
-    double label_widths[2]; /* of its input pins, and of its output pins */
-    bool initial, final;    /* of a state */
-    int from, to;           /* of a transition: the boxes of its states */
+    double label_widths[2];          /* of its input pins, and of its output pins */
+    bool initial, final, is_refined; /* of a state */
+    int from, to;                    /* of a transition: the boxes of its states */
     double x, y, width, height;
 } epi_sheet_box;
 
@@ -51,7 +53,8 @@ typedef struct {
     const char *title;
     const char *caption; /* the director; may be NULL */
     bool is_machine;
-    int left_out; /* boxes beyond the limit */
+    const epi_node *owner; /* the composite; of a modal model, `node` is its controller */
+    int left_out;          /* boxes beyond the limit */
     EPI_VECTOR(epi_sheet_box) boxes;
     EPI_VECTOR(epi_net) nets;
     double width, height; /* after layout */
@@ -62,7 +65,12 @@ typedef struct {
     int left_out;
 } epi_diagram;
 
-epi_diagram epi_diagram_of(epi_ctx *cx, const epi_node *tree);
+/* What a run was given in place of its directors' own settings; each may be NULL. */
+typedef struct {
+    const char *solver, *stop_time, *iterations;
+} epi_diagram_run;
+
+epi_diagram epi_diagram_of(epi_ctx *cx, const epi_node *tree, epi_diagram_run run);
 void epi_sheet_add_blocks(epi_ctx *cx, epi_sheet *sheet);
 void epi_sheet_add_states(epi_ctx *cx, epi_sheet *sheet);
 /* NULL, and counted as left out, if the sheet is full. It moves when the next is added. */
@@ -84,6 +92,8 @@ static inline epi_point epi_box_centre(const epi_sheet_box *box) {
 
 /* The whole diagram, laid out and drawn; and as text for Graphviz. */
 void epi_diagram_write_svg(epi_stream *out, const epi_node *tree);
+/* For a page: each sheet apart, marked so that a script can walk them and show a run on them. */
+void epi_diagram_write_sheets(epi_stream *out, const epi_node *tree, epi_diagram_run run);
 void epi_diagram_write_dot(epi_stream *out, const epi_node *tree);
 
 #endif

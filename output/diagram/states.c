@@ -13,9 +13,10 @@ static void add_state(epi_ctx *cx, epi_sheet *sheet, const epi_node *state) {
     const char *refinement = epi_node_text(state, "refinementName");
     box->initial =
         is_marked(state, "isInitialState") || (initial && epi_same(initial, state->site.name));
+    box->is_refined = refinement && *refinement;
     box->final = is_marked(state, "isFinalState");
     epi_box_add_line(cx, box, "", epi_shown_name(state));
-    if (refinement && !epi_same(refinement, state->site.name))
+    if (box->is_refined && !epi_same(refinement, state->site.name))
         epi_box_add_line(cx, box, "› ", refinement);
     epi_box_fit(box, 50, 40);
 }
@@ -62,6 +63,7 @@ static void add_transition(epi_ctx *cx, epi_sheet *sheet, const epi_node *transi
     if (from < 0 || to < 0) return;
     epi_sheet_box *box = epi_sheet_add_box(cx, sheet, EPI_BOX_TRANSITION, transition);
     if (!box) return;
+    box->tip = epi_node_text(transition, "guardExpression");
     box->from = from;
     box->to = to;
     add_guard(cx, box, epi_node_text(transition, "guardExpression"));

@@ -170,7 +170,13 @@ void epi_draw_wires(epi_stream *out, const epi_sheet *sheet) {
     for (r.net = 1; r.net <= sheet->nets.count; r.net++) {
         const epi_net *net = &sheet->nets.items[r.net - 1];
         r.goal = cell_at(&r, beside(&r, net->items[0], EPI_GRID));
+        const epi_node *port = pin_of(&r, net->items[0])->port, *owner = epi_node_parent(port);
+        const bool is_own = owner == sheet->node;
+        const epi_point start = beside(&r, net->items[0], 3);
+        epi_markup(out, "<g data-port='%s%s%s' data-at='%f %f'>", is_own ? "" : owner->site.name,
+                   is_own ? "" : ".", port->site.name, start.x, start.y);
         for (int i = 1; i < net->count; i++) draw_branch(&r, net->items[0], net->items[i], i == 1);
+        epi_markup(out, "</g>");
     }
     epi_markup(out, "</g>\n");
 }

@@ -132,7 +132,7 @@ static point_list steps_of(const epi_recording *rec, const epi_instant *instant,
                            const epi_track *track) {
     point_list steps = {0};
     const epi_change *first = &rec->changes.items[instant->first];
-    for (const epi_change *c = first; track->holds && c < first + instant->count; c++)
+    for (const epi_change *c = first; track->flows && c < first + instant->count; c++)
         if (c->track == track && !c->value.text[0] && !c->is_absent)
             EPI_APPEND(rec->cx, steps, (epi_point){fmax(0, (double)c->microstep), c->value.number});
     return steps;

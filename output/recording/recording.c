@@ -34,6 +34,7 @@ static void add_track(epi_recording *rec, int signal, int elements) {
     epi_recorded *s = &rec->signals[signal];
     epi_track *track = new_track(rec, NULL, elements ? elements : 1, !s->sink);
     track->is_dense = s->is_continuous;
+    track->is_wire = s->is_wire;
     const char *suffix = elements ? epi_format(cx, "(%d)", s->tracks.count) : "";
     EPI_APPEND(cx, s->tracks, track);
     if (!s->sink) return;
@@ -70,7 +71,8 @@ void epi_recording_begin(epi_recorder *r) {
         rec->signals[i].is_continuous =
             epi_domain_of(&r->run->actors[at.unit]) == EPI_DOMAIN_CONTINUOUS;
         rec->signals[i].is_sampled = epi_comes_from_sampler(model, at);
-        if (i >= model->signals.count) continue;
+        rec->signals[i].is_wire = i >= model->signals.count;
+        if (rec->signals[i].is_wire) continue;
         if (!sink || sink->unit != unit) {
             sink = EPI_NEW(r->cx, epi_sink, 1);
             *sink = epi_sink_of(r->cx, model, unit);
@@ -82,6 +84,11 @@ void epi_recording_begin(epi_recorder *r) {
         rec->signals[i].sink = sink;
         rec->signals[i].heading = headings[i];
     }
+    for (const epi_prop *prop = model->props.items;
+         prop && prop < model->props.items + model->props.count; prop++)
+        for (const epi_quantity *q = prop->quantities.items;
+             q && q < prop->quantities.items + prop->quantities.count; q++)
+            for (int i = 0; i < q->signals; i++) rec->signals[q->first_signal + i].is_wire = false;
 }
 
 /* Returns the time in seconds. */
@@ -90,7 +97,6 @@ static double note(epi_recording *rec, epi_track *track, epi_tag tag, double num
     const double time = epi_shown_seconds(tag.time, rec->run->resolution);
     if (isfinite(time) && time < rec->start) rec->start = time;
     if (isfinite(time) && time > rec->end) rec->end = time;
-    track->holds |= !tag.microstep;
     epi_instants_note(rec, track, tag, number, text, transition);
     track->tag = tag;
     track->samples++;
@@ -135,6 +141,18 @@ static void break_line(epi_track *track) {
     epi_trace_add(&track->trace, gap);
 }
 
+/* What has been events is about to become a line, which must not join them. */
+static void part_events(epi_recording *rec, epi_track *track) {
+    const epi_trace events = track->trace;
+    if (!events.count) return;
+    track->trace = epi_trace_new(rec->cx, events.capacity);
+    track->trace.reduced = events.reduced;
+    for (int i = 0; i < events.count; i++) {
+        epi_trace_add(&track->trace, events.samples[i]);
+        break_line(track);
+    }
+}
+
 static void sample(epi_recording *rec, int signal, epi_track *track, epi_tag tag, double number,
                    const char *text) {
     const epi_recorded *s = &rec->signals[signal];
@@ -145,10 +163,11 @@ static void sample(epi_recording *rec, int signal, epi_track *track, epi_tag tag
         s->sink && s->sink->quantized && tag.time == rec->run->actors->inside->start;
     if (is_timed) follow_curve(rec, s, track, tag.time);
     const bool breaks = has_been_absent(rec, track, tag);
-    track->holds |= is_quantized || rec->is_untimed;
+    if (!track->holds && !tag.microstep && track->is_dense) part_events(rec, track);
+    track->holds |= is_quantized || rec->is_untimed || !tag.microstep;
+    track->flows |=
+        track->holds && (track->is_dense || (!s->is_sampled && (s->smooth.order || is_quantized)));
     const double time = note(rec, track, tag, number, text, NULL);
-    track->flows =
-        track->holds && (track->is_dense || s->smooth.order || is_quantized || track->flows);
     epi_trace_withdraw(&track->trace, time);
     if (breaks && (is_timed || kind == EPI_PLOT_XY) && track->holds) break_line(track);
     if (track->histogram)
@@ -189,12 +208,16 @@ void epi_recording_record(epi_recorder *r, int signal, epi_tag tag, epi_value va
     if (r->run->model->signals.items[signal].at.port < 0) return;
     const bool shows_last = s->sink && s->sink->kind >= EPI_PLOT_ARRAY;
     int elements = value.kind == EPI_ARRAY && !shows_last ? epi_length(r->cx, value) : 0;
+    rec->has_long_arrays |= elements > MOST_ELEMENTS && s->sink;
+    if (s->is_wire) elements = 0;
     if (elements > MOST_ELEMENTS) elements = MOST_ELEMENTS;
     const epi_value *items = elements ? epi_items(r->cx, value) : &value;
     for (int i = 0; !i || i < elements; i++) {
         const char *text = shows_last ? NULL : text_of(rec, items[i]);
         epi_arena *heap = epi_use_arena(r->cx, (epi_arena *)&r->run->fixed);
         if (i == s->tracks.count) add_track(rec, signal, elements);
+        s->tracks.items[i]->is_boolean = items[i].kind == EPI_BOOL;
+        s->tracks.items[i]->has_text |= epi_is_boxed(items[i]) && items[i].kind != EPI_SMOOTH;
         if (shows_last)
             keep_array(rec, s, value);
         else

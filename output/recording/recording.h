@@ -23,9 +23,11 @@ typedef struct {
     epi_trace trace;
     epi_histogram *histogram;
     int64_t samples;
-    bool holds;    /* its samples are joined: it was present at some microstep 0 */
-    bool flows;    /* it has a value between them too */
-    bool is_dense; /* it is recorded at every tag at which it is present */
+    bool holds;                /* its samples are joined: it was present at some microstep 0 */
+    bool flows;                /* it has a value between them too */
+    bool is_dense;             /* it is recorded at every tag at which it is present */
+    bool is_wire;              /* only the diagram shows it */
+    bool is_boolean, has_text; /* the latter is known only within instants */
     epi_tag tag;
     epi_datum latest;
     int64_t instant; /* the last one in which it changed, counted from 1 */
@@ -36,7 +38,7 @@ typedef EPI_VECTOR(epi_track *) epi_tracks;
 typedef struct {
     const epi_sink *sink; /* NULL if it is hidden */
     const char *heading;
-    bool is_continuous, is_sampled;
+    bool is_continuous, is_sampled, is_wire;
     epi_tracks tracks;
     epi_smooth smooth; /* its latest token; the order is 0 if that was plain */
 } epi_recorded;
@@ -52,6 +54,7 @@ typedef struct {
     int64_t microstep; /* -1 for the value with which a track came to the instant */
     epi_datum value;
     bool is_absent;
+    bool lasts;                 /* until the next change, and not for one microstep */
     const epi_node *transition; /* by which a machine came to it, or NULL */
 } epi_change;
 
@@ -59,6 +62,8 @@ typedef struct {
 typedef struct {
     double time;
     int first, count; /* in `changes` */
+    int wires;        /* of those, the changes that only the diagram shows */
+    bool lacks_wires; /* there was no room for them all */
 } epi_instant;
 
 typedef struct {
@@ -74,9 +79,11 @@ typedef struct {
     double start, end;                /* the finite times that it covers */
     EPI_VECTOR(epi_instant) instants; /* the first ones */
     EPI_VECTOR(epi_change) changes;
-    bool is_keeping; /* the instant in progress is the last of them */
-    bool is_cut;     /* the last of them is incomplete */
-    int64_t instants_seen;
+    bool is_keeping;      /* the instant in progress is the last of them */
+    bool is_cut;          /* the last of them is incomplete */
+    bool has_long_arrays; /* of which only the first elements are kept */
+    int wire_changes;
+    int64_t instants_seen, serial; /* the latter counts also those that only wires have */
     epi_time latest_instant;
     epi_tag reached; /* the latest tag of any token */
 } epi_recording;

@@ -1,4 +1,5 @@
 /* The recording as JSON, which output/report/web/modules/data.js describes. */
+#include "output/figure/scale.h"
 #include "output/json.h"
 #include "output/report/report.h"
 
@@ -50,14 +51,19 @@ static void rounded(epi_stream *out, const char *name, double value) {
     to_digits(out, name, value, 10);
 }
 
-/* Enough to show a small updater on a large value, but not rounding errors. */
+/* Enough to show a small change in a large value, but not rounding errors. */
 static int digits_for(const epi_trace *trace) {
     double low = INFINITY, high = -INFINITY;
+    bool is_whole = true;
     for (int i = 0; i < trace->count; i++) {
+        is_whole &= !(fabs(fmod(trace->samples[i].at.y, 1)) > 0);
         low = fmin(low, trace->samples[i].at.y);
         high = fmax(high, trace->samples[i].at.y);
     }
-    return (int)fmin(12, 7 + fmax(0, log10(fmax(-low, high) / (high - low))));
+    const double size = fmax(-low, high);
+    if (is_whole) return 17;
+    return (int)fmin(
+        12, 7 + fmax(0, log10(size / (epi_is_level(low, high) ? size / 100 : high - low))));
 }
 
 static bool has_same_x(const epi_trace *a, const epi_trace *b) {
@@ -85,10 +91,14 @@ static void write_track(epi_stream *out, const epi_tracks *tracks, int index) {
     const epi_sample *const first = track->trace.samples, *const end = first + track->trace.count;
     open_with(out, NULL, '{');
     text(out, "name", track->name);
-    rounded(out, "holds", track->holds);
+    rounded(out, "flows", track->flows);
+    rounded(out, "dense", track->is_dense);
+    rounded(out, "wire", track->is_wire);
+    text(out, "kind", track->has_text ? "text" : track->is_boolean ? "boolean" : NULL);
     rounded(out, "reduced", track->trace.reduced);
     write_abscissas(out, tracks, index);
     const int digits = digits_for(&track->trace);
+    rounded(out, "digits", digits - 2);
     open_with(out, "y", '[');
     for (const epi_sample *s = first; s < end; s++) to_digits(out, NULL, s->at.y, digits);
     close_with(out, ']');
@@ -105,9 +115,16 @@ static void write_series(epi_stream *out, const epi_plot *plot, int index) {
     text(out, "mark", marks[plot->panel.series[index].mark]);
     open_with(out, "times", '[');
     for (int i = 0; plot->kind == EPI_PLOT_XY && i < track->trace.count; i++)
-        rounded(out, NULL, track->trace.samples[i].time);
+        exact(out, NULL, track->trace.samples[i].time);
     close_with(out, ']');
     close_with(out, '}');
+}
+
+static void write_range(epi_stream *out, const char *name, epi_range range) {
+    open_with(out, name, '[');
+    exact(out, NULL, range.has_low ? range.low : NAN);
+    exact(out, NULL, range.has_high ? range.high : NAN);
+    close_with(out, ']');
 }
 
 static void write_plot(epi_stream *out, const epi_plot *plot) {
@@ -119,42 +136,19 @@ static void write_plot(epi_stream *out, const epi_plot *plot) {
     text(out, "yLabel", plot->panel.y.label);
     rounded(out, "xLog", plot->panel.x.logarithmic);
     rounded(out, "yLog", plot->panel.y.logarithmic);
+    write_range(out, "xRange", plot->panel.x.range);
+    write_range(out, "yRange", plot->panel.y.range);
     open_with(out, "series", '[');
     for (int i = 0; i < plot->tracks.count; i++) write_series(out, plot, i);
     close_with(out, ']');
     close_with(out, '}');
 }
 
-static bool has_refinement(epi_ctx *cx, const epi_node *state, const epi_node *refinement) {
-    const char *names = epi_node_text(state, "refinementName");
-    for (char *rest = names ? epi_trim(cx, names) : NULL; rest;)
-        if (epi_same(epi_trim(cx, strsep(&rest, ",")), refinement->site.name)) return true;
-    return false;
-}
-
-/* Each machine around this one, with the states in which it lets this one run. */
-static void write_hosts(epi_stream *out, const epi_recording *rec, const epi_node *node) {
-    open_with(out, "hosts", '[');
-    for (; node->site.parent; node = epi_node_parent(node)) {
-        const epi_recorded_machine *host =
-            epi_table_get(&rec->machine_of_node, epi_node_parent(node), "");
-        if (!host) continue;
-        open_with(out, NULL, '{');
-        rounded(out, "track", host->track->index);
-        open_with(out, "states", '[');
-        for (int i = 0; i < host->states.count; i++)
-            if (has_refinement(out->cx, host->states.items[i], node)) rounded(out, NULL, i);
-        close_with(out, ']');
-        close_with(out, '}');
-    }
-    close_with(out, ']');
-}
-
 static void write_machine(epi_stream *out, const epi_recording *rec,
                           const epi_recorded_machine *machine) {
     open_with(out, NULL, '{');
     rounded(out, "track", machine->track->index);
-    write_hosts(out, rec, machine->node);
+    text(out, "path", epi_site_path(rec->cx, &machine->node->site));
     open_with(out, "states", '[');
     for (int i = 0; i < machine->states.count; i++)
         text(out, NULL, machine->states.items[i]->site.name);
@@ -165,14 +159,19 @@ static void write_machine(epi_stream *out, const epi_recording *rec,
 static void write_instant(epi_stream *out, const epi_recording *rec, const epi_instant *instant) {
     open_with(out, NULL, '{');
     exact(out, "time", instant->time);
+    if (instant->lacks_wires) rounded(out, "lacksWires", 1);
     open_with(out, "changes", '[');
     for (int i = 0; i < instant->count; i++) {
         const epi_change *change = &rec->changes.items[instant->first + i];
         open_with(out, NULL, '[');
         rounded(out, NULL, change->track->index);
         rounded(out, NULL, (double)change->microstep);
-        rounded(out, NULL, change->value.number);
-        if (change->value.text[0]) text(out, NULL, change->value.text);
+        if (!change->is_absent) {
+            rounded(out, NULL, change->lasts);
+            to_digits(out, NULL, change->value.number, 15);
+            if (change->value.text[0]) text(out, NULL, change->value.text);
+            if (change->transition) text(out, NULL, change->transition->site.name);
+        }
         close_with(out, ']');
     }
     close_with(out, ']');
@@ -206,6 +205,24 @@ static void write_prop(epi_stream *out, const epi_recording *rec, const epi_prop
     close_with(out, '}');
 }
 
+/* By the path of each probed port: its tracks. */
+static void write_wires(epi_stream *out, const epi_recording *rec) {
+    const epi_model *model = rec->run->model;
+    open_with(out, "wires", '{');
+    for (int u = 0; u < model->units.count; u++) {
+        const epi_port *port = model->units.items[u]->ports;
+        if (model->units.items[u]->def != &epi_probe_class || port->first_signal < 0) continue;
+        open_with(out, epi_site_path(out->cx, &port->node->site), '[');
+        for (int c = 0; c < port->receivers; c++) {
+            const epi_tracks *tracks = &rec->signals[port->first_signal + c].tracks;
+            if (!tracks->count) rounded(out, NULL, NAN);
+            for (int i = 0; i < tracks->count; i++) rounded(out, NULL, tracks->items[i]->index);
+        }
+        close_with(out, ']');
+    }
+    close_with(out, '}');
+}
+
 #define WRITE_LIST(out, name, vector, write_item)                                                  \
     do {                                                                                           \
         open_with(out, name, '[');                                                                 \
@@ -226,6 +243,8 @@ void epi_report_write_data(epi_stream *page, const epi_report_state *report) {
     WRITE_LIST(out, "plots", report->plots, write_plot(out, &report->plots.items[i]));
     WRITE_LIST(out, "machines", rec->machines, write_machine(out, rec, rec->machines.items[i]));
     WRITE_LIST(out, "instants", rec->instants, write_instant(out, rec, &rec->instants.items[i]));
+    rounded(out, "followsWires", model->follows_wires);
+    write_wires(out, rec);
     WRITE_LIST(out, "props", model->props, write_prop(out, rec, &model->props.items[i]));
     close_with(out, '}');
     for (size_t i = 0; i + 1 < out->length; i++) {

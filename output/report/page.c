@@ -56,8 +56,6 @@ void epi_page_settings(epi_stream *out, const epi_model *model, const epi_settin
         {"--step", settings->step},
         {"--interval", settings->interval},
         {"--zeno-window", settings->zeno_window},
-        {"--max-chatter", (double)settings->max_chatter},
-        {"--max-microsteps", (double)settings->max_microsteps},
     };
     for (const char *const *set = model->overrides; set && *set; set++)
         epi_page_fact(out, "--set", *set);
@@ -67,9 +65,6 @@ void epi_page_settings(epi_stream *out, const epi_model *model, const epi_settin
     for (int i = 0; i < EPI_COUNT(numbers); i++)
         if (numbers[i].value)
             epi_page_fact(out, numbers[i].option, epi_format(out->cx, "%.15g", numbers[i].value));
-    if (settings->has_seed)
-        epi_page_fact(out, "--seed",
-                      epi_format(out->cx, "%llu", (unsigned long long)settings->seed));
     if (settings->stop_at_zeno) epi_page_fact(out, "--zeno", "stop");
     if (model->as_ptolemy) epi_page_fact(out, "--as-ptolemy", "yes");
 }

@@ -26,8 +26,10 @@ static void problem(epi_recorder *r, const epi_problem *found) {
 
 static bool is_charted(const epi_plot *plot) {
     const epi_panel *panel = &plot->panel;
-    return *epi_chart_library && plot->kind <= EPI_PLOT_SEQUENCE && !panel->x.logarithmic &&
-           panel->series_count <= MOST_CHARTED_SERIES;
+    bool has_extent = false;
+    for (int i = 0; i < panel->series_count; i++) has_extent |= panel->series[i].count > 1;
+    return *epi_chart_library && has_extent && plot->kind <= EPI_PLOT_SEQUENCE &&
+           !panel->x.logarithmic && panel->series_count <= MOST_CHARTED_SERIES;
 }
 
 /* The script fills a section that is left empty with a chart. */
@@ -42,6 +44,9 @@ static void write_plots(epi_stream *out, epi_report_state *report) {
             epi_figure_write(out, plot.panel.title, &plot.panel, 1, (epi_size){EPI_PAGE_WIDTH});
         epi_markup(out, "</section>\n");
     }
+    if (rec->has_long_arrays)
+        epi_markup(out,
+                   "<p class='note'>Of long arrays, only the first elements are plotted.</p>\n");
     if (!report->plots.count)
         epi_markup(out, "<section class='card'>No plotter or probe recorded a number.</section>\n");
 }
@@ -62,10 +67,17 @@ static void end(epi_recorder *r) {
     epi_markup(out, "<div class='columns'><main>\n");
     write_plots(out, report);
     epi_markup(out, "</main><aside></aside></div>\n");
-    epi_report_write_facts(out, report);
     epi_markup(out, "<section class='card' id='diagram'><h2>Diagram</h2>\n");
-    epi_diagram_write_svg(out, tree);
+    const epi_settings *settings = &r->run->settings;
+    epi_diagram_write_sheets(
+        out, tree,
+        (epi_diagram_run){
+            r->run->model->solver,
+            settings->has_stop_time ? epi_format(r->cx, "%.15g", settings->stop_time) : NULL,
+            settings->iterations ? epi_format(r->cx, "%lld", (long long)settings->iterations)
+                                 : NULL});
     epi_markup(out, "</section>\n");
+    epi_report_write_facts(out, report);
     epi_markup(out, "<script type='application/json' id='data'>");
     epi_report_write_data(out, report);
     epi_markup(out, "</script>\n");

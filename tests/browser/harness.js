@@ -1,6 +1,6 @@
 // What the browser tests share: the program, a scratch folder, and Chromium.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
@@ -13,7 +13,7 @@ export const program = resolve(root, process.env.EPICYCLE ?? "build/epicycle");
 export const shipped = (name) => join(root, "models", `${name}.xml`);
 export const scratch = mkdtempSync(join(tmpdir(), "epicycle-test-"));
 
-const onPath = (name) =>
+export const onPath = (name) =>
   process.env.PATH.split(delimiter)
     .map((folder) => join(folder, name))
     .find(existsSync);
@@ -34,9 +34,13 @@ export function written(name, text) {
 // The test fails if the page throws, or asks for anything from elsewhere.
 export async function visit(t, url) {
   const page = await browser.newPage({ viewport: { width: 1360, height: 1400 } });
+  page.setDefaultTimeout(20000);
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.stack));
-  page.on("request", (request) => request.url().startsWith(url) || faults.push(request.url()));
+  page.on(
+    "request",
+    (request) => request.url().startsWith(url.split("?")[0]) || faults.push(request.url()),
+  );
   t.after(async () => {
     await page.close();
     assert.deepEqual(faults, []);
@@ -47,8 +51,12 @@ export async function visit(t, url) {
 
 export const reportPath = join(scratch, "report.html");
 
+// The exit status.
+export const runModel = (model, ...options) =>
+  spawnSync(program, ["run", model, "--quiet", ...options]).status;
+
 export function openReport(t, model, ...options) {
-  execFileSync(program, ["run", model, "--quiet", "-o", reportPath, ...options], { stdio: "pipe" });
+  assert.equal(runModel(model, "-o", reportPath, ...options), 0);
   return visit(t, pathToFileURL(reportPath).href);
 }
 

@@ -1,11 +1,30 @@
 // The HTML report, as a reader uses it.
 import assert from "node:assert/strict";
-import { statSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { rmSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
-import { assertNear, numbersIn, openReport, reportPath, shipped, written } from "./harness.js";
+import { pathToFileURL } from "node:url";
+import {
+  program,
+  visit,
+  assertNear,
+  numbersIn,
+  openReport,
+  reportPath,
+  runModel,
+  scratch,
+  shipped,
+  written,
+} from "./harness.js";
 
 const legendOf = (page, plot) => page.locator(".plot").nth(plot).locator(".legend output");
-const clockOf = async (page) => Number((await page.textContent("#clock")).replace("t = ", ""));
+const clockOf = async (page) => Number((await page.inputValue("#tag")).replace("t = ", ""));
+async function goTo(page, tag) {
+  await page.fill("#tag", tag);
+  await page.press("#tag", "Enter");
+  await page.locator("#tag").blur();
+}
 const centres = (page, axis) =>
   page.$$eval(".scene .body", (bodies, name) => bodies.map((b) => b[name].baseVal.value), axis);
 
@@ -27,7 +46,7 @@ test("the cradle's momentum passes one ball on at each microstep", async (t) => 
   const places = await centres(page, "cx");
   for (let microstep = 0; microstep < 5; microstep++) {
     const velocities = [0, 1, 2, 3, 4].map((ball) => Number(ball === microstep));
-    assert.equal(await page.textContent("#tag"), `(1, ${microstep})`);
+    assert.equal(await page.inputValue("#tag"), `(1, ${microstep})`);
     assert.deepEqual(await numbersIn(page.locator(".steps td.now")), velocities);
     assert.deepEqual(await numbersIn(legendOf(page, 0)), velocities);
     assert.deepEqual(await centres(page, "cx"), places);
@@ -36,7 +55,7 @@ test("the cradle's momentum passes one ball on at each microstep", async (t) => 
   }
   assert.ok(await page.isDisabled("#step"));
   await page.click("#back");
-  assert.equal(await page.textContent("#tag"), "(1, 3)");
+  assert.equal(await page.inputValue("#tag"), "(1, 3)");
 });
 
 test("a thousand balls are shown a page at a time", async (t) => {
@@ -57,7 +76,7 @@ test("hovering reads every plot at one time, and a click picks an instant", asyn
   await page.mouse.move(...(await placeOn(page, 1, 14 / 15)));
   assert.equal(await page.textContent("#modes output"), "resting");
   await page.mouse.click(...(await placeOn(page, 0, 3.7 / 15)));
-  assert.match(await page.textContent("#tag"), /^\(3\.714285\d*, 0\)$/);
+  assert.match(await page.inputValue("#tag"), /^\(3\.714285\d*, 0\)$/);
 });
 
 test("zooming and panning one plot moves the others and the timeline", async (t) => {
@@ -66,7 +85,7 @@ test("zooming and panning one plot moves the others and the timeline", async (t)
     await page.mouse.move(...(await placeOn(page, 1, 0.5)));
     return clockOf(page);
   };
-  const states = () => page.locator(".timeline text").allTextContents();
+  const states = () => page.locator(".timeline:not(.axis) text").allTextContents();
   assert.deepEqual(await states(), ["flying", "resting"]);
   await drag(page, await placeOn(page, 0, 2 / 15), await placeOn(page, 0, 4 / 15));
   assertNear(await middleOfOther(), 3, 0.1);
@@ -85,9 +104,9 @@ test("an inner machine has no state while its host is elsewhere", async (t) => {
     await page.mouse.move(...(await placeOn(page, 0, time / 10)));
     return page.locator("#modes output").allTextContents();
   };
-  assert.deepEqual(await statesAt(1.5), ["paused", "–", "–"]);
+  assert.deepEqual(await statesAt(1.5), ["paused", "·", "·"]);
   assert.deepEqual(await statesAt(3.5), ["running", "cooling", "venting"]);
-  assert.deepEqual(await statesAt(5.5), ["running", "heating", "–"]);
+  assert.deepEqual(await statesAt(5.5), ["running", "heating", "·"]);
 });
 
 test("a clock's events leave room for a late instant", async (t) => {
@@ -100,7 +119,7 @@ test("a clock's events leave room for a late instant", async (t) => {
        <connect from="once" to="delay"/><connect from="clock, delay" to="Plot"/></model>`,
   );
   const page = await openReport(t, model);
-  assert.equal(await page.textContent("#tag"), "(2500, 0)");
+  assert.equal(await page.inputValue("#tag"), "(2500, 1)");
   assert.deepEqual(await page.locator(".steps td").allTextContents(), [..."·1···7"]);
 });
 
@@ -115,7 +134,7 @@ test("the animation scrubs, plays and pauses", async (t) => {
   assertNear(2.5 - ((await centres(page, "cy"))[0] - table.y) / table.scale, 4.532299, 0.001);
   await page.click("#play");
   await page.waitForFunction(() =>
-    /t = 0\.[1-9]|t = [1-9]\./.test(document.querySelector("#clock").value),
+    /t = 0\.[1-9]|t = [1-9]\./.test(document.querySelector("#tag").value),
   );
   await page.click("#play");
   assert.equal(await page.textContent("#play"), "Play");
@@ -132,7 +151,7 @@ test("ten million samples give a small page that keeps the one spike", async (t)
   );
   const page = await openReport(t, model);
   assert.ok(statSync(reportPath).size < 600e3);
-  const [{ x, y }] = JSON.parse(await page.textContent("#data")).tracks;
+  const { x, y } = JSON.parse(await page.textContent("#data")).tracks.find(({ name }) => name);
   assert.equal(x[y.indexOf(50)], 7654321);
   assert.ok((await numbersIn(page.locator(".dygraph-axis-label-y"))).includes(50));
 });
@@ -162,9 +181,163 @@ test("a model's text stays text", async (t) => {
 test("an XY plot follows the cursor, and the diagram zooms", async (t) => {
   const page = await openReport(t, shipped("lorenz"));
   await page.mouse.move(...(await placeOn(page, 0, 1.01)));
-  assert.match(await page.textContent(".figure .note"), /t = 5 .*\(−9\.3702, 26\.708\)/);
+  assert.match(await page.textContent(".figure .note"), /\(−9\.3702, 26\.708\)/);
   const width = () => page.$eval("#diagram svg", (picture) => picture.viewBox.baseVal.width);
   const whole = await width();
-  await page.dblclick("#diagram svg");
+  await page.dblclick("#diagram svg", { position: { x: 30, y: 50 } });
   assertNear(await width(), 0.4 * whole, 0.01);
+});
+
+test("a zoomed XY plot keeps its axes", async (t) => {
+  const page = await openReport(t, shipped("lorenz"));
+  const frame = await page.locator(".figure .frame").boundingBox();
+  const spread = async () => {
+    const values = await numbersIn(page.locator(".figure .ticks text[text-anchor=end]"));
+    return Math.max(...values) - Math.min(...values);
+  };
+  const whole = await spread();
+  await page.mouse.dblclick(frame.x + frame.width / 2, frame.y + frame.height / 2);
+  assert.deepEqual(await page.locator(".figure .frame").boundingBox(), frame);
+  assert.ok((await spread()) > 0 && (await spread()) < whole / 2);
+});
+
+test("what is absent reads as absent", async (t) => {
+  const page = await openReport(t, shipped("nested_modes"));
+  for (const time of ["1.5", "4.75"]) {
+    await goTo(page, time);
+    assert.deepEqual(await legendOf(page, 0).allTextContents(), ["·", "·"]);
+  }
+  const times = await page.locator("#instant option").allTextContents();
+  await goTo(
+    page,
+    times.find((text) => text.startsWith("t = 6.272")),
+  );
+  const inner = page.locator(".steps tr", { hasText: "oven.running.cooling" }).locator("td");
+  assert.equal(await inner.first().textContent(), "·");
+  assert.equal(await inner.last().textContent(), "venting");
+});
+
+test("a sampled curve has no point that was not recorded", async (t) => {
+  const page = await openReport(t, shipped("bouncing_ball_qss"));
+  const { tracks } = JSON.parse(await page.textContent("#data"));
+  assert.ok(Math.min(...tracks.find(({ name }) => name === "height").y) >= 0);
+});
+
+test("a restored run shows its machines from the start", async (t) => {
+  const saved = join(scratch, "saved");
+  rmSync(saved, { force: true });
+  runModel(shipped("nested_modes"), "--stop-time", "3", "--checkpoint", saved);
+  const page = await openReport(t, shipped("nested_modes"), "--restore", saved);
+  await goTo(page, "3.3");
+  assert.deepEqual(await page.locator("#modes output").allTextContents(), [
+    "running",
+    "cooling",
+    "venting",
+  ]);
+});
+
+test("the page tells of the run as it was", async (t) => {
+  const model = written(
+    "facts.xml",
+    `<model name="Facts"><director class="Continuous" solver="dopri5" stopTime="15"/>
+       <property name="n" value="12/6"/><entity name="clock" class="DiscreteClock"/>
+       <entity name="p" class="Expression" expression="101325 + 0.2*sin(time)"/>
+       <entity name="count" class="Ramp"/><entity name="Plot" class="TimedPlotter"/>
+       <entity name="Series" class="SequencePlotter" xUnit="0.01"/>
+       <connect from="p" to="Plot"/><connect from="clock" to="count.trigger"/>
+       <connect from="count" to="Series"/></model>`,
+  );
+  const options = "--solver rk4 --step 0.01 --stop-time 6 --set count.step=10".split(" ");
+  const page = await openReport(t, model, ...options);
+  assert.equal(await page.locator(".problem").count(), 0);
+  assert.match(await page.textContent("#parameters"), /12\/6 = 2[^]*count\.step=10/);
+  assert.match(await page.textContent("#diagram svg"), /ODESolver = rk4 .* stopTime = 6/);
+  await goTo(page, "1.5");
+  assertNear((await numbersIn(legendOf(page, 0)))[0], 101325 + 0.2 * Math.sin(1.5), 1e-4);
+  await page.mouse.move(...(await placeOn(page, 1, 0.5)));
+  assert.deepEqual(await numbersIn(legendOf(page, 1)), [30]);
+});
+
+test("there is one cursor, whatever moves it", async (t) => {
+  const page = await openReport(t, shipped("bouncing_ball_modal"));
+  const tag = () => page.inputValue("#tag");
+  await goTo(page, "2");
+  await page.keyboard.press("ArrowRight");
+  assert.match(await tag(), /^\(3\.714285\d*, 0\)$/);
+  await page.click("#play");
+  await page.click("#play");
+  assert.ok((await clockOf(page)) > 3.71);
+
+  await goTo(page, "3");
+  await page.mouse.dblclick(...(await placeOn(page, 0, 0.5)));
+  await page.mouse.move(0, 0);
+  assert.equal(await tag(), "t = 3");
+  await page.setViewportSize({ width: 1100, height: 1400 });
+  await page.waitForFunction(() => {
+    const [cursor, chart] = [".chart + .cursor", ".chart"].map((s) =>
+      document.querySelector(s).getBoundingClientRect(),
+    );
+    return Math.abs(cursor.x - chart.x - 68 - (chart.width - 82) / 5) < 2;
+  });
+
+  await drag(page, await placeOn(page, 0, 1 / 15), await placeOn(page, 0, 2 / 15));
+  await page.click("#later");
+  assert.ok(await page.locator(".chart + .cursor").first().isVisible());
+});
+
+test("the row that changes is in sight", async (t) => {
+  const page = await openReport(t, shipped("newtons_cradle"), "--set", "n=30");
+  await goTo(page, "(1, 27)");
+  const [cell, holder] = await Promise.all(
+    ["td.now.changed", ".steps"].map((part) => page.locator(part).first().boundingBox()),
+  );
+  assert.ok(cell.y > holder.y && cell.y + cell.height < holder.y + holder.height);
+});
+
+test("the diagram leads into states, and marks what is active", async (t) => {
+  const page = await openReport(t, shipped("nested_modes"));
+  const part = (selector) => page.locator(`.leaf:not([hidden]) ${selector}`);
+  const names = (selector) => part(selector).evaluateAll((all) => all.map((e) => e.dataset.name));
+  await part("[data-name=oven]").click();
+  await goTo(page, "(1, 1)");
+  assert.deepEqual(await names(".active"), ["running"]);
+  assert.match(await part(".transition.taken").textContent(), /button_isPresent/);
+  await page.keyboard.press("ArrowRight");
+  assert.deepEqual([await names(".active"), await names(".taken")], [["paused"], []]);
+  assert.deepEqual(await names(".door"), ["running"]);
+  await part("[data-name=running]").click();
+  await part("[data-name=heating]").click();
+  assert.equal(await page.textContent("#trail"), "NestedModes›oven›running›heating");
+  await goTo(page, "0.5");
+  assertNear(
+    Number(await part("[data-of='x.state'] title").textContent()),
+    2 - 2 * Math.exp(-0.5),
+    2e-3,
+  );
+  await page.click("#trail button");
+  assert.equal(await page.textContent("#trail"), "NestedModes");
+});
+
+test("the impulse travels along the wires", async (t) => {
+  const page = await openReport(t, shipped("newtons_cradle"));
+  const impulses = page.locator(".leaf:not([hidden]) [data-of='contacts.impulse'] title");
+  for (let microstep = 1; microstep < 5; microstep++) {
+    await goTo(page, `(1, ${microstep})`);
+    const values = (await impulses.textContent()).split(" ");
+    assert.deepEqual([values.indexOf("−1"), values.indexOf("1")], [microstep - 1, microstep]);
+  }
+});
+
+test("the page of a sweep leaves nothing out", async (t) => {
+  const sweep = (model, ...options) => {
+    spawnSync(program, ["sweep", model, "-o", reportPath, ...options]);
+    return visit(t, pathToFileURL(reportPath).href);
+  };
+  const queue = await sweep(shipped("queue_mmck"), "--vary", "servers=1,2", "--set", "duration=50");
+  assert.match(await queue.textContent("#cases"), /servers.*Exit\.meanAge/);
+  assert.match(await queue.textContent("#settings"), /servers1, 2[^]*duration=50/);
+  const cradle = await sweep(shipped("newtons_cradle"), "--vary", "e=-1,0,1");
+  const [failed, warned] = await cradle.locator(".incidents").allTextContents();
+  assert.match(failed, /e=-1.*restitution/);
+  assert.match(warned, /e=0.*inelastic collapse/);
 });

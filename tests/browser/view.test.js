@@ -9,17 +9,24 @@ import { test } from "node:test";
 import { program, scratch, shipped, visit, written } from "./harness.js";
 
 // The server must end cleanly on SIGINT, and leave no file behind.
-async function serve(t, model) {
+async function start(t, model, ...options) {
   const TMPDIR = mkdtempSync(join(scratch, "view-"));
-  const server = spawn(program, ["view", model], { env: { ...process.env, TMPDIR } });
-  t.after(async () => {
+  const server = spawn(program, ["view", model, ...options], { env: { ...process.env, TMPDIR } });
+  const exit = once(server, "exit");
+  const stop = async () => {
     server.kill("SIGINT");
-    assert.deepEqual(await once(server, "exit"), [0, null]);
+    assert.deepEqual(await exit, [0, null]);
     assert.deepEqual(readdirSync(TMPDIR), []);
-  });
+  };
+  t.after(stop);
   const [line] = await once(server.stdout, "data");
-  return String(line).match(/http:\S+/)[0];
+  return { url: String(line).match(/http:\S+/)[0], stop };
 }
+const serve = async (t, model) => (await start(t, model)).url;
+
+const cradle = readFileSync(shipped("newtons_cradle"), "utf8");
+const withRestitution = (text) =>
+  cradle.replace('name="e" value="1.0"', `name="e" value="${text}"`);
 
 const reportIn = (page) => page.frameLocator("iframe:not(.loading) >> nth=0");
 const shows = (page, selector, hasText) =>
@@ -41,7 +48,7 @@ test("a parameter, the solver and the stop time rerun the model", async (t) => {
   await shows(page, "#statistics td", "1.75");
   assert.equal(await reportIn(page).locator(".scene .body").count(), 7);
   await page.click("#reset");
-  await shows(page, "#statistics td", "dopri5");
+  await reportIn(page).locator("#parameters", { hasNotText: "--s" }).waitFor();
   assert.equal(await page.inputValue("[name=n]"), "5");
 });
 
@@ -52,7 +59,7 @@ test("errors show in the page, and saving the file reloads it", async (t) => {
   written("model.xml", source.replace("NewtonsCradle", "Saved"));
   await shows(page, "h1", "Saved");
   await edit(page, "[name=e]", "liftde");
-  await says(page, "#errors", "did you mean 'lifted'");
+  await says(page, "#errors", /^epicycle: error: e: .*did you mean 'lifted'/);
   await edit(page, "[name=e]", "0.5");
   await page.locator("#errors").waitFor({ state: "hidden" });
 });
@@ -65,6 +72,114 @@ test("an endless run can be cancelled, and shows what it had", async (t) => {
   await page.click("#cancel");
   await says(page, "#status", "Cancelled");
   await shows(page, ".problem", "interrupted");
+  await page.click("#run");
+  await page.waitForFunction(() => document.querySelector("progress:not([hidden])")?.value > 0);
+});
+
+test("each tab has its own settings, and keeps them when it is loaded again", async (t) => {
+  const url = await serve(t, shipped("newtons_cradle"));
+  const first = await visit(t, url);
+  await edit(first, "[name=n]", "7");
+  await shows(first, ".steps th", "v7");
+  const second = await visit(t, url);
+  await shows(second, ".steps th", "v5");
+  assert.equal(await reportIn(second).locator(".scene .body").count(), 5);
+  assert.equal(await reportIn(first).locator(".scene .body").count(), 7);
+  await first.reload();
+  await shows(first, ".steps th", "v7");
+  assert.equal(await first.inputValue("[name=n]"), "7");
+});
+
+test("a page does not pass for that of a new server on its port", async (t) => {
+  const { url, stop } = await start(t, shipped("newtons_cradle"));
+  const page = await visit(t, url);
+  await says(page, "#status", "Ran in");
+  await stop();
+  await start(t, shipped("lorenz"), "--port", new URL(url).port);
+  await page.waitForResponse((reply) => reply.status() === 403);
+  await says(page, "#errors", "has stopped");
+  assert.equal(await page.getAttribute("main", "class"), "stale");
+});
+
+test("a field follows the file, but not while one types", async (t) => {
+  const page = await visit(t, await serve(t, written("model.xml", cradle)));
+  await page.focus("[name=e]");
+  written("model.xml", withRestitution("0.8"));
+  await page.waitForFunction(() => document.querySelector("[name=e]").value === "0.8");
+  await edit(page, "[name=e]", "0.9");
+  await shows(page, "#parameters", "e=0.9");
+  await edit(page, "[name=e]", "");
+  await reportIn(page).locator("#parameters", { hasNotText: "e=0.9" }).waitFor();
+  await page.keyboard.type("0.5");
+  assert.equal(await page.inputValue("[name=e]"), "0.5");
+});
+
+test("an edit hides no new value in the file, and goes with its parameter", async (t) => {
+  const page = await visit(t, `${await serve(t, written("model.xml", cradle))}?set=e%3D0.9`);
+  await says(page, "small", "file: 1.0");
+  written("model.xml", withRestitution("0.7"));
+  await says(page, "small", "file: 0.7");
+  written("model.xml", cradle.replace('name="e"', 'name="r"').replace('n="e"', 'n="r"'));
+  await says(page, "#notice", "no longer has e");
+  await shows(page, "#parameters th", /^r$/);
+  assert.equal(new URL(page.url()).search, "");
+  assert.equal(await page.textContent("#errors"), "");
+});
+
+test("saving a class or a data file runs it again", async (t) => {
+  const gain = (factor) =>
+    written("Gain.xml", `<class name="Gain" extends="Scale" factor="${factor}"/>`);
+  gain(2);
+  const model = written(
+    "reader.xml",
+    `<model name="Reader"><director class="SDF" period="1" iterations="2"/>
+       <entity name="data" class="CSVReader" fileOrURL="data.csv"/><entity name="gain" class="Gain"/>
+       <entity name="x" class="Expression" expression="row.x"/><entity name="Plot" class="TimedPlotter"/>
+       <connect from="data.output" to="x.row"/><connect from="x" to="gain"/>
+       <connect from="gain" to="Plot"/></model>`,
+  );
+  const page = await visit(t, await serve(t, model));
+  await says(page, "#errors", "data.csv");
+  written("data.csv", "x\n3\n4\n");
+  await shows(page, ".legend output", /^6$/);
+  gain(10);
+  await shows(page, ".legend output", /^30$/);
+  written("data.csv", "x\n5\n4\n");
+  await shows(page, ".legend output", /^50$/);
+});
+
+test("a run that fails leaves the last good plot, and says why once", async (t) => {
+  const page = await visit(t, await serve(t, shipped("newtons_cradle")));
+  await shows(page, ".steps th", "v5");
+  assert.equal(await page.getAttribute("#stop-time", "placeholder"), "2");
+  await edit(page, "[name=e]", "-1");
+  await says(page, "#errors", "restitution");
+  await says(page, "#behind", "no edits");
+  assert.equal((await page.textContent("#errors")).match(/error:/g).length, 1);
+  assert.equal(await reportIn(page).locator(".problem").count(), 0);
+  assert.equal(await reportIn(page).locator(".scene .body").count(), 5);
+  assert.equal(await page.getAttribute("#stop-time", "placeholder"), "2");
+});
+
+test("a number is dragged, the zoom stays, and the previous run is faint", async (t) => {
+  const page = await visit(t, await serve(t, shipped("bouncing_ball_modal")));
+  const drag = async (locator, from, to) => {
+    const { x, y, height } = await locator.boundingBox();
+    await page.mouse.move(x + from, y + height / 2);
+    await page.mouse.down();
+    await page.mouse.move(x + to, y + height / 2, { steps: 3 });
+    await page.mouse.up();
+  };
+  const axis = () => reportIn(page).locator(".axis text").allTextContents();
+  await says(page, "#status", "Ran in");
+  const whole = await axis();
+  await drag(reportIn(page).locator(".chart").first(), 150, 300);
+  const zoomed = await axis();
+  assert.notDeepEqual(zoomed, whole);
+  await drag(page.locator("label:has([name=e]) span"), 2, -29);
+  await shows(page, "#parameters", "e=0.75");
+  await shows(page, ".note", "previous run");
+  assert.deepEqual(await axis(), zoomed);
 });
 
 test("requests that name another host or origin are refused", async (t) => {
@@ -74,7 +189,7 @@ test("requests that name another host or origin are refused", async (t) => {
     return reply.resume().statusCode;
   };
   assert.equal(url.hostname, "127.0.0.1");
-  assert.equal(await statusOf("GET", "state", { host: `localhost:${url.port}` }), 200);
+  assert.equal(await statusOf("GET", "view.js", { host: `localhost:${url.port}` }), 200);
   assert.equal(await statusOf("POST", "run?set=n%3D3", { origin: url.origin }), 200);
   assert.equal(await statusOf("GET", "report", { host: `other.invalid:${url.port}` }), 403);
   assert.equal(await statusOf("GET", "report", { "sec-fetch-site": "cross-site" }), 403);

@@ -50,7 +50,7 @@ has err "a figure has no shape 'bal'; did you mean 'ball'?"
 has err "y is 'nowhere'"
 matches failing.html "problem warning.*stpe"
 matches failing.html "problem error.* f: "
-has failing.html '"x":[0.0,1.0,2.0],"y":[0,0,1]'
+has failing.html '"x":[0.0,1.0,2.0],"digits":15,"y":[0,0,1]'
 
 # Diagrams, with whatever layout there is and with no Graphviz.
 for path in "$PATH" "$BUILD_DIR"; do

@@ -35,3 +35,12 @@ export function brief(number, digits = 5) {
   const isPlain = rounded === 0 || (Math.abs(rounded) >= 1e-4 && Math.abs(rounded) < 1e10);
   return (isPlain ? String(rounded) : rounded.toExponential()).replace("-", "−");
 }
+
+// About `count` round numbers within a range.
+export function ticksIn(from, to, count) {
+  const power = 10 ** Math.floor(Math.log10((to - from) / count));
+  const step = power * [1, 2, 5, 10].find((lead) => (to - from) / (lead * power) <= 1.5 * count);
+  const first = Math.ceil(from / step - 1e-6);
+  const length = Math.floor(to / step + 1e-6) - first + 1;
+  return Array.from({ length: Math.min(length || 0, 100) }, (_, i) => (first + i) * step);
+}

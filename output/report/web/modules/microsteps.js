@@ -1,44 +1,63 @@
-// The microstep view: what each signal does within one instant.
-import { changeAt, data, historyOf } from "./data.js";
+// The table at the cursor: within an instant, what each signal that changes does at each microstep.
+import { data, historyOf, readingAt } from "./data.js";
 import { brief, card, html, note } from "./dom.js";
-import { chooseInstant, chosen } from "./moment.js";
+import { chooseInstant, chooseTime, lastMicrostep, moment, textOf } from "./moment.js";
 
 const COLUMNS = 24;
 const ROWS = 30;
 
-const lastMicrostep = ({ changes }) => changes.reduce((last, c) => Math.max(last, c[1]), 0);
+const isNamed = (track) => data.tracks[track].name !== undefined;
 
-function stepCell(instant, track, microstep, current) {
-  const change = changeAt(instant, track, microstep);
-  const cell = html("td", { click: () => chooseInstant(instant, microstep) });
-  cell.textContent = change ? (change.text ?? brief(change.number, 4)) : "·";
-  cell.title = change ? (change.text ?? change.number) : "absent";
-  cell.classList.toggle("changed", change?.microstep === microstep);
-  cell.classList.toggle("now", microstep === current);
+function cellText(track, now) {
+  const reading = readingAt(track, now);
+  const machine = data.machines.find((each) => each.track === track);
+  if (reading && machine) return machine.states[reading.number];
+  return !reading && !now.instant && data.tracks[track].kind === "text"
+    ? ""
+    : textOf(track, reading);
+}
+
+function stepCell(track, now, isCurrent) {
+  const click = () => now.instant && chooseInstant(now.instant, now.microstep);
+  const cell = html("td", { click }, cellText(track, now));
+  const changes = now.instant && historyOf(now.instant).get(track);
+  cell.classList.toggle("changed", Boolean(changes?.some((c) => c.microstep === now.microstep)));
+  cell.classList.toggle("now", isCurrent);
   return cell;
 }
 
-// A large instant is shown a page at a time, with only the signals that change on that page.
-function stepTable(instant, current) {
-  const first = current - (current % COLUMNS);
-  const length = Math.min(COLUMNS, lastMicrostep(instant) + 1 - first);
-  const microsteps = Array.from({ length }, (_, i) => first + i);
-  const history = historyOf(instant);
-  const named = [...history.keys()].filter((track) => data.tracks[track].name !== undefined);
-  const changesHere = (track) => history.get(track).some((c) => microsteps.includes(c.microstep));
-  const tracks = (named.length > ROWS ? named.filter(changesHere) : named).sort((a, b) => a - b);
-  const heads = microsteps.map((n) => html("th", { class: n === current ? "now" : "" }, n));
+function tableOf(corner, tracks, moments, current) {
+  const heads = moments.map((now, i) =>
+    html("th", { class: i === current ? "now" : "" }, now.microstep ?? "value"),
+  );
   const rows = tracks.map((track) => {
     const { name } = data.tracks[track];
-    const cells = microsteps.map((n) => stepCell(instant, track, n, current));
+    const cells = moments.map((now, i) => stepCell(track, now, i === current));
     return html("tr", {}, html("th", { scope: "row", title: name }, name), ...cells);
   });
-  return html(
-    "table",
-    {},
-    html("tr", {}, html("th", { scope: "row" }, "microstep"), ...heads),
-    ...rows,
-  );
+  return html("table", {}, html("tr", {}, html("th", { scope: "row" }, corner), ...heads), ...rows);
+}
+
+// A large instant is shown a page at a time, with only the signals that change on that page.
+function stepTable(now) {
+  const first = now.microstep - (now.microstep % COLUMNS);
+  const last = lastMicrostep(now.instant);
+  const length = Math.min(COLUMNS, last + 1 - first);
+  const moments = Array.from({ length }, (_, i) => ({ ...now, microstep: first + i }));
+  const history = historyOf(now.instant);
+  const named = [...history.keys()].filter(isNamed);
+  const changesHere = (track) =>
+    history.get(track).some(({ microstep }) => microstep >= first && microstep < first + length);
+  const tracks = (named.length > ROWS ? named.filter(changesHere) : named).sort((a, b) => a - b);
+  const corner = last < COLUMNS ? "microstep" : `microstep, to ${last}`;
+  return [tableOf(corner, tracks, moments, now.microstep - first)];
+}
+
+function timeTable(now) {
+  const timed = data.plots.filter(({ kind }) => kind === "time").flatMap(({ series }) => series);
+  const tracks = [...timed, ...data.machines].map(({ track }) => track);
+  const more = tracks.length > ROWS ? [note(`and ${tracks.length - ROWS} more`)] : [];
+  return [tableOf("signal", tracks.slice(0, ROWS), [now], 0), ...more];
 }
 
 function omissions() {
@@ -49,48 +68,25 @@ function omissions() {
 }
 
 export function microstepView() {
-  let shown;
-  const place = () => data.instants.indexOf(shown.instant);
-  const visit = (index) => data.instants[index] && chooseInstant(data.instants[index]);
-  const step = (by) => {
-    const microstep = Math.min(Math.max(shown.microstep + by, 0), lastMicrostep(shown.instant));
-    chooseInstant(shown.instant, microstep);
-  };
-  const button = (id, label, click) => html("button", { id, click }, label);
   const options = data.instants.map(({ time }) => html("option", {}, `t = ${brief(time, 12)}`));
-  const change = () => visit(menu.selectedIndex);
+  const change = () => chooseTime(data.instants[menu.selectedIndex].time);
   const menu = html("select", { id: "instant", "aria-label": "Instant", change }, ...options);
-  const earlier = button("earlier", "Earlier", () => visit(place() - 1));
-  const later = button("later", "Later", () => visit(place() + 1));
-  const back = button("back", "← Back", () => step(-1));
-  const forward = button("step", "Step →", () => step(1));
-  const tag = html("output", { id: "tag" });
   const holder = html("div", { class: "steps" });
-
-  const busiest = data.instants.reduce((a, b) => (b.changes.length > a.changes.length ? b : a));
-  chooseInstant(busiest);
-  chosen.follow((now) => {
-    if (!now.instant) return;
-    shown = now;
-    menu.selectedIndex = place();
-    earlier.disabled = place() === 0;
-    later.disabled = place() === data.instants.length - 1;
-    back.disabled = now.microstep === 0;
-    forward.disabled = now.microstep === lastMicrostep(now.instant);
-    tag.value = `(${brief(now.time, 12)}, ${now.microstep})`;
-    holder.replaceChildren(stepTable(now.instant, now.microstep));
+  moment.follow((now) => {
+    menu.selectedIndex = data.instants.indexOf(now.instant);
+    holder.replaceChildren(...(now.instant ? stepTable(now) : timeTable(now)));
+    const changed = holder.querySelector("td.now.changed");
     holder.scrollLeft = holder.querySelector("th.now").offsetLeft - holder.clientWidth / 2;
-  });
-  document.addEventListener("keydown", (event) => {
-    const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    if (by && !event.altKey && !event.target.matches("input, select")) step(by);
+    if (changed) holder.scrollTop = changed.offsetTop - holder.clientHeight / 2;
   });
   return card(
     "microsteps",
-    "Inside an instant",
-    html("div", { class: "controls" }, menu, earlier, later),
-    html("div", { class: "controls" }, back, forward, tag),
+    "At the cursor",
+    html("div", { class: "controls" }, menu),
     holder,
-    note(`Click a plot to pick an instant; the arrow keys step through it.${omissions()}`),
+    note(
+      "Click a plot to pick an instant. It lists the signals that change in it, and the arrow " +
+        `keys step through it. A dot is an absent signal.${omissions()}`,
+    ),
   );
 }

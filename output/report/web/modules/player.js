@@ -1,7 +1,7 @@
 // The animation, with its play button and its slider.
 import { data } from "./data.js";
-import { brief, card, html } from "./dom.js";
-import { chosen, moment } from "./moment.js";
+import { card, html } from "./dom.js";
+import { choose, chosen, moment } from "./moment.js";
 import { scene } from "./scene.js";
 
 const SLIDER_STEPS = 2000;
@@ -10,7 +10,7 @@ export function player() {
   const length = data.end - data.start;
   // In real time, if that is neither too quick to follow nor too long to watch.
   const milliseconds = 1000 * Math.min(Math.max(length, 4), 20);
-  const seek = (share) => chosen.set({ time: data.start + length * share });
+  const seek = (share) => choose({ time: data.start + length * share });
   const shareOf = ({ time }) => (time - data.start) / length;
   let frame;
   let isPlayersOwn = false;
@@ -21,7 +21,7 @@ export function player() {
     button.textContent = "Play";
   };
   const play = () => {
-    const from = chosen.get().instant || shareOf(chosen.get()) > 0.999 ? 0 : shareOf(chosen.get());
+    const from = shareOf(chosen.get()) > 0.999 ? 0 : shareOf(chosen.get());
     const began = performance.now();
     const advance = () => {
       const share = Math.min(1, from + (performance.now() - began) / milliseconds);
@@ -36,20 +36,17 @@ export function player() {
   const button = html("button", { id: "play", click: () => (frame ? pause() : play()) });
   const input = () => seek(slider.valueAsNumber / SLIDER_STEPS);
   const slider = html("input", { type: "range", max: SLIDER_STEPS, "aria-label": "Time", input });
-  const clock = html("output", { id: "clock" });
   const { picture, show } = scene();
 
   chosen.follow(() => isPlayersOwn || pause());
   moment.follow((now) => {
     show(now);
     slider.value = SLIDER_STEPS * shareOf(now);
-    const time = brief(now.time, 4);
-    clock.value = now.instant ? `(${time}, ${now.microstep})` : `t = ${time}`;
   });
   return card(
     "animation",
     "Animation",
     picture,
-    html("div", { class: "controls" }, button, slider, clock),
+    html("div", { class: "controls" }, button, slider),
   );
 }

@@ -1,6 +1,6 @@
 // Draws the things of an animation at one moment.
 import { cameraFor, POINT_RADIUS, SCENE_WIDTH } from "./camera.js";
-import { data, valueAt } from "./data.js";
+import { data, indexAt } from "./data.js";
 import { brief, svg } from "./dom.js";
 import { valueNow } from "./moment.js";
 import { isBody, thingsOf } from "./props.js";
@@ -100,6 +100,14 @@ function coloursFor(count) {
   return (index) => series?.[index].colour ?? ["#0072b2", "#d55e00", "#009e73"][index % 3];
 }
 
+// A body whose signal is absent stays where it was last seen.
+function lastKnown(track, now) {
+  const { x, y } = data.tracks[track];
+  const value = valueNow(track, now);
+  const i = indexAt(x, now.time);
+  return Number.isNaN(value) ? (y[i] ?? y[i - 1] ?? NaN) : value;
+}
+
 // Returns the picture, and a function that shows a moment in it.
 export function scene() {
   const count = Math.ceil(Math.min(1200, 30000 / thingsOf(() => 0).length)) + 1;
@@ -107,7 +115,7 @@ export function scene() {
     { length: count + 1 },
     (_, i) => data.start + ((data.end - data.start) * i) / count,
   );
-  const frames = times.map((time) => thingsOf((track) => valueAt(data.tracks[track], time)));
+  const frames = times.map((time) => thingsOf((track) => lastKnown(track, { time })));
   const paths = frames.map((things) => things.filter(isBody));
   const camera = cameraFor(frames);
   const colourOf = coloursFor(paths[0].length);
@@ -128,7 +136,7 @@ export function scene() {
     return stroke(`M${points.join("L")}`, `${colourOf(index)}66`, 1.2);
   };
   const show = (now) => {
-    const things = thingsOf((track) => valueNow(track, now));
+    const things = thingsOf((track) => lastKnown(track, now));
     const bodies = things.filter(isBody);
     const drawn = bodies.map((body, i) => drawBody(body, camera, colourOf(i), massesDiffer));
     picture.replaceChildren(
