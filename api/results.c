@@ -50,10 +50,6 @@ static void record(void *user, int signal, epi_tag tag, epi_value token) {
                        epi_public_value(run->latest[signal].token));
 }
 
-static void sketch(void *user, int signal, epi_tag tag, epi_value token) {
-    TELL_RECORDERS((epicycle_run *)user, sketch, signal, tag, token)
-}
-
 static void show_mode(void *user, const epi_mode_change *change) {
     TELL_RECORDERS((epicycle_run *)user, mode, change)
 }
@@ -159,7 +155,6 @@ static void add_output(void *arg) {
     epi_arena *heap = epi_use_arena(&core->cx, &core->fixed);
     EPI_APPEND(&core->cx, o->run->recorders, recorder);
     epi_use_arena(&core->cx, heap);
-    if (recorder->format->sketch) core->observer.sketch = sketch;
     for (int i = 0; i < o->run->model->warning_count; i++)
         epi_recorder_tell(recorder, &o->run->model->warnings[i]);
 }

@@ -26,7 +26,6 @@ typedef struct epi_format_def {
     void (*record)(epi_recorder *r, int signal, epi_tag tag, epi_value value);
     /* The same, for the model's hidden signals. */
     void (*record_hidden)(epi_recorder *r, int signal, epi_tag tag, epi_value value);
-    void (*sketch)(epi_recorder *r, int signal, epi_tag tag, epi_value value);
     void (*mode)(epi_recorder *r, const epi_mode_change *change);
     void (*statistic)(epi_recorder *r, const epi_node *actor, const char *name, double value);
     /* A warning, or the error that ends the run. It may come before `begin`, and must not raise. */

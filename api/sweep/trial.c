@@ -10,7 +10,7 @@ typedef struct {
     epi_latest latest;
     int64_t count; /* of its numbers */
     double low, high, sum, previous;
-    double area; /* in ticks, by the trapezoid rule */
+    double area; /* in ticks */
     epi_time began, ended;
     bool is_continuous; /* under a director where microstep 0 has no events */
     bool flows;         /* it has a value at all times, and not only at its samples */
@@ -53,6 +53,12 @@ static void record(void *user, int signal, epi_tag tag, epi_value token) {
     y->ended = tag.time;
 }
 
+static void add_area(void *user, int signal, double area) {
+    const trial *t = user;
+    if (signal < t->run->model->signals.count && t->variant->columns[signal] >= 0)
+        t->tallies[t->variant->columns[signal] / EPI_MEASURES].area += area;
+}
+
 static void note_statistic(void *user, const epi_node *actor, const char *name, double value) {
     trial *t = user;
     const char *path = epi_site_path(&t->run->cx, &actor->site);
@@ -92,8 +98,8 @@ static void release(void *arg) {
 
 static void observe(trial *t) {
     epi_run *run = t->run;
-    run->observer =
-        (epi_observer){t, record, .statistic = note_statistic, .interrupt = t->cx->abandon};
+    run->observer = (epi_observer){t, record, add_area, .statistic = note_statistic,
+                                   .interrupt = t->cx->abandon};
     run->cx.listener = note_warning;
     run->cx.listener_user = t;
     for (int i = 0; i < run->model->signals.count; i++) {

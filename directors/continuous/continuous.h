@@ -24,6 +24,7 @@ enum {
 /* The director's state. */
 typedef struct {
     epi_list phases; /* of sliding and contact */
+    epi_list ranges; /* of the recorded signals so far: see curves.c */
     epi_list marks;
     epi_list breakpoints; /* a heap of epi_breakpoint */
     epi_list requested;   /* by rank: the child's latest request, so that repeats are dropped */
@@ -152,13 +153,6 @@ double epi_refined_size(epi_actor *self, double proposed);
 
 /* The first of the times origin + k spacing, in ticks, that is after t. */
 epi_time epi_grid_after(const epi_actor *self, epi_time origin, double spacing, epi_time t);
-/* Records the grid before `end`. `visit` puts the engine at a time within the step, or returns
- * false if the step has ended by then. */
-void epi_record_grid(epi_actor *self, epi_time end, bool (*visit)(void *user, epi_time t),
-                     void *user);
-/* The same, but gives samples of its own choice to the observer's `sketch`. */
-void epi_sketch_step(epi_actor *self, epi_time end, bool (*visit)(void *user, epi_time t),
-                     void *user);
 /* Takes a step with a compatible solver, and records the grid within it. */
 void epi_step_on_grid(epi_actor *self);
 void epi_finish_step_on_grid(epi_actor *self);

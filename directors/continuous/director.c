@@ -16,7 +16,8 @@ static void start(epi_actor *self, void *state) {
     epi_continuous *s = state;
     epi_engine_free(self->cache);
     self->cache = NULL;
-    *s = (epi_continuous){.marks = s->marks, .start = self->inside->now, .resolved_for = -1};
+    *s = (epi_continuous){
+        .ranges = s->ranges, .marks = s->marks, .start = self->inside->now, .resolved_for = -1};
     s->step.start = s->start.time;
     s->step.tolerance = epi_param_real(self, EPI_ERROR_TOLERANCE);
     s->step.locates = epi_stepper_of(self)->locates;
@@ -148,7 +149,7 @@ const epi_class epi_continuous_director_class = {
            "event as a constructive fixed point.",
     .traits = EPI_NON_STRICT,
     EPI_PARAMS(params),
-    .state = EPI_SHAPE(epi_continuous, 0, 8),
+    .state = EPI_SHAPE(epi_continuous, 0, 9),
     .state_version = 1,
     .prepare = epi_continuous_prepare,
     .start = start,

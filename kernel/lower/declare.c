@@ -116,9 +116,7 @@ epi_symbolic epi_lower_time(epi_lowering *l) {
     if (l->manner == EPI_LOWER_SMOOTHLY)
         return (epi_symbolic){EPI_DOUBLE,
                               op(l, EPI_OP_SUBTRACT, l->time, op(l, EPI_OP_MULTIPLY, lag, tick))};
-    const epi_term half = epi_tape_constant(l->tape, 0.5);
-    const epi_term ticks =
-        op(l, EPI_OP_FLOOR, op(l, EPI_OP_ADD, op(l, EPI_OP_DIVIDE, l->time, tick), half), 0);
+    const epi_term ticks = op(l, EPI_OP_TICKS, op(l, EPI_OP_DIVIDE, l->time, tick), 0);
     return (epi_symbolic){EPI_DOUBLE,
                           op(l, EPI_OP_MULTIPLY, op(l, EPI_OP_SUBTRACT, ticks, lag), tick)};
 }

@@ -41,6 +41,7 @@ void epi_watch_reserve(epi_ctx *cx, epi_watch_list *watch) {
 
 void epi_watch_prepare(epi_ctx *cx, epi_watch_list *watch) {
     epi_ints terms = {0};
+    watch->most_bounds = MAX_BOUNDS;
     watch->places = EPI_NEW(cx, int, watch->guards.count);
     watch->starts = EPI_NEW(cx, double, watch->guards.count);
     for (int i = 0; i < watch->guards.count; i++) {
@@ -280,9 +281,9 @@ static epi_time sample(search *s, unsigned sides, epi_time clear) {
 static epi_time first_change(search *s, unsigned sides, epi_time clear) {
     const epi_time end = s->found.time;
     for (epi_time last = end; clear < end;) {
-        if (s->bounds > MAX_BOUNDS) {
+        if (s->bounds > s->watch->most_bounds) {
             if (clear - s->start <= s->span / LEAST_PROGRESS) return sample(s, sides, clear);
-            s->found = (epi_event_search){clear, NULL, s->found.blind};
+            s->found = (epi_event_search){clear, NULL, s->found.blind, true};
             break;
         }
         epi_time first = clear + 1;

@@ -20,8 +20,9 @@ typedef struct {
     double *registers;
     int time_place;
     EPI_VECTOR(epi_guard) guards;
-    int *places;    /* by guard: its register */
-    double *starts; /* by guard: its value at the start of the step */
+    int *places;     /* by guard: its register */
+    double *starts;  /* by guard: its value at the start of the step */
+    int most_bounds; /* on one guard in one step */
     epi_program *all;
     epi_ints held; /* the registers of its leaves that events change */
     epi_interval *ranges;
@@ -37,6 +38,7 @@ typedef struct {
     epi_time time;          /* where the step must end */
     const epi_guard *guard; /* whose event is at that tick, or NULL */
     const epi_guard *blind; /* one that could only be sampled, or NULL */
+    bool has_given_up;      /* it ends early only because a guard took too many bounds */
     bool is_early;          /* the event is at the next tick */
 } epi_event_search;
 

@@ -94,6 +94,7 @@ static void copy_tape(builder *b) {
     epi_watch_list *watch = &it->watch;
     b->copy = epi_system_smooth(b->cx, b->system);
     watch->tape = b->copy.tape;
+    it->copies = b->copy.frozen;
     add_crossings(b);
     add_switches(b);
     /* The vector of states is the registers themselves, padding and all. */

@@ -34,6 +34,7 @@ typedef struct epi_integrator {
     void (*external_rates)(struct epi_integrator *it, double t, double *f);
     int64_t *evaluations; /* the caller's counter */
 
+    const epi_term *copies; /* by term of the system: the same on its own tape, or 0 */
     epi_ints rate_terms;
     epi_program *rates, *live_rates; /* the second ignores the switches, and is NULL if none */
     int *rate_places, *live_rate_places;
@@ -59,6 +60,11 @@ void epi_integrator_connect(epi_integrator *it);
 /* Starts a step at x and the held values in the system's registers. The external rates in
  * step.f0 are left to the caller. Set step.memory first. */
 void epi_integrator_load(epi_integrator *it, epi_time t, const double *x, bool is_fresh);
+
+/* The register of one of the system's terms. */
+static inline double epi_integrator_read(const epi_integrator *it, epi_term term) {
+    return it->watch.registers[epi_tape_register(it->watch.tape, it->copies[term])];
+}
 
 /* advance.c */
 

@@ -107,6 +107,15 @@ void epi_qss_memory_skip(epi_qss_memory *memory, epi_time to) {
 
 epi_time epi_qss_next(const epi_qss *s) { return s->agenda.due[s->agenda.winners[1]]; }
 
+epi_time epi_qss_next_renewal(const epi_qss *s) {
+    const epi_agenda *a = &s->agenda;
+    if (s->count == a->leaves) return epi_qss_next(s);
+    epi_time first = EPI_NEVER;
+    for (int at = a->leaves + s->count; at > 1; at /= 2)
+        if (at % 2 && a->due[a->winners[at - 1]] < first) first = a->due[a->winners[at - 1]];
+    return first;
+}
+
 /* Switches come first, so that no rate or guard is expanded with one that is out of date. */
 static void catch_up(epi_qss *s) {
     while (s->has_dirty || s->doubted.count || s->jumped.count) {

@@ -83,6 +83,8 @@ const epi_qss_bulletin *epi_qss_settle(epi_qss *system);
 const epi_qss_bulletin *epi_qss_advance(epi_qss *system, epi_time limit, int64_t *budget);
 /* The time of the next event, or EPI_NEVER. */
 epi_time epi_qss_next(const epi_qss *system);
+/* The same among the states alone, whose polynomials hold until then unless a switch changes. */
+epi_time epi_qss_next_renewal(const epi_qss *system);
 
 /* A state's polynomial about a time between its latest change and the next event. */
 epi_series epi_qss_state_at(const epi_qss_memory *memory, int state, epi_time t, double resolution);

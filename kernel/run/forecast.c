@@ -15,8 +15,11 @@ void epi_forecast_add(epi_run *run, epi_forecast sample) {
 void epi_forecast_release(epi_run *run, epi_time until) {
     while (epi_list_count(&run->forecasts) && forecast_at(run, 0)->tag.time <= until) {
         const epi_forecast *sample = epi_list_shift(&run->forecasts);
-        if (run->observer.record)
-            run->observer.record(run->observer.user, sample->signal, sample->tag, sample->value);
+        const epi_observer *observer = &run->observer;
+        if (sample->tag.microstep == EPI_FORECAST_AREA && observer->area)
+            observer->area(observer->user, sample->signal, sample->value.real);
+        if (sample->tag.microstep != EPI_FORECAST_AREA && observer->record)
+            observer->record(observer->user, sample->signal, sample->tag, sample->value);
     }
 }
 

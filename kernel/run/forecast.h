@@ -5,6 +5,9 @@
 
 #include "kernel/director.h"
 
+/* The microstep of one that is no sample, but for the observer's `area`. */
+enum { EPI_FORECAST_AREA = -1 };
+
 typedef struct {
     epi_value value;
     epi_tag tag;

@@ -50,9 +50,9 @@ typedef struct {
     void *user;
     /* The token is borrowed for the call. */
     void (*record)(void *user, int signal, epi_tag tag, epi_value value);
-    /* Samples within an accurate solver's steps, which let a picture show a curve. They are no part
-     * of the result, and one that lies after a later token was wrong. */
-    void (*sketch)(void *user, int signal, epi_tag tag, epi_value value);
+    /* A part of the area between a signal's curve and the straight lines through its samples, in
+     * ticks times its own unit. */
+    void (*area)(void *user, int signal, double area);
     void (*mode)(void *user, const epi_mode_change *change);
     /* Text that the model writes to standard output. */
     void (*print)(void *user, const char *text);

@@ -7,12 +7,16 @@
 /* Translating costs about as much as this many runs, and mapping it this many instructions. */
 enum { TRANSLATION_RUNS = 100, MAPPING_INSTRUCTIONS = 20000 };
 
+static double nearest(double x) { return floor(x + 0.5); }
+
 double (*const epi_op_functions[EPI_OP_COUNT])(double) = {
-    [EPI_OP_CBRT] = cbrt,   [EPI_OP_EXP] = exp,     [EPI_OP_EXPM1] = expm1, [EPI_OP_LOG] = log,
-    [EPI_OP_LOG1P] = log1p, [EPI_OP_LOG2] = log2,   [EPI_OP_LOG10] = log10, [EPI_OP_SIN] = sin,
-    [EPI_OP_COS] = cos,     [EPI_OP_TAN] = tan,     [EPI_OP_ASIN] = asin,   [EPI_OP_ACOS] = acos,
-    [EPI_OP_ATAN] = atan,   [EPI_OP_SINH] = sinh,   [EPI_OP_COSH] = cosh,   [EPI_OP_TANH] = tanh,
-    [EPI_OP_ASINH] = asinh, [EPI_OP_ACOSH] = acosh, [EPI_OP_ATANH] = atanh, [EPI_OP_FLOOR] = floor};
+    [EPI_OP_TICKS] = nearest, [EPI_OP_CBRT] = cbrt,   [EPI_OP_EXP] = exp,
+    [EPI_OP_EXPM1] = expm1,   [EPI_OP_LOG] = log,     [EPI_OP_LOG1P] = log1p,
+    [EPI_OP_LOG2] = log2,     [EPI_OP_LOG10] = log10, [EPI_OP_SIN] = sin,
+    [EPI_OP_COS] = cos,       [EPI_OP_TAN] = tan,     [EPI_OP_ASIN] = asin,
+    [EPI_OP_ACOS] = acos,     [EPI_OP_ATAN] = atan,   [EPI_OP_SINH] = sinh,
+    [EPI_OP_COSH] = cosh,     [EPI_OP_TANH] = tanh,   [EPI_OP_ASINH] = asinh,
+    [EPI_OP_ACOSH] = acosh,   [EPI_OP_ATANH] = atanh, [EPI_OP_FLOOR] = floor};
 
 double epi_op_pow(double a, double b) {
     if (epi_is_small_power(b)) return b == 2 ? a * a : b == 3 ? a * a * a : a * a * a * a;

@@ -90,6 +90,7 @@ static pair copy_operation(copier *c, epi_opcode op, pair x, pair y, pair z) {
     case EPI_OP_LESS:
     case EPI_OP_LESS_EQUAL:
     case EPI_OP_EQUAL: return jump(c, op, x, y);
+    case EPI_OP_TICKS: return x;
     case EPI_OP_ABS: return plain(c, EPI_OP_MULTIPLY, sign(c, x), x);
     case EPI_OP_MIN: return ternary(c, EPI_OP_SELECT, jump(c, EPI_OP_LESS, y, x), y, x);
     case EPI_OP_MAX: return ternary(c, EPI_OP_SELECT, jump(c, EPI_OP_LESS, x, y), y, x);

@@ -38,6 +38,7 @@ typedef enum {
     EPI_OP_ASINH,
     EPI_OP_ACOSH,
     EPI_OP_ATANH,
+    EPI_OP_TICKS, /* a time in ticks, rounded to a whole one; it counts as smooth */
     EPI_OP_FLOOR,
     EPI_OP_NOT,
     /* Two operands */

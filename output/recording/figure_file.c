@@ -127,7 +127,7 @@ static void end(epi_recorder *r) {
     {                                                                                              \
         extension, sizeof(epi_recording),                                                          \
             .check = check, .begin = epi_recording_begin, .record = epi_recording_record,          \
-            .sketch = epi_recording_sketch, .mode = epi_recording_mode, .end = end                 \
+            .mode = epi_recording_mode, .end = end                 \
     }
 
 const epi_format_def epi_svg_format = FIGURE_FORMAT(".svg"), epi_pdf_format = FIGURE_FORMAT(".pdf"),

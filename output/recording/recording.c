@@ -168,7 +168,6 @@ static void sample(epi_recording *rec, int signal, epi_track *track, epi_tag tag
     track->flows |=
         track->holds && (track->is_dense || (!s->is_sampled && (s->smooth.order || is_quantized)));
     const double time = note(rec, track, tag, number, text, NULL);
-    epi_trace_withdraw(&track->trace, time);
     if (breaks && (is_timed || kind == EPI_PLOT_XY) && track->holds) break_line(track);
     if (track->histogram)
         epi_histogram_add(track->histogram, number);
@@ -226,12 +225,6 @@ void epi_recording_record(epi_recorder *r, int signal, epi_tag tag, epi_value va
     }
     s->smooth.order = 0;
     if (value.kind == EPI_SMOOTH) s->smooth = *epi_smooth_of(value);
-}
-
-void epi_recording_sketch(epi_recorder *r, int signal, epi_tag tag, epi_value value) {
-    const epi_sink *sink = ((epi_recording *)r->state)->signals[signal].sink;
-    if (!sink || sink->kind == EPI_PLOT_TIME || sink->kind == EPI_PLOT_XY)
-        epi_recording_record(r, signal, tag, value);
 }
 
 static epi_recorded_machine *machine_of(epi_recording *rec, const epi_node *node) {

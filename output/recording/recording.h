@@ -91,7 +91,6 @@ typedef struct {
 /* Hooks for a format whose state begins with an epi_recording. */
 void epi_recording_begin(epi_recorder *r);
 void epi_recording_record(epi_recorder *r, int signal, epi_tag tag, epi_value value);
-void epi_recording_sketch(epi_recorder *r, int signal, epi_tag tag, epi_value value);
 void epi_recording_mode(epi_recorder *r, const epi_mode_change *change);
 /* Once the run is over. */
 void epi_recording_end(epi_recorder *r);

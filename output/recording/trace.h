@@ -21,10 +21,6 @@ epi_trace epi_trace_new(epi_ctx *cx, int capacity);
 void epi_trace_add(epi_trace *trace, epi_sample sample);
 /* The same, but the inner samples of a level stretch are dropped. */
 void epi_trace_extend(epi_trace *trace, epi_sample sample);
-/* Drops the samples that lie after a time. */
-static inline void epi_trace_withdraw(epi_trace *trace, double time) {
-    while (trace->count && trace->samples[trace->count - 1].time > time) trace->count--;
-}
 
 enum { EPI_BINS = 64 };
 

@@ -92,7 +92,6 @@ const epi_format_def epi_html_format = {
     .begin = epi_recording_begin,
     .record = epi_recording_record,
     .record_hidden = epi_recording_record,
-    .sketch = epi_recording_sketch,
     .mode = epi_recording_mode,
     .statistic = statistic,
     .problem = problem,

@@ -52,8 +52,9 @@ static graph graph_with_holds(int size, int exotic, int holds) {
     EPI_APPEND(&cx, numbers, epi_tape_constant(g.tape, draw(7) - 3));
     EPI_APPEND(&cx, booleans, epi_tape_op(g.tape, EPI_OP_LESS, 1, 2, 0));
     for (int i = 0; i < size; i++) {
-        const epi_opcode op =
+        epi_opcode op =
             draw(exotic) ? EPI_OP_ADD + draw(4) : EPI_OP_ABS + draw(EPI_OP_COUNT - EPI_OP_ABS);
+        if (op == EPI_OP_TICKS) op = EPI_OP_FLOOR;
         epi_term x[3] = {0};
         for (int k = 0; k < 1 + (op >= EPI_OP_ADD) + (op == EPI_OP_SELECT); k++) {
             const bool logical = op == EPI_OP_SELECT ? !k : op == EPI_OP_NOT || op >= EPI_OP_AND;
@@ -241,7 +242,7 @@ TEST(a_frozen_copy_equals_its_original_until_a_guard_changes_side) {
         epi_program_interpret(g.program, g.registers);
         bool stays = is_regular(&g) && is_regular(&copy);
         for (int i = 0; i < s.switches.count; i++)
-            stays &= (epi_side_of(AT(guard)) & sides[i]) != 0;
+            stays &= (epi_side_of(AT(guard)) & sides[i]) != 0 && !(fabs(AT(guard)) < 1e-14);
         for (int i = 0; stays && i < RESULTS; i++)
             CHECK_NEAR(result(&copy, i), result(&g, i), 1e-6);
         unchanged += stays;

@@ -44,6 +44,11 @@ static void fire_for_rates(epi_integrator *it, double t, double *f) {
     read_unlowered_rates(solver, f);
 }
 
+static bool visit(void *solver, epi_time t) {
+    epi_ode_solver_visit(solver, t, 0);
+    return true;
+}
+
 epi_ode_solver *epi_ode_solver_of(epi_engine *e) {
     if (e->workspace) return e->workspace;
     const epi_actor *self = e->self;
@@ -51,6 +56,7 @@ epi_ode_solver *epi_ode_solver_of(epi_engine *e) {
     epi_ode_solver *solver = EPI_NEW(self->cx, epi_ode_solver, 1);
     solver->engine = e;
     solver->survey = epi_survey_of(e);
+    solver->sampler = epi_sampler_of(e, visit, solver);
     epi_integrator *it = &solver->integrator;
     epi_integrator_init(it, self->cx, &solver->survey.system, epi_solver_of(self),
                         epi_tolerances_of(self), self->run->resolution);

@@ -81,10 +81,10 @@ static void redo(epi_ode_solver *solver, epi_time limit) {
 static bool is_unobserved(const epi_ode_solver *solver) {
     const epi_engine *e = solver->engine;
     const epi_run *run = e->self->run;
-    return !e->awake.count && !solver->integrator.watch.all && !e->watches.count &&
-           !e->alarms.count && !e->limits.count && !e->self->parent && !e->state->zeno.is_due &&
-           !run->settings.iterations && !run->settings.realtime && run->settings.interval == 0 &&
-           epi_param_int(e->self, EPI_MOST_COMMITS) <= 0;
+    return !e->awake.count && !solver->sampler.signals.count && !solver->integrator.watch.all &&
+           !e->watches.count && !e->alarms.count && !e->limits.count && !e->self->parent &&
+           !e->state->zeno.is_due && !run->settings.iterations && !run->settings.realtime &&
+           run->settings.interval == 0 && epi_param_int(e->self, EPI_MOST_COMMITS) <= 0;
 }
 
 /* Takes the very steps that further iterations would, without their overhead. */
@@ -147,11 +147,6 @@ static double lean_of(epi_ode_solver *solver, epi_event_search found) {
     return epi_integrator_lean(&solver->integrator, found.time, found.guard != NULL);
 }
 
-static bool visit(void *solver, epi_time t) {
-    epi_ode_solver_visit(solver, t, 0);
-    return true;
-}
-
 static void step(epi_actor *self) {
     epi_engine *e = self->cache;
     epi_continuous *s = e->state;
@@ -184,9 +179,9 @@ static void step(epi_actor *self) {
     const epi_tolerances tolerances = it->ode.tolerances;
     s->accuracy = fmax(tolerances.rtol, tolerances.share > 0 ? 0 : tolerances.atol);
     if (self->run->settings.interval > 0 && !s->redoing)
-        epi_record_grid(self, found.time, visit, solver);
-    else if (self->run->observer.sketch && !s->redoing)
-        epi_sketch_step(self, found.time, visit, solver);
+        epi_record_grid(&solver->sampler, found.time, epi_sampler_take);
+    else if (it->method->order && epi_draws_curves(&solver->sampler))
+        epi_draw_curves(&solver->sampler, start, found.time, s->accuracy);
     epi_ode_solver_visit(solver, found.time, lean_of(solver, found));
     s->step.early = false;
     epi_engine_evaluate(e, EPI_EVALUATE_ALL, EPI_INPUTS_ABSENT);

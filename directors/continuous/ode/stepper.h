@@ -7,12 +7,14 @@
 #define EPI_DIRECTORS_CONTINUOUS_ODE_STEPPER_H
 
 #include "directors/continuous/locating.h"
+#include "directors/continuous/sampling.h"
 #include "kernel/ode/integrator.h"
 
 typedef struct {
     epi_integrator integrator;
     epi_engine *engine;
     epi_survey survey;
+    epi_sampler sampler;
 } epi_ode_solver;
 
 /* solver.c */

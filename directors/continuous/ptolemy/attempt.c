@@ -1,5 +1,5 @@
 /* The stages of an attempt. While nobody is awake they run the tape and nothing else. */
-#include "directors/continuous/ptolemy/attempt.h"
+#include "directors/continuous/ptolemy/ptolemy.h"
 
 #include "directors/continuous/ptolemy/tableau.h"
 #include "kernel/tape/graph.h"
@@ -7,6 +7,7 @@
 typedef struct {
     epi_rk_arrays x;
     double *own_rate; /* of the states whose children are awake */
+    epi_oversight *oversight;
 } workspace;
 
 static workspace *workspace_of(epi_engine *e) {
@@ -19,9 +20,12 @@ static workspace *workspace_of(epi_engine *e) {
     for (int j = 0; j < EPI_MOST_RK_STAGES; j++)
         w->x.k[j] = epi_new_lanes(cx, (size_t)e->states.count, 0);
     w->own_rate = EPI_NEW(cx, double, e->states.count);
+    w->oversight = epi_oversight_new(e);
     epi_use_arena(cx, heap);
     return w;
 }
+
+epi_oversight *epi_oversight_of(epi_engine *e) { return workspace_of(e)->oversight; }
 
 /* States of children that are awake. One that reports no rate holds still, and one that was not
  * rolled back does not repeat a stage. */

@@ -1,6 +1,6 @@
 /* The step policy of Ptolemy II's two solvers, which shows in results: grow fivefold, and refine
  * until nobody objects. */
-#include "directors/continuous/ptolemy/attempt.h"
+#include "directors/continuous/ptolemy/ptolemy.h"
 
 bool epi_child_objects(epi_actor *child, const epi_step *step, double *size) {
     const epi_stepping *stepping = child->def->stepping;
@@ -55,6 +55,8 @@ static void step(epi_actor *self) {
     epi_engine *e = self->cache;
     epi_continuous *s = e->state;
     const bool is_fifth = epi_solver_of(self)->order == 5;
+    epi_oversight *oversight = s->redoing ? NULL : epi_oversight_of(e);
+    if (oversight) epi_oversight_begin(oversight);
     epi_keep_first_rates(e);
     for (;;) {
         const bool small = is_fifth ? epi_attempt_rk45(e) : epi_attempt_rk23(e);
@@ -66,7 +68,9 @@ static void step(epi_actor *self) {
                 objects |= epi_child_objects(self->children[epi_engine_rank_at(e, position)],
                                              &s->step, &proposed);
         }
-        if (!objects || s->size == 0) break;
+        const epi_time missed = oversight && !objects ? epi_oversight_find(oversight) : EPI_NEVER;
+        if (missed != EPI_NEVER) proposed = epi_seconds(self, missed - s->start.time);
+        if ((!objects && missed == EPI_NEVER) || s->size == 0) break;
         self->run->counters.rejected_steps++;
         s->step.size = s->size = epi_refined_size(self, proposed);
         s->step.retry = s->step.early = true;

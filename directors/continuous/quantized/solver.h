@@ -6,11 +6,14 @@
 #define EPI_DIRECTORS_QUANTIZED_SOLVER_H
 
 #include "directors/continuous/locating.h"
+#include "directors/continuous/sampling.h"
 #include "kernel/quantized/quantized.h"
 
 typedef struct {
     epi_engine *engine;
     epi_survey survey;
+    epi_sampler sampler;
+    bool looks_back; /* the states are read as they were to be from the start of the step */
     epi_qss_problem problem;
     epi_qss *system;
     int64_t budget;      /* of quantized events in a step */

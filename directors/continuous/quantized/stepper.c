@@ -4,7 +4,7 @@
 /* A step holds at most this many events, so that a run can be interrupted. */
 enum { MOST_EVENTS_PER_STEP = 1 << 16 };
 
-/* An embedded director may have to take a step again, so it keeps a copy from the start of it. */
+/* A copy from the start of a step serves to draw it, and to take it again. */
 enum { PRESENT, AT_START, MEMORIES };
 
 static epi_qss_memory *memories_of(const epi_actor *self) {
@@ -27,9 +27,13 @@ static void copy_states(epi_ctx *cx, epi_qss_memory *to, const epi_qss_memory *f
 }
 
 static double state_value(const epi_engine *e, int i, bool at_start) {
-    const bool is_past = at_start && e->self->parent && e->state->step.stage > 0;
-    const epi_qss_memory *memory = (epi_qss_memory *)e->state->memory.items + is_past;
-    return epi_qss_state_at(memory, i, memory->now, e->self->run->resolution).c[0];
+    const epi_qss_memory *memories = (epi_qss_memory *)e->state->memory.items;
+    const double resolution = e->self->run->resolution;
+    if (!at_start && ((const epi_quantized_solver *)e->workspace)->looks_back)
+        return epi_qss_state_at(&memories[AT_START], i, e->self->inside->now.time, resolution).c[0];
+    const epi_qss_memory *memory =
+        memories + (at_start && e->self->parent && e->state->step.stage > 0);
+    return epi_qss_state_at(memory, i, memory->now, resolution).c[0];
 }
 
 /* Setting up */
@@ -67,6 +71,7 @@ static epi_quantized_solver *new_solver(epi_engine *e) {
     epi_arena *heap = epi_use_arena(cx, &e->arena);
     epi_quantized_solver *solver = e->workspace = EPI_NEW(cx, epi_quantized_solver, 1);
     *solver = (epi_quantized_solver){e, epi_survey_of(e), .budget = budget_of(e)};
+    solver->sampler = epi_sampler_of(e, NULL, NULL);
     epi_engine_be_lazy(e, state_value);
     pose_problem(solver);
     solver->system = epi_qss_new(&solver->problem);
@@ -166,6 +171,39 @@ static bool travel(void *user, epi_time t) {
     return !j->has_ended;
 }
 
+static bool look_back(void *user, epi_time t) {
+    epi_engine_visit(((const journey *)user)->solver->engine, t);
+    return true;
+}
+
+static void draw_step(journey *j, epi_time end) {
+    epi_quantized_solver *solver = j->solver;
+    epi_engine *e = solver->engine;
+    epi_qss_memory *memories = memories_of(e->self);
+    copy_states(e->self->cx, &memories[AT_START], &memories[PRESENT]);
+    travel(j, end);
+    solver->sampler.visit = look_back;
+    solver->looks_back = true;
+    epi_draw_curves(&solver->sampler, memories[AT_START].now, j->memory->now, e->state->accuracy);
+    solver->looks_back = false;
+    epi_engine_visit(e, j->memory->now);
+}
+
+/* Where events are dense they give samples enough. A long wait for one is a step of its own. */
+static void travel_and_draw(journey *j, epi_time start, epi_time limit) {
+    enum { PARTS_OF_RUN = 1000, SHORTEST_WAIT = 1000000 /* ticks */ };
+    const epi_time origin = j->solver->engine->self->inside->start;
+    for (epi_time now = start; now < limit && !j->has_ended; now = j->memory->now) {
+        const epi_time event = epi_qss_next_renewal(j->solver->system);
+        const epi_time next = event > limit ? limit : event > now ? event : now + 1;
+        if (next - now > (now - origin) / PARTS_OF_RUN + SHORTEST_WAIT) {
+            if (now == start) draw_step(j, next);
+            return;
+        }
+        travel(j, next);
+    }
+}
+
 static void step(epi_actor *self) {
     epi_engine *e = self->cache;
     epi_continuous *s = e->state;
@@ -178,8 +216,14 @@ static void step(epi_actor *self) {
     if (self->parent) copy_states(self->cx, &memories[AT_START], &memories[PRESENT]);
 
     journey j = {solver, &memories[PRESENT], solver->budget};
-    if (self->run->settings.interval > 0 && !s->redoing) epi_record_grid(self, limit, travel, &j);
-    travel(&j, limit);
+    solver->sampler.visit = travel;
+    solver->sampler.user = &j;
+    if (self->run->settings.interval > 0 && !s->redoing)
+        epi_record_grid(&solver->sampler, limit, epi_sampler_take);
+    if (epi_draws_curves(&solver->sampler))
+        travel_and_draw(&j, start, limit);
+    else
+        travel(&j, limit);
     /* The pace of the run is that of an average state. */
     if (!s->redoing && e->states.count)
         s->paced_steps += (solver->budget - j.budget) / (e->states.count + 1);
