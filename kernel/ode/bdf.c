@@ -16,7 +16,12 @@
 
 /* The journal has a number for each step, and the rates too if they are external. */
 enum { MOST_STEPS = 4000, MOST_EXTERNAL_NUMBERS = 1 << 18, MOST_EXTERNAL_PER_STATE = 1 << 12 };
-enum { MOST_STEPS_PER_TICK = 100000, MOST_FOR_DIFFERENCES = 2000, MOST_ALWAYS_DENSE = 12 };
+enum {
+    MOST_STEPS_PER_TICK = 100000,
+    MOST_NANS = 1000,
+    MOST_FOR_DIFFERENCES = 2000,
+    MOST_ALWAYS_DENSE = 12
+};
 #define NEGLIGIBLE_DRIFT 0.01 /* tolerances */
 
 typedef struct {
@@ -27,10 +32,10 @@ typedef struct {
     SUNMatrix matrix;
     SUNLinearSolver solver;
     bool is_sparse;
-    bool is_started;  /* from the origin in the memory */
-    bool replaying;   /* numbers come from the journal, and do not go to it */
-    bool has_met_nan; /* in this step */
-    int known;        /* how much of the journal it has been through */
+    bool is_started; /* from the origin in the memory */
+    bool replaying;  /* numbers come from the journal, and do not go to it */
+    int nans;        /* rates that were not finite, in this step */
+    int known;       /* how much of the journal it has been through */
     double now;
     epi_time reached;
     long failures, doubted; /* its rejected steps, and how many the tolerances have heard of */
@@ -78,7 +83,7 @@ static int rates(double t, N_Vector x, N_Vector rates_out, void *user) {
     if (ode->is_external) exchange(w, f, ode->n);
     if (epi_ode_irregular(ode, f) < 0) return 0;
     if (!w->replaying) memcpy(w->step->f1, f, bytes_of(w->step));
-    return w->has_met_nan = true;
+    return w->replaying || ++w->nans < MOST_NANS ? 1 : -1;
 }
 
 static int weigh(N_Vector x, N_Vector weights, void *user) {
@@ -317,10 +322,10 @@ static bool reach_next_tick(workspace *w, epi_time limit) {
 
 static void blame(const workspace *w, epi_ode_step_result *result) {
     const epi_ode_step *step = w->step;
-    /* Steps that are lost in rounding have collapsed, whatever they ran into after that. */
-    const bool has_collapsed = w->now > 0 && w->now + step->memory->size == w->now;
-    const int irregular =
-        w->has_met_nan && !has_collapsed ? epi_ode_irregular(step->ode, step->f1) : -1;
+    int irregular = w->nans ? epi_ode_irregular(step->ode, step->f1) : -1;
+    /* Steps that were lost in rounding before anything overflowed have collapsed. */
+    if (irregular >= 0 && isinf(step->f1[irregular]) && w->now + step->memory->size == w->now)
+        irregular = -1;
     result->verdict = irregular < 0 ? EPI_STEP_COLLAPSED : EPI_STEP_IRREGULAR;
     double worst = 0;
     for (int i = 0; irregular < 0 && i < step->ode->n; i++) {
@@ -336,7 +341,7 @@ static epi_ode_step_result take(epi_ode_step *step, epi_time limit) {
     epi_ode_memory *memory = step->memory;
     epi_ode_step_result result = {0};
     bool goes_on = continues(step) && (w->is_started || replay(w));
-    w->has_met_nan = false;
+    w->nans = 0;
     for (;; goes_on = false) {
         if (!goes_on) restart(w);
         const long failures = w->failures;
@@ -345,7 +350,7 @@ static epi_ode_step_result take(epi_ode_step *step, epi_time limit) {
         CVodeGetCurrentStep(w->cvode, &memory->size);
         if (has_stepped && epi_ode_irregular(step->ode, step->f1) < 0) break;
         /* Newton's last correction has left the domain of the rates. */
-        w->has_met_nan |= has_stepped;
+        w->nans += has_stepped;
         if (has_stepped && step->end - step->start > 1) {
             limit = step->start + (step->end - step->start) / 2;
         } else if (!goes_on) {
@@ -353,7 +358,7 @@ static epi_ode_step_result take(epi_ode_step *step, epi_time limit) {
             break;
         }
     }
-    result.has_met_nan = w->has_met_nan;
+    result.has_met_nan = w->nans;
     memory->bdf.end = result.verdict == EPI_STEP_TAKEN ? step->end : EPI_NEVER;
     memcpy(kept(step, AT_END), step->x1, bytes_of(step));
     memcpy(kept(step, RATES_AT_END), step->f1, bytes_of(step));

@@ -13,6 +13,7 @@ struct recording {
     epi_model model;
     epi_catalog catalog;
     simulation how;
+    epi_run *const *run;
     const char *source;
     epi_text errors, warnings;
     sample_vector *signals;
@@ -44,7 +45,7 @@ static double number_of(epi_value v) {
 
 static void keep(void *user, int signal, epi_tag tag, epi_value v) {
     struct recording *r = user;
-    const sample s = {epi_time_seconds(tag.time, r->model.resolution), (int)tag.microstep,
+    const sample s = {epi_time_seconds(tag.time, (*r->run)->resolution), (int)tag.microstep,
                       number_of(v), epi_print(&r->cx, v)};
     EPI_APPEND(&r->cx, r->signals[signal], s);
 }
@@ -78,6 +79,7 @@ static bool advance(struct recording *r, epi_run **run) {
 
 static epi_fault execute(struct recording *r, epi_counters *counters) {
     epi_run *run = epi_run_create(&r->model, &r->how.run);
+    r->run = &run;
     const bool ran = advance(r, &run);
     epi_problem problem = ran ? (epi_problem){0} : run->cx.problem;
     if (!epi_run_finish(run) && ran) problem = run->cx.problem;
