@@ -45,7 +45,7 @@ typedef struct {
 
 bool epi_draws_curves(const epi_sampler *s) {
     const epi_run *run = s->engine->self->run;
-    return s->signals.count && run->settings.interval == 0 && !run->settings.old_defaults &&
+    return s->shown && run->settings.interval == 0 && !run->settings.old_defaults &&
            !s->engine->state->redoing;
 }
 
@@ -55,7 +55,7 @@ static int width_of(epi_value v) { return v.kind == EPI_ARRAY ? (int)v.box->coun
 static void evaluate(drawing *d, epi_time t, double *to) {
     epi_sampler_take(d->sampler, t, d->row);
     int column = 0;
-    for (int i = 0; i < d->sampler->signals.count; i++) {
+    for (int i = 0; i < d->sampler->shown; i++) {
         const epi_value *items = d->row[i].kind == EPI_ARRAY ? d->row[i].box->items : &d->row[i];
         for (int k = 0; k < width_of(d->row[i]) && column < d->columns; k++)
             to[column++] = items[k].kind == EPI_DOUBLE ? items[k].real : NAN;
@@ -253,12 +253,12 @@ void epi_draw_curves(const epi_sampler *sampler, epi_time start, epi_time end, d
     if (end - start < SHORTEST) return;
     epi_actor *self = sampler->engine->self;
     epi_ctx *cx = self->cx;
-    const int count = sampler->signals.count;
-    drawing d = {sampler, self, accuracy, .row = EPI_NEW(cx, epi_value, count), .end = end};
-    const stretch whole = {start + !sampler->is_on_tape, end};
-    d.columns = sampler->is_on_tape ? count : 0;
-    if (!sampler->is_on_tape) epi_sampler_take(sampler, whole.first, d.row);
-    for (int i = 0; !sampler->is_on_tape && i < count; i++) d.columns += width_of(d.row[i]);
+    const int count = sampler->shown;
+    drawing d = {sampler, self, accuracy, .row = EPI_NEW(cx, epi_value, sampler->signals.count),
+                 .end = end};
+    const stretch whole = {start + 1, end};
+    if (!sampler->are_scalars) epi_sampler_take(sampler, whole.first, d.row);
+    for (int i = 0; i < count; i++) d.columns += width_of(d.row[i]);
     epi_list *ranges = &sampler->engine->state->ranges;
     if (epi_list_count(ranges) != d.columns) epi_list_clear(ranges);
     epi_list_resize(cx, ranges, (epi_shape)EPI_SHAPE(range, 0, 0), d.columns);

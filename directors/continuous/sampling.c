@@ -31,7 +31,8 @@ static bool is_tape_sure(const epi_engine *e) {
 epi_sampler epi_sampler_of(epi_engine *e, bool (*visit)(void *user, epi_time t), void *user) {
     const epi_actor *self = e->self;
     const bool is_sure = is_tape_sure(e);
-    epi_sampler s = {e, .is_on_tape = is_sure && e->stepper->locates, .visit = visit, .user = user};
+    epi_sampler s = {e, .are_scalars = is_sure, .is_on_tape = is_sure && e->stepper->locates,
+                     .visit = visit, .user = user};
     for (int i = 0; i < epi_all_signals(self->run->model); i++) {
         epi_channel *c = channel_of(self, i);
         if (!c) continue;
@@ -40,7 +41,9 @@ epi_sampler epi_sampler_of(epi_engine *e, bool (*visit)(void *user, epi_time t),
             c->reader->unit->ports[self->run->model->signals.items[i].at.port].default_param >= 0;
         if (is_sure && kind == EPI_ABSENT && !has_default) continue;
         EPI_APPEND(self->cx, s.signals, i);
+        s.shown += i < self->run->model->signals.count;
         EPI_APPEND(self->cx, s.channels, c);
+        s.are_scalars &= kind > EPI_UNKNOWN && kind <= EPI_DOUBLE;
         s.is_on_tape &= kind > EPI_UNKNOWN && c->director == self;
     }
     return s;

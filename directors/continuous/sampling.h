@@ -10,8 +10,10 @@
 typedef struct {
     epi_engine *engine;
     epi_ints signals;
+    int shown; /* how many of them are in the result; the rest are only for a report */
     EPI_VECTOR(epi_channel *) channels; /* their inputs */
-    bool is_on_tape;                    /* all are, so that nobody has to be fired for them */
+    bool are_scalars;
+    bool is_on_tape; /* all are, so that nobody has to be fired for them */
     /* Puts the engine at a time within the step, or returns false if the step has ended by then. */
     bool (*visit)(void *user, epi_time t);
     void *user;
