@@ -1,7 +1,7 @@
 <model name="BangBang" format="1">
   <doc>A driver who knows only full throttle and full brake keeps a car between two speeds. The
     solver finds the time of each switch from the guards.</doc>
-  <director class="Continuous" solver="dopri5" stopTime="40"/>
+  <director class="Continuous" stopTime="40"/>
   <property name="fast" value="30.0"/>
   <property name="slow" value="20.0"/>
 

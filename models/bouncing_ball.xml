@@ -3,7 +3,7 @@
     takes no time: it is an impulse, a microstep after the floor is detected. The impacts
     accumulate at t = 12.857, a Zeno point, past which this model means nothing and the ball falls
     through the floor. bouncing_ball_modal.xml mends that.</doc>
-  <director class="Continuous" solver="dopri5" stopTime="13.5"/>
+  <director class="Continuous" stopTime="13.5"/>
   <property name="h" value="10.0"/>
   <property name="g" value="9.8"/>
   <property name="e" value="0.8"/>

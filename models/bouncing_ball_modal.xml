@@ -1,7 +1,7 @@
 <model name="BouncingBallModal" format="1">
   <doc>The bouncing ball with a second mode. Once a rebound would be slower than `slowest`, the ball
     rests on the floor, so the run passes the Zeno point of bouncing_ball.xml.</doc>
-  <director class="Continuous" solver="dopri5" stopTime="15"/>
+  <director class="Continuous" stopTime="15"/>
   <property name="h" value="10.0"/>
   <property name="g" value="9.8"/>
   <property name="e" value="0.8"/>

@@ -2,7 +2,7 @@
   <doc>A block of mass `ratio` slides into one of mass 1 that rests before a wall. All impacts are
     elastic, and their number spells pi: 3, 31, 314 and 3141 for the ratios 1, 100, 10000 and
     1000000. The run ends when the blocks have parted for good.</doc>
-  <director class="Continuous" solver="dopri5" stopTime="1e6"/>
+  <director class="Continuous" stopTime="1e6"/>
   <property name="ratio" value="100.0"/>
 
   <entity name="wall" class="Wall"/>

@@ -1,7 +1,7 @@
 <model name="DiodeLC" format="1">
   <doc>A charged capacitor, an inductor and an ideal diode in a loop. The current makes half a sine
     wave, which reverses the capacitor's voltage; then the diode blocks for ever.</doc>
-  <director class="Continuous" solver="dopri5" stopTime="8" maxStepSize="0.1"/>
+  <director class="Continuous" stopTime="8" maxStepSize="0.1"/>
   <property name="L" value="1.0"/>
   <property name="C" value="1.0"/>
   <property name="v0" value="1.0"/>

@@ -2,7 +2,7 @@
   <doc>A block on a spring, with dry friction: x'' = -x - friction sgn(x'). Each swing is shorter
     than the last by twice the friction, until the spring can no longer move the block and it
     sticks.</doc>
-  <director class="Continuous" solver="dopri5" stopTime="20" maxStepSize="0.1"/>
+  <director class="Continuous" stopTime="20" maxStepSize="0.1"/>
   <property name="friction" value="0.1"/>
   <property name="x0" value="1.0"/>
 

@@ -2,7 +2,7 @@
   <doc>Parts queue for a furnace, which heats one at a time until it reaches a temperature. The next
     part enters at the instant that the last one leaves, a few microsteps later: the heating is
     switched off and on again with no time between.</doc>
-  <director class="Continuous" solver="dopri5" stopTime="100"/>
+  <director class="Continuous" stopTime="100"/>
   <property name="parts" value="5"/>
   <property name="interval" value="10.0"/>
   <property name="ambient" value="20.0"/>

@@ -2,7 +2,7 @@
   <doc>An unstable plant, x' = x + u, is controlled over a network. Every `period` the controller
     sends u = -gain*x, and the part `loss` of its packets never arrive; the plant then keeps its last
     input. The run fails if x leaves the range from -`limit` to `limit`.</doc>
-  <director class="Continuous" solver="dopri5" stopTime="20"/>
+  <director class="Continuous" stopTime="20"/>
   <property name="gain" value="4.0"/>
   <property name="loss" value="0.2"/>
   <property name="period" value="0.2"/>

@@ -3,7 +3,7 @@
     T' = 2 - T from 0 to 1.5 (Continuous), vents at the rate 0.5 down to 0.5 (QSS), beeps three
     times (DE), and starts afresh by a reset transition. A pause from t = 1 to 2 ends by a history
     transition, so the heating goes on where it stopped.</doc>
-  <director class="Continuous" solver="dopri5" stopTime="10" maxStepSize="0.1"/>
+  <director class="Continuous" stopTime="10" maxStepSize="0.1"/>
 
   <entity name="button" class="DiscreteClock" period="Infinity" offsets="{1.0, 2.0}" values="{1, 1}"/>
   <entity name="oven" class="ModalModel">

@@ -2,7 +2,7 @@
   <doc>Newton's cradle: of n equal balls, the first `lifted` strike the rest, which touch. The
     momentum passes from ball to ball in successive microsteps of the one instant t = 1, so a middle
     ball has the velocity 0, then 1, then 0, and never moves. Run it with --microsteps.</doc>
-  <director class="Continuous" solver="dopri5" stopTime="2"/>
+  <director class="Continuous" stopTime="2"/>
   <property name="n" value="5"/>
   <property name="lifted" value="1"/>
   <property name="e" value="1.0"/>

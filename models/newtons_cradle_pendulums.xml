@@ -2,7 +2,7 @@
   <doc>Newton's cradle on strings: n bobs, of which the first `lifted` are let go from `angle`.
     Twice a period the momentum crosses the row in one instant, and as many bobs leave as
     arrived.</doc>
-  <director class="Continuous" solver="dopri5" stopTime="20" maxStepSize="0.05"/>
+  <director class="Continuous" stopTime="20" maxStepSize="0.05"/>
   <property name="n" value="5"/>
   <property name="lifted" value="1"/>
   <property name="e" value="1.0"/>

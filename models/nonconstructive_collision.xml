@@ -3,7 +3,7 @@
     velocities, and each velocity from the impulses, all in the same microstep. Nothing says where
     to begin, so the model is refused, with the loop spelt out. A MicrostepDelay on each impulse
     would mend it; simultaneous_collision.xml shows the choices that this opens.</doc>
-  <director class="Continuous" solver="dopri5" stopTime="2"/>
+  <director class="Continuous" stopTime="2"/>
 
   <entity name="left" class="Ball" mass="0.2" position="-2" velocity="1"/>
   <entity name="middle" class="Ball" mass="1.0"/>

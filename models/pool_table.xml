@@ -1,7 +1,7 @@
 <model name="PoolTable" format="1" _figure="table width=10 height=5; ball x=X.x y=Y.x vx=X.v vy=Y.v">
   <doc>A charged point ball on a 10 by 5 table, in the magnetic field B. It moves on arcs between
     the cushions; with B = 0 its path is straight and closes after 20 s.</doc>
-  <director class="Continuous" solver="dopri5" stopTime="20" maxStepSize="0.1"/>
+  <director class="Continuous" stopTime="20" maxStepSize="0.1"/>
   <property name="B" value="-1.0"/>
 
   <class name="Axis" extends="Ball" size="1.0" _figure="">

@@ -12,7 +12,7 @@
   <property name="seed" value="1L"/>
 
   <entity name="Train">
-    <director class="Continuous" solver="dopri5"/>
+    <director class="Continuous"/>
     <port name="doors" direction="output"/>
     <entity name="Drive" class="ModalModel" v0="0.0" x0="0.0">
       <port name="v" direction="input"/>

@@ -1,7 +1,7 @@
 <model name="Pushing" format="1">
   <doc>A force pushes one ball against another. As a series of impacts this would take endless
     events, so a mode treats the two as one body for as long as they press on each other.</doc>
-  <director class="Continuous" solver="dopri5" stopTime="5"/>
+  <director class="Continuous" stopTime="5"/>
   <property name="m1" value="1.0"/>
   <property name="m2" value="1.0"/>
   <property name="force" value="1.0"/>

@@ -6,18 +6,13 @@
   <property name="k2" value="1e4"/>
   <property name="k3" value="3e7"/>
 
-  <entity name="a" class="Integrator" initialState="1.0"/>
-  <entity name="b" class="Integrator"/>
-  <entity name="c" class="Integrator"/>
-  <entity name="da" class="Expression" expression="k2*b*c - k1*a"/>
-  <entity name="db" class="Expression" expression="k1*a - k2*b*c - k3*b*b"/>
-  <entity name="dc" class="Expression" expression="k3*b*b"/>
+  <equations>
+    a' = k2*b*c - k1*a
+    b' = k1*a - k2*b*c - k3*b*b
+    c' = k3*b*b
+    initial a = 1
+  </equations>
   <entity name="Concentrations" class="TimedPlotter" title="Concentrations" legend="a, b, c"/>
 
-  <connect from="a" to="da.a, db.a, Concentrations"/>
-  <connect from="b" to="da.b, db.b, dc.b, Concentrations"/>
-  <connect from="c" to="da.c, db.c, Concentrations"/>
-  <connect from="da" to="a.derivative"/>
-  <connect from="db" to="b.derivative"/>
-  <connect from="dc" to="c.derivative"/>
+  <connect from="a, b, c" to="Concentrations"/>
 </model>

@@ -2,7 +2,7 @@
   <doc>Balls that all touch at one instant. The laws of a two-body impact do not say what happens
     next, so `policy` picks a hypothesis: left, right, any, parallel, poisson or newton.
     With any, `epicycle explore` lists the outcome of every order of impacts.</doc>
-  <director class="Continuous" solver="dopri5" stopTime="2"/>
+  <director class="Continuous" stopTime="2"/>
   <property name="middle" value="1.0"/>
   <property name="masses" value="{0.2, middle, 5.0}"/>
   <property name="velocities" value="{1.0, 0.0, -1.0}"/>

@@ -2,7 +2,7 @@
   <doc>An ideal switch joins a charged capacitor to an empty one at t = 1. An impulse of current
     levels their voltages in no time: the electrical twin of a plastic impact, which conserves
     charge and loses energy.</doc>
-  <director class="Continuous" solver="dopri5" stopTime="2"/>
+  <director class="Continuous" stopTime="2"/>
   <property name="C1" value="1.0"/>
   <property name="C2" value="2.0"/>
   <property name="V1" value="3.0"/>

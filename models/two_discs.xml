@@ -2,7 +2,7 @@
        _figure="ball x=X.x1 y=Y.x1 radius=1 mass=m1; ball x=X.x2 y=Y.x2 radius=1 mass=m2">
   <doc>Two discs of radius 1 attract with the force 225/r^2 and collide elastically, again and
     again. Their energy is constant; run with --solver euler to see it drift.</doc>
-  <director class="Continuous" solver="dopri5" stopTime="20" maxStepSize="0.05" initStepSize="0.001"/>
+  <director class="Continuous" stopTime="20" maxStepSize="0.05" initStepSize="0.001"/>
   <property name="m1" value="1.0"/>
   <property name="m2" value="1.0"/>
 

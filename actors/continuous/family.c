@@ -7,7 +7,7 @@ extern const epi_class epi_event_source_class;
 extern const epi_class epi_integrator_class;
 extern const epi_class epi_level_crossing_class;
 extern const epi_class epi_continuous_transfer_function_class;
-extern const epi_class epi_linear_state_space_class;
+extern const epi_class epi_linear_state_space_class, epi_matrix_product_class;
 extern const epi_class epi_continuous_merge_class;
 extern const epi_class epi_bandlimited_noise_class;
 extern const epi_class epi_noise_class;
@@ -25,6 +25,7 @@ const epi_class *const epi_continuous_actors[] = {
     &epi_level_crossing_class,
     &epi_continuous_transfer_function_class,
     &epi_linear_state_space_class,
+    &epi_matrix_product_class,
     &epi_continuous_merge_class,
     &epi_bandlimited_noise_class,
     &epi_noise_class,

@@ -1,7 +1,8 @@
 /* Linear systems, given as a transfer function or in state space. */
 #include "actors/continuous/network.h"
 
-enum { MAX_ORDER = 1000 };
+/* Up to SMALL_ORDER, a system has the actors that Ptolemy II gives it: one for each coefficient. */
+enum { MAX_ORDER = 1000, SMALL_ORDER = 16 };
 
 static epi_node *add_sum(const epi_subcircuit *n, const char *name) {
     return epi_network_actor(n, "actor.lib.AddSubtract", name, NULL, NULL);
@@ -153,10 +154,28 @@ static epi_node *add_row(const epi_subcircuit *n, const char *matrices, int row,
     return epi_network_signal(n, sum, "output");
 }
 
+/* The same for all rows at once; NULL for a small system. */
+static epi_node *add_product(const epi_subcircuit *n, const char *matrices, epi_nodes x,
+                             epi_nodes u) {
+    if (x.count <= SMALL_ORDER) return NULL;
+    epi_node *product =
+        epi_tree_add(n->loader, n->node, EPI_ENTITY, matrices, "epicycle.MatrixProduct", NULL);
+    epi_tree_add(n->loader, product, EPI_PROPERTY, "ofStates", NULL,
+                 epi_copy_text(n->cx, matrices, 1));
+    epi_tree_add(n->loader, product, EPI_PROPERTY, "ofInputs", NULL, matrices + 1);
+    for (int i = 0; i < x.count; i++) epi_network_attach(n, x.items[i], product, "x");
+    for (int i = 0; i < u.count; i++) epi_network_attach(n, u.items[i], product, "u");
+    return product;
+}
+
+static epi_node *single(const epi_subcircuit *n, epi_node *signal) {
+    epi_tree_add(n->loader, signal, EPI_PROPERTY, "width", NULL, "1");
+    return signal;
+}
+
 /* With its width given, it may be one of more channels than the model reads. */
 static void offer(const epi_subcircuit *n, epi_node *signal, const char *port) {
-    epi_tree_add(n->loader, signal, EPI_PROPERTY, "width", NULL, "1");
-    epi_network_attach(n, signal, n->node, port);
+    epi_network_attach(n, single(n, signal), n->node, port);
 }
 
 static void expand_state_space(epi_elab *e, epi_node *node) {
@@ -179,9 +198,14 @@ static void expand_state_space(epi_elab *e, epi_node *node) {
         EPI_APPEND(n.cx, x, epi_network_signal(&n, integrators.items[i], "state"));
         offer(&n, x.items[i], "stateOutput");
     }
+    for (int i = 0; states > SMALL_ORDER && i < inputs; i++) single(&n, u.items[i]);
+    epi_node *ab = add_product(&n, "AB", x, u), *cd = add_product(&n, "CD", x, u);
     for (int i = 0; i < states; i++)
-        epi_network_attach(&n, add_row(&n, "AB", i, x, u), integrators.items[i], "derivative");
-    for (int i = 0; i < outputs; i++) offer(&n, add_row(&n, "CD", i, x, u), "output");
+        epi_network_attach(&n,
+                           ab ? epi_network_signal(&n, ab, "output") : add_row(&n, "AB", i, x, u),
+                           integrators.items[i], "derivative");
+    for (int i = 0; i < outputs; i++)
+        offer(&n, cd ? epi_network_signal(&n, cd, "output") : add_row(&n, "CD", i, x, u), "output");
 }
 
 const epi_class epi_linear_state_space_class = {

@@ -1,5 +1,6 @@
 /* The output actions and set actions of transitions. */
 #include "directors/fsm/machine.h"
+#include "kernel/expr/names.h"
 
 static int output_named(const epi_machine *p, const char *name) {
     const int port = epi_unit_port(p->unit, name);
@@ -66,7 +67,7 @@ static int merge_repeats(epi_assignment *list, int count) {
 }
 
 typedef struct {
-    const epi_machine *plan;
+    const epi_scope *scope;
     const epi_expr *value;
     const epi_site *site;
 } typing;
@@ -75,8 +76,73 @@ static const epi_type *assigned_type(epi_elab *e, void *user) {
     const typing *t = user;
     epi_ctx *cx = epi_elab_ctx(e);
     cx->site = t->site;
-    return epi_expr_type(cx, t->value, &t->plan->scope);
+    return epi_expr_type(cx, t->value, t->scope);
 }
+
+/* Names that an action gives to later ones */
+
+typedef struct {
+    epi_scope scope;
+    const epi_machine *plan;
+    const epi_scope *earlier;
+    epi_action action;
+} given_name;
+
+static bool find_given(const epi_scope *scope, const char *name, epi_binding *binding) {
+    const given_name *given = (const given_name *)scope;
+    if (!epi_same(name, given->action.source.destination))
+        return given->earlier->find(given->earlier, name, binding);
+    const epi_type *type =
+        epi_expr_type(given->plan->cx, given->action.source.value, given->earlier);
+    *binding = (epi_binding){EPI_BOUND_LOCAL, given->action.local, .type = type};
+    return true;
+}
+
+typedef struct {
+    const char *name;
+    bool is_found;
+} name_search;
+
+static void compare_name(void *search, const char *name) {
+    name_search *s = search;
+    s->is_found |= epi_same(name, s->name);
+}
+
+static bool is_read(epi_ctx *cx, const char *name, const epi_assignment *actions, int count) {
+    name_search search = {name};
+    for (int i = 0; i < count; i++) {
+        epi_expr_names(cx, actions[i].value, compare_name, &search);
+        if (actions[i].channel) epi_expr_names(cx, actions[i].channel, compare_name, &search);
+    }
+    return search.is_found;
+}
+
+static bool is_read_by_set_actions(epi_ctx *cx, const epi_transition *t, const char *name) {
+    const epi_node *list = epi_node_member(t->node, EPI_PROPERTY, "setActions");
+    epi_assignment *actions = NULL;
+    const int count =
+        list && list->text ? epi_expr_parse_actions(cx, list->text, list->dialect, &actions) : 0;
+    return is_read(cx, name, actions, count);
+}
+
+/* Only a name that means nothing else, and that a later action reads, is given. */
+static void give_name(epi_machine *p, epi_transition *t, epi_action *action,
+                      const epi_assignment *later, int count, bool is_set) {
+    const char *name = action->source.destination;
+    epi_binding other;
+    if (action->node->dialect != EPI_DIALECT_PLAIN || action->source.channel || strchr(name, '.') ||
+        epi_scope_find(&p->scope, name, &other) ||
+        !(is_read(p->cx, name, later, count) ||
+          (!is_set && is_read_by_set_actions(p->cx, t, name))))
+        return;
+    action->local = epi_error_local(p, EPI_ERROR_LOCALS) + p->action_locals++;
+    given_name *given = EPI_NEW(p->cx, given_name, 1);
+    *given = (given_name){{find_given, .outer = p->scope.outer}, p, action->scope, *action};
+    t->scope = &given->scope;
+    epi_node_member(t->node, EPI_PROPERTY, action->node->site.name)->flags |= EPI_NODE_OWN_NAMES;
+}
+
+/* Declaring */
 
 void epi_actions_declare(epi_machine *p, epi_transition *t, const epi_node *list,
                          epi_actions *actions) {
@@ -89,7 +155,8 @@ void epi_actions_declare(epi_machine *p, epi_transition *t, const epi_node *list
         count = merge_repeats(assignments, count);
     for (int i = 0; i < count; i++) {
         const char *name = assignments[i].destination;
-        epi_action action = {assignments[i], .port = output_named(p, name), -1, -1, list};
+        epi_action action = {assignments[i], .port = output_named(p, name),  -1, -1,
+                             list,           t->scope ? t->scope : &p->scope};
         if (is_set && p->equations)
             action.variable = epi_equations_settable(p->elab, p->equations, name);
         if (action.variable >= 0) {
@@ -99,13 +166,15 @@ void epi_actions_declare(epi_machine *p, epi_transition *t, const epi_node *list
             continue;
         }
         const epi_node *variable = is_set && action.port < 0 ? find_variable(p, t, name) : NULL;
-        if (action.port < 0 && !variable) refuse_destination(p, name, is_set);
+        if (!variable) give_name(p, t, &action, assignments + i + 1, count - i - 1, is_set);
+        if (action.port < 0 && !variable && !action.local) refuse_destination(p, name, is_set);
         if (variable) action.param = epi_elab_assigns(p->elab, variable);
         epi_machine_mentions(p, action.source.value);
         EPI_APPEND(p->cx, *actions, action);
+        if (action.port < 0 && !variable) continue;
 
         typing *rule = EPI_NEW(p->cx, typing, 1);
-        *rule = (typing){p, action.source.value, &list->site};
+        *rule = (typing){action.scope, action.source.value, &list->site};
         epi_typevar *target =
             variable ? epi_elab_param_type(p->elab, variable) : &p->unit->ports[action.port].type;
         epi_type_at_least_rule(p->elab, target, assigned_type, rule);
@@ -116,9 +185,9 @@ void epi_actions_compile(epi_machine *p, epi_actions *actions) {
     for (int i = 0; i < actions->count; i++) {
         epi_action *action = &actions->items[i];
         p->cx->site = &action->node->site;
-        action->value = epi_expr_compile(p->cx, action->source.value, &p->scope);
+        action->value = epi_expr_compile(p->cx, action->source.value, action->scope);
         if (action->source.channel)
-            action->channel = epi_expr_compile(p->cx, action->source.channel, &p->scope);
+            action->channel = epi_expr_compile(p->cx, action->source.channel, action->scope);
     }
 }
 
@@ -158,6 +227,8 @@ static void write_channel(epi_actor *m, int port, int channel, epi_value v) {
 
 static void write_output(epi_actor *m, const epi_action *action) {
     const epi_value v = value_of(m, action, action->value);
+    if (action->local) epi_locals(m)[action->local] = v;
+    if (action->port < 0) return;
     const epi_value channel = action->channel ? value_of(m, action, action->channel) : epi_absent();
     if (v.kind == EPI_UNKNOWN || channel.kind == EPI_UNKNOWN)
         epi_push_int(m->cx, &epi_state_of(m)->withheld, action->port);
@@ -171,9 +242,11 @@ void epi_run_output_actions(epi_actor *m, const epi_transition *t) {
     epi_machine_state *s = m->state;
     for (int i = 0; i < t->output_actions.count; i++) {
         const epi_action *action = &t->output_actions.items[i];
-        if (s->phase == EPI_REHEARSING)
+        if (s->phase == EPI_REHEARSING && action->port >= 0)
             epi_push_int(m->cx, &s->initial_outputs, action->port);
-        else if (s->phase != EPI_COMMITTING)
+        else if (s->phase == EPI_COMMITTING && action->local)
+            epi_locals(m)[action->local] = value_of(m, action, action->value);
+        else if (s->phase != EPI_COMMITTING && s->phase != EPI_REHEARSING)
             write_output(m, action);
     }
 }
@@ -200,7 +273,8 @@ void epi_run_set_actions(epi_actor *m, const epi_transition *t) {
         else if (action->param >= 0)
             epi_assign(m->run, action->param, value_of(m, action, action->value));
         /* Only a queue can still take a token when the reaction is over. */
-        else if (!epi_inputs_persist(m) && epi_state_of(m)->phase != EPI_REHEARSING)
+        else if ((action->port < 0 || !epi_inputs_persist(m)) &&
+                 epi_state_of(m)->phase != EPI_REHEARSING)
             write_output(m, action);
     }
 }

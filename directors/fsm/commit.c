@@ -121,7 +121,8 @@ static void enter_initial_state(epi_actor *m, epi_machine_phase phase) {
 }
 
 void epi_machine_set_up(epi_actor *m) {
-    const int locals = epi_machine_of(m)->inputs.count * EPI_LOCALS_PER_INPUT + EPI_ERROR_LOCALS;
+    const int locals =
+        epi_error_local(epi_machine_of(m), EPI_ERROR_LOCALS) + epi_machine_of(m)->action_locals;
     epi_list_resize(m->cx, &epi_state_of(m)->locals, EPI_TOKEN_SHAPE, locals);
     enter_initial_state(m, EPI_REHEARSING);
     forget_reaction(m);

@@ -17,8 +17,9 @@ enum {
     EPI_ON_TERMINATION = 1 << 6,
 };
 
-/* The locals of guards and actions: four for each input channel, then those of errors. The first
- * two are the names p and p_0 of one token, which differ in what they mean without it. */
+/* The locals of guards and actions: four for each input channel, then those of errors and of
+ * actions. The first two are the names p and p_0 of one token, which differ in what they mean
+ * without it. */
 enum {
     EPI_LOCAL_PORT,
     EPI_LOCAL_CHANNEL,
@@ -44,8 +45,10 @@ typedef struct {
 typedef struct {
     epi_assignment source;
     const epi_code *value, *channel;
-    int port, param, variable; /* the destination, of which two are -1 */
+    int port, param, variable; /* the destination, of which at least two are -1 */
     const epi_node *node;
+    const epi_scope *scope; /* the machine's, and the names that earlier actions have given */
+    int local;              /* that keeps its value for later actions, or 0 */
 } epi_action;
 typedef EPI_VECTOR(epi_action) epi_actions;
 
@@ -71,6 +74,7 @@ typedef struct {
     const char *mistake; /* the complaint about an undefined name in the guard, or NULL */
     epi_ints mentions;   /* the inputs in the guard's text */
     epi_actions output_actions, set_actions;
+    const epi_scope *scope; /* of the next action to be declared, or NULL for the machine's */
     epi_ints refinements; /* units */
     const epi_guard_part *part;
     EPI_VECTOR(const epi_guard_part *) comparisons;
@@ -100,7 +104,7 @@ typedef struct {
     bool stepped;  /* it is hybrid, or a Continuous director fires it */
     int tolerance; /* the parameter of the nearest Continuous director, or -1 */
     bool uses[2];  /* by host function */
-    int initial, comparisons;
+    int initial, comparisons, action_locals;
     EPI_VECTOR(epi_mode) modes;
     EPI_VECTOR(epi_transition) transitions;
     EPI_VECTOR(epi_machine_input) inputs;

@@ -82,6 +82,10 @@ static void make_ports_real(epi_loader *loader, epi_node *node, const epi_unit *
 
 static void translate(place p) {
     const epi_node *node = p.node, *twin = p.twin;
+    if (twin && twin->flags & EPI_NODE_OWN_NAMES)
+        epi_raise_at(epi_loader_ctx(p.loader), EPI_FAULT_UNSUPPORTED, &node->site,
+                     "the model cannot be exported, because in Ptolemy II an action cannot read a "
+                     "name that another gives");
     /* A text that does not parse is in a class that nothing uses, and stays as it is. */
     if (node->kind == EPI_PROPERTY && node->text && node->dialect == EPI_DIALECT_PLAIN)
         epi_try(epi_loader_ctx(p.loader), translate_text, &p);

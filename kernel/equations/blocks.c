@@ -225,7 +225,7 @@ static void make_loop(solver *s) {
         places[i] = b->residuals[i].statement->place;
         loop.residuals[i] = b->residuals[i].term;
         loop.scales[i] = magnitude(c, loop.residuals[i], SCALE_DEPTH);
-        for (const entry *e = s->rows[i].items; e < s->rows[i].items + s->rows[i].count; e++, k++) {
+        for (const entry *e = s->rows[i].items; e < EPI_EQ_END(s->rows[i]); e++, k++) {
             loop.columns[k] = e->column;
             loop.partials[k] = e->term;
         }

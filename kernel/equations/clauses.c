@@ -161,8 +161,8 @@ static void add_deadlines(epi_eq_compiler *c, epi_term test) {
 
 void epi_eq_settle_clauses(epi_eq_draft *d) {
     epi_eq_plan *plan = d->c->plan;
-    for (epi_eq_clause *clause = plan->clauses.items;
-         clause < plan->clauses.items + plan->clauses.count; clause++) {
+    for (epi_eq_clause *clause = plan->clauses.items; clause < EPI_EQ_END(plan->clauses);
+         clause++) {
         for (int i = 0; i < clause->stores.count; i++)
             clause->stores.items[i].place = plan->places[clause->stores.items[i].place];
         switch (clause->statement->form) {

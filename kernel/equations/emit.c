@@ -24,15 +24,14 @@ void epi_eq_visit_roots(epi_eq_draft *d, root_visitor *visit, void *user) {
     for (int i = 0; i < d->starts.count; i++) visit(&d->starts.items[i].term, user);
     for (int i = 0; i < plan->ports.count; i++)
         visit_each(plan->ports.items[i].nodes.items, plan->ports.items[i].nodes.count, visit, user);
-    for (epi_eq_clause *clause = plan->clauses.items;
-         clause < plan->clauses.items + plan->clauses.count; clause++) {
+    for (epi_eq_clause *clause = plan->clauses.items; clause < EPI_EQ_END(plan->clauses);
+         clause++) {
         visit(&clause->active, user);
         if (clause->test) visit(&clause->test, user);
         if (clause->gap) visit(&clause->gap, user);
         visit_stores(&clause->stores, visit, user);
     }
-    for (const epi_eq_loop *loop = plan->loops.items; loop < plan->loops.items + plan->loops.count;
-         loop++)
+    for (const epi_eq_loop *loop = plan->loops.items; loop != EPI_EQ_END(plan->loops); loop++)
         visit_each(loop->residuals, 2 * loop->count + loop->row_starts[loop->count], visit, user);
 }
 
@@ -194,14 +193,12 @@ static void find_waits(epi_eq_compiler *c, int first_port) {
                 reads[i] = kept[node->index];
             if (node->op == EPI_EQ_DELAY) reads[i] |= kept[plan->delays.items[node->index].place];
         }
-        for (const epi_eq_store *s = plan->initials.items;
-             s < plan->initials.items + plan->initials.count; s++) {
+        for (const epi_eq_store *s = plan->initials.items; s < EPI_EQ_END(plan->initials); s++) {
             is_news |= kept[s->place] != reads[s->value];
             kept[s->place] = reads[s->value];
         }
     }
-    for (epi_eq_port *port = plan->ports.items; port < plan->ports.items + plan->ports.count;
-         port++) {
+    for (epi_eq_port *port = plan->ports.items; port < EPI_EQ_END(plan->ports); port++) {
         uint64_t all = 0;
         for (int i = 0; i < port->nodes.count; i++) all |= reads[port->nodes.items[i]];
         for (int bit = 0; bit < 64; bit++)

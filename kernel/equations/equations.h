@@ -32,8 +32,14 @@ static inline const char *epi_name_in_guards(const epi_node *port) {
     const size_t length = strlen(EPI_GUARD_PORT);
     return port->site.name + (strncmp(port->site.name, EPI_GUARD_PORT, length) ? 0 : length);
 }
-/* Whether a node is plumbing that no user names. */
+/* Whether a port only carries variables to guards or to the recorder. */
+bool epi_equations_plumbing(const epi_node *port);
+/* Whether a node is such a port, or is within the equations: no user names those. */
 bool epi_equations_own(const epi_node *node);
+
+/* Replaces all equations within a source tree by blocks, or fails at the first statement that has
+ * none. Returns whether there were any. */
+bool epi_equations_to_blocks(epi_loader *loader, epi_node *node);
 
 /* Elaboration */
 

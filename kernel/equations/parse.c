@@ -203,9 +203,8 @@ static void statement(epi_elab *e, void *arg) {
                                                            : "");
 }
 
-bool epi_eq_parse(epi_elab *e, const epi_node *text, const epi_site *owner, int mode,
+bool epi_eq_parse(epi_ctx *cx, epi_elab *e, const epi_node *text, const epi_site *owner, int mode,
                   epi_eq_statements *statements) {
-    epi_ctx *cx = epi_elab_ctx(e);
     const size_t length = strlen(text->text);
     char *copy = epi_copy_text(cx, text->text, length);
     epi_eq_source *source = EPI_NEW(cx, epi_eq_source, 1);
@@ -216,7 +215,8 @@ bool epi_eq_parse(epi_elab *e, const epi_node *text, const epi_site *owner, int 
         parser p = {{cx, start, .end = start, .dialect = EPI_DIALECT_PLAIN, .complain = complain},
                     {.place = {source}, .mode = mode}};
         p.in.user = &p;
-        if (!epi_attempt(e, owner, statement, &p))
+        if (!e) statement(NULL, &p);
+        if (e && !epi_attempt(e, owner, statement, &p))
             ok = false;
         else if (p.statement.place.at)
             EPI_APPEND(cx, *statements, p.statement);

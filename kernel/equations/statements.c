@@ -250,8 +250,8 @@ static epi_term before_start(epi_eq_compiler *c, epi_term special, void *draft) 
 
 static void place_delays(epi_eq_draft *d) {
     epi_eq_compiler *c = d->c;
-    for (epi_eq_delay *delay = c->plan->delays.items;
-         delay < c->plan->delays.items + c->plan->delays.count; delay++) {
+    for (epi_eq_delay *delay = c->plan->delays.items; delay < EPI_EQ_END(c->plan->delays);
+         delay++) {
         epi_term before = delay->input;
         epi_eq_rewrite(c, &before, 1, before_start, d);
         delay->place = epi_eq_add_place(d, before, NULL);

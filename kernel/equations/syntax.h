@@ -4,6 +4,9 @@
 
 #include "kernel/equations/equations.h"
 
+/* Past the last item of a vector, which may have no memory. */
+#define EPI_EQ_END(vector) ((vector).count ? (vector).items + (vector).count : (vector).items)
+
 /* The content of one <equations> element. */
 typedef struct {
     const epi_node *node;  /* the property that holds it */
@@ -51,8 +54,9 @@ static inline const char *epi_eq_target_name(const epi_expr *target) {
     return target->form == EPI_EXPR_CALL ? target->operands[0]->name : target->name;
 }
 
-/* Appends the statements of a text. Reports each one that is wrong, and returns false if any is. */
-bool epi_eq_parse(epi_elab *e, const epi_node *text, const epi_site *owner, int mode,
+/* Appends the statements of a text. Reports each one that is wrong, and returns false if any is;
+ * without `e`, it fails at the first. */
+bool epi_eq_parse(epi_ctx *cx, epi_elab *e, const epi_node *text, const epi_site *owner, int mode,
                   epi_eq_statements *statements);
 
 /* source.c */

@@ -121,8 +121,7 @@ static void sketch_each(epi_eq_compiler *c, void (*sketch)(void *compiler)) {
 
 static void number_cells(epi_eq_compiler *c) {
     epi_eq_plan *plan = c->plan;
-    for (epi_eq_variable *v = plan->variables.items;
-         v < plan->variables.items + plan->variables.count; v++) {
+    for (epi_eq_variable *v = plan->variables.items; v < EPI_EQ_END(plan->variables); v++) {
         if ((int64_t)v->shape.rows * (v->shape.columns ? v->shape.columns : 1) + plan->cell_count >=
             EPI_EQ_MOST_CELLS)
             epi_eq_fail(c->cx, v->place, "equations have at most %d variables", EPI_EQ_MOST_CELLS);
@@ -130,8 +129,7 @@ static void number_cells(epi_eq_compiler *c) {
         plan->cell_count += epi_eq_size(v->shape);
     }
     c->system->is_defined = EPI_EQ_KEEP(c, bool, plan->cell_count);
-    for (epi_eq_variable *v = plan->variables.items;
-         v < plan->variables.items + plan->variables.count; v++)
+    for (epi_eq_variable *v = plan->variables.items; v < EPI_EQ_END(plan->variables); v++)
         if (v->port >= 0 || v->is_set)
             memset(c->system->is_defined + v->first_cell, true, (size_t)epi_eq_size(v->shape));
 }

@@ -16,10 +16,12 @@ typedef struct {
     bool is_modal, is_parsed;
 } wiring;
 
+bool epi_equations_plumbing(const epi_node *port) {
+    return epi_same(port->site.name, RECORD_PORT) || epi_name_in_guards(port) != port->site.name;
+}
+
 bool epi_equations_own(const epi_node *node) {
-    if (node->kind == EPI_PORT &&
-        (epi_same(node->site.name, RECORD_PORT) || epi_name_in_guards(node) != node->site.name))
-        return true;
+    if (node->kind == EPI_PORT && epi_equations_plumbing(node)) return true;
     for (; node; node = epi_node_parent(node))
         if (node->def == &epi_equations_class ||
             (node->class_name && epi_same(node->class_name, EPI_EQUATIONS_TEXT)))
@@ -38,8 +40,8 @@ static void parse_texts(wiring *w, const epi_node *holder, int mode) {
     for (int i = 0; i < properties->count; i++) {
         const epi_node *text = properties->items[i];
         if (text->class_name && epi_same(text->class_name, EPI_EQUATIONS_TEXT))
-            w->is_parsed &=
-                epi_eq_parse(w->s->e, text, &w->s->container->site, mode, &w->s->statements);
+            w->is_parsed &= epi_eq_parse(w->s->cx, w->s->e, text, &w->s->container->site, mode,
+                                         &w->s->statements);
     }
 }
 

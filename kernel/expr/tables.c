@@ -1,5 +1,8 @@
 /* Tables: interpolating in them, and reading them from data files. */
+#include "kernel/base/csv.h"
 #include "kernel/expr/builtin.h"
+
+#include <stdlib.h>
 
 /* Where x lies on an axis: between two breakpoints, or beyond the ends, where both are the same. */
 typedef struct {
@@ -55,8 +58,78 @@ static epi_value on_grid(epi_ctx *cx, const epi_value *a, int option) {
                               down));
 }
 
+/* Data files */
+
+static epi_csv read_csv(epi_ctx *cx, epi_value name) {
+    const char *file = epi_string_chars(name);
+    const char *path = cx->objects ? cx->objects->locate(cx->objects, cx, file) : NULL;
+    if (!*file) epi_raise(cx, "the name of the data file is missing");
+    if (!path) epi_raise(cx, "%s cannot be read here", file);
+    const epi_csv table = epi_csv_parse(cx, path, epi_read_text(cx, path), NULL);
+    if (!table.rows) epi_raise(cx, "%s has no rows of data", path);
+    return table;
+}
+
+static epi_value number_at(epi_ctx *cx, const epi_csv *table, int row, int column) {
+    const epi_csv_cell cell = epi_csv_at(table, row, column);
+    if (table->header[column].ambiguity) epi_raise(cx, "%s", table->header[column].ambiguity);
+    if (!cell.number)
+        epi_raise(cx, "line %d of %s has '%s' under '%s', where a number is needed",
+                  table->lines[row], table->name, cell.text, table->header[column].label);
+    return epi_double(strtod(cell.number, NULL));
+}
+
+static epi_value column_of(epi_ctx *cx, const epi_csv *table, int column) {
+    epi_value *items = EPI_NEW(cx, epi_value, table->rows);
+    for (int row = 0; row < table->rows; row++) items[row] = number_at(cx, table, row, column);
+    return epi_array(cx, items, table->rows);
+}
+
+static epi_value read_column(epi_ctx *cx, const epi_value *a, int option) {
+    const epi_csv table = read_csv(cx, a[0]);
+    epi_text labels = {.cx = cx};
+    for (int column = 0; column < table.columns; column++) {
+        const char *label = table.header[column].label;
+        if (a[1].kind == EPI_STRING ? epi_same(label, epi_string_chars(a[1]))
+                                    : a[1].integer == column)
+            return column_of(cx, &table, column);
+        epi_text_printf(&labels, "%s'%s'", column ? ", " : "", label);
+    }
+    epi_raise(cx, "%s has no column %s; it has %s", table.name, epi_print(cx, a[1]),
+              epi_text_chars(&labels));
+}
+
+/* Those of the columns after the first. */
+static epi_value read_headings(epi_ctx *cx, const epi_value *a, int option) {
+    const epi_csv table = read_csv(cx, a[0]);
+    epi_value *items = EPI_NEW(cx, epi_value, table.columns);
+    for (int column = 1; column < table.columns; column++) {
+        char *end;
+        const char *label = table.header[column].label;
+        items[column] = epi_double(strtod(label, &end));
+        if (end == label || *end == ',')
+            epi_raise(cx, "the heading '%s' in %s must begin with a number such as 1.5", label,
+                      table.name);
+    }
+    return epi_array(cx, items + 1, table.columns - 1);
+}
+
+static epi_value read_grid(epi_ctx *cx, const epi_value *a, int option) {
+    const epi_csv table = read_csv(cx, a[0]);
+    const int columns = table.columns - 1,
+              count = epi_checked_length(cx, (int64_t)table.rows * columns);
+    if (!columns) epi_raise(cx, "%s has only one column", table.name);
+    epi_value *items = EPI_NEW(cx, epi_value, count);
+    for (int i = 0; i < count; i++) items[i] = number_at(cx, &table, i / columns, 1 + i % columns);
+    return epi_matrix(cx, items, table.rows, columns);
+}
+
 const epi_builtin epi_table_functions[] = {
     {"lookup", "DDd>d", on_line},
     {NULL, "DDMdd>d", on_grid},
+    {"readColumn", "si>D", read_column},
+    {NULL, "ss>D", read_column},
+    {"readHeadings", "s>D", read_headings},
+    {"readGrid", "s>M", read_grid},
     {0},
 };

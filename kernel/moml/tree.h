@@ -33,6 +33,7 @@ enum {
     EPI_NODE_BUILT_IN = 1 << 5,       /* made from a descriptor */
     EPI_NODE_GIVEN = 1 << 6,          /* its text comes from a file or an override */
     EPI_NODE_SHORT_FORM = 1 << 7,     /* written in the short form */
+    EPI_NODE_OWN_NAMES = 1 << 8,      /* actions that give names to later ones */
 };
 
 typedef EPI_VECTOR(epi_node *) epi_nodes;

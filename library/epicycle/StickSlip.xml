@@ -1,7 +1,8 @@
 <class name="StickSlip" kinetic="0.1" static="kinetic">
   <doc>Dry friction on a body with the velocity `v`, on which the other forces add up to `applied`.
     While the body slides, `force` is `kinetic` against its motion. When it halts, the event `stop`
-    brings it to exact rest, and `force` cancels `applied` until that exceeds `static`.</doc>
+    brings it to exact rest, and `force` cancels `applied` until that exceeds `static`. Connect `stop`
+    to the `initialState` of the Integrator whose state is `v`.</doc>
   <port name="v" direction="input"/>
   <port name="applied" direction="input"/>
   <port name="force" direction="output"/>

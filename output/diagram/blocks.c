@@ -1,6 +1,8 @@
 /* A composite as boxes with pins, and the nets that join them. */
 #include "output/diagram/sheet.h"
 
+#include "kernel/equations/equations.h"
+
 #include "output/markup.h"
 
 enum { MOST_PINS = 24, WIDEST_LABEL = 80, WIDEST_NAME = 170 };
@@ -74,6 +76,7 @@ static void describe(epi_ctx *cx, epi_sheet_box *box) {
         box->tip = epi_node_text(box->node, captions[i].parameter);
         epi_box_add_line(cx, box, captions[i].prefix, box->tip);
     }
+    epi_box_add_equations(cx, box);
     if (box->lines.count) return;
     const bool is_plain = strstr(class, "CompositeActor");
     epi_box_add_line(cx, box, "", is_plain || epi_same(class, box->name) ? box->name : class);
@@ -90,6 +93,7 @@ static void add_entity(wiring *w, const epi_node *entity, int copies) {
     const epi_nodes *ports = &entity->members[EPI_PORT];
     for (int i = 0; i < ports->count; i++) {
         const epi_node *port = ports->items[i];
+        if (epi_equations_plumbing(port)) continue;
         const char *name = epi_text_fit(w->cx, epi_shown_name(port), EPI_PIN_FONT, WIDEST_LABEL);
         const bool is_obvious = epi_same(name, "input") || epi_same(name, "output") ||
                                 (strstr(entity->class_name, ".Integrator") &&
@@ -97,12 +101,13 @@ static void add_entity(wiring *w, const epi_node *entity, int copies) {
         add_pins(w, box, port, &port->outside, is_obvious ? NULL : name,
                  port->flags & EPI_NODE_OUTPUT);
     }
-    place_pins(box, 22, 2);
+    place_pins(box, 22, box->lines.count > 2 ? box->lines.count : 2);
     const double name_width = ceil(epi_text_width(box->name, EPI_NAME_FONT) / EPI_GRID) * EPI_GRID;
     box->width = fmax(box->width, name_width);
 }
 
 static void add_own_port(wiring *w, const epi_node *port, int copies) {
+    if (epi_equations_plumbing(port)) return;
     epi_sheet_box *box = epi_sheet_add_box(w->cx, w->sheet, EPI_BOX_PORT, port);
     if (!box) return;
     epi_box_add_line(w->cx, box, "", epi_shown_name(port));

@@ -1,6 +1,8 @@
 /* Which sheets a model has, and what all boxes share. */
 #include "output/diagram/sheet.h"
 
+#include "kernel/equations/equations.h"
+
 #include "output/markup.h"
 
 enum { MOST_SHEETS = 40, MOST_BOXES = 150, WIDEST_LINE = 210 };
@@ -50,6 +52,16 @@ void epi_box_add_line(epi_ctx *cx, epi_sheet_box *box, const char *prefix, const
         box->lines.count == EPI_MOST_LINES - 1 ? "…" : epi_format(cx, "%s%s", prefix, text);
     const double widest = box->kind == EPI_BOX_TRANSITION ? 1.5 * WIDEST_LINE : WIDEST_LINE;
     EPI_APPEND(cx, box->lines, epi_text_fit(cx, line, EPI_BODY_FONT, widest));
+}
+
+void epi_box_add_equations(epi_ctx *cx, epi_sheet_box *box) {
+    const epi_nodes *texts = &box->node->members[EPI_PROPERTY];
+    for (int i = 0; i < texts->count; i++) {
+        const epi_node *text = texts->items[i];
+        if (!text->class_name || !epi_same(text->class_name, EPI_EQUATIONS_TEXT)) continue;
+        for (char *rest = epi_trim(cx, text->text); rest;)
+            epi_box_add_line(cx, box, "", epi_trim(cx, strsep(&rest, "\n")));
+    }
 }
 
 void epi_box_fit(epi_sheet_box *box, double extra, double height) {

@@ -79,6 +79,7 @@ epi_sheet_box *epi_sheet_add_box(epi_ctx *cx, epi_sheet *sheet, epi_box_kind kin
 /* Adds text to a box, unless it is NULL or blank. */
 void epi_box_add_line(epi_ctx *cx, epi_sheet_box *box, const char *prefix, const char *text);
 /* Sets the size of a box, which is `extra` wider than its widest line. */
+void epi_box_add_equations(epi_ctx *cx, epi_sheet_box *box);
 void epi_box_fit(epi_sheet_box *box, double extra, double height);
 const char *epi_shown_name(const epi_node *node);
 const char *epi_class_label(const epi_node *node);

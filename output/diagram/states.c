@@ -18,7 +18,8 @@ static void add_state(epi_ctx *cx, epi_sheet *sheet, const epi_node *state) {
     epi_box_add_line(cx, box, "", epi_shown_name(state));
     if (box->is_refined && !epi_same(refinement, state->site.name))
         epi_box_add_line(cx, box, "› ", refinement);
-    epi_box_fit(box, 50, 40);
+    epi_box_add_equations(cx, box);
+    epi_box_fit(box, 50, box->lines.count > 2 ? 20 * box->lines.count : 40);
 }
 
 /* The box of the state that holds the transition by its port `side`, or -1. */

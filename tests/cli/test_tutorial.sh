@@ -23,4 +23,4 @@ while IFS= read -r line; do
 done <transcript
 [ $commands -ge 10 ] || fail "only $commands commands were found"
 matches fall.csv '^0\.5,0,18\.77'
-has fall.html "<html"
+has ball.html "<html"

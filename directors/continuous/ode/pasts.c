@@ -21,8 +21,8 @@ static double value_of(const epi_ode_solver *solver, epi_term term) {
 
 epi_time epi_pasts_due(const epi_ode_solver *solver) {
     epi_time due = EPI_NEVER;
-    for (const epi_lowered_past *p = solver->survey.pasts.items;
-         p < solver->survey.pasts.items + solver->survey.pasts.count; p++) {
+    for (int i = 0; i < solver->survey.pasts.count; i++) {
+        const epi_lowered_past *p = &solver->survey.pasts.items[i];
         const epi_time t = epi_time_add(p->past->is.due, lag_of(solver, p->actor));
         if (t < due && value_of(solver, p->active) != 0) due = t;
     }
