@@ -136,7 +136,8 @@ static const char *solver_of(const epicycle_model *model) {
 
 static void wrap_fmu(epicycle_model *model) {
     if (model->registry && model->registry->no_native) epi_fmu_forbid(&model->cx, model->path);
-    const epi_fmu_experiment alone = epi_fmu_alone(&model->cx, model->path, solver_of(model));
+    const epi_fmu_experiment alone =
+        epi_fmu_alone(&model->cx, model->path, solver_of(model), model->overrides.items);
     model->xml = alone.xml;
     model->interval = alone.interval;
 }

@@ -44,6 +44,8 @@ typedef struct epi_stepping {
     int (*variables)(epi_actor *a, epi_variable **variables);
     /* What users call one of those, in full: "Room.T". By default it is the actor's path. */
     const char *(*variable_name)(const epi_actor *a, int index);
+    /* The usual size of each of those, or 0. The array starts zeroed. */
+    void (*nominals)(epi_actor *a, double *values);
     /* Functions whose changes of sign are events, as of its latest firing, for an accurate solver
      * to locate when the actor is not on the tape. Returns how many; `values` may be NULL. */
     int (*guards)(epi_actor *a, double *values);

@@ -1,6 +1,9 @@
 /* The FMU actor in a run: its instance, its inputs and its snapshots. */
 #include "actors/fmu/fmu.h"
 #include "actors/fmu/import.h"
+#include "kernel/director.h"
+#include "kernel/lower/lowering.h"
+#include "kernel/solvers.h"
 
 #include <stdlib.h>
 
@@ -14,6 +17,7 @@ static const epi_param_def params[] = {
 
 typedef struct {
     epi_fmu fmu;
+    bool has_strayed; /* an input has been out of its bounds */
     double workspace[];
 } cache;
 
@@ -93,8 +97,11 @@ bool epi_fmu_is_behind(epi_actor *a, unsigned kinds) {
 }
 
 void epi_fmu_give(epi_actor *a, int feed, epi_value value) {
-    epi_fmu_set(&cache_of(a)->fmu, epi_fmu_plan_of(a)->feeds.items[feed].sized, value);
-    *input_at(a, feed) = (input){value};
+    const epi_fmu_link *link = &epi_fmu_plan_of(a)->feeds.items[feed];
+    epi_fmu *fmu = &cache_of(a)->fmu;
+    if (link->port < 0) epi_fmu_check_value(a->cx, link->sized, value);
+    epi_fmu_set(fmu, link->sized, value);
+    if (!fmu->has_discarded) *input_at(a, feed) = (input){value};
 }
 
 void epi_fmu_feed(epi_actor *a, unsigned kinds) {
@@ -110,14 +117,63 @@ void epi_fmu_defer_inputs(epi_actor *a) {
         input_at(a, i)->deferred = news_of(a, i, EPI_FMU_ALL);
 }
 
+/* A solver may overstep a bound by its error, so this does not fail. */
+static void watch_bounds(epi_actor *a) {
+    cache *c = cache_of(a);
+    for (int i = 0; i < epi_fmu_plan_of(a)->feeds.count && !c->has_strayed; i++) {
+        const epi_fmu_sized sized = epi_fmu_plan_of(a)->feeds.items[i].sized;
+        const epi_value v = input_at(a, i)->given;
+        if (!epi_is_present(v) || (isinf(sized.variable->least) && isinf(sized.variable->most)))
+            continue;
+        const char *excess = epi_fmu_excess(a->cx, sized, v);
+        if (excess) epi_fmu_warn(&c->fmu, excess);
+        c->has_strayed = excess;
+    }
+}
+
+/* Outputs */
+
+bool epi_fmu_is_ready(epi_actor *a, int output) {
+    const epi_fmu_link *link = &epi_fmu_plan_of(a)->outputs.items[output];
+    const bool is_first = cache_of(a)->fmu.mode == EPI_FMU_INITIALIZING;
+    const epi_ints *needs = is_first ? &link->first_needs : &link->needs;
+    for (int i = 0; i < needs->count; i++)
+        if (!epi_known(a, needs->items[i], 0)) return false;
+    return true;
+}
+
+void epi_fmu_check_starts(epi_actor *a) {
+    for (int i = 0; i < epi_fmu_plan_of(a)->outputs.count; i++) {
+        const epi_fmu_link *link = &epi_fmu_plan_of(a)->outputs.items[i];
+        const epi_value sent = epi_fmu_output_at(a, i)->sent;
+        if (link->loop && epi_is_present(sent) &&
+            !epi_fmu_same(a->cx, sent, epi_fmu_get(&cache_of(a)->fmu, link->sized)))
+            epi_fail(
+                a,
+                "the start of the FMU's '%s' depends on its input '%s', which is fed back from "
+                "the FMU; set the parameter '%s' to the value that this input starts with",
+                link->sized.variable->name, link->loop->name, link->loop->name);
+    }
+}
+
 /* Events */
 
 bool epi_fmu_iterate(epi_actor *a) {
     epi_fmu_moment *now = &((epi_fmu_state *)a->state)->now;
-    const epi_fmu_update update = epi_fmu_update_discrete_states(&cache_of(a)->fmu);
-    now->event_time = update.next_time > now->time ? update.next_time : INFINITY;
+    epi_fmu *fmu = &cache_of(a)->fmu;
+    const epi_fmu_update update = epi_fmu_update_discrete_states(fmu);
+    /* A time event that is not in the future happens at once, but only once. */
+    const bool is_due = update.next_time <= now->time && !update.terminate;
+    const bool again = update.again || (is_due && update.next_time != now->event_time);
+    if (is_due && !again)
+        epi_fmu_warn(fmu, epi_format(a->cx,
+                                     "the FMU asks again for the event at time %.15g, which "
+                                     "it has had",
+                                     update.next_time));
+    now->event_time =
+        update.next_time > now->time || (is_due && again) ? update.next_time : INFINITY;
     now->terminates |= update.terminate;
-    return update.again && !update.terminate;
+    return again && !update.terminate;
 }
 
 void epi_fmu_settle(epi_actor *a) {
@@ -173,6 +229,20 @@ void epi_fmu_end_run(epi_actor *a) {
 
 /* The instance */
 
+static void end_configuring(epi_actor *a, epi_fmu *fmu) {
+    const epi_fmu_plan *plan = a->plan;
+    epi_fmu_end_configuring(fmu);
+    if (plan->binary.interface != EPI_MODEL_EXCHANGE) return;
+    const size_t states = epi_fmu_count(fmu, EPI_FMU_STATES);
+    const size_t indicators = epi_fmu_count(fmu, EPI_FMU_INDICATORS);
+    if (states != (size_t)plan->states || indicators != (size_t)plan->indicators)
+        epi_fail(
+            a,
+            "with these structural parameters the FMU has %zu states and %zu event indicators, "
+            "but its description gave %d and %d when the model was loaded",
+            states, indicators, plan->states, plan->indicators);
+}
+
 /* Applies the settings of one causality, or with EPI_FMU_PARAMETER also all other starts. */
 static void apply_settings(epi_actor *a, epi_fmu *fmu, epi_fmu_causality wanted) {
     const epi_fmu_links *settings = &epi_fmu_plan_of(a)->settings;
@@ -186,19 +256,39 @@ static void apply_settings(epi_actor *a, epi_fmu *fmu, epi_fmu_causality wanted)
         if (causality != wanted || !epi_is_present(v)) continue;
         if (wanted == EPI_FMU_STRUCTURAL && !is_configuring) epi_fmu_begin_configuring(fmu);
         is_configuring = wanted == EPI_FMU_STRUCTURAL;
+        epi_fmu_check_value(a->cx, link->sized, v);
         epi_fmu_set(fmu, link->sized, v);
     }
-    if (is_configuring) epi_fmu_end_configuring(fmu);
+    if (is_configuring) end_configuring(a, fmu);
+}
+
+/* The user's or the director's; else the solver's own, or in Co-Simulation the FMU's. */
+static double tolerance_for(const epi_actor *a) {
+    const epi_model *model = a->run->model;
+    const epi_fmu_binary *binary = &epi_fmu_plan_of(a)->binary;
+    if (a->run->settings.rtol > 0) return a->run->settings.rtol;
+    double own = binary->description->tolerance;
+    for (const epi_actor *at = a->parent; at && epi_shares_steps(at); at = at->parent) {
+        const epi_node *director = at->unit->director_node;
+        const epi_node *given =
+            director ? epi_node_member(director, EPI_PROPERTY, "errorTolerance") : NULL;
+        if (given && given->flags & EPI_NODE_GIVEN && given->slot >= 0 &&
+            !model->tolerance_is_bound)
+            return epi_real(a->cx, a->run->params[given->slot]);
+        if (!director || binary->interface != EPI_MODEL_EXCHANGE) continue;
+        const epi_solver *solver =
+            epi_solver_named(epi_solver_name_of(model, director), 1 << EPI_SOLVES_ODE);
+        if (solver && solver->rtol > 0 && !(own > 0 && own < solver->rtol)) own = solver->rtol;
+    }
+    return own;
 }
 
 static void boot(epi_actor *a, epi_fmu *fmu) {
     const epi_fmu_state *s = a->state;
-    const double tolerance = a->run->settings.rtol;
     epi_fmu_instantiate(fmu, epi_param_bool(a, EPI_FMU_LOGGING));
     apply_settings(a, fmu, EPI_FMU_STRUCTURAL);
     apply_settings(a, fmu, EPI_FMU_PARAMETER);
-    epi_fmu_begin_initializing(fmu, s->start_time,
-                               tolerance > 0 ? tolerance : fmu->binary->description->tolerance);
+    epi_fmu_begin_initializing(fmu, s->start_time, tolerance_for(a));
     apply_settings(a, fmu, EPI_FMU_INPUT);
     for (int i = 0; i < epi_list_count(&s->inputs); i++)
         if (epi_is_present(input_at(a, i)->given))
@@ -278,12 +368,22 @@ static void fire(epi_actor *a, void *state) { driver_of(a)->fire(a); }
 
 static void commit(epi_actor *a, void *state) {
     if (driver_of(a)->commit) driver_of(a)->commit(a);
+    watch_bounds(a);
 }
 
 static const epi_stepping *own(const epi_actor *a) { return &driver_of(a)->stepping; }
 
 static int variables(epi_actor *a, epi_variable **first) {
     return own(a)->variables ? own(a)->variables(a, first) : 0;
+}
+/* A nominal of 1 is what an FMU gives when it knows none. */
+static void nominals(epi_actor *a, double *values) {
+    epi_fmu *fmu = &cache_of(a)->fmu;
+    const int count = epi_fmu_plan_of(a)->states;
+    if (fmu->mode != EPI_FMU_IN_EVENT && fmu->mode != EPI_FMU_ADVANCING) return;
+    const bool is_read = epi_fmu_read(fmu, EPI_FMU_NOMINALS, values, count);
+    for (int i = 0; i < count; i++)
+        values[i] = is_read && isfinite(values[i]) && values[i] != 1 ? fabs(values[i]) : 0;
 }
 static int guards(epi_actor *a, double *values) {
     return own(a)->guards ? own(a)->guards(a, values) : 0;
@@ -293,8 +393,11 @@ static bool objects(epi_actor *a, double *size) {
 }
 static double suggest(epi_actor *a) { return own(a)->suggest ? own(a)->suggest(a) : INFINITY; }
 
-static const epi_stepping stepping = {
-    .variables = variables, .guards = guards, .objects = objects, .suggest = suggest};
+static const epi_stepping stepping = {.variables = variables,
+                                      .nominals = nominals,
+                                      .guards = guards,
+                                      .objects = objects,
+                                      .suggest = suggest};
 
 #define FMU_CLASS                                                                                  \
     .name = "ptolemy.actor.lib.fmi.FMUImport", .short_name = "FMU",                                \

@@ -32,7 +32,8 @@ static bool is_compatible(const char *solver) {
     return epi_solver_named(solver, 1 << EPI_SOLVES_AS_PTOLEMY);
 }
 
-static void add_director(epi_text *xml, const epi_fmu_description *d, const char *solver) {
+static void add_director(epi_text *xml, const epi_fmu_description *d, const char *solver,
+                         bool sets_resolution) {
     const int order = solver ? epi_fmu_quantized_order(solver) : 0;
     epi_text_printf(xml, "<director class=\"%s\"", order ? "QSS" : "Continuous");
     add_number(xml, "startTime", d->start_time);
@@ -52,7 +53,18 @@ static void add_director(epi_text *xml, const epi_fmu_description *d, const char
             add_number(xml, "maxStepSize", span / LEAST_STEPS_WITH_INDICATORS);
         }
     }
+    if (sets_resolution)
+        epi_text_printf(
+            xml, " timeResolution=\"_tick\"/><property name=\"_tick\" value=\"timeResolution\"/>"
+                 "<property name=\"timeResolution\" value=\"1e-10\"");
     epi_text_printf(xml, "/>");
+}
+
+static bool sets(const char *const *overrides, const char *name) {
+    for (; overrides && *overrides; overrides++)
+        if (strstr(*overrides, name) == *overrides && strchr(" =", (*overrides)[strlen(name)]))
+            return true;
+    return false;
 }
 
 /* Returns how many. */
@@ -70,14 +82,15 @@ static int record(epi_text *xml, const epi_fmu_description *d, bool states) {
     return count;
 }
 
-epi_fmu_experiment epi_fmu_alone(epi_ctx *cx, const char *path, const char *solver) {
+epi_fmu_experiment epi_fmu_alone(epi_ctx *cx, const char *path, const char *solver,
+                                 const char *const *overrides) {
     const epi_fmu_description *d = epi_fmu_describe(cx, path);
     const char *slash = strrchr(path, '/'), *file = slash ? slash + 1 : path;
     epi_text xml = {.cx = cx};
     epi_text_printf(&xml, "<model");
     add_attribute(&xml, "name", *d->name ? d->name : file);
     epi_text_printf(&xml, ">");
-    add_director(&xml, d, solver);
+    add_director(&xml, d, solver, sets(overrides, "timeResolution"));
     epi_text_printf(&xml, "<property name=\"interface\" class=\"StringParameter\" value=\"auto\"/>"
                           "<property name=\"communicationStep\" value=\"0.0\"/>"
                           "<property name=\"logging\" value=\"false\"/>"

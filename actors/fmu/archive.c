@@ -109,8 +109,7 @@ static void list_members(epi_ctx *cx, epi_archive *archive) {
                               name, (unsigned long long)entry.size >> 20, MOST_MEBIBYTES,
                               MOST_COMPRESSION));
         room -= entry.size;
-        if (*name && name[strlen(name) - 1] != '/')
-            EPI_APPEND(cx, archive->members, (epi_archive_member){name, i, entry.size});
+        if (*name) EPI_APPEND(cx, archive->members, (epi_archive_member){name, i, entry.size});
     }
 }
 
@@ -255,6 +254,7 @@ static void copy_member(void *arg) {
 static void extract(epi_ctx *cx, epi_archive *archive, const epi_archive_member *member) {
     extraction x = {cx, archive, member, epi_format(cx, "%s/%s", archive->folder, member->name)};
     make_parents(cx, archive, x.path);
+    if (x.path[strlen(x.path) - 1] == '/') return;
     archive->latest = next_note(cx, archive, x.path);
     x.file = open(x.path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, S_IRWXU);
     if (x.file < 0) fail_to_write(cx, x.path);

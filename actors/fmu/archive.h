@@ -17,7 +17,7 @@ typedef struct epi_unpacked {
 
 typedef struct {
     const char *path;
-    EPI_VECTOR(epi_archive_member) members; /* its files */
+    EPI_VECTOR(epi_archive_member) members; /* files, and folders with a final slash */
     const char *folder;                     /* NULL until it is unpacked */
     const epi_unpacked *_Atomic latest;
     struct epi_zip *zip;

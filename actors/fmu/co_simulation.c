@@ -7,6 +7,9 @@
 #include "actors/fmu/fmu.h"
 #include "kernel/director.h"
 
+/* The part of a step by which two times that are meant to be the same may differ. */
+#define ROUNDING 1e-6
+
 typedef struct {
     epi_time origin;
     epi_time from, to; /* the latest step; the two are equal once time has reached its end */
@@ -35,6 +38,8 @@ static void start(epi_actor *a) {
     c->origin = c->from = c->to = c->requested = epi_now(a);
     c->announced = EPI_LONG_AGO;
     c->step = chosen_step(a) > 0 ? chosen_step(a) : epi_fmu_plan_of(a)->binary.description->step;
+    const double inner = can(a)->inner_step;
+    if (inner > 0 && !can(a)->varies_step) c->step = inner * ceil(c->step / inner * (1 - ROUNDING));
     if (c->step < a->run->resolution)
         epi_fail(a, "its communication step, %g, is shorter than the time resolution", c->step);
     if (is_discrete(a)) epi_request(a, epi_now(a));
@@ -42,16 +47,25 @@ static void start(epi_actor *a) {
 
 /* Stepping */
 
+/* An FMU with a fixed internal step has results only at its multiples. */
+static epi_time aligned(const epi_actor *a, const stepper *c, epi_time t) {
+    const double inner = can(a)->inner_step;
+    return inner > a->run->resolution ? epi_fmu_multiple_after(a, c->origin, inner, t - 1) : t;
+}
+
 static epi_time next_point(const epi_actor *a, const stepper *c) {
-    epi_time t = epi_fmu_multiple_after(a, c->origin, c->step, c->to);
+    const epi_time asked =
+        epi_time_nearest(((epi_fmu_state *)a->state)->now.time, a->run->resolution);
+    const epi_time from = asked > c->to + 1 ? asked : c->to;
+    epi_time t = epi_fmu_multiple_after(a, c->origin, c->step, from);
     if (!can(a)->varies_step) return t;
-    const epi_time event = epi_fmu_event_tick(a, c->to), stop = a->clock->stop;
+    const epi_time event = epi_fmu_event_tick(a, from), stop = a->clock->stop;
     /* Results on the output grid are the FMU's own, unless a step has been chosen. */
     const epi_time sample =
-        chosen_step(a) > 0 ? EPI_NEVER : epi_fmu_sample_after(a, c->origin, c->to);
-    if (event < t) t = event;
+        chosen_step(a) > 0 ? EPI_NEVER : epi_fmu_sample_after(a, c->origin, from);
     if (sample < t) t = sample;
-    return stop > c->to && stop < t ? stop : t;
+    t = aligned(a, c, stop > from && stop < t ? stop : t);
+    return event < t ? event : t;
 }
 
 static void read_outputs(epi_actor *a, epi_fmu *fmu) {
@@ -64,8 +78,9 @@ static void arrive(epi_actor *a, stepper *c) {
     FOR_EACH_OUTPUT(i, a) epi_fmu_output_at(a, i)->from = epi_fmu_output_at(a, i)->after;
 }
 
-/* A step that is discarded is tried again as far as the FMU came, or else halved. */
-static epi_fmu_outcome attempt(epi_actor *a, stepper *c, epi_time *target) {
+/* A step that is discarded is tried again as far as the FMU came, or else halved. The next must
+ * start from the time `next`, which need not be that of the results. */
+static epi_fmu_outcome attempt(epi_actor *a, stepper *c, epi_time *target, double *next) {
     epi_fmu *fmu = epi_fmu_of(a);
     const double time = c->before.time;
     if (can_go_back(a)) epi_fmu_save(fmu);
@@ -74,8 +89,11 @@ static epi_fmu_outcome attempt(epi_actor *a, stepper *c, epi_time *target) {
         /* An FMU with a fixed internal step may have ended its last one beyond this target. */
         if (size <= 0) return (epi_fmu_outcome){.time = time};
         epi_fmu_outcome outcome = epi_fmu_do_step(fmu, time, size);
-        if (!outcome.early && !outcome.terminate && !outcome.discarded) outcome.time = time + size;
-        if (!outcome.discarded || outcome.terminate) return outcome;
+        if (!outcome.discarded || outcome.terminate) {
+            *next = outcome.early || outcome.terminate ? outcome.time : time + size;
+            if (fabs(outcome.time - *next) < ROUNDING * size) outcome.time = *next;
+            return outcome;
+        }
         /* In FMI 3.0 a discarded step leaves the state as it was. */
         const bool may_retry =
             can_go_back(a) || (can(a)->varies_step && fmu->binary->description->version == 3);
@@ -99,11 +117,11 @@ static void stride(epi_actor *a, stepper *c, epi_time target) {
     arrive(a, c);
     c->before = s->now;
     const epi_time event = epi_fmu_event_tick(a, c->from);
-    const epi_fmu_outcome outcome = attempt(a, c, &target);
+    const epi_fmu_outcome outcome = attempt(a, c, &target, &s->now.time);
     const epi_time reached = epi_time_nearest(outcome.time, a->run->resolution);
     const bool is_short = (outcome.early || outcome.terminate) && reached < target;
     c->to = !is_short ? target : reached > c->from ? reached : c->from + 1;
-    s->now.time = outcome.time;
+    if (outcome.time != s->now.time && reached > c->from && reached >= epi_now(a)) c->to = reached;
     s->now.terminates = outcome.terminate;
     read_outputs(a, fmu);
     FOR_EACH_OUTPUT(i, a) epi_fmu_output_at(a, i)->to = epi_fmu_output_at(a, i)->after;
@@ -136,11 +154,11 @@ static void go_back(epi_actor *a, stepper *c) {
 }
 
 /* Outputs may be read after inputs are set only at the start, and in an event. */
-static void take_inputs(epi_actor *a, stepper *c) {
+static void take_inputs(epi_actor *a, stepper *c, bool jumps) {
     epi_fmu *fmu = epi_fmu_of(a);
     if (terminates(a)) return;
     if (fmu->mode == EPI_FMU_ADVANCING && can(a)->has_event_mode &&
-        epi_fmu_is_behind(a, EPI_FMU_DISCRETE))
+        (jumps || epi_fmu_is_behind(a, EPI_FMU_DISCRETE)))
         epi_fmu_begin_event(fmu);
     epi_fmu_feed(a, EPI_FMU_ALL);
     if (fmu->mode == EPI_FMU_ADVANCING) return;
@@ -163,19 +181,27 @@ static void send(epi_actor *a, int output, epi_value v) {
 
 /* Under DE */
 
+/* Smooth tokens only renew a curve. */
+static bool is_gliding(const epi_actor *a) {
+    for (int i = 0; i < a->input_count; i++)
+        if (epi_is_present(a->inputs[i].latched) && a->inputs[i].latched.kind != EPI_SMOOTH)
+            return false;
+    return true;
+}
+
 /* Every input of an instant has come by the next tick, so that is when to run ahead. */
 static void fire_discretely(epi_actor *a, stepper *c) {
     const epi_time now = epi_now(a);
     const bool has_input =
         ((epi_fmu_state *)a->state)->has_news && epi_fmu_is_behind(a, EPI_FMU_ALL);
     const bool runs_ahead = can_go_back(a) && epi_fmu_plan_of(a)->binary.description->version == 3;
-    if (epi_fmu_of(a)->mode == EPI_FMU_INITIALIZING) take_inputs(a, c);
+    if (epi_fmu_of(a)->mode == EPI_FMU_INITIALIZING) take_inputs(a, c, false);
     if (runs_ahead && c->from == c->to && c->to < now && !terminates(a))
         stride(a, c, next_point(a, c));
     if (c->to > now && has_input) go_back(a, c);
     if (now >= c->requested || has_input) catch_up(a, c);
     if (c->to == now)
-        take_inputs(a, c);
+        take_inputs(a, c, has_input && epi_fmu_is_behind(a, EPI_FMU_ALL) && !is_gliding(a));
     else
         epi_fmu_defer_inputs(a);
 
@@ -215,6 +241,16 @@ static epi_value output_now(epi_actor *a, const stepper *c, int i) {
                    (double)(now - c->from) / (double)(c->to - c->from));
 }
 
+static void send_starts(epi_actor *a, epi_fmu *fmu) {
+    epi_fmu_feed(a, EPI_FMU_ALL);
+    FOR_EACH_OUTPUT(i, a) {
+        epi_value v = epi_fmu_output_at(a, i)->sent;
+        if (!epi_is_present(v) && epi_fmu_is_ready(a, i))
+            v = epi_fmu_get(fmu, epi_fmu_plan_of(a)->outputs.items[i].sized);
+        if (epi_is_present(v)) send(a, i, v);
+    }
+}
+
 static void fire(epi_actor *a) {
     stepper *c = epi_fmu_workspace(a);
     if (is_discrete(a)) {
@@ -223,11 +259,11 @@ static void fire(epi_actor *a) {
     }
     epi_fmu *fmu = epi_fmu_of(a);
     const bool is_stepping = epi_step_of(a)->size != 0;
-    if (fmu->mode == EPI_FMU_INITIALIZING && (is_stepping || !a->input_count)) take_inputs(a, c);
-    if (fmu->mode == EPI_FMU_INITIALIZING && c->announced == EPI_LONG_AGO) {
-        read_outputs(a, fmu);
-        arrive(a, c);
-        c->announced = c->to;
+    if (fmu->mode == EPI_FMU_INITIALIZING && (is_stepping || !a->input_count))
+        take_inputs(a, c, false);
+    if (fmu->mode == EPI_FMU_INITIALIZING) {
+        send_starts(a, fmu);
+        return;
     }
     if (is_stepping && c->from == c->to && !terminates(a)) stride(a, c, next_point(a, c));
     FOR_EACH_OUTPUT(i, a) send(a, i, output_now(a, c, i));
@@ -253,13 +289,15 @@ static bool inputs_jump(epi_actor *a, stepper *c) {
 static void commit(epi_actor *a) {
     stepper *c = epi_fmu_workspace(a);
     if (is_discrete(a)) return;
-    if (inputs_jump(a, c) && c->to > epi_now(a) && can_go_back(a)) go_back(a, c);
+    if (epi_fmu_of(a)->mode == EPI_FMU_INITIALIZING) epi_fmu_check_starts(a);
+    const bool jumps = inputs_jump(a, c);
+    if (jumps && c->to > epi_now(a) && can_go_back(a)) go_back(a, c);
     if (c->to > epi_now(a)) {
         epi_fmu_defer_inputs(a);
         return;
     }
     catch_up(a, c);
-    take_inputs(a, c);
+    take_inputs(a, c, jumps);
     if (has_unsent_outputs(a))
         epi_request(a, epi_now(a));
     else if (terminates(a))

@@ -38,6 +38,7 @@ typedef struct {
     epi_ctx *cx;
     epi_fmu_description *d;
     const char *file;
+    epi_table types;  /* the elements that hold their attributes */
     epi_table by_key; /* variables, by position from 1 in FMI 2.0 and by value reference in 3.0 */
 } reader;
 
@@ -191,6 +192,11 @@ static epi_value start_of(const reader *r, const epi_xml *typed, const epi_fmu_v
     return items.items[0];
 }
 
+static double bound_of(const reader *r, const epi_xml *typed, const char *name, double none) {
+    const epi_xml *type = epi_table_get(&r->types, NULL, word_or(r, typed, "declaredType", ""));
+    return real_or(r, typed, name, real_or(r, type, name, none));
+}
+
 static epi_fmu_variable read_variable(const reader *r, const epi_xml *element) {
     const epi_xml *typed = typed_element(r, element);
     const char *reference = epi_trim(r->cx, required(r, element, "valueReference"));
@@ -204,6 +210,9 @@ static epi_fmu_variable read_variable(const reader *r, const epi_xml *element) {
     const char *variability =
         word_or(r, element, "variability", is_parameter ? "fixed" : "continuous");
     const char *initial = word_or(r, element, "initial", "calculated");
+    v.least = bound_of(r, typed, "min", -INFINITY);
+    v.most = bound_of(r, typed, "max", INFINITY);
+    v.initial_dependencies.are_listed = epi_same(initial, "exact");
     v.is_continuous = v.kind == EPI_DOUBLE && epi_same(variability, "continuous");
     v.is_tunable = v.causality == EPI_FMU_INPUT ||
                    (v.causality == EPI_FMU_PARAMETER && epi_same(variability, "tunable"));
@@ -270,7 +279,7 @@ static void read_variables(reader *r, const epi_xml *list) {
     epi_fmu_variable *v = d->variables.items;
     FOR_EACH_CHILD(element, list) {
         const char *state = epi_xml_get(typed_element(r, element), "derivative");
-        if (state) variable_at(r, element, state)->is_state = true;
+        if (state) v->integral = variable_at(r, element, state);
         read_aliases(r, element, v);
         read_dimensions(r, element, v++);
     }
@@ -278,22 +287,31 @@ static void read_variables(reader *r, const epi_xml *list) {
 
 /* The structure */
 
+static epi_fmu_dependencies dependencies_of(const reader *r, const epi_xml *element) {
+    const char *list = epi_xml_get(element, "dependencies");
+    epi_fmu_dependencies found = {list};
+    for (const char *word; list && (word = next_word(r, &list));)
+        EPI_APPEND(r->cx, found.on, variable_at(r, element, word));
+    return found;
+}
+
+/* FMI 2.0 has the role in the plural. */
 static void read_unknown(const reader *r, const epi_xml *element, const char *role) {
-    const bool is_output = epi_same(role, "Output") || epi_same(role, "Outputs");
-    const bool is_rate =
-        epi_same(role, "ContinuousStateDerivative") || epi_same(role, "Derivatives");
-    if (!is_output && !is_rate && !epi_same(role, "EventIndicator")) return;
-    const char *key = required(r, element, r->d->version == 2 ? "index" : "valueReference");
+    const bool is_output = strstr(role, "Output"), is_initial = strstr(role, "InitialUnknown");
+    const bool is_rate = strstr(role, "Derivative");
+    if (!is_output && !is_initial && !is_rate && !epi_same(role, "EventIndicator")) return;
+    epi_fmu_description *d = r->d;
+    const char *key = required(r, element, d->version == 2 ? "index" : "valueReference");
     epi_fmu_variable *v = variable_at(r, element, key);
-    if (!is_output) {
-        epi_fmu_variables *list = is_rate ? &r->d->derivatives : &r->d->indicators;
-        EPI_APPEND(r->cx, *list, v);
-        return;
-    }
-    const char *dependencies = epi_xml_get(element, "dependencies");
-    v->lists_dependencies = dependencies;
-    for (const char *word; dependencies && (word = next_word(r, &dependencies));)
-        EPI_APPEND(r->cx, v->dependencies, variable_at(r, element, word));
+    if (is_output)
+        v->dependencies = dependencies_of(r, element);
+    else if (is_initial)
+        v->initial_dependencies = dependencies_of(r, element);
+    else if (is_rate)
+        EPI_APPEND(r->cx, d->derivatives, v);
+    else
+        EPI_APPEND(r->cx, d->indicators, v);
+    if (is_rate && v->integral) v->integral->is_state = true;
 }
 
 static void read_structure(const reader *r, const epi_xml *structure) {
@@ -332,6 +350,7 @@ static epi_fmu_abilities abilities_of(const reader *r, const epi_xml *element) {
                                        : flag(r, element, "needsCompletedIntegratorStep"),
         .varies_step = flag(r, element, "canHandleVariableCommunicationStepSize"),
         .has_event_mode = flag(r, element, "hasEventMode"),
+        .inner_step = real_or(r, element, "fixedInternalStepSize", 0),
     };
 }
 
@@ -358,15 +377,26 @@ static void read_experiment(const reader *r, const epi_xml *root) {
     if (d->step > 0 && isfinite(d->step)) return;
     const double span = d->stop_time - d->start_time;
     d->step = (span > 0 && isfinite(span) ? span : 1) / USUAL_STEPS;
-    const double inner = real_or(r, child_tagged(root, "CoSimulation"), "fixedInternalStepSize", 0);
-    if (inner > 0 && !d->interfaces[EPI_MODEL_EXCHANGE].identifier)
-        d->step = inner * ceil(d->step / inner);
+}
+
+static void read_types(reader *r, const epi_xml *list) {
+    FOR_EACH_CHILD(type, list)
+    epi_table_put(r->cx, &r->types, NULL, word_or(r, type, "name", "?"),
+                  (void *)(r->d->version == 2 ? type->children : type));
+}
+
+static void read_categories(const reader *r, const epi_xml *list) {
+    FOR_EACH_CHILD(category, list) {
+        const char *name = word_or(r, category, "name", "");
+        if (strstr(name, "logStatus") == name) EPI_APPEND(r->cx, r->d->trouble, name);
+    }
 }
 
 epi_fmu_description *epi_fmu_describe(epi_ctx *cx, const char *path) {
     epi_fmu_description *d = EPI_NEW(cx, epi_fmu_description, 1);
     reader r = {cx, d, epi_format(cx, "%s/modelDescription.xml", path)};
     d->archive = epi_archive_open(cx, path);
+    d->fate = EPI_NEW(cx, epi_fmu_fate, 1);
     epi_note_file(cx, path, EPI_FILE_DATA, NULL, 0);
     const epi_archive_member *member = epi_archive_find(d->archive, "modelDescription.xml");
     if (!member || member->size > EPI_MAX_FILE_BYTES)
@@ -383,6 +413,8 @@ epi_fmu_description *epi_fmu_describe(epi_ctx *cx, const char *path) {
         d->indicator_count = (int)integer_of(
             &r, root, word_or(&r, root, "numberOfEventIndicators", "0"), 0, EPI_MAX_ELEMENTS);
     read_experiment(&r, root);
+    read_categories(&r, child_tagged(root, "LogCategories"));
+    read_types(&r, child_tagged(root, "TypeDefinitions"));
     read_variables(&r, child_tagged(root, "ModelVariables"));
     read_structure(&r, child_tagged(root, "ModelStructure"));
     return d;

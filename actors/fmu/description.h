@@ -47,6 +47,11 @@ typedef struct {
     const epi_fmu_variable *parameter; /* that gives the length instead, or NULL */
 } epi_fmu_dimension;
 
+typedef struct {
+    bool are_listed; /* else it may depend at once on any input */
+    epi_fmu_variables on;
+} epi_fmu_dependencies;
+
 struct epi_fmu_variable {
     const char *name;
     uint32_t reference;
@@ -59,8 +64,9 @@ struct epi_fmu_variable {
     bool is_tunable;  /* and during it, as inputs are */
     epi_value start;  /* absent if it has none */
     EPI_VECTOR(epi_fmu_dimension) dimensions;
-    bool lists_dependencies; /* else it may depend at once on any input */
-    epi_fmu_variables dependencies;
+    double least, most;
+    epi_fmu_variable *integral; /* whose derivative it is, or NULL */
+    epi_fmu_dependencies dependencies, initial_dependencies;
 };
 
 typedef enum { EPI_MODEL_EXCHANGE, EPI_CO_SIMULATION, EPI_FMU_INTERFACES } epi_fmu_interface;
@@ -71,11 +77,20 @@ typedef struct {
     bool once_per_process, saves_state, serializes_state;
     bool needs_completed_step;        /* Model Exchange */
     bool varies_step, has_event_mode; /* Co-Simulation */
+    double inner_step;                /* likewise; 0 unless it is fixed */
 } epi_fmu_abilities;
+
+/* What the instances of an FMU share, in all threads. */
+typedef struct {
+    _Atomic int instances; /* so far */
+    _Atomic bool is_lost;  /* one has had a fatal error */
+} epi_fmu_fate;
 
 typedef struct {
     epi_archive *archive;
-    int version; /* 2 or 3 */
+    epi_fmu_fate *fate;
+    EPI_VECTOR(const char *) trouble; /* the log categories of warnings and errors */
+    int version;                      /* 2 or 3 */
     const char *name, *token;
     epi_fmu_abilities interfaces[EPI_FMU_INTERFACES];
     double start_time, stop_time, step; /* of the default experiment, or guessed */

@@ -113,17 +113,16 @@ static void send_outputs(epi_actor *a, const parts *p) {
     for (int i = 0; i < outputs->count; i++) {
         const epi_fmu_link *link = &outputs->items[i];
         epi_value *sent = &epi_fmu_output_at(a, i)->sent;
-        bool is_ready = !epi_is_present(*sent);
-        for (int j = 0; is_ready && j < link->needs.count; j++)
-            is_ready = epi_known(a, link->needs.items[j], 0);
-        if (is_ready) *sent = epi_fmu_get(p->fmu, link->sized);
+        if (!epi_is_present(*sent) && epi_fmu_is_ready(a, i))
+            *sent = epi_fmu_get(p->fmu, link->sized);
         if (epi_is_present(*sent)) epi_send(a, link->port, *sent);
     }
 }
 
 static void report_rates(epi_actor *a, const parts *p, const epi_step *step) {
     exchange *x = p->x;
-    x->discarded = x->discarded || !epi_fmu_read(p->fmu, EPI_FMU_RATES, p->vector, p->states) ||
+    x->discarded = x->discarded || p->fmu->has_discarded ||
+                   !epi_fmu_read(p->fmu, EPI_FMU_RATES, p->vector, p->states) ||
                    !epi_fmu_read(p->fmu, EPI_FMU_INDICATORS, p->latest, p->indicators);
     if (x->discarded && (step->stage == 0 || (step->locates && !step->early)))
         epi_fmu_give_up(p->fmu, "the FMU cannot be evaluated here");
@@ -136,6 +135,7 @@ static void report_rates(epi_actor *a, const parts *p, const epi_step *step) {
 static void begin_evaluation(epi_actor *a, const parts *p, const epi_step *step) {
     p->x->serial = step->serial;
     if (step->stage == 0 || step->locates) p->x->discarded = false;
+    p->fmu->is_trying = p->fmu->has_discarded = false;
     for (int i = 0; i < epi_fmu_plan_of(a)->outputs.count; i++)
         epi_fmu_output_at(a, i)->sent = epi_absent();
     /* With no inputs to wait for, the first outputs can be those after initialization. A step may
@@ -146,6 +146,7 @@ static void begin_evaluation(epi_actor *a, const parts *p, const epi_step *step)
         epi_fmu_settle(a);
         if (p->fmu->mode == EPI_FMU_ADVANCING) resume(a, p);
     }
+    p->fmu->is_trying = step->size != 0;
     if (p->fmu->mode == EPI_FMU_ADVANCING) place(a, p);
 }
 
@@ -188,7 +189,12 @@ static void commit(epi_actor *a) {
     const epi_fmu_state *s = a->state;
     const bool has_stepped = epi_step_of(a)->size != 0 || epi_now(a) > p.x->committed;
     p.x->serial = -1;
-    if (p.fmu->mode == EPI_FMU_INITIALIZING) epi_fmu_end_initializing(p.fmu);
+    if (p.fmu->has_discarded) epi_fmu_give_up(p.fmu, "the FMU cannot be evaluated here");
+    p.fmu->is_trying = false;
+    if (p.fmu->mode == EPI_FMU_INITIALIZING) {
+        epi_fmu_check_starts(a);
+        epi_fmu_end_initializing(p.fmu);
+    }
     if (p.fmu->mode == EPI_FMU_ADVANCING && has_stepped) end_step(a, &p);
     const bool is_in_event = p.fmu->mode == EPI_FMU_IN_EVENT && !s->now.terminates;
     /* The director learns of a state event by the request, even if no output shows it. */

@@ -18,7 +18,10 @@ enum { EPI_FMU_FILE, EPI_FMU_INTERFACE, EPI_FMU_STEP, EPI_FMU_LOGGING };
 typedef struct {
     epi_fmu_sized sized;
     int port, param; /* each may be -1 */
-    epi_ints needs;  /* of an output: the connected input ports that it depends on at once */
+    /* Of an output: the connected input ports that it depends on at once, and those that it waits
+     * for during initialization. */
+    epi_ints needs, first_needs;
+    const epi_fmu_variable *loop; /* an input that its start depends on, and that it feeds */
 } epi_fmu_link;
 typedef EPI_VECTOR(epi_fmu_link) epi_fmu_links;
 
@@ -48,6 +51,10 @@ typedef struct epi_fmu_plan {
 void epi_fmu_expand(epi_elab *e, epi_node *node);
 void epi_fmu_declare(epi_elab *e, epi_unit *unit);
 void epi_fmu_prepare(epi_elab *e, epi_unit *unit);
+
+/* order.c: what the outputs wait for. The first is part of declaring, the second of preparing. */
+void epi_fmu_order_outputs(epi_elab *e, epi_unit *unit, epi_fmu_plan *plan);
+void epi_fmu_order_start(epi_elab *e, epi_unit *unit, epi_fmu_plan *plan);
 void epi_fmu_depend(epi_ctx *cx, const epi_unit *unit, const epi_actor *live, epi_causality *c);
 
 /* The text that a parameter in string mode needs in order to have this value. */
@@ -103,6 +110,11 @@ void epi_fmu_feed(epi_actor *a, unsigned kinds);
 /* Keeps the new values for a later feeding. */
 void epi_fmu_defer_inputs(epi_actor *a);
 void epi_fmu_give(epi_actor *a, int feed, epi_value value);
+
+/* Whether the inputs that an output waits for are known. */
+bool epi_fmu_is_ready(epi_actor *a, int output);
+/* Under Continuous, once all inputs are given: fails if a start that was sent has changed. */
+void epi_fmu_check_starts(epi_actor *a);
 
 /* One round of event iteration. Returns whether the FMU wants another. */
 bool epi_fmu_iterate(epi_actor *a);

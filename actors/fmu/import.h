@@ -15,8 +15,9 @@ typedef struct {
 } epi_fmu_experiment;
 
 bool epi_is_fmu_path(const char *path);
-/* `solver` may be NULL. */
-epi_fmu_experiment epi_fmu_alone(epi_ctx *cx, const char *path, const char *solver);
+/* `solver` may be NULL. `overrides` are the assignments that it will be loaded with. */
+epi_fmu_experiment epi_fmu_alone(epi_ctx *cx, const char *path, const char *solver,
+                                 const char *const *overrides);
 _Noreturn void epi_fmu_forbid(epi_ctx *cx, const char *path);
 /* Removes the files of the model's FMUs, even while it loads. It is safe in a signal handler. */
 void epi_fmu_discard_files(const epi_model *model);

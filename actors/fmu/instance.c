@@ -2,20 +2,38 @@
  * reference is a uint32_t, and a boolean is an int in FMI 2.0 and a bool in 3.0. */
 #include "actors/fmu/instance.h"
 
+#include <ctype.h>
 #include <dlfcn.h>
 #include <libxml/uri.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+/* An FMU's own symbols come before the program's, except that sanitizers forbid this. */
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define IS_SANITIZED
+#endif
+#endif
+#if defined(IS_SANITIZED) || defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) ||      \
+    !defined(RTLD_DEEPBIND)
+#define OWN_SYMBOLS_FIRST 0
+#else
+#define OWN_SYMBOLS_FIRST RTLD_DEEPBIND
+#endif
+
 enum { OK, WARNING, DISCARD, ERROR, FATAL };
 enum { ASK_LAST_SUCCESSFUL_TIME = 2, ASK_TERMINATED = 3 };
-enum { MOST_WARNINGS = 20 };
+enum { MOST_WARNINGS = 20, LONGEST_MESSAGE = 1024 };
 
 typedef enum {
     GET_STATES = EPI_FMU_STATES,
     GET_RATES = EPI_FMU_RATES,
     GET_INDICATORS = EPI_FMU_INDICATORS,
+    GET_NOMINALS = EPI_FMU_NOMINALS,
+    COUNT_STATES,
+    COUNT_INDICATORS,
+    SET_LOGGING,
     INSTANTIATE_EXCHANGE,
     INSTANTIATE_CO_SIMULATION,
     FREE_INSTANCE,
@@ -50,6 +68,10 @@ static const char *const names[FUNCTIONS][2] = {
     [GET_STATES] = {"GetContinuousStates"},
     [GET_RATES] = {"GetDerivatives", "GetContinuousStateDerivatives"},
     [GET_INDICATORS] = {"GetEventIndicators"},
+    [GET_NOMINALS] = {"GetNominalsOfContinuousStates"},
+    [COUNT_STATES] = {"GetNumberOfContinuousStates"},
+    [COUNT_INDICATORS] = {"GetNumberOfEventIndicators"},
+    [SET_LOGGING] = {"SetDebugLogging"},
     [INSTANTIATE_EXCHANGE] = {"Instantiate", "InstantiateModelExchange"},
     [INSTANTIATE_CO_SIMULATION] = {"Instantiate", "InstantiateCoSimulation"},
     [FREE_INSTANCE] = {"FreeInstance"},
@@ -95,24 +117,67 @@ static epi_fmi_function look_up(const epi_fmu *fmu, const char *name) {
     return found;
 }
 
+static bool is_lost(const epi_fmu *fmu) { return fmu->binary->description->fate->is_lost; }
+
+static void begin_call(epi_fmu *fmu) {
+    if (is_lost(fmu))
+        epi_fail(fmu->actor, "an instance of this FMU has had a fatal error, so none can go on");
+    if (!fmu->has_discarded) fmu->complaint[0] = 0;
+}
+
 static epi_fmi_function find(epi_fmu *fmu, function f) {
     if (!fmu->functions[f]) fmu->functions[f] = look_up(fmu, name_of(fmu, f));
-    fmu->complaint[0] = 0;
+    begin_call(fmu);
     return fmu->functions[f];
 }
 
 /* Messages */
 
-static void warn(epi_fmu *fmu, const char *message) {
+void epi_fmu_warn(epi_fmu *fmu, const char *message) {
     if (++fmu->warnings > MOST_WARNINGS) return;
-    epi_warn(fmu->actor->cx, fmu->actor->site, "the FMU says: %s%s", message,
+    epi_warn(fmu->actor->cx, fmu->actor->site, "%s%s", message,
              fmu->warnings == MOST_WARNINGS ? " (further warnings are left out)" : "");
 }
 
+static void warn(epi_fmu *fmu, const char *message) {
+    char said[sizeof fmu->complaint + sizeof "the FMU says: "];
+    snprintf(said, sizeof said, "the FMU says: %s", message);
+    epi_fmu_warn(fmu, said);
+}
+
+/* A message may name a variable as #3#, or in FMI 2.0 as #r3#, with the initial of its type. Takes
+ * such a reference off the text, or returns NULL. */
+static const char *take_reference(const epi_fmu_description *d, const char **text) {
+    const int initial = d->version == 2 && (*text)[1] ? toupper((unsigned char)(*text)[1]) : 0;
+    const char *digits = *text + 1 + (initial != 0);
+    char *end;
+    const unsigned long reference = strtoul(digits, &end, 10);
+    for (int i = 0; end > digits && *end == '#' && i < d->variables.count; i++) {
+        const epi_fmu_variable *v = &d->variables.items[i];
+        if (v->reference != reference || (initial && initial != *epi_fmi_types[v->type].names[0]))
+            continue;
+        *text = end + 1;
+        return v->name;
+    }
+    return NULL;
+}
+
+static void spell_out(const epi_fmu_description *d, const char *text, char out[LONGEST_MESSAGE]) {
+    *out = 0;
+    for (int used = 0; *text && used < LONGEST_MESSAGE;) {
+        const char *name = *text == '#' ? take_reference(d, &text) : NULL;
+        used += snprintf(out + used, (size_t)(LONGEST_MESSAGE - used), "%.*s",
+                         name ? LONGEST_MESSAGE : 1, name ? name : text);
+        if (!name) text += *text == '#' && text[1] == '#' ? 2 : 1;
+    }
+}
+
 /* This runs inside the FMU, so it must not unwind. */
-static void hear(void *user, int status, const char *category, const char *message) {
+static void hear(void *user, int status, const char *category, const char *text) {
     epi_fmu *fmu = user;
-    if (!fmu || !message) return;
+    if (!fmu || !text || (status == OK && !fmu->is_logging)) return;
+    char message[LONGEST_MESSAGE];
+    spell_out(fmu->binary->description, text, message);
     const epi_observer *observer = &fmu->actor->run->observer;
     const size_t used = strlen(fmu->complaint);
     if (status == OK && observer->print) {
@@ -120,7 +185,7 @@ static void hear(void *user, int status, const char *category, const char *messa
         observer->print(observer->user, "\n");
     }
     if (status == WARNING) warn(fmu, message);
-    if (status >= DISCARD)
+    if (status >= DISCARD && !strstr(fmu->complaint, message))
         snprintf(fmu->complaint + used, sizeof fmu->complaint - used, "%s%s", used ? "; " : "",
                  message);
 }
@@ -128,7 +193,7 @@ static void hear(void *user, int status, const char *category, const char *messa
 EPI_PRINTF(5, 6)
 static void hear_formatted(void *user, const char *instance, int status, const char *category,
                            const char *format, ...) {
-    char message[1024] = "";
+    char message[LONGEST_MESSAGE] = "";
     va_list arguments;
     va_start(arguments, format);
     if (format) vsnprintf(message, sizeof message, format, arguments);
@@ -141,14 +206,19 @@ void epi_fmu_give_up(const epi_fmu *fmu, const char *reason) {
 }
 
 static _Noreturn void fail_in(epi_fmu *fmu, const char *call, int status) {
-    if (status != DISCARD) fmu->mode = status == FATAL ? EPI_FMU_LOST : EPI_FMU_TERMINATED;
+    if (status != DISCARD) fmu->mode = EPI_FMU_TERMINATED;
+    if (status == FATAL) fmu->binary->description->fate->is_lost = true;
     epi_fmu_give_up(fmu, epi_format(fmu->actor->cx, "the FMU failed in %s", call));
 }
 
 static bool succeeds(epi_fmu *fmu, int status) {
     if (status != OK && status != WARNING) return false;
-    if (*fmu->complaint) warn(fmu, fmu->complaint);
+    if (*fmu->complaint && !fmu->has_discarded) warn(fmu, fmu->complaint);
     return true;
+}
+
+static bool excuses(epi_fmu *fmu, int status) {
+    return status == DISCARD && fmu->is_trying && (fmu->has_discarded = true);
 }
 
 static void require(epi_fmu *fmu, function f, int status) {
@@ -192,7 +262,7 @@ static void load(epi_fmu *fmu) {
     char *copy = binary->can->once_per_process ? epi_format(a->cx, "%s.XXXXXX", path) : NULL;
     if (copy && !copy_file(path, copy))
         epi_raise_at(a->cx, EPI_FAULT_USAGE, a->site, "cannot write %s", copy);
-    fmu->library = dlopen(copy ? copy : path, RTLD_NOW | RTLD_LOCAL);
+    fmu->library = dlopen(copy ? copy : path, RTLD_NOW | RTLD_LOCAL | OWN_SYMBOLS_FIRST);
     if (copy) unlink(copy);
     if (!fmu->library)
         epi_raise_at(a->cx, EPI_FAULT_UNSUPPORTED, a->site,
@@ -208,13 +278,29 @@ static const char *file_url(epi_ctx *cx, const char *path) {
     return epi_format(cx, "file://%s", (const char *)escaped);
 }
 
+static void log_only_trouble(epi_fmu *fmu) {
+    const epi_fmu_description *d = fmu->binary->description;
+    for (int on = 0; on < 2; on++) {
+        const size_t count = on ? (size_t)d->trouble.count : 0;
+        const char *const *categories = on ? d->trouble.items : NULL;
+        if (d->version == 2)
+            CALL(SET_LOGGING, (int, size_t, const char *const *), on, count, categories);
+        else
+            CALL(SET_LOGGING, (bool, size_t, const char *const *), on, count, categories);
+    }
+}
+
+/* Its logging is always on, or a failure would come without its reason. */
 void epi_fmu_instantiate(epi_fmu *fmu, bool logging) {
     typedef const char *text;
     typedef void logger(void *, int, text, text);
     epi_ctx *cx = fmu->actor->cx;
     const epi_fmu_description *d = fmu->binary->description;
     const epi_fmu_abilities *can = fmu->binary->can;
-    const text name = fmu->actor->site->name;
+    const text path = epi_site_path(cx, fmu->actor->site);
+    const int number = ++d->fate->instances;
+    const text name = number > 1 ? epi_format(cx, "%s (%d)", path, number) : path;
+    fmu->is_logging = logging;
     const text resources = epi_format(cx, "%s/resources", d->archive->folder);
     if (!fmu->library) load(fmu);
     const function f = exchanges(fmu) ? INSTANTIATE_EXCHANGE : INSTANTIATE_CO_SIMULATION;
@@ -225,24 +311,32 @@ void epi_fmu_instantiate(epi_fmu *fmu, bool logging) {
         fmu->callbacks.release = free;
         fmu->callbacks.user = fmu;
         fmu->component = ((void *(*)(text, int, text, text, const void *, int, int))make)(
-            name, !exchanges(fmu), d->token, file_url(cx, resources), &fmu->callbacks, 0, logging);
+            name, !exchanges(fmu), d->token, file_url(cx, resources), &fmu->callbacks, 0, 1);
     } else if (exchanges(fmu)) {
         fmu->component = ((void *(*)(text, text, text, bool, bool, void *, logger *))make)(
-            name, d->token, epi_format(cx, "%s/", resources), false, logging, fmu, hear);
+            name, d->token, epi_format(cx, "%s/", resources), false, true, fmu, hear);
     } else {
         fmu->component = ((void *(*)(text, text, text, bool, bool, bool, bool, const uint32_t *,
                                      size_t, void *, logger *, epi_fmi_function))make)(
-            name, d->token, epi_format(cx, "%s/", resources), false, logging, can->has_event_mode,
+            name, d->token, epi_format(cx, "%s/", resources), false, true, can->has_event_mode,
             can->varies_step, NULL, 0, fmu, hear, NULL);
     }
-    require(fmu, f, fmu->component ? OK : FATAL);
+    require(fmu, f, fmu->component ? OK : ERROR);
     fmu->mode = EPI_FMU_INSTANTIATED;
+    if (!logging && d->trouble.count) log_only_trouble(fmu);
 }
 
 /* The life cycle */
 
 void epi_fmu_begin_configuring(epi_fmu *fmu) { call(fmu, ENTER_CONFIGURATION); }
 void epi_fmu_end_configuring(epi_fmu *fmu) { call(fmu, EXIT_CONFIGURATION); }
+
+size_t epi_fmu_count(epi_fmu *fmu, epi_fmu_vector vector) {
+    size_t count = 0;
+    const function f = vector == EPI_FMU_STATES ? COUNT_STATES : COUNT_INDICATORS;
+    CALL(f, (size_t *), &count);
+    return count;
+}
 
 /* No stop time is promised, since a solver may look beyond it and a program may move it. */
 void epi_fmu_begin_initializing(epi_fmu *fmu, double time, double tolerance) {
@@ -265,7 +359,7 @@ void epi_fmu_end_initializing(epi_fmu *fmu) {
 void epi_fmu_terminate(epi_fmu *fmu) {
     if (fmu->mode != EPI_FMU_IN_EVENT && fmu->mode != EPI_FMU_ADVANCING) return;
     fmu->mode = EPI_FMU_TERMINATED;
-    call(fmu, TERMINATE);
+    if (!is_lost(fmu)) call(fmu, TERMINATE);
 }
 
 /* Whoever gets a state has looked this function up. */
@@ -275,11 +369,12 @@ static void free_state(epi_fmu *fmu, void **state) {
 }
 
 void epi_fmu_free(epi_fmu *fmu) {
-    if (fmu->mode == EPI_FMU_ABSENT || fmu->mode == EPI_FMU_LOST) return;
+    if (!fmu->component || is_lost(fmu)) return;
     if (fmu->mode == EPI_FMU_IN_EVENT || fmu->mode == EPI_FMU_ADVANCING)
         ((int (*)(void *))fmu->functions[TERMINATE])(fmu->component);
     free_state(fmu, &fmu->saved);
     ((void (*)(void *))fmu->functions[FREE_INSTANCE])(fmu->component);
+    fmu->component = NULL;
     fmu->mode = EPI_FMU_ABSENT;
 }
 
@@ -298,7 +393,7 @@ void epi_fmu_transfer(epi_fmu *fmu, epi_fmu_access access, epi_fmu_sized sized, 
     epi_ctx *cx = fmu->actor->cx;
     epi_fmi_function *f = &fmu->accessors[access][v->type];
     if (!*f) *f = look_up(fmu, epi_format(cx, "fmi%d%s%s", version(fmu), verb, type));
-    fmu->complaint[0] = 0;
+    begin_call(fmu);
     int status;
     if (version(fmu) == 2)
         status = ((int (*)(void *, const uint32_t *, size_t, void *)) *
@@ -309,7 +404,7 @@ void epi_fmu_transfer(epi_fmu *fmu, epi_fmu_access access, epi_fmu_sized sized, 
     else
         status = ((int (*)(void *, const uint32_t *, size_t, void *, size_t)) *
                   f)(fmu->component, &v->reference, 1, values, (size_t)sized.count);
-    if (!succeeds(fmu, status))
+    if (!excuses(fmu, status) && !succeeds(fmu, status))
         fail_in(fmu, epi_format(cx, "fmi%d%s%s of '%s'", version(fmu), verb, type, v->name),
                 status);
 }
@@ -346,7 +441,10 @@ void epi_fmu_end_event(epi_fmu *fmu) {
 
 /* Model Exchange */
 
-void epi_fmu_set_time(epi_fmu *fmu, double time) { CALL(SET_TIME, (double), time); }
+void epi_fmu_set_time(epi_fmu *fmu, double time) {
+    const int status = STATUS_OF(SET_TIME, (double), time);
+    if (!excuses(fmu, status)) require(fmu, SET_TIME, status);
+}
 
 bool epi_fmu_set_states(epi_fmu *fmu, const double *states, int count) {
     return !count || TRY(SET_STATES, (const double *, size_t), states, (size_t)count);
@@ -388,6 +486,8 @@ epi_fmu_outcome epi_fmu_do_step(epi_fmu *fmu, double time, double size) {
     if (version(fmu) == 3) {
         o.discarded = !TRY(DO_STEP, (double, double, bool, bool *, bool *, bool *, double *), time,
                            size, true, &o.event, &o.terminate, &o.early, &o.time);
+        /* What it has written is then undefined. */
+        if (o.discarded) o = (epi_fmu_outcome){.discarded = true, .time = time};
     } else {
         o.discarded = !TRY(DO_STEP, (double, double, int), time, size, 1);
         if (o.discarded) ask_about_discard(fmu, &o);

@@ -28,11 +28,12 @@ typedef enum {
     EPI_FMU_IN_EVENT,
     EPI_FMU_ADVANCING,  /* continuous-time mode, or step mode */
     EPI_FMU_TERMINATED, /* or failed: it may only be freed */
-    EPI_FMU_LOST,       /* after a fatal error, not even that */
 } epi_fmu_mode;
 
+typedef enum { EPI_FMU_STATES, EPI_FMU_RATES, EPI_FMU_INDICATORS, EPI_FMU_NOMINALS } epi_fmu_vector;
+
 typedef void (*epi_fmi_function)(void);
-enum { EPI_FMI_MOST_FUNCTIONS = 32 };
+enum { EPI_FMI_MOST_FUNCTIONS = 40 };
 
 typedef struct {
     const epi_actor *actor;
@@ -52,7 +53,10 @@ typedef struct {
         void *user;
     } callbacks;
     int warnings;
-    char complaint[1024]; /* the errors logged in the current call */
+    bool is_logging;
+    /* While it is trying, a discarded access to a variable or to time is only noted. */
+    bool is_trying, has_discarded;
+    char complaint[2048]; /* the errors logged in the current call */
 } epi_fmu;
 
 /* instance.c: the life cycle. An epi_fmu starts zeroed but for `actor` and `binary`. */
@@ -61,6 +65,8 @@ void epi_fmu_instantiate(epi_fmu *fmu, bool logging);
 /* Structural parameters are set between these two. */
 void epi_fmu_begin_configuring(epi_fmu *fmu);
 void epi_fmu_end_configuring(epi_fmu *fmu);
+/* Of its states or its indicators, in FMI 3.0. */
+size_t epi_fmu_count(epi_fmu *fmu, epi_fmu_vector vector);
 /* A tolerance of 0 leaves it to the FMU. */
 void epi_fmu_begin_initializing(epi_fmu *fmu, double time, double tolerance);
 /* Leaves it in an event, unless it is a Co-Simulation without an event mode. */
@@ -93,8 +99,6 @@ typedef struct {
     double time;
 } epi_fmu_outcome;
 
-typedef enum { EPI_FMU_STATES, EPI_FMU_RATES, EPI_FMU_INDICATORS } epi_fmu_vector;
-
 void epi_fmu_set_time(epi_fmu *fmu, double time);
 /* These two return false if the FMU discards the call, as it may outside its domain. */
 bool epi_fmu_set_states(epi_fmu *fmu, const double *states, int count);
@@ -106,6 +110,9 @@ epi_fmu_outcome epi_fmu_complete_step(epi_fmu *fmu);
 epi_fmu_outcome epi_fmu_do_step(epi_fmu *fmu, double time, double size);
 /* Fails with a reason, and whatever the FMU logged in the call that it last discarded. */
 _Noreturn void epi_fmu_give_up(const epi_fmu *fmu, const char *reason);
+
+/* Only the first few are told. */
+void epi_fmu_warn(epi_fmu *fmu, const char *message);
 
 /* Its state */
 
@@ -124,7 +131,10 @@ void epi_fmu_transfer(epi_fmu *fmu, epi_fmu_access access, epi_fmu_sized sized, 
 
 epi_value epi_fmu_get(epi_fmu *fmu, epi_fmu_sized sized);
 void epi_fmu_set(epi_fmu *fmu, epi_fmu_sized sized, epi_value value);
-/* Fails if the variable cannot take the value. */
+/* Fails if the value is not of the variable's type. Says how it is out of bounds, or returns NULL.
+ */
+const char *epi_fmu_excess(epi_ctx *cx, epi_fmu_sized sized, epi_value value);
+/* Fails for either. */
 void epi_fmu_check_value(epi_ctx *cx, epi_fmu_sized sized, epi_value value);
 
 /* Zeroed bytes for the run's state to hold, in the form of a string that no expression sees. */

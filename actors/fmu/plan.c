@@ -122,7 +122,7 @@ static const char *start_text(epi_ctx *cx, const epi_fmu_variable *v) {
 static bool is_reserved(const char *name) {
     for (int i = 0; i < epi_fmu_class.param_count; i++)
         if (epi_same(name, epi_fmu_class.params[i].name)) return true;
-    return *name == '_';
+    return epi_same(name, EPI_FMU_ALONE);
 }
 
 /* A name with periods becomes nested properties, so that its path is the name. */
@@ -155,7 +155,7 @@ static void adopt_parameter(epi_elab *e, const epi_fmu_description *d, const epi
     if (v && v->is_settable) {
         if (is_text(v)) given->role = EPI_ROLE_STRING;
         epi_table_put(epi_elab_ctx(e), epi_elab_cache(e), &node->site.name, v->label, given);
-    } else if (given->flags & EPI_NODE_SHORT_FORM) {
+    } else if (given->flags & EPI_NODE_SHORT_FORM && (v || *given->site.name != '_')) {
         epi_raise_at(epi_elab_ctx(e), EPI_FAULT_MODEL, &given->site,
                      v ? "the FMU's '%s' is constant or calculated, so it cannot be set%s"
                        : "the FMU has no variable '%s'%s",
@@ -265,26 +265,6 @@ static int total_size(epi_elab *e, const epi_unit *unit, const epi_fmu_variables
     return total;
 }
 
-static bool depends_on(const epi_fmu_variable *output, const epi_fmu_variable *input) {
-    if (output->is_state) return false;
-    for (int i = 0; i < output->dependencies.count; i++)
-        if (output->dependencies.items[i] == input) return true;
-    return !output->lists_dependencies;
-}
-
-static void link_output(epi_elab *e, epi_unit *unit, epi_fmu_plan *plan, int port) {
-    const epi_fmu_description *d = plan->binary.description;
-    const epi_fmu_variable *v = named(d, unit->ports[port].node);
-    epi_fmu_link link = {sized(e, unit, v), port, -1};
-    for (int i = 0; i < unit->port_count && plan->binary.interface == EPI_MODEL_EXCHANGE; i++) {
-        epi_port *input = &unit->ports[i];
-        if (!input->receivers || !depends_on(v, named(d, input->node))) continue;
-        input->flags &= ~(unsigned)EPI_LATE;
-        EPI_APPEND(epi_elab_ctx(e), link.needs, i);
-    }
-    EPI_APPEND(epi_elab_ctx(e), plan->outputs, link);
-}
-
 static const epi_fmu_driver *choose_driver(epi_elab *e, epi_unit *unit,
                                            epi_fmu_interface interface) {
     const epi_domain domain = unit->parent->def->directing->domain;
@@ -314,8 +294,11 @@ void epi_fmu_declare(epi_elab *e, epi_unit *unit) {
         const epi_type *type = epi_type_basic(v->kind);
         epi_type_declare(e, &unit->ports[i].type,
                          v->dimensions.count ? epi_type_array(epi_elab_ctx(e), type, -1) : type);
-        if (unit->ports[i].flags & EPI_OUT && unit->ports[i].senders) link_output(e, unit, plan, i);
+        if (unit->ports[i].flags & EPI_OUT && unit->ports[i].senders)
+            EPI_APPEND(epi_elab_ctx(e), plan->outputs, (epi_fmu_link){sized(e, unit, v), i, -1});
     }
+    epi_fmu_order_outputs(e, unit, plan);
+    epi_elab_model(e)->tolerance_is_bound |= plan->is_alone;
     if (plan->is_alone) epi_fmu_name_results(epi_elab_model(e), unit);
 }
 
@@ -354,27 +337,6 @@ void epi_fmu_prepare(epi_elab *e, epi_unit *unit) {
     epi_elab_ctx(e)->site = &unit->node->site;
     for (int i = 0; i < unit->port_count; i++)
         if (unit->ports[i].receivers) link_input(e, unit, plan, i);
+    epi_fmu_order_start(e, unit, plan);
     unpack(e, &plan->binary);
-}
-
-/* Inputs that no output waits for go together, apart from the rest. An actor is fired as early as
- * its earliest output, so those that lead nowhere are said to depend on everything. */
-void epi_fmu_depend(epi_ctx *cx, const epi_unit *unit, const epi_actor *live, epi_causality *c) {
-    const epi_fmu_plan *plan = unit->plan;
-    for (int out = 0; out < c->ports; out++)
-        for (int in = 0; in < c->ports; in++)
-            c->depends[out * c->ports + in] =
-                unit->ports[out].flags & EPI_OUT && unit->ports[in].flags & EPI_IN;
-    for (int i = 0; i < plan->outputs.count; i++) {
-        const epi_fmu_link *output = &plan->outputs.items[i];
-        memset(&c->depends[(size_t)output->port * (size_t)c->ports], 0, (size_t)c->ports);
-        for (int j = 0; j < output->needs.count; j++)
-            c->depends[output->port * c->ports + output->needs.items[j]] = true;
-    }
-    int leaders[2] = {-1, -1};
-    for (int i = 0; i < c->ports; i++) {
-        if (!(unit->ports[i].flags & EPI_IN)) continue;
-        int *leader = &leaders[(unit->ports[i].flags & EPI_LATE) != 0];
-        c->group[i] = *leader < 0 ? (*leader = i) : *leader;
-    }
 }

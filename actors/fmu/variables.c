@@ -9,6 +9,7 @@ typedef struct {
     int count, filled;
     void *values;
     size_t *sizes;
+    epi_value stray; /* an element that has been stored, and is out of bounds */
 } buffer;
 
 static buffer buffer_for(epi_ctx *cx, epi_fmu_sized sized, int version) {
@@ -135,7 +136,7 @@ static const uint8_t *bytes_of(const buffer *b, epi_value v, size_t *size) {
     return bytes;
 }
 
-static void store(const buffer *b, int i, epi_value v) {
+static void store(buffer *b, int i, epi_value v) {
     switch (b->variable->type) {
 #define STORE(name, type)                                                                          \
     case EPI_FMI_##name: AT(type) = (type)integer_of(b, v); break;
@@ -151,6 +152,8 @@ static void store(const buffer *b, int i, epi_value v) {
         break;
     default: AT(double) = real_of(b, v);
     }
+    if (b->variable->type >= EPI_FMI_BOOLEAN) return;
+    if (real_of(b, v) < b->variable->least || real_of(b, v) > b->variable->most) b->stray = v;
 }
 
 static bool has_items(epi_value v) { return v.kind == EPI_ARRAY || v.kind == EPI_MATRIX; }
@@ -173,9 +176,20 @@ static void fill(buffer *b, epi_value v) {
     if (b->filled != b->count) refuse(b, v, epi_format(b->cx, "%d elements", b->count));
 }
 
-void epi_fmu_check_value(epi_ctx *cx, epi_fmu_sized sized, epi_value value) {
+const char *epi_fmu_excess(epi_ctx *cx, epi_fmu_sized sized, epi_value value) {
+    const epi_fmu_variable *v = sized.variable;
     buffer b = buffer_for(cx, sized, 3);
     fill(&b, value);
+    if (!epi_is_present(b.stray)) return NULL;
+    const bool is_low = real_of(&b, b.stray) < v->least;
+    return epi_format(cx, "the FMU's '%s' must be at %s %.15g, but is %s", v->name,
+                      is_low ? "least" : "most", is_low ? v->least : v->most,
+                      epi_print(cx, b.stray));
+}
+
+void epi_fmu_check_value(epi_ctx *cx, epi_fmu_sized sized, epi_value value) {
+    const char *excess = epi_fmu_excess(cx, sized, value);
+    if (excess) epi_raise(cx, "%s", excess);
 }
 
 void epi_fmu_set(epi_fmu *fmu, epi_fmu_sized sized, epi_value value) {

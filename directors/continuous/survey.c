@@ -13,6 +13,15 @@ static void find_unlowered(epi_survey *s, epi_actor *a) {
         find_unlowered(s, a->children[i]);
 }
 
+/* `states` are those of the actor. */
+static void ask_nominals(epi_ctx *cx, epi_actor *a, epi_system_state *states) {
+    epi_variable *first;
+    const int count = a->def->stepping->variables(a, &first);
+    double *nominals = EPI_NEW(cx, double, count);
+    a->def->stepping->nominals(a, nominals);
+    for (int i = 0; i < count; i++) states[i].nominal = nominals[i];
+}
+
 static void survey_child(epi_survey *s, epi_actor *actor) {
     epi_ctx *cx = s->l->cx;
     const epi_lowered_child *child = &s->l->children[actor->rank];
@@ -35,6 +44,11 @@ static void survey_child(epi_survey *s, epi_actor *actor) {
     for (int i = 0; i < child->pasts.count; i++) {
         EPI_APPEND(cx, s->pasts, child->pasts.items[i]);
         EPI_APPEND(cx, s->system.outputs, child->pasts.items[i].input);
+    }
+    for (int i = child->first_variable; i < child->first_variable + child->variable_count; i++) {
+        epi_actor *a = (epi_actor *)s->l->variables.items[i].actor;
+        if (a->def->stepping->nominals && (!i || s->l->variables.items[i - 1].actor != a))
+            ask_nominals(cx, a, &s->system.states.items[i]);
     }
     if (child->is_described) return;
     find_unlowered(s, actor);

@@ -35,6 +35,8 @@ static void create(epi_ode_step *step, const double *x, double t) {
                     is_fixed ? ode->stride : 4 * ode->stride + 3);
     double *atol = (double *)step->memory->scales.items;
     for (int i = 0; i < ode->stride; i++) atol[i] = is_fixed ? ode->tolerances.atol : 1;
+    for (int i = 0; is_fixed && i < ode->n; i++)
+        if (ode->hints[i].nominal > 0) atol[i] *= ode->hints[i].nominal;
     if (is_fixed) return;
     const scales s = scales_of(step);
     s.tally->time = t;

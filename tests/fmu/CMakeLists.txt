@@ -12,7 +12,8 @@ set(platform2 ${system}64)
 set(platform3 ${processor}-${system})
 
 foreach(fmu ball2 ball3 lag2 lag3 lag-plain2 lag-plain3 stair2 stair3 echo2 echo3 wheel2 wheel3
-            vector3)
+            vector3 follower2 follower3 reaction2 reaction3 tiny3 coarse3 coarse-secret3 witness2
+            witness3)
   string(REGEX MATCH "(.*)(.)$" parts ${fmu})
   set(binaries ${fmu}/binaries/${platform${CMAKE_MATCH_2}})
   add_custom_command(

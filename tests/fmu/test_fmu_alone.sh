@@ -43,7 +43,26 @@ for version in 2 3; do
     near h 1.5 2.75 1e-8
     expect 1 epicycle run "$fmus/lag$version.fmu" --set failure=1
     has err "the boiler has burst"
+    lacks out "here I am"
+    expect 0 epicycle run "$fmus/lag$version.fmu" --set logging=true -o r.csv
+    has out "here I am"
+    # The reference is Hairer and Wanner's, for this stiff problem.
+    for solver in auto bdf; do
+        expect 0 epicycle run "$fmus/reaction$version.fmu" --solver $solver -q -o r.csv
+        near a 1e7 2.0760934390e-4 1e-9
+    done
+    # A specimen aborts if any instance is called after a fatal error.
+    cat >fatal.xml <<END
+<model name="m"><director class="Continuous" stopTime="2"/>
+  <entity name="F" class="FMU" fmuFile="$fmus/lag$version.fmu" failure="1" manner="3"/>
+  <entity name="G" class="FMU" fmuFile="$fmus/lag$version.fmu"/></model>
+END
+    ASAN_OPTIONS=detect_leaks=0 expect 1 epicycle run fatal.xml
 done
+expect 0 epicycle run "$fmus/stair3.fmu" --set timeResolution=0.01 -q -o r.csv
+has r.csv 0.33,1,
+expect 0 epicycle run "$fmus/witness2.fmu" --set _asked=0.5 -q -o r.csv
+near rounds 0.5 2 0
 expect 2 epicycle run "$fmus/lag3.fmu" --set gain.kk=1
 has err "did you mean 'gain.k'?"
 expect 0 epicycle check "$fmus/vector3.fmu" --set n=4
@@ -76,6 +95,17 @@ refused() {
 edit() { sed "$1" modelDescription.xml >new && mv new modelDescription.xml; }
 patch() { sed "$1" bad.fmu >new && mv new bad.fmu; }
 
+# `derivative` alone makes no state.
+rm -rf spoiled && cp -R "$fmus/witness3" spoiled
+(cd spoiled && edit "s/name='sum'/& derivative='4'/") && pack
+echo '<model name="m"><director class="Continuous" stopTime="1"/>
+  <entity name="F" class="FMU" fmuFile="bad.fmu"/><connect from="F.y" to="F.u"/></model>' >m.xml
+expect 3 epicycle run m.xml
+has err loop
+# An empty folder is made: the specimen only has to open this.
+rm spoiled/resources/letter.txt && mkdir spoiled/resources/letter.txt && rm bad.fmu && pack
+expect 0 epicycle run bad.fmu -q
+
 refused 4 "FMI version 1.0" "edit s/3[.]0/1.0/"
 refused 4 "has clocks, such as 'bounces'" "edit s/Int32/Clock/g"
 refused 4 "Scheduled Execution" "edit '/ModelExchange/d; s/CoSimulation/ScheduledExecution/'"
@@ -83,7 +113,7 @@ refused 4 "has binaries/x86_64-windows/" "mv binaries/* binaries/x86_64-windows"
 refused 4 "/misnamed; export" "cd binaries/* && mv ./* misnamed"
 refused 4 "cannot be loaded" 'echo text >$(echo binaries/*/*)'
 refused 3 "no modelDescription.xml" "rm modelDescription.xml"
-refused 3 "modelDescription.xml:8" "edit \"s/start='5'/start='5,0'/\""
+refused 3 "modelDescription.xml:9" "edit \"s/start='5'/start='5,0'/\""
 refused 3 "variable 77, which does not exist" "edit \"s/Derivative valueReference='2/Derivative valueReference='77/\""
 refused 1 "failed in fmi3InstantiateModelExchange" "rm resources/letter.txt"
 refused 3 "corrupt or cut short" : "head -c 2000 bad.fmu >new && mv new bad.fmu"

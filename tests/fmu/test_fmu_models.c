@@ -237,7 +237,7 @@ TEST(failures_quote_the_fmu) {
         const outcome o =
             run_as(version, CONTINUOUS(1) FMU("lag", "failure='0.5'"), (simulation){0});
         CU_ASSERT_EQUAL(o.fault, EPI_FAULT_RUN);
-        CHECK_CONTAINS(o.error, "Derivatives: the boiler has burst");
+        CHECK_CONTAINS(o.error, "Derivatives: the boiler has burst at x, #1");
     }
 }
 
@@ -382,3 +382,125 @@ TEST(a_single_instance_fmu_may_be_used_twice) {
                                                   "<connect from='F.x' to='G.u'/>" RECORD("G.x"));
     CHECK_NEAR(final_value(o, FIRST), exp(-1), 1e-6);
 }
+
+/* Each starts at its input, so the last stays at 5 from the first sample on. */
+TEST(starts_pass_along_a_chain_in_any_order) {
+#define FOLLOWER "<entity name='%c' class='FMU' fmuFile='" FMUS "follower?.fmu' %s/>"
+    static const char *const settings[][2] = {
+        {CONTINUOUS(1), ME}, {CONTINUOUS(1), CS}, {DE(1), CS}, {QSS(1), ME}};
+    static const char *const orders[] = {"ABC", "CBA", "BCA"};
+    FOR_EACH_VERSION
+    for (int i = 0; i < EPI_COUNT(settings); i++)
+        for (int j = 0; j < EPI_COUNT(orders); j++) {
+            char body[2048];
+            const char *how = settings[i][1], *order = orders[j];
+            snprintf(body, sizeof body,
+                     "%s" FOLLOWER FOLLOWER FOLLOWER "<entity name='S' class='%s' value='5.0'/>"
+                     "<connect from='S' to='A.u'/><connect from='A.x' to='B.u'/>"
+                     "<connect from='B.x' to='C.u'/>" RECORD("C.x"),
+                     settings[i][0], order[0], how, order[1], how, order[2], how,
+                     i < 2 ? "Const" : "SingleEvent");
+            const sample *samples;
+            const int count = samples_of(run(version, body), FIRST, &samples);
+            CU_ASSERT(count > 0);
+            for (int k = 0; k < count; k++) CHECK_NEAR(samples[k].value, 5, 0);
+        }
+}
+
+TEST(a_start_that_feeds_itself_must_agree) {
+#define HALVED(attributes)                                                                         \
+    CONTINUOUS(1)                                                                                  \
+    FMU("follower", attributes)                                                                    \
+        RECORD("F.x") "<entity name='E' class='Expression' expression='x / 2 + 1'/>"               \
+                      "<connect from='F.x' to='E.x'/><connect from='E' to='F.u'/>"
+    FOR_EACH_VERSION {
+        CHECK_CONTAINS(run_as(version, HALVED(ME), (simulation){0}).error, "set the parameter 'u'");
+        CHECK_CONTAINS(run_as(version, HALVED(CS), (simulation){0}).error, "set the parameter 'u'");
+        CHECK_NEAR(final_value(run(version, HALVED(ME " u='2.0'")), FIRST), 2, 0);
+    }
+}
+
+TEST(one_output_may_feed_the_input_of_another) {
+    const outcome o =
+        run(3, CONTINUOUS(1) FMU("echo", ME " real_in='2.5'")
+                   RECORD("F.integer_out") "<entity name='S' class='Const' value='true'/><connect "
+                                           "from='S' to='F.boolean_in'/>"
+                                           "<connect from='F.letter' to='F.integer_in'/>");
+    CHECK_NEAR(final_value(o, FIRST), 'a', 0);
+}
+
+TEST(nominals_scale_an_absolute_tolerance) {
+    const outcome o = run(3, "<director class='Continuous' solver='bdf' errorTolerance='1e-7' "
+                             "maxStepSize='9' stopTime='3'/>" FMU("tiny", "") RECORD("F.x"));
+    CHECK_NEAR(final_value(o, FIRST) * 1e9, exp(-3), 1e-5);
+}
+
+TEST(the_fmu_is_told_the_tolerance) {
+#define TOLD(director, attributes) director FMU("witness", attributes) RECORD("F.tolerance")
+#define FUSSY "<director class='Continuous' errorTolerance='1e-5' stopTime='1'/>"
+    FOR_EACH_VERSION {
+        CHECK_NEAR(final_value(run(version, TOLD(FUSSY, ME)), FIRST), 1e-5, 0);
+        CHECK_NEAR(final_value(run(version, TOLD(FUSSY, CS)), FIRST), 1e-5, 0);
+        CHECK_NEAR(final_value(run(version, TOLD(CONTINUOUS(1), ME)), FIRST), 1e-9, 0);
+    }
+}
+
+TEST(a_jump_of_a_continuous_input_is_an_event_in_co_simulation) {
+#define JUMP(director)                                                                             \
+    director FMU("witness", CS) RECORD("F.y") "<entity name='S' class='SingleEvent' time='0.15' "  \
+                                              "value='2.0'/><connect from='S' to='F.u'/>"
+    CHECK_NEAR(first_at_least(run(3, JUMP(CONTINUOUS(1))), FIRST, 2).time, 0.15, 1e-12);
+    CHECK_NEAR(first_at_least(run(3, JUMP(DE(1))), FIRST, 2).time, 0.15, 1e-12);
+}
+
+TEST(a_time_event_that_is_due_happens_at_once) {
+    FOR_EACH_VERSION {
+        const outcome o =
+            run(version, CONTINUOUS(1) FMU("witness", "_asked='0.0'") RECORD("F.rounds"));
+        CHECK_NEAR(first_at_least(o, FIRST, 2).time, 0, 0);
+    }
+}
+
+TEST(a_discarded_access_shortens_the_step) {
+    static const char *const solvers[] = {"auto", "bdf", "ExplicitRK45Solver"};
+    FOR_EACH_VERSION
+    for (int i = 0; i < EPI_COUNT(solvers); i++) {
+        outcome o =
+            solve(version, solvers[i], CONTINUOUS(1) LOOP("lag", "longest='0.002' manner='1'"));
+        CHECK_NEAR(final_value(o, FIRST), exp(-3), 1e-5);
+        o = solve(version, solvers[i], CONTINUOUS(1) LOOP("lag", "longest='0.002' manner='2'"));
+        CHECK_NEAR(final_value(o, FIRST), exp(-3), 1e-5);
+    }
+}
+
+/* x is the time, and moves in steps of 0.1. */
+TEST(results_are_shown_at_the_time_that_they_belong_to) {
+#define COARSE(name) FMU(name, CS " communicationStep='0.15'") RECORD("F.x")
+    static const char *const bodies[] = {CONTINUOUS(0.95) COARSE("coarse"), DE(1) COARSE("coarse"),
+                                         CONTINUOUS(1) COARSE("coarse-secret"),
+                                         DE(1) COARSE("coarse-secret")};
+    for (int i = 0; i < EPI_COUNT(bodies); i++) {
+        const sample *samples;
+        const int count = samples_of(run(3, bodies[i]), FIRST, &samples);
+        CU_ASSERT(count > 5);
+        for (int k = 0; k < count; k++) CHECK_NEAR(samples[k].value, samples[k].time, 1e-9);
+    }
+}
+
+TEST(bounds_are_checked) {
+    FOR_EACH_VERSION {
+        CHECK_CONTAINS(run_as(version, DE(1) FMU("witness", "_asked='-2'"), (simulation){0}).error,
+                       "'_asked' must be at least -1, but is -2");
+        CHECK_CONTAINS(run(version, CONTINUOUS(1) FMU(
+                                        "witness", "") "<entity name='S' class='Const' "
+                                                       "value='11.0'/><connect from='S' to='F.u'/>")
+                           .warnings,
+                       "'u' must be at most 10, but is 11.0");
+    }
+}
+
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+TEST(an_fmu_keeps_its_own_symbols) {
+    CHECK_NEAR(final_value(run(3, DE(1) FMU("witness", "") RECORD("F.sum")), FIRST), 42, 0);
+}
+#endif

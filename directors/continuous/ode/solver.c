@@ -10,8 +10,10 @@
 epi_tolerances epi_tolerances_of(const epi_actor *self) {
     const epi_settings *settings = &self->run->settings;
     const epi_solver *solver = epi_solver_of(self);
-    const double given = epi_given_tolerance(self);
-    const double rtol = settings->rtol > 0 ? settings->rtol : given > 0 ? given : solver->rtol;
+    const double stated = epi_given_tolerance(self);
+    const double given = self->run->model->tolerance_is_bound ? 0 : stated;
+    const double usual = stated > 0 ? fmin(stated, solver->rtol) : solver->rtol;
+    const double rtol = settings->rtol > 0 ? settings->rtol : given > 0 ? given : usual;
     const double atol = settings->atol > 0 ? settings->atol : given > 0 ? given : solver->atol;
     epi_tolerances made = {fmax(rtol, LEAST_RTOL), atol};
     const bool is_auto = solver->stiff_method;

@@ -11,6 +11,7 @@ typedef void old_logger(void *, text, int, text, text, ...);
 typedef void new_logger(void *, int, text, text);
 
 static void say(const instance *self, int status, text message) {
+    if (!self->is_logging) return;
     if (self->version == 2)
         ((old_logger *)self->logger)(self->environment, "specimen", status, "all", "%s", message);
     else
@@ -34,6 +35,8 @@ SAME(GetContinuousStates, (void *self, double *x, size_t n),
      instance_get_vector(self, STATES, x, n))
 SAME(GetEventIndicators, (void *self, double *z, size_t n),
      instance_get_vector(self, INDICATORS, z, n))
+SAME(GetNominalsOfContinuousStates, (void *self, double *x, size_t n),
+     instance_get_vector(self, NOMINALS, x, n))
 BOTH(GetDerivatives, GetContinuousStateDerivatives, (void *self, double *f, size_t n),
      instance_get_vector(self, RATES, f, n))
 BOTH(GetFMUstate, GetFMUState, (void *self, void **state), instance_save(self, state))
@@ -54,7 +57,8 @@ void fmi3FreeInstance(void *self) { instance_free(self); }
 #define DATA (((instance *)self)->s.d)
 #define ACCESSOR(name, writes, type, count, transfer, ...)                                         \
     int name(void *self, const uint32_t *reference, size_t n, __VA_ARGS__) {                       \
-        if (instance_access(self, writes, type, reference, n, count)) return ERROR;                \
+        const int status = instance_access(self, writes, type, reference, n, count);               \
+        if (status) return status;                                                                 \
         for (size_t i = 0; i < (count); i++) transfer;                                             \
         return OK;                                                                                 \
     }
@@ -106,15 +110,20 @@ void *fmi2Instantiate(text name, int type, text token, text url, const callbacks
     *end = '/';
     return instance_new((instance){.version = 2,
                                    .co_simulates = type,
+                                   .is_logging = logging,
                                    .log = say,
                                    .logger = (void (*)(void))given->logger,
                                    .environment = given->environment},
-                        token, path);
+                        name, token, path);
 }
 
 int fmi2SetupExperiment(void *self, int has_tolerance, double tolerance, double start, int has_stop,
                         double stop) {
-    return instance_begin(self, start);
+    return instance_begin(self, start, has_tolerance ? tolerance : 0);
+}
+
+int fmi2SetDebugLogging(void *self, int on, size_t count, const text *categories) {
+    return instance_set_logging(self, on, count, categories);
 }
 
 int fmi2EnterInitializationMode(void *self) {
@@ -165,10 +174,12 @@ int fmi2GetRealStatus(void *self, int kind, double *value) {
 
 void *fmi3InstantiateModelExchange(text name, text token, text resources, bool visible,
                                    bool logging, void *environment, new_logger *logger) {
-    return instance_new(
-        (instance){
-            .version = 3, .log = say, .logger = (void (*)(void))logger, .environment = environment},
-        token, resources);
+    return instance_new((instance){.version = 3,
+                                   .is_logging = logging,
+                                   .log = say,
+                                   .logger = (void (*)(void))logger,
+                                   .environment = environment},
+                        name, token, resources);
 }
 
 void *fmi3InstantiateCoSimulation(text name, text token, text resources, bool visible, bool logging,
@@ -185,6 +196,16 @@ void *fmi3InstantiateCoSimulation(text name, text token, text resources, bool vi
     return self;
 }
 
+int fmi3SetDebugLogging(void *self, bool on, size_t count, const text *categories) {
+    return instance_set_logging(self, on, count, categories);
+}
+int fmi3GetNumberOfContinuousStates(void *self, size_t *n) {
+    return instance_count(self, STATES, n);
+}
+int fmi3GetNumberOfEventIndicators(void *self, size_t *n) {
+    return instance_count(self, INDICATORS, n);
+}
+
 int fmi3EnterConfigurationMode(void *self) {
     return instance_move(self, INSTANTIATED, CONFIGURING);
 }
@@ -193,7 +214,9 @@ int fmi3EnterStepMode(void *self) { return instance_leave_event(self, STEPPING);
 
 int fmi3EnterInitializationMode(void *self, bool has_tolerance, double tolerance, double start,
                                 bool has_stop, double stop) {
-    return instance_begin(self, start) ? ERROR : instance_move(self, INSTANTIATED, INITIALIZING);
+    return instance_begin(self, start, has_tolerance ? tolerance : 0)
+               ? ERROR
+               : instance_move(self, INSTANTIATED, INITIALIZING);
 }
 
 int fmi3UpdateDiscreteStates(void *self, bool *again, bool *terminate, bool *new_nominals,
@@ -218,7 +241,8 @@ int fmi3DoStep(void *self, double time, double size, bool is_final, bool *event,
     const int status = instance_step(self, time, size, &end);
     *event = end.event;
     *early = end.early;
-    *terminate = DATA.terminate;
+    /* After a discard, these are undefined. */
+    *terminate = DATA.terminate || status == DISCARD;
     *reached = DATA.time;
     return status;
 }

@@ -10,6 +10,8 @@
 
 /* Of plain specimens, which say that they can be instantiated only once. */
 static _Atomic int plain_instances;
+static _Thread_local instance *newest;
+static bool is_ruined; /* by a fatal error */
 
 int instance_breach(instance *self, const char *what) {
     char message[256];
@@ -19,7 +21,13 @@ int instance_breach(instance *self, const char *what) {
     return ERROR;
 }
 
-instance *instance_new(instance settings, const char *token, const char *resources) {
+instance *instance_new(instance settings, const char *name, const char *token,
+                       const char *resources) {
+    for (const instance *other = newest; other; other = other->older)
+        if (strcmp(other->name, name) == 0) return NULL;
+    snprintf(settings.name, sizeof settings.name, "%s", name);
+    settings.older = newest;
+    settings.is_chatty = settings.is_counted = true;
     char path[4096];
     snprintf(path, sizeof path, "%sletter.txt", resources);
     FILE *file = fopen(path, "r");
@@ -37,17 +45,21 @@ instance *instance_new(instance settings, const char *token, const char *resourc
             settings.s.d.values[i][j] = settings.model->variables[i].start;
     }
     instance *self = malloc(sizeof *self);
-    if (self) *self = settings;
+    if (self) *(newest = self) = settings;
     return self;
 }
 
 void instance_free(instance *self) {
-    if (self->saved_states || self->s.mode & (EVENT | CONTINUOUS | STEPPING)) abort();
+    for (instance **at = &newest; *at; at = &(*at)->older)
+        if (*at == self && !(*at = self->older)) break;
+    if (is_ruined || self->saved_states || self->s.mode & (EVENT | CONTINUOUS | STEPPING)) abort();
     plain_instances -= self->is_plain;
     free(self);
 }
 
 int instance_move(instance *self, int from, int to) {
+    if (is_ruined) abort();
+    if (to == CONFIGURING) self->is_counted = self->co_simulates;
     INSIST(self->s.mode & from);
     self->s.mode = to;
     return OK;
@@ -70,12 +82,32 @@ static bool is_too_long(const instance *self, double step) {
     return self->model->longest && step > self->s.d.values[self->model->longest][0];
 }
 
-static bool fails(instance *self) {
+static int manner(const instance *self) {
+    return self->model->manner ? (int)self->s.d.values[self->model->manner][0] : IN_RATES;
+}
+
+static bool objects(const instance *self, int call) {
+    return self->s.mode == CONTINUOUS && manner(self) == call &&
+           is_too_long(self, self->s.d.time - self->s.completed);
+}
+
+/* Returns the status. */
+static int fails(instance *self) {
     const int failure = self->model->failure;
-    if (!failure || self->s.d.time < self->s.d.values[failure][0]) return false;
-    self->log(self, ERROR, "the boiler has burst");
+    if (!failure || self->s.d.time < self->s.d.values[failure][0]) return OK;
+    self->log(self, ERROR,
+              self->version == 2 ? "the boiler has burst at #r0#, ##1"
+                                 : "the boiler has burst at #0#, ##1");
     self->s.mode = TERMINATED;
-    return true;
+    is_ruined = manner(self) == FATALLY;
+    return is_ruined ? FATAL : ERROR;
+}
+
+int instance_set_logging(instance *self, bool on, size_t count, const char *const *categories) {
+    INSIST(!count || (count == 1 && strcmp(*categories, "logStatusError") == 0));
+    self->is_logging = on;
+    self->is_chatty = !count;
+    return OK;
 }
 
 /* Events */
@@ -91,9 +123,12 @@ static void settle(instance *self) {
     while (self->s.owes_update);
 }
 
-int instance_begin(instance *self, double time) {
-    INSIST(self->s.mode == INSTANTIATED);
-    self->s.completed = self->s.d.time = time;
+int instance_begin(instance *self, double time, double tolerance) {
+    INSIST(self->s.mode == INSTANTIATED && self->is_counted);
+    self->s.asked = self->s.completed = self->s.d.time = time;
+    self->s.d.tolerance = tolerance;
+    self->s.d.is_initializing = true;
+    if (self->is_chatty) self->log(self, OK, "here I am");
     self->is_set_up = true;
     return OK;
 }
@@ -101,6 +136,8 @@ int instance_begin(instance *self, double time) {
 int instance_initialize(instance *self) {
     const bool has_events = !self->co_simulates || self->uses_events;
     if (instance_move(self, INITIALIZING, has_events ? EVENT : STEPPING)) return ERROR;
+    compute(self, &self->s.d);
+    self->s.d.is_initializing = false;
     self->s.owes_update = true;
     self->s.owes_step = false;
     if (!has_events) settle(self);
@@ -140,12 +177,22 @@ int instance_get_vector(instance *self, vector which, double *values, size_t cou
     INSIST(!self->co_simulates && self->s.mode & (EVENT | CONTINUOUS));
     const size_t length = length_of(self, 0), states = (size_t)self->model->states;
     INSIST(count && count == (which == INDICATORS ? !!self->model->indicator : states * length));
-    if (fails(self)) return ERROR;
-    if (which == RATES && is_too_long(self, self->s.d.time - self->s.completed)) return DISCARD;
+    for (size_t i = 0; which == NOMINALS && i < count; i++)
+        values[i] = self->model->nominals[0] ? self->model->nominals[i] : 1;
+    const int status = fails(self);
+    if (status || which == NOMINALS) return status;
+    if (which == RATES && objects(self, IN_RATES)) return DISCARD;
     compute(self, &self->s.d);
     for (size_t i = 0; i < count; i++)
         values[i] = which == INDICATORS ? indicator(self)
                                         : self->s.d.values[which * states + i / length][i % length];
+    return OK;
+}
+
+int instance_count(instance *self, vector which, size_t *count) {
+    *count = which == STATES ? (size_t)self->model->states * length_of(self, 0)
+                             : !!self->model->indicator;
+    self->is_counted = true;
     return OK;
 }
 
@@ -201,7 +248,7 @@ static void inner_step(instance *self, double limit) {
 int instance_step(instance *self, double time, double size, step_end *end) {
     data *d = &self->s.d;
     INSIST(self->s.mode == STEPPING && !self->s.owes_event && !d->terminate);
-    INSIST(fabs(time - d->time) < 1e-12 && size > 0);
+    INSIST(fabs(time - self->s.asked) < 1e-12 && size > 0);
     if (!self->first_step) self->first_step = size;
     INSIST(!self->is_plain || size == self->first_step);
     *end = (step_end){0};
@@ -214,15 +261,19 @@ int instance_step(instance *self, double time, double size, step_end *end) {
     /* Like a solver with a fixed step, it counts an event that is nearly due as due. */
     const bool overshoots = self->uses_events && d->event_time > time + size &&
                             d->event_time < time + size + INNER_STEP;
-    const double limit = overshoots ? d->event_time : time + size;
+    const double grain = self->version == 3 ? self->model->inner_step : 0;
+    const double limit = overshoots ? d->event_time
+                         : grain    ? grain * floor((time + size) / grain + 1e-9)
+                                    : time + size;
     while (d->time < limit && !d->terminate && !end->event) {
         inner_step(self, limit);
         end->event = has_event(self) && self->uses_events && self->may_return_early;
         if (has_event(self) && !end->event) settle(self);
     }
     self->s.owes_event = end->event;
-    end->early = overshoots || d->time < time + size;
-    return fails(self) ? ERROR : OK;
+    end->early = overshoots || d->time < limit;
+    self->s.asked = end->early ? d->time : time + size;
+    return fails(self);
 }
 
 /* Variables */
@@ -246,6 +297,7 @@ int instance_access(instance *self, bool writes, const char *type, const uint32_
     const char *own = v->type ? v->type : "Float64";
     if (strcmp(own, "Enumeration") == 0) own = self->version == 2 ? "Int32" : "Int64";
     INSIST(v->name && strcmp(own, type) == 0 && count == length_of(self, *references));
+    if (objects(self, writes ? IN_SETTING : IN_GETTING)) return DISCARD;
     if (writes) {
         INSIST(self->s.mode & modes_for_setting(self, v));
         self->s.owes_step |= self->s.mode == STEPPING;

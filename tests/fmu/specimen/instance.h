@@ -7,7 +7,7 @@
 
 #include <stdint.h>
 
-enum { OK, WARNING, DISCARD, ERROR };
+enum { OK, WARNING, DISCARD, ERROR, FATAL };
 enum {
     INSTANTIATED = 1 << 0,
     CONFIGURING = 1 << 1,
@@ -24,6 +24,7 @@ typedef struct {
     data d;
     int mode;
     double completed; /* the time before which it cannot be put */
+    double asked;     /* where the next communication step must start */
     double indicator; /* as of then */
     bool owes_update; /* in an event: discrete states are not settled */
     bool owes_step;   /* time has been set since the last completed step; or inputs since a step */
@@ -34,6 +35,9 @@ typedef struct instance {
     snapshot s;
     const specimen *model;
     int version, saved_states;
+    char name[64];
+    struct instance *older; /* of those that live in this thread */
+    bool is_logging, is_chatty, is_counted;
     bool co_simulates, is_plain, is_set_up, uses_events, may_return_early;
     double first_step;
     void (*log)(const struct instance *self, int status, const char *message);
@@ -46,7 +50,8 @@ typedef struct {
 } step_end;
 
 /* `resources` ends with a slash. */
-instance *instance_new(instance settings, const char *token, const char *resources);
+instance *instance_new(instance settings, const char *name, const char *token,
+                       const char *resources);
 void instance_free(instance *self);
 int instance_breach(instance *self, const char *what);
 #define INSIST(condition)                                                                          \
@@ -56,13 +61,15 @@ int instance_breach(instance *self, const char *what);
 
 /* Goes from one of the modes `from` to `to`. */
 int instance_move(instance *self, int from, int to);
-int instance_begin(instance *self, double time);
+int instance_begin(instance *self, double time, double tolerance);
+int instance_set_logging(instance *self, bool on, size_t count, const char *const *categories);
 int instance_initialize(instance *self);
 int instance_enter_event(instance *self);
 int instance_update(instance *self);
 int instance_leave_event(instance *self, int mode);
 int instance_set_time(instance *self, double time);
-typedef enum { STATES, RATES, INDICATORS } vector;
+typedef enum { STATES, RATES, INDICATORS, NOMINALS } vector;
+int instance_count(instance *self, vector which, size_t *count);
 int instance_get_vector(instance *self, vector which, double *values, size_t count);
 int instance_set_states(instance *self, const double *values, size_t count);
 int instance_complete(instance *self, bool *event);

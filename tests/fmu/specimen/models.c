@@ -19,7 +19,7 @@ static void bounce(data *d) {
     V(BOUNCES)++;
 }
 
-enum { X, DX, K, U, Y, LONGEST, FAILURE };
+enum { X, DX, K, U, Y, LONGEST, FAILURE, MANNER };
 static void lag(data *d) {
     V(DX) = V(U) - V(K) * V(X);
     V(Y) = V(X) + V(U);
@@ -64,7 +64,60 @@ static void decay(data *d) {
         d->values[DX][i] = -d->values[RATES][i] * d->values[X][i];
 }
 
+/* It starts at its input, and follows it. */
+enum { GOAL = 2 };
+static void follow(data *d) {
+    if (d->is_initializing) V(X) = V(GOAL);
+    V(DX) = V(GOAL) - V(X);
+}
+
+/* Robertson's reactions, with the third species left out. */
+static void react(data *d) {
+    V(2) = -0.04 * V(0) + 1e4 * V(1) * (1 - V(0) - V(1));
+    V(3) = -V(2) - 3e7 * V(1) * V(1);
+}
+
+static void run_on(data *d) { V(DX) = 1; }
+
+/* The program's libraries have a function of this name too. */
+unsigned long crc32(unsigned long sum, const unsigned char *bytes, unsigned size);
+unsigned long crc32(unsigned long sum, const unsigned char *bytes, unsigned size) { return 42; }
+
+/* It tells how it is treated, and at its start asks for an event at a time that it is given. */
+enum { TOLERANCE, SUM, ROUNDS, ASKED, SCALED, SLOPE };
+static void witness(data *d) {
+    V(TOLERANCE) = d->tolerance;
+    V(SUM) = (double)crc32(0, NULL, 0);
+    V(SCALED) = V(SLOPE);
+}
+static void count_round(data *d) { d->event_time = ++V(ROUNDS) == 1 ? V(ASKED) : INFINITY; }
+
 static const specimen specimens[] = {
+    {"follower",
+     {{"x", STATE, .first_source = GOAL}, {"der(x)"}, {"u", INPUT}},
+     .states = 1,
+     .compute = follow},
+    {"reaction",
+     {{"a", STATE, .start = 1}, {"b", STATE}, {"der(a)"}, {"der(b)"}},
+     .states = 2,
+     .compute = react,
+     .nominals = {1e-4, 1e-2},
+     .experiment = "stopTime='1e7' tolerance='1e-4'"},
+    {"tiny",
+     {{"x", STATE, .start = 1e-9}, {"der(x)"}, {"k", FIXED, .start = 1}, {"u", INPUT}, {"y"}},
+     .states = 1,
+     .compute = lag,
+     .nominals = {1e-9}},
+    {"coarse", {{"x", STATE}, {"der(x)"}}, .states = 1, .compute = run_on, .inner_step = 0.1},
+    {"witness",
+     {{"tolerance", OUTPUT},
+      {"sum", OUTPUT},
+      {"rounds", OUTPUT, "Int32"},
+      {"_asked", FIXED, .start = INFINITY, .extras = "min='-1'"},
+      {"y", OUTPUT, .source = SLOPE},
+      {"u", INPUT, .extras = "max='10'"}},
+     .compute = witness,
+     .update = count_round},
     {"ball",
      {{"h", STATE, .start = 5},
       {"v", STATE},
@@ -83,11 +136,13 @@ static const specimen specimens[] = {
       {"u", INPUT},
       {"sum.y", OUTPUT, .source = U},
       {"longest", FIXED, .start = INFINITY},
-      {"failure", FIXED, .start = INFINITY}},
+      {"failure", FIXED, .start = INFINITY},
+      {"manner", FIXED, "Int32"}},
      .states = 1,
      .compute = lag,
      .longest = LONGEST,
-     .failure = FAILURE},
+     .failure = FAILURE,
+     .manner = MANNER},
     {"stair",
      {{"count", OUTPUT, "Int32"}, {"copy", OUTPUT, "Int32"}, {"limit", FIXED, "Int32", 4}},
      .update = climb},

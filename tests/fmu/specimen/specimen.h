@@ -17,14 +17,19 @@ typedef struct {
     double start;
     int source; /* of an output: the input that it depends on, or 0 */
     bool is_array;
+    int first_source;   /* of a state: the input that it starts at, or 0 */
+    const char *extras; /* attributes */
 } variable;
+
+enum { IN_RATES, IN_GETTING, IN_SETTING, FATALLY };
 
 /* All that changes in a model. */
 typedef struct {
     double time, event_time;
     double values[MOST_VARIABLES][MOST_ELEMENTS];
     char texts[MOST_VARIABLES][LONGEST_TEXT];
-    bool again, terminate;
+    double tolerance;
+    bool again, terminate, is_initializing;
     int letter; /* the first of its resource */
 } data;
 
@@ -39,9 +44,14 @@ typedef struct {
     /* The variables that give the longest step that it takes, and the time at which it fails; or 0.
      */
     int longest, failure;
+    int manner; /* the variable that tells in which call it objects, and how badly it fails; or 0 */
+    double nominals[2];
+    double inner_step;      /* if its results come only at multiples of that */
+    const char *experiment; /* attributes, in place of the usual ones */
 } specimen;
 
-/* The name may be followed by "-plain". NULL if there is none. */
+/* The name may be followed by "-plain", or by "-secret" for one that does not declare its inner
+ * step. NULL if there is none. */
 const specimen *specimen_named(const char *name);
 /* Whether it is without states to go back to, variable steps and an event mode. */
 bool specimen_is_plain(const char *name);
