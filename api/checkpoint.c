@@ -128,6 +128,8 @@ typedef struct {
     epicycle_run *run;
     const char *path;
     epi_arena scratch;
+    const char *bytes; /* of a checkpoint in memory */
+    size_t size;
 } job;
 
 static epicycle_status carry_out(epicycle_run *run, void (*body)(void *arg), const char *path) {
@@ -167,18 +169,13 @@ epicycle_status epicycle_run_check_save(epicycle_run *run, const char *path) {
     return carry_out(run, check_saving, path);
 }
 
-static void save(void *arg) {
-    job *j = arg;
-    epicycle_run *run = j->run;
+static epi_text checkpoint_of(epicycle_run *run) {
     epi_ctx *cx = &run->core->cx;
-    const bool is_claimed = run->checkpoint && run->checkpoint->target &&
-                            epi_same(run->checkpoint->target, epi_resolve_path(cx, j->path));
-    if (is_claimed && run->checkpoint->descriptor < 0) check_saving(j);
-    epi_output_file *file = is_claimed ? run->checkpoint : claim(cx, &j->scratch, j->path);
     notes n = {0};
     for (int i = 0; i < run->model->core.signals.count; i++)
-        *(sample *)epi_list_push(cx, &n.samples, SAMPLE) =
-            (sample){run->latest[i].token, run->latest[i].tag};
+        *(sample *)epi_list_push(cx, &n.samples, SAMPLE) = (sample){
+            epi_is_present(run->latest[i].curve) ? run->latest[i].curve : run->latest[i].token,
+            run->latest[i].tag};
     mark_outputs(run, &n.marks);
     for (int i = 0; i < run->stays.count; i++)
         *(epi_stay *)epi_list_push(cx, &n.stays, STAY) = run->stays.items[i];
@@ -188,6 +185,18 @@ static void save(void *arg) {
             (digest){epi_file_digest(cx, files.items[i])};
     epi_text bytes = {.cx = cx};
     epi_checkpoint_write(run->core, &n, NOTES, &bytes);
+    return bytes;
+}
+
+static void save(void *arg) {
+    job *j = arg;
+    epicycle_run *run = j->run;
+    epi_ctx *cx = &run->core->cx;
+    const bool is_claimed = run->checkpoint && run->checkpoint->target &&
+                            epi_same(run->checkpoint->target, epi_resolve_path(cx, j->path));
+    if (is_claimed && run->checkpoint->descriptor < 0) check_saving(j);
+    epi_output_file *file = is_claimed ? run->checkpoint : claim(cx, &j->scratch, j->path);
+    const epi_text bytes = checkpoint_of(run);
     epi_output_write(file, bytes.chars, bytes.length);
     epi_output_close(file, EPI_WHOLE);
     if (is_claimed) check_saving(j);
@@ -195,6 +204,24 @@ static void save(void *arg) {
 
 epicycle_status epicycle_run_save(epicycle_run *run, const char *path) {
     return carry_out(run, save, path);
+}
+
+static void save_bytes(void *arg) {
+    job *j = arg;
+    epi_ctx *cx = &j->run->core->cx;
+    const epi_text bytes = checkpoint_of(j->run);
+    epi_arena_free(&j->run->saved_bytes);
+    epi_arena *heap = epi_use_arena(cx, &j->run->saved_bytes);
+    j->bytes = epi_copy_text(cx, bytes.chars, j->size = bytes.length);
+    epi_use_arena(cx, heap);
+}
+
+epicycle_status epicycle_run_save_bytes(epicycle_run *run, const void **bytes, size_t *size) {
+    job j = {run};
+    const epicycle_status status = epi_run_call(run, save_bytes, &j);
+    *bytes = j.bytes;
+    *size = j.size;
+    return status;
 }
 
 /* Pausing */
@@ -256,6 +283,9 @@ static void adopt_notes(epicycle_run *run, const notes *n) {
     for (int i = 0; i < epi_list_count(&n->samples); i++) {
         const sample *s = epi_list_at(&n->samples, i);
         epi_latest_set(&run->latest[i], &core->cx, s->tag, s->token);
+        if (s->token.kind == EPI_SMOOTH)
+            run->latest[i].token = epi_double(
+                epi_smooth_at(epi_smooth_of(s->token), s->tag.time, core->resolution).d[0]);
     }
     epi_stays_begin(&run->stays, core);
     epi_read_require(&(epi_reader){core}, epi_is_list_of(&n->stays, STAY));
@@ -272,9 +302,12 @@ static void load(void *arg) {
     epi_run *core = j->run->core;
     epi_ctx *cx = &core->cx;
     epi_arena *heap = epi_use_arena(cx, &j->scratch);
-    const epi_text bytes = epi_read_bytes(cx, j->path, EPI_FILE_CHECKPOINT, SIZE_MAX);
+    const epi_text bytes = j->bytes ? (epi_text){.chars = (char *)j->bytes, .length = j->size}
+                                    : epi_read_bytes(cx, j->path, EPI_FILE_CHECKPOINT, SIZE_MAX);
     epi_use_arena(cx, heap);
     check_as_new(core);
+    /* The model's own interval is no wish of the user's. */
+    if (core->settings.interval == j->run->model->interval) core->settings.interval = 0;
     notes n = {0};
     const bool is_first = epi_checkpoint_version(bytes.chars, bytes.length) == 1;
     epi_checkpoint_read(core, &n, is_first ? FIRST_NOTES : NOTES, j->path, bytes.chars,
@@ -287,7 +320,7 @@ static void load(void *arg) {
     cx->site = NULL;
     for (int i = 0; i < j->run->recorders.count; i++)
         epi_run_continue_output(j->run, j->run->recorders.items[i]);
-    if (core->phase == EPI_RUN_DONE)
+    if (core->phase == EPI_RUN_DONE && !j->bytes)
         epi_warn(cx, NULL, "the run in %s had already ended%s", j->path,
                  j->run->settings.has_stop_time || isinf(epi_run_planned_stop(core))
                      ? ""
@@ -307,4 +340,10 @@ static void restore(void *arg) {
 
 epicycle_status epicycle_run_restore(epicycle_run *run, const char *path) {
     return carry_out(run, restore, path);
+}
+
+epicycle_status epicycle_run_restore_bytes(epicycle_run *run, const void *bytes, size_t size) {
+    return epi_run_call(
+        run, restore,
+        &(job){run, "in memory", .bytes = bytes ? bytes : "", .size = bytes ? size : 0});
 }

@@ -2,6 +2,7 @@
 #include "api/model.h"
 
 #include "actors/fmu/import.h"
+#include "api/fmu/interface.h"
 #include "api/inlet.h"
 #include "kernel/elaborate/elaborate.h"
 #include "kernel/solvers.h"
@@ -86,6 +87,10 @@ epicycle_status epicycle_model_add_input(epicycle_model *model, const char *port
     return note(model, &model->inputs, port, NULL);
 }
 
+epicycle_status epicycle_model_add_held_input(epicycle_model *model, const char *port) {
+    return note(model, &model->held_inputs, port, NULL);
+}
+
 const char *epicycle_solver_name(int index) {
     if (index < 0 || index >= EPI_SOLVER_COUNT) return NULL;
     return epi_solvers[(EPI_AUTO + index) % EPI_SOLVER_COUNT].name;
@@ -160,7 +165,7 @@ static void load(void *arg) {
     epi_note_file(cx, model->path, EPI_FILE_MODEL, NULL, 0);
     if (model->xml) model->xml = epi_format(cx, "%s", model->xml);
     if (!model->xml && epi_is_fmu_path(model->path)) wrap_fmu(model);
-    const epi_elab_options options = {
+    epi_elab_options options = {
         .overrides = model->overrides.items,
         .tunable = model->tunables.items,
         .probes = model->probes.items,
@@ -175,7 +180,10 @@ static void load(void *arg) {
         epi_reraise(cx);
     }
     for (const char **port = model->inputs.items; port && *port; port++)
-        epi_inlet_open(l.loader, l.tree, *port);
+        epi_inlet_open(l.loader, l.tree, *port, false);
+    for (const char **port = model->held_inputs.items; port && *port; port++)
+        epi_inlet_open(l.loader, l.tree, *port, true);
+    if (model->is_exported) options.probes = epi_open_ports(l.loader, l.tree);
     model->core.overrides = model->overrides.items;
     model->is_class = model->lint && l.tree->flags & EPI_NODE_CLASS_FILE;
     (model->is_class ? epi_check_class : epi_elaborate)(&model->core, l.loader, l.tree, &options);

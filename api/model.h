@@ -11,9 +11,10 @@ struct epicycle_model {
     epi_reporter reporter;
     epi_ctx cx;
     const epicycle_registry *registry;
-    epi_names overrides, tunables, probes, inputs, solvers;
+    epi_names overrides, tunables, probes, inputs, held_inputs, solvers;
     bool lint, animated, as_ptolemy;
-    bool is_class; /* it has only been checked, and cannot run */
+    bool is_exported; /* all ports of the top level are opened or recorded, for an FMU */
+    bool is_class;    /* it has only been checked, and cannot run */
     epi_figure_order figure;
     const char *path, *xml; /* its source */
     double interval;        /* of the results, unless a run sets its own; or 0 */

@@ -97,10 +97,11 @@ const epi_catalog *epi_registry_catalog(epi_ctx *cx, const epicycle_registry *re
         epi_raise_at(cx, EPI_FAULT_USAGE, NULL, "an actor type is faulty: %s",
                      registry->reporter.error.is.message);
     const int count = registry ? registry->types.count : 0;
-    const epi_class **added = EPI_NEW(cx, const epi_class *, count + 3);
+    const epi_class **added = EPI_NEW(cx, const epi_class *, count + 4);
     for (int i = 0; i < count; i++) added[i] = registry->types.items[i];
     added[count] = &epi_inlet_class;
-    if (registry && registry->no_native) added[count + 1] = &epi_forbidden_fmu_class;
+    added[count + 1] = &epi_held_inlet_class;
+    if (registry && registry->no_native) added[count + 2] = &epi_forbidden_fmu_class;
 
     epi_catalog *catalog = EPI_NEW(cx, epi_catalog, 1);
     *catalog = epi_built_in_catalog();

@@ -11,15 +11,16 @@
 enum { STALE_BYTES = 8 << 10 };
 
 void epi_latest_set(epi_latest *latest, epi_ctx *cx, epi_tag tag, epi_value token) {
-    if (token.kind == EPI_SMOOTH) token = epi_double(epi_real(cx, token));
     if (epi_is_boxed(token)) {
-        latest->token = epi_absent();
+        latest->token = latest->curve = epi_absent();
         if (latest->arena.size > STALE_BYTES) epi_arena_free(&latest->arena);
         epi_arena *heap = epi_use_arena(cx, &latest->arena);
         token = epi_import(cx, token);
         epi_use_arena(cx, heap);
     }
-    latest->token = token;
+    const epi_smooth *curve = token.kind == EPI_SMOOTH ? epi_smooth_of(token) : NULL;
+    latest->curve = curve ? token : epi_absent();
+    latest->token = curve ? epi_double(epi_real(cx, token)) : token;
     latest->tag = tag;
 }
 

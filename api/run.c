@@ -22,6 +22,7 @@ void epicycle_run_free(epicycle_run *run) {
         epicycle_run_finish(run);
         epi_run_destroy(run->core);
         epi_arena_free(&run->checkpoint_arena);
+        epi_arena_free(&run->saved_bytes);
     }
     for (int i = 0; run->latest && i < run->model->core.signals.count; i++)
         epi_arena_free(&run->latest[i].arena);
@@ -146,6 +147,8 @@ typedef struct {
     epicycle_run *run;
     int64_t count;
     double horizon;
+    bool (*goes_on)(void *user);
+    void *user;
 } stretch;
 
 static bool advance_or_pause(epicycle_run *run, int64_t count, epi_time horizon) {
@@ -155,6 +158,15 @@ static bool advance_or_pause(epicycle_run *run, int64_t count, epi_time horizon)
     if (limit && count > limit - first) count = limit - first;
     if (!epi_run_advance(run->core, count, timed ? run->pause.time : horizon)) return false;
     run->pause.reached = (limit && *done >= limit) || (timed && *done - first < count);
+    return true;
+}
+
+static bool advance_while(const stretch *s, epi_time horizon) {
+    const int64_t *done = &s->run->core->counters.iterations;
+    for (int64_t before = -1; before < *done && (before < 0 || s->goes_on(s->user));) {
+        before = *done;
+        if (!advance_or_pause(s->run, 1, horizon)) return false;
+    }
     return true;
 }
 
@@ -169,7 +181,7 @@ static void advance(void *arg) {
         require(run, epi_run_advance(run->core, 0, horizon));
         epi_run_aim(run->core, horizon);
     }
-    if (advance_or_pause(run, s->count, horizon)) return;
+    if (s->goes_on ? advance_while(s, horizon) : advance_or_pause(run, s->count, horizon)) return;
     const bool interrupted = run->core->cx.problem.fault == EPI_FAULT_INTERRUPTED;
     if (interrupted) run->interrupt = false;
     require(run, interrupted && run->abandoned);
@@ -184,6 +196,11 @@ epicycle_status epicycle_run_step(epicycle_run *run, int64_t count) {
 epicycle_status epicycle_run_until(epicycle_run *run, double time) {
     if (isnan(time)) return epi_refuse(&run->reporter, "the time to run until is not a number");
     return drive(run, advance, &(stretch){run, INT64_MAX, time});
+}
+
+epicycle_status epi_run_while(epicycle_run *run, double time, bool (*goes_on)(void *user),
+                              void *user) {
+    return drive(run, advance, &(stretch){run, INT64_MAX, time, goes_on, user});
 }
 
 epicycle_status epicycle_run_to_end(epicycle_run *run) {

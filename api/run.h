@@ -8,6 +8,7 @@
 
 typedef struct {
     epi_value token;
+    epi_value curve; /* the smooth token that it is the value of, or absent */
     epi_tag tag;
     epi_arena arena; /* holds its boxes, which the run's heap would drop */
 } epi_latest;
@@ -42,6 +43,7 @@ struct epicycle_run {
     /* The claim on the file that it is to be saved in, if it has made one. */
     epi_output_file *checkpoint;
     epi_arena checkpoint_arena;
+    epi_arena saved_bytes; /* its latest checkpoint in memory */
     /* Limits at which it stands still, unknown to the model. */
     struct {
         bool wanted, has_time, reached;
@@ -61,6 +63,9 @@ struct epicycle_run {
 
 /* Calls body(arg) with run->core made, unless the run has failed or finished, or is busy. */
 epicycle_status epi_run_call(epicycle_run *run, void (*body)(void *arg), void *arg);
+/* As epicycle_run_until, but it stops early if `goes_on` says so after an iteration. */
+epicycle_status epi_run_while(epicycle_run *run, double time, bool (*goes_on)(void *user),
+                              void *user);
 /* Connects a new run->core to the callbacks and the outputs. Returns false if memory runs out. */
 bool epi_run_attach(epicycle_run *run);
 /* Readies the recorders that are new. */

@@ -1,5 +1,7 @@
-/* Reading archives with libzip, which is loaded only when one is opened. */
+/* Reading and writing archives with libzip, which is loaded only when one is opened. */
 #include "actors/fmu/archive.h"
+
+#include "kernel/base/files.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -18,6 +20,7 @@ enum {
     SMALL_MEMBER = 64 << 20,
     MOST_COMPRESSION = 200,
     PIECE = 1 << 16,
+    EFFORT = 2, /* of compression, out of 9 */
 };
 
 static _Noreturn void refuse(epi_ctx *cx, const epi_archive *archive, const char *reason) {
@@ -30,16 +33,17 @@ typedef void piece_taker(epi_ctx *cx, void *user, const char *bytes, size_t size
 #include <zip.h>
 
 #define ZIP_FUNCTIONS(X)                                                                           \
-    X(zip_open)                                                                                    \
-    X(zip_discard)                                                                                 \
-    X(zip_get_num_entries)                                                                         \
-    X(zip_stat_index)                                                                              \
-    X(zip_file_get_external_attributes)                                                            \
-    X(zip_fopen_index) X(zip_fread) X(zip_fclose) X(zip_strerror) X(zip_file_strerror)
+    X(zip_source_buffer_create)                                                                    \
+    X(zip_source_keep) X(zip_source_free) X(zip_source_open) X(zip_source_read)                    \
+        X(zip_open_from_source) X(zip_file_add) X(zip_set_file_compression) X(zip_close)           \
+            X(zip_open) X(zip_discard) X(zip_get_num_entries) X(zip_stat_index)                    \
+                X(zip_file_get_external_attributes) X(zip_fopen_index) X(zip_fread) X(zip_fclose)  \
+                    X(zip_strerror) X(zip_file_strerror)
 
 struct epi_zip {
     zip_t *archive;
-    zip_file_t *member; /* being read */
+    zip_file_t *member;   /* being read */
+    zip_source_t *packed; /* what is being written */
 #define DECLARE(name) __typeof__(name) *name;
     ZIP_FUNCTIONS(DECLARE)
 };
@@ -47,8 +51,8 @@ struct epi_zip {
 static void bind(epi_ctx *cx, void *library, const char *name, void *function) {
     const void *address = library ? dlsym(library, name) : NULL;
     if (!address)
-        epi_raise_at(cx, EPI_FAULT_UNSUPPORTED, NULL,
-                     "importing an FMU needs libzip; install it (%s)", dlerror());
+        epi_raise_at(cx, EPI_FAULT_UNSUPPORTED, NULL, "FMUs need libzip; install it (%s)",
+                     dlerror());
     memcpy(function, &address, sizeof address);
 }
 
@@ -58,16 +62,22 @@ static void close_zip(void *resource) {
     zip->zip_discard(zip->archive);
 }
 
-static void open_zip(epi_ctx *cx, epi_archive *archive) {
-    struct epi_zip *zip = archive->zip = EPI_NEW(cx, struct epi_zip, 1);
+static struct epi_zip *load_zip(epi_ctx *cx) {
+    struct epi_zip *zip = EPI_NEW(cx, struct epi_zip, 1);
     void *library = dlopen(EPI_LIBZIP, RTLD_LAZY | RTLD_LOCAL);
 #define BIND(name) bind(cx, library, #name, &zip->name);
     ZIP_FUNCTIONS(BIND)
-    if (access(archive->path, R_OK))
+    return zip;
+}
+
+static void open_zip(epi_ctx *cx, epi_archive *archive) {
+    struct epi_zip *zip = archive->zip = load_zip(cx);
+    const char *path = epi_path_to_read(cx, archive->path);
+    if (access(path, R_OK))
         epi_raise_at(cx, EPI_FAULT_USAGE, NULL, "cannot read '%s': %s", archive->path,
                      strerror(errno));
     int error = 0;
-    zip->archive = zip->zip_open(archive->path, ZIP_RDONLY, &error);
+    zip->archive = zip->zip_open(path, ZIP_RDONLY, &error);
     if (!zip->archive) refuse(cx, archive, "it is not a zip archive, or is corrupt or cut short");
     epi_defer(cx, close_zip, zip);
 }
@@ -143,13 +153,58 @@ epi_archive *epi_archive_open(epi_ctx *cx, const char *path) {
     return archive;
 }
 
+static bool fill(const struct epi_zip *zip, zip_t *archive, const epi_archive_files *files) {
+    for (const epi_archive_file *f = files->items; f < files->items + files->count; f++) {
+        zip_source_t *source =
+            zip->zip_source_buffer_create(f->bytes.chars, f->bytes.length, 0, NULL);
+        const int64_t index =
+            source ? zip->zip_file_add(archive, f->name, source, ZIP_FL_ENC_UTF_8) : -1;
+        if (index < 0) zip->zip_source_free(source);
+        if (index < 0 ||
+            zip->zip_set_file_compression(archive, (uint64_t)index, ZIP_CM_DEFLATE, EFFORT))
+            return false;
+    }
+    return zip->zip_close(archive) == 0;
+}
+
+static void free_packed(void *resource) {
+    const struct epi_zip *zip = resource;
+    if (zip->archive) zip->zip_discard(zip->archive);
+    zip->zip_source_free(zip->packed);
+}
+
+epi_text epi_archive_pack(epi_ctx *cx, const epi_archive_files *files) {
+    struct epi_zip *zip = load_zip(cx);
+    epi_defer(cx, free_packed, zip);
+    zip->packed = zip->zip_source_buffer_create(NULL, 0, 0, NULL);
+    if (zip->packed) zip->archive = zip->zip_open_from_source(zip->packed, ZIP_TRUNCATE, NULL);
+    if (!zip->archive) epi_raise(cx, "out of memory");
+    zip->zip_source_keep(zip->packed);
+    if (!fill(zip, zip->archive, files))
+        epi_raise(cx, "cannot pack the FMU: %s", zip->zip_strerror(zip->archive));
+    zip->archive = NULL;
+    epi_text bytes = {.cx = cx};
+    char piece[PIECE];
+    int64_t size = zip->zip_source_open(zip->packed);
+    while (size >= 0 && (size = zip->zip_source_read(zip->packed, piece, sizeof piece)) > 0)
+        epi_text_add(&bytes, piece, (size_t)size);
+    if (size < 0) epi_raise(cx, "out of memory");
+    return bytes;
+}
+
 #else
 
-epi_archive *epi_archive_open(epi_ctx *cx, const char *path) {
+static _Noreturn void lack(epi_ctx *cx, const char *what) {
     epi_raise_at(cx, EPI_FAULT_UNSUPPORTED, NULL,
-                 "this build lacks FMU support, so it cannot import %s; install libzip "
-                 "(libzip-dev) and build again",
-                 path);
+                 "this build lacks FMU support, so it cannot %s; install libzip (libzip-dev) and "
+                 "build again",
+                 what);
+}
+
+epi_text epi_archive_pack(epi_ctx *cx, const epi_archive_files *files) { lack(cx, "export one"); }
+
+epi_archive *epi_archive_open(epi_ctx *cx, const char *path) {
+    lack(cx, epi_format(cx, "import %s", path));
 }
 
 static void read_pieces(epi_ctx *cx, epi_archive *archive, const epi_archive_member *member,

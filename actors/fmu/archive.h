@@ -34,4 +34,12 @@ void epi_archive_unpack(epi_ctx *cx, epi_archive *archive, const char *const *pr
 /* Removes what has been unpacked. It is safe in a signal handler. */
 void epi_archive_discard(const epi_archive *archive);
 
+typedef struct {
+    const char *name;
+    epi_text bytes;
+} epi_archive_file;
+typedef EPI_VECTOR(epi_archive_file) epi_archive_files;
+/* The bytes of an archive of these. */
+epi_text epi_archive_pack(epi_ctx *cx, const epi_archive_files *files);
+
 #endif

@@ -5,6 +5,7 @@
 #ifndef EPI_ACTORS_FMU_H
 #define EPI_ACTORS_FMU_H
 
+#include "actors/fmu/import.h"
 #include "actors/fmu/instance.h"
 #include "kernel/elaborate/elaborate.h"
 #include "kernel/stepping.h"
@@ -56,9 +57,6 @@ void epi_fmu_prepare(epi_elab *e, epi_unit *unit);
 void epi_fmu_order_outputs(epi_elab *e, epi_unit *unit, epi_fmu_plan *plan);
 void epi_fmu_order_start(epi_elab *e, epi_unit *unit, epi_fmu_plan *plan);
 void epi_fmu_depend(epi_ctx *cx, const epi_unit *unit, const epi_actor *live, epi_causality *c);
-
-/* The text that a parameter in string mode needs in order to have this value. */
-const char *epi_fmu_literal(epi_ctx *cx, const char *value);
 
 /* alone.c: gives each recorded output its variable's name. */
 void epi_fmu_name_results(epi_model *model, const epi_unit *unit);

@@ -18,6 +18,12 @@ bool epi_is_fmu_path(const char *path);
 /* `solver` may be NULL. `overrides` are the assignments that it will be loaded with. */
 epi_fmu_experiment epi_fmu_alone(epi_ctx *cx, const char *path, const char *solver,
                                  const char *const *overrides);
+/* The text that a parameter needs in order to have a value: in string mode, and otherwise. */
+const char *epi_fmu_literal(epi_ctx *cx, const char *value);
+void epi_fmu_write_value(epi_text *text, epi_value v);
+/* The folder of this platform's binaries in an FMU of version 2 or 3, and their extension. */
+const char *epi_fmu_platform(int version);
+extern const char *const epi_fmu_extension;
 _Noreturn void epi_fmu_forbid(epi_ctx *cx, const char *path);
 /* Removes the files of the model's FMUs, even while it loads. It is safe in a signal handler. */
 void epi_fmu_discard_files(const epi_model *model);

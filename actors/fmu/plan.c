@@ -22,6 +22,9 @@ static const char *const platforms[] = {SYSTEM "64", "aarch64-" SYSTEM};
 static const char *const platforms[] = {SYSTEM "32", "x86-" SYSTEM};
 #endif
 
+const char *epi_fmu_platform(int version) { return platforms[version - 2]; }
+const char *const epi_fmu_extension = EXTENSION;
+
 static epi_value own_param(epi_elab *e, const epi_node *node, int index) {
     const epi_value v = epi_elab_value(e, node->members[EPI_PROPERTY].items[index]);
     epi_elab_ctx(e)->site = &node->site;
@@ -89,14 +92,14 @@ const char *epi_fmu_literal(epi_ctx *cx, const char *value) {
     return epi_text_chars(&text);
 }
 
-static void write_value(epi_text *text, epi_value v) {
+void epi_fmu_write_value(epi_text *text, epi_value v) {
     char digits[EPI_DOUBLE_TEXT];
     if (v.kind == EPI_DOUBLE) {
         epi_text_add(text, digits, epi_double_full(v.real, digits));
     } else if (v.kind == EPI_ARRAY) {
         for (int i = 0; i < epi_length(text->cx, v); i++) {
             epi_text_printf(text, "%s", i ? ", " : "{");
-            write_value(text, epi_items(text->cx, v)[i]);
+            epi_fmu_write_value(text, epi_items(text->cx, v)[i]);
         }
         epi_text_printf(text, "}");
     } else if (v.kind == EPI_LONG && v.integer == INT64_MIN) {
@@ -115,7 +118,7 @@ static bool is_text(const epi_fmu_variable *v) {
 static const char *start_text(epi_ctx *cx, const epi_fmu_variable *v) {
     if (v->start.kind == EPI_STRING) return epi_fmu_literal(cx, epi_chars(cx, v->start));
     epi_text text = {.cx = cx};
-    write_value(&text, v->start);
+    epi_fmu_write_value(&text, v->start);
     return epi_text_chars(&text);
 }
 

@@ -149,6 +149,8 @@ EPICYCLE_API epicycle_status epicycle_model_add_tunable(epicycle_model *model, c
 EPICYCLE_API epicycle_status epicycle_model_add_probe(epicycle_model *model, const char *path);
 /* Opens an input port of the top level to epicycle_run_inject. */
 EPICYCLE_API epicycle_status epicycle_model_add_input(epicycle_model *model, const char *port);
+/* The same, but the input keeps each value until the next. It starts at its defaultValue, or 0. */
+EPICYCLE_API epicycle_status epicycle_model_add_held_input(epicycle_model *model, const char *port);
 /* The names that epicycle_model_set_solver takes, from index 0; NULL past the last. */
 EPICYCLE_API const char *epicycle_solver_name(int index);
 EPICYCLE_API epicycle_status epicycle_model_set_solver(epicycle_model *model, const char *name);
@@ -170,6 +172,10 @@ EPICYCLE_API epicycle_status epicycle_model_load_file(epicycle_model *model, con
 /* Reads `xml` as if it stood at `path`, which may be NULL. */
 EPICYCLE_API epicycle_status epicycle_model_load_string(epicycle_model *model, const char *xml,
                                                         const char *path);
+/* Loads a file with its top-level ports open, and writes it as an FMU for Co-Simulation, of FMI
+ * `version` 2 or 3. */
+EPICYCLE_API epicycle_status epicycle_model_write_fmu(epicycle_model *model, const char *path,
+                                                      const char *fmu_path, int version);
 
 /* After loading */
 
@@ -300,6 +306,11 @@ EPICYCLE_API epicycle_status epicycle_run_check_save(epicycle_run *run, const ch
  * tolerances that it had. A .csv or .jsonl output that the saved run was writing is continued, and
  * any other that has rows is refused. */
 EPICYCLE_API epicycle_status epicycle_run_restore(epicycle_run *run, const char *path);
+/* The same two in memory. The bytes that are given out last until the next are, or the run ends. */
+EPICYCLE_API epicycle_status epicycle_run_save_bytes(epicycle_run *run, const void **bytes,
+                                                     size_t *size);
+EPICYCLE_API epicycle_status epicycle_run_restore_bytes(epicycle_run *run, const void *bytes,
+                                                        size_t size);
 
 /* Files of the caller's own, written as the library writes its own. One that the model or the run
  * uses is refused, and so is one that has another writer. What it held stays until it is closed. */

@@ -26,6 +26,37 @@ const char *epi_resolve_path(epi_ctx *cx, const char *path) {
     return path;
 }
 
+const char *epi_copy_name(epi_ctx *cx, const char *path) {
+    const char *slash = strrchr(path, '/');
+    const unsigned long long hash = epi_hash(EPI_HASH_START, path, strlen(path));
+    return epi_format(cx, "%016llx-%s", hash, slash ? slash + 1 : path);
+}
+
+static const char *copy_of(epi_ctx *cx, const char *path) {
+    for (const epi_files *files = cx->files; files; files = files->outer)
+        if (files->copies) return epi_format(cx, "%s/%s", files->copies, epi_copy_name(cx, path));
+    return path;
+}
+
+bool epi_file_exists(epi_ctx *cx, const char *path) {
+    struct stat entry;
+    return stat(copy_of(cx, path), &entry) == 0 && S_ISREG(entry.st_mode);
+}
+
+const char *epi_path_to_read(epi_ctx *cx, const char *path) {
+    const char *copy = copy_of(cx, path);
+    return copy != path && epi_file_exists(cx, path) ? copy : path;
+}
+
+static void note_input(epi_ctx *cx, const char *path) {
+    epi_files *files = cx->files;
+    for (int i = 0; i < files->inputs.count; i++)
+        if (epi_same(files->inputs.items[i], path)) return;
+    epi_arena *previous = epi_use_arena(cx, files->arena);
+    EPI_APPEND(cx, files->inputs, epi_format(cx, "%s", path));
+    epi_use_arena(cx, previous);
+}
+
 /* Returns false for a device or a pipe, which holds nothing that could be lost. */
 static bool identify(epi_ctx *cx, const char *path, epi_file_use *use) {
     struct stat entry = {.st_mode = S_IFREG};
@@ -60,6 +91,7 @@ void epi_note_file(epi_ctx *cx, const char *path, epi_file_role role, const epi_
     epi_file_use use = {.role = role, .site = site, .digest = digest};
     if (!files || !identify(cx, path, &use)) return;
     if (digest) require_unchanged(cx, &use);
+    if (role <= EPI_FILE_DATA) note_input(cx, path);
     for (int i = 0; i < files->uses.count; i++) {
         epi_file_use *known = &files->uses.items[i];
         if (known->role != role || !epi_same(known->path, use.path)) continue;
@@ -126,7 +158,7 @@ uint64_t epi_file_digest(epi_ctx *cx, const char *path) {
         for (int i = 0; i < files->uses.count; i++)
             if (files->uses.items[i].digest && epi_same(files->uses.items[i].path, file.path))
                 return files->uses.items[i].digest;
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    const int descriptor = open(epi_path_to_read(cx, path), O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) return 0;
     char block[BLOCK];
     uint64_t hash = EPI_HASH_START;
@@ -169,7 +201,7 @@ static void read_all(void *arg) {
 }
 
 epi_text epi_read_bytes(epi_ctx *cx, const char *path, epi_file_role role, size_t limit) {
-    reading r = {path ? open(path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO,
+    reading r = {path ? open(epi_path_to_read(cx, path), O_RDONLY | O_CLOEXEC) : STDIN_FILENO,
                  path ? path : "standard input",
                  limit,
                  role == EPI_FILE_DATA ? EPI_FAULT_USAGE : cx->fault,

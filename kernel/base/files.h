@@ -26,9 +26,17 @@ typedef struct epi_files {
     epi_arena *arena;
     const struct epi_files *outer; /* as a model's are to its runs */
     EPI_VECTOR(epi_file_use) uses;
-    bool is_fixed; /* reading one of them fails unless it has the digest that is noted here */
+    EPI_VECTOR(const char *) inputs; /* the paths of those that it reads, as they were given */
+    const char *copies; /* in an exported FMU: the folder whose files stand in for those */
+    bool is_fixed;      /* reading one of them fails unless it has the digest that is noted here */
 } epi_files;
 
+/* What the copy of a file is called, in the folder of copies. */
+const char *epi_copy_name(epi_ctx *cx, const char *path);
+/* The path to read a file by: that of its copy, if it has one. */
+const char *epi_path_to_read(epi_ctx *cx, const char *path);
+/* Whether a search finds an ordinary file. Where there are copies, it finds nothing else. */
+bool epi_file_exists(epi_ctx *cx, const char *path);
 /* Where a path leads, whether or not there is a file yet. */
 const char *epi_resolve_path(epi_ctx *cx, const char *path);
 /* Adds to cx->files, if there is such a list. */

@@ -1,7 +1,6 @@
 /* Finding what a class name means: a definition in the model, a descriptor, or a MoML file. */
+#include "kernel/base/files.h"
 #include "kernel/moml/loader.h"
-
-#include <sys/stat.h>
 
 /* Built-in classes */
 
@@ -89,8 +88,7 @@ const char *epi_short_name(epi_loader *loader, const char *full_name) {
 static const char *file_in(epi_ctx *cx, const char *folder, const char *relative) {
     const bool needs_slash = *folder && folder[strlen(folder) - 1] != '/';
     const char *path = epi_format(cx, "%s%s%s", folder, needs_slash ? "/" : "", relative);
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) ? path : NULL;
+    return epi_file_exists(cx, path) ? path : NULL;
 }
 
 const char *epi_find_file(epi_loader *loader, const char *relative) {

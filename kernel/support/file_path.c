@@ -2,7 +2,6 @@
 #include "kernel/support/file_path.h"
 
 #include <libxml/uri.h>
-#include <unistd.h>
 
 static const char *url_path(epi_ctx *cx, const char *url) {
     const char *path = url + strlen("file:");
@@ -12,10 +11,10 @@ static const char *url_path(epi_ctx *cx, const char *url) {
 
 static const char *on_class_path(epi_ctx *cx, const epi_model *model, const char *name) {
     const char *beside = epi_file_path(cx, model, name);
-    for (const char *const *root = model->class_path; root && *root && access(beside, F_OK);
+    for (const char *const *root = model->class_path; root && *root && !epi_file_exists(cx, beside);
          root++) {
         const char *path = epi_format(cx, "%s/%s", *root, name);
-        if (!access(path, F_OK)) return path;
+        if (epi_file_exists(cx, path)) return path;
     }
     return beside;
 }

@@ -66,3 +66,36 @@ TEST(an_unknown_port_suggests_a_near_one) {
     CHECK_CONTAINS(epicycle_problem_text(epicycle_model_error(model)), "did you mean 'in'?");
     epicycle_model_free(model);
 }
+
+#define TANK                                                                                       \
+    "<model name='Tank'><director class='Continuous' stopTime='3'/>"                               \
+    "<port name='in' direction='input' defaultValue='1'/><entity name='x' class='Integrator'/>"    \
+    "<entity name='Log' class='Recorder'/><connect from='in' to='x.derivative'/>"                  \
+    "<connect from='x.state' to='Log.input'/></model>"
+
+TEST(a_held_input_keeps_its_value_also_in_a_snapshot) {
+    epicycle_model *model = epicycle_model_new(NULL);
+    epicycle_model_add_held_input(model, "in");
+    epicycle_run *run = epicycle_run_new(loaded(model, TANK)), *other = epicycle_run_new(model);
+    CHECK_OK(epicycle_run_inject(run, "in", 0.5, epicycle_real(4)));
+    CHECK_OK(epicycle_run_until(run, 1));
+    CHECK_NEAR(latest(run), 2.5, 1e-12);
+
+    const void *bytes;
+    size_t size;
+    CHECK_OK(epicycle_run_save_bytes(run, &bytes, &size));
+    CHECK_OK(epicycle_run_inject(run, "in", 1, epicycle_real(-1)));
+    CHECK_OK(epicycle_run_until(run, 2));
+    CHECK_NEAR(latest(run), 1.5, 1e-12);
+    CHECK_OK(epicycle_run_restore_bytes(other, bytes, size));
+    CHECK_OK(epicycle_run_until(other, 2));
+    CHECK_NEAR(latest(other), 6.5, 1e-12);
+    epicycle_run_free(other);
+
+    other = epicycle_run_new(model);
+    CHECK_REFUSED(epicycle_run_restore_bytes(other, bytes, size - 1));
+    CHECK_CONTAINS(error_of(other), "damaged or cut short");
+    epicycle_run_free(other);
+    epicycle_run_free(run);
+    epicycle_model_free(model);
+}
