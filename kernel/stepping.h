@@ -63,6 +63,8 @@ typedef struct epi_stepping {
 const epi_step *epi_step_of(const epi_actor *a);
 /* The name of one of the actor's continuous states, for messages and analyses. */
 const char *epi_variable_name(const epi_actor *a, const epi_variable *variable);
+/* For a message about "its state": "for x, " if the actor names its states, else "". */
+const char *epi_variable_prefix(const epi_actor *a, const epi_variable *variable);
 /* Fails, naming both, unless a Continuous director fires `a` directly. */
 void epi_need_continuous(const epi_actor *a);
 

@@ -90,12 +90,14 @@ static _Noreturn void fail_crawling(const epi_engine *e, double step) {
     }
     for (int i = 1; i < e->states.count; i++)
         if (haste_of(e, i) > haste_of(e, worst)) worst = i;
-    epi_fail(e->lowering->variables.items[worst].actor,
-             "the steps have shrunk to %.3g s, too short ever to reach the stop time, where its "
+    const epi_lowered_variable *v = &e->lowering->variables.items[worst];
+    epi_fail(v->actor,
+             "%sthe steps have shrunk to %.3g s, too short ever to reach the stop time, where its "
              "state is %g and its derivative %g; the solution may escape to infinity or oscillate "
              "ever faster, or the model may be stiff and need --solver auto; if this is meant, "
              "raise --max-chatter",
-             step, e->states.trial[worst], epi_engine_rate(e, worst));
+             epi_variable_prefix(v->actor, v->variable), step, e->states.trial[worst],
+             epi_engine_rate(e, worst));
 }
 
 static void check_pace(epi_actor *root) {

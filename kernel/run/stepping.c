@@ -19,6 +19,12 @@ const char *epi_variable_name(const epi_actor *a, const epi_variable *variable) 
     return stepping->variable_name(a, (int)(variable - first));
 }
 
+const char *epi_variable_prefix(const epi_actor *a, const epi_variable *variable) {
+    return a->def->stepping->variable_name
+               ? epi_format(a->cx, "for %s, ", epi_variable_name(a, variable))
+               : "";
+}
+
 void epi_need_continuous(const epi_actor *a) {
     if (epi_domain_of(a) == EPI_DOMAIN_CONTINUOUS) return;
     epi_raise_at(a->cx, EPI_FAULT_MODEL, a->site,

@@ -98,6 +98,8 @@ epi_plot epi_plot_of(const epi_recording *rec, const epi_sink *sink) {
     for (int p = 0; p < sink->unit->port_count; p++) {
         const epi_port *port = &sink->unit->ports[p];
         for (int c = 0; port->flags & EPI_RECORDED && c < port->receivers; c++) {
+            if (sink->is_one_variable && rec->signals[port->first_signal + c].sink != sink)
+                continue;
             const epi_tracks *tracks = &rec->signals[port->first_signal + c].tracks;
             for (int i = 0; i < tracks->count; i++) EPI_APPEND(cx, all, tracks->items[i]);
         }

@@ -73,9 +73,10 @@ void epi_recording_begin(epi_recorder *r) {
         rec->signals[i].is_sampled = epi_comes_from_sampler(model, at);
         rec->signals[i].is_wire = i >= model->signals.count;
         if (rec->signals[i].is_wire) continue;
-        if (!sink || sink->unit != unit) {
+        if (!sink || sink->unit != unit || !epi_sink_takes(sink, &model->signals.items[i])) {
             sink = EPI_NEW(r->cx, epi_sink, 1);
             *sink = epi_sink_of(r->cx, model, unit);
+            epi_sink_fit_variables(r->cx, model, sink, &model->signals.items[i]);
             /* Signals that are picked by name are wanted against time, or each other. */
             if (model->figure->panels.count && sink->kind == EPI_PLOT_XY)
                 *sink = (epi_sink){unit, EPI_PLOT_TIME, sink->title};

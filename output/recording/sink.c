@@ -1,6 +1,7 @@
 /* Reading a sink's parameters, and the PlotML that Ptolemy II saves in its <configure>. */
 #include "output/recording/sink.h"
 
+#include "kernel/equations/equations.h"
 #include "kernel/value/decimal.h"
 
 #include <libxml/parser.h>
@@ -121,6 +122,30 @@ epi_sink epi_sink_of(epi_ctx *cx, const epi_model *model, const epi_unit *unit) 
     return sink;
 }
 
+static size_t stem_length(const char *variable) { return strcspn(variable, "("); }
+
+static bool have_one_stem(const char *a, const char *b) {
+    return stem_length(a) == stem_length(b) && !strncmp(a, b, stem_length(a));
+}
+
+void epi_sink_fit_variables(epi_ctx *cx, const epi_model *model, epi_sink *sink,
+                            const epi_signal_def *signal) {
+    enum { MOST_PANELS = 8 };
+    const epi_port *port = &sink->unit->ports[signal->at.port];
+    if (!epi_equations_plumbing(port->node)) return;
+    const epi_signal_def *all = &model->signals.items[port->first_signal];
+    int variables = 1;
+    for (int c = 1; c < port->receivers; c++)
+        variables += !have_one_stem(all[c - 1].name, all[c].name);
+    sink->is_one_variable = variables <= MOST_PANELS;
+    sink->title = sink->is_one_variable ? epi_copy_text(cx, signal->name, stem_length(signal->name))
+                                        : "Variables";
+}
+
+bool epi_sink_takes(const epi_sink *sink, const epi_signal_def *signal) {
+    return !sink->is_one_variable || have_one_stem(sink->title, signal->name);
+}
+
 const char *epi_sink_legend(epi_ctx *cx, const epi_sink *sink, const epi_signal_def *signal) {
     const epi_port *port = &sink->unit->ports[signal->at.port];
     const int channel = signal->at.channel;
@@ -128,6 +153,8 @@ const char *epi_sink_legend(epi_ctx *cx, const epi_sink *sink, const epi_signal_
         return epi_copy_text(cx, signal->legend,
                              (size_t)(strrchr(signal->legend, '.') - signal->legend));
     if (signal->legend) return signal->legend;
+    if (epi_equations_plumbing(port->node))
+        return epi_same(signal->name, sink->title) ? NULL : signal->name;
     if (channel < sink->datasets.count && *sink->datasets.items[channel])
         return sink->datasets.items[channel];
     return port->receivers > 1 ? epi_format(cx, "%s[%d]", port->node->site.name, channel) : NULL;

@@ -22,11 +22,16 @@ typedef struct {
     epi_range x_range, y_range;
     bool x_log, y_log, stems, unconnected;
     bool quantized;       /* a signal that it gets from the start is continuous */
+    bool is_one_variable; /* of equations, which the title names */
     double first, stride; /* the x of a sequence */
     double bin_origin, bin_width;
 } epi_sink;
 
 epi_sink epi_sink_of(epi_ctx *cx, const epi_model *model, const epi_unit *unit);
+/* A few variables of equations get a panel each. This makes the sink that of the signal's. */
+void epi_sink_fit_variables(epi_ctx *cx, const epi_model *model, epi_sink *sink,
+                            const epi_signal_def *signal);
+bool epi_sink_takes(const epi_sink *sink, const epi_signal_def *signal);
 /* What to call a signal of the sink, within its panel. */
 const char *epi_sink_legend(epi_ctx *cx, const epi_sink *sink, const epi_signal_def *signal);
 /* Whether a signal comes from a sampler, whose smooth tokens say nothing of what follows them. */

@@ -21,6 +21,7 @@ has sweep.csv x.final
 expect 0 epicycle graph ball.xml
 has out "v' = -2"
 expect 0 epicycle run ball.xml -o ball.html
+has ball.html '"title":"speed"'
 expect 0 epicycle run "$SOURCE_DIR/models/lorenz.xml" --probe x
 
 expect 0 epicycle export ball.xml -o blocks.xml

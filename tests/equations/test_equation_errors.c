@@ -36,6 +36,10 @@ TEST(an_index_must_be_in_range) {
     CHECK_CONTAINS(error_of("initial u = {1, 2}\nevery 0.1: x := u(floor(9*time))"), "index");
 }
 
+TEST(a_solver_names_the_state_that_it_fails_on) {
+    CHECK_CONTAINS(error_of("x' = 1\ny' = 1/x"), "for y, its derivative");
+}
+
 TEST(equations_and_unknowns_must_match) {
     CHECK_CONTAINS(error_of("0 = a + b\nunknown a = 0\nunknown b = 0"), "2 unknowns");
     CHECK_CONTAINS(error_of("x' = v\nv' = f\n0 = x - sin(time)\nunknown f = 0"), "index");

@@ -87,23 +87,28 @@ _Noreturn void epi_ode_fail(const epi_actor *self, const epi_integrator *it,
     const epi_actor *a = it->system->states.items[result.culprit].owner;
     const epi_ode_step *step = &it->step;
     const double x = step->x0[result.culprit], rate = step->f0[result.culprit];
+    const epi_engine *e = self->cache;
+    const char *which =
+        epi_variable_prefix(a, e->lowering->variables.items[result.culprit].variable);
     self->inside->now.time = step->start;
-    if (!isfinite(x)) epi_fail(a, "its state is %s", isnan(x) ? "NaN" : "infinite");
-    if (!isfinite(rate)) epi_fail(a, "its derivative is %s", isnan(rate) ? "NaN" : "infinite");
+    if (!isfinite(x)) epi_fail(a, "%sits state is %s", which, isnan(x) ? "NaN" : "infinite");
+    if (!isfinite(rate))
+        epi_fail(a, "%sits derivative is %s", which, isnan(rate) ? "NaN" : "infinite");
     if (!it->method->order)
         epi_fail(
             a,
-            "its state or its derivative overflows or becomes NaN in the next step (they are "
+            "%sits state or its derivative overflows or becomes NaN in the next step (they are "
             "%g and %g); if the true solution is finite, use a smaller --step, or --solver auto",
-            x, rate);
+            which, x, rate);
     if (result.verdict == EPI_STEP_IRREGULAR || fabs(x) > DBL_MAX / 4)
         epi_fail(a,
-                 "its state or its derivative overflows or becomes NaN right after this time, "
+                 "%sits state or its derivative overflows or becomes NaN right after this time, "
                  "however short the step (they are %g and %g); check the domain of what feeds it",
-                 x, rate);
-    epi_fail(a,
-             "the step size has collapsed to %.3g s, where its state is %g and its derivative %g; "
-             "the solution may escape to infinity here, or the tolerances may be too tight%s",
-             step->memory->size, x, rate,
-             it->method->stability > 0 ? "; for a stiff model use --solver auto" : "");
+                 which, x, rate);
+    epi_fail(
+        a,
+        "%sthe step size has collapsed to %.3g s, where its state is %g and its derivative %g; "
+        "the solution may escape to infinity here, or the tolerances may be too tight%s",
+        which, step->memory->size, x, rate,
+        it->method->stability > 0 ? "; for a stiff model use --solver auto" : "");
 }

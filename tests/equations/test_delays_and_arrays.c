@@ -1,0 +1,56 @@
+/* Blocks that delay a signal or carry arrays are on the tape, so no event on them is missed. */
+#include "tests/equations/written.h"
+
+#define SPIKE "exp(-(2000*(time - 1.2345))^2)"
+#define DETECT(from)                                                                               \
+    "<entity name='L' class='LevelCrossingDetector' level='0.5' direction='rising'/><entity "      \
+    "name='D' class='Display'/>"                                                                   \
+    "<connect from='" from "' to='L'/><connect from='L' to='D'/>"
+
+static void check_spike(const char *model, double at) {
+    const sample *events;
+    const outcome o = simulate(model, NULL);
+    CHECK_TEXT(o.error, "");
+    CU_ASSERT_FATAL(samples_of(o, "D.input[0]", &events) == 1);
+    CHECK_NEAR(events->time, at - sqrt(log(2)) / 2000, 1e-7);
+}
+
+TEST(a_guard_on_a_delay_is_not_missed) {
+    check_spike(AMONG("9", "<entity name='S' class='Expression' expression='" SPIKE
+                           "'/><entity name='T' class='ContinuousTimeDelay' delay='3' "
+                           "initialOutput='0.0'/><connect from='S' to='T'/>" DETECT("T")),
+                4.2345);
+}
+
+TEST(a_guard_on_an_array_is_not_missed) {
+    check_spike(AMONG("9", "<entity name='S' class='Expression' expression='{time, " SPIKE
+                           "}'/><entity name='K' class='Scale' factor='2'/>"
+                           "<entity name='E' class='Expression' expression='u(1)/2'/><connect "
+                           "from='S' to='K'/><connect from='K' to='E.u'/>" DETECT("E")),
+                1.2345);
+}
+
+#define FEEDBACK(stop, delay)                                                                      \
+    AMONG(stop, "<entity name='x' class='Integrator' initialState='1.0'/><entity name='k' "        \
+                "class='Scale' factor='-1'/>"                                                      \
+                "<entity name='T' class='ContinuousTimeDelay' initialOutput='1.0' delay='" delay   \
+                "'/><entity name='D' class='Display'/>"                                            \
+                "<connect from='x' to='T, D'/><connect from='T' to='k'/><connect from='k' "        \
+                "to='x.derivative'/>")
+
+TEST(a_delay_of_zero_passes_its_input_on) {
+    CHECK_NEAR(final_value(solved(FEEDBACK("1", "0"), NULL), "D.input[0]"), exp(-1), 1e-7);
+}
+
+TEST(a_short_delay_does_not_bound_the_step) {
+    const outcome o = solved(FEEDBACK("1", "1e-7"), NULL);
+    CHECK_NEAR(final_value(o, "D.input[0]"), exp(-1), 1e-6);
+    CU_ASSERT(o.counters.steps < 2000);
+}
+
+TEST(a_delay_does_not_multiply_the_steps_of_ptolemys_solvers) {
+    const outcome o =
+        simulate(FEEDBACK("300", "1.3"), &(simulation){.model.solver = "ExplicitRK45Solver"});
+    CHECK_TEXT(o.error, "");
+    CU_ASSERT(o.counters.steps < 10000);
+}
