@@ -127,6 +127,11 @@ void epi_lower_past(epi_lowering *l, struct epi_past *past, epi_symbolic input, 
  * another law is only a reset. */
 void epi_lower_impact(epi_lowering *l, epi_symbolic gap, epi_symbolic active, bool is_constraint,
                       struct epi_variable *const *variables, const epi_symbolic *after, int count);
+/* The same for a constraint that the actor keeps by sending impulses to other actors' states. One
+ * that opens the gap changes `velocities[i]` in proportion to `pushes[i]`. It declares nothing
+ * unless each of those is a state. */
+void epi_lower_contact(epi_lowering *l, epi_symbolic gap, const epi_symbolic *velocities,
+                       const epi_symbolic *pushes, int count);
 
 /* For the `lower` hooks of directors, which run once or more for the outputs (the first pass), with
  * inputs that may still be unknown, and then once for all else. */

@@ -300,6 +300,11 @@ static bool lower(epi_lowering *l, epi_actor *a) {
         const epi_symbolic nears = epi_symbolic_binary(
             tape, EPI_GREATER, difference(l, V, i, i + 1), epi_lower_param(l, SPEED_TOLERANCE));
         epi_lower_alarm(l, epi_symbolic_select(tape, nears, touches, nears));
+        const epi_symbolic velocities[] = {epi_lower_in(l, V, i), epi_lower_in(l, V, i + 1)};
+        const epi_symbolic pushes[] = {epi_symbolic_real(tape, -1 / of_body(a, MASSES, i)),
+                                       epi_symbolic_real(tape, 1 / of_body(a, MASSES, i + 1))};
+        if (epi_param_choice(a, POLICY) != NEWTON)
+            epi_lower_contact(l, apart, velocities, pushes, 2);
     }
     return !s->has_passing && !epi_param_varies(a, RADII) && !epi_param_varies(a, GAP_TOLERANCE);
 }

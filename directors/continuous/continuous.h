@@ -23,7 +23,7 @@ enum {
 
 /* The director's state. */
 typedef struct {
-    epi_list phases; /* of sliding and contact */
+    epi_list phases; /* of sliding and contact: see ode/phases.c */
     epi_list ranges; /* of the recorded signals so far: see curves.c */
     epi_list marks;
     epi_list breakpoints; /* a heap of epi_breakpoint */
@@ -62,6 +62,10 @@ typedef struct {
     /* Optional: at the start of each iteration, once the engine has loaded what the children that
      * are awake have changed. */
     void (*take_changes)(epi_actor *self);
+    /* Optional: may rewrite what the children have declared, before the tape is sealed. */
+    void (*constrain)(epi_actor *self);
+    /* Optional: then, once those that can sleep do. Returns whether to lower them all again. */
+    bool (*review)(epi_actor *self);
 } epi_stepper;
 
 typedef enum { EPI_TOP_LEVEL, EPI_NESTED, EPI_EMBEDDED } epi_placement;
@@ -141,6 +145,9 @@ void epi_roll_back_child(epi_actor *child);
 
 /* A folder each. */
 extern const epi_stepper epi_ode_stepper, epi_quantized_stepper, epi_ptolemy_stepper;
+
+/* ode/phases.c: the finish hook */
+void epi_tell_phases(epi_actor *self, void *state);
 
 /* ptolemy/stepper.c */
 

@@ -156,6 +156,7 @@ const epi_class epi_continuous_director_class = {
     .ready = ready,
     .fire = fire,
     .commit = commit,
+    .finish = epi_tell_phases,
     .flush = flush,
     .migrate = epi_continuous_migrate,
     .stop_moved = epi_move_stop_breakpoint,

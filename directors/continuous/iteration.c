@@ -47,7 +47,7 @@ double epi_next_size(epi_actor *self, double taken) {
     const epi_continuous *s = self->state;
     const epi_clock *clock = self->inside;
     double size = epi_stepper_of(self)->next_size(self, taken);
-    if (s->zeno.is_due && self->run->settings.stop_at_zeno && s->zeno.due > clock->now.time)
+    if (s->zeno.is_due && epi_zeno_ends_run(self, s->step.locates) && s->zeno.due > clock->now.time)
         size = fmin(size, epi_seconds(self, s->zeno.due - clock->now.time));
     const epi_time breakpoint = epi_first_breakpoint(s).time;
     if (breakpoint != EPI_NEVER) {

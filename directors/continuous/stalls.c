@@ -27,7 +27,8 @@ void epi_note_event(epi_actor *root, const epi_actor *actor, epi_time t) {
     /* After an event a compatible solver steps over whatever is shorter than its first step. */
     const double blind = s->step.locates ? 0 : epi_param_real(root, EPI_INITIAL_STEP);
     epi_zeno_note(&s->zeno, root,
-                  (epi_zeno_event){actor, t, t == s->scheduled, tolerance_of(root), blind});
+                  (epi_zeno_event){actor, t, t == s->scheduled, tolerance_of(root), blind,
+                                   epi_stepper_of(root)->review});
 }
 
 void epi_note_request(epi_actor *self, epi_actor *child, epi_time t) {
@@ -116,6 +117,26 @@ static void check_pace(epi_actor *root) {
         fail_crawling(e, seconds / steps);
 }
 
+/* Whether bounces have ceased because the body has gone through, and not because it was knocked
+ * away. Only a detector can miss that; a condition stays true. */
+static bool has_escaped(const epi_actor *root, const epi_actor *a) {
+    const epi_engine *e = root->cache;
+    const epi_actor *child = a;
+    while (child->parent != root) child = child->parent;
+    const epi_lowered_child *lowered = &e->lowering->children[child->rank];
+    bool escaped = !lowered->is_described;
+    for (int i = 0, w = e->watches.first[child->rank]; i < lowered->watchers.count; i++, w++) {
+        const epi_direction direction = lowered->watchers.items[i].direction;
+        const double above =
+            epi_engine_read(e, e->watches.input[w]) - epi_engine_read(e, e->watches.level[w]);
+        escaped |=
+            (above < 0 && direction != EPI_RISING) || (above > 0 && direction != EPI_FALLING);
+    }
+    for (int i = 0; i < lowered->impacts.count; i++)
+        escaped &= !lowered->impacts.items[i].is_constraint;
+    return escaped;
+}
+
 void epi_note_step(epi_actor *root) {
     epi_continuous *s = root->state;
     const epi_time now = root->inside->now.time;
@@ -125,7 +146,7 @@ void epi_note_step(epi_actor *root) {
     const epi_engine *e = root->cache;
     int moving = e->lazy ? e->lazy->moving : 0;
     for (int i = 0; !e->lazy && i < e->states.count; i++) moving += epi_engine_rate(e, i) != 0;
-    epi_zeno_review(&s->zeno, root, now, moving);
+    epi_zeno_review(&s->zeno, root, now, moving, has_escaped);
 }
 
 /* Endless microsteps */

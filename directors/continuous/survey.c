@@ -22,6 +22,16 @@ static void ask_nominals(epi_ctx *cx, epi_actor *a, epi_system_state *states) {
     for (int i = 0; i < count; i++) states[i].nominal = nominals[i];
 }
 
+static void add_parameters(epi_survey *s, const epi_holds_list *holds, int rank) {
+    for (int i = 0; i < holds->count; i++) {
+        const epi_hold *hold = &holds->items[i];
+        const ptrdiff_t place = rank < 0 ? hold->token - s->l->director->run->params : i;
+        EPI_APPEND(
+            s->l->cx, s->system.parameters,
+            (epi_system_parameter){hold->term, (uint64_t)(rank + 2) << 32 | (uint64_t)place});
+    }
+}
+
 static void survey_child(epi_survey *s, epi_actor *actor) {
     epi_ctx *cx = s->l->cx;
     const epi_lowered_child *child = &s->l->children[actor->rank];
@@ -50,6 +60,9 @@ static void survey_child(epi_survey *s, epi_actor *actor) {
         if (a->def->stepping->nominals && (!i || s->l->variables.items[i - 1].actor != a))
             ask_nominals(cx, a, &s->system.states.items[i]);
     }
+    for (int i = 0; i < child->impacts.count; i++)
+        EPI_APPEND(cx, s->system.impacts, child->impacts.items[i]);
+    add_parameters(s, &child->holds, actor->rank);
     if (child->is_described) return;
     find_unlowered(s, actor);
     if (actor->def->stepping && actor->def->stepping->suggest) EPI_APPEND(cx, s->suggesting, actor);
@@ -100,9 +113,14 @@ epi_survey epi_survey_of(const epi_engine *e) {
     for (int i = 0; i < l->director->child_count; i++) survey_child(&s, l->director->children[i]);
     add_alarms(&s, e->shapes_steps, true);
     add_alarms(&s, e->shapes_steps, false);
+    add_parameters(&s, &l->params, -1);
+    for (int i = 0; e->constrained && i < e->constrained->limit_count; i++)
+        EPI_APPEND(l->cx, s.system.guards, e->constrained->limits[i]);
     /* An actor makes its inner terms just before those that it declares. */
     owners[size] = l->director;
     for (int term = size - 1; term > 0; term--) claim(&s, term, owners[term + 1]);
+    for (int term = 1; e->constrained && term < e->constrained->free_terms; term++)
+        owners[term] = e->constrained->free.owners[term];
     epi_system_find_jumps(l->cx, &s.system);
     return s;
 }

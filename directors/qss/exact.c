@@ -173,7 +173,8 @@ static void settle(const session *s) {
     read_params(s);
     hear(s, epi_qss_settle(s->network->system));
     if (s->m->zeno.is_due)
-        epi_zeno_review(&s->m->zeno, s->self, s->system->now, epi_qss_moving(s->network->system));
+        epi_zeno_review(&s->m->zeno, s->self, s->system->now, epi_qss_moving(s->network->system),
+                        NULL);
 }
 
 /* Hooks */

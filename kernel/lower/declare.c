@@ -185,8 +185,41 @@ void epi_lower_impact(epi_lowering *l, epi_symbolic gap, epi_symbolic active, bo
                                EPI_NEW(l->cx, int, count),
                                EPI_NEW(l->cx, epi_term, count)};
     for (int i = 0; i < count; i++) {
-        impact.variables[i] = (int)(find_variable(l, variables[i]) - l->variables.items);
+        impact.states[i] = (int)(find_variable(l, variables[i]) - l->variables.items);
         impact.after[i] = real_term(l, after[i]);
+    }
+    EPI_APPEND(l->cx, l->child->impacts, impact);
+}
+
+/* The states' leaves rise with their indices. */
+static int state_of(const epi_lowering *l, epi_term leaf) {
+    int low = 0, high = l->variables.count;
+    while (low < high) {
+        const int middle = low + (high - low) / 2;
+        if (l->variables.items[middle].state == leaf) return middle;
+        if (l->variables.items[middle].state < leaf)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return -1;
+}
+
+void epi_lower_contact(epi_lowering *l, epi_symbolic gap, const epi_symbolic *velocities,
+                       const epi_symbolic *pushes, int count) {
+    if (!l->second_pass) return;
+    const epi_impact impact = {l->actor,
+                               real_term(l, gap),
+                               activity(l),
+                               true,
+                               count,
+                               EPI_NEW(l->cx, int, count),
+                               EPI_NEW(l->cx, epi_term, count),
+                               true};
+    for (int i = 0; i < count; i++) {
+        impact.states[i] = state_of(l, velocities[i].term);
+        impact.after[i] = real_term(l, pushes[i]);
+        if (impact.states[i] < 0) return;
     }
     EPI_APPEND(l->cx, l->child->impacts, impact);
 }

@@ -5,6 +5,7 @@
 #include "kernel/director.h"
 #include "kernel/lower.h"
 #include "kernel/stepping.h"
+#include "kernel/system/system.h"
 
 #include <math.h>
 
@@ -72,15 +73,6 @@ typedef struct {
     epi_term state;
     epi_term rate, active; /* both zero while it is inactive, or if its child is unlowered */
 } epi_lowered_variable;
-
-typedef struct {
-    const epi_actor *actor;
-    epi_term gap, active;
-    bool is_constraint;
-    int count;
-    int *variables;  /* indices in the lowering's `variables` */
-    epi_term *after; /* by those */
-} epi_impact;
 
 typedef struct {
     struct epi_past *past;

@@ -167,16 +167,30 @@ epi_event_search epi_integrator_find_event(epi_integrator *it) {
 static int count_events(epi_integrator *it, epi_time t, double lean) {
     const epi_ode_step *step = &it->step;
     const double s = ((double)(t - step->start) + lean) / (double)(step->end - step->start);
-    epi_ode_step_values(step, s, it->ode.x);
+    if (step->end - step->start > 1)
+        epi_ode_step_values(step, s, it->ode.x);
+    else
+        epi_ode_copy(&it->ode, it->ode.x, step->x1);
     it->watch.registers[it->watch.time_place] = epi_time_seconds(t, it->ode.resolution);
     return epi_watch_count_events(&it->watch);
 }
 
 /* Crossings that are meant to coincide, with each other or with a scheduled time, often lie right
  * on a tick, where rounding would part them. */
-double epi_integrator_lean(epi_integrator *it, epi_time t, int known) {
-    if (it->watch.guards.count <= known || it->step.end - it->step.start < 2) return 0;
-    epi_integrator_interpolate(it);
-    const int leaning = count_events(it, t, NEAR_MISS);
-    return leaning > known && leaning > count_events(it, t, 0) ? NEAR_MISS : 0;
+double epi_integrator_lean(epi_integrator *it, epi_time t, const epi_guard *known, int *count) {
+    const int least = *count = known != NULL;
+    const bool has_room = it->step.end - it->step.start > 1;
+    if (it->watch.guards.count > least) {
+        if (has_room) epi_integrator_interpolate(it);
+        *count = count_events(it, t, has_room ? NEAR_MISS : 0);
+    }
+    if (*count > least && has_room) {
+        if (count_events(it, t, 0) == *count) return 0;
+        count_events(it, t, NEAR_MISS);
+        return NEAR_MISS;
+    }
+    if (*count > least) return 0;
+    *count = least;
+    if (known) it->watch.reached[0] = (int)(known - it->watch.guards.items);
+    return 0;
 }

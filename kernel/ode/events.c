@@ -43,6 +43,7 @@ void epi_watch_prepare(epi_ctx *cx, epi_watch_list *watch) {
     epi_ints terms = {0};
     watch->most_bounds = MAX_BOUNDS;
     watch->places = EPI_NEW(cx, int, watch->guards.count);
+    watch->reached = EPI_NEW(cx, int, watch->guards.count + 1);
     watch->starts = EPI_NEW(cx, double, watch->guards.count);
     for (int i = 0; i < watch->guards.count; i++) {
         const epi_guard *guard = &watch->guards.items[i];
@@ -375,6 +376,7 @@ int epi_watch_count_events(epi_watch_list *watch) {
         const epi_guard *guard = &watch->guards.items[i];
         if (!(value * watch->starts[i] <= 0) || is_idle(watch, guard)) continue;
         const unsigned side = epi_side_of(watch->starts[i]);
+        watch->reached[count] = i;
         count += !(epi_side_of(value) & quiet_sides(guard, side)) &&
                  (!guard->from || side & guard->from);
     }

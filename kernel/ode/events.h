@@ -12,6 +12,8 @@ typedef struct {
     unsigned from;   /* of a detector: the sides from which reaching zero is an event */
     bool jumps;      /* some signal jumps here */
     const struct epi_actor *owner;
+    int index;         /* of a detector, among the system's guards; -1 for a switch */
+    epi_term origin;   /* of a switch, on the system's tape */
     epi_program *cone; /* made when first needed */
 } epi_guard;
 
@@ -21,6 +23,7 @@ typedef struct {
     int time_place;
     EPI_VECTOR(epi_guard) guards;
     int *places;     /* by guard: its register */
+    int *reached;    /* guards: see epi_watch_count_events */
     double *starts;  /* by guard: its value at the start of the step */
     int most_bounds; /* on one guard in one step */
     epi_program *all;
@@ -51,7 +54,8 @@ void epi_watch_reserve(epi_ctx *cx, epi_watch_list *watch);
 void epi_watch_enclose(const epi_watch_list *watch, const epi_program *cone,
                        const epi_ode_step *step, epi_time first, epi_time last);
 
-/* How many guards would have an event if the step ended with the registers as they are. */
+/* How many guards would have an event if the step ended with the registers as they are. Leaves them
+ * in watch->reached. */
 int epi_watch_count_events(epi_watch_list *watch);
 
 /* The states at a tick of that span. */

@@ -36,7 +36,7 @@ static void add_crossings(builder *b) {
             term = epi_tape_op(b->copy.tape, EPI_OP_SUBTRACT, term, b->copy.frozen[g->level], 0);
         if (varies(b, term))
             EPI_APPEND(b->cx, b->it->watch.guards,
-                       (epi_guard){term, needed, .from = g->from, .owner = g->owner});
+                       (epi_guard){term, needed, .from = g->from, .owner = g->owner, .index = i});
     }
 }
 
@@ -47,7 +47,8 @@ static void add_switches(builder *b) {
         EPI_APPEND(b->cx, b->it->watch.guards,
                    (epi_guard){s->guard, s->needed, s->op,
                                .jumps = system->jumps && system->jumps[s->origin],
-                               .owner = system->owners ? system->owners[s->origin] : NULL});
+                               .owner = system->owners ? system->owners[s->origin] : NULL,
+                               .index = -1, .origin = s->origin});
     }
 }
 

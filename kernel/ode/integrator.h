@@ -89,8 +89,9 @@ const double *epi_integrator_states_at(epi_integrator *it, epi_time t, double le
 /* The first event in the latest step. */
 epi_event_search epi_integrator_find_event(epi_integrator *it);
 /* How far past a tick the states should be taken, so that crossings that just miss it go with the
- * `known` ones that are there. */
-double epi_integrator_lean(epi_integrator *it, epi_time t, int known);
+ * `known` one that is there, if any. Leaves `*count` guards that then have events in watch.reached.
+ */
+double epi_integrator_lean(epi_integrator *it, epi_time t, const epi_guard *known, int *count);
 
 /* pulses.c */
 

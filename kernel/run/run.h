@@ -149,6 +149,7 @@ struct epi_run {
     bool *pinned;       /* by parameter: assigned, so that it no longer follows its text */
     epi_list forecasts; /* kernel/run/forecast.h */
     const epi_actor *sampler; /* the director that may yet withdraw what is being recorded */
+    epi_table made_nodes;     /* that directors have made for the observer, by parent and name */
     epi_list deferred;        /* assignments for the end of the top-level iteration */
     uint64_t chance;          /* the stream behind nondeterministic choices */
     int64_t assignments;      /* a count that grows whenever a parameter changes */

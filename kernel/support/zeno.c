@@ -8,7 +8,7 @@
 
 enum { MARKS = 4, SHRINKAGE = 3, LEAST_SLOW_RUN = 20, MAX_WARNINGS = 5, MAX_NAMES = 6 };
 /* Gaps this short, in ticks, are about to be lost in the time resolution. */
-enum { FINEST_GAP = 400 };
+enum { FINEST_GAP = 400, GRACE = 10000 };
 /* By default a limit is reported when it is this close, as a fraction of the approach. */
 #define DEFAULT_WINDOW 1e-6
 /* Events chatter if on average they are fewer ticks apart than STALLED_GAP, or fewer than SLOW_GAP
@@ -34,7 +34,9 @@ typedef struct {
 typedef struct {
     epi_time times[2]; /* latest first */
     int32_t unit;
-    int16_t seen, is_scheduled;
+    int16_t seen;
+    uint8_t is_scheduled;
+    bool is_located : 1, may_go_on : 1; /* see epi_zeno_event */
     approach approach;
 } source;
 
@@ -72,6 +74,13 @@ static epi_time stop_time_of(const epi_actor *director) {
     return top < director->inside->stop ? top : director->inside->stop;
 }
 
+bool epi_zeno_ends_run(const epi_actor *director, bool is_located) {
+    const epi_settings *settings = &director->run->settings;
+    return settings->stop_at_zeno ||
+           (!settings->old_defaults &&
+            (is_located || director->unit->dialect != EPI_DIALECT_PTOLEMY));
+}
+
 static void report(epi_zeno *zeno, epi_actor *director, source *s) {
     epi_run *run = director->run;
     epi_text names = {.cx = director->cx};
@@ -86,6 +95,15 @@ static void report(epi_zeno *zeno, epi_actor *director, source *s) {
                             epi_site_path(director->cx, run->actors[other->unit].site));
     }
     if (run->settings.stop_at_zeno) run->actors->inside->stop = epi_global_now(director);
+    if (!run->settings.stop_at_zeno && epi_zeno_ends_run(director, s->is_located))
+        epi_fail(
+            &run->actors[s->unit],
+            "Zeno behaviour: the events of %s accumulate at time %.9g, and %s; add a mode that "
+            "takes over there, or end the run there with --zeno stop",
+            epi_text_chars(&names), epi_seconds(director, s->approach.limit),
+            s->may_go_on || s->is_scheduled
+                ? "neither sliding nor lasting contact gives a motion after it"
+                : "only the solvers auto, dopri5, rk8pd, bdf, rk4 and euler can go on from there");
     if (zeno->warnings == MAX_WARNINGS) return;
     zeno->warnings++;
     epi_warn(director->cx, run->actors[s->unit].site,
@@ -152,6 +170,18 @@ static bool guess_from_marks(approach *a) {
     return true;
 }
 
+/* A solver that may go on is given until a little after the limit to begin to. */
+static epi_time due_of(const source *s, const epi_actor *director) {
+    const epi_time limit = s->approach.limit > s->times[0] ? s->approach.limit : s->times[0];
+    return s->may_go_on && !director->run->settings.stop_at_zeno ? limit + GRACE
+                                                                 : s->approach.limit;
+}
+
+static void await(epi_zeno *zeno, epi_time due) {
+    if (!zeno->is_due || due < zeno->due) zeno->due = due;
+    zeno->is_due = true;
+}
+
 static void follow(epi_zeno *zeno, epi_actor *director, source *s, epi_zeno_event event, mark now) {
     approach *a = &s->approach;
     if (!a->mark_count || now.gap - a->marks[0].gap > a->marks[0].gap / 2 + FINEST_GAP) {
@@ -169,21 +199,24 @@ static void follow(epi_zeno *zeno, epi_actor *director, source *s, epi_zeno_even
         a->mark_count++;
     }
     const bool is_geometric = a->agreements >= 2 && a->agreements >= a->events / 4;
-    a->is_unresolved = false;
+    a->is_unresolved &= s->may_go_on && now.gap <= FINEST_GAP;
     if (a->is_reported || !(is_geometric || guess_from_marks(a))) return;
 
     const double length = (double)(a->limit - a->began), set = director->run->settings.zeno_window;
     const double window = set > 0 ? set / director->run->resolution : DEFAULT_WINDOW * length;
-    if (a->mark_count >= 2 &&
-        (now.gap <= FINEST_GAP || fabs((double)(a->limit - now.time)) <= window)) {
+    const bool is_there = a->mark_count >= 2 &&
+                          (now.gap <= FINEST_GAP || fabs((double)(a->limit - now.time)) <= window);
+    if (is_there && s->may_go_on && !director->run->settings.stop_at_zeno) {
+        a->is_unresolved = true;
+        await(zeno, due_of(s, director));
+    } else if (is_there) {
         report(zeno, director, s);
     } else if (is_geometric && !event.is_scheduled && a->limit <= stop_time_of(director)) {
         /* The height of a bounce goes with the square of its length. */
         const double next = fmin((double)now.gap, (double)(a->limit - now.time));
         a->is_unresolved = next < 30 * sqrt(event.tolerance) * length ||
                            epi_seconds(director, now.gap) < 10 * event.blind_time;
-        if (!zeno->is_due || a->limit < zeno->due) zeno->due = a->limit;
-        zeno->is_due = true;
+        await(zeno, due_of(s, director));
     }
 }
 
@@ -224,6 +257,7 @@ static void check_pace(epi_zeno *zeno, epi_actor *director, source *s, epi_zeno_
     if (zeno->slow_bursts < LASTING_BURSTS) zeno->slow_bursts++;
     if (gap >= STALLED_GAP && zeno->slow_bursts < LASTING_BURSTS) return;
     if (!stalls && zeno->has_warned_of_pace) return;
+    if (stalls && s->approach.is_unresolved && !s->approach.is_reported) report(zeno, director, s);
     /* Gaps that fall slowly can bring a run to a crawl well before their limit is near. */
     if (!s->approach.is_reported && guess_from_marks(&s->approach) &&
         s->approach.limit > event.time) {
@@ -248,6 +282,8 @@ void epi_zeno_note(epi_zeno *zeno, epi_actor *director, epi_zeno_event event) {
     s->times[1] = s->times[0];
     s->times[0] = event.time;
     s->is_scheduled = event.is_scheduled;
+    s->is_located = event.blind_time == 0 && !event.is_scheduled;
+    s->may_go_on = event.may_go_on && !event.is_scheduled;
     if (s->seen < 2)
         s->seen++;
     else
@@ -255,7 +291,8 @@ void epi_zeno_note(epi_zeno *zeno, epi_actor *director, epi_zeno_event event) {
     if (!event.is_scheduled) check_pace(zeno, director, s, event);
 }
 
-void epi_zeno_review(epi_zeno *zeno, epi_actor *director, epi_time now, int moving) {
+void epi_zeno_review(epi_zeno *zeno, epi_actor *director, epi_time now, int moving,
+                     bool (*has_escaped)(const epi_actor *director, const epi_actor *a)) {
     if (moving > zeno->moving) zeno->moving = moving;
     if (now < zeno->due) return;
     zeno->is_due = false;
@@ -263,10 +300,11 @@ void epi_zeno_review(epi_zeno *zeno, epi_actor *director, epi_time now, int movi
         source *s = source_at(zeno, i);
         approach *a = &s->approach;
         if (a->is_reported || !a->is_unresolved) continue;
-        if (a->limit > now) {
-            if (!zeno->is_due || a->limit < zeno->due) zeno->due = a->limit;
-            zeno->is_due = true;
-        } else if (moving == zeno->moving) {
+        if (due_of(s, director) > now) {
+            await(zeno, due_of(s, director));
+        } else if (moving == zeno->moving &&
+                   (!s->may_go_on || director->run->settings.stop_at_zeno ||
+                    has_escaped(director, &director->run->actors[s->unit]))) {
             report(zeno, director, s);
         } else {
             a->is_unresolved = false;
@@ -280,4 +318,14 @@ void epi_zeno_conclude(epi_zeno *zeno, epi_actor *director) {
         source *s = source_at(zeno, i);
         if (!s->approach.is_reported && s->approach.is_unresolved) report(zeno, director, s);
     }
+}
+
+void epi_zeno_resolve(epi_zeno *zeno) {
+    for (int i = 0; i < epi_list_count(&zeno->sources); i++) {
+        source *s = source_at(zeno, i);
+        s->seen = 0;
+        memset(&s->approach, 0, sizeof s->approach);
+    }
+    zeno->is_due = false;
+    zeno->burst = zeno->moving = zeno->slow_bursts = 0;
 }

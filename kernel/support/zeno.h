@@ -24,16 +24,27 @@ typedef struct {
     bool is_scheduled; /* the time was asked for, and not found by watching a guard */
     double tolerance;  /* how small a guard's movement the solver may fail to see */
     double blind_time; /* and how short an excursion, in seconds */
+    bool may_go_on;    /* the solver may find a motion after the limit, so it is given until then */
 } epi_zeno_event;
 
-/* Notes an event; repeats at one time count once. It warns of a Zeno point, stops the run there if
- * the settings say so, and fails on chattering. */
+/* Notes an event; repeats at one time count once. It fails on chattering, and at a Zeno point
+ * unless the settings say to stop there. */
 void epi_zeno_note(epi_zeno *zeno, epi_actor *director, epi_zeno_event event);
+
+/* False where a Zeno point is only warned of: in a file that Ptolemy II saved, under its solvers.
+ */
+bool epi_zeno_ends_run(const epi_actor *director, bool is_located);
 
 /* Bounces below the solver's tolerance go unseen, so accumulating events may just cease. While
  * zeno->is_due, call this after each step with the number of states that are moving. If fewer move
- * once the limit has passed, the model has brought them to rest itself, and nothing is reported. */
-void epi_zeno_review(epi_zeno *zeno, epi_actor *director, epi_time now, int moving);
+ * once the limit has passed, the model has brought them to rest itself, and nothing is reported.
+ * Nor is it for an event that `may_go_on`, unless `has_escaped` says that the guard of its actor
+ * has been left behind. */
+void epi_zeno_review(epi_zeno *zeno, epi_actor *director, epi_time now, int moving,
+                     bool (*has_escaped)(const epi_actor *director, const epi_actor *a));
+
+/* The run has gone on past the events so far, by sliding or in contact. */
+void epi_zeno_resolve(epi_zeno *zeno);
 
 /* Time stands still. If a Zeno point is awaited, this is it, and it is reported. */
 void epi_zeno_conclude(epi_zeno *zeno, epi_actor *director);

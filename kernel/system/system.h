@@ -25,11 +25,32 @@ typedef struct {
     const struct epi_actor *owner;
 } epi_system_guard;
 
+/* What happens when a gap closes. Actors apply it; lasting contact follows from it. */
+typedef struct {
+    const struct epi_actor *owner;
+    epi_term gap, active; /* the gap is positive on the allowed side */
+    bool is_constraint;   /* it holds from the start, where another law is only a reset */
+    int count;
+    int *states;
+    epi_term *after; /* by those: their new values, in terms of the values before */
+    /* The owner sends impulses, which take microsteps to arrive, and `after` is only the direction
+     * in which they push the states. */
+    bool is_impulse;
+} epi_impact;
+
+/* A held leaf, and a name for it that is the same whenever the system is made. */
+typedef struct {
+    epi_term term;
+    uint64_t name;
+} epi_system_parameter;
+
 typedef struct {
     epi_tape *tape;
     const double *registers; /* of the sealed tape, where held values are read */
     EPI_VECTOR(epi_system_state) states;
     EPI_VECTOR(epi_system_guard) guards;
+    EPI_VECTOR(epi_system_parameter) parameters;
+    EPI_VECTOR(epi_impact) impacts;
     epi_ints outputs; /* further terms that are seen, so that their switches are events too */
     /* By term, both optional: */
     const struct epi_actor **owners;

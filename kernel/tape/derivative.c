@@ -1,7 +1,7 @@
 /* The partial derivatives of each operation, and the chain rule in both directions. */
 #include "kernel/tape/derivative.h"
 
-#include "kernel/tape/graph.h"
+#include "kernel/tape/internal.h"
 
 #include <stdlib.h>
 
@@ -139,12 +139,18 @@ epi_term epi_tape_chain_rule(epi_tape *t, epi_term term, const epi_term *along) 
     return sum;
 }
 
-epi_term epi_tape_tangent(epi_tape *t, epi_term term, epi_term *along) {
+void epi_tape_tangent(epi_tape *t, epi_term (*along)(const void *user, epi_term leaf),
+                      const void *user, epi_term *terms, int count) {
     const epi_term *cone;
-    for (int i = 0, size = cone_of(t, term, &cone); i < size; i++)
-        if (!epi_op_is_leaf(epi_tape_at(t, cone[i])->op))
-            along[cone[i]] = epi_tape_chain_rule(t, cone[i], along);
-    return along[term];
+    const int size = epi_tape_cone(t, terms, count, &cone);
+    epi_term *tangents = epi_tape_images(t);
+    for (int i = 0; i < size; i++) {
+        const epi_term sum = epi_op_is_leaf(epi_tape_at(t, cone[i])->op)
+                                 ? along(user, cone[i])
+                                 : epi_tape_chain_rule(t, cone[i], tangents);
+        tangents[cone[i]] = is_zero(t, sum) ? 0 : sum;
+    }
+    for (int i = 0; i < count; i++) terms[i] = tangents[terms[i]];
 }
 
 static int by_value(const void *a, const void *b) { return *(const int *)a - *(const int *)b; }

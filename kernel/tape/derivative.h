@@ -5,11 +5,13 @@
 
 #include "kernel/tape/tape.h"
 
-/* Forward: the derivative of `term` in a direction. `along` has an entry for each term up to that
- * one. The caller gives those of the leaves, and those of the term's cone are filled in. */
-epi_term epi_tape_tangent(epi_tape *tape, epi_term term, epi_term *along);
-/* One step of that: for an operation whose operands have their entries. */
-epi_term epi_tape_chain_rule(epi_tape *tape, epi_term term, const epi_term *along);
+/* Forward: replaces each of `terms` by its derivative in a direction. `along` gives the direction's
+ * part for a leaf, and must make no cone of this tape. */
+void epi_tape_tangent(epi_tape *tape, epi_term (*along)(const void *user, epi_term leaf),
+                      const void *user, epi_term *terms, int count);
+
+/* One step of that: the derivative of a term that is no leaf, from those of its operands. */
+epi_term epi_tape_chain_rule(epi_tape *tape, epi_term term, const epi_term *tangents);
 
 /* A sparse matrix of terms, by rows. */
 typedef struct {

@@ -16,6 +16,7 @@ struct epi_tape {
         int capacity;
         uint64_t stamp, *stamps; /* by term: the latest walk that reached it */
         epi_term *stack, *order;
+        epi_term *images; /* by term, for those who rebuild a cone; NULL until they ask */
     } walk;
 };
 
@@ -27,5 +28,8 @@ int epi_tape_walk(epi_tape *tape, const epi_term *results, int count, bool only_
 
 #define EPI_TAPE_NEW(tape, type, count)                                                            \
     ((type *)epi_tape_alloc(tape, (size_t)(count), sizeof(type)))
+
+/* walk.images, for the latest walk. Its entries mean nothing, except that the first is 0. */
+epi_term *epi_tape_images(epi_tape *tape);
 
 #endif

@@ -182,6 +182,7 @@ static void begin_walk(epi_tape *tape) {
         tape->walk.stamps = EPI_TAPE_NEW(tape, uint64_t, capacity);
         tape->walk.stack = EPI_TAPE_NEW(tape, epi_term, capacity);
         tape->walk.order = EPI_TAPE_NEW(tape, epi_term, capacity);
+        tape->walk.images = NULL;
         tape->walk.capacity = capacity;
     }
     tape->walk.stamps[0] = ++tape->walk.stamp;
@@ -218,4 +219,29 @@ int epi_tape_cone(epi_tape *tape, const epi_term *results, int count, const epi_
     const int found = epi_tape_walk(tape, results, count, false);
     *cone = tape->walk.order;
     return found;
+}
+
+epi_term *epi_tape_images(epi_tape *tape) {
+    if (!tape->walk.images) tape->walk.images = EPI_TAPE_NEW(tape, epi_term, tape->walk.capacity);
+    return tape->walk.images;
+}
+
+void epi_tape_substitute(epi_tape *tape, const epi_replacements *list, epi_term *terms, int count) {
+    const int size = epi_tape_walk(tape, terms, count, false), known = tape->nodes.count;
+    epi_term *images = epi_tape_images(tape);
+    const epi_term *cone = tape->walk.order;
+    for (int i = 0; i < size; i++) images[cone[i]] = 0;
+    for (int i = 0; i < list->count; i++)
+        if (list->items[i].from < known) images[list->items[i].from] = list->items[i].to;
+    for (int i = 0; i < size; i++) {
+        const epi_tape_node node = tape->nodes.items[cone[i]];
+        const epi_term *x = node.operands, to = images[cone[i]];
+        const bool is_same = images[x[0]] == x[0] && images[x[1]] == x[1] && images[x[2]] == x[2];
+        images[cone[i]] =
+            to && to == x[0] ? images[to]
+            : to             ? to
+            : is_same        ? cone[i]
+                             : epi_tape_op(tape, node.op, images[x[0]], images[x[1]], images[x[2]]);
+    }
+    for (int i = 0; i < count; i++) terms[i] = images[terms[i]];
 }

@@ -75,6 +75,14 @@ epi_term epi_tape_leaf(epi_tape *tape, epi_opcode op);
 epi_term epi_tape_op(epi_tape *tape, epi_opcode op, epi_term a, epi_term b, epi_term c);
 bool epi_tape_is_constant(const epi_tape *tape, epi_term term, double *value);
 
+typedef struct {
+    epi_term from, to;
+} epi_replacement;
+typedef EPI_VECTOR(epi_replacement) epi_replacements;
+/* Makes each of `terms` anew, with some of the terms that it is made of replaced. A term may be
+ * replaced by its own first operand, which is then made anew too. */
+void epi_tape_substitute(epi_tape *tape, const epi_replacements *list, epi_term *terms, int count);
+
 /* Ends the building, and returns the registers, with the constants filled in. State leaves get
  * consecutive registers, in the order in which they were made. */
 double *epi_tape_seal(epi_tape *tape);

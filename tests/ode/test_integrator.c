@@ -99,6 +99,11 @@ TEST(auto_takes_the_stiff_method_only_while_it_is_needed) {
     epi_arena_free(&arena);
 }
 
+static epi_term two_and_three(const void *user, epi_term leaf) {
+    const epi_system *system = &((const rig *)user)->system;
+    return epi_tape_constant(system->tape, leaf == system->states.items[0].state ? 2 : 3);
+}
+
 /* Taylor arithmetic, which is checked against differences elsewhere, is the reference. */
 TEST(the_derivative_of_each_operation_is_its_first_taylor_coefficient) {
     for (epi_opcode opcode = EPI_OP_ABS; opcode <= EPI_OP_MAX; opcode++) {
@@ -106,10 +111,8 @@ TEST(the_derivative_of_each_operation_is_its_first_taylor_coefficient) {
         const epi_system_state *s = new_rig(&r, 2);
         epi_tape *tape = r.system.tape;
         epi_term f = op(&r, opcode, s[0].state, opcode < EPI_OP_ADD ? 0 : s[1].state);
-        epi_term *along = EPI_NEW(&cx, epi_term, epi_tape_size(tape));
-        along[s[0].state] = epi_tape_constant(tape, 2);
-        along[s[1].state] = epi_tape_constant(tape, 3);
-        epi_term tangent = epi_tape_tangent(tape, f, along);
+        epi_term tangent = f;
+        epi_tape_tangent(tape, two_and_three, &r, &tangent, 1);
         double *registers = epi_tape_seal(tape);
         const double a = registers[1] = opcode == EPI_OP_ACOSH ? 1.7 : 0.7, b = registers[2] = 0.3;
         const double expected =

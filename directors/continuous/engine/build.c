@@ -124,6 +124,17 @@ static void lay_out_limits(epi_engine *e, terms *results) {
     }
 }
 
+static void lay_out_constraints(const epi_engine *e, terms *results) {
+    const epi_lowering *l = e->lowering;
+    for (int rank = 0; rank < e->self->child_count; rank++)
+        for (int i = 0; i < l->children[rank].impacts.count; i++)
+            need(e, results, l->children[rank].impacts.items[i].gap);
+    for (int i = 0; e->constrained && i < e->constrained->limit_count; i++)
+        need(e, results, e->constrained->limits[i].input);
+    for (int i = 0; e->constrained && i < l->receivers; i++)
+        if (e->constrained->plain[i]) need(e, results, e->constrained->plain[i]);
+}
+
 /* The updater starts from every term on the way, so each must reach its register. */
 static epi_program *whole_program(const epi_engine *e, terms results) {
     const epi_term *cone;
@@ -151,6 +162,7 @@ static void make_programs(epi_engine *e) {
     add_alarms(e, &results, false);
     lay_out_signals(e, &results);
     lay_out_limits(e, &results);
+    lay_out_constraints(e, &results);
     e->registers.programs[EPI_EVALUATE_ALL] = whole_program(e, results);
 }
 
@@ -158,7 +170,10 @@ void epi_engine_lower(epi_engine *e) {
     epi_actor *self = e->self;
     epi_arena_free(&e->arena);
     epi_arena *heap = epi_use_arena(self->cx, &e->arena);
+    e->constrained = NULL;
+    e->registers = (epi_registers){0};
     lower_children(e);
+    if (e->stepper->constrain) e->stepper->constrain(self);
     make_programs(e);
     e->awake.firing = epi_bitset_new(self->cx, self->child_count);
     e->awake.committing = epi_bitset_new(self->cx, self->child_count);

@@ -86,6 +86,14 @@ struct epi_engine {
     epi_lowering *lowering;
     epi_registers registers;
     int *symbolic_registers; /* by receiver, from the director's first */
+    /* What the stepper's `constrain` has made, or NULL. */
+    struct epi_constrained {
+        epi_system free;          /* the system as it was */
+        epi_system_guard *limits; /* guards that end the phases */
+        int limit_count;
+        int free_terms;  /* how many terms the tape had */
+        epi_term *plain; /* by receiver: the term that it had, if that has changed */
+    } * constrained;
     epi_states states;
     epi_awake awake;
     epi_watches watches;
@@ -114,6 +122,8 @@ void epi_engine_commit(epi_engine *e);
 void epi_engine_roll_back(epi_engine *e);
 /* Gives a child its state back. It stays awake at least until the next iteration begins. */
 void epi_engine_wake(epi_engine *e, int rank);
+/* Between iterations: moves a state, whether or not its child is awake. */
+void epi_engine_set_state(epi_engine *e, int state, double x);
 /* Wakes a child whose parameter is about to be assigned. */
 void epi_engine_disturb(epi_engine *e, int rank);
 /* Wakes everyone, and completes an evaluation that awaits its commit. */

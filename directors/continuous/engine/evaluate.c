@@ -90,6 +90,17 @@ static void feed(epi_engine *e, epi_feeding feeding) {
     wake_surprised(e, boundary, 0);
 }
 
+/* An actor that is awake knows nothing of sliding, and gives the value on one side of the surface.
+ */
+static void give_equivalent_values(const epi_engine *e, const epi_ints *receivers) {
+    for (int i = 0; i < receivers->count; i++) {
+        epi_channel *c = &e->self->run->channels[receivers->items[i]];
+        const epi_term plain = e->constrained->plain[c->index - e->lowering->first_receiver];
+        if (plain && c->token.kind == EPI_DOUBLE && c->token.real == read_term(e, plain))
+            c->token = epi_engine_predicted(e, c);
+    }
+}
+
 static void fire_component(epi_engine *e, const epi_slot *slot, epi_mark *marks) {
     epi_actor *self = e->self;
     const epi_schedule *schedule = &e->plan->schedule;
@@ -102,6 +113,8 @@ static void fire_component(epi_engine *e, const epi_slot *slot, epi_mark *marks)
         epi_resolve_cycle(self, schedule, slot, marks);
     else
         epi_offer(self->children[rank], slot, &marks[rank]);
+    for (int i = slot->first; e->constrained && i <= slot->last; i++)
+        give_equivalent_values(e, &schedule->slots[schedule->firing[i]].outputs);
     for (int i = slot->first; i <= slot->last; i++)
         wake_surprised(e, &schedule->slots[schedule->firing[i]].outputs, slot->first);
 }

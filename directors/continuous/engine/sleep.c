@@ -148,28 +148,41 @@ static void put_to_sleep(epi_engine *e, epi_actor *actor) {
     if (e->lazy) epi_lazy_suspect_child(e, rank);
 }
 
+static void settle(epi_engine *e) {
+    epi_engine_forget(e);
+    load_awake(e);
+    if (e->stale) {
+        epi_engine_wake_all(e);
+        epi_engine_lower(e);
+        load_awake(e);
+    }
+    if (e->stepper->take_changes) e->stepper->take_changes(e->self);
+    epi_engine_compute(e, EPI_EVALUATE_ALL);
+    /* Every actor sees its first iteration, and the one after a step that woke it in vain. */
+    const bool may_sleep = e->state->has_committed && !e->state->pending;
+    EPI_FOR_EACH_BIT (position, &e->awake.firing) {
+        epi_actor *actor = e->self->children[epi_engine_rank_at(e, position)];
+        if (may_sleep && !e->lowering->children[actor->rank].unlowered && can_sleep(actor))
+            put_to_sleep(e, actor);
+    }
+}
+
 void epi_engine_begin(epi_engine *e) {
     e->iterations++;
     e->state->step.stage = 0;
-    if (e->awake.count || e->assignments != e->self->run->assignments || e->lazy) {
-        epi_engine_forget(e);
-        load_awake(e);
-        if (e->stale) {
-            epi_engine_wake_all(e);
-            epi_engine_lower(e);
-            load_awake(e);
-        }
-        if (e->stepper->take_changes) e->stepper->take_changes(e->self);
-        epi_engine_compute(e, EPI_EVALUATE_ALL);
-        /* Every actor sees its first iteration, and the one after a step that woke it in vain. */
-        const bool may_sleep = e->state->has_committed && !e->state->pending;
-        EPI_FOR_EACH_BIT (position, &e->awake.firing) {
-            epi_actor *actor = e->self->children[epi_engine_rank_at(e, position)];
-            if (may_sleep && !e->lowering->children[actor->rank].unlowered && can_sleep(actor))
-                put_to_sleep(e, actor);
-        }
+    if (e->awake.count || e->assignments != e->self->run->assignments || e->lazy) settle(e);
+    if (e->stepper->review && e->stepper->review(e->self)) {
+        e->stale = true;
+        settle(e);
     }
     epi_engine_wake_due(e);
+}
+
+void epi_engine_set_state(epi_engine *e, int state, double x) {
+    const epi_lowered_variable *v = &e->lowering->variables.items[state];
+    e->states.committed[state] = x;
+    epi_variable_set(v->variable, x);
+    epi_registers_set(&e->registers, v->state, x);
 }
 
 void epi_engine_flush(epi_engine *e) {

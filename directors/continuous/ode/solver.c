@@ -59,6 +59,11 @@ epi_ode_solver *epi_ode_solver_of(epi_engine *e) {
     solver->engine = e;
     solver->survey = epi_survey_of(e);
     solver->sampler = epi_sampler_of(e, visit, solver);
+    if (e->constrained) e->constrained->free.registers = e->registers.values;
+    const epi_system *system = &solver->survey.system;
+    solver->nonsmooth =
+        epi_nonsmooth_new(self->cx, e->constrained ? &e->constrained->free : system, system);
+    solver->moved = EPI_NEW(self->cx, double, e->states.count);
     epi_integrator *it = &solver->integrator;
     epi_integrator_init(it, self->cx, &solver->survey.system, epi_solver_of(self),
                         epi_tolerances_of(self), self->run->resolution);

@@ -81,10 +81,11 @@ static void redo(epi_ode_solver *solver, epi_time limit) {
 static bool is_unobserved(const epi_ode_solver *solver) {
     const epi_engine *e = solver->engine;
     const epi_run *run = e->self->run;
-    return !e->awake.count && !solver->sampler.signals.count && !solver->integrator.watch.all &&
-           !e->watches.count && !e->alarms.count && !e->limits.count && !e->self->parent &&
-           !e->state->zeno.is_due && !run->settings.iterations && !run->settings.realtime &&
-           run->settings.interval == 0 && epi_param_int(e->self, EPI_MOST_COMMITS) <= 0;
+    return !e->awake.count && !e->constrained && !solver->sampler.signals.count &&
+           !solver->integrator.watch.all && !e->watches.count && !e->alarms.count &&
+           !e->limits.count && !e->self->parent && !e->state->zeno.is_due &&
+           !run->settings.iterations && !run->settings.realtime && run->settings.interval == 0 &&
+           epi_param_int(e->self, EPI_MOST_COMMITS) <= 0;
 }
 
 /* Takes the very steps that further iterations would, without their overhead. */
@@ -108,10 +109,11 @@ static void run_on(epi_ode_solver *solver) {
 /* Among many guards, a step much longer than the gap between events is mostly thrown away, after
  * each guard that crosses in that part has had to be looked at. */
 static void follow_event_gap(const epi_integrator *it, epi_event_search found) {
-    if (it->watch.guards.count < MANY_GUARDS) return;
     double *gap = &it->step.memory->event_gap;
     const double taken = epi_time_seconds(found.time - it->step.start, it->ode.resolution);
-    if (found.guard)
+    if (it->watch.guards.count < MANY_GUARDS)
+        *gap = 0;
+    else if (found.guard)
         *gap = *gap > 0 ? 0.9 * *gap + 0.1 * taken : taken;
     else
         *gap += taken / 2;
@@ -140,11 +142,11 @@ static epi_event_search find_event(epi_ode_solver *solver, const double *unlower
 }
 
 /* An event, or a scheduled time, takes along the crossings that just miss it. */
-static double lean_of(epi_ode_solver *solver, epi_event_search found) {
+static double lean_of(epi_ode_solver *solver, epi_event_search found, int *events) {
     const bool is_scheduled = found.time == epi_first_breakpoint(solver->engine->state).time;
     if (found.is_early || solver->engine->state->redoing || !(found.guard || is_scheduled))
         return 0;
-    return epi_integrator_lean(&solver->integrator, found.time, found.guard != NULL);
+    return epi_integrator_lean(&solver->integrator, found.time, found.guard, events);
 }
 
 static void step(epi_actor *self) {
@@ -182,10 +184,13 @@ static void step(epi_actor *self) {
         epi_record_grid(&solver->sampler, found.time, epi_sampler_take);
     else if (it->method->order && epi_draws_curves(&solver->sampler))
         epi_draw_curves(&solver->sampler, start, found.time, s->accuracy);
-    epi_ode_solver_visit(solver, found.time, lean_of(solver, found));
+    int events = 0;
+    epi_ode_solver_visit(solver, found.time, lean_of(solver, found, &events));
+    if (events) epi_phases_note(solver, events);
     s->step.early = false;
     epi_engine_evaluate(e, EPI_EVALUATE_ALL, EPI_INPUTS_ABSENT);
     if (switches && !found.is_early) epi_note_event(self, found.guard->owner, found.time);
 }
 
-const epi_stepper epi_ode_stepper = {true, step, next_size};
+const epi_stepper epi_ode_stepper = {true, step, next_size, .constrain = epi_phases_constrain,
+                                     .review = epi_phases_review};

@@ -8,6 +8,7 @@
 
 #include "directors/continuous/locating.h"
 #include "directors/continuous/sampling.h"
+#include "kernel/nonsmooth/nonsmooth.h"
 #include "kernel/ode/integrator.h"
 
 typedef struct {
@@ -15,6 +16,8 @@ typedef struct {
     epi_engine *engine;
     epi_survey survey;
     epi_sampler sampler;
+    epi_nonsmooth *nonsmooth;
+    double *moved; /* states, for that to change */
 } epi_ode_solver;
 
 /* solver.c */
@@ -39,6 +42,14 @@ bool epi_pasts_guess(const epi_ode_solver *solver);
 void epi_pasts_record(epi_ode_solver *solver, epi_time end);
 /* Records the step, ends it sooner if a guess was wrong, and wakes those that need a window. */
 epi_event_search epi_pasts_end_step(epi_ode_solver *solver, epi_event_search found);
+
+/* phases.c: two of the stepper's hooks, and what they need to hear */
+
+void epi_phases_constrain(epi_actor *self);
+bool epi_phases_review(epi_actor *self);
+/* The engine is at the end of a step, where the first `count` of watch.reached have their events.
+ */
+void epi_phases_note(epi_ode_solver *solver, int count);
 
 /* sampled_guards.c */
 
