@@ -45,7 +45,7 @@ typedef struct {
 
 bool epi_draws_curves(const epi_sampler *s) {
     const epi_run *run = s->engine->self->run;
-    return s->shown && run->settings.interval == 0 && !run->settings.old_defaults &&
+    return s->signals.count && run->settings.interval == 0 && !run->settings.old_defaults &&
            !s->engine->state->redoing;
 }
 
@@ -55,7 +55,7 @@ static int width_of(epi_value v) { return v.kind == EPI_ARRAY ? (int)v.box->coun
 static void evaluate(drawing *d, epi_time t, double *to) {
     epi_sampler_take(d->sampler, t, d->row);
     int column = 0;
-    for (int i = 0; i < d->sampler->shown; i++) {
+    for (int i = 0; i < d->sampler->signals.count; i++) {
         const epi_value *items = d->row[i].kind == EPI_ARRAY ? d->row[i].box->items : &d->row[i];
         for (int k = 0; k < width_of(d->row[i]) && column < d->columns; k++)
             to[column++] = items[k].kind == EPI_DOUBLE ? items[k].real : NAN;
@@ -249,17 +249,16 @@ static void draw(drawing *d, stretch s, const double *first, const double *last)
 }
 
 /* The start is looked at a tick later, as the step sees it and with no event present. */
-void epi_draw_curves(const epi_sampler *sampler, epi_time start, epi_time end, double accuracy) {
-    if (end - start < SHORTEST) return;
+static void draw_all(const epi_sampler *sampler, epi_list *ranges, epi_time start, epi_time end,
+                     double accuracy) {
     epi_actor *self = sampler->engine->self;
     epi_ctx *cx = self->cx;
-    const int count = sampler->shown;
+    const int count = sampler->signals.count;
     drawing d = {sampler, self, accuracy, .row = EPI_NEW(cx, epi_value, sampler->signals.count),
                  .end = end};
     const stretch whole = {start + 1, end};
     if (!sampler->are_scalars) epi_sampler_take(sampler, whole.first, d.row);
     for (int i = 0; i < count; i++) d.columns += width_of(d.row[i]);
-    epi_list *ranges = &sampler->engine->state->ranges;
     if (epi_list_count(ranges) != d.columns) epi_list_clear(ranges);
     epi_list_resize(cx, ranges, (epi_shape)EPI_SHAPE(range, 0, 0), d.columns);
     if (!d.columns) return;
@@ -275,4 +274,26 @@ void epi_draw_curves(const epi_sampler *sampler, epi_time start, epi_time end, d
     evaluate(&d, whole.first, first);
     evaluate(&d, end, last);
     draw(&d, whole, first, last);
+}
+
+static epi_sampler part_of(epi_sampler s, int first, int end) {
+    s.signals.items += first;
+    s.channels.items += first;
+    s.signals.count = s.channels.count = end - first;
+    return s;
+}
+
+/* A report's own signals get samples of their own, so that the result has the same without them.
+ * They need none in steps that are too short to be seen. */
+void epi_draw_curves(const epi_sampler *sampler, epi_time start, epi_time end, double accuracy) {
+    enum { FEW_STEPS = 300, SEEN_PARTS = 1000 };
+    if (end - start < SHORTEST) return;
+    const epi_actor *self = sampler->engine->self;
+    const epi_sampler shown = part_of(*sampler, 0, sampler->shown);
+    const epi_sampler hidden = part_of(*sampler, sampler->shown, sampler->signals.count);
+    if (shown.signals.count)
+        draw_all(&shown, &sampler->engine->state->ranges, start, end, accuracy);
+    const bool is_seen = self->run->counters.steps < FEW_STEPS ||
+                         end - start > (end - self->inside->start) / SEEN_PARTS;
+    if (hidden.signals.count && is_seen) draw_all(&hidden, &(epi_list){0}, start, end, accuracy);
 }

@@ -41,8 +41,8 @@ static void declare(epi_elab *e, epi_unit *unit) {
     plan->is_continuous = domain == EPI_DOMAIN_CONTINUOUS;
     plan->is_timed = plan->is_continuous || domain == EPI_DOMAIN_DE;
     if (plan->is_continuous) unit->traits |= EPI_NON_STRICT;
-    for (int i = 0; i < plan->clauses.count; i++)
-        if (plan->clauses.items[i].statement->form == EPI_EQ_ASSERT) unit->traits |= EPI_ASSERTS;
+    for (int i = 0; i < s->statements.count; i++)
+        if (s->statements.items[i].form == EPI_EQ_ASSERT) unit->traits |= EPI_ASSERTS;
     for (int p = 0; p < plan->ports.count; p++) {
         epi_eq_port *port = &plan->ports.items[p];
         const epi_eq_variable *v =

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { FEW_PANELS = 3, MOST_PANELS = 48, MOST_KIN = 7, BINS = 30 };
+enum { FEW_PANELS = 3, MOST_PANELS = 48, MOST_KIN = 7, BINS = 30, PANEL_HEIGHT = 150 };
 
 /* Points, by the texts of some of their factors, in the order in which those first come. */
 typedef struct {
@@ -324,7 +324,8 @@ epi_study_figure epi_study_draw(const epi_study *study, int most, bool stacked) 
 
 void epi_study_save(const epi_study *study, epi_stream *out, const char *name) {
     const epi_figure_order *order = study->order;
-    const epi_study_figure figure = epi_study_draw(study, FEW_PANELS, true);
+    const double room = order->size.height ? order->size.height / PANEL_HEIGHT : FEW_PANELS;
+    const epi_study_figure figure = epi_study_draw(study, (int)fmin(room, FEW_PANELS), true);
     epi_panel *first = figure.panels.items;
     if (first && order->title)
         first->title = first->title ? epi_format(study->cx, "%s: %s", order->title, first->title)

@@ -151,7 +151,8 @@ test("ten million samples give a small page that keeps the one spike", async (t)
   );
   const page = await openReport(t, model);
   assert.ok(statSync(reportPath).size < 600e3);
-  const { x, y } = JSON.parse(await page.textContent("#data")).tracks.find(({ name }) => name);
+  const { tracks } = JSON.parse(await page.textContent("#data"));
+  const { xOf, x = tracks[xOf].x, y } = tracks.find(({ name }) => name);
   assert.equal(x[y.indexOf(50)], 7654321);
   assert.ok((await numbersIn(page.locator(".dygraph-axis-label-y"))).includes(50));
 });
@@ -340,4 +341,19 @@ test("the page of a sweep leaves nothing out", async (t) => {
   const [failed, warned] = await cradle.locator(".incidents").allTextContents();
   assert.match(failed, /e=-1.*restitution/);
   assert.match(warned, /e=0.*inelastic collapse/);
+});
+
+test("a wire follows its curve, though the plotted signal is straight", async (t) => {
+  const model = written(
+    "fall.xml",
+    `<model name="Fall"><director class="Continuous" stopTime="10"/>
+       <entity name="v" class="Expression" expression="time"/><entity name="x" class="Integrator"/>
+       <entity name="end" class="Discard"/><entity name="Plot" class="TimedPlotter"/>
+       <connect from="v" to="x.derivative, Plot"/><connect from="x" to="end"/></model>`,
+  );
+  const page = await openReport(t, model);
+  for (const time of [3, 5, 7]) {
+    await goTo(page, String(time));
+    assertNear(Number(await page.textContent("[data-of='x.state'] title")), time ** 2 / 2, 0.05);
+  }
 });

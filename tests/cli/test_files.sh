@@ -180,3 +180,20 @@ done
 truncate -s 1025M data.csv
 expect 2 epicycle run m.xml
 has err 'larger than the limit of 1024 MiB'
+
+# Twenty thousand columns fit in little memory, where the build can run in so little.
+awk 'BEGIN { for (r = 0; r <= 10; r++) for (c = 1; c <= 20000; c++) printf "%s%d%s", r ? "" : "c", c, c < 20000 ? "," : "\n" }' >wide.csv
+cat >wide.xml <<'END'
+<model name="Wide">
+  <director class="SDF" iterations="10"/>
+  <entity name="Data" class="CSVReader" fileOrURL="wide.csv"/>
+  <entity name="Last" class="Expression" expression="row.c20000"/>
+  <entity name="Screen" class="Display"/>
+  <connect from="Data.output" to="Last.row"/>
+  <connect from="Last.output" to="Screen"/>
+</model>
+END
+limit='ulimit -v 300000;'
+sh -c "$limit epicycle run count.xml -q" 2>err || limit=
+expect 0 sh -c "$limit epicycle run wide.xml"
+has out 20000.0

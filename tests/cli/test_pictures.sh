@@ -87,3 +87,20 @@ missing broken.svg
 sed 's/value="7"/value="unknown7"/' placed.xml >invalid.xml
 expect 3 epicycle graph invalid.xml -o invalid.svg
 has invalid.svg ">unknown7<"
+
+# A layout by a `dot` that then fails, or never ends, is not used.
+mkdir tools
+cat >fan.xml <<'END'
+<model name="Fan"><director class="SDF"/><entity name="a" class="Ramp"/>
+  <entity name="b" class="Discard"/><entity name="c" class="Discard"/>
+  <entity name="d" class="Discard"/><connect from="a" to="b, c, d"/></model>
+END
+program=$(command -v epicycle)
+expect 0 env PATH=tools "$program" graph fan.xml -o plain.svg
+layout='echo "node 0 1 1"; echo "node 1 6 4"; echo "node 2 9 1"; echo "node 3 9 7"'
+for ending in 'exit 0:1' 'exit 1:0' "exec $(command -v sleep) 60:0"; do
+    printf '#!/bin/sh\n%s\n%s\n' "$layout" "${ending%:*}" >tools/dot
+    chmod +x tools/dot
+    expect 0 env PATH=tools "$program" graph fan.xml -o laid.svg
+    expect "${ending#*:}" cmp plain.svg laid.svg
+done

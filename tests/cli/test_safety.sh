@@ -26,6 +26,8 @@ expect 2 epicycle run read.xml -o result.csv
 has err 'read.xml:3: error: Lines.fileOrURL: result.csv is read by the model'
 is result.csv earlier
 
+expect 2 epicycle run decay.xml --rtol inf
+has err 'must be finite'
 expect 2 epicycle run decay.xml --interval 1e-30
 has err "below the model's time resolution"
 

@@ -47,6 +47,19 @@ matches each.csv '^1,0,,"index 5'
 matches each.csv '^-1,1,,,3.0$'
 expect 2 epicycle explore count.xml --vary 'limit=normal(0,1)'
 
+# An assertion among equations gives a pass rate even if no run fails.
+cat >sure.xml <<'END'
+<model name="Sure" k="1.0">
+  <director class="Continuous" stopTime="1"/>
+  <equations>
+    x' = k
+    assert 9 > x
+  </equations>
+</model>
+END
+expect 0 epicycle sweep sure.xml --vary k=1,2
+matches out '^  2 +yes +2 '
+
 # Cases meet the same noise, and only noise gives an interval.
 expect 0 epicycle sweep noise.xml --vary mean=0.0,5.0 --runs 9 --summary s.csv -o f.svg
 awk -F, 'NR > 1 { d = $4 - d } END { if ((d - 5) ^ 2 > 1e-20) print d }' s.csv >wrong
