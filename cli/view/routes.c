@@ -52,6 +52,15 @@ static void tell_state(const view_site *site, const view_job *job, view_reply *r
              view_job_is_stale(job), has_report, has_parameters);
 }
 
+static void list_solvers(view_reply *reply) {
+    *reply = (view_reply){OK, PLAIN, reply->buffer};
+    for (int i = 0; epicycle_solver_name(i); i++) {
+        const size_t used = strlen(reply->buffer);
+        snprintf(reply->buffer + used, sizeof reply->buffer - used, "%s\n",
+                 epicycle_solver_name(i));
+    }
+}
+
 static void start(view_site *site, const view_request *request, view_reply *reply) {
     char **options = cli_need(calloc((size_t)request->argument_count + 1, sizeof *options));
     int count = 0;
@@ -103,6 +112,8 @@ void view_route(view_site *site, int port, const view_request *request, view_rep
         *reply = (view_reply){OK, "text/javascript", (const char *)view_script};
     else if (gets && is(path, "/view.css"))
         *reply = (view_reply){OK, "text/css", (const char *)view_style};
+    else if (gets && is(path, "/solvers"))
+        list_solvers(reply);
     else if (posts && is(path, "/run"))
         start(site, request, reply);
     else if (gets || posts)

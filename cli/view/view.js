@@ -146,3 +146,5 @@ byId("reset").addEventListener("click", () => {
 addEventListener("pagehide", () => latest && navigator.sendBeacon(`${latest.id}/drop`));
 showFields();
 poll();
+const solvers = (await (await answerTo(fetch("solvers"))).text()).trim().split("\n");
+byId("solvers").append(...solvers.map((name) => new Option(name)));

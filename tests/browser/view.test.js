@@ -6,7 +6,7 @@ import { mkdtempSync, readdirSync, readFileSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { test } from "node:test";
-import { program, scratch, shipped, visit, written } from "./harness.js";
+import { program, runModel, scratch, shipped, visit, written } from "./harness.js";
 
 // The server must end cleanly on SIGINT, and leave no file behind.
 async function start(t, model, ...options) {
@@ -50,6 +50,15 @@ test("a parameter, the solver and the stop time rerun the model", async (t) => {
   await page.click("#reset");
   await reportIn(page).locator("#parameters", { hasNotText: "--s" }).waitFor();
   assert.equal(await page.inputValue("[name=n]"), "5");
+});
+
+test("every solver that the page offers runs, and auto is one", async (t) => {
+  const page = await visit(t, await serve(t, shipped("lorenz")));
+  await page.locator("#solvers option", { hasText: "auto" }).waitFor({ state: "attached" });
+  const names = await page.locator("#solvers option").allTextContents();
+  assert.ok(["auto", "bdf", "liqss3", "ExplicitRK45Solver"].every((name) => names.includes(name)));
+  for (const name of names)
+    assert.equal(runModel(shipped("lorenz"), "--solver", name, "--stop-time", "0.01"), 0, name);
 });
 
 test("errors show in the page, and saving the file reloads it", async (t) => {
