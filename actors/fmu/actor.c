@@ -17,6 +17,7 @@ static const epi_param_def params[] = {
 
 typedef struct {
     epi_fmu fmu;
+    void *tools;
     bool has_strayed; /* an input has been out of its bounds */
     double workspace[];
 } cache;
@@ -48,6 +49,8 @@ static cache *cache_of(epi_actor *a) {
 }
 
 void *epi_fmu_workspace(epi_actor *a) { return cache_of(a)->workspace; }
+
+void **epi_fmu_tools(epi_actor *a) { return &cache_of(a)->tools; }
 
 static void release(void *c) {
     epi_fmu_unload(&((cache *)c)->fmu);
@@ -332,6 +335,13 @@ static void flush(epi_actor *a, void *state) {
     epi_fmu_serialize(&c->fmu, s->images);
 }
 
+/* The first version lacks `quantized`, which is filled from the workspace when it is empty. */
+static void migrate(epi_actor *a, void *state, const void *old, int version) {
+    const size_t head = offsetof(epi_fmu_state, quantized), tail = offsetof(epi_fmu_state, now);
+    memcpy(state, old, head);
+    memcpy((char *)state + tail, (const char *)old + head, sizeof(epi_fmu_state) - tail);
+}
+
 /* The life cycle */
 
 static void setup(epi_actor *a, void *state) {
@@ -408,7 +418,8 @@ static const epi_stepping stepping = {.variables = variables,
 const epi_class epi_fmu_class = {
     FMU_CLASS,
     .added_ports = EPI_OPTIONAL | EPI_LATE,
-    .state = EPI_SHAPE(epi_fmu_state, 3, 2),
+    .state = EPI_SHAPE(epi_fmu_state, 3, 4),
+    .state_version = 1,
     .expand = epi_fmu_expand,
     .declare = epi_fmu_declare,
     .prepare = epi_fmu_prepare,
@@ -420,6 +431,7 @@ const epi_class epi_fmu_class = {
     .commit = commit,
     .finish = finish,
     .flush = flush,
+    .migrate = migrate,
     .release = release,
     .stepping = &stepping,
 };

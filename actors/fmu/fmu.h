@@ -8,6 +8,7 @@
 #include "actors/fmu/import.h"
 #include "actors/fmu/instance.h"
 #include "kernel/elaborate/elaborate.h"
+#include "kernel/quantized/quantized.h"
 #include "kernel/stepping.h"
 
 enum { EPI_FMU_FILE, EPI_FMU_INTERFACE, EPI_FMU_STEP, EPI_FMU_LOGGING };
@@ -83,6 +84,7 @@ typedef struct {
     epi_value images[2], workspace; /* as of the latest flush */
     epi_list inputs;                /* by feed: the value that the FMU has, and one that waits */
     epi_list outputs;               /* of epi_fmu_output */
+    epi_qss_memory quantized;
     epi_fmu_moment now;
     double start_time;
     uint64_t identity; /* of the FMU, so that no other is given its images */
@@ -97,6 +99,8 @@ static inline epi_fmu_output *epi_fmu_output_at(const epi_actor *a, int i) {
 
 /* The driver's own state, which starts zeroed, holds no pointers, and never moves. */
 void *epi_fmu_workspace(epi_actor *a);
+/* Where the driver may keep what it can make again, which starts as NULL. */
+void **epi_fmu_tools(epi_actor *a);
 /* The instance. On the first call since a start it is new, and being initialized. */
 epi_fmu *epi_fmu_of(epi_actor *a);
 

@@ -1,11 +1,9 @@
-/* Model Exchange under a QSS or DE director, by quantized-state integration of order 1 to 3.
+/* Model Exchange under a QSS or DE director, where the actor runs kernel/quantized for itself.
  *
- * Each state is a polynomial x, with a copy q of one degree less that is renewed when the two have
- * drifted a quantum apart. The derivatives are fitted by finite differences along q. Outputs are
- * quantized likewise, and sent as smooth tokens. The linearly implicit methods (Migoni, Kofman and
- * Cellier) put q a quantum ahead of x, or at the equilibrium if that is nearer. */
+ * Outputs are fitted by finite differences along the states, are quantized as those are, and are
+ * sent as smooth tokens. Event indicators are sampled at the end of each step. */
 #include "actors/fmu/fmu.h"
-#include "actors/fmu/polynomial.h"
+#include "kernel/tape/graph.h"
 
 #include <strings.h>
 
@@ -15,12 +13,13 @@
 #define REACH_DECAY 0.9
 /* Finite differences are this part of the reach apart. */
 #define SPACING (1.0 / 64)
-/* At an event, whatever has drifted by this part of its quantum is renewed. */
+/* At an event, an output that has drifted by this part of its quantum is renewed. */
 #define NEARLY 0.99
 
+/* Of a state, only x is used. */
 typedef struct {
-    epi_cubic x, q;
-    double quantum, offset; /* of q from x when it was set */
+    epi_series x, q;
+    double quantum, unused;
 } track;
 
 typedef struct {
@@ -40,6 +39,7 @@ typedef struct {
     const epi_fmu_plan *plan;
     double *vector, *samples;  /* one a state; four a track */
     double *previous, *latest; /* indicators */
+    epi_qss *system;
 } parts;
 
 static size_t workspace_size(const epi_fmu_plan *plan) {
@@ -104,22 +104,22 @@ static void feed_smooth_inputs(const parts *p, double ahead) {
         const epi_value v = link->port < 0 ? epi_absent() : epi_in(p->a, link->port);
         if (v.kind != EPI_SMOOTH || !link->sized.variable->is_continuous) continue;
         const double *d = epi_smooth_of(v)->d;
-        const epi_cubic input = {{d[0], d[1], d[2] / 2, d[3] / 6}};
-        epi_fmu_give(p->a, i, epi_double(epi_cubic_at(&input, ahead)));
+        const epi_series input = {{d[0], d[1], d[2] / 2, d[3] / 6}};
+        epi_fmu_give(p->a, i, epi_double(epi_series_at(&input, ahead)));
     }
 }
 
-typedef enum { ALONG_X, ALONG_Q } course;
-
-/* Puts the FMU `ahead` seconds after now. */
-static void place(const parts *p, course along, double ahead) {
-    const double h = epi_seconds(p->a, epi_now(p->a) - p->z->anchor) + ahead;
-    for (int i = 0; i < p->plan->states; i++)
-        p->vector[i] = epi_cubic_at(along == ALONG_X ? &p->z->tracks[i].x : &p->z->tracks[i].q, h);
+/* Puts the FMU `ahead` seconds after now. Returns false if it refuses. */
+static bool put(const parts *p, double ahead, const double *states) {
     epi_fmu_set_time(p->fmu, epi_fmu_seconds(p->a, epi_now(p->a)) + ahead);
     feed_smooth_inputs(p, ahead);
-    if (!epi_fmu_set_states(p->fmu, p->vector, p->plan->states))
-        epi_fmu_give_up(p->fmu, "the FMU refuses its states");
+    return epi_fmu_set_states(p->fmu, states, p->plan->states);
+}
+
+static void place(const parts *p, double ahead) {
+    const double h = epi_seconds(p->a, epi_now(p->a) - p->z->anchor) + ahead;
+    for (int i = 0; i < p->plan->states; i++) p->vector[i] = epi_series_at(&p->z->tracks[i].x, h);
+    if (!put(p, ahead, p->vector)) epi_fmu_give_up(p->fmu, "the FMU refuses its states");
 }
 
 static void read_vector(const parts *p, epi_fmu_vector vector, double *values) {
@@ -130,71 +130,65 @@ static void read_vector(const parts *p, epi_fmu_vector vector, double *values) {
 
 static bool has_crossed(const parts *p, double ahead) {
     if (!p->plan->indicators) return false;
-    place(p, ALONG_X, ahead);
+    place(p, ahead);
     read_vector(p, EPI_FMU_INDICATORS, p->latest);
     return epi_fmu_has_crossed(p->previous, p->latest, p->plan->indicators);
 }
 
 /* States */
 
-static void fit_states(const parts *p) {
-    const double spacing = SPACING * p->z->reach;
-    const int order = p->z->order;
-    for (int k = 0; k < order && p->plan->states; k++) {
-        place(p, ALONG_Q, k * spacing);
-        read_vector(p, EPI_FMU_RATES, p->vector);
-        for (int i = 0; i < p->plan->states; i++) samples_of(p, i)[k] = p->vector[i];
-    }
+static void rates(void *user, epi_time t, double ahead, const double *x, double *values) {
+    const parts p = parts_of(user);
+    if (t > epi_now(p.a)) ahead += epi_seconds(p.a, t - epi_now(p.a));
+    if (put(&p, ahead, x) && epi_fmu_read(p.fmu, EPI_FMU_RATES, values, p.plan->states)) return;
+    for (int i = 0; i < p.plan->states; i++) values[i] = NAN;
+}
+
+static epi_qss *new_system(const parts *p) {
+    epi_ctx *cx = p->a->cx;
+    epi_arena *heap = epi_use_arena(cx, &p->a->run->fixed);
+    epi_system *system = EPI_NEW(cx, epi_system, 1);
+    epi_qss_problem *problem = EPI_NEW(cx, epi_qss_problem, 1);
+    const int first = p->z->is_implicit ? EPI_LIQSS1 : EPI_QSS1;
+    *problem = (epi_qss_problem){p->a->parent, &epi_solvers[first + p->z->order - 1], system,
+                                 .rates = rates, .user = p->a};
+    system->tape = epi_tape_new(cx);
     for (int i = 0; i < p->plan->states; i++) {
-        const epi_cubic rate = epi_cubic_through(samples_of(p, i), order, spacing);
-        for (int k = 1; k <= order; k++) p->z->tracks[i].x.c[k] = rate.c[k - 1] / k;
-        if (!isfinite(epi_cubic_at(&p->z->tracks[i].x, spacing)))
-            epi_fail(p->a, "its state number %d, or the derivative of that, is not finite", i + 1);
+        epi_system_add_state(cx, system, p->a)->is_external = true;
+        EPI_APPEND(cx, problem->quanta, (epi_quanta){p->z->absolute, p->z->relative});
     }
+    epi_qss *made = epi_qss_new(problem);
+    epi_use_arena(cx, heap);
+    return made;
 }
 
-static void quantize(const integrator *z, track *t) {
-    t->q = t->x;
-    t->q.c[z->order] = t->offset = 0;
-    t->quantum = fmax(z->absolute, z->relative * fabs(t->x.c[0]));
+static epi_qss_memory *memory_of(const parts *p) {
+    return &((epi_fmu_state *)p->a->state)->quantized;
 }
 
-static double rate_at(const parts *p, int i, double value) {
-    double *q = &p->z->tracks[i].q.c[0];
-    const double kept = *q;
-    *q = value;
-    place(p, ALONG_Q, 0);
-    read_vector(p, EPI_FMU_RATES, p->vector);
-    *q = kept;
-    return p->vector[i];
+static void connect(parts *p) {
+    void **system = epi_fmu_tools(p->a);
+    const bool is_new = !*system;
+    p->system = *system = is_new ? new_system(p) : *system;
+    if (is_new && memory_of(p)->tracks.count) epi_qss_attach(p->system, memory_of(p));
+    epi_qss_resume(p->system, memory_of(p));
 }
 
-/* Near q the state obeys x' = gain q + u(t). With that, q's derivatives follow from its value. */
-static void quantize_implicitly(const parts *p, int i) {
-    track *t = &p->z->tracks[i];
-    const int order = p->z->order;
-    const epi_cubic before = t->q;
-    const double x = t->x.c[0], quantum = t->quantum;
-    const double gain = (rate_at(p, i, x + quantum) - rate_at(p, i, x)) / quantum;
-    quantize(p->z, t);
-    if (!(gain < 0)) return;
-    double u[3], top = x, top_by_offset = 1;
-    for (int k = 0; k < order; k++) {
-        u[k] = (k + 1) * t->x.c[k + 1] - gain * before.c[k];
-        top = (gain * top + u[k]) / (k + 1);
-        top_by_offset *= gain / (k + 1);
+/* Brings the states to now, or starts them from the tracks if there is no memory of them. */
+static void renew(const parts *p) {
+    epi_qss_memory *memory = memory_of(p);
+    if (memory->tracks.count) {
+        epi_qss_advance(p->system, epi_now(p->a), &(int64_t){INT64_MAX});
+        if (((epi_fmu_state *)p->a->state)->has_news) epi_qss_refit(p->system);
+    } else {
+        memory->now = epi_now(p->a);
+        epi_qss_attach(p->system, memory);
+        for (int i = 0; i < p->plan->states; i++)
+            epi_qss_set_state(p->system, i, p->z->tracks[i].x.c[0]);
     }
-    const double to_equilibrium = -top / top_by_offset;
-    const bool is_near = fabs(to_equilibrium) <= 2 * t->quantum;
-    /* With a gentle gain, the plain quantization is stable and twice as accurate. */
-    if (!is_near && -gain * p->z->reach < 1) return;
-    t->offset = is_near ? to_equilibrium : copysign(t->quantum, to_equilibrium);
-    t->q.c[0] = x + t->offset;
-    for (int k = 1; k < order; k++) t->q.c[k] = (gain * t->q.c[k - 1] + u[k - 1]) / k;
-}
-
-static bool has_drifted(const track *t) {
-    return !(fabs(t->x.c[0] - t->q.c[0] + t->offset) < NEARLY * t->quantum);
+    epi_qss_settle(p->system);
+    for (int i = 0; i < p->plan->states; i++)
+        p->z->tracks[i].x = epi_qss_state_at(memory, i, memory->now, p->a->run->resolution);
 }
 
 static void move_anchor(const parts *p) {
@@ -202,8 +196,8 @@ static void move_anchor(const parts *p) {
     const double h = epi_seconds(p->a, epi_now(p->a) - z->anchor);
     if (h == 0) return;
     for (int i = 0; i < p->plan->states + p->plan->outputs.count; i++) {
-        z->tracks[i].x = epi_cubic_shifted(&z->tracks[i].x, h);
-        z->tracks[i].q = epi_cubic_shifted(&z->tracks[i].q, h);
+        z->tracks[i].x = epi_series_shifted(z->tracks[i].x, h);
+        z->tracks[i].q = epi_series_shifted(z->tracks[i].q, h);
     }
     z->anchor = epi_now(p->a);
     const epi_time stop = p->a->run->actors->inside->stop;
@@ -213,26 +207,12 @@ static void move_anchor(const parts *p) {
     z->reach = fmax(FIRST_REACH, fmin(fmax(2 * h, REACH_DECAY * z->reach), LONGEST_REACH * span));
 }
 
-/* Each fit makes one more derivative of q right. */
 static void restart(const parts *p) {
     read_vector(p, EPI_FMU_STATES, p->vector);
     read_vector(p, EPI_FMU_INDICATORS, p->previous);
-    for (int i = 0; i < p->plan->states; i++) p->z->tracks[i].x = (epi_cubic){{p->vector[i]}};
-    for (int k = 0; k < p->z->order; k++) {
-        for (int i = 0; i < p->plan->states; i++) quantize(p->z, &p->z->tracks[i]);
-        fit_states(p);
-    }
-}
-
-static void renew(const parts *p) {
-    for (int i = 0; i < p->plan->states; i++) {
-        if (!has_drifted(&p->z->tracks[i])) continue;
-        if (p->z->is_implicit)
-            quantize_implicitly(p, i);
-        else
-            quantize(p->z, &p->z->tracks[i]);
-    }
-    fit_states(p);
+    for (int i = 0; i < p->plan->states; i++) p->z->tracks[i].x = (epi_series){{p->vector[i]}};
+    epi_list_clear(&memory_of(p)->tracks);
+    renew(p);
 }
 
 /* Outputs */
@@ -256,7 +236,9 @@ static void show_all(const parts *p) {
 }
 
 static void send_smoothly(const parts *p, int i, track *t) {
-    quantize(p->z, t);
+    t->q = t->x;
+    t->q.c[p->z->order] = 0;
+    t->quantum = fmax(p->z->absolute, p->z->relative * fabs(t->x.c[0]));
     const epi_smooth token = {epi_now(p->a),
                               p->z->order - 1,
                               {t->q.c[0], t->q.c[1], 2 * t->q.c[2]},
@@ -268,15 +250,16 @@ static void publish(const parts *p) {
     const double spacing = SPACING * p->z->reach;
     const int first = p->plan->states;
     for (int k = p->z->order; k >= 0; k--) {
-        place(p, ALONG_X, k * spacing);
+        place(p, k * spacing);
         for (int i = 0; i < p->plan->outputs.count; i++)
             if (is_smooth(p, i)) samples_of(p, first + i)[k] = output_now(p, i).real;
     }
     for (int i = 0; i < p->plan->outputs.count; i++) {
         track *t = &p->z->tracks[first + i];
         if (is_smooth(p, i)) {
-            t->x = epi_cubic_through(samples_of(p, first + i), p->z->order + 1, spacing);
-            if (p->z->shows_all || has_drifted(t)) send_smoothly(p, i, t);
+            t->x = epi_series_through(samples_of(p, first + i), p->z->order + 1, spacing);
+            if (p->z->shows_all || !(fabs(t->x.c[0] - t->q.c[0]) < NEARLY * t->quantum))
+                send_smoothly(p, i, t);
             continue;
         }
         const epi_value v = output_now(p, i);
@@ -291,15 +274,16 @@ static epi_time next_step(const parts *p) {
     epi_actor *a = p->a;
     const epi_time now = epi_now(a);
     double delay = p->z->reach;
-    for (int i = 0; i < p->plan->states + p->plan->outputs.count; i++) {
-        if (i >= p->plan->states && !is_smooth(p, i - p->plan->states)) continue;
-        const track *t = &p->z->tracks[i];
-        epi_cubic drift = {{t->offset}};
-        for (int k = 0; k < 4; k++) drift.c[k] += t->x.c[k] - t->q.c[k];
-        delay = epi_cubic_escape(&drift, t->quantum, delay);
+    for (int i = 0; i < p->plan->outputs.count; i++) {
+        if (!is_smooth(p, i)) continue;
+        const track *t = &p->z->tracks[p->plan->states + i];
+        epi_series drift = t->x;
+        for (int k = 0; k <= EPI_SERIES_ORDER; k++) drift.c[k] -= t->q.c[k];
+        delay = fmin(delay, epi_series_exit(&drift, -t->quantum, t->quantum));
     }
     const epi_time ticks = epi_time_nearest(delay, a->run->resolution);
     epi_time due = epi_time_add(now, ticks > 1 ? ticks : 1), clear = now;
+    if (epi_qss_next(p->system) < due) due = epi_qss_next(p->system);
     if (epi_fmu_event_tick(a, now) < due) due = epi_fmu_event_tick(a, now);
     if (a->clock->stop > now && a->clock->stop < due) due = a->clock->stop;
     if (!has_crossed(p, epi_seconds(a, due - now))) return due;
@@ -329,7 +313,7 @@ static bool end_step(const parts *p) {
     const bool is_timed = has_moved && epi_now(a) >= epi_fmu_event_tick(a, p->z->anchor);
     move_anchor(p);
     const bool crossed = has_crossed(p, 0);
-    if (!p->plan->indicators) place(p, ALONG_X, 0);
+    if (!p->plan->indicators) place(p, 0);
     s->now.time = epi_fmu_seconds(a, epi_now(a));
     const epi_fmu_outcome outcome =
         has_moved ? epi_fmu_complete_step(p->fmu) : (epi_fmu_outcome){0};
@@ -371,7 +355,8 @@ static bool advance(const parts *p) {
 }
 
 static void fire(epi_actor *a) {
-    const parts p = parts_of(a);
+    parts p = parts_of(a);
+    connect(&p);
     const epi_fmu_state *s = a->state;
     const epi_time now = epi_now(a);
     const bool steps = now >= p.z->due || s->has_news || p.fmu->mode != EPI_FMU_ADVANCING;
@@ -386,7 +371,7 @@ static void fire(epi_actor *a) {
     if (!p.plan->is_alone) {
         if (steps) publish(&p);
     } else if (p.z->shows_all || epi_fmu_sample_after(a, p.z->origin, now - 1) == now) {
-        place(&p, ALONG_X, 0);
+        place(&p, 0);
         show_all(&p);
     }
     p.z->shows_all = false;

@@ -52,6 +52,7 @@ void epi_qss_resume(epi_qss *s, epi_qss_memory *memory) {
     s->tracks = (void *)memory->tracks.items;
     s->guard_states = (void *)memory->guard_states.items;
     s->now = memory->now;
+    if (s->samples) s->samples->known_degree = -1;
 }
 
 static void fill_agenda(epi_qss *s) {
@@ -79,7 +80,10 @@ void epi_qss_attach(epi_qss *s, epi_qss_memory *memory) {
         epi_trajectory *track = &s->tracks[i];
         if (is_new) track->tx = track->tq = s->now;
         if (is_new) enlist(&s->jumped, &s->nodes[i].has_jumped, i);
-        enlist(&s->doubted, &s->nodes[i].is_doubted, i);
+        if (s->samples)
+            track->is_truncated = true;
+        else
+            enlist(&s->doubted, &s->nodes[i].is_doubted, i);
         s->moving += track->x[1] != 0;
     }
     const epi_system *p = s->problem->system;

@@ -69,6 +69,18 @@ typedef struct {
     int leaves;
 } epi_agenda;
 
+/* The latest series of external rates. */
+typedef struct {
+    epi_time time; /* of the cone that is being run */
+    epi_time known_time;
+    int known_degree; /* -1 if nothing is known */
+    epi_series *q;    /* by state: along which they were taken */
+    double *x, *rates[EPI_SERIES_ORDER];
+    double spacing;
+} epi_samples;
+/* The one operation in the cone of an external rate, which loads only its own state. */
+#define EPI_OP_EXTERNAL EPI_OP_COUNT
+
 struct epi_qss {
     epi_trajectory *tracks;
     epi_qss_node *nodes;
@@ -85,6 +97,7 @@ struct epi_qss {
     epi_ctx *cx;
     epi_arena *arena;
     epi_qss_memory *memory;
+    epi_samples *samples; /* NULL unless the rates are external */
     epi_smoothed smooth;
     epi_audience **audiences; /* by term of the smoothed tape; NULL if there is nobody */
     epi_interval *ranges;     /* by scratch slot */
@@ -146,6 +159,11 @@ static inline void epi_agenda_set(const epi_agenda *a, int item, epi_time due) {
     }
 }
 
+/* external.c */
+
+void epi_qss_add_external(epi_qss *s);
+epi_series epi_qss_external_rate(const epi_qss *s, int state, int degree);
+
 /* cone.c */
 
 enum { EPI_BEYOND_ORDER = EPI_SERIES_ORDER + 1 };
@@ -176,6 +194,9 @@ EPI_QSS_INLINE const epi_series *epi_cone_run(const epi_qss *s, const epi_cone *
             for (int k = 0; k <= degree; k++) c[k] = a[k] + b[k];
         } else if (i->op == EPI_OP_SUBTRACT) {
             for (int k = 0; k <= degree; k++) c[k] = a[k] - b[k];
+        } else if (i->op == EPI_OP_EXTERNAL) {
+            *to = epi_qss_external_rate(s, *cone->states, degree);
+            continue;
         } else {
             *to = i->op == EPI_OP_SELECT
                       ? slots[a[0] != 0 ? i->b : i->c]
@@ -189,6 +210,7 @@ EPI_QSS_INLINE const epi_series *epi_cone_run(const epi_qss *s, const epi_cone *
 
 static inline void epi_cone_set_time(const epi_qss *s, epi_time t, double slope) {
     s->slots[s->time_slot] = (epi_series){{(double)t * s->resolution, slope}};
+    if (s->samples) s->samples->time = t;
 }
 
 /* Loads the quantized states about t. Returns whether anything that the cone reads is moving. */

@@ -45,6 +45,9 @@ typedef struct {
     const epi_system *system;
     EPI_VECTOR(epi_quanta) quanta; /* by state */
     double longest; /* the most seconds for which a truncated series is trusted, or 0 */
+    /* If the states are external, which is all or none: their rates `ahead` seconds after t. */
+    void (*rates)(void *user, epi_time t, double ahead, const double *x, double *rates);
+    void *user;
 } epi_qss_problem;
 
 typedef struct {
@@ -74,6 +77,8 @@ void epi_qss_memory_skip(epi_qss_memory *memory, epi_time to);
 /* Changes at the present time. Each does nothing if the value is the one in force. */
 void epi_qss_set_state(epi_qss *system, int state, double x);
 void epi_qss_reload(epi_qss *system, epi_term held);
+/* External rates have changed a little, for a reason other than time and the states. */
+void epi_qss_refit(epi_qss *system);
 /* Works out what follows from the changes. The news lasts until the next call of this or of
  * epi_qss_advance. */
 const epi_qss_bulletin *epi_qss_settle(epi_qss *system);
@@ -91,5 +96,17 @@ epi_series epi_qss_state_at(const epi_qss_memory *memory, int state, epi_time t,
 unsigned epi_qss_side(const epi_qss *system, int guard);
 /* How many states have a slope. */
 int epi_qss_moving(const epi_qss *system);
+
+/* Series as polynomials */
+
+static inline double epi_series_at(const epi_series *p, double h) {
+    return p->c[0] + h * (p->c[1] + h * (p->c[2] + h * p->c[3]));
+}
+/* The same curve, counted from h later. */
+epi_series epi_series_shifted(epi_series p, double h);
+/* The curve of least degree through `count` samples, `spacing` apart from 0. */
+epi_series epi_series_through(const double *samples, int count, double spacing);
+/* The seconds until it leaves a band that it is in; else 0. */
+double epi_series_exit(const epi_series *p, double low, double high);
 
 #endif

@@ -34,6 +34,11 @@ static double cubic_exit(const double *e, double low, double high) {
                   epi_least_positive_root(over, residual, tolerance));
 }
 
+double epi_series_exit(const epi_series *p, double low, double high) {
+    if (!(p->c[0] > low && p->c[0] < high)) return 0;
+    return p->c[3] == 0 ? parabola_exit(p->c, low, high) : cubic_exit(p->c, low, high);
+}
+
 /* The seconds until x - q leaves its band. x must be anchored now. */
 EPI_QSS_INLINE double time_to_part(const epi_qss *s, const epi_trajectory *t, int order) {
     double e[EPI_SERIES_ORDER + 1] = {0};
@@ -241,6 +246,11 @@ bool epi_qss_serve(epi_qss *s, int state) {
 }
 
 /* Changes from outside */
+
+void epi_qss_refit(epi_qss *s) {
+    s->samples->known_degree = -1;
+    for (int i = 0; i < s->count; i++) refit(s, i);
+}
 
 /* A state that happens to be zero must not pass for a factor that always is. */
 static int degree_of_rate(const epi_qss *s, const epi_cone *cone, int order) {

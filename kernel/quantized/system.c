@@ -126,6 +126,7 @@ epi_qss *epi_qss_new(const epi_qss_problem *p) {
     for (int i = 0; i < s->smooth.switches.count; i++)
         add_sentry(s, switches[i].guard, &switches[i], by_term);
     for (int i = 0; i < p->system->guards.count; i++) add_sentry(s, guards[i], NULL, by_term);
+    if (p->rates) epi_qss_add_external(s);
     make_slots(s);
     make_workspace(s);
     return s;
