@@ -133,7 +133,7 @@ typedef struct epi_model {
     const epi_node *tree;
     double resolution; /* a run may choose another, unless the model sets it */
     bool sets_resolution;
-    bool tolerance_is_bound; /* errorTolerance is an FMU's: relative, and no reason to be coarse */
+    bool is_lone_fmu; /* it has been made up around an FMU */
     EPI_VECTOR(epi_fixed_duration) fixed_durations;
     epi_ints durations;           /* the parameters that are lengths of time */
     EPI_VECTOR(epi_unit *) units; /* depth first; the top level is first */

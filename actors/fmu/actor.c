@@ -275,8 +275,7 @@ static double tolerance_for(const epi_actor *a) {
         const epi_node *director = at->unit->director_node;
         const epi_node *given =
             director ? epi_node_member(director, EPI_PROPERTY, "errorTolerance") : NULL;
-        if (given && given->flags & EPI_NODE_GIVEN && given->slot >= 0 &&
-            !model->tolerance_is_bound)
+        if (given && given->flags & EPI_NODE_GIVEN && given->slot >= 0 && !model->is_lone_fmu)
             return epi_real(a->cx, a->run->params[given->slot]);
         if (!director || binary->interface != EPI_MODEL_EXCHANGE) continue;
         const epi_solver *solver =

@@ -301,7 +301,7 @@ void epi_fmu_declare(epi_elab *e, epi_unit *unit) {
             EPI_APPEND(epi_elab_ctx(e), plan->outputs, (epi_fmu_link){sized(e, unit, v), i, -1});
     }
     epi_fmu_order_outputs(e, unit, plan);
-    epi_elab_model(e)->tolerance_is_bound |= plan->is_alone;
+    epi_elab_model(e)->is_lone_fmu |= plan->is_alone;
     if (plan->is_alone) epi_fmu_name_results(epi_elab_model(e), unit);
 }
 

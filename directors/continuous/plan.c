@@ -35,6 +35,7 @@ static const epi_solver *named_solver(epi_elab *e, const epi_unit *root) {
 static void choose_solvers(epi_elab *e, const epi_unit *root, epi_continuous_plan *plan) {
     const epi_solver *named = named_solver(e, root);
     for (int is_old = 0; is_old < 2; is_old++) {
+        if (is_old && !named && epi_elab_model(e)->is_lone_fmu) named = &epi_solvers[EPI_DOPRI5];
         const bool is_ptolemys = is_old || root->dialect == EPI_DIALECT_PTOLEMY;
         plan->solvers[is_old] = named ? named : &epi_solvers[is_ptolemys ? EPI_RK23 : EPI_AUTO];
         plan->steppers[is_old] = steppers[plan->solvers[is_old]->family];

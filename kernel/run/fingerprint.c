@@ -27,16 +27,20 @@ static uint64_t hash_property(uint64_t hash, const epi_node *node) {
     return is_expression ? hash_expression(hash, node->text) : epi_hash_text(hash, node->text);
 }
 
-static uint64_t hash_node(uint64_t hash, const epi_node *node) {
+static uint64_t hash_node(uint64_t hash, const epi_model *model, const epi_node *node) {
     if (node->flags & EPI_NODE_CLASS || node->role == EPI_ROLE_DRAWING) return hash;
     if (node->def) hash = epi_hash_text(hash_path(hash, &node->site), node->def->name);
     if (node->kind == EPI_PROPERTY) hash = hash_property(hash, node);
+    /* The first checkpoints of an FMU alone were made with its solver spelt out. */
+    if (model->is_lone_fmu && epi_same(node->site.name, "ODESolver") &&
+        !(node->flags & EPI_NODE_GIVEN))
+        hash = epi_hash_text(hash_path(hash, &node->site), "dopri5");
     /* The ends of a transition. */
     for (int i = 0; node->kind == EPI_RELATION && node->def && i < node->outside.count; i++)
         hash = hash_path(hash, &node->outside.items[i]->site);
     for (int kind = 0; kind < EPI_NODE_KINDS; kind++)
         for (int i = 0; i < node->members[kind].count; i++)
-            hash = hash_node(hash, node->members[kind].items[i]);
+            hash = hash_node(hash, model, node->members[kind].items[i]);
     return hash;
 }
 
@@ -47,7 +51,7 @@ static uint64_t hash_endpoint(uint64_t hash, const epi_model *model, epi_endpoin
 }
 
 uint64_t epi_fingerprint_meaning(const epi_model *model) {
-    uint64_t hash = hash_node(EPI_HASH_START, model->tree);
+    uint64_t hash = hash_node(EPI_HASH_START, model, model->tree);
     for (int i = 0; i < model->receivers.count; i++) {
         const epi_receiver *receiver = &model->receivers.items[i];
         if (model->units.items[receiver->at.unit]->def == &epi_probe_class) continue;

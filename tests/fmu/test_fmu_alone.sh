@@ -70,6 +70,10 @@ expect 0 epicycle run "$fmus/ball3.fmu" --stop-time 1.25 --checkpoint saved -q
 rm r.csv
 expect 0 epicycle run "$fmus/ball3.fmu" --restore saved -q -o r.csv
 near h 2 3 1e-8
+# Release 0.1.0 saved this at time 1.25.
+rm r.csv
+expect 0 epicycle run "$fmus/lag3.fmu" --restore "$SOURCE_DIR/tests/fmu/lag3.checkpoint" -q -o r.csv
+near x 2 'exp(-2)' 1e-8
 expect 4 epicycle run "$fmus/lag-plain3.fmu" --stop-time 1 --checkpoint never -q
 has err "cannot serialize"
 is_tidy

@@ -11,7 +11,8 @@ epi_tolerances epi_tolerances_of(const epi_actor *self) {
     const epi_settings *settings = &self->run->settings;
     const epi_solver *solver = epi_solver_of(self);
     const double stated = epi_given_tolerance(self);
-    const double given = self->run->model->tolerance_is_bound ? 0 : stated;
+    /* An FMU's own tolerance is only relative, and no reason to be coarse. */
+    const double given = self->run->model->is_lone_fmu && !settings->old_defaults ? 0 : stated;
     const double usual = stated > 0 ? fmin(stated, solver->rtol) : solver->rtol;
     const double rtol = settings->rtol > 0 ? settings->rtol : given > 0 ? given : usual;
     const double atol = settings->atol > 0 ? settings->atol : given > 0 ? given : solver->atol;
