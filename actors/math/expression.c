@@ -1,4 +1,5 @@
 /* Actors that evaluate an expression over their inputs. */
+#include "kernel/equations/equations.h"
 #include "kernel/elaborate/elaborate.h"
 #include "kernel/expr/jets.h"
 #include "kernel/support/actor_parts.h"
@@ -186,6 +187,7 @@ const epi_class epi_expression_class = {
     EPI_PARAMS(params),
     .added_ports = EPI_NEEDED | EPI_OPTIONAL,
     .state = EPI_SHAPE(uint32_t, 0, 0),
+    .expand = epi_equations_adopt_delay,
     .declare = declare,
     .prepare = prepare,
     .start = start,

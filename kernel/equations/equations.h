@@ -43,6 +43,8 @@ bool epi_equations_to_blocks(epi_loader *loader, epi_node *node);
 
 /* Elaboration */
 
+/* The `expand` hook of an Expression. */
+void epi_equations_adopt_delay(epi_elab *e, epi_node *actor);
 /* Finds the variables and connects them. Returns a port that must be probed, or NULL. */
 epi_node *epi_equations_wire(epi_elab *e, epi_node *actor, bool records_all);
 /* If `port` is such a port, the names of its channels; else NULL. */

@@ -76,7 +76,7 @@ static inline void epi_eq_push(epi_eq_machine *m, int node) {
     }
     m->stack.items[m->stack.count++] = node;
 }
-double epi_eq_read(epi_eq_machine *m, int node);
+double epi_eq_read(epi_eq_machine *m, int wanted);
 static inline epi_value *epi_eq_held(const epi_eq_machine *m, int place) {
     return &m->held[place - m->plan->state_count];
 }

@@ -45,6 +45,6 @@ epi_symbolic epi_symbolic_subscript(epi_tape *tape, epi_symbolic w, const epi_sy
 
 /* lookup.c */
 
-epi_symbolic epi_symbolic_lookup(epi_tape *tape, const epi_symbolic *arguments, int count);
+epi_symbolic epi_symbolic_lookup(epi_tape *tape, const epi_symbolic *x, int count);
 
 #endif

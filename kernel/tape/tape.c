@@ -51,12 +51,16 @@ const epi_tape_node *epi_tape_at(const epi_tape *tape, epi_term term) {
 
 int epi_tape_size(const epi_tape *tape) { return tape->nodes.count; }
 
-/* The entry that holds a term equal to `node`, or the free one where it belongs. */
-static epi_term *entry_for(const epi_tape *tape, const epi_tape_node *node) {
+static size_t hash_of(const epi_tape_node *node) {
     uint64_t hash = epi_bits_of(node->value) ^ node->op;
     for (int i = 0; i < 3; i++)
         hash = (hash ^ hash >> 32 ^ (uint64_t)node->operands[i]) * UINT64_C(0x9e3779b97f4a7c15);
-    for (size_t i = hash >> 32;; i++) {
+    return hash >> 32;
+}
+
+/* The entry that holds a term equal to `node`, or the free one where it belongs. */
+static epi_term *entry_for(const epi_tape *tape, const epi_tape_node *node) {
+    for (size_t i = hash_of(node);; i++) {
         epi_term *entry = &tape->table[i & (tape->table_size - 1)];
         const epi_tape_node *other = epi_tape_at(tape, *entry);
         if (!*entry ||
@@ -66,13 +70,17 @@ static epi_term *entry_for(const epi_tape *tape, const epi_tape_node *node) {
     }
 }
 
+/* In the order of the nodes, and without comparing any, which saves most of the cache misses. */
 static void grow_table(epi_tape *tape) {
-    const epi_term *old = tape->table;
-    const size_t old_size = tape->table_size;
-    tape->table = EPI_TAPE_NEW(tape, epi_term, 4 * old_size);
-    tape->table_size = 4 * old_size;
-    for (size_t i = 0; i < old_size; i++)
-        if (old[i]) *entry_for(tape, epi_tape_at(tape, old[i])) = old[i];
+    tape->table_size *= 4;
+    tape->table = EPI_TAPE_NEW(tape, epi_term, tape->table_size);
+    for (epi_term term = 1; term < tape->nodes.count; term++) {
+        const epi_tape_node *node = epi_tape_at(tape, term);
+        if (node->op != EPI_OP_CONSTANT && epi_op_is_leaf(node->op)) continue;
+        size_t i = hash_of(node);
+        while (tape->table[i & (tape->table_size - 1)]) i++;
+        tape->table[i & (tape->table_size - 1)] = term;
+    }
 }
 
 static epi_term share(epi_tape *tape, epi_tape_node node) {

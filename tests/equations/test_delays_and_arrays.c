@@ -42,6 +42,12 @@ TEST(a_delay_of_zero_passes_its_input_on) {
     CHECK_NEAR(final_value(solved(FEEDBACK("1", "0"), NULL), "D.input[0]"), exp(-1), 1e-7);
 }
 
+TEST(an_expression_actor_can_call_delay) {
+    CHECK_STEPPED(AMONG("3", "<entity name='x' class='Integrator' initialState='1.0'/><entity name='f' class='Expression' "
+        "expression='-delay(x, tau)'>" PARAMETER("tau", "1") "</entity><entity name='D' class='Display'/>"
+        "<connect from='x' to='f.x, D'/><connect from='f' to='x.derivative'/>"), "D.input[0]", -1.0 / 6, 1e-7);
+}
+
 TEST(a_short_delay_does_not_bound_the_step) {
     const outcome o = solved(FEEDBACK("1", "1e-7"), NULL);
     CHECK_NEAR(final_value(o, "D.input[0]"), exp(-1), 1e-6);
