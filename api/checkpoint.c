@@ -305,6 +305,10 @@ static void load(void *arg) {
     const epi_text bytes = j->bytes ? (epi_text){.chars = (char *)j->bytes, .length = j->size}
                                     : epi_read_bytes(cx, j->path, EPI_FILE_CHECKPOINT, SIZE_MAX);
     epi_use_arena(cx, heap);
+    if (epi_checkpoint_is_old(core, j->path, bytes.chars, bytes.length)) {
+        j->run->model = epi_old_model(cx, j->run->model);
+        if (core->model != &j->run->model->core) epi_run_remodel(core, &j->run->model->core);
+    }
     check_as_new(core);
     /* The model's own interval is no wish of the user's. */
     if (core->settings.interval == j->run->model->interval) core->settings.interval = 0;

@@ -46,7 +46,9 @@ epicycle_model *epicycle_model_new(const epicycle_registry *registry) {
 }
 
 void epicycle_model_free(epicycle_model *model) {
-    if (model) epi_arena_free(&model->core.arena);
+    if (!model) return;
+    epicycle_model_free(model->old_twin);
+    epi_arena_free(&model->core.arena);
     free(model);
 }
 
@@ -174,7 +176,9 @@ static void load(void *arg) {
         .lint = model->lint,
         .animated = model->animated,
     };
-    loading l = {model, epi_loader_new(cx, epi_registry_catalog(cx, model->registry))};
+    const epi_catalog *catalog = epi_registry_catalog(cx, model->registry);
+    if (model->has_old_classes) catalog = epi_old_catalog(cx, catalog);
+    loading l = {model, epi_loader_new(cx, catalog)};
     if (!epi_try(cx, read_tree, &l)) {
         if (model->lint) epi_review_remains(&model->core, l.loader, &options);
         epi_reraise(cx);

@@ -154,10 +154,15 @@ static epi_node *add_row(const epi_subcircuit *n, const char *matrices, int row,
     return epi_network_signal(n, sum, "output");
 }
 
+/* A run that goes on from release 0.1 has no such class. */
+static bool is_large(const epi_subcircuit *n, int states) {
+    return states > SMALL_ORDER && epi_loader_has_class(n->loader, "epicycle.MatrixProduct");
+}
+
 /* The same for all rows at once; NULL for a small system. */
 static epi_node *add_product(const epi_subcircuit *n, const char *matrices, epi_nodes x,
                              epi_nodes u) {
-    if (x.count <= SMALL_ORDER) return NULL;
+    if (!is_large(n, x.count)) return NULL;
     epi_node *product =
         epi_tree_add(n->loader, n->node, EPI_ENTITY, matrices, "epicycle.MatrixProduct", NULL);
     epi_tree_add(n->loader, product, EPI_PROPERTY, "ofStates", NULL,
@@ -198,7 +203,7 @@ static void expand_state_space(epi_elab *e, epi_node *node) {
         EPI_APPEND(n.cx, x, epi_network_signal(&n, integrators.items[i], "state"));
         offer(&n, x.items[i], "stateOutput");
     }
-    for (int i = 0; states > SMALL_ORDER && i < inputs; i++) single(&n, u.items[i]);
+    for (int i = 0; is_large(&n, states) && i < inputs; i++) single(&n, u.items[i]);
     epi_node *ab = add_product(&n, "AB", x, u), *cd = add_product(&n, "CD", x, u);
     for (int i = 0; i < states; i++)
         epi_network_attach(&n,

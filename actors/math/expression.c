@@ -1,6 +1,6 @@
 /* Actors that evaluate an expression over their inputs. */
-#include "kernel/equations/equations.h"
 #include "kernel/elaborate/elaborate.h"
+#include "kernel/equations/equations.h"
 #include "kernel/expr/jets.h"
 #include "kernel/support/actor_parts.h"
 

@@ -71,6 +71,7 @@ static uint64_t hash_design(epicycle_sweep *s) {
 
 static void prepare(team *t) {
     epicycle_sweep *s = t->s;
+    if (s->design.format == 1) s->model = epi_old_model(&s->cx, s->model);
     epi_design_settle(&s->cx, &s->design);
     epi_sweep_find_outcomes(s);
     check_interrupt(s);

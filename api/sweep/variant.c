@@ -38,6 +38,7 @@ static void load(void *arg) {
     copy_names(model, &model->inputs, &base->inputs);
     copy_names(model, &model->solvers, &base->solvers);
     model->as_ptolemy = base->as_ptolemy;
+    model->has_old_classes = base->has_old_classes;
     l->v->texts = EPI_NEW(cx, const char *, count);
     l->v->params = EPI_NEW(cx, const epi_param *, count);
     for (int i = 0; i < count; i++) {

@@ -83,6 +83,10 @@ const char *epi_short_name(epi_loader *loader, const char *full_name) {
     return NULL;
 }
 
+bool epi_loader_has_class(epi_loader *loader, const char *full_name) {
+    return find_built_in(loader, full_name, EPI_WANT_ACTOR) != NULL;
+}
+
 /* Files */
 
 static const char *file_in(epi_ctx *cx, const char *folder, const char *relative) {

@@ -164,6 +164,18 @@ static void adopt_settings(epi_run *run, const heading *head, const char *name) 
     settings->stop_time = head->stop_time;
 }
 
+static defaults read_defaults(epi_reader *r, uint32_t version) {
+    defaults chosen = {r->run->model->resolution, true};
+    if (version > 1) epi_read_part(r, &chosen, DEFAULTS);
+    return chosen;
+}
+
+bool epi_checkpoint_is_old(epi_run *run, const char *name, const char *bytes, size_t size) {
+    epi_reader r = open_envelope(run, name, bytes, size);
+    epi_read_part(&r, &(heading){0}, HEADING);
+    return read_defaults(&r, epi_checkpoint_version(bytes, size)).old_defaults != 0;
+}
+
 void epi_checkpoint_read(epi_run *run, void *notes, epi_shape shape, const char *name,
                          const char *bytes, size_t size) {
     const epi_settings given = run->settings;
@@ -173,8 +185,7 @@ void epi_checkpoint_read(epi_run *run, void *notes, epi_shape shape, const char 
     check_model(&r, &head, name);
     check_layouts(&r, &head, name);
     adopt_settings(run, &head, name);
-    defaults chosen = {run->model->resolution, true};
-    if (epi_checkpoint_version(bytes, size) > 1) epi_read_part(&r, &chosen, DEFAULTS);
+    const defaults chosen = read_defaults(&r, epi_checkpoint_version(bytes, size));
     epi_read_require(&r, chosen.resolution > 0 && isfinite(chosen.resolution));
     run->resolution = chosen.resolution;
     run->has_resolution = true;

@@ -1,4 +1,5 @@
 /* Instantiating a model: the handles and the zeroed state of a new run. */
+#include "kernel/run/checkpoint.h"
 #include "kernel/run/internal.h"
 
 #include <stdlib.h>
@@ -184,6 +185,14 @@ epi_run *epi_run_create(const epi_model *model, const epi_settings *settings) {
     run->cx.arena = &run->heap;
     run->collect_at = FIRST_COLLECTION + run->fixed.size;
     return run;
+}
+
+void epi_run_remodel(epi_run *run, const epi_model *model) {
+    run->model = model;
+    run->cx.objects = model->objects;
+    epi_arena *heap = epi_use_arena(&run->cx, &run->fixed);
+    instantiate(run);
+    epi_use_arena(&run->cx, heap);
 }
 
 void epi_run_destroy(epi_run *run) {

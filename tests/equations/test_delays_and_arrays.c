@@ -43,9 +43,14 @@ TEST(a_delay_of_zero_passes_its_input_on) {
 }
 
 TEST(an_expression_actor_can_call_delay) {
-    CHECK_STEPPED(AMONG("3", "<entity name='x' class='Integrator' initialState='1.0'/><entity name='f' class='Expression' "
-        "expression='-delay(x, tau)'>" PARAMETER("tau", "1") "</entity><entity name='D' class='Display'/>"
-        "<connect from='x' to='f.x, D'/><connect from='f' to='x.derivative'/>"), "D.input[0]", -1.0 / 6, 1e-7);
+    CHECK_STEPPED(
+        AMONG("3", "<entity name='x' class='Integrator' initialState='1.0'/><entity name='f' "
+                   "class='Expression' "
+                   "expression='-delay(x, tau)'>" PARAMETER(
+                       "tau",
+                       "1") "</entity><entity name='D' class='Display'/>"
+                            "<connect from='x' to='f.x, D'/><connect from='f' to='x.derivative'/>"),
+        "D.input[0]", -1.0 / 6, 1e-7);
 }
 
 TEST(a_short_delay_does_not_bound_the_step) {

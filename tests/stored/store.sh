@@ -14,3 +14,4 @@ for model in *.xml; do
 done
 "$program" sweep de.xml --quiet --vary Delay.delay=0.5:0.25:0.75 \
     --vary 'Arrivals.meanTime=uniform(0.1,0.3)' --runs 2 -o "$release/sweep.csv"
+"$program" sweep converter.xml --quiet --seed 1 --vary pulses.dutyCycle=0.25,0.5 -o "$release/duties.csv"

@@ -29,3 +29,19 @@ for table in "$stored"/*/sweep.csv; do
     has out '4 runs (2 resumed)'
     close "$table" resumed.csv
 done
+
+# This model has had other actors since 0.1, and a run keeps those that it began with.
+for table in "$stored"/*/duties.csv; do
+    head -n 2 "$table" >resumed.csv
+    expect 0 epicycle sweep "$stored/converter.xml" --seed 1 --vary pulses.dutyCycle=0.25,0.5 \
+        -o resumed.csv --resume
+    has out '2 runs (1 resumed)'
+    close "$table" resumed.csv
+
+    name=${table%/*}/converter
+    rm -f again.checkpoint rest.csv
+    expect 0 epicycle run "$stored/converter.xml" --restore "$name.checkpoint" --stop-time 1.1 \
+        --checkpoint again.checkpoint -o rest.csv
+    expect 0 epicycle run "$stored/converter.xml" --restore again.checkpoint -o rest.csv
+    close "$name.csv" rest.csv
+done
