@@ -15,6 +15,11 @@ static epi_term element_of(epi_symbolic w, int element) {
     return w.array ? epi_symbolic_element(w, element).term : w.term;
 }
 
+/* An unknown of a loop, as its latest solution. */
+static epi_term unknown_at(const copier *c, int place) {
+    return c->l->is_for_analysis ? epi_lower_held(c->l, epi_eq_held(c->m, place)).term : 0;
+}
+
 /* A term is 0 where the tape has no equivalent. */
 static epi_term leaf(const copier *c, const epi_eq_node *node) {
     epi_eq_machine *m = c->m;
@@ -48,6 +53,9 @@ static epi_term leaf(const copier *c, const epi_eq_node *node) {
     }
     case EPI_EQ_MODE: return epi_lower_held(c->l, m->modes[node->index]).term;
     case EPI_EQ_NOW: return epi_lower_time(c->l).term;
+    case EPI_EQ_ITERATE: return unknown_at(c, node->index);
+    case EPI_EQ_SOLUTION:
+        return unknown_at(c, m->plan->loops.items[node->index].first_place + node->element);
     case EPI_EQ_FAULT: return epi_tape_constant(c->tape, NAN);
     default: return 0;
     }
@@ -177,6 +185,43 @@ static void lower_clause(copier *c, int i) {
     epi_lower_alarm(c->l, epi_symbolic_binary(tape, EPI_LOGICAL_AND, active, alarm));
 }
 
+static void declare_ties(const copier *c) {
+    epi_lowering *l = c->l;
+    const epi_eq_plan *plan = c->m->plan;
+    const epi_term always = l->active ? l->active : epi_tape_constant(c->tape, 1);
+    for (int k = 0; k < plan->loops.count; k++) {
+        const epi_eq_loop *loop = &plan->loops.items[k];
+        for (int i = 0; i < loop->count; i++)
+            EPI_APPEND(l->cx, l->ties,
+                       (epi_tie){EPI_TIE_LOOP, unknown_at(c, loop->first_place + i),
+                                 term_of(c, loop->residuals[i]), always, l->actor,
+                                 epi_eq_cell_name(l->cx, plan, loop->cells[i])});
+    }
+    int *cells = EPI_NEW(l->cx, int, plan->place_count);
+    for (int cell = 0; cell < plan->cell_count; cell++)
+        if (plan->places[cell] >= 0) cells[plan->places[cell]] = cell;
+    for (int k = 0; k < plan->clauses.count; k++) {
+        const epi_eq_clause *clause = &plan->clauses.items[k];
+        if (clause->trigger != EPI_EQ_ON_TIME) continue;
+        /* With an infinite period it runs only at the start. */
+        const epi_term period = term_of(c, clause->test), active = term_of(c, clause->active);
+        const epi_term ticks = period ? epi_tape_op(c->tape, EPI_OP_LESS, period,
+                                                    epi_tape_constant(c->tape, INFINITY), 0)
+                                      : always;
+        const epi_term is_active =
+            epi_tape_op(c->tape, EPI_OP_AND, always,
+                        epi_tape_op(c->tape, EPI_OP_AND, active ? active : always, ticks, 0), 0);
+        for (int i = 0; i < clause->stores.count; i++) {
+            const epi_eq_store store = clause->stores.items[i];
+            EPI_APPEND(l->cx, l->ties,
+                       (epi_tie){EPI_TIE_SAMPLE,
+                                 leaf(c, &(epi_eq_node){EPI_EQ_STORED, .index = store.place}),
+                                 term_of(c, store.value), is_active, l->actor,
+                                 epi_eq_cell_name(l->cx, plan, cells[store.place])});
+        }
+    }
+}
+
 bool epi_eq_lower(epi_lowering *l, epi_actor *a) {
     epi_eq_machine *m = epi_eq_machine_of(a);
     const epi_eq_plan *plan = m->plan;
@@ -193,6 +238,7 @@ bool epi_eq_lower(epi_lowering *l, epi_actor *a) {
         epi_lower_past(l, &m->pasts[i], symbolic(&c, delay->input, false),
                        symbolic(&c, delay->delay, false), delay->is_fixed);
     }
+    if (l->is_for_analysis) declare_ties(&c);
     bool is_watchful = false;
     for (int i = 0; i < plan->clauses.count; i++) {
         lower_clause(&c, i);
@@ -200,5 +246,5 @@ bool epi_eq_lower(epi_lowering *l, epi_actor *a) {
     }
     /* Ptolemy II's solvers find a crossing only if the actor is awake to object. A loop keeps its
      * latest solution, as the guess for the next. */
-    return !plan->loops.count && (!is_watchful || epi_step_of(a)->locates);
+    return l->is_for_analysis || (!plan->loops.count && (!is_watchful || epi_step_of(a)->locates));
 }

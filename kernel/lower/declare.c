@@ -32,6 +32,7 @@ static epi_term leaf_for(epi_lowering *l, epi_holds_list *holds, const void *add
     const epi_term *known = epi_table_get(&l->leaves, address, "");
     if (known) return *known;
     epi_term *term = EPI_NEW(l->cx, epi_term, 1);
+    hold.actor = l->actor;
     hold.term = *term = epi_tape_leaf(l->tape, EPI_OP_HELD);
     epi_table_put(l->cx, &l->leaves, address, "", term);
     EPI_APPEND(l->cx, *holds, hold);
@@ -47,7 +48,8 @@ static epi_symbolic hold_elements(epi_lowering *l, epi_holds_list *holds, const 
     for (int i = 0; known->array && i < known->array->count; i++) {
         terms[i] = epi_tape_leaf(l->tape, EPI_OP_HELD);
         EPI_APPEND(l->cx, *holds,
-                   (epi_hold){terms[i], token->kind, token, .array = known->array, .element = i});
+                   (epi_hold){terms[i], token->kind, token, .array = known->array, .element = i,
+                              .actor = l->actor});
     }
     epi_table_put(l->cx, &l->leaves, token, "elements", known);
     return *known;
@@ -159,6 +161,7 @@ void epi_lower_rate(epi_lowering *l, epi_variable *variable, epi_symbolic rate) 
     epi_lowered_variable *lowered = find_variable(l, variable);
     lowered->active = activity(l);
     if (!epi_symbolic_is_absent(rate)) lowered->rate = while_active(l, real_term(l, rate), 0);
+    if (l->is_for_analysis && rate.kind == EPI_UNKNOWN) lowered->rate = 0;
 }
 
 void epi_lower_watch(epi_lowering *l, epi_watch *watch, epi_symbolic input, epi_symbolic level) {

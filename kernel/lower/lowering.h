@@ -19,6 +19,7 @@ typedef struct {
     /* Where the token is an array or a matrix: its shape, and which element this is. */
     const epi_symbolic_array *array;
     int element;
+    const epi_actor *actor; /* the first that asked for it */
 } epi_hold;
 typedef EPI_VECTOR(epi_hold) epi_holds_list;
 
@@ -80,6 +81,16 @@ typedef struct {
     epi_term input, active;
 } epi_lowered_past;
 
+/* For an analysis: what gives a held leaf its value. */
+typedef struct {
+    /* `term` is a residual that the leaf makes zero; or what it is given at each tick; or the
+     * signal that it is a delayed copy of. It is 0 if it is not on the tape. */
+    enum { EPI_TIE_LOOP, EPI_TIE_SAMPLE, EPI_TIE_DELAY } kind;
+    epi_term leaf, term, active;
+    const epi_actor *actor;
+    const char *name; /* of the leaf, or NULL */
+} epi_tie;
+
 /* What one child of the lowering director has declared, for itself and all inside it. */
 typedef struct {
     bool unlowered; /* it declined, and never sleeps */
@@ -114,6 +125,10 @@ struct epi_lowering {
     epi_actor *director;
     epi_lowering_manner manner;
     bool keeps_pasts; /* the director records them from its steps */
+    /* Nobody will sleep on this tape. The unknowns of loops are held leaves, with ties, and a rate
+     * that is not on the tape is the term 0. */
+    bool is_for_analysis;
+    EPI_VECTOR(epi_tie) ties;
     epi_tape *tape;
     epi_term time;               /* 0 if nothing reads it */
     epi_lowered_child *children; /* by rank */
