@@ -1,4 +1,4 @@
-// Four of the benchmark models, for OpenModelica. The size is the parameter n.
+// Some of the benchmark models, for OpenModelica. The size is the parameter n.
 package Workloads
   function scattered
     input Integer i;
@@ -58,4 +58,41 @@ package Workloads
       end when;
     end for;
   end thermostats;
+
+  model brusselator
+    parameter Integer n = 2;
+    parameter Real d = (n + 1) ^ 2 / 50;
+    Real u[n](start = {1 + sin(6.283185307179586 * i / (n + 1)) for i in 1:n}, each fixed = true);
+    Real v[n](each start = 3, each fixed = true);
+    Real check = u[div(n, 2) + 1];
+  equation
+    for i in 1:n loop
+      der(u[i]) = 1 + u[i] ^ 2 * v[i] - 4 * u[i] +
+        d * ((if i > 1 then u[i - 1] else 1) - 2 * u[i] + (if i < n then u[i + 1] else 1));
+      der(v[i]) = 3 * u[i] - u[i] ^ 2 * v[i] +
+        d * ((if i > 1 then v[i - 1] else 3) - 2 * v[i] + (if i < n then v[i + 1] else 3));
+    end for;
+  end brusselator;
+
+  model mackey_glass
+    parameter Integer n = 2;
+    Real check(start = 0.5, fixed = true), past = delay(check, 10);
+  equation
+    der(check) = 0.2 * past / (1 + past ^ 10) - 0.1 * check;
+  end mackey_glass;
+
+  model servo
+    parameter Integer n = 2;
+    Real i(start = 0, fixed = true), w(start = 0, fixed = true), check(start = 0, fixed = true);
+    discrete Real e(start = 0, fixed = true), area(start = 0, fixed = true), u(start = 0, fixed = true);
+  equation
+    der(i) = 20 * (u - i - 0.5 * w);
+    der(w) = 10 * (i - 0.2 * w);
+    der(check) = w;
+    when sample(0, 0.01) then
+      e = 1.5 * sin(time) - check;
+      area = pre(area) + (e + pre(e)) * 0.005;
+      u = max(-1, min(1, 3 * e + area));
+    end when;
+  end servo;
 end Workloads;

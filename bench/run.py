@@ -43,6 +43,27 @@ WORKLOADS = [
 ]
 
 
+class Everyday(NamedTuple):
+    name: str
+    size: int
+    target: float  # in times the C program's time
+    agreement: float  # with the C program at a hundredth of its tolerance, relative
+    modelica: tuple[float, float] | None = None
+
+
+EVERYDAY = [
+    Everyday("brusselator", 1000, 3, 1e-4, (10, 1e-6)),
+    Everyday("rod", 100_000, 3, 1e-5),
+    Everyday("delay", 300_000, 3, 1e-3, (0, 1e-8)),
+    Everyday("buck", 120_000, 5, 1e-5),
+    Everyday("servo", 500_000, 3, 1e-5, (5000, 1e-6)),
+    Everyday("nbody", 210, 10, 1e-6),
+    Everyday("nbody_equations", 210, 4, 1e-6),
+    Everyday("neurons", 500, 1.5, 1e-6),
+    Everyday("statespace", 150, 1.5, 1e-6),
+]
+
+
 class Usage(NamedTuple):
     seconds: float
     megabytes: float
@@ -69,7 +90,7 @@ def fastest(commands: list[list[str]], folder: Path, repeats: int) -> list[Usage
     return [min(usages) for usages in zip(*rounds)]
 
 
-def answer_of_c(w: Workload, output: str) -> tuple[float, float]:
+def answer_of_c(w: Workload | Everyday, output: str) -> tuple[float, float]:
     """The time and value to check: the last sample, or the first where there is chaos."""
     time, value = output.splitlines()[0 if w.name == "lorenz" else -1].split()
     return float(time), float(value)
@@ -80,18 +101,20 @@ def answer_at(time: float, trace: Path) -> float:
     return float(next(e["value"] for e in events if abs(e["time"] - time) < 1e-6))
 
 
-def time_modelica(w: Workload, folder: Path) -> str:
+def time_modelica(w: Workload | Everyday, folder: Path) -> str:
     if not w.modelica or not shutil.which("omc"):
         return ""
     stop, tolerance = w.modelica
+    model = "mackey_glass" if w.name == "delay" else w.name  # Modelica has that name taken
     # conda-forge's omc names a compiler that it does not bring.
     (folder / "build.mos").write_text(
         'setCompiler("cc"); setCXXCompiler("c++");\n'
         f'loadFile("{HERE}/Workloads.mo");\n'
-        f'loadString("model M = Workloads.{w.name}(n={w.size});");\n'
+        f'loadString("model M = Workloads.{model}(n={w.size});");\n'
         f"buildModel(M, stopTime={stop or w.size}, tolerance={tolerance}, numberOfIntervals=500,"
         ' variableFilter="check"); getErrorString();\n'
     )
+    (folder / "M").unlink(missing_ok=True)
     build = measure(["omc", "build.mos"], folder)
     if not (folder / "M").exists():
         return "did not build"
@@ -105,11 +128,33 @@ def epicycle_command(program: str, solver: str | None) -> list[str]:
     return command + ["--solver", solver] if solver else command
 
 
+def prepare(name: str, size: int, program: str, folder: Path) -> list[str]:
+    """Writes the model and builds the C program. Returns the command that runs that."""
+    (folder / "model.xml").write_text(model_text(name, size))
+    source = HERE / "by_hand" / f"{name.removesuffix('_equations')}.c"
+    build = [os.environ.get("CC", "cc"), "-O2", "-o", "by_hand", str(source)]
+    if "stiff.h" in source.read_text():
+        build += (Path(program).parent / "sundials.flags").read_text().split()
+    measure(build + ["-lm"], folder)
+    return ["./by_hand", str(size)]
+
+
+def compare_everyday(w: Everyday, program: str, folder: Path, repeats: int) -> bool:
+    by_hand = prepare(w.name, w.size, program, folder)
+    c, own = fastest([by_hand, epicycle_command(program, None)], folder, repeats)
+    time, exact = answer_of_c(w, measure(by_hand + ["0.01"], folder).output)
+    got = answer_at(time, folder / "own.jsonl")
+    agrees = abs(got - exact) <= w.agreement * abs(exact)
+    cells = [f"{w.name} {w.size}", f"{c.seconds:.3f}"]
+    cells += [f"{own.seconds:.3f} ({own.seconds / c.seconds:.1f}×)", f"{w.target}×"]
+    cells += [f"{own.megabytes:.0f}", "yes" if agrees else f"NO: {got} against {exact}"]
+    cells += [f"{abs(answer_of_c(w, c.output)[1] - exact):.0e}, {abs(got - exact):.0e}"]
+    print("|", " | ".join(cells + [time_modelica(w, folder)]), "|", flush=True)
+    return agrees
+
+
 def compare(w: Workload, program: str, folder: Path, repeats: int) -> bool:
-    (folder / "model.xml").write_text(model_text(w.name, w.size))
-    source = str(HERE / "by_hand" / f"{w.name}.c")
-    measure([os.environ.get("CC", "cc"), "-O2", "-o", "by_hand", source, "-lm"], folder)
-    by_hand = ["./by_hand", str(w.size)]
+    by_hand = prepare(w.name, w.size, program, folder)
     solvers = [None, w.accurate] if w.accurate else [None]
     commands = [by_hand] + [epicycle_command(program, solver) for solver in solvers]
     if w.statistic:
@@ -149,7 +194,7 @@ def scale(name: str, least: int, solver: str | None, program: str, folder: Path)
 
 
 def heading(*titles: str) -> None:
-    print("|", " | ".join(titles), "|\n" + "|---" * len(titles) + "|")
+    print("\n|", " | ".join(titles), "|\n" + "|---" * len(titles) + "|")
 
 
 def main() -> int:
@@ -160,22 +205,35 @@ def main() -> int:
     parser.add_argument("--scale", action="store_true", help="time and memory at 10 times the size")
     options = parser.parse_intermixed_args()
     program = str(options.program.resolve())
-    if options.scale:
-        heading("Workload", *["Size", "Load s", "CPU s", "MB"] * 2)
-    else:
-        heading(
-            *("Workload", "C", "Model's own solver", "Same answer", "Accurate solver"),
-            *("Error, own → accurate", "OpenModelica: build + run"),
-        )
+    tuned = [w for w in WORKLOADS if not options.names or w.name in options.names]
+    everyday = [w for w in EVERYDAY if not options.names or w.name in options.names]
     agreed = True
-    for w in (w for w in WORKLOADS if not options.names or w.name in options.names):
-        with tempfile.TemporaryDirectory() as folder:
-            if options.scale:
-                scale(w.name, w.size, None, program, Path(folder))
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        if options.scale:
+            heading("Workload", *["Size", "Load s", "CPU s", "MB"] * 2)
+            for w in tuned:
+                scale(w.name, w.size, None, program, folder)
                 for size in w.quantized:
-                    scale(w.name, size, "qss2", program, Path(folder))
-            else:
-                agreed &= compare(w, program, Path(folder), options.repeats)
+                    scale(w.name, size, "qss2", program, folder)
+            for e in everyday:
+                scale(e.name, e.size // 10, None, program, folder)
+            return 0
+        modelica = "OpenModelica: build + run"
+        if tuned:
+            heading(
+                *("Workload", "C", "Model's own solver", "Same answer", "Accurate solver"),
+                *("Error, own → accurate", modelica),
+            )
+        for w in tuned:
+            agreed &= compare(w, program, folder, options.repeats)
+        if everyday:
+            heading(
+                *("Workload", "C", "Epicycle", "Target", "MB", "Same answer"),
+                *("Error: C, Epicycle", modelica),
+            )
+        for e in everyday:
+            agreed &= compare_everyday(e, program, folder, options.repeats)
     return 0 if agreed else 1
 
 

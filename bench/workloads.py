@@ -3,16 +3,21 @@
 
 from __future__ import annotations
 
+import math
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from xml.sax.saxutils import quoteattr
 
 Lines = Iterator[str]
 
 
+def spread(i: int) -> float:
+    """The i-th point of the golden-ratio sequence in [0, 1), so that events rarely meet."""
+    return (i + 1) * 0.6180339887498949 % 1
+
+
 def scattered(i: int, low: float, high: float) -> float:
-    """The i-th point of the golden-ratio sequence in [low, high), so that events rarely meet."""
-    return round(low + (high - low) * ((i + 1) * 0.6180339887498949 % 1), 9)
+    return round(low + (high - low) * spread(i), 9)
 
 
 def attributes(values: dict[str, object]) -> str:
@@ -201,9 +206,157 @@ def diffusion(size: int) -> Lines:
     yield actor("Plot", "TimedPlotter", {"input": "value.output"})
 
 
+# Everyday models: written by hand, for an accurate solver
+
+
+def solved(stop: float, tolerance: float, source: str, solver: str = "dopri5") -> Lines:
+    yield director("Continuous", solver=solver, stopTime=float(stop), errorTolerance=tolerance)
+    yield from sampled(source, stop / 5)
+
+
+def parameter(name: str, value: object) -> str:
+    return f"<property{attributes({'name': name, 'value': value})}/>"
+
+
+def state(name: str, start: float, rate: str, **inputs: str) -> Lines:
+    yield actor(name, "Integrator", {"derivative": f"{name}_rate"}, initialState=start)
+    yield formula(f"{name}_rate", rate, **inputs)
+
+
+def matrix(rows: Iterable[Iterable[float]]) -> str:
+    return "[" + "; ".join(", ".join(map(repr, row)) for row in rows) + "]"
+
+
+def equations(*statements: str) -> str:
+    return "\n".join(["<equations>", *statements, "</equations>"])
+
+
+def brusselator(size: int) -> Lines:
+    yield from solved(10, 1e-6, f"u{size // 2}", "bdf")
+    yield parameter("d", (size + 1) ** 2 / 50)
+    for edge in (-1, size):
+        yield actor(f"u{edge}", "Const", value=1.0)
+        yield actor(f"v{edge}", "Const", value=3.0)
+    for i in range(size):
+        starts = {"u": 1 + math.sin(2 * math.pi * (i + 1) / (size + 1)), "v": 3.0}
+        for s, reaction in (("u", "1 + u*u*v - 4*u"), ("v", "3*u - u*u*v")):
+            near = {"u": f"u{i}", "v": f"v{i}", "left": f"{s}{i - 1}", "right": f"{s}{i + 1}"}
+            yield from state(f"{s}{i}", starts[s], f"{reaction} + d*(left - 2*{s} + right)", **near)
+
+
+def rod(size: int) -> Lines:
+    yield from solved(1, 1e-6, "middle", "bdf")
+    yield parameter("n", size)
+    yield equations(
+        "u(i)' = (n + 1)^2*((i > 0 ? u(i-1) : 1) - 2*u(i) + (n - 1 > i ? u(i+1) : 0)) - u(i)^4"
+        " for i = 0..n-1",
+        "initial u(i) = cos(PI/2*(i + 1)/(n + 1)) for i = 0..n-1",
+        "middle = u(div(n, 2))",
+    )
+
+
+def servo(size: int) -> Lines:
+    yield from solved(size / 100, 1e-6, "angle")
+    yield from state("current", 0.0, "20*(u - i - 0.5*w)", u="hold", i="current", w="speed")
+    yield from state("speed", 0.0, "10*(i - 0.2*w)", i="current", w="speed")
+    yield from state("angle", 0.0, "w", w="speed")
+    yield actor("sensor", "PeriodicSampler", {"input": "angle"}, samplePeriod=0.01)
+    yield formula("error", "1.5*sin(time) - y", y="sensor")
+    yield actor("control", "PID", {"input": "error"}, Kp=3.0, Ki=1.0)
+    yield actor("limit", "Limiter", {"input": "control"}, bottom=-1.0, top=1.0)
+    yield actor("hold", "ZeroOrderHold", {"input": "limit"}, defaultValue=0.0)
+
+
+def buck(size: int) -> Lines:
+    yield from solved(size / 20000, 1e-6, "v")
+    yield actor("supply", "PWM", outputLevel=12.0, frequency=20000.0, dutyCycle=0.4)
+    yield actor("diode", "IdealDiode", {"current": "i", "applied": "applied"})
+    yield formula("applied", "u - v", u="supply", v="v")
+    yield actor("i", "Integrator", {"derivative": "i_rate", "initialState": "diode.stop"})
+    yield formula("i_rate", "1e4*(applied - drop)", applied="applied", drop="diode.voltage")
+    yield from state("v", 0.0, "1e4*(i - 0.05*v)", i="i", v="v")
+
+
+def statespace(size: int) -> Lines:
+    def a(i: int, j: int) -> float:
+        return -0.05 if i == j else (math.sin(i * j + i) - math.sin(i * j + j)) / math.sqrt(size)
+
+    yield from solved(100, 1e-8, "plant.output")
+    yield formula("drive", "sin(time)")
+    yield actor(
+        "plant",
+        "LinearStateSpace",
+        {"input": "drive"},
+        A=matrix([a(i, j) for j in range(size)] for i in range(size)),
+        B=matrix([[1.0]] * size),
+        C=matrix([[1 / size] * size]),
+        initialStates=matrix([[0.0] * size]),
+    )
+
+
+def nbody(size: int) -> Lines:
+    yield from solved(5, 1e-9, "x0")
+    yield parameter("m", 1 / size)
+    r2 = "(dx*dx + dy*dy + 0.04)"
+    for i in range(size):
+        r, angle = math.sqrt((i + 0.5) / size), 2 * math.pi * spread(i)
+        x, y = r * math.cos(angle), r * math.sin(angle)
+        for s, position, speed in (("x", x, -y), ("y", y, x)):
+            yield actor(f"{s}{i}", "Integrator", {"derivative": f"v{s}{i}"}, initialState=position)
+            yield actor(f"v{s}{i}", "Integrator", {"derivative": f"a{s}{i}"}, initialState=speed)
+            pulls = " ".join(f"f{s}{i}_{j}" for j in range(i))
+            reactions = " ".join(f"f{s}{j}_{i}" for j in range(i + 1, size))
+            yield actor(f"a{s}{i}", "AddSubtract", {"plus": pulls, "minus": reactions})
+        for j in range(i):
+            pair = f"{i}_{j}"
+            yield formula(f"w{pair}", f"m/({r2}*sqrt{r2})", dx=f"dx{pair}", dy=f"dy{pair}")
+            for s in "xy":
+                yield formula(f"d{s}{pair}", "b - a", a=f"{s}{i}", b=f"{s}{j}")
+                yield formula(f"f{s}{pair}", "w*d", w=f"w{pair}", d=f"d{s}{pair}")
+
+
+def nbody_equations(size: int) -> Lines:
+    yield from solved(5, 1e-9, "first")
+    yield parameter("n", size)
+    r2 = "((x(j) - x(i))^2 + (y(j) - y(i))^2 + 0.04)"
+    angle, each = "2*PI*((i + 1)*0.6180339887498949 % 1)", "for i = 0..n-1"
+    for s, turn, speed in (("x", "cos", "-y"), ("y", "sin", "x")):
+        yield equations(
+            f"{s}(i)' = v{s}(i) {each}",
+            f"v{s}(i)' = sum(({s}(j) - {s}(i))/({r2}*sqrt{r2}) for j = 0..n-1)/n {each}",
+            f"initial {s}(i) = sqrt((i + 0.5)/n)*{turn}({angle}) {each}",
+            f"initial v{s}(i) = {speed}(i) {each}",
+        )
+    yield equations("first = x(0)")
+
+
+def delay(size: int) -> Lines:
+    yield from solved(size, 1e-8, "x")
+    yield from state("x", 0.5, "0.2*past/(1 + past^10) - 0.1*x", x="x", past="lag")
+    yield actor("lag", "ContinuousTimeDelay", {"input": "x"}, delay=10.0, initialOutput=0.5)
+
+
+def neurons(size: int) -> Lines:
+    yield from solved(20, 1e-8, "total")
+    yield actor("total", "AddSubtract", {"plus": " ".join(f"v{i}" for i in range(size))})
+    for i in range(size):
+        v, spike = f"v{i}", f"spike{i}"
+        inputs = {"derivative": f"rate{i}", "initialState": spike, "impulse": f"synapses{i}"}
+        yield actor(v, "Integrator", inputs, initialState=spread(i * i))
+        yield formula(f"rate{i}", f"{1.5 + spread(i)} - v", v=v)
+        threshold = {"level": 1.0, "value": 0.0, "direction": "rising"}
+        yield actor(spike, "LevelCrossingDetector", {"trigger": v}, **threshold)
+        yield actor(f"weight{i}", "Const", {"trigger": spike}, value=-0.05)
+        heard = " ".join(f"weight{(i - k) % size}" for k in (1, 7, 31))
+        yield actor(f"synapses{i}", "AddSubtract", {"plus": heard})
+
+
 MODELS: dict[str, Callable[[int], Lines]] = {
     model.__name__: model
-    for model in (lorenz, springs, balls, cradle, thermostats, queues, entities, ring, diffusion)
+    for model in (
+        *(lorenz, springs, balls, cradle, thermostats, queues, entities, ring, diffusion),
+        *(brusselator, rod, servo, buck, statespace, nbody, nbody_equations, delay, neurons),
+    )
 }
 
 

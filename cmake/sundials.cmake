@@ -25,3 +25,6 @@ if(sundials_has_mpi AND "core" IN_LIST sundials_parts)
   list(APPEND sundials ${MPI_C_LIBRARIES})
 endif()
 list(JOIN sundials " " sundials_flags)
+# For the benchmarks' own programs.
+file(WRITE ${CMAKE_BINARY_DIR}/sundials.flags
+     "-isystem ${KLU_INCLUDE_DIR} -I${SUNDIALS_INCLUDE_DIR} ${sundials_flags}\n")

@@ -19,9 +19,12 @@ static inline double tightening(int argc, char **argv) {
 
 static inline double lesser(double a, double b) { return a < b ? a : b; }
 
-/* The i-th point of the golden-ratio sequence in [low, high), to nine decimals. */
+/* The i-th point of the golden-ratio sequence in [0, 1). */
+static inline double spread(int i) { return fmod((i + 1) * 0.6180339887498949, 1); }
+
+/* The same in [low, high), to nine decimals. */
 static inline double scattered(int i, double low, double high) {
-    return round(1e9 * (low + (high - low) * fmod((i + 1) * 0.6180339887498949, 1))) / 1e9;
+    return round(1e9 * (low + (high - low) * spread(i))) / 1e9;
 }
 
 /* The memory lasts until the program ends. */
