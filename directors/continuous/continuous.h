@@ -173,6 +173,8 @@ void epi_note_event(epi_actor *root, const epi_actor *actor, epi_time t);
 void epi_note_request(epi_actor *self, epi_actor *child, epi_time t);
 /* A step has just been taken. */
 void epi_note_step(epi_actor *root);
+/* If a Zeno point is awaited, this is it: the run fails, or stops if the settings say so. */
+void epi_stop_at_zeno(epi_actor *root);
 /* Too many microsteps have passed. It fails, unless the run is to end at a Zeno point here. */
 void epi_note_standstill(epi_actor *self);
 

@@ -57,7 +57,8 @@ static _Noreturn void fail_sliding(const epi_actor *integrator, double seconds) 
     epi_fail(
         integrator,
         "chattering: its derivative, from '%s', keeps it in one place with %lld steps in %.3g s, "
-        "as in a sliding mode; " EPI_CHATTER_ADVICE "; if this is meant, raise --max-chatter",
+        "as in a sliding mode; use --solver auto, which follows one, or " EPI_CHATTER_ADVICE
+        "; if this is meant, raise --max-chatter",
         epi_site_path(cause->cx, cause->site), (long long)epi_zeno_patience(cause->run), seconds);
 }
 
@@ -210,11 +211,14 @@ static _Noreturn void fail_standstill(epi_actor *self) {
         lead, *cycle ? ", in the cycle " : "", cycle, otherwise);
 }
 
-void epi_note_standstill(epi_actor *self) {
-    epi_actor *root = root_of(self);
-    epi_clock *top = self->run->actors->inside;
+void epi_stop_at_zeno(epi_actor *root) {
+    epi_clock *top = root->run->actors->inside;
     const epi_time stop = top->stop;
     epi_zeno_conclude(&((epi_continuous *)root->state)->zeno, root);
     top->stop_asked |= top->stop < stop;
-    if (!top->stop_asked) fail_standstill(self);
+}
+
+void epi_note_standstill(epi_actor *self) {
+    epi_stop_at_zeno(root_of(self));
+    if (!self->run->actors->inside->stop_asked) fail_standstill(self);
 }

@@ -1,4 +1,4 @@
-/* What may begin a phase: bodies that touch and hardly move apart, and switches that chatter. */
+/* What may begin a phase: the guards of the latest event, and bodies that touch and hardly part. */
 #include "kernel/nonsmooth/internal.h"
 
 /* An event that comes this soon after another starts a count of so many that may be chatter. */
@@ -6,13 +6,6 @@ enum { QUICK = 100 /* ticks */, CHATTER_EVENTS = 6 };
 /* A gap is negligible at so many times its rounding error, or an implicit method's tolerance. */
 enum { ROUNDINGS = 1000, TOLERANCES = 30 };
 #define NEGLIGIBLE_DRIFT 1e-10
-
-/* Run state: a guard of the latest event. */
-typedef struct {
-    int32_t guard; /* or -1 */
-    uint32_t from;
-    epi_key origin;
-} fired;
 
 static void begin(epi_nonsmooth *n) {
     if (n->tape) return;
@@ -45,7 +38,7 @@ void epi_nonsmooth_note(epi_nonsmooth *n, const epi_situation *now, const epi_cr
     const epi_system *system = n->free;
     const epi_time elapsed = now->time - m->latest;
     m->chatter = elapsed <= QUICK ? CHATTER_EVENTS : m->chatter - (m->chatter > 0);
-    if (!m->chatter) memset(m->recent, 0, sizeof m->recent);
+    if (!m->chatter) epi_list_clear(&m->crossed);
     if (elapsed > EPI_INSTANT) m->burst = 0;
     m->latest = now->time;
     m->has_jumped = false;
@@ -54,8 +47,8 @@ void epi_nonsmooth_note(epi_nonsmooth *n, const epi_situation *now, const epi_cr
     for (const epi_crossing *c = crossings; c < crossings + count; c++) {
         if (c->guard >= system->guards.count) continue;
         if (c->guard < 0) begin(n);
-        *(fired *)epi_list_push(n->cx, &m->fired, (epi_shape)EPI_SHAPE(fired, 0, 0)) =
-            (fired){c->guard, c->from, c->guard < 0 ? epi_key_of(n, c->origin) : 0};
+        *(epi_fired *)epi_list_push(n->cx, &m->fired, (epi_shape)EPI_SHAPE(epi_fired, 0, 0)) =
+            (epi_fired){c->guard, c->from, c->guard < 0 ? epi_key_of(n, c->origin) : 0};
     }
     memcpy(numbers(n->cx, &m->before, system->states.count), now->x,
            (size_t)system->states.count * sizeof(double));
@@ -78,8 +71,7 @@ static epi_phase phase_of_switch(epi_nonsmooth *n, epi_term term, double sign) {
     return phase;
 }
 
-/* Its gap is positive on the side that the guard has left. Its input is 0 if there is none. */
-static epi_phase phase_of(epi_nonsmooth *n, const fired *f) {
+epi_phase epi_phase_of(epi_nonsmooth *n, const epi_fired *f) {
     const double sign = f->from == EPI_BELOW ? -1 : 1;
     if (f->guard < 0) {
         const epi_term term = epi_term_of(n, f->origin);
@@ -121,8 +113,8 @@ epi_standing epi_standing_of(epi_nonsmooth *n, const epi_constraint *c) {
         haste += fabs(part->slope) * fmax(fabs(rate), fabs(free));
     }
     const double instant = EPI_INSTANT * now->resolution;
-    const double height = ROUNDINGS * epi_rounding_of(n, &normal) +
-                          (now->is_implicit ? TOLERANCES * s.gap_tolerance : 0);
+    const double height = s.height = ROUNDINGS * epi_rounding_of(n, &normal) +
+                                     (now->is_implicit ? TOLERANCES * s.gap_tolerance : 0);
     s.slow = haste * instant / 2 + ROUNDINGS * epi_rounding_of(n, &of_phi);
     s.slow += c->phase.order == 2 ? sqrt(2 * haste * height) : height;
     s.near = c->phase.order == 2 ? height + s.slow * instant : s.slow;
@@ -214,8 +206,8 @@ static void watch_bounce(epi_nonsmooth *n, epi_phase phase, bool asks_for_approa
 void epi_watch_bounces(epi_nonsmooth *n) {
     const epi_list *all = &n->now->memory->fired;
     for (int i = 0; i < epi_list_count(all); i++) {
-        const fired *f = epi_list_at(all, i);
-        const epi_phase phase = phase_of(n, f);
+        const epi_fired *f = epi_list_at(all, i);
+        const epi_phase phase = epi_phase_of(n, f);
         const epi_term partner = f->guard < 0 ? n->facts[epi_term_of(n, f->origin)].partner : 0;
         if (phase.input) watch_bounce(n, phase, partner);
         if (partner) watch_bounce(n, phase_of_switch(n, partner, 1), true);
@@ -252,62 +244,4 @@ void epi_add_touching(epi_nonsmooth *n, epi_constraints *set, bool all, double s
         const epi_phase *phase = epi_list_at(resets, i);
         if (all || phase->has_bounced) add_if_touching(n, set, phase, speed);
     }
-}
-
-/* Sliding */
-
-/* Two modes are known to hand over to each other once the same crossing has come three times. */
-static bool has_recurred(epi_nonsmooth_memory *m, const epi_phase *phase) {
-    const uint64_t key = phase->input + 2 * phase->level + (phase->sign > 0);
-    int count = 0;
-    for (int i = EPI_RECENT_SWITCHES - 1; i >= 0; i--) {
-        count += m->recent[i] == key;
-        m->recent[i] = i ? m->recent[i - 1] : key;
-    }
-    return count >= 2;
-}
-
-static bool switches_with(epi_nonsmooth *n, const epi_constraint *c, epi_term term) {
-    epi_term sides[2] = {term, term};
-    for (int side = EPI_PLUS; side <= EPI_MINUS; side++)
-        epi_tape_substitute(n->tape, &c->at[side], &sides[side], 1);
-    return sides[EPI_PLUS] != sides[EPI_MINUS];
-}
-
-static bool add_surface(epi_nonsmooth *n, epi_constraints *set, epi_phase phase,
-                        const epi_surfaces *surfaces) {
-    epi_constraint c;
-    if (!epi_constraint_of(n, &phase, &c)) return false;
-    for (int k = 0; k < set->all.count; k++)
-        if (epi_share_surface(n, set->all.items[k].gap, c.gap)) return false;
-    epi_add_switches(n, surfaces, &c);
-    if (!switches_with(n, &c, epi_rate_of(n, c.gap)) && !phase.has_modes) {
-        /* A switch that acts on the second derivative, once the swings about it have died away. */
-        phase.order = 2;
-        if (!epi_constraint_of(n, &phase, &c)) return false;
-        const epi_standing s = epi_standing_of(n, &c);
-        if (!(fabs(s.phi) <= s.slow)) return false;
-        epi_add_switches(n, surfaces, &c);
-    }
-    EPI_APPEND(n->cx, set->all, c);
-    return true;
-}
-
-bool epi_add_chattering(epi_nonsmooth *n, epi_constraints *set) {
-    epi_nonsmooth_memory *m = n->now->memory;
-    epi_surfaces surfaces = {0};
-    bool has_added = false;
-    for (int i = 0; i < epi_list_count(&m->fired); i++) {
-        epi_phase phase = phase_of(n, epi_list_at(&m->fired, i));
-        phase.sign = -phase.sign;
-        phase.order = 1;
-        phase.gate = 0;
-        phase.multiplier = 0.5;
-        if (!phase.input || (!i && !has_recurred(m, &phase))) return false;
-        epi_add_modes(n, &phase);
-        if (!surfaces.count) surfaces = epi_find_surfaces(n);
-        has_added |= add_surface(n, set, phase, &surfaces);
-        if (phase.has_modes) break;
-    }
-    return has_added;
 }

@@ -10,11 +10,16 @@ static epi_term or_zero(const epi_nonsmooth *n, epi_term term) {
     return term ? term : number(n, 0);
 }
 
-static bool add_replacements(epi_nonsmooth *n, epi_constraint *c, epi_replacements *modes) {
+static bool add_replacements(epi_nonsmooth *n, epi_constraint *c, epi_replacements *modes,
+                             epi_replacements *flats) {
     for (int i = 0; i < epi_list_count(&c->phase.parts); i++) {
         const epi_phase_part *part = epi_part_at(&c->phase, i);
         const epi_term term = part->kind < EPI_PART_WATCH ? epi_term_of(n, part->term) : 0;
         if (!term && part->kind == EPI_PART_MODE) return false;
+        if (term && part->kind == EPI_PART_FLAT) {
+            EPI_APPEND(n->cx, *flats, (epi_replacement){term, number(n, 0)});
+            continue;
+        }
         for (int place = 0; term && place < EPI_PLACES; place++) {
             const epi_term to = part->kind == EPI_PART_KINK
                                     ? epi_tape_at(n->tape, term)->operands[0]
@@ -36,13 +41,22 @@ static const struct epi_actor *owner_of(epi_nonsmooth *n, const epi_constraint *
     return n->free->owners ? n->free->owners[origin ? origin : input] : NULL;
 }
 
+/* What switches with the gap is taken as it is between the sides. */
+static void take_on_surface(epi_nonsmooth *n, const epi_constraint *c, epi_term *term) {
+    epi_replacements between = {0};
+    for (int i = 0; i < c->at[EPI_SURFACE].count; i++)
+        if (c->at[EPI_PLUS].items[i].to != c->at[EPI_MINUS].items[i].to)
+            EPI_APPEND(n->cx, between, c->at[EPI_SURFACE].items[i]);
+    if (*term) epi_tape_substitute(n->tape, &between, term, 1);
+}
+
 bool epi_constraint_of(epi_nonsmooth *n, const epi_phase *phase, epi_constraint *c) {
     const epi_term input = epi_term_of(n, phase->input), level = epi_term_of(n, phase->level);
     *c = (epi_constraint){*phase, .gap = input, .gate = epi_term_of(n, phase->gate)};
     const int impact = n->facts[input].impact;
-    epi_replacements modes = {0};
+    epi_replacements modes = {0}, flats = {0};
     if (!input || !level != !phase->level || !c->gate != !phase->gate ||
-        (phase->is_declared && !impact) || !add_replacements(n, c, &modes))
+        (phase->is_declared && !impact) || !add_replacements(n, c, &modes, &flats))
         return false;
     if (phase->is_declared) c->impact = &n->free->impacts.items[impact - 1];
     c->owner = c->impact ? c->impact->owner : phase->parts.count ? owner_of(n, c, input) : NULL;
@@ -50,7 +64,10 @@ bool epi_constraint_of(epi_nonsmooth *n, const epi_phase *phase, epi_constraint 
     c->gap = op(n, EPI_OP_SUBTRACT, c->gap, number(n, phase->offset));
     c->gap = op(n, EPI_OP_MULTIPLY, c->gap, number(n, phase->sign));
     if (modes.count) epi_tape_substitute(n->tape, &modes, &c->gap, 1);
+    c->whole_gap = c->gap;
+    if (flats.count) epi_tape_substitute(n->tape, &flats, &c->gap, 1);
     c->phi = phase->order == 1 ? c->gap : epi_rate_of(n, c->gap);
+    if (phase->order == 2 && phase->kind == EPI_SLIDING) take_on_surface(n, c, &c->phi);
     return c->phi;
 }
 
@@ -84,6 +101,9 @@ static epi_term expand(const blender *b, epi_term term) {
         sides[side] = expand(b, sides[side]);
     }
     if (sides[EPI_PLUS] == sides[EPI_MINUS]) return sides[EPI_PLUS];
+    double x;
+    if (epi_tape_is_constant(b->n->tape, sides[EPI_PLUS], &x) && fabs(x) == EPI_JUST_OFF)
+        return number(b->n, 0);
     const epi_term jump = op(b->n, EPI_OP_SUBTRACT, sides[EPI_MINUS], sides[EPI_PLUS]);
     return op(b->n, EPI_OP_ADD, sides[EPI_PLUS], op(b->n, EPI_OP_MULTIPLY, c->multiplier, jump));
 }

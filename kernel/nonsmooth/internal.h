@@ -13,12 +13,16 @@ typedef uint64_t epi_key;
 /* The sides of a surface, and the surface itself. */
 enum { EPI_PLUS, EPI_MINUS, EPI_SURFACE, EPI_PLACES };
 
+/* Stands for a value just off zero, so that x/abs(x) has its value on each side. */
+#define EPI_JUST_OFF 1e-150
+
 /* Something that goes with a phase. */
 typedef struct {
     enum {
         EPI_PART_SWITCH, /* a term that switches on the surface, with its value in each place */
         EPI_PART_KINK,   /* a min or a max whose operands are equal there */
         EPI_PART_MODE,   /* a parameter that events change from side to side */
+        EPI_PART_FLAT,   /* a switch within the gap, whose own surface the motion is on too */
         EPI_PART_WATCH,  /* the input of a guard that is at its level there */
         EPI_PART_TWIN,   /* two states, one for each mode, that stand for one quantity */
         EPI_PART_RESET,  /* a state that each change of mode resets */
@@ -58,6 +62,7 @@ typedef struct {
     const epi_impact *impact; /* if it is declared */
     const struct epi_actor *owner;
     epi_term gap, phi, gate;
+    epi_term whole_gap;  /* with its flat parts left in */
     epi_term multiplier; /* a leaf */
     epi_replacements at[EPI_PLACES];
 } epi_constraint;
@@ -155,6 +160,11 @@ typedef EPI_VECTOR(struct epi_surface) epi_surfaces;
 epi_surfaces epi_find_surfaces(epi_nonsmooth *n);
 /* Adds to a new phase what switches on its surface. */
 void epi_add_switches(epi_nonsmooth *n, const epi_surfaces *surfaces, epi_constraint *c);
+/* And to one of order 2, what switches where φ is zero. */
+void epi_add_rate_switches(epi_nonsmooth *n, const epi_surfaces *surfaces, epi_constraint *c);
+/* Adds the switches within its gap that are at their own surfaces, and returns whether it has any
+ * new ones. */
+bool epi_add_flats(epi_nonsmooth *n, const epi_constraint *c, epi_phase *phase);
 /* Adds what the latest event has changed as it crossed to the positive side. */
 void epi_add_modes(epi_nonsmooth *n, epi_phase *phase);
 void epi_add_part(epi_nonsmooth *n, epi_phase *phase, epi_phase_part part);
@@ -162,6 +172,16 @@ void epi_add_part(epi_nonsmooth *n, epi_phase *phase, epi_phase_part part);
 bool epi_share_surface(epi_nonsmooth *n, epi_term a, epi_term b);
 
 /* candidates.c */
+
+/* Run state: a guard that has ended a step. */
+typedef struct {
+    int32_t guard; /* or -1 */
+    uint32_t from;
+    epi_key origin;
+} epi_fired;
+
+/* Its gap is positive on the side that the guard has left. Its input is 0 if there is none. */
+epi_phase epi_phase_of(epi_nonsmooth *n, const epi_fired *f);
 
 /* Makes the tape if need be, and evaluates terms where the run stands. */
 void epi_nonsmooth_begin(epi_nonsmooth *n, const epi_situation *now);
@@ -176,6 +196,7 @@ static inline bool epi_may_touch(const epi_system *system, const epi_impact *law
 typedef struct {
     double gap, phi;
     double drift;      /* φ', with the phases in force */
+    double height;     /* a gap that is lost in rounding, or in the errors of the method */
     double near, slow; /* a gap and a φ that are negligible */
     double gap_tolerance, phi_tolerance;
     double slack; /* a drift that is negligible */
@@ -186,7 +207,12 @@ void epi_watch_bounces(epi_nonsmooth *n);
 /* Adds the contacts that touch and are not in the set: all, or only those that may have begun to.
  */
 void epi_add_touching(epi_nonsmooth *n, epi_constraints *set, bool all, double speed);
-/* Adds the surface that the latest event has crossed, if it chatters there. */
+
+/* chatter.c */
+
+/* After so many crossings with no surface that holds alone, all of theirs are tried together. */
+enum { EPI_ROUND = 16 };
+/* Adds the surfaces on which the latest events chatter. */
 bool epi_add_chattering(epi_nonsmooth *n, epi_constraints *set);
 
 /* Flights shorter than this are over as good as at once. */

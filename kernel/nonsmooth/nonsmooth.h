@@ -15,13 +15,12 @@
 #include "kernel/system/system.h"
 #include "kernel/value/list.h"
 
-enum { EPI_RECENT_SWITCHES = 8 };
-
 /* Run state. It starts zeroed. */
 typedef struct {
     epi_list phases;
     epi_list resets;    /* contacts that nobody has declared, but that have been seen to bounce */
     epi_list fired;     /* the guards of the latest event */
+    epi_list crossed;   /* those of the latest events in chatter */
     epi_list before;    /* the states as that found them */
     epi_list held;      /* and the parameters, while events come in quick succession */
     epi_list window;    /* the states some iterations ago, in a burst */
@@ -31,7 +30,6 @@ typedef struct {
     int64_t burst;      /* iterations since time last moved on noticeably */
     double change;      /* the most that a state has changed in a window of the burst */
     int64_t fadings;    /* how often impacts have been taken to their limit in it */
-    uint64_t recent[EPI_RECENT_SWITCHES]; /* surfaces that have been crossed in chatter */
 } epi_nonsmooth_memory;
 
 typedef enum { EPI_SLIDING, EPI_CONTACT } epi_phase_kind;

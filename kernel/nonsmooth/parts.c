@@ -4,8 +4,6 @@
 
 #define PARALLEL 1e-7
 enum { COINCIDENT = 100 /* tolerances */ };
-/* Stands for a value just off zero, so that x/abs(x) has its value on each side. */
-#define JUST_OFF 1e-150
 
 typedef struct epi_surface {
     epi_opcode op; /* EPI_OP_STATE for a guard with a level */
@@ -77,7 +75,7 @@ void epi_add_part(epi_nonsmooth *n, epi_phase *phase, epi_phase_part part) {
 /* `side` is the sign of the surface's own function. */
 static double value_on(const surface *s, double side) {
     switch (s->op) {
-    case EPI_OP_ABS: return side * JUST_OFF;
+    case EPI_OP_ABS: return side == 0 ? 0 : side * EPI_JUST_OFF;
     case EPI_OP_FLOOR: return s->whole - (side < 0);
     default: return epi_op_value(s->op, side, 0, 0);
     }
@@ -101,16 +99,52 @@ static void add_switches_on(epi_nonsmooth *n, const epi_surfaces *surfaces, epi_
     }
 }
 
-void epi_add_switches(epi_nonsmooth *n, const epi_surfaces *surfaces, epi_constraint *c) {
-    epi_phase phase = c->phase;
+/* The parts of a phase in force are the run's. */
+static epi_phase copy_of(epi_nonsmooth *n, const epi_phase *original) {
+    epi_phase phase = *original;
     phase.parts = (epi_list){0};
-    for (int i = 0; i < epi_list_count(&c->phase.parts); i++)
-        epi_add_part(n, &phase, *epi_part_at(&c->phase, i));
-    add_switches_on(n, surfaces, &phase, c->gap, true);
-    if (c->phi != c->gap) add_switches_on(n, surfaces, &phase, c->phi, false);
+    for (int i = 0; i < epi_list_count(&original->parts); i++)
+        epi_add_part(n, &phase, *epi_part_at(original, i));
+    return phase;
+}
+
+static void add_switches(epi_nonsmooth *n, const epi_surfaces *surfaces, epi_constraint *c,
+                         epi_term term, bool has_sides) {
+    epi_phase phase = copy_of(n, &c->phase);
+    add_switches_on(n, surfaces, &phase, term, has_sides);
     const epi_term multiplier = c->multiplier;
     epi_constraint_of(n, &phase, c);
     c->multiplier = multiplier;
+}
+
+void epi_add_switches(epi_nonsmooth *n, const epi_surfaces *surfaces, epi_constraint *c) {
+    add_switches(n, surfaces, c, c->gap, true);
+}
+
+void epi_add_rate_switches(epi_nonsmooth *n, const epi_surfaces *surfaces, epi_constraint *c) {
+    if (c->phi != c->gap) add_switches(n, surfaces, c, c->phi, false);
+}
+
+/* The curve x + v |v| of a time-optimal control loses its hold on v where v is zero too. */
+bool epi_add_flats(epi_nonsmooth *n, const epi_constraint *c, epi_phase *phase) {
+    const epi_term *cone;
+    epi_ints within = {0};
+    for (int i = epi_tape_cone(n->tape, &c->gap, 1, &cone); i-- > 0;)
+        if (epi_tape_at(n->tape, cone[i])->op == EPI_OP_ABS && epi_key_of(n, cone[i]))
+            EPI_APPEND(n->cx, within, cone[i]);
+    const double height = within.count ? epi_standing_of(n, c).height : 0;
+    bool has_added = false;
+    for (int i = 0; i < within.count; i++) {
+        const epi_term x = epi_tape_at(n->tape, within.items[i])->operands[0];
+        const double haste = fabs(epi_term_value(n, epi_rate_of(n, x)));
+        const double slow = haste * EPI_INSTANT * n->now->resolution + sqrt(2 * haste * height);
+        if (!(fabs(epi_term_value(n, x)) < slow)) continue;
+        *phase = copy_of(n, phase);
+        epi_add_part(n, phase,
+                     (epi_phase_part){EPI_PART_FLAT, .term = epi_key_of(n, within.items[i])});
+        has_added = true;
+    }
+    return has_added;
 }
 
 /* Modes */

@@ -46,6 +46,12 @@ static void linearise(epi_nonsmooth *n, const epi_constraints *set, const linear
     }
 }
 
+static double drift_of(const linear *l, ptrdiff_t k) {
+    double drift = l->a[k];
+    for (int j = 0; j < l->count; j++) drift += l->w[k * l->count + j] * l->z[j];
+    return drift;
+}
+
 /* Projections */
 
 /* Moves the states as impulses `p` of the constraints would. */
@@ -207,6 +213,9 @@ static bool decide(epi_nonsmooth *n, epi_constraints *set, int old, epi_constrai
                                                    : 10 * slack[k] / effect + LEAST_MARGIN * l.z[k];
         holds[k] = is_solved && l.z[k] > (phase->kind == EPI_SLIDING ? 0 : slack[k] / effect) &&
                    l.z[k] < most_of(&set->all.items[k]);
+        /* A flow along the surface is taken across it by the errors of the method. */
+        if (is_solved && phase->kind == EPI_SLIDING && n->now->memory->crossed.count == EPI_ROUND)
+            holds[k] |= fabs(drift_of(&l, k)) < LEAST_MARGIN / 2 * effect;
     }
     find_dependent(n, &l, holds, is_dependent);
     bool changes = ended->all.count;
@@ -226,6 +235,7 @@ static bool decide(epi_nonsmooth *n, epi_constraints *set, int old, epi_constrai
         if (k >= old && c->phase.kind == EPI_CONTACT) {
             if (!surfaces.count) surfaces = epi_find_surfaces(n);
             epi_add_switches(n, &surfaces, c);
+            epi_add_rate_switches(n, &surfaces, c);
         }
         c->phase.multiplier = l.z[k];
         c->phase.is_dependent = is_dependent[k];
@@ -233,6 +243,7 @@ static bool decide(epi_nonsmooth *n, epi_constraints *set, int old, epi_constrai
         *(epi_phase *)epi_list_push(n->cx, phases, EPI_PHASE_SHAPE) = c->phase;
     }
     rearm(n, ended);
+    epi_list_clear(&n->now->memory->crossed);
     return true;
 }
 
@@ -295,8 +306,12 @@ static bool has_left_modes(epi_nonsmooth *n, const epi_phase *phase) {
 static bool has_ended(epi_nonsmooth *n, const epi_constraint *c, const epi_standing *s) {
     if (c->gate && epi_term_value(n, c->gate) == 0) return true;
     if (c->phase.has_modes && (has_alarm(n) || has_left_modes(n, &c->phase))) return true;
+    const bool chatters =
+        c->phase.kind == EPI_SLIDING && epi_list_count(&n->now->memory->crossed) > 2;
+    if (chatters && epi_add_flats(n, c, &(epi_phase){0})) return true;
     const double tolerances = n->now->follows_event || c->phase.is_dependent ? JUMP : INFINITY;
-    return !(fabs(s->gap) <= s->near + tolerances * (s->gap_tolerance + 1e-300)) ||
+    return !(fabs(epi_term_value(n, c->whole_gap)) <=
+             s->near + tolerances * (s->gap_tolerance + 1e-300)) ||
            !(fabs(s->phi) <= s->slow + tolerances * (s->phi_tolerance + 1e-300));
 }
 

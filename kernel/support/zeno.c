@@ -6,6 +6,8 @@
  * the three before must confirm. */
 #include "kernel/support/zeno.h"
 
+#include <stdlib.h>
+
 enum { MARKS = 4, SHRINKAGE = 3, LEAST_SLOW_RUN = 20, MAX_WARNINGS = 5, MAX_NAMES = 6 };
 /* Gaps this short, in ticks, are about to be lost in the time resolution. */
 enum { FINEST_GAP = 400, GRACE = 10000 };
@@ -266,9 +268,11 @@ static void check_pace(epi_zeno *zeno, epi_actor *director, source *s, epi_zeno_
     }
     const char *text = epi_format(director->cx,
                                   "chattering: the guards of %s have switched %lld times in %.3g "
-                                  "s, as in a sliding mode; " EPI_CHATTER_ADVICE,
+                                  "s, and %s; " EPI_CHATTER_ADVICE,
                                   names_since(zeno, director, event.time - elapsed / 100),
-                                  (long long)most, epi_seconds(director, elapsed));
+                                  (long long)most, epi_seconds(director, elapsed),
+                                  event.may_go_on ? "no sliding motion fits"
+                                                  : "this solver cannot slide, as auto can");
     if (stalls) epi_fail(event.actor, "%s; if this is meant, raise --max-chatter", text);
     epi_warn(director->cx, event.actor->site, "%s; at this pace the run needs %.1g more events",
              text, left);
@@ -313,16 +317,27 @@ void epi_zeno_review(epi_zeno *zeno, epi_actor *director, epi_time now, int movi
     if (!zeno->is_due) zeno->moving = 0;
 }
 
+static bool is_at_limit(const source *s, const epi_actor *director) {
+    return s->approach.limit && llabs(s->approach.limit - director->inside->now.time) <= GRACE;
+}
+
 void epi_zeno_conclude(epi_zeno *zeno, epi_actor *director) {
-    for (int i = 0; zeno->is_due && i < epi_list_count(&zeno->sources); i++) {
+    for (int i = 0; i < epi_list_count(&zeno->sources); i++) {
         source *s = source_at(zeno, i);
-        if (!s->approach.is_reported && s->approach.is_unresolved) report(zeno, director, s);
+        const approach *a = &s->approach;
+        const bool is_awaited =
+            a->is_unresolved || (a->limit && director->run->settings.stop_at_zeno);
+        if (!a->is_reported && (is_at_limit(s, director) || (zeno->is_due && is_awaited)))
+            report(zeno, director, s);
     }
 }
 
-void epi_zeno_resolve(epi_zeno *zeno) {
+void epi_zeno_resolve(epi_zeno *zeno, const epi_actor *director) {
     for (int i = 0; i < epi_list_count(&zeno->sources); i++) {
         source *s = source_at(zeno, i);
+        s->approach.is_unresolved = false;
+        /* The phase may prove not to last. */
+        if (is_at_limit(s, director)) continue;
         s->seen = 0;
         memset(&s->approach, 0, sizeof s->approach);
     }

@@ -44,7 +44,7 @@ void epi_zeno_review(epi_zeno *zeno, epi_actor *director, epi_time now, int movi
                      bool (*has_escaped)(const epi_actor *director, const epi_actor *a));
 
 /* The run has gone on past the events so far, by sliding or in contact. */
-void epi_zeno_resolve(epi_zeno *zeno);
+void epi_zeno_resolve(epi_zeno *zeno, const epi_actor *director);
 
 /* Time stands still. If a Zeno point is awaited, this is it, and it is reported. */
 void epi_zeno_conclude(epi_zeno *zeno, epi_actor *director);
@@ -55,7 +55,6 @@ int64_t epi_zeno_patience(const epi_run *run);
 bool epi_zeno_is_stalled(const epi_actor *director, epi_time now, double gap);
 /* Whether it would also never get to its stop time. */
 bool epi_zeno_is_hopeless(const epi_actor *director, epi_time now, double gap);
-#define EPI_CHATTER_ADVICE                                                                         \
-    "give the switch hysteresis, smooth it (as tanh does sgn), or add a mode for sliding"
+#define EPI_CHATTER_ADVICE "give the switch hysteresis, or smooth it (as tanh does sgn)"
 
 #endif

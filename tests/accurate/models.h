@@ -61,9 +61,10 @@ static inline outcome solve(const char *model, const char *solver) {
     return o;
 }
 
-/* The limit time in a run's first Zeno warning, or NaN. */
+/* The limit time in a run's Zeno error or its first such warning, or NaN. */
 static inline double zeno_limit(outcome o) {
-    const char *const words = "accumulate at time ", *found = strstr(o.warnings, words);
+    const char *const words = "accumulate at time ",
+                      *found = strstr(*o.error ? o.error : o.warnings, words);
     return found ? strtod(found + strlen(words), NULL) : NAN;
 }
 

@@ -190,17 +190,6 @@ TEST(watching_a_ball_does_not_change_its_impacts) {
     }
 }
 
-TEST(a_sliding_mode_is_reported_promptly) {
-    FOR_EACH_SOLVER(solver) {
-        const outcome o = solve_with(
-            MODEL(2, STATE("x", "0.0", "x > 0.5 ? -1.0 : 1.0") USE("dx", "x") SINK("X", "x.state")),
-            solver, (epi_settings){0});
-        CHECK_CONTAINS(o.error, "chattering: the guards of 'dx'");
-        CHECK_NEAR(final_value(o, X), 0.5, 1e-6);
-        CU_ASSERT(o.counters.steps < 50000);
-    }
-}
-
 TEST(continuous_zeno_is_reported_and_never_hangs) {
     FOR_EACH_SOLVER(solver) {
         const char *model = MODEL(2, GUARD("sin(2*pi*time/(1 - time))"));
@@ -210,7 +199,7 @@ TEST(continuous_zeno_is_reported_and_never_hangs) {
         CHECK_TEXT(o.error, "");
         o = solve_with(model, solver, (epi_settings){0});
         CHECK_NEAR(zeno_limit(o), 1, 1e-5);
-        CHECK_CONTAINS(o.error, "chattering");
+        CHECK_CONTAINS(o.error, "neither sliding nor lasting contact");
     }
 }
 

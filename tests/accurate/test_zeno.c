@@ -20,20 +20,27 @@
                                    "u &lt; 0 &amp;&amp; u >= -" threshold "'/>"                    \
                                    "</entity>")
 
-TEST(the_limit_of_a_bouncing_ball_is_predicted) {
-    FOR_EVERY_SOLVER(solver) {
+static const epi_settings stopping = {.stop_at_zeno = true};
+
+TEST(a_solver_that_cannot_go_on_fails_at_the_limit) {
+    FOR_EACH_OF(solver, "ExplicitRK23Solver", "ExplicitRK45Solver", "qss3") {
         const outcome o = solve_with(MODEL(15, BALL("", "0.8")), solver, (epi_settings){0});
-        CHECK_CONTAINS(o.warnings, "the events of 'Floor' accumulate");
-        CHECK_NEAR(zeno_limit(o), impact_time(0.8, 1000), 1e-3);
-        CHECK_TEXT(o.error, "");
+        CHECK_CONTAINS(o.error, "the events of 'Floor' accumulate at time 12.857");
+        CHECK_CONTAINS(o.error, "only the solvers auto");
     }
 }
 
-TEST(so_are_those_of_dead_and_lively_balls) {
+TEST(a_file_that_ptolemy_saved_is_only_warned) {
+    const outcome o = solve_with(by_ptolemy(MODEL(15, BALL("", "0.8"))), NULL, (epi_settings){0});
+    CHECK_TEXT(o.error, "");
+    CHECK_NEAR(zeno_limit(o), impact_time(0.8, 1000), 1e-3);
+}
+
+TEST(the_limits_of_dead_and_lively_balls_are_predicted) {
     FOR_EACH_SOLVER(solver) {
-        CHECK_NEAR(zeno_limit(solve_with(MODEL(3, BALL("", "0.1")), solver, (epi_settings){0})),
+        CHECK_NEAR(zeno_limit(solve_with(MODEL(3, BALL("", "0.1")), solver, stopping)),
                    impact_time(0.1, 100), 1e-5);
-        CHECK_NEAR(zeno_limit(solve_with(MODEL(300, BALL("", "0.99")), solver, (epi_settings){0})),
+        CHECK_NEAR(zeno_limit(solve_with(MODEL(300, BALL("", "0.99")), solver, stopping)),
                    impact_time(0.99, 10000), 1e-3);
     }
 }
@@ -74,7 +81,7 @@ TEST(transitions_that_accumulate_name_the_machine) {
     }
 }
 
-TEST(a_relay_without_hysteresis_chatters) {
+TEST(a_relay_without_hysteresis_chatters_unless_the_solver_can_slide) {
     const char *model = MODEL(
         2, ACTOR("x", "Integrator",
                  "") "<entity name='Relay' class='ModalModel'><port name='x' "
@@ -90,12 +97,12 @@ TEST(a_relay_without_hysteresis_chatters) {
                                                  "<transition from='up' to='down' guard='x > "
                                                  "0.5'/><transition from='down' to='up' guard='x "
                                                  "&lt; 0.5'/></entity>" LINK("x.state", "Relay.x")
-                                                     LINK("Relay.u", "x.derivative"));
-    FOR_EACH_SOLVER(solver) {
-        const outcome o = solve_with(model, solver, (epi_settings){.max_chatter = 200});
-        CHECK_CONTAINS(o.error, "the guards of 'Relay' have switched 200 times");
-        CHECK_CONTAINS(o.error, "hysteresis");
-    }
+                                                     LINK("Relay.u", "x.derivative")
+                                                         SINK("X", "x.state"));
+    const outcome o = solve_with(model, "qss2", (epi_settings){.max_chatter = 200});
+    CHECK_CONTAINS(o.error, "the guards of 'Relay' have switched 200 times");
+    CHECK_CONTAINS(o.error, "hysteresis");
+    FOR_EACH_SOLVER(solver) CHECK_NEAR(final_value(solve(model, solver), "X.input[0]"), 0.5, 1e-8);
 }
 
 TEST(endless_microsteps_name_the_cycle) {
@@ -124,8 +131,7 @@ TEST(a_sliding_mode_that_stalls_a_compatible_solver_is_reported) {
 }
 
 TEST(four_bounces_are_enough_for_a_solver_that_misses_the_rest) {
-    const outcome o =
-        solve_with(MODEL(5, BALL("", "0.4")), "ExplicitRK23Solver", (epi_settings){0});
+    const outcome o = solve_with(MODEL(5, BALL("", "0.4")), "ExplicitRK23Solver", stopping);
     CHECK_NEAR(zeno_limit(o), impact_time(0.4, 100), 1e-3);
 }
 
@@ -145,18 +151,17 @@ TEST(a_limit_that_is_approached_at_a_crawl_is_still_predicted) {
 
 TEST(a_ball_with_few_visible_bounces_is_reported) {
     FOR_EACH_SOLVER(solver) {
-        const outcome o = solve_with(MODEL(2, BALL("", "0.03")), solver, (epi_settings){0});
+        const outcome o = solve_with(MODEL(2, BALL("", "0.03")), solver, stopping);
         CHECK_NEAR(zeno_limit(o), impact_time(0.03, 100), 1e-5);
     }
 }
 
 TEST(three_bounces_are_enough_for_a_ball_dropped_from_rest) {
     FOR_EACH_SOLVER(solver) {
-        const outcome o = solve_with(MODEL(2, BALL("", "0.002")), solver, (epi_settings){0});
+        const outcome o = solve_with(MODEL(2, BALL("", "0.002")), solver, stopping);
         CHECK_NEAR(zeno_limit(o), impact_time(0.002, 100), 1e-6);
     }
-    const outcome o =
-        solve_with(MODEL(5, BALL("", "0.3")), "ExplicitRK23Solver", (epi_settings){0});
+    const outcome o = solve_with(MODEL(5, BALL("", "0.3")), "ExplicitRK23Solver", stopping);
     CHECK_NEAR(zeno_limit(o), impact_time(0.3, 100), 1e-3);
 }
 

@@ -10,12 +10,11 @@ static void check_bounces(outcome o, double h, double e) {
                    ACCURACY);
 }
 
-TEST(the_ball_bounces_on_time_and_its_zeno_point_is_foreseen) {
+TEST(the_ball_bounces_on_time_and_rests_after_its_zeno_point) {
     const outcome o = EXPERIMENT("bouncing_ball");
     check_bounces(o, 10, 0.8);
-    const char *report = strstr(o.warnings, "accumulate at time ");
-    CU_ASSERT_PTR_NOT_NULL_FATAL(report);
-    CHECK_NEAR(strtod(report + strlen("accumulate at time "), NULL), 90.0 / 7, 1e-3);
+    CHECK_TEXT(o.warnings, "");
+    CU_ASSERT_EQUAL(nearest(series_of(o, "Height.input", 0), 90.0 / 7 + 1e-3).value, 0);
     check_bounces(EXPERIMENT("bouncing_ball", "h=3", "e=0.5"), 3, 0.5);
 }
 

@@ -24,7 +24,7 @@ TEST(zeno_points_are_reported_under_both_directors) {
     const char *const models[] = {"models/bouncing_ball.xml", "models/bouncing_ball_qss.xml"};
     for (int i = 0; i < EPI_COUNT(models); i++) {
         simulation how = {.model.solver = "qss3", .run = {.has_stop_time = true, .stop_time = 14}};
-        CHECK_CONTAINS(simulate(models[i], &how).warnings, "accumulate at time 12.857");
+        CHECK_CONTAINS(simulate(models[i], &how).error, "accumulate at time 12.857");
         how.run.stop_at_zeno = true;
         CHECK_NEAR(final_value(simulate(models[i], &how), "Height.input[0]"), 0, 1e-2);
     }

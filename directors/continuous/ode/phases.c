@@ -16,12 +16,14 @@ typedef struct {
 typedef struct {
     epi_list tallies;
     epi_nonsmooth_memory nonsmooth;
+    int64_t changes; /* of the phases, since a time */
+    epi_time since;
 } memory;
 
 static memory *memory_of(const epi_actor *self) {
     epi_continuous *s = self->state;
     if (!s->phases.count)
-        epi_list_resize(self->cx, &s->phases, (epi_shape)EPI_SHAPE(memory, 0, 7), 1);
+        epi_list_resize(self->cx, &s->phases, (epi_shape)EPI_SHAPE(memory, 0, 8), 1);
     return (memory *)s->phases.items;
 }
 
@@ -183,6 +185,17 @@ void epi_phases_note(epi_ode_solver *solver, int count) {
     epi_nonsmooth_note(solver->nonsmooth, &now, crossings, count);
 }
 
+/* Phases that end as soon as they begin are no cure for chatter. */
+static bool keeps_changing(const epi_actor *self) {
+    memory *m = memory_of(self);
+    const epi_time now = self->inside->now.time;
+    if (!epi_zeno_is_stalled(self, now, (double)(now - m->since) / (double)++m->changes / 100)) {
+        m->changes = 0;
+        m->since = now;
+    }
+    return m->changes > epi_zeno_patience(self->run) / 10;
+}
+
 bool epi_phases_review(epi_actor *self) {
     epi_engine *e = self->cache;
     epi_continuous *s = e->state;
@@ -202,7 +215,8 @@ bool epi_phases_review(epi_actor *self) {
     if (result == EPI_DRIFT_REMOVED) return false;
     s->size = 0;
     s->notable = now.time;
-    epi_zeno_resolve(&s->zeno);
+    if (self->run->settings.stop_at_zeno) epi_stop_at_zeno(self);
+    if (!keeps_changing(self)) epi_zeno_resolve(&s->zeno, self);
     if (result == EPI_PHASES_CHANGED) count_phases(solver);
     return result == EPI_PHASES_CHANGED;
 }
