@@ -58,7 +58,7 @@ TEST(a_director_within_discrete_events_slides_too) {
     CHECK_MOTION(
         UNDER("'DE' stopTime='3'",
               "<entity name='Clock' class='DiscreteClock' period='0.5'/>"
-              "<entity name='Plant' class='Composite'><director class='Continuous'/>"
+              "<entity name='Plant' class='CompositeActor'><director class='Continuous'/>"
               "<port name='tick' direction='input'/><port name='out' direction='output'/>" TEXT(
                   "x' = time - 2*sgn(x)") "<entity name='Read' class='Sampler'/>" LINK("x",
                                                                                        "Read.input")
