@@ -4,6 +4,7 @@
 #include "api/value.h"
 #include "kernel/director.h"
 #include "kernel/elaborate/elaborate.h"
+#include "kernel/equations/equations.h"
 #include "kernel/lower.h"
 
 enum { OUTPUT };
@@ -222,9 +223,18 @@ void epi_inlet_open(epi_loader *loader, epi_node *top, const char *name, bool ho
         if (property->role == EPI_ROLE_TYPE)
             epi_tree_copy(loader, property, output, property->site.name);
     }
+    /* Equations find their inputs among the ports, and read an output that a block drives. */
+    const bool stays = epi_equations_in(top);
+    if (stays && !port->inside.count)
+        epi_tree_link(
+            loader, port,
+            epi_tree_add(loader, top, EPI_RELATION, epi_format(cx, "%s inlet", name), NULL, NULL));
     for (int i = 0; i < port->inside.count; i++)
         if (port->inside.items[i]) epi_tree_link(loader, output, port->inside.items[i]);
-    epi_tree_remove(loader, port);
+    if (stays)
+        port->flags = (port->flags & ~EPI_NODE_INPUT) | EPI_NODE_OUTPUT;
+    else
+        epi_tree_remove(loader, port);
 }
 
 void epi_inlet_inject(epi_run *run, const char *name, epi_time time, epi_value token) {

@@ -233,6 +233,16 @@ const char *epicycle_model_input_file(const epicycle_model *model, int index) {
     return epi_input_file(&model->core.files, index);
 }
 
+const char *epicycle_model_input_port(const epicycle_model *model, int index) {
+    const epi_nodes *ports = model->core.tree ? &model->core.tree->members[EPI_PORT] : NULL;
+    for (int i = 0; ports && i < ports->count; i++) {
+        const unsigned flags =
+            ports->items[i]->flags & (EPI_NODE_INPUT | EPI_NODE_OUTPUT | EPI_NODE_PORT_PARAMETER);
+        if (flags == EPI_NODE_INPUT && !index--) return ports->items[i]->site.name;
+    }
+    return NULL;
+}
+
 int epicycle_model_signal_count(const epicycle_model *model) {
     return model->phase == EPI_MODEL_LOADED ? model->core.signals.count : 0;
 }

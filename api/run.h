@@ -78,6 +78,8 @@ void epi_run_check_choices(epicycle_run *run);
 const char *epi_choice_name(epi_ctx *cx, const char *const *labels, int index);
 /* Once the run is set up: turns the limits in its settings into a pause, if that is wanted. */
 void epi_run_plan_pause(epicycle_run *run);
+/* Tunes a parameter before the start. Returns false if that is not as good as loading with it. */
+bool epi_run_start_with(epi_run *run, const epi_param *param, epi_value value);
 /* Notes the files that its parameters name now. */
 void epi_run_note_files(epicycle_run *run);
 /* If the run was restored: makes a table go on from its mark, or fails if it has rows and none. */

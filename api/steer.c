@@ -2,7 +2,11 @@
 #include "api/run.h"
 
 #include "api/inlet.h"
+#include "api/sweep/design.h"
 #include "api/value.h"
+#include "kernel/equations/equations.h"
+
+#include <stdlib.h>
 
 typedef struct {
     epicycle_run *run;
@@ -32,6 +36,57 @@ static void tune(void *arg) {
 epicycle_status epicycle_run_set_parameter(epicycle_run *run, const char *path,
                                            epicycle_value value) {
     return epi_run_call(run, tune, &(input){run, path, epi_token_of(value)});
+}
+
+/* Ports and code have the types that the parameter's value gave them. */
+static bool keeps_type(epi_run *run, int param) {
+    const epi_value now = run->params[param], was = run->model->params.items[param].value;
+    if (now.kind != was.kind) return false;
+    if (!epi_is_boxed(now) && now.kind != EPI_NIL) return true;
+    return epi_type_equal(epi_type_of(&run->cx, now), epi_type_of(&run->cx, was));
+}
+
+bool epi_run_start_with(epi_run *run, const epi_param *param, epi_value value) {
+    const int slot = param->node->slot;
+    bool fits = epi_run_tune(run, slot, epi_import(&run->cx, value)) && keeps_type(run, slot);
+    for (int i = 0; fits && i < param->followers.count; i++)
+        fits = keeps_type(run, param->followers.items[i]);
+    return fits;
+}
+
+typedef struct {
+    epicycle_run *run;
+    const char *path, *text;
+    bool fits;
+} attempt;
+
+static void try_text(void *arg) {
+    attempt *a = arg;
+    epi_run *run = a->run->core;
+    const int slot = tunable_param(&run->cx, a->run->model, a->path);
+    const epi_param *param = &run->model->params.items[slot];
+    /* Elaboration would have drawn from another stream. */
+    if (run->phase != EPI_RUN_NEW || run->cx.used_entropy) return;
+    if (epi_stands_for_variable(param->node)) {
+        char *end;
+        const double x = strtod(a->text, &end);
+        a->fits = !*end && !a->text[strspn(a->text, "0123456789+-.e")] && end > a->text &&
+                  epi_run_tune(run, slot, epi_double(x));
+        return;
+    }
+    const epi_value value =
+        epi_is_tunable(param) && !(param->node->role == EPI_ROLE_STRING && *a->text == '"')
+            ? epi_constant_for(&run->cx, param, a->text)
+            : epi_absent();
+    a->fits =
+        epi_is_present(value) && epi_run_start_with(run, param, value) && !run->cx.used_entropy;
+}
+
+static void try_quietly(void *arg) { epi_try(&((attempt *)arg)->run->core->cx, try_text, arg); }
+
+bool epicycle_run_try_parameter(epicycle_run *run, const char *path, const char *expression) {
+    attempt a = {run, path, expression};
+    return !epi_run_call(run, try_quietly, &a) && a.fits;
 }
 
 static void inject(void *arg) {

@@ -3,6 +3,7 @@
 #ifndef EPICYCLE_CLI_H
 #define EPICYCLE_CLI_H
 
+#include <epicycle/analysis.h>
 #include <epicycle/sweep.h>
 
 #include <stdio.h>
@@ -130,8 +131,9 @@ epicycle_status cli_configure(epicycle_run *run, const cli_line *line);
 
 /* Makes SIGINT, SIGTERM and SIGHUP interrupt `run` or, while that is NULL, end the program. */
 void cli_catch_interrupts(epicycle_run *run);
-/* The same for a sweep, until the next call of cli_catch_interrupts. */
+/* The same for a sweep or an analysis, until the next call of cli_catch_interrupts. */
 void cli_catch_sweep_interrupts(epicycle_sweep *sweep);
+void cli_catch_analysis_interrupts(epicycle_analysis *analysis);
 /* Sees that the model's temporary files go however the program ends. NULL removes them now. */
 void cli_guard_files(const epicycle_model *model);
 

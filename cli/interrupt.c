@@ -9,6 +9,7 @@
 
 static epicycle_run *_Atomic target;
 static epicycle_sweep *_Atomic target_sweep;
+static epicycle_analysis *_Atomic target_analysis;
 static const epicycle_model *_Atomic guarded;
 static _Atomic pid_t owner; /* of its files, which a forked child must leave alone */
 static atomic_long first_asked;
@@ -43,19 +44,22 @@ void cli_guard_files(const epicycle_model *model) {
 static void on_signal(int number) {
     epicycle_run *run = target;
     epicycle_sweep *sweep = target_sweep;
+    epicycle_analysis *analysis = target_analysis;
     const long now = (long)time(NULL);
     if (!first_asked) first_asked = now;
-    if ((!run && !sweep) || now - first_asked > 1) {
+    if ((!run && !sweep && !analysis) || now - first_asked > 1) {
         discard_files();
         _exit(EPICYCLE_INTERRUPTED);
     }
     if (run) epicycle_run_interrupt(run);
     if (sweep) epicycle_sweep_interrupt(sweep);
+    if (analysis) epicycle_analysis_interrupt(analysis);
 }
 
 void cli_catch_interrupts(epicycle_run *run) {
     target = run;
     target_sweep = NULL;
+    target_analysis = NULL;
     struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
     sigemptyset(&action.sa_mask);
     sigaction(SIGINT, &action, NULL);
@@ -67,3 +71,4 @@ void cli_catch_interrupts(epicycle_run *run) {
 }
 
 void cli_catch_sweep_interrupts(epicycle_sweep *sweep) { target_sweep = sweep; }
+void cli_catch_analysis_interrupts(epicycle_analysis *analysis) { target_analysis = analysis; }

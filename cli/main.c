@@ -5,8 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* In the order of help. Each is defined as cli_NAME_command in cli/NAME.c. */
-#define COMMANDS(X) X(run) X(check) X(explore) X(sweep) X(view) X(graph) X(export) X(actors) X(help)
+/* In the order of help. Each is defined as cli_NAME_command. */
+#define COMMANDS(X)                                                                                \
+    X(run)                                                                                         \
+    X(check)                                                                                       \
+    X(explore) X(sweep) X(steady) X(linearize) X(fit) X(view) X(graph) X(export) X(actors) X(help)
 
 #define DECLARE(name) extern const cli_command cli_##name##_command;
 #define LIST(name) &cli_##name##_command,

@@ -95,12 +95,16 @@ static void *work(void *arg) {
 }
 
 static int thread_count(const epicycle_sweep *s) {
-    cpu_set_t allowed;
     int64_t count = s->threads;
     if (!count && s->cluster.size > 1) count = 1;
-    if (!count && sched_getaffinity(0, sizeof allowed, &allowed) == 0) count = CPU_COUNT(&allowed);
-    if (!count) count = sysconf(_SC_NPROCESSORS_ONLN);
+    if (!count) count = epi_processor_count();
     return (int)(count < 1 ? 1 : count < s->design.rows ? count : s->design.rows);
+}
+
+int epi_processor_count(void) {
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+    return (int)sysconf(_SC_NPROCESSORS_ONLN);
 }
 
 void epi_pool_stop(epi_pool *pool) {

@@ -10,6 +10,9 @@ enum { EPI_WINDOW = 1 << 14 };
 
 typedef struct epi_pool epi_pool;
 
+/* Those that this process may use. */
+int epi_processor_count(void);
+
 epi_pool *epi_pool_start(epicycle_sweep *s);
 /* Drops whatever it has not finished. It happens at the latest when the sweep is freed. */
 void epi_pool_stop(epi_pool *pool);

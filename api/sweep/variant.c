@@ -108,25 +108,12 @@ static bool may_fit(const fitting *f) {
     return true;
 }
 
-/* Ports and code have the types that the parameter's value gave them. */
-static bool keeps_type(epi_run *run, int param) {
-    const epi_value now = run->params[param], was = run->model->params.items[param].value;
-    if (now.kind != was.kind) return false;
-    if (!epi_is_boxed(now) && now.kind != EPI_NIL) return true;
-    return epi_type_equal(epi_type_of(&run->cx, now), epi_type_of(&run->cx, was));
-}
-
 static void tune(void *arg) {
     fitting *f = arg;
     epi_run *run = f->run;
     for (int i = 0; i < f->s->design.factors.count; i++) {
         if (epi_same(f->texts[i], f->v->texts[i])) continue;
-        const epi_param *param = f->v->params[i];
-        const int slot = param->node->slot;
-        if (!epi_run_tune(run, slot, epi_import(&run->cx, f->values[i]))) return;
-        if (!keeps_type(run, slot)) return;
-        for (int j = 0; j < param->followers.count; j++)
-            if (!keeps_type(run, param->followers.items[j])) return;
+        if (!epi_run_start_with(run, f->v->params[i], f->values[i])) return;
     }
     /* Elaboration would have drawn from another stream. */
     f->fits = !run->cx.used_entropy;

@@ -188,6 +188,8 @@ EPICYCLE_API const char *epicycle_model_parameter(const epicycle_model *model, i
                                                   const char **text, const char **doc);
 /* The path of a file that it is made from or reads. Some may repeat. */
 EPICYCLE_API const char *epicycle_model_input_file(const epicycle_model *model, int index);
+/* The name of an input port of the top level that has not been opened; NULL past the last. */
+EPICYCLE_API const char *epicycle_model_input_port(const epicycle_model *model, int index);
 /* Signals are what runs record, numbered from 0: each channel of a plotter, display or probe. */
 EPICYCLE_API int epicycle_model_signal_count(const epicycle_model *model);
 /* Such as "Plot.input[0]". NULL if there is no such signal. */
@@ -271,6 +273,11 @@ EPICYCLE_API epicycle_status epicycle_run_add_output(epicycle_run *run, const ch
 /* For a tunable parameter, before the start or between advances. */
 EPICYCLE_API epicycle_status epicycle_run_set_parameter(epicycle_run *run, const char *path,
                                                         epicycle_value value);
+/* Before the start: makes this a run of the model as if it had been loaded with that expression for
+ * a tunable parameter. If that takes loading it again, or is an error, this reports nothing and
+ * returns false, and the run is fit only to be freed. */
+EPICYCLE_API bool epicycle_run_try_parameter(epicycle_run *run, const char *path,
+                                             const char *expression);
 /* Sends an event into an opened input, at the present time or later. */
 EPICYCLE_API epicycle_status epicycle_run_inject(epicycle_run *run, const char *port, double time,
                                                  epicycle_value value);

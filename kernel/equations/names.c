@@ -42,7 +42,7 @@ epi_eq_value epi_eq_parameter(epi_eq_compiler *c, const epi_node *parameter) {
         value.term = epi_eq_special(c, EPI_EQ_PARAM, 0, slot, -1);
     if (!value.terms) return value;
     value_of(c, parameter, epi_elab_value);
-    if (!changes_in_runs(c, slot)) return value;
+    if (c->is_sketch || !param_at(c, slot)->varies) return value;
     for (int i = 0; i < epi_eq_count(value); i++)
         ((epi_term *)value.terms)[i] = epi_eq_special(c, EPI_EQ_PARAM, 0, slot, i);
     return value;

@@ -242,10 +242,10 @@ static void join_port(wiring *w, epi_node *port) {
             port->flags & EPI_NODE_MULTIPORT
                 ? "a variable of equations cannot be a multiport; let a single port carry an array"
                 : "the port needs direction=\"input\" or direction=\"output\"");
-    if (v && is_output && is_driven)
+    if (v && v->is_given && is_output && is_driven)
         epi_eq_fail(s->cx, v->place, "'%s' is defined twice: here, and by a <connect> to its port",
                     name);
-    const bool sends = v && is_output;
+    const bool sends = v && is_output && !is_driven;
     epi_node *own = add_port(w, s->actor, name, sends ? EPI_NODE_OUTPUT : EPI_NODE_INPUT);
     epi_tree_link(w->loader, own, relation_at(w, port, &port->inside, s->container));
     if (sends)

@@ -86,6 +86,13 @@ for case in 'SR" period="0.5:3' 'SDF:5'; do
     near y 1 "${case#*:}" 0
 done
 
+# Equations at the top level read its ports.
+echo "<model name='m'><director class='Continuous' stopTime='1'/><port name='u' direction='input'/>
+  <port name='y' direction='output'/><equations>y' = u - y</equations></model>" >m.xml
+expect 0 epicycle export m.xml -o m.fmu
+expect 0 epicycle run m.fmu --set u=2 -q -o r.csv
+near y 1 '2 - 2 * exp(-1)' 1e-7
+
 # A model may stop, or fail.
 cat >m.xml <<END
 <model name="m"><director class="DE" stopTime="9"/><property name="k" value="0"/>
