@@ -4,6 +4,8 @@
 #include "kernel/expr/jets.h"
 #include "kernel/support/actor_parts.h"
 
+extern const epi_class epi_expression_class;
+
 enum { OUTPUT, FIRST_ADDED };
 enum { EXPRESSION, MESSAGE };
 /* The locals of the code: these two, then one for each port by its index. */
@@ -69,6 +71,16 @@ static const epi_type *result_type(epi_elab *e, void *user) {
     return type;
 }
 
+/* A large model says the same few things many times. */
+static const epi_expr *parse(epi_elab *e, const char *text, epi_dialect dialect) {
+    epi_ctx *cx = epi_elab_ctx(e);
+    const epi_expr *expr = epi_table_get(epi_elab_cache(e), &epi_expression_class, text);
+    if (expr && expr->dialect == dialect) return expr;
+    expr = epi_expr_parse(cx, text, dialect);
+    epi_table_put(cx, epi_elab_cache(e), &epi_expression_class, text, (void *)expr);
+    return expr;
+}
+
 static void declare(epi_elab *e, epi_unit *unit) {
     epi_ctx *cx = epi_elab_ctx(e);
     for (int p = FIRST_ADDED; p < unit->port_count; p++) {
@@ -84,7 +96,7 @@ static void declare(epi_elab *e, epi_unit *unit) {
     f->unit = unit;
     const epi_value text = epi_elab_param(e, unit, EXPRESSION);
     const epi_dialect dialect = epi_node_member(unit->node, EPI_PROPERTY, "expression")->dialect;
-    f->expr = epi_is_present(text) ? epi_expr_parse(cx, epi_chars(cx, text), dialect) : NULL;
+    f->expr = epi_is_present(text) ? parse(e, epi_chars(cx, text), dialect) : NULL;
     if (!f->expr) epi_raise(cx, "the expression is empty; set the parameter 'expression'");
     epi_type_at_least_rule(e, &unit->ports[OUTPUT].type, result_type, f);
     unit->plan = f;
@@ -95,7 +107,6 @@ static void prepare(epi_elab *e, epi_unit *unit) {
     formula *f = (formula *)unit->plan;
     f->inferring = NULL;
     f->port_count = unit->port_count;
-    f->scope.outer = epi_elab_scope(e, unit->node);
     if (epi_elab_model(e)->params.items[unit->first_param + EXPRESSION].assigned) {
         note_name(f, "");
         return;

@@ -65,7 +65,7 @@ void *epi_alloc_zeroed(epi_ctx *cx, size_t count, size_t size) {
 
 void *epi_grow(epi_ctx *cx, void *items, int count, int *capacity, size_t item_size) {
     if (count > INT_MAX / 2) epi_raise(cx, "out of memory");
-    const int larger = count ? 2 * count : 4;
+    const int larger = count ? 2 * count : item_size < sizeof(void *) ? 4 : 2;
     void *moved = epi_alloc(cx, (size_t)larger * item_size);
     if (count) memcpy(moved, items, (size_t)count * item_size);
     *capacity = larger;

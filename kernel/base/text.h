@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static inline bool epi_same(const char *a, const char *b) { return strcmp(a, b) == 0; }
+static inline bool epi_same(const char *a, const char *b) { return *a == *b && strcmp(a, b) == 0; }
 
 char *epi_copy_text(epi_ctx *cx, const char *text, size_t length);
 char *epi_format(epi_ctx *cx, const char *format, ...) EPI_PRINTF(2, 3);

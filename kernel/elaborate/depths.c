@@ -146,6 +146,8 @@ static void measure(void *arg) {
     const epi_receiver *receivers = g->inside.model->receivers.items + composite->first_receiver;
     epi_depths *d = &g->result;
     g->vertices = EPI_NEW(g->cx, vertex, 2 * g->inside.ports);
+    g->edges.capacity = g->inside.ports + composite->receivers + 1;
+    g->edges.items = epi_alloc(g->cx, (size_t)g->edges.capacity * sizeof(edge));
     EPI_APPEND(g->cx, g->edges, (edge){0});
     for (int i = 0; i < composite->children.count; i++)
         add_dependencies(g, composite->children.items[i]);

@@ -123,8 +123,8 @@ static void settle_condition(epi_eq_draft *d, epi_eq_clause *clause) {
     if (test.op == EPI_OP_NOT && epi_eq_op_of(c, test.operands[0]) != EPI_OP_EQUAL) {
         const epi_tape_node denied = *epi_tape_at(c->tape, test.operands[0]);
         if (denied.op == EPI_OP_LESS || denied.op == EPI_OP_LESS_EQUAL)
-            test = (epi_tape_node){denied.op == EPI_OP_LESS ? EPI_OP_LESS_EQUAL : EPI_OP_LESS,
-                                   {denied.operands[1], denied.operands[0]}};
+            test = (epi_tape_node){{denied.operands[1], denied.operands[0]},
+                                   denied.op == EPI_OP_LESS ? EPI_OP_LESS_EQUAL : EPI_OP_LESS};
     }
     const bool compares =
         test.op == EPI_OP_LESS || test.op == EPI_OP_LESS_EQUAL || test.op == EPI_OP_EQUAL;

@@ -44,6 +44,15 @@ typedef struct epi_eq_local {
     const struct epi_eq_local *outer;
 } epi_eq_local;
 
+/* What has been found out about one occurrence of a name, which a `for` reads again and again. */
+typedef struct {
+    const char *name;
+    const epi_node *scope;
+    epi_eq_variable *variable;
+    const epi_eq_value *meaning; /* if it is no variable, once that has been asked */
+    bool has_meaning, is_function;
+} epi_eq_mention;
+
 typedef struct {
     epi_eq_system *system;
     epi_eq_plan *plan;
@@ -65,6 +74,7 @@ typedef struct {
     int64_t work;
     epi_term *map; /* by term, for rewriting */
     int map_size;
+    epi_eq_mention mentions[128]; /* by the address of the name */
 } epi_eq_compiler;
 
 /* Runs body(c, arg) with a new compiler, in an arena that is freed afterwards. */

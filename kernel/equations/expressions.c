@@ -147,11 +147,8 @@ static epi_eq_value binary(epi_eq_compiler *c, const epi_expr *expr, epi_eq_valu
 
 /* A flat sum of any length is one edge of the tree, which is walked without recursion. */
 static epi_eq_value chain(epi_eq_compiler *c, const epi_expr *expr) {
-    enum { SHORT = 8 };
-    const epi_expr *few[SHORT];
-    epi_spine spine = {few, 0, SHORT};
-    for (; expr->form == EPI_EXPR_BINARY; expr = expr->operands[0]) EPI_APPEND(c->cx, spine, expr);
-    epi_eq_value value = epi_eq_compile(c, expr);
+    epi_spine spine = EPI_SPINE_OF(c->cx, expr);
+    epi_eq_value value = epi_eq_compile(c, spine.items[spine.count - 1]->operands[0]);
     while (spine.count--) {
         value = binary(c, spine.items[spine.count], value);
         if (!epi_eq_is_numeric(value)) value = epi_eq_delegate(c, spine.items[spine.count]);

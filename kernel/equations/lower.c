@@ -229,6 +229,7 @@ bool epi_eq_lower(epi_lowering *l, epi_actor *a) {
     if (!m->visits) m->visits = EPI_EQ_NEW(m, uint64_t, plan->node_count);
     if (!m->terms) m->terms = EPI_EQ_NEW(m, epi_term, plan->node_count);
     copier c = {l, epi_lower_tape(l), m, ++m->clock};
+    if (!epi_lower_is_second_pass(l)) epi_tape_reserve(c.tape, plan->node_count);
     lower_outputs(&c);
     if (!epi_lower_is_second_pass(l)) return true;
     for (int i = 0; i < plan->state_count; i++)

@@ -223,7 +223,7 @@ static epi_eq_value sketch_element(epi_eq_compiler *c, const epi_expr *call, epi
 static epi_eq_value variable_element(epi_eq_compiler *c, const epi_expr *call, epi_eq_variable *v) {
     if (c->is_sketch) return sketch_element(c, call, v);
     epi_term index;
-    const int element = epi_eq_locate(c, call, &index);
+    const int element = element_at(c, call, v->shape, epi_eq_size(v->shape), &index);
     if (element < 0) return pick(c, whole_variable(c, call, v), index);
     return (epi_eq_value){{.is_boolean = v->shape.is_boolean}, read_cell(c, call, v, element)};
 }
@@ -316,21 +316,37 @@ void epi_eq_refuse_name(epi_eq_compiler *c, const epi_expr *name, bool is_called
                   name->name, hint);
 }
 
+static epi_eq_mention *mention_of(epi_eq_compiler *c, const char *name) {
+    epi_eq_mention *m = &c->mentions[(uintptr_t)name * UINT64_C(0x9e3779b97f4a7c15) >> 57];
+    if (m->name != name || m->scope != scope_owner(c))
+        *m = (epi_eq_mention){name, scope_owner(c),
+                              c->function ? NULL : epi_eq_find(c->system, name),
+                              .is_function = is_function(name)};
+    return m;
+}
+
 bool epi_eq_resolve(epi_eq_compiler *c, const epi_expr *expr, epi_eq_value *value) {
     const bool is_called = expr->form == EPI_EXPR_CALL;
     const char *name = epi_eq_target_name(expr);
     const epi_eq_local *local = c->locals;
     while (local && !epi_same(local->name, name)) local = local->outer;
-    epi_eq_variable *v = local || c->function ? NULL : epi_eq_find(c->system, name);
+    if (local && !is_called) {
+        *value = local->value;
+        return true;
+    }
+    epi_eq_mention *m = mention_of(c, name);
+    epi_eq_variable *v = local ? NULL : m->variable;
     if (v) {
-        if (is_called && !v->shape.rows && is_function(name)) return false;
+        if (is_called && !v->shape.rows && m->is_function) return false;
         *value = is_called ? variable_element(c, expr, v) : whole_variable(c, expr, v);
         return true;
     }
-    const epi_eq_value *known = local ? &local->value : meaning_of(c, name);
+    if (!local && !m->has_meaning) m->meaning = meaning_of(c, name);
+    m->has_meaning |= !local;
+    const epi_eq_value *known = local ? &local->value : m->meaning;
     if (!known && !is_called) return false;
-    if (!known && !is_function(name)) epi_eq_refuse_name(c, expr->operands[0], true);
-    if (!known || (is_called && !known->terms && (!known->term || is_function(name)))) return false;
+    if (!known && !m->is_function) epi_eq_refuse_name(c, expr->operands[0], true);
+    if (!known || (is_called && !known->terms && (!known->term || m->is_function))) return false;
     *value = is_called ? epi_eq_subscript(c, expr, *known) : *known;
     return true;
 }

@@ -23,6 +23,8 @@ enum {
     EPI_EQ_PAIR,     /* a list: two operands, the first item and the rest */
 };
 
+_Static_assert(EPI_EQ_PAIR < 64, "a term has six bits for its opcode");
+
 /* The element of a parameter that tells whether it holds numbers. */
 enum { EPI_EQ_IS_SET = -2 };
 

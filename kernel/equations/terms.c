@@ -67,7 +67,7 @@ static int cone_of(epi_eq_compiler *c, const epi_term *terms, int count, const e
         c->map = EPI_NEW(c->cx, epi_term, c->map_size);
     }
     epi_poll(c->cx);
-    return epi_tape_cone(c->tape, terms, count, cone);
+    return epi_tape_any_cone(c->tape, terms, count, cone);
 }
 
 void epi_eq_rewrite(epi_eq_compiler *c, epi_term *terms, int count, epi_eq_replacer *replace,

@@ -83,7 +83,7 @@ static void write_list(writer *w, const epi_expr *expr, const epi_binder *binder
 }
 
 static void write_binary(writer *w, const epi_expr *expr, const epi_binder *binder) {
-    epi_spine spine = epi_spine_of(w->text.cx, expr);
+    epi_spine spine = EPI_SPINE_OF(w->text.cx, expr);
     if (!w->is_within_part && uses_no_argument(spine.items[spine.count - 1]->operands[0], binder))
         while (uses_no_argument(spine.items[spine.count - 1]->operands[1], binder)) spine.count--;
     for (int k = 0; k < spine.count; k++) put(w, "(");

@@ -136,7 +136,7 @@ static epi_operand short_circuit(compiler *c, epi_operator op, epi_operand left,
 }
 
 static epi_operand binary(compiler *c, const epi_expr *expr, int reg) {
-    const epi_spine spine = epi_spine_of(c->cx, expr);
+    const epi_spine spine = EPI_SPINE_OF(c->cx, expr);
     epi_operand left = compile(c, spine.items[spine.count - 1]->operands[0], reg);
     for (int k = spine.count; k--;) {
         const epi_expr *e = spine.items[k];

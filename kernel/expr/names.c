@@ -121,11 +121,10 @@ epi_body_scope *epi_body_scope_new(epi_ctx *cx, const epi_scope *enclosing,
     return body;
 }
 
-epi_spine epi_spine_of(epi_ctx *cx, const epi_expr *binary) {
-    epi_spine spine = {0};
+epi_spine epi_spine_in(epi_ctx *cx, epi_spine room, const epi_expr *binary) {
     for (; binary->form == EPI_EXPR_BINARY; binary = binary->operands[0])
-        EPI_APPEND(cx, spine, binary);
-    return spine;
+        EPI_APPEND(cx, room, binary);
+    return room;
 }
 
 typedef struct {
@@ -137,7 +136,7 @@ typedef struct {
 static void visit_names(const visitor *v, const epi_expr *expr, const epi_binder *binder) {
     if (!expr) return;
     if (expr->form == EPI_EXPR_BINARY) {
-        const epi_spine spine = epi_spine_of(v->cx, expr);
+        const epi_spine spine = EPI_SPINE_OF(v->cx, expr);
         visit_names(v, spine.items[spine.count - 1]->operands[0], binder);
         for (int k = spine.count; k--;) visit_names(v, spine.items[k]->operands[1], binder);
         return;

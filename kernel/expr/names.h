@@ -46,7 +46,10 @@ epi_body_scope *epi_body_scope_new(epi_ctx *cx, const epi_scope *enclosing,
 /* The binary operators down the left edge of a tree, outermost first. A flat sum of any length is
  * such an edge, so walks loop over it instead of recursing. */
 typedef EPI_VECTOR(const epi_expr *) epi_spine;
-epi_spine epi_spine_of(epi_ctx *cx, const epi_expr *binary);
+epi_spine epi_spine_in(epi_ctx *cx, epi_spine room, const epi_expr *binary);
+/* A short one stays in the caller's block. */
+#define EPI_SPINE_OF(cx, binary)                                                                   \
+    epi_spine_in(cx, (epi_spine){(const epi_expr *[8]){0}, 0, 8}, binary)
 
 /* Absent if there is no such constant. */
 epi_value epi_constant(epi_ctx *cx, const char *name);

@@ -34,7 +34,7 @@ static const epi_type *of_arithmetic(epi_ctx *cx, const epi_expr *expr, const ep
 }
 
 static const epi_type *of_binary(typer *t, const epi_expr *expr, const epi_scope *scope) {
-    const epi_spine spine = epi_spine_of(t->cx, expr);
+    const epi_spine spine = EPI_SPINE_OF(t->cx, expr);
     const epi_type *type = type_of(t, spine.items[spine.count - 1]->operands[0], scope);
     for (int k = spine.count; k--;) {
         const epi_operator op = spine.items[k]->op;

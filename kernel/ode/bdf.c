@@ -7,6 +7,7 @@
 #include "kernel/base/sundials.h"
 #include "kernel/base/text.h"
 #include "kernel/ode/ode.h"
+#include "kernel/ode/vectors.h"
 
 #include <cvode/cvode.h>
 #include <nvector/nvector_serial.h>
@@ -179,8 +180,7 @@ static workspace *new_workspace(epi_ode_step *step) {
     w->step = step;
     w->context = epi_sundials_context();
     require(w, w->context);
-    require(w, (w->x = N_VNew_Serial(ode->n, w->context)) && (w->work = N_VClone(w->x)));
-    N_VEnableFusedOps_Serial(w->x, true);
+    require(w, (w->x = epi_vector_new(ode->n, w->context)) && (w->work = N_VClone(w->x)));
     N_VConst(0, w->x);
     require(w,
             (w->cvode = CVodeCreate(CV_BDF, w->context)) && !CVodeInit(w->cvode, rates, 0, w->x));

@@ -157,7 +157,7 @@ static void study_rates(builder *b) {
     factors *known =
         it->ode.tolerances.is_strict ? EPI_NEW(b->cx, factors, epi_tape_size(tape)) : NULL;
     const epi_term *cone;
-    const int size = known ? epi_tape_cone(tape, it->rate_terms.items, it->ode.n, &cone) : 0;
+    const int size = known ? epi_tape_any_cone(tape, it->rate_terms.items, it->ode.n, &cone) : 0;
     for (int i = 0; i < size; i++) known[cone[i]] = factors_of(tape, cone[i], known);
     epi_scale_hint *hints = EPI_NEW(b->cx, epi_scale_hint, it->ode.n);
     for (int i = 0; i < it->ode.n; i++) {

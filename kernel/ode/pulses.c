@@ -51,7 +51,7 @@ void epi_pulses_find(epi_integrator *it, const epi_ints *roots) {
     epi_ctx *cx = it->ode.cx;
     epi_tape *tape = it->watch.tape;
     const epi_term *cone;
-    const int size = epi_tape_cone(tape, roots->items, roots->count, &cone);
+    const int size = epi_tape_any_cone(tape, roots->items, roots->count, &cone);
     bool has_any = false;
     for (int i = 0; i < size && !has_any; i++)
         has_any = epi_tape_at(tape, pulse_of(tape, cone[i]).term)->varies;

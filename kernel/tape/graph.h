@@ -8,20 +8,31 @@
 #include <string.h>
 
 typedef struct {
-    epi_opcode op;
     epi_term operands[3];
-    double value; /* of a constant */
-    int level;    /* the length of the longest path to a leaf */
-    bool varies;  /* it depends on a state or on time */
+    epi_opcode op : 6;
+    bool varies : 1;     /* it depends on a state or on time */
+    unsigned level : 25; /* the length of the longest path to a leaf */
+    double value;        /* of a constant */
 } epi_tape_node;
 
+/* A tape begins with this. */
+typedef EPI_VECTOR(epi_tape_node) epi_tape_nodes;
+
 /* The pointer lasts until the next term is added. */
-const epi_tape_node *epi_tape_at(const epi_tape *tape, epi_term term);
+static inline const epi_tape_node *epi_tape_at(const epi_tape *tape, epi_term term) {
+    return &((const epi_tape_nodes *)tape)->items[term];
+}
 /* One more than the largest term, which is also the number of registers. */
-int epi_tape_size(const epi_tape *tape);
+static inline int epi_tape_size(const epi_tape *tape) {
+    return ((const epi_tape_nodes *)tape)->count;
+}
+/* Makes room for that many more terms, which saves moving them. */
+void epi_tape_reserve(epi_tape *tape, int count);
 /* All that some terms need, leaves included and operands first, in time proportional to its size.
  * Returns how many. The array lasts until the next cone or program of this tape is made. */
 int epi_tape_cone(epi_tape *tape, const epi_term *results, int count, const epi_term **cone);
+/* The same, but not depth first, which is faster for a large one. */
+int epi_tape_any_cone(epi_tape *tape, const epi_term *results, int count, const epi_term **cone);
 
 static inline bool epi_op_is_leaf(epi_opcode op) { return op <= EPI_OP_TIME; }
 
@@ -38,7 +49,8 @@ typedef struct {
 
 struct epi_program {
     void (*native)(double *registers); /* NULL until it has been translated */
-    int64_t patience;                  /* runs until translating it is worth the cost */
+    struct epi_vector_code *vector;    /* NULL unless it has been found to be faster */
+    int64_t runs;                      /* by the interpreter */
     epi_instruction *code;
     epi_batch *batches;
     epi_term *results, *leaves;
@@ -51,6 +63,8 @@ struct epi_program {
 void epi_program_interpret(const epi_program *program, double *registers);
 /* Makes machine code now. Returns false where that cannot be done, which is harmless. */
 bool epi_program_translate(epi_program *program);
+/* Makes vector code now, if the program repeats itself enough to gain by that. */
+bool epi_program_vectorize(epi_program *program);
 
 static inline uint64_t epi_bits_of(double x) {
     uint64_t bits;

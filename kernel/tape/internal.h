@@ -4,27 +4,40 @@
 
 #include "kernel/tape/graph.h"
 
+/* An operation is listed with the first of its operands that has room. Those are at hand while it
+ * is made, so finding a repeat seldom needs the table, with its misses of the cache. */
+typedef struct {
+    epi_term terms[2];
+} epi_first_users;
+
 struct epi_tape {
+    epi_tape_nodes nodes;
     epi_ctx *cx;
     epi_arena *arena; /* a tape grows here, whatever arena is current by then */
-    EPI_VECTOR(epi_tape_node) nodes;
-    epi_term *table; /* open addressing over constants and operations, at most half full */
-    size_t table_size;
+    /* Until it is sealed: */
+    epi_arena index;
+    epi_first_users *users;       /* by term */
+    struct epi_tape_entry *table; /* open addressing over all the rest, at most half full */
+    size_t table_size, table_count;
     epi_term time;
     int *registers; /* by term, once sealed */
     struct {
         int capacity;
-        uint64_t stamp, *stamps; /* by term: the latest walk that reached it */
+        uint8_t *reached; /* by term; all false between walks */
         epi_term *stack, *order;
         epi_term *images; /* by term, for those who rebuild a cone; NULL until they ask */
     } walk;
 };
+
+void epi_vector_code_run(const struct epi_vector_code *code, double *registers);
 
 static inline bool epi_ends_walk(const epi_tape_node *node, bool only_moving) {
     return epi_op_is_leaf(node->op) || (only_moving && !node->varies);
 }
 /* Leaves a cone in walk.order, and returns its size. */
 int epi_tape_walk(epi_tape *tape, const epi_term *results, int count, bool only_moving);
+/* The same, if any order will do that has operands first. It is faster for a large cone. */
+int epi_tape_sweep(epi_tape *tape, const epi_term *results, int count, bool only_moving);
 
 #define EPI_TAPE_NEW(tape, type, count)                                                            \
     ((type *)epi_tape_alloc(tape, (size_t)(count), sizeof(type)))

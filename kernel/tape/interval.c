@@ -45,10 +45,20 @@ static inline epi_interval corners(epi_opcode op, epi_interval a, epi_interval b
                 between(epi_op_apply(op, a.high, b.low, 0), epi_op_apply(op, a.high, b.high, 0)));
 }
 
-static epi_interval multiply(epi_interval a, epi_interval b) {
+static double lesser(double a, double b) { return a < b ? a : b; }
+static double greater(double a, double b) { return a > b ? a : b; }
+
+static epi_interval multiply_unbounded(epi_interval a, epi_interval b) {
     const epi_interval product = corners(EPI_OP_MULTIPLY, a, b);
     /* Zero times infinity is no corner, but zero times anything less is still zero. */
     return has_zero(a) || has_zero(b) ? hull(product, point(0)) : product;
+}
+
+static inline epi_interval multiply(epi_interval a, epi_interval b) {
+    const double p = a.low * b.low, q = a.low * b.high, r = a.high * b.low, s = a.high * b.high;
+    if (isnan((p + q) + (r + s))) return multiply_unbounded(a, b);
+    return (epi_interval){lesser(lesser(p, q), lesser(r, s)),
+                          greater(greater(p, q), greater(r, s))};
 }
 
 static epi_interval divide(epi_interval a, epi_interval b) {
@@ -76,8 +86,10 @@ static epi_interval sinusoid(epi_opcode op, epi_interval a) {
 
 static epi_interval power(epi_interval a, epi_interval b) {
     if (is_point(b) && b.low == floor(b.low)) {
-        if (fmod(b.low, 2) == 0) return corners(EPI_OP_POW, magnitude(a), b);
-        return b.low < 0 && has_zero(a) ? everything : corners(EPI_OP_POW, a, b);
+        const bool is_even = isfinite(b.low) && b.low / 2 == floor(b.low / 2);
+        if (is_even) a = magnitude(a);
+        if (!is_even && b.low < 0 && has_zero(a)) return everything;
+        return between(epi_op_pow(a.low, b.low), epi_op_pow(a.high, b.low));
     }
     if (a.low < 0 && ceil(b.low) <= b.high) return everything;
     if (isinf(b.high - b.low)) return everything;
@@ -215,11 +227,14 @@ void epi_program_ranges(const epi_program *program, epi_interval *r) {
         case EPI_OP_SELECT:
             for (; i < end; i++) r[i->to] = choose(r[i->a], r[i->b], r[i->c]);
             break;
-        default:
+        case EPI_OP_MULTIPLY:
             for (; i < end; i++)
-                r[i->to] = op == EPI_OP_MULTIPLY && i->a == i->b
-                               ? square(r[i->a])
-                               : epi_interval_apply(op, r[i->a], r[i->b], r[i->c]);
+                r[i->to] = i->a == i->b                            ? square(r[i->a])
+                           : isunordered(r[i->a].low, r[i->b].low) ? nothing
+                                                                   : multiply(r[i->a], r[i->b]);
+            break;
+        default:
+            for (; i < end; i++) r[i->to] = epi_interval_apply(op, r[i->a], r[i->b], r[i->c]);
         }
     }
 }

@@ -4,8 +4,9 @@
 
 #include <string.h>
 
-/* Translating costs about as much as this many runs, and mapping it this many instructions. */
-enum { TRANSLATION_RUNS = 100, MAPPING_INSTRUCTIONS = 20000 };
+/* Making vector code or machine code costs about as much as so many runs, and mapping the latter
+ * so many instructions. A short program gains nothing by vectors. */
+enum { VECTOR_RUNS = 16, TRANSLATION_RUNS = 100, MAPPING_INSTRUCTIONS = 20000, SHORT = 200 };
 
 static double nearest(double x) { return floor(x + 0.5); }
 
@@ -27,57 +28,52 @@ double epi_op_value(epi_opcode op, double a, double b, double c) {
     return epi_op_apply(op, a, b, c);
 }
 
-static int opcode_of(const epi_tape_node *node) { return (int)node->op; }
-static int level_of(const epi_tape_node *node) { return node->level; }
-
-/* A stable counting sort, for keys below `keys`. */
-static void sort(const epi_tape *tape, const epi_term *from, epi_term *to, int count,
-                 int (*key)(const epi_tape_node *), int *starts, int keys) {
-    memset(starts, 0, (size_t)keys * sizeof *starts);
-    for (int i = 0; i < count; i++) starts[key(&tape->nodes.items[from[i]])]++;
-    for (int k = 1; k < keys; k++) starts[k] += starts[k - 1];
-    for (int i = count - 1; i >= 0; i--) to[--starts[key(&tape->nodes.items[from[i]])]] = from[i];
-}
-
-/* Orders the latest cone by level, and each level by opcode. */
-static void sort_cone(epi_tape *tape, int count) {
-    int levels = 0, by_opcode[EPI_OP_COUNT];
-    for (int i = 0; i < count; i++) {
-        const int level = tape->nodes.items[tape->walk.order[i]].level;
-        if (level >= levels) levels = level + 1;
-    }
-    int *by_level = levels <= EPI_OP_COUNT ? by_opcode : EPI_TAPE_NEW(tape, int, levels);
-    sort(tape, tape->walk.order, tape->walk.stack, count, opcode_of, by_opcode, EPI_OP_COUNT);
-    sort(tape, tape->walk.stack, tape->walk.order, count, level_of, by_level, levels);
-}
-
 static epi_term *copy_terms(epi_tape *tape, const epi_term *terms, int count) {
     epi_term *copy = EPI_TAPE_NEW(tape, epi_term, count);
     for (int i = 0; i < count; i++) copy[i] = terms[i];
     return copy;
 }
 
-static void fill_code(epi_program *program, const epi_term *terms) {
+/* Orders the latest cone by level, and each level by opcode, with two stable counting sorts. */
+static void fill_code(epi_program *program) {
     epi_tape *tape = program->tape;
     const epi_tape_node *nodes = tape->nodes.items;
-    const int *place = tape->registers;
-    int batches = 0;
-    for (int i = 0; i < program->length; i++)
-        batches += !i || nodes[terms[i]].op != nodes[terms[i - 1]].op;
-    program->code = EPI_TAPE_NEW(tape, epi_instruction, program->length);
+    const int *place = tape->registers, count = program->length;
+    epi_term *cone = tape->walk.order, *by_opcode = tape->walk.stack;
+    int levels = 0, starts[EPI_OP_COUNT] = {0};
+    for (int i = 0; i < count; i++) {
+        if ((int)nodes[cone[i]].level >= levels) levels = (int)nodes[cone[i]].level + 1;
+        starts[nodes[cone[i]].op]++;
+    }
+    for (int op = 1; op < EPI_OP_COUNT; op++) starts[op] += starts[op - 1];
+    int few[EPI_OP_COUNT] = {0};
+    int *ends = levels <= EPI_OP_COUNT ? few : EPI_TAPE_NEW(tape, int, levels);
+    for (int i = count - 1; i >= 0; i--) {
+        by_opcode[--starts[nodes[cone[i]].op]] = cone[i];
+        ends[nodes[cone[i]].level]++;
+    }
+    for (int level = 1; level < levels; level++) ends[level] += ends[level - 1];
+
+    int *opcodes = cone, batches = 0;
+    program->code = EPI_TAPE_NEW(tape, epi_instruction, count);
+    for (int i = count - 1; i >= 0; i--) {
+        const epi_tape_node *node = &nodes[by_opcode[i]];
+        const int at = --ends[node->level];
+        program->code[at] = (epi_instruction){place[by_opcode[i]], place[node->operands[0]],
+                                              place[node->operands[1]], place[node->operands[2]]};
+        opcodes[at] = node->op;
+    }
+    for (int i = 0; i < count; i++) batches += !i || opcodes[i] != opcodes[i - 1];
     program->batches = EPI_TAPE_NEW(tape, epi_batch, batches);
-    for (int i = 0; i < program->length; i++) {
-        const epi_tape_node *node = &nodes[terms[i]];
-        program->code[i] = (epi_instruction){place[terms[i]], place[node->operands[0]],
-                                             place[node->operands[1]], place[node->operands[2]]};
-        if (!i || node->op != nodes[terms[i - 1]].op) program->batch_count++;
-        program->batches[program->batch_count - 1] = (epi_batch){node->op, i + 1};
+    for (int i = 0; i < count; i++) {
+        program->batch_count += !i || opcodes[i] != opcodes[i - 1];
+        program->batches[program->batch_count - 1] = (epi_batch){(epi_opcode)opcodes[i], i + 1};
     }
 }
 
 static epi_program *make_program(epi_tape *tape, const epi_term *results, int count,
                                  bool only_moving) {
-    const int size = epi_tape_walk(tape, results, count, only_moving);
+    const int size = epi_tape_sweep(tape, results, count, only_moving);
     epi_term *cone = tape->walk.order, *leaves = tape->walk.stack;
     epi_program *program = EPI_TAPE_NEW(tape, epi_program, 1);
     *program = (epi_program){.only_moving = only_moving, .tape = tape};
@@ -88,9 +84,7 @@ static epi_program *make_program(epi_tape *tape, const epi_term *results, int co
             cone[program->length++] = cone[i];
     program->results = copy_terms(tape, results, program->result_count = count);
     program->leaves = copy_terms(tape, leaves, program->leaf_count);
-    sort_cone(tape, program->length);
-    program->patience = TRANSLATION_RUNS + MAPPING_INSTRUCTIONS / (program->length + 1);
-    fill_code(program, cone);
+    fill_code(program);
     return program;
 }
 
@@ -133,6 +127,13 @@ void epi_program_run(epi_program *program, double *registers) {
         program->native(registers);
         return;
     }
+    if (program->vector) {
+        epi_vector_code_run(program->vector, registers);
+        return;
+    }
     epi_program_interpret(program, registers);
-    if (--program->patience == 0 && program->length) epi_program_translate(program);
+    if (++program->runs == VECTOR_RUNS && program->length > SHORT) epi_program_vectorize(program);
+    if (program->length &&
+        program->runs == TRANSLATION_RUNS + MAPPING_INSTRUCTIONS / program->length)
+        epi_program_translate(program);
 }

@@ -20,9 +20,19 @@ typedef struct epi_on_demand {
 
 epi_registers epi_registers_of(epi_tape *tape, epi_term time) {
     double *values = epi_tape_seal(tape);
-    return (epi_registers){values, .updater = epi_updater_new(tape, values),
-                           .computed = EPI_EVALUATE_NOTHING, .has_updates = true,
+    return (epi_registers){values,
+                           .tape = tape,
+                           .updater = epi_updater_new(tape, values),
+                           .computed = EPI_EVALUATE_NOTHING,
+                           .has_updates = true,
                            .time = time ? epi_tape_register(tape, time) : -1};
+}
+
+epi_program *epi_registers_program(epi_registers *r, epi_extent extent) {
+    if (!r->programs[extent])
+        r->programs[extent] =
+            epi_tape_moving_program(r->tape, r->for_rates.items, r->for_rates.count);
+    return r->programs[extent];
 }
 
 void epi_registers_on_demand(epi_ctx *cx, epi_registers *r, const epi_tape *tape,
@@ -53,7 +63,8 @@ bool epi_registers_compute(epi_registers *r, epi_extent extent, double time) {
         r->computed = EPI_EVALUATE_ALL;
         return false;
     }
-    epi_program_run(r->programs[extent], r->values);
+    epi_program_run(r->programs[extent] ? r->programs[extent] : epi_registers_program(r, extent),
+                    r->values);
     r->computed = extent;
     return true;
 }

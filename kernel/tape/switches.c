@@ -20,8 +20,10 @@ static pair constant(copier *c, double value) {
 }
 
 static pair ternary(copier *c, epi_opcode op, pair x, pair y, pair z) {
-    return (pair){epi_tape_op(c->out.tape, op, x.frozen, y.frozen, z.frozen),
-                  epi_tape_op(c->out.tape, op, x.live, y.live, z.live)};
+    const epi_term frozen = epi_tape_op(c->out.tape, op, x.frozen, y.frozen, z.frozen);
+    if (x.live == x.frozen && y.live == y.frozen && z.live == z.frozen)
+        return (pair){frozen, frozen};
+    return (pair){frozen, epi_tape_op(c->out.tape, op, x.live, y.live, z.live)};
 }
 
 static pair plain(copier *c, epi_opcode op, pair x, pair y) {
@@ -143,8 +145,11 @@ epi_smoothed epi_tape_smooth(epi_ctx *cx, epi_tape *original, const epi_term *ro
     const int size = epi_tape_size(original);
     copier c = {cx, {epi_tape_new(cx), EPI_NEW(cx, epi_term, size), EPI_NEW(cx, epi_term, size)}};
     bool *wanted = EPI_NEW(cx, bool, size);
-    const epi_term *cone;
-    for (int i = epi_tape_cone(original, roots, count, &cone); i-- > 0;) wanted[cone[i]] = true;
+    for (int i = 0; i < count; i++) wanted[roots[i]] = true;
+    for (epi_term term = size - 1; term > 0; term--)
+        for (int k = 0; k < 3; k++)
+            wanted[epi_tape_at(original, term)->operands[k]] |= wanted[term];
+    epi_tape_reserve(c.out.tape, size);
     for (c.origin = 1; c.origin < size; c.origin++) {
         const epi_tape_node *node = epi_tape_at(original, c.origin);
         if (!wanted[c.origin] && node->op != EPI_OP_STATE && node->op != EPI_OP_TIME) continue;

@@ -6,7 +6,20 @@
 #include <assert.h>
 #include <string.h>
 
-enum { FIRST_TABLE_SIZE = 64 };
+enum { FIRST_SIZE = 64, DEEPEST = (1 << 25) - 1 };
+
+typedef struct epi_tape_entry {
+    epi_term term;
+    uint32_t hash;
+} entry;
+
+/* Pages that are never written cost nothing. */
+static void *uninitialised(epi_tape *tape, epi_arena *arena, size_t size) {
+    epi_arena *previous = epi_use_arena(tape->cx, arena);
+    void *block = epi_alloc(tape->cx, size);
+    epi_use_arena(tape->cx, previous);
+    return block;
+}
 
 void *epi_tape_alloc(epi_tape *tape, size_t count, size_t size) {
     epi_arena *previous = epi_use_arena(tape->cx, tape->arena);
@@ -15,88 +28,114 @@ void *epi_tape_alloc(epi_tape *tape, size_t count, size_t size) {
     return block;
 }
 
-static epi_term append(epi_tape *tape, epi_tape_node node) {
-    assert(!tape->registers);
-    epi_arena *previous = epi_use_arena(tape->cx, tape->arena);
-    EPI_APPEND(tape->cx, tape->nodes, node);
-    epi_use_arena(tape->cx, previous);
-    return tape->nodes.count - 1;
+void epi_tape_reserve(epi_tape *tape, int count) {
+    const size_t used = (size_t)tape->nodes.count;
+    size_t room = used + (size_t)count;
+    if (room <= (size_t)tape->nodes.capacity) return;
+    room = room < 4 * used ? 4 * used : 2 * room;
+    if (room > INT32_MAX) epi_raise(tape->cx, "out of memory");
+    epi_tape_node *nodes = uninitialised(tape, tape->arena, room * sizeof *nodes);
+    epi_first_users *users = uninitialised(tape, &tape->index, room * sizeof *users);
+    if (used) memcpy(nodes, tape->nodes.items, used * sizeof *nodes);
+    if (used) memcpy(users, tape->users, used * sizeof *users);
+    tape->nodes = (epi_tape_nodes){nodes, (int)used, (int)room};
+    tape->users = users;
 }
+
+static inline epi_term append(epi_tape *tape, const epi_tape_node *node) {
+    assert(!tape->registers);
+    tape->nodes.items[tape->nodes.count] = *node;
+    tape->users[tape->nodes.count] = (epi_first_users){0};
+    return tape->nodes.count++;
+}
+
+static inline void make_room(epi_tape *tape) {
+    if (tape->nodes.count == tape->nodes.capacity) epi_tape_reserve(tape, 1);
+}
+
+static void grow_table(epi_tape *tape) {
+    const size_t size = tape->table_size ? 4 * tape->table_size : FIRST_SIZE;
+    entry *table = uninitialised(tape, &tape->index, size * sizeof *table);
+    memset(table, 0, size * sizeof *table);
+    for (size_t old = 0; old < tape->table_size; old++) {
+        if (!tape->table[old].term) continue;
+        size_t i = tape->table[old].hash;
+        while (table[i & (size - 1)].term) i++;
+        table[i & (size - 1)] = tape->table[old];
+    }
+    tape->table = table;
+    tape->table_size = size;
+}
+
+static void free_index(void *tape) { epi_arena_free(&((epi_tape *)tape)->index); }
 
 epi_tape *epi_tape_new(epi_ctx *cx) {
     epi_tape *tape = EPI_NEW(cx, epi_tape, 1);
-    *tape = (epi_tape){.cx = cx, .arena = cx->arena, .table_size = FIRST_TABLE_SIZE};
-    tape->table = EPI_NEW(cx, epi_term, FIRST_TABLE_SIZE);
-    append(tape, (epi_tape_node){EPI_OP_HELD});
+    *tape = (epi_tape){.cx = cx, .arena = cx->arena};
+    epi_defer(cx, free_index, tape);
+    epi_tape_reserve(tape, FIRST_SIZE / 2);
+    append(tape, &(epi_tape_node){.op = EPI_OP_HELD});
     return tape;
 }
 
+static inline bool is_equal(const epi_tape *tape, epi_term term, const epi_tape_node *node) {
+    const epi_tape_node *other = epi_tape_at(tape, term);
+    return !memcmp(other->operands, node->operands, sizeof node->operands) &&
+           other->op == node->op && epi_bits_of(other->value) == epi_bits_of(node->value);
+}
+
+static inline epi_term share_in_table(epi_tape *tape, const epi_tape_node *node) {
+    if (2 * tape->table_count >= tape->table_size) grow_table(tape);
+    const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15), bits = epi_bits_of(node->value);
+    const epi_term *x = node->operands;
+    uint64_t mixed = (bits ^ bits >> 32 ^ (uint64_t)x[0] << 32 ^ (uint64_t)x[1]) * odd;
+    mixed = (mixed ^ mixed >> 32 ^ (uint64_t)x[2] << 6 ^ node->op) * odd;
+    const uint32_t hash = (uint32_t)(mixed >> 32);
+    for (size_t i = hash;; i++) {
+        entry *e = &tape->table[i & (tape->table_size - 1)];
+        if (e->term && (e->hash != hash || !is_equal(tape, e->term, node))) continue;
+        if (e->term) return e->term;
+        tape->table_count++;
+        *e = (entry){append(tape, node), hash};
+        return e->term;
+    }
+}
+
+static inline epi_term share(epi_tape *tape, const epi_tape_node *node) {
+    make_room(tape);
+    for (int k = 2; k >= 0; k--) {
+        epi_term *users = tape->users[node->operands[k]].terms;
+        for (int i = 0; node->operands[k] && i < EPI_COUNT(tape->users->terms); i++) {
+            if (!users[i]) return users[i] = append(tape, node);
+            if (is_equal(tape, users[i], node)) return users[i];
+        }
+    }
+    return share_in_table(tape, node);
+}
+
 epi_tape *epi_tape_fork(epi_ctx *cx, const epi_tape *tape) {
-    const int count = tape->nodes.count;
-    epi_tape *fork = EPI_NEW(cx, epi_tape, 1);
-    *fork = (epi_tape){cx,
-                       cx->arena,
-                       {EPI_NEW(cx, epi_tape_node, count), count, count},
-                       EPI_NEW(cx, epi_term, tape->table_size),
-                       tape->table_size,
-                       tape->time};
-    memcpy(fork->nodes.items, tape->nodes.items, (size_t)count * sizeof *tape->nodes.items);
-    memcpy(fork->table, tape->table, tape->table_size * sizeof *tape->table);
+    epi_tape *fork = epi_tape_new(cx);
+    epi_tape_reserve(fork, tape->nodes.count);
+    fork->time = tape->time;
+    for (epi_term term = 1; term < tape->nodes.count; term++) {
+        const epi_tape_node *node = epi_tape_at(tape, term);
+        if (node->op != EPI_OP_CONSTANT && epi_op_is_leaf(node->op))
+            append(fork, node);
+        else
+            share(fork, node);
+    }
     return fork;
 }
 
-const epi_tape_node *epi_tape_at(const epi_tape *tape, epi_term term) {
-    return &tape->nodes.items[term];
-}
-
-int epi_tape_size(const epi_tape *tape) { return tape->nodes.count; }
-
-static size_t hash_of(const epi_tape_node *node) {
-    uint64_t hash = epi_bits_of(node->value) ^ node->op;
-    for (int i = 0; i < 3; i++)
-        hash = (hash ^ hash >> 32 ^ (uint64_t)node->operands[i]) * UINT64_C(0x9e3779b97f4a7c15);
-    return hash >> 32;
-}
-
-/* The entry that holds a term equal to `node`, or the free one where it belongs. */
-static epi_term *entry_for(const epi_tape *tape, const epi_tape_node *node) {
-    for (size_t i = hash_of(node);; i++) {
-        epi_term *entry = &tape->table[i & (tape->table_size - 1)];
-        const epi_tape_node *other = epi_tape_at(tape, *entry);
-        if (!*entry ||
-            (other->op == node->op && epi_bits_of(other->value) == epi_bits_of(node->value) &&
-             !memcmp(other->operands, node->operands, sizeof node->operands)))
-            return entry;
-    }
-}
-
-/* In the order of the nodes, and without comparing any, which saves most of the cache misses. */
-static void grow_table(epi_tape *tape) {
-    tape->table_size *= 4;
-    tape->table = EPI_TAPE_NEW(tape, epi_term, tape->table_size);
-    for (epi_term term = 1; term < tape->nodes.count; term++) {
-        const epi_tape_node *node = epi_tape_at(tape, term);
-        if (node->op != EPI_OP_CONSTANT && epi_op_is_leaf(node->op)) continue;
-        size_t i = hash_of(node);
-        while (tape->table[i & (tape->table_size - 1)]) i++;
-        tape->table[i & (tape->table_size - 1)] = term;
-    }
-}
-
-static epi_term share(epi_tape *tape, epi_tape_node node) {
-    if (2 * (size_t)tape->nodes.count > tape->table_size) grow_table(tape);
-    epi_term *entry = entry_for(tape, &node);
-    if (!*entry) *entry = append(tape, node);
-    return *entry;
-}
-
 epi_term epi_tape_constant(epi_tape *tape, double value) {
-    return share(tape, (epi_tape_node){EPI_OP_CONSTANT, .value = value});
+    make_room(tape);
+    return share_in_table(tape, &(epi_tape_node){.op = EPI_OP_CONSTANT, .value = value});
 }
 
 epi_term epi_tape_leaf(epi_tape *tape, epi_opcode op) {
     if (op == EPI_OP_TIME && tape->time) return tape->time;
-    const epi_term term = append(tape, (epi_tape_node){op, .varies = op != EPI_OP_HELD});
+    make_room(tape);
+    const epi_term term = append(tape, &(epi_tape_node){.op = op, .varies = op != EPI_OP_HELD});
     if (op == EPI_OP_TIME) tape->time = term;
     return term;
 }
@@ -144,17 +183,18 @@ epi_term epi_tape_op(epi_tape *tape, epi_opcode op, epi_term a, epi_term b, epi_
     const epi_term same = simplify(tape, op, a, b, c);
     if (same) return same;
     const bool swap = (op == EPI_OP_ADD || op == EPI_OP_MULTIPLY) && a > b;
-    epi_tape_node node = {op, {swap ? b : a, swap ? a : b, c}};
-    double values[3] = {0};
-    bool constant = true;
-    for (int i = 0; i < 3 && node.operands[i]; i++) {
-        const epi_tape_node *operand = epi_tape_at(tape, node.operands[i]);
-        constant &= epi_tape_is_constant(tape, node.operands[i], &values[i]);
-        node.varies |= operand->varies;
-        if (operand->level >= node.level) node.level = operand->level + 1;
-    }
-    if (constant) return epi_tape_constant(tape, epi_op_value(op, values[0], values[1], values[2]));
-    return share(tape, node);
+    const epi_tape_node *x = epi_tape_at(tape, a), *y = epi_tape_at(tape, b),
+                        *z = epi_tape_at(tape, c);
+    if (x->op == EPI_OP_CONSTANT && (!b || y->op == EPI_OP_CONSTANT) &&
+        (!c || z->op == EPI_OP_CONSTANT))
+        return epi_tape_constant(tape, epi_op_value(op, x->value, y->value, z->value));
+    unsigned level = x->level > y->level ? x->level : y->level;
+    if (z->level > level) level = z->level;
+    if (level == DEEPEST) epi_raise(tape->cx, "a formula is more than %d operations deep", DEEPEST);
+    return share(tape, &(epi_tape_node){{swap ? b : a, swap ? a : b, c},
+                                        op,
+                                        x->varies || y->varies || z->varies,
+                                        level + 1});
 }
 
 /* Registers go by level after the states, so that like terms of like parts share cache lines. */
@@ -165,6 +205,7 @@ static int rank_of(const epi_tape *tape, epi_term term) {
 
 double *epi_tape_seal(epi_tape *tape) {
     const int size = tape->nodes.count;
+    free_index(tape);
     epi_arena *previous = epi_use_arena(tape->cx, tape->arena);
     double *values = epi_new_lanes(tape->cx, (size_t)size, 1);
     epi_use_arena(tape->cx, previous);
@@ -185,46 +226,70 @@ double *epi_tape_seal(epi_tape *tape) {
 int epi_tape_register(const epi_tape *tape, epi_term term) { return tape->registers[term]; }
 
 static void begin_walk(epi_tape *tape) {
-    if (tape->walk.capacity < tape->nodes.count) {
-        const int capacity = tape->registers ? tape->nodes.count : tape->nodes.capacity;
-        tape->walk.stamps = EPI_TAPE_NEW(tape, uint64_t, capacity);
-        tape->walk.stack = EPI_TAPE_NEW(tape, epi_term, capacity);
-        tape->walk.order = EPI_TAPE_NEW(tape, epi_term, capacity);
-        tape->walk.images = NULL;
-        tape->walk.capacity = capacity;
-    }
-    tape->walk.stamps[0] = ++tape->walk.stamp;
-}
-
-static bool reach(epi_tape *tape, epi_term term) {
-    if (tape->walk.stamps[term] == tape->walk.stamp) return false;
-    tape->walk.stamps[term] = tape->walk.stamp;
-    return true;
+    if (tape->walk.capacity >= tape->nodes.count) return;
+    const int capacity = tape->registers ? tape->nodes.count : tape->nodes.capacity;
+    tape->walk.reached = EPI_TAPE_NEW(tape, uint8_t, capacity);
+    tape->walk.stack = uninitialised(tape, tape->arena, (size_t)capacity * sizeof(epi_term));
+    tape->walk.order = uninitialised(tape, tape->arena, (size_t)capacity * sizeof(epi_term));
+    tape->walk.images = NULL;
+    tape->walk.capacity = capacity;
+    tape->walk.reached[0] = true;
 }
 
 int epi_tape_walk(epi_tape *tape, const epi_term *results, int count, bool only_moving) {
     begin_walk(tape);
-    epi_term *stack = tape->walk.stack;
+    const epi_tape_node *nodes = tape->nodes.items;
+    epi_term *stack = tape->walk.stack, *order = tape->walk.order;
+    uint8_t *reached = tape->walk.reached;
     int found = 0;
     for (int i = 0; i < count; i++) {
+        if (reached[results[i]]) continue;
         int depth = 0;
-        if (reach(tape, results[i])) stack[depth++] = results[i];
+        reached[stack[depth++] = results[i]] = true;
         while (depth) {
-            const epi_tape_node *node = epi_tape_at(tape, stack[depth - 1]);
-            const epi_term *operands = node->operands;
-            int k = epi_ends_walk(node, only_moving) ? 3 : 0;
-            while (k < 3 && !reach(tape, operands[k])) k++;
-            if (k < 3)
-                stack[depth++] = operands[k];
+            const epi_tape_node *node = &nodes[stack[depth - 1]];
+            const epi_term *x = node->operands;
+            const epi_term next = !reached[x[0]] ? x[0] : !reached[x[1]] ? x[1] : x[2];
+            if (reached[next] || (only_moving && !node->varies))
+                order[found++] = stack[--depth];
             else
-                tape->walk.order[found++] = stack[--depth];
+                reached[stack[depth++] = next] = true;
         }
+    }
+    for (int i = 0; i < found; i++) reached[order[i]] = false;
+    return found;
+}
+
+int epi_tape_sweep(epi_tape *tape, const epi_term *results, int count, bool only_moving) {
+    enum { MANY_RESULTS = 64, TERMS_PER_RESULT = 1024 };
+    const int size = tape->nodes.count;
+    if (count < MANY_RESULTS || count < size / TERMS_PER_RESULT)
+        return epi_tape_walk(tape, results, count, only_moving);
+    begin_walk(tape);
+    uint8_t *reached = tape->walk.reached;
+    for (int i = 0; i < count; i++) reached[results[i]] = true;
+    for (epi_term term = size - 1; term; term--) {
+        const epi_tape_node *node = &tape->nodes.items[term];
+        if (!reached[term] || (only_moving && !node->varies)) continue;
+        for (int k = 0; k < 3; k++) reached[node->operands[k]] = true;
+    }
+    int found = 0;
+    for (epi_term term = 1; term < size; term++) {
+        tape->walk.order[found] = term;
+        found += reached[term];
+        reached[term] = false;
     }
     return found;
 }
 
 int epi_tape_cone(epi_tape *tape, const epi_term *results, int count, const epi_term **cone) {
     const int found = epi_tape_walk(tape, results, count, false);
+    *cone = tape->walk.order;
+    return found;
+}
+
+int epi_tape_any_cone(epi_tape *tape, const epi_term *results, int count, const epi_term **cone) {
+    const int found = epi_tape_sweep(tape, results, count, false);
     *cone = tape->walk.order;
     return found;
 }

@@ -250,3 +250,82 @@ TEST(a_frozen_copy_equals_its_original_until_a_guard_changes_side) {
     }
     CU_ASSERT(unchanged > 500);
 }
+
+/* Copies of a random formula over neighbouring cells, each with constants of its own. Some also
+ * read what others have computed, and each row of a matrix is a sum over all. */
+static epi_ints repeated_formulas(epi_tape *t, int cells, bool has_matrix) {
+    enum { SIZE = 14, INPUTS = 5 };
+    epi_ints results = {0};
+    for (int i = 0; i <= cells; i++) epi_tape_leaf(t, EPI_OP_STATE);
+    const uint64_t recipe = stream;
+    epi_term *middles = EPI_NEW(&cx, epi_term, cells);
+    for (int cell = 0; cell < cells; cell++) {
+        epi_term x[SIZE] = {cell + 1, cell + 2, 1 + cell / 50, epi_tape_constant(t, 2.5 + cell),
+                            cell % 7 ? middles[cell - cell % 7] : epi_tape_constant(t, 0.75)};
+        stream = recipe;
+        for (int i = INPUTS; i < SIZE; i++) {
+            const epi_opcode op =
+                draw(9) ? EPI_OP_ADD + draw(4) : EPI_OP_ABS + draw(EPI_OP_NOT - EPI_OP_ABS);
+            x[i] = epi_tape_op(t, op, x[i - 1 - draw(2)], op < EPI_OP_ADD ? 0 : x[draw(i)], 0);
+        }
+        const epi_term test = epi_tape_op(t, EPI_OP_LESS, x[0], x[SIZE - 3], 0);
+        middles[cell] = x[SIZE - 4];
+        EPI_APPEND(&cx, results, epi_tape_op(t, EPI_OP_SELECT, test, x[SIZE - 1], x[SIZE - 2]));
+        if (draw(2)) EPI_APPEND(&cx, results, middles[cell]);
+    }
+    for (int row = 0; has_matrix && row < 70; row++) {
+        epi_term sum = middles[row];
+        for (int i = 0; i < cells; i++)
+            sum = epi_tape_op(
+                t, EPI_OP_ADD, sum,
+                epi_tape_op(t, EPI_OP_MULTIPLY, epi_tape_constant(t, uniform(-1, 1)), i + 1, 0), 0);
+        EPI_APPEND(&cx, results, sum);
+    }
+    return results;
+}
+
+TEST(vector_code_gives_the_bits_of_the_interpreter) {
+    int vectorized = 0;
+    for (int round = 0; round < 40; round++) {
+        epi_tape *t = epi_tape_new(&cx);
+        const int cells = round % 2 ? 150 + draw(300) : 4000 + draw(300);
+        const epi_ints results = repeated_formulas(t, cells, round % 2);
+        double *registers = epi_tape_seal(t);
+        const size_t size = (size_t)epi_tape_size(t) * sizeof(double);
+        double *twin = memcpy(epi_alloc(&cx, size), registers, size);
+        epi_program *program = epi_tape_program(t, results.items, results.count);
+        vectorized += epi_program_vectorize(program);
+        for (int trial = 0; trial < 3; trial++) {
+            for (int i = 1; i <= cells + 1; i++)
+                registers[i] = twin[i] = trial ? uniform(-3, 3) : awkward();
+            epi_program_interpret(program, registers);
+            epi_program_run(program, twin);
+            bool are_same = true;
+            for (int i = 0; i < results.count; i++) {
+                const int place = epi_tape_register(t, results.items[i]);
+                are_same &= same_bits(registers[place], twin[place]);
+            }
+            CU_ASSERT(are_same);
+        }
+        epi_arena_free(&arena);
+    }
+    CU_ASSERT(vectorized >= 30);
+}
+
+TEST(a_program_without_repeats_is_left_to_machine_code) {
+    CU_ASSERT_FALSE(epi_program_vectorize(random_graph(3000, 10).program));
+    epi_arena_free(&arena);
+}
+
+TEST(repeats_are_shared_however_many_users_their_operands_have) {
+    epi_tape *t = epi_tape_new(&cx);
+    enum { LEAVES = 30 };
+    for (int i = 0; i < LEAVES; i++) epi_tape_leaf(t, EPI_OP_STATE);
+    for (int round = 0; round < 3; round++) {
+        if (round == 2) t = epi_tape_fork(&cx, t);
+        for (int i = 0; i < LEAVES * LEAVES; i++)
+            CU_ASSERT_EQUAL(epi_tape_op(t, EPI_OP_DIVIDE, 1 + i / LEAVES, 1 + i % LEAVES, 0),
+                            1 + LEAVES + i);
+    }
+    epi_arena_free(&arena);
+}

@@ -138,7 +138,7 @@ static void lay_out_constraints(const epi_engine *e, terms *results) {
 /* The updater starts from every term on the way, so each must reach its register. */
 static epi_program *whole_program(const epi_engine *e, terms results) {
     const epi_term *cone;
-    const int size = epi_tape_cone(e->lowering->tape, results.items, results.count, &cone);
+    const int size = epi_tape_any_cone(e->lowering->tape, results.items, results.count, &cone);
     epi_term *all = memcpy(EPI_NEW(e->self->cx, epi_term, size), cone, (size_t)size * sizeof *cone);
     return epi_tape_moving_program(e->lowering->tape, all, size);
 }
@@ -157,8 +157,8 @@ static void make_programs(epi_engine *e) {
     lay_out_watches(e, &results);
     add_alarms(e, &results, true);
     e->alarms.shaping = e->alarms.count;
-    e->registers.programs[EPI_EVALUATE_RATES] =
-        epi_tape_moving_program(l->tape, results.items, results.count);
+    e->registers.for_rates = results;
+    if (!e->stepper->locates) epi_registers_program(&e->registers, EPI_EVALUATE_RATES);
     add_alarms(e, &results, false);
     lay_out_signals(e, &results);
     lay_out_limits(e, &results);

@@ -109,7 +109,7 @@ static void power(translator *t, const epi_expr *e) {
 }
 
 static void chain(translator *t, const epi_expr *e) {
-    epi_spine spine = epi_spine_of(t->cx, e);
+    epi_spine spine = EPI_SPINE_OF(t->cx, e);
     int count = 0;
     while (count < spine.count && spine.items[count]->op != EPI_POWER) count++;
     for (int k = count - 1; k >= 0 && k >= count - LONGEST_WHOLE_CHAIN; k--) {
