@@ -23,6 +23,7 @@ enum {
 
 /* The director's state. */
 typedef struct {
+    epi_list apart;  /* of parts that are stepped apart: see ode/apart.c */
     epi_list phases; /* of sliding and contact: see ode/phases.c */
     epi_list ranges; /* of the recorded signals so far: see curves.c */
     epi_list marks;
@@ -47,6 +48,7 @@ typedef struct {
     bool catching_up;
     bool has_committed; /* since the start */
     bool follows_event; /* there has been a discrete iteration since the last step */
+    bool is_apart;
 } epi_continuous;
 
 /* How the solvers of one family take steps. */
@@ -68,6 +70,9 @@ typedef struct {
     bool (*review)(epi_actor *self);
 } epi_stepper;
 
+/* A folder each, and ode/apart.c. */
+extern const epi_stepper epi_ode_stepper, epi_quantized_stepper, epi_ptolemy_stepper, epi_apart_stepper;
+
 typedef enum { EPI_TOP_LEVEL, EPI_NESTED, EPI_EMBEDDED } epi_placement;
 
 typedef struct {
@@ -88,6 +93,7 @@ static inline const epi_solver *epi_solver_of(const epi_actor *self) {
 }
 
 static inline const epi_stepper *epi_stepper_of(const epi_actor *self) {
+    if (((const epi_continuous *)self->state)->is_apart) return &epi_apart_stepper;
     return epi_plan_of(self)->steppers[self->run->settings.old_defaults];
 }
 
@@ -142,9 +148,6 @@ double epi_next_size(epi_actor *self, double taken);
 void epi_roll_back(epi_actor *self);
 /* Undoes the attempt in one child. */
 void epi_roll_back_child(epi_actor *child);
-
-/* A folder each. */
-extern const epi_stepper epi_ode_stepper, epi_quantized_stepper, epi_ptolemy_stepper;
 
 /* ode/phases.c: the finish hook */
 void epi_tell_phases(epi_actor *self, void *state);

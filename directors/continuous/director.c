@@ -149,7 +149,7 @@ const epi_class epi_continuous_director_class = {
            "event as a constructive fixed point.",
     .traits = EPI_NON_STRICT,
     EPI_PARAMS(params),
-    .state = EPI_SHAPE(epi_continuous, 0, 9),
+    .state = EPI_SHAPE(epi_continuous, 0, 10),
     .state_version = 1,
     .prepare = epi_continuous_prepare,
     .start = start,

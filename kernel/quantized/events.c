@@ -57,16 +57,11 @@ void epi_qss_resume(epi_qss *s, epi_qss_memory *memory) {
 
 static void fill_agenda(epi_qss *s) {
     const epi_agenda *a = &s->agenda;
-    for (int i = 0; i < a->leaves; i++) {
-        a->winners[a->leaves + i] = i;
+    for (int i = 0; i < a->leaves; i++)
         a->due[i] = i < s->count                     ? s->tracks[i].due
                     : i < s->count + s->sentry_count ? s->guard_states[i - s->count].due
                                                      : EPI_NEVER;
-    }
-    for (ptrdiff_t at = a->leaves - 1; at > 0; at--) {
-        const int left = a->winners[2 * at], right = a->winners[2 * at + 1];
-        a->winners[at] = a->due[right] < a->due[left] ? right : left;
-    }
+    epi_agenda_replay(a);
 }
 
 void epi_qss_attach(epi_qss *s, epi_qss_memory *memory) {
@@ -109,7 +104,7 @@ void epi_qss_memory_skip(epi_qss_memory *memory, epi_time to) {
 
 /* Events */
 
-epi_time epi_qss_next(const epi_qss *s) { return s->agenda.due[s->agenda.winners[1]]; }
+epi_time epi_qss_next(const epi_qss *s) { return epi_agenda_next(&s->agenda); }
 
 epi_time epi_qss_next_renewal(const epi_qss *s) {
     const epi_agenda *a = &s->agenda;
@@ -136,7 +131,7 @@ static void catch_up(epi_qss *s) {
 static int64_t finish_tick(epi_qss *s) {
     int64_t renewed = 0;
     while (epi_qss_next(s) <= s->now) {
-        const int item = s->agenda.winners[1];
+        const int item = epi_agenda_first(&s->agenda);
         if (item < s->count) {
             renewed += epi_qss_serve(s, item);
         } else {

@@ -2,6 +2,7 @@
 #ifndef EPI_KERNEL_QUANTIZED_INTERNAL_H
 #define EPI_KERNEL_QUANTIZED_INTERNAL_H
 
+#include "kernel/base/agenda.h"
 #include "kernel/base/bitset.h"
 #include "kernel/quantized/quantized.h"
 #include "kernel/tape/interval.h"
@@ -62,13 +63,6 @@ typedef struct {
     epi_ints equations, guards;
 } epi_audience;
 
-/* A tournament among states and then guards, whose winner is the first that is due. */
-typedef struct {
-    epi_time *due;
-    int *winners; /* of the subtrees of a complete binary tree, from index 1 */
-    int leaves;
-} epi_agenda;
-
 /* The latest series of external rates. */
 typedef struct {
     epi_time time; /* of the cone that is being run */
@@ -90,7 +84,7 @@ struct epi_qss {
     int scratch, time_slot;
     double resolution, ticks_per_second;
     epi_time now;
-    epi_agenda agenda;
+    epi_agenda agenda; /* of states, and then guards */
     int count, moving;
 
     const epi_qss_problem *problem;
@@ -141,22 +135,6 @@ static inline double epi_qss_longest_reach(const epi_qss *s) {
     if (s->problem->longest > 0) return s->problem->longest;
     const double by_age = epi_qss_since(s, s->problem->director->inside->start, s->now) / 20;
     return by_age > 1 ? by_age : 1;
-}
-
-static inline void epi_agenda_set(const epi_agenda *a, int item, epi_time due) {
-    a->due[item] = due;
-    int winner = item;
-    for (unsigned at = (unsigned)(a->leaves + item); at > 1;) {
-        const int rival = a->winners[at ^ 1];
-        const epi_time other = a->due[rival];
-        /* The one on the left wins a tie. */
-        const bool loses = other - (epi_time)(at & 1) < due;
-        winner = loses ? rival : winner;
-        due = loses ? other : due;
-        at >>= 1;
-        if (a->winners[at] == winner && winner != item) return;
-        a->winners[at] = winner;
-    }
 }
 
 /* external.c */

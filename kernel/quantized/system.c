@@ -98,10 +98,7 @@ static void make_slots(epi_qss *s) {
 }
 
 static void make_workspace(epi_qss *s) {
-    epi_agenda *agenda = &s->agenda;
-    for (agenda->leaves = 1; agenda->leaves < s->count + s->sentry_count;) agenda->leaves *= 2;
-    agenda->due = EPI_NEW(s->cx, epi_time, agenda->leaves);
-    agenda->winners = EPI_NEW(s->cx, int, 2 * agenda->leaves);
+    s->agenda = epi_agenda_new(s->cx, s->count + s->sentry_count);
     s->dirty = epi_bitset_new(s->cx, s->sentry_count);
     s->doubted.items = EPI_NEW(s->cx, int, s->count);
     s->jumped.items = EPI_NEW(s->cx, int, s->count);

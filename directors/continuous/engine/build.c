@@ -17,7 +17,7 @@ static void lower_children(epi_engine *e) {
     epi_actor *self = e->self;
     const bool locates = e->stepper->locates;
     e->lowering = epi_lowering_new(self, locates ? EPI_LOWER_SMOOTHLY : EPI_LOWER_EXACTLY);
-    e->lowering->keeps_pasts = e->stepper == &epi_ode_stepper;
+    e->lowering->keeps_pasts = epi_solver_of(self)->family == EPI_SOLVES_ODE;
     epi_lower_in_order(e->lowering, self, lower_outputs);
     for (int i = 0; i < self->child_count; i++)
         if (!e->banned[i]) epi_lowering_declarations(e->lowering, self->children[i]);
@@ -170,6 +170,7 @@ void epi_engine_lower(epi_engine *e) {
     epi_actor *self = e->self;
     epi_arena_free(&e->arena);
     epi_arena *heap = epi_use_arena(self->cx, &e->arena);
+    e->stepper = epi_stepper_of(self);
     e->constrained = NULL;
     e->registers = (epi_registers){0};
     lower_children(e);

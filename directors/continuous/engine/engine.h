@@ -64,6 +64,7 @@ typedef struct {
     /* A state at the director's time, or at the start of the step in progress. */
     double (*state)(const epi_engine *e, int i, bool at_start);
     int moving;          /* how many states have a slope */
+    bool skips_crossings; /* it does not tell of those that a detector ignores */
     epi_bitset suspects; /* watches, and then alarms */
     epi_ints *alarms;    /* by rank */
 } epi_lazy;
@@ -179,6 +180,8 @@ void epi_engine_be_lazy(epi_engine *e, double (*state)(const epi_engine *e, int 
 void epi_lazy_fetch(const epi_engine *e, int state);
 /* Notes on which side of its level a watch stands, as if its actor had just seen it there. */
 void epi_lazy_place_watch(epi_engine *e, int watch, unsigned side);
+/* Before its child wakes: catches up on a crossing that has been skipped. */
+void epi_lazy_arm_watch(epi_engine *e, int watch);
 void epi_lazy_suspect_child(epi_engine *e, int rank);
 void epi_lazy_wake_alarmed(epi_engine *e, epi_extent extent);
 void epi_lazy_commit(epi_engine *e);

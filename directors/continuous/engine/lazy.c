@@ -37,6 +37,15 @@ void epi_lazy_place_watch(epi_engine *e, int watch, unsigned side) {
         epi_watcher_at(e, watch)->watch->previous = seen;
 }
 
+void epi_lazy_arm_watch(epi_engine *e, int watch) {
+    epi_watches *w = &e->watches;
+    const epi_direction direction = epi_watcher_at(e, watch)->direction;
+    epi_engine_compute(e, EPI_EVALUATE_ALL);
+    const double input = epi_engine_read(e, w->input[watch]), level = epi_engine_read(e, w->level[watch]);
+    if (input == level || isnan(input - w->previous[watch])) return;
+    if (w->previous[watch] == level || direction == (input > level ? EPI_FALLING : EPI_RISING)) w->previous[watch] = input;
+}
+
 void epi_lazy_suspect_child(epi_engine *e, int rank) {
     epi_lazy *lazy = e->lazy;
     for (int i = 0; i < e->lowering->children[rank].watchers.count; i++)

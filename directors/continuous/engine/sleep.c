@@ -36,6 +36,7 @@ void epi_engine_wake(epi_engine *e, int rank) {
     return_variables(e, child);
     double *previous = e->watches.previous + e->watches.first[rank];
     for (int i = 0; i < child->watchers.count; i++) {
+        if (e->lazy && e->lazy->skips_crossings) epi_lazy_arm_watch(e, e->watches.first[rank] + i);
         if (!isnan(previous[i]))
             *child->watchers.items[i].watch = (epi_watch){previous[i], previous[i]};
         previous[i] = NAN;
@@ -171,7 +172,10 @@ void epi_engine_begin(epi_engine *e) {
     e->iterations++;
     e->state->step.stage = 0;
     if (e->awake.count || e->assignments != e->self->run->assignments || e->lazy) settle(e);
-    if (e->stepper->review && e->stepper->review(e->self)) {
+    /* A stepper that has just taken over has its say too. */
+    for (const epi_stepper *asked = NULL; asked != e->stepper;) {
+        asked = e->stepper;
+        if (!asked->review || !asked->review(e->self)) break;
         e->stale = true;
         settle(e);
     }

@@ -27,6 +27,8 @@ static memory *memory_of(const epi_actor *self) {
     return (memory *)s->phases.items;
 }
 
+epi_nonsmooth_memory *epi_phases_memory(const epi_actor *self) { return &memory_of(self)->nonsmooth; }
+
 /* Rewriting the lowering */
 
 static void take_guards(const epi_engine *e, const epi_system *system) {
@@ -175,11 +177,7 @@ void epi_phases_note(epi_ode_solver *solver, int count) {
         epi_alloc(solver->engine->self->cx, (size_t)count * sizeof *crossings);
     for (int i = 0; i < count; i++) {
         const epi_guard *guard = &watch->guards.items[watch->reached[i]];
-        const double start = watch->starts[watch->reached[i]];
-        /* One that starts at zero is on the side with which its comparison counts zero. */
-        const bool is_below = start < 0 || (start == 0 && guard->op == EPI_OP_LESS_EQUAL);
-        crossings[i] =
-            (epi_crossing){guard->index, guard->origin, is_below ? EPI_BELOW : EPI_ABOVE};
+        crossings[i] = (epi_crossing){guard->index, guard->origin, epi_side_left(watch, watch->reached[i])};
     }
     const epi_situation now = situation_of(solver);
     epi_nonsmooth_note(solver->nonsmooth, &now, crossings, count);

@@ -173,6 +173,7 @@ static void step(epi_actor *self) {
         if (is_unobserved(solver) && !epi_pasts_guess(solver)) run_on(solver);
         found = find_event(solver, unlowered_guards);
         follow_event_gap(it, found);
+        epi_apart_note_step(solver, found.guard || found.time < it->step.end || found.time == epi_first_breakpoint(s).time);
     }
     if (solver->survey.pasts.count) found = epi_pasts_end_step(solver, found);
     s->step.size = s->size = epi_seconds(self, found.time - start);
@@ -192,5 +193,7 @@ static void step(epi_actor *self) {
     if (switches && !found.is_early) epi_note_event(self, found.guard->owner, found.time);
 }
 
+static bool review(epi_actor *self) { return epi_phases_review(self) || epi_apart_begins(self); }
+
 const epi_stepper epi_ode_stepper = {true, step, next_size, .constrain = epi_phases_constrain,
-                                     .review = epi_phases_review};
+                                     .review = review};

@@ -51,6 +51,15 @@ bool epi_phases_review(epi_actor *self);
  */
 void epi_phases_note(epi_ode_solver *solver, int count);
 
+epi_nonsmooth_memory *epi_phases_memory(const epi_actor *self);
+
+/* apart.c */
+
+/* A step of all states together has been taken, which an event may have stopped. */
+void epi_apart_note_step(const epi_ode_solver *solver, bool is_stopped);
+/* Between iterations: returns whether the other stepper takes over. */
+bool epi_apart_begins(epi_actor *self);
+
 /* sampled_guards.c */
 
 /* The guards of the unlowered actors as of the latest evaluation, or NULL if there are none. */
