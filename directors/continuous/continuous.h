@@ -71,7 +71,8 @@ typedef struct {
 } epi_stepper;
 
 /* A folder each, and ode/apart.c. */
-extern const epi_stepper epi_ode_stepper, epi_quantized_stepper, epi_ptolemy_stepper, epi_apart_stepper;
+extern const epi_stepper epi_ode_stepper, epi_quantized_stepper, epi_ptolemy_stepper,
+    epi_apart_stepper;
 
 typedef enum { EPI_TOP_LEVEL, EPI_NESTED, EPI_EMBEDDED } epi_placement;
 

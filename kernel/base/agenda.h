@@ -1,4 +1,5 @@
-/* Which of a fixed number of items is due first: a tournament, replayed along one path per change. */
+/* Which of a fixed number of items is due first: a tournament, replayed along one path per change.
+ */
 #ifndef EPI_KERNEL_AGENDA_H
 #define EPI_KERNEL_AGENDA_H
 

@@ -27,6 +27,10 @@ static inline void epi_bitset_remove(epi_bitset *set, int i) {
         set->summary[i >> 12] &= ~(UINT64_C(1) << (i >> 6 & 63));
 }
 
+static inline bool epi_bitset_has(const epi_bitset *set, int i) {
+    return set->words[i >> 6] >> (i & 63) & 1;
+}
+
 /* The least member from `i` on, or -1. */
 static inline int epi_bitset_next(const epi_bitset *set, int i) {
     const uint64_t rest = set->words[i >> 6] >> (i & 63);

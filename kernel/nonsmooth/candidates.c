@@ -174,27 +174,45 @@ static void remember(epi_nonsmooth *n, const epi_phase *phase) {
         *phase;
 }
 
+/* Whether a comparison changes just where a bounce has passed through rest, `share` of its way. */
+static bool tests_approach(epi_nonsmooth *n, const epi_constraint *c, epi_term comparison,
+                           double share) {
+    const double *before = (const double *)n->now->memory->before.items;
+    const double slow = epi_standing_of(n, c).slow;
+    const epi_term *x = epi_tape_at(n->tape, comparison)->operands;
+    const double late = epi_term_value(n, x[0]) - epi_term_value(n, x[1]);
+    epi_terms_at(n, before);
+    const double early = epi_term_value(n, x[0]) - epi_term_value(n, x[1]),
+                 speed = epi_term_value(n, c->phi);
+    epi_terms_at(n, n->now->moved);
+    return fabs((early + share * (late - early)) / early) <= 1e-7 + slow / fabs(speed);
+}
+
 /* A reset that turns an approach back, no faster than it came, would do so again and again. One
- * that only halts it is no constraint, unless its condition also asks for an approach. */
-static void watch_bounce(epi_nonsmooth *n, epi_phase phase, bool asks_for_approach) {
+ * that only halts it is no constraint, unless its condition also asks for an approach. `partner` is
+ * the rest of that condition, or 0. */
+static void watch_bounce(epi_nonsmooth *n, epi_phase phase, epi_term partner) {
     const int impact = n->facts[epi_term_of(n, phase.input)].impact;
     const epi_impact *law = impact ? &n->free->impacts.items[impact - 1] : NULL;
     if (law && law->is_constraint) return;
     phase.kind = EPI_CONTACT;
     phase.order = 2;
-    phase.is_constraint = asks_for_approach;
     epi_constraint c;
     if (!epi_constraint_of(n, &phase, &c)) return;
     const double after = epi_term_value(n, c.phi), gap = epi_term_value(n, c.gap);
     epi_terms_at(n, (const double *)n->now->memory->before.items);
     const double before = epi_term_value(n, c.phi), was = epi_term_value(n, c.gap);
+    const bool is_partner_true = epi_term_value(n, partner) != 0;
     epi_terms_at(n, n->now->moved);
-    if (asks_for_approach && before > 0) phase.sign = -phase.sign;
+    if (partner && before > 0) phase.sign = -phase.sign;
     const double restitution = -after / before;
-    if (before * phase.sign * c.phase.sign >= 0 ||
-        !(restitution > (asks_for_approach ? -1e-6 : 0)) || restitution > 1 + 1e-9 ||
+    if (before * phase.sign * c.phase.sign >= 0 || !(restitution > -1e-6) ||
+        restitution > 1 + 1e-9 ||
         fabs(gap) > 2 * fabs(was) + EPI_INSTANT * n->now->resolution * fabs(before))
         return;
+    phase.is_constraint = partner && tests_approach(n, &c, partner, 1 / (1 + restitution));
+    if (!phase.is_constraint && (restitution <= 0 || (partner && !is_partner_true))) return;
+    if (!phase.is_constraint && partner) phase.gate = epi_key_of(n, partner);
     if (law)
         phase = phase_of_law(n, law);
     else
@@ -210,7 +228,7 @@ void epi_watch_bounces(epi_nonsmooth *n) {
         const epi_phase phase = epi_phase_of(n, f);
         const epi_term partner = f->guard < 0 ? n->facts[epi_term_of(n, f->origin)].partner : 0;
         if (phase.input) watch_bounce(n, phase, partner);
-        if (partner) watch_bounce(n, phase_of_switch(n, partner, 1), true);
+        if (partner) watch_bounce(n, phase_of_switch(n, partner, 1), epi_term_of(n, f->origin));
     }
 }
 

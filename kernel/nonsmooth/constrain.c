@@ -164,5 +164,8 @@ epi_system epi_nonsmooth_constrain(epi_ctx *cx, epi_system *system, const epi_no
         mute_watches(n, &set.all.items[k], system);
         add_limits(n, &set.all.items[k], solution.items[k].to, system);
     }
+    for (const epi_constraint *c = set.all.items; c < set.all.items + set.all.count; c++)
+        if (epi_tape_at(n->tape, c->gate)->varies)
+            EPI_APPEND(cx, system->guards, (epi_system_guard){c->gate, .owner = c->owner});
     return free;
 }

@@ -36,6 +36,7 @@ static linear linear_new(const epi_nonsmooth *n, const epi_constraints *set) {
 static void linearise(epi_nonsmooth *n, const epi_constraints *set, const linear *l) {
     const epi_term_matrix *effect = &set->effect;
     set_multipliers(n, set, l->z);
+    memset(l->w, 0, (size_t)(l->count * l->count) * sizeof *l->w);
     for (ptrdiff_t k = 0; k < l->count; k++) {
         l->a[k] = epi_term_value(n, set->drifts.items[k]);
         for (int i = effect->first[k]; i < effect->first[k + 1]; i++) {

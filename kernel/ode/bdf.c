@@ -349,6 +349,8 @@ static epi_ode_step_result take(epi_ode_step *step, epi_time limit) {
         result.rejections += (int)(w->failures - failures);
         CVodeGetCurrentStep(w->cvode, &memory->size);
         if (has_stepped && epi_ode_irregular(step->ode, step->f1) < 0) break;
+        /* The states may have run away, and taken their scales along. */
+        memcpy(memory->scales.items, kept(step, VECTORS), memory->scales.count * sizeof(double));
         /* Newton's last correction has left the domain of the rates. */
         w->nans += has_stepped;
         if (has_stepped && step->end - step->start > 1) {

@@ -19,12 +19,14 @@ static void reserve(const epi_ensemble *e, int part, int degree) {
     const epi_part *p = &e->partition.parts.items[part];
     epi_list *numbers = &e->memories[part].numbers;
     const int count = p->inputs.count + (degree + 4) * p->states.count + 1;
-    if (epi_list_count(numbers) < count) epi_list_resize(e->cx, numbers, (epi_shape)EPI_SHAPE(double, 0, 0), count);
+    if (epi_list_count(numbers) < count)
+        epi_list_resize(e->cx, numbers, (epi_shape)EPI_SHAPE(double, 0, 0), count);
 }
 
 void epi_ensemble_begin(epi_ensemble *e, epi_list *memories, epi_time t) {
     epi_list_clear(memories);
-    epi_list_resize(e->cx, memories, (epi_shape)EPI_SHAPE(epi_part_memory, 0, 4), e->partition.parts.count);
+    epi_list_resize(e->cx, memories, (epi_shape)EPI_SHAPE(epi_part_memory, 0, 4),
+                    e->partition.parts.count);
     e->memories = (epi_part_memory *)memories->items;
     for (int part = 0; part < e->partition.parts.count; part++) {
         epi_part_memory *m = &e->memories[part];
@@ -68,11 +70,13 @@ static const epi_form *form_of(const epi_ensemble *e, int part) {
 }
 
 static epi_integrator *integrator_of(epi_ensemble *e, int part, bool has_history) {
-    epi_integrator **it = has_history ? &e->own[part] : &e->shared[e->partition.parts.items[part].form];
+    epi_integrator **it =
+        has_history ? &e->own[part] : &e->shared[e->partition.parts.items[part].form];
     if (*it) return *it;
     epi_arena *heap = epi_use_arena(e->cx, e->arena);
     *it = EPI_NEW(e->cx, epi_integrator, 1);
-    epi_integrator_init(*it, e->cx, &form_of(e, part)->system, e->solver, e->tolerances, e->resolution);
+    epi_integrator_init(*it, e->cx, &form_of(e, part)->system, e->solver, e->tolerances,
+                        e->resolution);
     (*it)->evaluations = e->evaluations;
     epi_use_arena(e->cx, heap);
     return *it;
@@ -81,7 +85,8 @@ static epi_integrator *integrator_of(epi_ensemble *e, int part, bool has_history
 static void load(epi_ensemble *e, int part, epi_integrator *it, epi_time t) {
     const epi_form *form = form_of(e, part);
     const double *inputs = epi_part_inputs(e, part);
-    for (int i = 0; i < form->input_places.count; i++) form->registers[form->input_places.items[i]] = inputs[i];
+    for (int i = 0; i < form->input_places.count; i++)
+        form->registers[form->input_places.items[i]] = inputs[i];
     for (int i = 0; i < it->ode.n; i++) it->step.spare[i] = state_of(e, part, i, t);
     it->step.memory = &e->memories[part].ode;
     epi_integrator_load(it, t, it->step.spare, e->memories[part].is_fresh);
@@ -122,12 +127,14 @@ static bool is_still(const epi_integrator *it, const epi_form *form) {
     return !form->has_time;
 }
 
-/* Whether the states have jumped at an event, and its guard is not back soon on the side it left. */
+/* Whether the states have jumped at an event, and its guard is not back soon on the side it left.
+ */
 static bool may_rest(const epi_ensemble *e, int part, epi_integrator *it) {
     const epi_part_memory *m = &e->memories[part];
     const epi_ode_step *step = &it->step;
     epi_watch_list *watch = &it->watch;
-    if (m->event != m->start || !memcmp(step->x0, epi_part_states_before(e, part), (size_t)it->ode.n * sizeof(double)))
+    if (m->event != m->start ||
+        !memcmp(step->x0, epi_part_states_before(e, part), (size_t)it->ode.n * sizeof(double)))
         return false;
     const epi_term needed = watch->guards.items[m->guard].needed;
     if (needed && watch->registers[epi_tape_register(watch->tape, needed)] == 0) return false;
@@ -145,13 +152,16 @@ static void keep_step(epi_ensemble *e, int part, epi_integrator *it, epi_event_s
     const bool is_early = found.guard && found.guard->jumps && found.time - step->start > 1;
     m->span = step->end - step->start;
     m->until = found.time - is_early;
-    m->status = is_early ? EPI_PART_NEARS_JUMP : found.guard ? EPI_PART_HAS_EVENT : EPI_PART_GOES_ON;
+    m->status = is_early      ? EPI_PART_NEARS_JUMP
+                : found.guard ? EPI_PART_HAS_EVENT
+                              : EPI_PART_GOES_ON;
     if (m->span > 1) epi_integrator_interpolate(it);
     m->degree = m->span > 1 ? step->degree : 0;
     reserve(e, part, m->degree);
     double *x = epi_part_states(e, part), lean = 0;
     for (ptrdiff_t k = 0; k <= m->degree; k++)
-        for (int i = 0; i < n; i++) x[(3 + k) * n + i] = m->degree ? step->dense[k * it->ode.stride + i] : x[i];
+        for (int i = 0; i < n; i++)
+            x[(3 + k) * n + i] = m->degree ? step->dense[k * it->ode.stride + i] : x[i];
     if (m->status == EPI_PART_HAS_EVENT) {
         int count;
         m->guard = (int32_t)(found.guard - it->watch.guards.items);
@@ -167,6 +177,7 @@ static epi_part_outcome take_step(epi_ensemble *e, int part, double room) {
     const epi_form *form = form_of(e, part);
     epi_integrator *it = form->varies ? integrator_of(e, part, m->ode.stiffness.is_stiff) : NULL;
     if (it) load(e, part, it, m->start);
+    e->latest = it;
     if (!it || is_still(it, form)) {
         m->status = EPI_PART_GOES_ON;
         m->until = EPI_NEVER;
@@ -174,7 +185,10 @@ static epi_part_outcome take_step(epi_ensemble *e, int part, double room) {
     }
     if (m->ode.size == 0) m->ode.size = room;
     const epi_time ticks = epi_time_nearest(room, e->resolution), most = EPI_NEVER / 2 - m->start;
-    if (most <= 0 || epi_integrator_step(it, m->start + (ticks < 1 ? 1 : ticks < most ? ticks : most)).verdict != EPI_STEP_TAKEN)
+    if (most <= 0 || epi_integrator_step(it, m->start + (ticks < 1      ? 1
+                                                         : ticks < most ? ticks
+                                                                        : most))
+                             .verdict != EPI_STEP_TAKEN)
         return EPI_PART_FAILED;
     if (epi_integrator_review(it, room) >= 0) return EPI_PART_FAILED;
     if (may_rest(e, part, it)) return EPI_PART_CHATTERS;
@@ -185,8 +199,10 @@ static epi_part_outcome take_step(epi_ensemble *e, int part, double room) {
 }
 
 epi_part_outcome epi_part_step(epi_ensemble *e, int part, double room) {
+    e->latest = NULL;
     const epi_part_outcome outcome = take_step(e, part, room);
     if (outcome == EPI_PART_STEPPED) epi_bitset_remove(&e->waiting, part);
-    epi_agenda_set(&e->agenda, part, outcome == EPI_PART_STEPPED ? e->memories[part].until : EPI_NEVER);
+    epi_agenda_set(&e->agenda, part,
+                   outcome == EPI_PART_STEPPED ? e->memories[part].until : EPI_NEVER);
     return outcome;
 }

@@ -12,22 +12,22 @@
 #include "kernel/system/partition.h"
 
 typedef enum {
-    EPI_PART_WAITS,       /* at `start`, where it has yet to take a step */
-    EPI_PART_GOES_ON,     /* after `until` */
-    EPI_PART_NEARS_JUMP,  /* a signal jumps at the tick after `until` */
-    EPI_PART_HAS_EVENT,   /* at `until` */
+    EPI_PART_WAITS,      /* at `start`, where it has yet to take a step */
+    EPI_PART_GOES_ON,    /* after `until` */
+    EPI_PART_NEARS_JUMP, /* a signal jumps at the tick after `until` */
+    EPI_PART_HAS_EVENT,  /* at `until` */
 } epi_part_status;
 
 /* Run state. */
 typedef struct {
-    epi_list numbers; /* its inputs; its states at `start`, at `until`, and as its latest event found
-                         them; and the coefficients of its step */
+    epi_list numbers; /* its inputs; its states at `start`, at `until`, and as its latest event
+                         found them; and the coefficients of its step */
     epi_ode_memory ode;
     epi_time start, span, until;
-    epi_time event;  /* the latest */
-    int32_t guard;   /* of that, or of the next, among the integrator's */
-    uint32_t from;   /* the side that the guard leaves */
-    int32_t quick;   /* how many events in a row have come right after another */
+    epi_time event; /* the latest */
+    int32_t guard;  /* of that, or of the next, among the integrator's */
+    uint32_t from;  /* the side that the guard leaves */
+    int32_t quick;  /* how many events in a row have come right after another */
     int32_t degree;
     epi_part_status status;
     int32_t is_fresh;
@@ -42,6 +42,7 @@ typedef struct {
     double resolution;
     int64_t *evaluations;
     epi_integrator **shared, **own; /* by form; and by part, for a method with a history */
+    const epi_integrator *latest;   /* that which the latest step has used, or NULL */
     epi_agenda agenda;
     epi_bitset waiting;
     epi_part_memory *memories; /* the caller's, by part */

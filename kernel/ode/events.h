@@ -37,11 +37,13 @@ void epi_watch_prepare(epi_ctx *cx, epi_watch_list *watch);
 /* Notes where each guard stands. The registers must hold the start of the step. */
 void epi_watch_arm(epi_watch_list *watch);
 
-/* The side that a guard has left, if it has had its event in the step. One that starts at zero is on
- * the side with which its comparison counts zero. */
+/* The side that a guard has left, if it has had its event in the step. One that starts at zero is
+ * on the side with which its comparison counts zero. */
 static inline unsigned epi_side_left(const epi_watch_list *watch, int guard) {
     const double start = watch->starts[guard];
-    return start < 0 || (start == 0 && watch->guards.items[guard].op == EPI_OP_LESS_EQUAL) ? EPI_BELOW : EPI_ABOVE;
+    return start < 0 || (start == 0 && watch->guards.items[guard].op == EPI_OP_LESS_EQUAL)
+               ? EPI_BELOW
+               : EPI_ABOVE;
 }
 
 typedef struct {

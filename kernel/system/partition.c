@@ -135,7 +135,8 @@ static int add_cone(builder *b, epi_part *p, epi_term root) {
             continue;
         }
         node made = {.op = own->varies ? own->op : EPI_OP_HELD};
-        for (k = 0; own->varies && k < 3; k++) made.operands[k] = node_of(b, p, own->operands[k], own->op);
+        for (k = 0; own->varies && k < 3; k++)
+            made.operands[k] = node_of(b, p, own->operands[k], own->op);
         made.flags = own->varies && b->system->jumps[term];
         add_node(b, p, term, made);
         b->stack.count--;
@@ -158,23 +159,28 @@ static void write_recipe(builder *b, epi_part *p) {
         const epi_system_state *s = &system->states.items[p->states.items[i]];
         add_node(b, p, s->state, (node){s->nominal, EPI_OP_STATE});
     }
-    for (int i = 0; i < p->states.count; i++) add_root(b, p, system->states.items[p->states.items[i]].rate, 0, 0);
+    for (int i = 0; i < p->states.count; i++)
+        add_root(b, p, system->states.items[p->states.items[i]].rate, 0, 0);
     for (int i = 0; i < p->guards.count; i++) {
         const epi_system_guard *g = &system->guards.items[p->guards.items[i]];
         add_root(b, p, g->input, g->level, g->from);
     }
     for (int i = 0; i < p->outputs.count; i++) add_root(b, p, p->outputs.items[i], 0, 0);
     b->form.hash = (uint64_t)p->guards.count;
-    for (const node *n = b->form.recipe.items; n < b->form.recipe.items + b->form.recipe.count; n++) {
-        const uint64_t words[] = {epi_bits_of(n->value), n->op, n->operands[0], n->operands[1], n->operands[2], n->flags};
+    for (const node *n = b->form.recipe.items; n < b->form.recipe.items + b->form.recipe.count;
+         n++) {
+        const uint64_t words[] = {epi_bits_of(n->value), n->op,          n->operands[0],
+                                  n->operands[1],        n->operands[2], n->flags};
         for (int k = 0; k < EPI_COUNT(words); k++)
-            b->form.hash = (b->form.hash ^ b->form.hash >> 29 ^ words[k]) * UINT64_C(0x9e3779b97f4a7c15);
+            b->form.hash =
+                (b->form.hash ^ b->form.hash >> 29 ^ words[k]) * UINT64_C(0x9e3779b97f4a7c15);
     }
 }
 
 /* Forms */
 
-static void take_root(epi_ctx *cx, epi_system *system, const epi_part *p, int index, const epi_term *terms, unsigned from) {
+static void take_root(epi_ctx *cx, epi_system *system, const epi_part *p, int index,
+                      const epi_term *terms, unsigned from) {
     if (index < p->states.count)
         system->states.items[index].rate = terms[0];
     else if (system->guards.count < p->guards.count)
@@ -193,11 +199,16 @@ static epi_form *new_form(builder *b, const epi_part *p) {
     for (int i = 0, roots = 0; i < f->recipe.count; i++) {
         const node *n = &f->recipe.items[i];
         const epi_term x[] = {terms[n->operands[0]], terms[n->operands[1]], terms[n->operands[2]]};
-        if (n->op == EPI_OP_COUNT) take_root(cx, &f->system, p, roots++, x, (unsigned)n->flags);
-        else if (n->op == EPI_OP_CONSTANT) terms[i + 1] = epi_tape_constant(tape, n->value);
-        else if (n->op == EPI_OP_STATE) terms[i + 1] = epi_system_add_state(cx, &f->system, NULL)->state;
-        else if (epi_op_is_leaf(n->op)) terms[i + 1] = epi_tape_leaf(tape, n->op);
-        else terms[i + 1] = epi_tape_op(tape, n->op, x[0], x[1], x[2]);
+        if (n->op == EPI_OP_COUNT)
+            take_root(cx, &f->system, p, roots++, x, (unsigned)n->flags);
+        else if (n->op == EPI_OP_CONSTANT)
+            terms[i + 1] = epi_tape_constant(tape, n->value);
+        else if (n->op == EPI_OP_STATE)
+            terms[i + 1] = epi_system_add_state(cx, &f->system, NULL)->state;
+        else if (epi_op_is_leaf(n->op))
+            terms[i + 1] = epi_tape_leaf(tape, n->op);
+        else
+            terms[i + 1] = epi_tape_op(tape, n->op, x[0], x[1], x[2]);
         if (n->op == EPI_OP_STATE) f->system.states.items[i].nominal = n->value;
         f->has_time |= n->op == EPI_OP_TIME;
     }
@@ -210,7 +221,8 @@ static epi_form *new_form(builder *b, const epi_part *p) {
         if (!term) continue;
         f->nodes[term] = i;
         f->system.jumps[term] |= f->recipe.items[i].flags;
-        if (f->recipe.items[i].op == EPI_OP_HELD) EPI_APPEND(cx, f->input_places, epi_tape_register(tape, term));
+        if (f->recipe.items[i].op == EPI_OP_HELD)
+            EPI_APPEND(cx, f->input_places, epi_tape_register(tape, term));
     }
     return f;
 }
@@ -223,7 +235,8 @@ static bool is_same(const epi_form *a, const epi_form *b) {
 static void describe(builder *b, epi_part *p) {
     write_recipe(b, p);
     b->made.fingerprint = b->made.fingerprint * 31 + b->form.hash;
-    while (p->form < b->made.forms.count && !is_same(b->made.forms.items[p->form], &b->form)) p->form++;
+    while (p->form < b->made.forms.count && !is_same(b->made.forms.items[p->form], &b->form))
+        p->form++;
     if (p->form == b->made.forms.count) {
         epi_form *form = new_form(b, p);
         EPI_APPEND(b->cx, b->made.forms, form);
@@ -236,9 +249,14 @@ static void describe(builder *b, epi_part *p) {
 
 epi_partition epi_partition_of(epi_ctx *cx, const epi_system *system) {
     const int size = epi_tape_size(system->tape);
-    builder b = {cx, system,
-                 {.places = EPI_NEW(cx, struct epi_place, system->states.count), .readers = EPI_NEW(cx, epi_ints, size)},
-                 group_terms(cx, system), EPI_NEW(cx, int, size), EPI_NEW(cx, int, size), EPI_NEW(cx, int, size)};
+    builder b = {cx,
+                 system,
+                 {.places = EPI_NEW(cx, struct epi_place, system->states.count),
+                  .readers = EPI_NEW(cx, epi_ints, size)},
+                 group_terms(cx, system),
+                 EPI_NEW(cx, int, size),
+                 EPI_NEW(cx, int, size),
+                 EPI_NEW(cx, int, size)};
     share_out(&b);
     for (int i = 0; i < b.made.parts.count; i++) describe(&b, &b.made.parts.items[i]);
     return b.made;

@@ -10,8 +10,8 @@ typedef struct {
     epi_system system;
     double *registers;
     epi_ints input_places;
-    int *nodes;   /* by its term: the index in a part's `terms` */
-    bool varies;  /* anything in it does */
+    int *nodes;  /* by its term: the index in a part's `terms` */
+    bool varies; /* anything in it does */
     bool has_time;
     uint64_t hash;
     EPI_VECTOR(struct epi_form_node) recipe;
@@ -29,7 +29,7 @@ typedef struct {
     EPI_VECTOR(epi_form *) forms;
     struct epi_place {
         int part, index;
-    } *places;         /* by state */
+    } * places;        /* by state */
     epi_ints *readers; /* by held leaf: the parts whose inputs depend on it */
     uint64_t fingerprint;
 } epi_partition;

@@ -156,3 +156,14 @@ TEST(a_saved_file_loses_no_pulse_and_no_pair_of_crossings) {
     CHECK_TIMES(solve(pair, NULL), EVENTS, 1e-4, 5.3, 5.4);
     CHECK_TEXT(values_of(simulate(pair, &as_ptolemy), EVENTS), "");
 }
+
+TEST(a_pole_is_never_crossed) {
+    FOR_EACH_OF(model, MODEL(7, STATE("x", "0.2", "x^2") USE("dx", "x")),
+                MODEL(3, STATE("x", "0.0", "1 + x^2") USE("dx", "x")),
+                MODEL(9, STATE("x", "-1.0", "exp(x)") USE("dx", "x")),
+                MODEL(2, STATE("x", "0.0", "1/(1 - time)^2")))
+    FOR_EACH_OF(solver, "auto", "dopri5", "bdf", "qss1", "qss2", "qss3", "liqss2") {
+        const outcome o = solve_with(model, solver, (epi_settings){0});
+        CHECK_CONTAINS(o.error, "x: ");
+    }
+}

@@ -26,6 +26,17 @@ TEST(a_single_reset_is_no_constraint) {
     CHECK_MOTION(UNTIL("3", FALLING "when x < 0: v := 0"), "x", -4.9 * fall * fall);
 }
 
+TEST(a_law_that_needs_some_speed_holds_nothing_up) {
+    /* It sinks by 0.005 in each tenth of a second. */
+    CHECK_MOTION(UNTIL("3", "x' = v \n v' = -1 \n initial x = 0.5 \n"
+                            "when x < 0 && v < -0.1: v := 0"),
+                 "x", -0.005 * 20);
+}
+
+TEST(a_floor_can_be_taken_away) {
+    CHECK_MOTION(UNTIL("21", FALLING "when x < 0 && time < 20: v := -0.5*v"), "x", -4.9);
+}
+
 TEST(contact_ends_when_its_force_would_pull) {
     CHECK_MOTION(UNTIL("4", "x' = v \n v' = time - 3 \n keep x >= 0: v := -0.5*v"), "x", 1.0 / 6);
     CHECK_MOTION(UNTIL("10", "h' = cos(time) \n keep h <= 0.5: h := 0.5"), "h", sin(10) - 0.5);

@@ -63,10 +63,14 @@ typedef struct {
 typedef struct {
     /* A state at the director's time, or at the start of the step in progress. */
     double (*state)(const epi_engine *e, int i, bool at_start);
-    int moving;          /* how many states have a slope */
+    int moving;           /* how many states have a slope */
     bool skips_crossings; /* it does not tell of those that a detector ignores */
-    epi_bitset suspects; /* watches, and then alarms */
-    epi_ints *alarms;    /* by rank */
+    epi_bitset suspects;  /* watches, and then alarms */
+    epi_ints *alarms;     /* by rank */
+    /* A jump that only passes through some sleepers, to others that do nothing with it, wakes none
+     * of them. They are `skipped`, and fired after all if their outputs are asked for. */
+    int *can_skip; /* by rank: 0 if not */
+    epi_bitset skipped;
 } epi_lazy;
 
 struct epi_engine {
@@ -180,10 +184,16 @@ void epi_engine_be_lazy(epi_engine *e, double (*state)(const epi_engine *e, int 
 void epi_lazy_fetch(const epi_engine *e, int state);
 /* Notes on which side of its level a watch stands, as if its actor had just seen it there. */
 void epi_lazy_place_watch(epi_engine *e, int watch, unsigned side);
-/* Before its child wakes: catches up on a crossing that has been skipped. */
-void epi_lazy_arm_watch(epi_engine *e, int watch);
+/* The same, but only to make up for a crossing that the actor would have ignored. */
+void epi_lazy_arm_watch(epi_engine *e, int watch, unsigned side);
+/* For all watches of a child, as they stand now. */
+void epi_lazy_arm_child(epi_engine *e, int rank);
 void epi_lazy_suspect_child(epi_engine *e, int rank);
 void epi_lazy_wake_alarmed(epi_engine *e, epi_extent extent);
+/* Whether what a receiver holds may change between events. */
+bool epi_lazy_moves(const epi_engine *e, const epi_channel *c);
+/* A sleeper has got another number than the tape has. Returns whether it can be skipped, and is. */
+bool epi_lazy_skip(epi_engine *e, const epi_channel *c);
 void epi_lazy_commit(epi_engine *e);
 
 /* A register, after epi_engine_compute. */

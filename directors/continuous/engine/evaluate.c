@@ -23,16 +23,32 @@ epi_value epi_engine_predicted(const epi_engine *e, const epi_channel *c) {
     return kind == EPI_DOUBLE ? epi_double(x) : (epi_value){.kind = kind, .integer = (int64_t)x};
 }
 
+static void fill_inputs(epi_engine *e, const epi_actor *child, int position);
+
+static void catch_up(epi_engine *e, int rank) {
+    const epi_slot *slot = &e->plan->schedule.slots[rank];
+    epi_actor *child = e->self->children[rank];
+    const epi_site *site = child->cx->site;
+    epi_engine_wake(e, rank);
+    fill_inputs(e, child, slot->position);
+    epi_offer(child, slot, &epi_marks(e->self, &e->state->marks)[rank]);
+    child->cx->site = site;
+}
+
 /* A sleeper that comes before `position` can no longer be woken, so the tape has its outputs. */
-static void fill_from_tape(const epi_engine *e, epi_channel *c, int position) {
+static void fill_from_tape(epi_engine *e, epi_channel *c, int position) {
     if (c->token.kind != EPI_UNKNOWN) return;
     const int source = e->plan->schedule.sources[place_of(e, c)];
-    if (source >= 0 && e->self->children[source]->asleep &&
-        e->plan->schedule.slots[source].position < position)
+    if (source < 0 || !e->self->children[source]->asleep ||
+        e->plan->schedule.slots[source].position >= position)
+        return;
+    if (e->lazy && epi_bitset_has(&e->lazy->skipped, source) && epi_lazy_moves(e, c))
+        catch_up(e, source);
+    else
         c->token = epi_engine_predicted(e, c);
 }
 
-static void fill_inputs(const epi_engine *e, const epi_actor *child, int position) {
+static void fill_inputs(epi_engine *e, const epi_actor *child, int position) {
     for (int i = 0; i < child->input_count; i++) fill_from_tape(e, &child->inputs[i], position);
 }
 
@@ -50,10 +66,12 @@ static void wake_surprised(epi_engine *e, const epi_ints *receivers, int positio
         if (!c->reader->asleep || c->reader == e->self) continue;
         const epi_value expected = epi_engine_predicted(e, c);
         if (expected.kind == EPI_UNKNOWN) continue;
-        if (c->token.kind != expected.kind ||
-            (epi_is_present(expected) && c->token.integer != expected.integer &&
-             !(epi_is_boxed(expected) && epi_identical(c->token, expected))))
-            wake_at(e, c->reader->rank, position);
+        if (c->token.kind == expected.kind &&
+            (!epi_is_present(expected) || c->token.integer == expected.integer ||
+             (epi_is_boxed(expected) && epi_identical(c->token, expected))))
+            continue;
+        const bool are_numbers = c->token.kind == EPI_DOUBLE && expected.kind == EPI_DOUBLE;
+        if (!(are_numbers && e->lazy && epi_lazy_skip(e, c))) wake_at(e, c->reader->rank, position);
     }
 }
 
@@ -74,6 +92,8 @@ void epi_engine_forget(epi_engine *e) {
         marks[rank] = (epi_mark){0};
     }
     forget_cells(e, &e->plan->boundary);
+    if (e->lazy)
+        EPI_FOR_EACH_BIT (rank, &e->lazy->skipped) epi_bitset_remove(&e->lazy->skipped, rank);
 }
 
 /* Firing */

@@ -25,6 +25,7 @@ static void return_variables(epi_engine *e, const epi_lowered_child *child) {
 void epi_engine_wake(epi_engine *e, int rank) {
     epi_actor *actor = e->self->children[rank];
     if (!actor->asleep) return;
+    if (e->lazy && e->lazy->skips_crossings) epi_lazy_arm_child(e, rank);
     actor->asleep = false;
     const epi_slot *slot = &e->plan->schedule.slots[rank];
     epi_bitset_add(&e->awake.firing, slot->position);
@@ -36,7 +37,6 @@ void epi_engine_wake(epi_engine *e, int rank) {
     return_variables(e, child);
     double *previous = e->watches.previous + e->watches.first[rank];
     for (int i = 0; i < child->watchers.count; i++) {
-        if (e->lazy && e->lazy->skips_crossings) epi_lazy_arm_watch(e, e->watches.first[rank] + i);
         if (!isnan(previous[i]))
             *child->watchers.items[i].watch = (epi_watch){previous[i], previous[i]};
         previous[i] = NAN;

@@ -1,35 +1,39 @@
 /* Stepping the independent parts of a model apart, so that an event costs only what it touches.
  *
- * A run starts with all states in one vector, which is faster as long as they can share their steps.
- * It goes apart when nearly every step ends at an event, and comes back if that does not pay, or if
- * a part needs anything but plain steps. */
+ * A run starts with all states in one vector, which is faster as long as they can share their
+ * steps. It goes apart when nearly every step ends at an event, and comes back if that does not
+ * pay, or if a part needs anything but plain steps. */
 #include "directors/continuous/ode/stepper.h"
 #include "kernel/ode/ensemble.h"
 #include "kernel/tape/graph.h"
 
 /* The step of a part costs about as much as that of so many states in one vector. */
 enum { PART_COST = 16, LEAST_STATES = 4 * PART_COST };
-/* A run is judged after 2 to this power of steps, and after more each time that it has come back. */
+/* A run is judged after 2 to this power of steps, and after more each time that it has come back.
+ */
 enum { LEAST_PATIENCE = 7, MOST_PATIENCE = 40, STEPS_PER_PART = 16 };
 
 /* The one item of the director's `apart`. */
 typedef struct {
     epi_list parts;
     uint64_t fingerprint;
-    double longest;         /* the least step that a child has allowed */
-    int64_t steps, stopped; /* the director's since it was last judged, and those that an event ended */
+    double longest; /* the least step that a child has allowed */
+    int64_t steps,
+        stopped; /* the director's since it was last judged, and those that an event ended */
     int64_t part_steps;
     int64_t patience;
 } memory;
 
 static memory *memory_of(const epi_actor *self) {
     epi_continuous *s = self->state;
-    if (!s->apart.count) epi_list_resize(self->cx, &s->apart, (epi_shape)EPI_SHAPE(memory, 0, 1), 1);
+    if (!s->apart.count)
+        epi_list_resize(self->cx, &s->apart, (epi_shape)EPI_SHAPE(memory, 0, 1), 1);
     return (memory *)s->apart.items;
 }
 
 static bool is_plain(const epi_survey *survey) {
-    return !survey->unlowered_states.count && !survey->guarded.count && !survey->suggesting.count && !survey->pasts.count;
+    return !survey->unlowered_states.count && !survey->guarded.count && !survey->suggesting.count &&
+           !survey->pasts.count;
 }
 
 /* Going apart */
@@ -55,10 +59,12 @@ bool epi_apart_begins(epi_actor *self) {
     if (!m || m->steps < INT64_C(1) << (LEAST_PATIENCE + m->patience) || s->size == 0) return false;
     const epi_ode_solver *solver = epi_ode_solver_of(e);
     const epi_solver *named = epi_solver_of(self);
-    const bool may_pay = 8 * m->stopped >= 7 * m->steps && named->method->order && !named->is_implicit &&
-                         !self->run->settings.old_defaults && !e->constrained && !s->zeno.is_due &&
-                         !solver->sampler.shown && is_plain(&solver->survey);
-    s->is_apart = may_pay && epi_largest_part(self->cx, &solver->survey.system) * PART_COST <= e->states.count;
+    const bool may_pay = 8 * m->stopped >= 7 * m->steps && named->method->order &&
+                         !named->is_implicit && !self->run->settings.old_defaults &&
+                         !e->constrained && !s->zeno.is_due && !solver->sampler.shown &&
+                         is_plain(&solver->survey);
+    s->is_apart = may_pay &&
+                  epi_largest_part(self->cx, &solver->survey.system) * PART_COST <= e->states.count;
     judged(m, may_pay && !s->is_apart ? 2 : 0);
     m->fingerprint = 0;
     m->longest = INFINITY;
@@ -73,12 +79,13 @@ typedef struct {
     epi_sampler sampler;
     epi_ensemble ensemble;
     int64_t assignments; /* the run's count when the parameters were last looked at */
-    uint64_t *seen; /* by held leaf: the complement of its bits when it was last looked at */
+    uint64_t *seen;      /* by held leaf: the complement of its bits when it was last looked at */
     epi_time end;        /* of the step in progress */
 } solver;
 
 static double state_value(const epi_engine *e, int i, bool at_start) {
-    return epi_ensemble_state(&((const solver *)e->workspace)->ensemble, i, e->self->inside->now.time);
+    return epi_ensemble_state(&((const solver *)e->workspace)->ensemble, i,
+                              e->self->inside->now.time);
 }
 
 static bool travel(void *user, epi_time t);
@@ -88,8 +95,13 @@ static solver *new_solver(epi_engine *e) {
     epi_arena *heap = epi_use_arena(self->cx, &e->arena);
     solver *s = e->workspace = EPI_NEW(self->cx, solver, 1);
     *s = (solver){e, epi_survey_of(e), epi_sampler_of(e, travel, s), .assignments = -1};
-    s->ensemble = (epi_ensemble){self->cx, &e->arena, epi_partition_of(self->cx, &s->survey.system), epi_solver_of(self),
-                                 epi_tolerances_of(self), self->run->resolution, &self->run->counters.tape_evaluations};
+    s->ensemble = (epi_ensemble){self->cx,
+                                 &e->arena,
+                                 epi_partition_of(self->cx, &s->survey.system),
+                                 epi_solver_of(self),
+                                 epi_tolerances_of(self),
+                                 self->run->resolution,
+                                 &self->run->counters.tape_evaluations};
     epi_ensemble_init(&s->ensemble);
     s->seen = EPI_NEW(self->cx, uint64_t, epi_tape_size(e->lowering->tape));
     epi_engine_be_lazy(e, state_value);
@@ -98,24 +110,33 @@ static solver *new_solver(epi_engine *e) {
     return s;
 }
 
-/* Has the engine look at a part's guards, whose detectors have last seen them as they were at t. */
-static void suspect(solver *s, int part, epi_time t) {
+/* Tells a part's detectors where the integrator's latest step has started. */
+static void arm(solver *s, int part, const epi_integrator *it, bool only_sleepers) {
     epi_engine *e = s->engine;
     const epi_ints *guards = &s->ensemble.partition.parts.items[part].guards;
-    if (!guards->count) return;
-    const epi_watch_list *watch = guards->items[0] < e->watches.count ? &epi_part_visit(&s->ensemble, part, t)->watch : NULL;
-    for (int k = 0; watch && k < watch->guards.count && watch->guards.items[k].from; k++) {
-        const int i = guards->items[watch->guards.items[k].index];
-        const unsigned side = epi_side_of(watch->starts[k]);
-        if (side & watch->guards.items[k].from && e->self->children[e->watches.rank[i]]->asleep)
-            epi_lazy_place_watch(e, i, side);
+    for (int k = 0; k < it->watch.guards.count && it->watch.guards.items[k].from; k++) {
+        const int i = guards->items[it->watch.guards.items[k].index];
+        if (!only_sleepers || e->self->children[e->watches.rank[i]]->asleep)
+            epi_lazy_arm_watch(e, i, epi_side_of(it->watch.starts[k]));
     }
-    for (int k = 0; k < guards->count; k++) epi_bitset_add(&e->lazy->suspects, guards->items[k]);
 }
 
+static void suspect(solver *s, int part) {
+    const epi_ints *guards = &s->ensemble.partition.parts.items[part].guards;
+    for (int k = 0; k < guards->count; k++)
+        epi_bitset_add(&s->engine->lazy->suspects, guards->items[k]);
+}
+
+/* Something is about to change, which only the detectors that are awake have seen. */
 static void interrupt(solver *s, int part) {
-    const epi_time now = s->engine->self->inside->now.time;
-    suspect(s, part, now);
+    const epi_engine *e = s->engine;
+    const epi_time now = e->self->inside->now.time;
+    const epi_ints *guards = &s->ensemble.partition.parts.items[part].guards;
+    bool has_sleeper = false;
+    for (int k = 0; k < guards->count && guards->items[k] < e->watches.count; k++)
+        has_sleeper |= e->self->children[e->watches.rank[guards->items[k]]]->asleep;
+    if (has_sleeper) arm(s, part, epi_part_visit(&s->ensemble, part, now), true);
+    suspect(s, part);
     epi_part_halt(&s->ensemble, part, now);
 }
 
@@ -124,7 +145,8 @@ static void load_inputs(solver *s, int part) {
     const epi_ints *inputs = &s->ensemble.partition.parts.items[part].inputs;
     bool has_changed = false;
     for (int i = 0; i < inputs->count; i++) {
-        const double value = epi_engine_read(e, epi_tape_register(e->lowering->tape, inputs->items[i]));
+        const double value =
+            epi_engine_read(e, epi_tape_register(e->lowering->tape, inputs->items[i]));
         double *own = epi_part_inputs(&s->ensemble, part) + i;
         if (epi_bits_of(value) == epi_bits_of(*own)) continue;
         if (!has_changed) interrupt(s, part);
@@ -136,7 +158,8 @@ static void load_inputs(solver *s, int part) {
 static void load_holds(solver *s, const epi_holds_list *holds) {
     for (int i = 0; i < holds->count; i++) {
         const epi_term term = holds->items[i].term;
-        const double value = s->engine->registers.values[epi_tape_register(s->survey.system.tape, term)];
+        const double value =
+            s->engine->registers.values[epi_tape_register(s->survey.system.tape, term)];
         if (s->seen[term] == ~epi_bits_of(value)) continue;
         s->seen[term] = ~epi_bits_of(value);
         const epi_ints *readers = &s->ensemble.partition.readers[term];
@@ -158,7 +181,8 @@ static void load_child(solver *s, const epi_lowered_child *child) {
     load_holds(s, &child->holds);
     if (!child->longest_step) return;
     memory *m = memory_of(e->self);
-    const double longest = epi_engine_read(e, epi_tape_register(e->lowering->tape, child->longest_step));
+    const double longest =
+        epi_engine_read(e, epi_tape_register(e->lowering->tape, child->longest_step));
     if (longest > 0) m->longest = fmin(m->longest, longest);
 }
 
@@ -168,15 +192,18 @@ static void take_changes(epi_actor *self) {
     const bool is_new = !e->workspace;
     solver *s = is_new ? new_solver(e) : e->workspace;
     epi_ensemble *ensemble = &s->ensemble;
-    if (m->fingerprint != (ensemble->partition.fingerprint | 1)) epi_ensemble_begin(ensemble, &m->parts, self->inside->now.time);
+    if (m->fingerprint != (ensemble->partition.fingerprint | 1))
+        epi_ensemble_begin(ensemble, &m->parts, self->inside->now.time);
     m->fingerprint = ensemble->partition.fingerprint | 1;
     ensemble->memories = (epi_part_memory *)m->parts.items;
     if (is_new) epi_ensemble_attach(ensemble, &m->parts);
     epi_engine_compute(e, EPI_EVALUATE_ALL);
-    for (int part = 0; is_new && part < ensemble->partition.parts.count; part++) load_inputs(s, part);
+    for (int part = 0; is_new && part < ensemble->partition.parts.count; part++)
+        load_inputs(s, part);
     if (s->assignments != e->assignments) load_holds(s, &e->lowering->params);
     s->assignments = e->assignments;
-    EPI_FOR_EACH_BIT (position, &e->awake.firing) load_child(s, &e->lowering->children[epi_engine_rank_at(e, position)]);
+    EPI_FOR_EACH_BIT (position, &e->awake.firing)
+        load_child(s, &e->lowering->children[epi_engine_rank_at(e, position)]);
 }
 
 /* Steps */
@@ -186,7 +213,11 @@ static epi_part_outcome step_part(solver *s, int part) {
     memory *m = memory_of(self);
     m->part_steps++;
     self->run->counters.steps++;
-    return epi_part_step(&s->ensemble, part, fmin(m->longest, epi_longest_step(self, s->ensemble.memories[part].start)));
+    const epi_part_outcome outcome =
+        epi_part_step(&s->ensemble, part,
+                      fmin(m->longest, epi_longest_step(self, s->ensemble.memories[part].start)));
+    if (s->ensemble.latest) arm(s, part, s->ensemble.latest, false);
+    return outcome;
 }
 
 static epi_crossing crossing_of(solver *s, int part) {
@@ -194,7 +225,8 @@ static epi_crossing crossing_of(solver *s, int part) {
     const epi_guard *guard = epi_part_guard(&s->ensemble, part);
     const unsigned from = s->ensemble.memories[part].from;
     if (guard->from) return (epi_crossing){p->guards.items[guard->index], 0, from};
-    return (epi_crossing){-1, p->terms.items[s->ensemble.partition.forms.items[p->form]->nodes[guard->origin]], from};
+    return (epi_crossing){
+        -1, p->terms.items[s->ensemble.partition.forms.items[p->form]->nodes[guard->origin]], from};
 }
 
 /* Tells kernel/nonsmooth of the events of some parts, as if it had seen them happen. */
@@ -205,11 +237,14 @@ static void hand_over(solver *s, const epi_ints *parts) {
     for (int i = 0; i < s->engine->states.count; i++) before[i] = state_value(s->engine, i, false);
     for (int k = 0; k < parts->count; k++) {
         const epi_ints *states = &s->ensemble.partition.parts.items[parts->items[k]].states;
-        for (int i = 0; i < states->count; i++) before[states->items[i]] = epi_part_states_before(&s->ensemble, parts->items[k])[i];
+        for (int i = 0; i < states->count; i++)
+            before[states->items[i]] = epi_part_states_before(&s->ensemble, parts->items[k])[i];
         crossings[k] = crossing_of(s, parts->items[k]);
     }
-    const epi_situation now = {epi_phases_memory(self), self->inside->now.time, self->run->resolution, before};
-    epi_nonsmooth_note(epi_nonsmooth_new(self->cx, &s->survey.system, &s->survey.system), &now, crossings, parts->count);
+    const epi_situation now = {epi_phases_memory(self), self->inside->now.time,
+                               self->run->resolution, before};
+    epi_nonsmooth_note(epi_nonsmooth_new(self->cx, &s->survey.system, &s->survey.system), &now,
+                       crossings, parts->count);
 }
 
 /* Before a step, the parts that wait take theirs. */
@@ -217,7 +252,8 @@ static bool review(epi_actor *self) {
     epi_engine *e = self->cache;
     solver *s = e->workspace;
     memory *m = memory_of(self);
-    if (e->state->size == 0 || epi_first_breakpoint(e->state).time == self->inside->now.time) return false;
+    if (e->state->size == 0 || epi_first_breakpoint(e->state).time == self->inside->now.time)
+        return false;
     bool goes_on = is_plain(&s->survey);
     epi_ints resting = {0};
     EPI_FOR_EACH_BIT (part, &s->ensemble.waiting) {
@@ -240,7 +276,7 @@ static bool review(epi_actor *self) {
 static void pass(solver *s, int part, epi_time t) {
     epi_engine *e = s->engine;
     const epi_part_status status = s->ensemble.memories[part].status;
-    if (status != EPI_PART_GOES_ON) suspect(s, part, status == EPI_PART_HAS_EVENT ? t - 1 : t);
+    if (status != EPI_PART_GOES_ON) suspect(s, part);
     epi_part_halt(&s->ensemble, part, t);
     if (status == EPI_PART_GOES_ON && step_part(s, part) == EPI_PART_STEPPED) return;
     epi_agenda_set(&s->ensemble.agenda, part, EPI_NEVER);

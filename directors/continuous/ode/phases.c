@@ -27,7 +27,9 @@ static memory *memory_of(const epi_actor *self) {
     return (memory *)s->phases.items;
 }
 
-epi_nonsmooth_memory *epi_phases_memory(const epi_actor *self) { return &memory_of(self)->nonsmooth; }
+epi_nonsmooth_memory *epi_phases_memory(const epi_actor *self) {
+    return &memory_of(self)->nonsmooth;
+}
 
 /* Rewriting the lowering */
 
@@ -177,7 +179,8 @@ void epi_phases_note(epi_ode_solver *solver, int count) {
         epi_alloc(solver->engine->self->cx, (size_t)count * sizeof *crossings);
     for (int i = 0; i < count; i++) {
         const epi_guard *guard = &watch->guards.items[watch->reached[i]];
-        crossings[i] = (epi_crossing){guard->index, guard->origin, epi_side_left(watch, watch->reached[i])};
+        crossings[i] =
+            (epi_crossing){guard->index, guard->origin, epi_side_left(watch, watch->reached[i])};
     }
     const epi_situation now = situation_of(solver);
     epi_nonsmooth_note(solver->nonsmooth, &now, crossings, count);
