@@ -15,6 +15,22 @@ static epicycle_status check_run(const epicycle_model *model, const cli_line *li
     return status;
 }
 
+static void print_text(void *user, const char *text) { fputs(text, stdout); }
+
+static void print_error(void *user, const epicycle_problem *problem) {
+    if (epicycle_problem_status(problem)) cli_print_problem(NULL, problem);
+}
+
+/* The warnings have been told. */
+static epicycle_status explain(const epicycle_model *model, const cli_line *line) {
+    epicycle_run *run = cli_need(epicycle_run_new(model));
+    epicycle_status status = cli_configure(run, line);
+    epicycle_run_on_problem(run, print_error, NULL);
+    if (!status) status = epicycle_run_explain(run, print_text, NULL);
+    epicycle_run_free(run);
+    return status;
+}
+
 static epicycle_status check(const cli_line *line) {
     cli_setup setup;
     int problems = 0;
@@ -34,11 +50,15 @@ static epicycle_status check(const cli_line *line) {
             puts(
                 "It is a class: its types, schedules and free names are checked where it is used.");
     }
+    if (!status && !is_class && cli_get(line, "explain")) status = explain(setup.model, line);
     cli_end(&setup);
     return status;
 }
 
 static const cli_option options[] = {
+    {"explain", CLI_FLAG, NULL,
+     "Also say what keeps the model off the fast path, and what to write instead. This runs its "
+     "first instant, and writes no files."},
     {"quiet", CLI_FLAG, NULL, "Print only problems.", 'q'},
     {0},
 };

@@ -2,6 +2,8 @@
 #include "kernel/elaborate/elaborate.h"
 #include "kernel/equations/equations.h"
 #include "kernel/expr/jets.h"
+#include "kernel/lower/lowering.h"
+#include "kernel/lower/symbolic.h"
 #include "kernel/support/actor_parts.h"
 
 extern const epi_class epi_expression_class;
@@ -174,11 +176,31 @@ static epi_symbolic find_symbolic(const epi_symbolic_source *source, const epi_b
     return epi_lower_in(n->l, index, 0);
 }
 
+static const char *obstacle_in(const formula *f, const names *n) {
+    enum { LONGEST_QUOTE = 80 };
+    epi_ctx *cx = n->l->cx;
+    if (f->reads_iteration)
+        return "it reads `iteration` or calls `eval`, which need a firing; use `time`";
+    const epi_expr *part = epi_symbolic_obstacle(cx, n->l->tape, f->expr, &f->scope, &n->source);
+    const int length = (int)(part->to - part->from);
+    return epi_format(cx,
+                      "`%.*s%s` is not arithmetic that the tape has; write the formula as "
+                      "<equations>, which take in your own functions and any index, or give the "
+                      "actor only events and hold its output",
+                      length < LONGEST_QUOTE ? length : LONGEST_QUOTE, part->from,
+                      length > LONGEST_QUOTE ? "..." : "");
+}
+
 static epi_symbolic result_symbolic(epi_lowering *l, epi_actor *a) {
     const formula *f = a->plan;
-    if (f->reads_iteration) return (epi_symbolic){.kind = EPI_UNKNOWN};
     const names n = {{find_symbolic}, l, a->unit};
-    return epi_symbolic_of_expr(a->cx, epi_lower_tape(l), f->expr, &f->scope, &n.source);
+    const epi_symbolic result =
+        f->reads_iteration
+            ? (epi_symbolic){.kind = EPI_UNKNOWN}
+            : epi_symbolic_of_expr(a->cx, epi_lower_tape(l), f->expr, &f->scope, &n.source);
+    if (result.kind == EPI_UNKNOWN && epi_lower_reason(l))
+        *epi_lower_reason(l) = obstacle_in(f, &n);
+    return result;
 }
 
 static bool lower(epi_lowering *l, epi_actor *a) {

@@ -289,6 +289,10 @@ EPICYCLE_API epicycle_status epicycle_run_add_choice(epicycle_run *run, const ch
 EPICYCLE_API epicycle_value epicycle_run_evaluate(epicycle_run *run, const char *expression);
 /* Does the checks that need a run, and fires nothing. Advancing does them too. */
 EPICYCLE_API epicycle_status epicycle_run_check(epicycle_run *run);
+/* What `check --explain` prints: the actors that keep the model off the fast path. It takes a new
+ * run through its first instant, in which actors write no files; then only free the run. */
+EPICYCLE_API epicycle_status epicycle_run_explain(epicycle_run *run, epicycle_text_callback *write,
+                                                  void *user);
 /* Advances by `count` iterations of the top level, each of which is one tag. */
 EPICYCLE_API epicycle_status epicycle_run_step(epicycle_run *run, int64_t count);
 /* Advances through every tag up to and at `time`, where a Continuous director ends a step. */

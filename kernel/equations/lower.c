@@ -222,6 +222,31 @@ static void declare_ties(const copier *c) {
     }
 }
 
+/* Of the calls, only those between events matter. */
+static const char *obstacle_in(const copier *c, bool is_watchful) {
+    const epi_eq_plan *plan = c->m->plan;
+    epi_ctx *cx = c->m->a->cx;
+    if (plan->loops.count) {
+        const epi_eq_loop *loop = plan->loops.items;
+        return epi_format(cx,
+                          "`%s` (line %d) is solved by Newton's method at every stage; if you can, "
+                          "solve it for %s by hand",
+                          epi_eq_quote(cx, *loop->places), epi_eq_line(*loop->places),
+                          epi_eq_list_cells(cx, plan, loop->cells, loop->count));
+    }
+    for (int i = 1; i < plan->node_count; i++) {
+        if (plan->nodes[i].op != EPI_EQ_CALL || !c->m->visits[i]) continue;
+        const epi_eq_place place = plan->calls.items[plan->nodes[i].index].place;
+        return epi_format(cx,
+                          "`%s` (line %d) calls a function that the tape lacks; spell that out in "
+                          "arithmetic, or assign its result in a `when` or an `every`",
+                          epi_eq_quote(cx, place), epi_eq_line(place));
+    }
+    return is_watchful && !epi_step_of(c->m->a)->locates
+               ? "this solver has to ask the conditions at every stage; use --solver auto"
+               : NULL;
+}
+
 bool epi_eq_lower(epi_lowering *l, epi_actor *a) {
     epi_eq_machine *m = epi_eq_machine_of(a);
     const epi_eq_plan *plan = m->plan;
@@ -245,6 +270,7 @@ bool epi_eq_lower(epi_lowering *l, epi_actor *a) {
         lower_clause(&c, i);
         is_watchful |= plan->clauses.items[i].trigger != EPI_EQ_ON_TIME;
     }
+    if (epi_lower_reason(l)) *epi_lower_reason(l) = obstacle_in(&c, is_watchful);
     /* Ptolemy II's solvers find a crossing only if the actor is awake to object. A loop keeps its
      * latest solution, as the guess for the next. */
     return l->is_for_analysis || (!plan->loops.count && (!is_watchful || epi_step_of(a)->locates));

@@ -171,7 +171,12 @@ static bool run_hook(epi_lowering *l) {
         epi_lower_idle_suggestion(l);
         return true;
     }
-    return a->def->lower && !may_be_unready(l) && !is_steered_by_port(l) && a->def->lower(l, a);
+    if (!a->def->lower || may_be_unready(l)) return false;
+    if (!is_steered_by_port(l)) return a->def->lower(l, a);
+    if (epi_lower_reason(l))
+        *epi_lower_reason(l) = "a continuous signal sets one of its parameters; use an Expression "
+                               "with that signal as an input";
+    return false;
 }
 
 /* Whatever depends on such an actor finds its symbolic values unknown, and declines for itself. */
@@ -196,6 +201,7 @@ bool epi_lower_child(epi_lowering *l, epi_actor *child, epi_symbolic active) {
         lowered = lowered && outputs_are_known(l);
     else if (!lowered)
         set_outputs(l, unknown);
+    if (l->second_pass && l->verdicts) l->verdicts[child->unit->index].has_declined = !lowered;
     if (l->second_pass && !lowered && may_stand_by(l, child)) {
         lowered = l->child->has_bystander = true;
         l->child->has_own_bystander |= !epi_is_hidden_probe(child->run->model, child->unit);

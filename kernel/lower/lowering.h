@@ -120,6 +120,12 @@ typedef enum {
     EPI_LOWER_SMOOTHLY,
 } epi_lowering_manner;
 
+/* For an explanation: how an actor has fared in the second pass. */
+typedef struct {
+    bool has_declined;
+    const char *reason; /* if it has given one: what is in the way, and what to write instead */
+} epi_verdict;
+
 struct epi_lowering {
     epi_ctx *cx;
     epi_actor *director;
@@ -129,6 +135,7 @@ struct epi_lowering {
      * that is not on the tape is the term 0. */
     bool is_for_analysis;
     EPI_VECTOR(epi_tie) ties;
+    epi_verdict *verdicts; /* by unit; NULL unless they are wanted */
     epi_tape *tape;
     epi_term time;               /* 0 if nothing reads it */
     epi_lowered_child *children; /* by rank */
@@ -163,6 +170,11 @@ epi_lowering *epi_lowering_new(epi_actor *director, epi_lowering_manner manner);
 void epi_lowering_outputs(epi_lowering *l, epi_actor *child);
 /* The second pass of one child, which decides whether it is unlowered. */
 void epi_lowering_declarations(epi_lowering *l, epi_actor *child);
+
+/* Where the actor that is being lowered may leave its reason to decline; NULL if nobody asks. */
+static inline const char **epi_lower_reason(const epi_lowering *l) {
+    return l->verdicts && l->second_pass ? &l->verdicts[l->actor->unit->index].reason : NULL;
+}
 
 /* For an actor that does not fire between events: it is still asked about step sizes, and gives
  * the same answer each time. */

@@ -43,6 +43,12 @@ epi_symbolic epi_symbolic_call_on_elements(epi_tape *tape, epi_dialect dialect, 
 epi_symbolic epi_symbolic_subscript(epi_tape *tape, epi_symbolic w, const epi_symbolic *indices,
                                     int count);
 
+/* symbolic_expr.c */
+
+/* Of an expression that is not on the tape: the smallest part that is not. */
+const epi_expr *epi_symbolic_obstacle(epi_ctx *cx, epi_tape *tape, const epi_expr *expr,
+                                      const epi_scope *scope, const epi_symbolic_source *source);
+
 /* lookup.c */
 
 epi_symbolic epi_symbolic_lookup(epi_tape *tape, const epi_symbolic *x, int count);

@@ -178,3 +178,15 @@ epi_symbolic epi_symbolic_of_expr(epi_ctx *cx, epi_tape *tape, const epi_expr *e
     const epi_symbolic w = lower(&l, expr);
     return is_known(w) || !expr ? w : fold(&l, expr);
 }
+
+const epi_expr *epi_symbolic_obstacle(epi_ctx *cx, epi_tape *tape, const epi_expr *expr,
+                                      const epi_scope *scope, const epi_symbolic_source *source) {
+    for (int i = expr->form == EPI_EXPR_CALL, depth = 0;
+         i < expr->count && expr->form != EPI_EXPR_FUNCTION && depth < MAX_DEPTH; i++) {
+        if (is_known(epi_symbolic_of_expr(cx, tape, expr->operands[i], scope, source))) continue;
+        expr = expr->operands[i];
+        i = (expr->form == EPI_EXPR_CALL) - 1;
+        depth++;
+    }
+    return expr;
+}

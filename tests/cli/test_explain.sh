@@ -1,0 +1,60 @@
+# `check --explain` names what keeps a model off the tape, and not what only follows from that.
+. "$SOURCE_DIR/tests/support/shell.sh"
+
+model() { { echo '<model name="m"><director class="Continuous" stopTime="1"/>' && cat && echo '</model>'; } >m.xml; }
+decay() {
+    model <<END
+<property name="f" value="function(y: double) -y"/>
+<entity name="x" class="Integrator" initialState="1.0"/>
+<entity name="rate" class="Expression" expression="$1"/>
+<entity name="gain" class="Scale" factor="2.0"/>
+<connect from="x" to="rate.x"/><connect from="rate" to="gain"/><connect from="gain" to="x.derivative"/>
+${2-}
+END
+}
+
+decay '-sin(x)'
+expect 0 epicycle check m.xml --explain --quiet
+is out 'm.xml:1: 1 of 1 state is on the fast path'
+expect 0 epicycle check m.xml --explain --solver ExplicitRK23Solver
+has out '--solver auto is faster'
+
+decay '1 + sin(f(2*x))'
+expect 0 epicycle check m.xml --explain
+has out 'm.xml:4: rate: `f(2*x)` is not arithmetic'
+has out '0 of 1 state is on the fast path; 3 actors are fired in every stage'
+lacks out 'gain:'
+
+# What follows the states without feeding them costs less. Nothing is written.
+decay '-x' '<entity name="text" class="TokenToExpression"/><connect from="x" to="text"/>
+<entity name="log" class="LineWriter" fileName="log.txt"/><connect from="text" to="log"/>'
+expect 0 epicycle check m.xml --explain
+has out 'm.xml:7: text: TokenToExpression has no formula'
+has out '1 of 1 state is on the fast path; 2 actors are fired in every step'
+missing log.txt
+
+model <<'END'
+<equations>
+  x' = -z
+  0 = z^3 + z - x
+  unknown z = 0
+  initial x = 2
+</equations>
+END
+expect 0 epicycle check m.xml --explain
+matches out "\`0 = z.3 . z - x\` \(line 4\) is solved by Newton's method"
+has out 'recorded at every step'
+
+# A function that only an assignment calls is not in the way.
+model <<'END'
+<equations>
+  x' = noise
+  every 0.1: noise := gaussian(0, 1)
+</equations>
+END
+expect 0 epicycle check m.xml --explain
+has out '1 of 1 state is on the fast path'
+lacks out 'gaussian'
+
+expect 0 epicycle check "$SOURCE_DIR/models/queue_mmck.xml" --explain
+has out 'No Continuous director'
