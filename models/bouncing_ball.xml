@@ -1,9 +1,8 @@
 <model name="BouncingBall" format="1">
   <doc>A ball falls from the height h and keeps the share e of its speed at each bounce. An impact
     takes no time: it is an impulse, a microstep after the floor is detected. The impacts
-    accumulate at t = 12.857, a Zeno point, past which this model means nothing and the ball falls
-    through the floor. bouncing_ball_modal.xml mends that.</doc>
-  <director class="Continuous" stopTime="13.5"/>
+    accumulate at t = 12.857, a Zeno point, and from there the ball rests on the floor.</doc>
+  <director class="Continuous" stopTime="15"/>
   <property name="h" value="10.0"/>
   <property name="g" value="9.8"/>
   <property name="e" value="0.8"/>

@@ -9,7 +9,7 @@
   <entity name="small" class="Ball" position="1.5" _figure="block"/>
   <entity name="large" class="Ball" mass="ratio" position="3.5" velocity="-1" _figure="block"/>
   <entity name="detector" class="CollisionDetector"/>
-  <entity name="impact" class="Impulse" mass2="ratio"/>
+  <entity name="impact" class="Impulse"/>
   <entity name="either" class="ContinuousMerge"/>
   <entity name="count" class="Counter"/>
   <entity name="parted" class="Expression"

@@ -14,7 +14,7 @@
     <entity name="bob" class="Pendulum" length="length" pivot="2*radius*index"
             initialAngle="lifted > index ? -angle : 0"/>
   </entity>
-  <entity name="contacts" class="ContactArbiter" radii="0.1" restitution="e" policy="parallel"
+  <entity name="contacts" class="ContactArbiter" restitution="e" policy="parallel"
           gapTolerance="1e-7" speedTolerance="1e-7"/>
   <entity name="energy" class="AddSubtract"/>
   <entity name="Angles" class="TimedPlotter" title="Angles" yLabel="rad" legend="angle{n}"/>

@@ -1,6 +1,6 @@
 <model name="SimultaneousCollision" format="1">
   <doc>Balls that all touch at one instant. The laws of a two-body impact do not say what happens
-    next, so `policy` picks a hypothesis: left, right, any, parallel, poisson or newton.
+    next, so `policy` picks a hypothesis: left, right, any, parallel, poisson, newton or hertz.
     With any, `epicycle explore` lists the outcome of every order of impacts.</doc>
   <director class="Continuous" stopTime="2"/>
   <property name="middle" value="1.0"/>
@@ -15,7 +15,7 @@
     <entity name="ball" class="Ball" mass="masses(index)" velocity="velocities(index)"
             position="index - meeting*velocity"/>
   </entity>
-  <entity name="contacts" class="ContactArbiter" masses="masses" restitution="e" policy="$policy"/>
+  <entity name="contacts" class="ContactArbiter" restitution="e" policy="$policy"/>
   <entity name="momentum" class="AddSubtract"/>
   <entity name="energy" class="AddSubtract"/>
   <entity name="Velocities" class="TimedPlotter" title="Velocities" yLabel="m/s" legend="v{n}"/>

@@ -16,6 +16,8 @@ static const epi_param_def params[] = {
     [TOLERANCE] = {"errorTolerance", "1e-4", "double", EPI_POSITIVE},
 };
 
+#define NEGLIGIBLE_DEPTH 1e-8
+
 /* As in Ptolemy II, a step that its solvers reject undoes none of this. */
 typedef struct {
     epi_watch input;
@@ -47,8 +49,21 @@ static void fire(epi_actor *a, void *data) {
         s->due = epi_microstep(a) + 1;
 }
 
+/* The detector of a contact says in `_refusal` what it means to start below the level. */
+static void check_start(const epi_actor *a, double height) {
+    const char *refusal = epi_node_text(a->unit->node, "_refusal");
+    if (!refusal || epi_global_now(a) != a->run->actors->inside->start) return;
+    const epi_node *contact = a->unit->node;
+    while (epi_node_parent(contact) && epi_node_text(epi_node_parent(contact), "_reads"))
+        contact = epi_node_parent(contact);
+    epi_raise_at(a->cx, EPI_FAULT_MODEL, &contact->site, "the gap is %.9g at the start: %s", height,
+                 refusal);
+}
+
 static void commit(epi_actor *a, void *data) {
     state *s = data;
+    const double height = s->input.latest - epi_param_real(a, LEVEL);
+    if (isnan(s->input.previous) && height < -NEGLIGIBLE_DEPTH) check_start(a, height);
     s->input.previous = s->input.latest;
     if (!s->due) return;
     epi_request(a, epi_now(a));

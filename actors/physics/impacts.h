@@ -1,29 +1,54 @@
-/* Laws of impact for bodies on a line. Contact i lies between bodies i and i + 1. */
+/* Laws of impact for bodies that touch, on a line or in the plane. */
 #ifndef EPI_ACTORS_PHYSICS_IMPACTS_H
 #define EPI_ACTORS_PHYSICS_IMPACTS_H
 
 #include "kernel/base/context.h"
 
-typedef struct {
-    double impulse; /* the momentum that passes from left to right in the next microstep */
-    int32_t hits;   /* that have lost energy, at this instant */
-    bool touching;  /* at this instant */
-    bool passing;   /* its bodies go through each other, and are left alone until they turn */
-} epi_contact;
+enum { EPI_MOST_AXES = 2 };
 
 typedef struct {
-    int count; /* of contacts */
-    epi_contact *contacts;
-    const double *masses, *velocities;
-} epi_chain;
+    int contact;                  /* its number, for the caller */
+    int bodies[2];                /* a wall is a body that has no mobility */
+    double normal[EPI_MOST_AXES]; /* from the first to the second */
+    double restitution;
+    double stiffness; /* in proportion to the others' */
+    double closing;   /* speed */
+    double impulse;   /* that parts them */
+} epi_touch;
 
-static inline double epi_closing_speed(const epi_chain *chain, int contact) {
-    return chain->velocities[contact] - chain->velocities[contact + 1];
+/* What touches at one instant. Each law sets the impulses. */
+typedef struct {
+    int count, bodies;
+    epi_touch *touches;
+    const double *mobilities; /* by body: 1 / mass */
+} epi_cluster;
+
+/* By body and axis. */
+typedef double epi_vector[EPI_MOST_AXES];
+
+static inline double epi_mobility_at(const epi_cluster *c, const epi_touch *t) {
+    return c->mobilities[t->bodies[0]] + c->mobilities[t->bodies[1]];
 }
+/* By how much the impulses `p` would lessen each closing speed. `room` is by body. */
+void epi_cluster_respond(const epi_cluster *c, const double *p, epi_vector *room, double *parting);
+/* The kinetic energy that s times its impulses would add is s (s quadratic - linear). */
+typedef struct {
+    double linear, quadratic;
+} epi_work;
+epi_work epi_cluster_work(epi_ctx *cx, const epi_cluster *c);
 
-/* Sets the impulse of a contact as if its two bodies were alone. */
-void epi_chain_strike(const epi_chain *chain, int contact, double restitution);
-/* Sets the least impulses after which no touching pair closes: those of a plastic impact. */
-void epi_chain_compress(epi_ctx *cx, const epi_chain *chain);
+/* Copies of the touches, in the groups that act on each other through their bodies. */
+typedef EPI_VECTOR(epi_cluster) epi_clusters;
+epi_clusters epi_cluster_split(epi_ctx *cx, const epi_cluster *c);
+
+/* As if its two bodies were alone. */
+void epi_cluster_strike(const epi_cluster *c, epi_touch *t);
+/* The least impulses after which nothing closes: those of a plastic impact. */
+void epi_cluster_compress(epi_ctx *cx, const epi_cluster *c);
+/* Turns the impulses of a compression that has been applied into those of the rebound. */
+void epi_cluster_expand(epi_ctx *cx, const epi_cluster *c);
+/* The limit of ever stiffer Hertzian contacts. Speeds below `slow` count as none. Returns false if
+ * the bodies never stop ringing. */
+bool epi_cluster_ring(epi_ctx *cx, const epi_cluster *c, double slow);
 
 #endif

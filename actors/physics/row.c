@@ -1,4 +1,4 @@
-/* A transparent composite that stands for any number of copies of one body. */
+/* Transparent composites that stand for any number of copies of one body. */
 #include "kernel/elaborate/elaborate.h"
 
 enum { COUNT };
@@ -8,12 +8,20 @@ static const epi_port_def ports[] = {
     {"x", EPI_OUT | EPI_MULTI},        {"v", EPI_OUT | EPI_MULTI},
     {"momentum", EPI_OUT | EPI_MULTI}, {"energy", EPI_OUT | EPI_MULTI},
 };
+static const epi_port_def rack_ports[] = {
+    {"forceX", EPI_IN | EPI_MULTI},     {"forceY", EPI_IN | EPI_MULTI},
+    {"impulseX", EPI_IN | EPI_MULTI},   {"impulseY", EPI_IN | EPI_MULTI},
+    {"x", EPI_OUT | EPI_MULTI},         {"y", EPI_OUT | EPI_MULTI},
+    {"vx", EPI_OUT | EPI_MULTI},        {"vy", EPI_OUT | EPI_MULTI},
+    {"momentumX", EPI_OUT | EPI_MULTI}, {"momentumY", EPI_OUT | EPI_MULTI},
+    {"energy", EPI_OUT | EPI_MULTI},
+};
 static const epi_param_def params[] = {[COUNT] = {"count", "2", "int", EPI_POSITIVE}};
 
 static epi_node *only_body(epi_ctx *cx, const epi_node *row) {
     const epi_nodes *bodies = &row->members[EPI_ENTITY];
     if (bodies->count != 1 || row->members[EPI_RELATION].count)
-        epi_raise(cx, "a Row holds exactly one entity and no connections, such as <entity "
+        epi_raise(cx, "it holds exactly one entity and no connections, such as <entity "
                       "name=\"ball\" class=\"Ball\" position=\"index\"/>");
     return bodies->items[0];
 }
@@ -58,6 +66,16 @@ const epi_class epi_row_class = {
            "ports. The copies of `ball` are named ball1, ball2 and so on.",
     .traits = EPI_COMPOSITE | EPI_EXTENSION,
     EPI_PORTS(ports),
+    EPI_PARAMS(params),
+    .expand = expand,
+};
+
+const epi_class epi_rack_class = {
+    .name = "epicycle.Rack",
+    .doc = "A Row with the ports of a Disc: it stands for `count` copies of the one entity in it, "
+           "each with its `index`.",
+    .traits = EPI_COMPOSITE | EPI_EXTENSION,
+    EPI_PORTS(rack_ports),
     EPI_PARAMS(params),
     .expand = expand,
 };

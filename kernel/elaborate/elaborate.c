@@ -139,6 +139,7 @@ static void expand(epi_elab *e, epi_node *node) {
     for (int i = 0; node->def && i < node->def->port_count; i++)
         e->has_sinks |= (node->def->ports[i].flags & EPI_RECORDED) != 0;
     if (epi_node_has_trait(node, EPI_COMPOSITE)) {
+        e->has_contacts |= epi_node_text(node, "_reads") != NULL;
         epi_node *director = epi_node_director(node);
         if (director) expand(e, director);
         expand_each(e, &node->members[EPI_PORT]);
@@ -292,7 +293,7 @@ void epi_elaborate(epi_model *model, epi_loader *loader, epi_node *tree,
                    const epi_elab_options *options) {
     static void (*const before_wiring[])(epi_elab * e) = {evaluate, epi_build_units,
                                                           epi_infer_widths, epi_wire};
-    static void (*const after_wiring[])(epi_elab * e) = {epi_name_signals, find_types, prepare_all};
+    static void (*const after_wiring[])(epi_elab * e) = {epi_read_bodies, epi_name_signals, find_types, prepare_all};
     epi_elab *e = begin(model, loader, tree, options);
     rewrite_tree(e);
     end_stage(e);

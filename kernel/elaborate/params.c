@@ -81,6 +81,7 @@ static void note_name(void *user, const char *name) { *(bool *)user = true; }
 
 static const formula *formula_of(epi_elab *e, const epi_node *node) {
     static const char modes[2][2] = {0};
+    if (node->flags & EPI_NODE_READS_BODY) return epi_table_get(&e->cache, node, "formula");
     const bool string_mode = node->role == EPI_ROLE_STRING;
     const char *text = node->text ? node->text : "";
     formula *f = epi_table_get(&e->cache, &modes[node->dialect][string_mode], text);
@@ -102,6 +103,13 @@ static const formula *formula_of(epi_elab *e, const epi_node *node) {
 
 const epi_expr *epi_param_expr(epi_elab *e, const epi_node *parameter) {
     return formula_of(e, parameter)->expr;
+}
+
+void epi_replace_formula(epi_elab *e, epi_node *parameter, const epi_expr *expr) {
+    formula *f = EPI_SCRATCH(e, formula, 1);
+    *f = (formula){expr, .has_names = true};
+    epi_table_put(e->cx, &e->cache, parameter, "formula", f);
+    parameter->flags |= EPI_NODE_READS_BODY;
 }
 
 /* Declared types */
@@ -182,6 +190,7 @@ typedef struct {
 
 static void push_named(void *user, const char *name) {
     const naming *n = user;
+    if (n->user->flags & EPI_NODE_READS_BODY) return;
     const epi_node *used =
         strchr(name, '.') ? epi_find_object(n->user, name) : epi_find_in_scope(n->user, name);
     if (used && epi_node_is_variable(used)) push(n->e, slot_of(n->e, used));
@@ -329,4 +338,10 @@ void epi_evaluate_params(epi_elab *e) {
         if (v->consumed.items[i]->slot >= 0)
             param_at(e, v->consumed.items[i]->slot)->structural = true;
     for (int i = 0; i < model->params.count; i++) settle(e, i);
+}
+
+void epi_evaluate_again(epi_elab *e) {
+    memset(e->evaluation->progress.items, UNTOUCHED, (size_t)e->evaluation->progress.count);
+    e->uses.count = 0;
+    for (int i = 0; i < e->model->params.count; i++) settle(e, i);
 }

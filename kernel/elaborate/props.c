@@ -18,6 +18,7 @@ static const prop_kind kinds[] = {
     {"ball", 4, {"x", "y", "vx", "vy", "radius", "mass"}},
     {"pendulum", 2, {"angle", "v", "length", "radius", "x", "spacing"}},
     {"wall", 0, {"x", "y"}},
+    {"segments", 0, {"walls"}},
     {"table", 0, {"width", "height", "x", "y"}},
 };
 

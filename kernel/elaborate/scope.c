@@ -95,7 +95,10 @@ static bool bind(epi_elab *e, const epi_node *parameter, epi_binding *binding) {
 
 static bool find(const epi_scope *base, const char *name, epi_binding *binding) {
     const model_scope *scope = (const model_scope *)base;
-    const epi_node *parameter = strchr(name, '.') ? NULL : epi_find_in_scope(scope->owner, name);
+    const epi_node *parameter = !strchr(name, '.') ? epi_find_in_scope(scope->owner, name)
+                                : scope->owner->flags & EPI_NODE_READS_BODY
+                                    ? epi_table_get(&scope->e->cache, scope->owner, name)
+                                    : NULL;
     return parameter && bind(scope->e, parameter, binding);
 }
 

@@ -34,6 +34,7 @@ struct epi_elab {
     epi_nodes channel_ends; /* publishers and subscribers, in document order */
     epi_nodes equations;    /* the actors of <equations>, likewise */
     bool has_sinks;         /* some actor records */
+    bool has_contacts;      /* some entity reads its bodies */
     epi_table probed;       /* port nodes: each maps to itself, or to `e` if hidden */
 
     struct epi_evaluation *evaluation;
@@ -59,6 +60,8 @@ static inline bool epi_node_has_trait(const epi_node *node, unsigned trait) {
 }
 /* Spares lookups the search for scope-extending attributes on a node known to have none. */
 enum { EPI_NODE_PLAIN_SCOPE = 1 << 30 };
+/* A parameter whose formula names those of bodies, which `cache` has under those names. */
+enum { EPI_NODE_READS_BODY = 1 << 29 };
 
 /* Calls visit for `node` and, container first, all in it but class definitions and drawings. */
 void epi_node_walk(epi_node *node, void (*visit)(void *user, epi_node *node), void *user);
@@ -96,6 +99,13 @@ void epi_note_override(epi_elab *e, epi_node *parameter);
 /* NULL if it is blank. */
 const epi_expr *epi_param_expr(epi_elab *e, const epi_node *parameter);
 
+/* Its text stays, by which checkpoints know the model. It counts from the next evaluation. */
+void epi_replace_formula(epi_elab *e, epi_node *parameter, const epi_expr *expr);
+void epi_evaluate_again(epi_elab *e);
+/* For export: gives a contact, as numbers, what its twin in the model has read. */
+void epi_write_what_was_read(epi_loader *loader, epi_node *contact, const epi_model *model,
+                             const epi_node *twin);
+
 /* The stages, in order */
 
 /* Applies the overrides not yet `done`. Paths that only expansion creates wait for a last call. */
@@ -108,6 +118,7 @@ void epi_find_props(epi_elab *e);
 void epi_build_units(epi_elab *e);
 void epi_infer_widths(epi_elab *e);
 void epi_wire(epi_elab *e);
+void epi_read_bodies(epi_elab *e);
 void epi_name_signals(epi_elab *e);
 void epi_inference_init(epi_elab *e);
 void epi_constrain_types(epi_elab *e);

@@ -97,6 +97,7 @@ static void translate(place p) {
             inner.twin = twin ? epi_node_member(twin, kind, inner.node->site.name) : NULL;
             translate(inner);
         }
+    epi_write_what_was_read(p.loader, p.node, p.model, twin);
     if (!twin || twin->dialect != EPI_DIALECT_PLAIN) return;
     if (unit && unit->traits & EPI_DIVIDES) make_ports_real(p.loader, p.node, unit);
     if (!twin->def || !twin->def->translate) return;

@@ -165,7 +165,7 @@ static void classify(epi_loader *loader, epi_node *property, const property_clas
 static const property_class *implied_class(const char *name, const char *text) {
     if (epi_same(name, "_type")) return &classes[TYPE];
     if (epi_same(name, "_location")) return class_named("Location");
-    if (epi_same(name, "_figure")) return class_named(EPI_TEXT_CLASS);
+    if (epi_is_among(name, "_figure _reads _refusal")) return class_named(EPI_TEXT_CLASS);
     if (epi_same(name, "_createdBy")) return class_named("VersionAttribute");
     return &classes[text ? PARAMETER : MARKER];
 }

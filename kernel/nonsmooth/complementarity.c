@@ -1,6 +1,8 @@
 /* Small linear systems and complementarity problems. Their matrices are mostly zeros, and may be
  * singular, as when one body rests on more contacts than it needs. */
-#include "kernel/nonsmooth/internal.h"
+#include "kernel/nonsmooth/complementarity.h"
+
+#include <math.h>
 
 /* A pivot that has shrunk to this part of its entry belongs to a row that follows from others. */
 #define DEPENDENT 1e-9

@@ -2,6 +2,7 @@
 #ifndef EPI_KERNEL_NONSMOOTH_INTERNAL_H
 #define EPI_KERNEL_NONSMOOTH_INTERNAL_H
 
+#include "kernel/nonsmooth/complementarity.h"
 #include "kernel/nonsmooth/nonsmooth.h"
 #include "kernel/tape/derivative.h"
 #include "kernel/tape/graph.h"
@@ -217,21 +218,5 @@ bool epi_add_chattering(epi_nonsmooth *n, epi_constraints *set);
 
 /* Flights shorter than this are over as good as at once. */
 enum { EPI_INSTANT = 1000 /* ticks */ };
-
-/* complementarity.c */
-
-/* Solves m z = z in place, for a matrix by rows, which is overwritten. An unknown whose row follows
- * from earlier ones is left at 0, and flagged if `is_dependent` is not NULL. */
-void epi_solve_rows(int count, double *m, double *z, bool *is_dependent);
-
-/* y = a + w z, with each z from 0 to its `most`. Where y > 0, z must be 0; where y < 0, its most.
- */
-typedef struct {
-    int count;
-    const double *w, *a, *most;
-    const double *slack; /* a y that counts as 0 */
-} epi_box_problem;
-/* Returns false if it finds no solution. */
-bool epi_solve_box(epi_ctx *cx, const epi_box_problem *p, double *z);
 
 #endif

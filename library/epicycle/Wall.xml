@@ -1,7 +1,7 @@
 <class name="Wall" position="0.0" facing="1" mass="1.0" radius="0.5" restitution="1.0"
-       _figure="wall x=position">
-  <doc>A fixed obstacle for one body of the given `mass` and `radius`. With `facing` 1 the body
-    stays above `position`, and with -1 below it.</doc>
+       _figure="wall x=position" _reads="mass = impulse.mass; radius ~ x.radius">
+  <doc>A fixed obstacle for one body, whose `mass` and `radius` it reads. With `facing` 1 the body
+    stays above `position`, and with -1 below it. The body may come to rest against it.</doc>
   <port name="x" direction="input"/>
   <port name="v" direction="input"/>
   <port name="impulse" direction="output"/>

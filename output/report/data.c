@@ -178,6 +178,12 @@ static void write_instant(epi_stream *out, const epi_recording *rec, const epi_i
     close_with(out, '}');
 }
 
+static void write_numbers(epi_stream *out, epi_value v) {
+    if (v.kind != EPI_ARRAY) rounded(out, NULL, epi_plotted_number(v));
+    for (int i = 0; v.kind == EPI_ARRAY && i < epi_length(out->cx, v); i++)
+        write_numbers(out, epi_items(out->cx, v)[i]);
+}
+
 static void write_quantity(epi_stream *out, const epi_recording *rec, const epi_quantity *q) {
     open_with(out, q->name, '[');
     for (int s = q->first_signal; s < q->first_signal + q->signals; s++) {
@@ -187,11 +193,7 @@ static void write_quantity(epi_stream *out, const epi_recording *rec, const epi_
             close_with(out, '}');
         }
     }
-    if (q->value.kind == EPI_ARRAY)
-        for (int i = 0; i < epi_length(out->cx, q->value); i++)
-            rounded(out, NULL, epi_plotted_number(epi_items(out->cx, q->value)[i]));
-    else if (!q->port)
-        rounded(out, NULL, epi_plotted_number(q->value));
+    if (!q->port) write_numbers(out, q->value);
     close_with(out, ']');
 }
 

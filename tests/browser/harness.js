@@ -11,6 +11,7 @@ import { chromium } from "playwright-core";
 const root = fileURLToPath(new URL("../..", import.meta.url));
 export const program = resolve(root, process.env.EPICYCLE ?? "build/epicycle");
 export const shipped = (name) => join(root, "models", `${name}.xml`);
+export const modalBall = join(root, "tests", "stored", "ball.xml");
 export const scratch = mkdtempSync(join(tmpdir(), "epicycle-test-"));
 
 export const onPath = (name) =>

@@ -9,6 +9,7 @@ import {
   program,
   visit,
   assertNear,
+  modalBall,
   numbersIn,
   openReport,
   reportPath,
@@ -66,7 +67,7 @@ test("a thousand balls are shown a page at a time", async (t) => {
 });
 
 test("hovering reads every plot at one time, and a click picks an instant", async (t) => {
-  const page = await openReport(t, shipped("bouncing_ball_modal"));
+  const page = await openReport(t, modalBall);
   await page.mouse.move(...(await placeOn(page, 0, 0.7 / 15)));
   const time = await clockOf(page);
   assertNear(time, 0.7, 0.05);
@@ -80,7 +81,7 @@ test("hovering reads every plot at one time, and a click picks an instant", asyn
 });
 
 test("zooming and panning one plot moves the others and the timeline", async (t) => {
-  const page = await openReport(t, shipped("bouncing_ball_modal"));
+  const page = await openReport(t, modalBall);
   const middleOfOther = async () => {
     await page.mouse.move(...(await placeOn(page, 1, 0.5)));
     return clockOf(page);
@@ -260,7 +261,7 @@ test("the page tells of the run as it was", async (t) => {
 });
 
 test("there is one cursor, whatever moves it", async (t) => {
-  const page = await openReport(t, shipped("bouncing_ball_modal"));
+  const page = await openReport(t, modalBall);
   const tag = () => page.inputValue("#tag");
   await goTo(page, "2");
   await page.keyboard.press("ArrowRight");

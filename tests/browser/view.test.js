@@ -6,7 +6,7 @@ import { mkdtempSync, readdirSync, readFileSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { test } from "node:test";
-import { program, runModel, scratch, shipped, visit, written } from "./harness.js";
+import { modalBall, program, runModel, scratch, shipped, visit, written } from "./harness.js";
 
 // The server must end cleanly on SIGINT, and leave no file behind.
 async function start(t, model, ...options) {
@@ -57,8 +57,10 @@ test("every solver that the page offers runs, and auto is one", async (t) => {
   await page.locator("#solvers option", { hasText: "auto" }).waitFor({ state: "attached" });
   const names = await page.locator("#solvers option").allTextContents();
   assert.ok(["auto", "bdf", "liqss3", "ExplicitRK45Solver"].every((name) => names.includes(name)));
-  for (const name of names)
-    assert.equal(runModel(shipped("lorenz"), "--solver", name, "--stop-time", "0.01"), 0, name);
+  for (const name of names) {
+    const model = shipped(/^(LI)?QSS/.test(name) ? "bouncing_ball_qss" : "lorenz");
+    assert.equal(runModel(model, "--solver", name, "--stop-time", "0.01"), 0, name);
+  }
 });
 
 test("errors show in the page, and saving the file reloads it", async (t) => {
@@ -171,7 +173,7 @@ test("a run that fails leaves the last good plot, and says why once", async (t) 
 });
 
 test("a number is dragged, the zoom stays, and the previous run is faint", async (t) => {
-  const page = await visit(t, await serve(t, shipped("bouncing_ball_modal")));
+  const page = await visit(t, await serve(t, modalBall));
   const drag = async (locator, from, to) => {
     const { x, y, height } = await locator.boundingBox();
     await page.mouse.move(x + from, y + height / 2);

@@ -92,7 +92,7 @@ expect 0 piped show.xml --quiet -o -
 is err '' && is status 0
 expect 0 piped "$SOURCE_DIR/models/lorenz.xml" --stop-time 1e6 -o -
 is err '' && is status 0
-expect 0 sh -c 'epicycle sweep "$0" --runs 100000 -o - | head -n 1' "$SOURCE_DIR/models/bouncing_ball_modal.xml"
+expect 0 sh -c 'epicycle sweep "$0" --runs 100000 -o - | head -n 1' "$SOURCE_DIR/models/bouncing_ball.xml"
 is err ''
 expect 0 piped show.xml
 is err '' && is status 0

@@ -27,7 +27,7 @@ has panels.svg "class='bars'"
 # Pictures change no other output, and the cradle's figure opens up its instant.
 expect 0 epicycle run "$models/newtons_cradle.xml" -q -o cradle.svg
 has cradle.svg "Velocities, inside the instant t = 1<"
-for model in newtons_cradle bouncing_ball_modal pool_table; do
+for model in newtons_cradle bouncing_ball stack pool_break pool_table; do
     expect 0 epicycle run "$models/$model.xml" -q -o alone.jsonl
     expect 0 epicycle run "$models/$model.xml" -q -o beside.jsonl -o report.html
     cmp -s alone.jsonl beside.jsonl || fail "the report changed the result of $model"
@@ -54,7 +54,7 @@ has failing.html '"x":[0.0,1.0,2.0],"digits":15,"y":[0,0,1]'
 
 # Diagrams, with whatever layout there is and with no Graphviz.
 for path in "$PATH" "$BUILD_DIR"; do
-    expect 0 env PATH="$path" epicycle graph "$models/bouncing_ball_modal.xml" -o ball.svg
+    expect 0 env PATH="$path" epicycle graph "$SOURCE_DIR/tests/stored/ball.xml" -o ball.svg
     for text in ">flying<" ">Ball › resting<" ">class Wall<" ContinuousDirector "slowest &gt; abs(v)"; do
         has ball.svg "$text"
     done

@@ -144,7 +144,7 @@ static const char *refusal(const char *setting) {
 }
 
 TEST(bad_experiments_are_explained) {
-    CHECK_CONTAINS(refusal("masses={1,2,3,4}"), "3 bodies and 4 masses");
+    CHECK_CONTAINS(refusal("contacts.masses={1,2,3,4}"), "3 bodies and 4 masses");
     CHECK_CONTAINS(refusal("masses={1,-2,3}"), "that of body 2 is -2");
     CHECK_CONTAINS(refusal("balls.ball.mass=0"), "the mass must be positive");
     CHECK_CONTAINS(refusal("e=1.5"), "between 0 (plastic) and 1");

@@ -18,11 +18,10 @@ TEST(the_ball_bounces_on_time_and_rests_after_its_zeno_point) {
     check_bounces(EXPERIMENT("bouncing_ball", "h=3", "e=0.5"), 3, 0.5);
 }
 
-TEST(the_modal_ball_comes_to_rest) {
-    check_bounces(EXPERIMENT("bouncing_ball_modal"), 10, 0.8);
+TEST(the_ball_comes_to_rest_however_it_bounces) {
     const char *settings[] = {"e=0.8", "e=0.3", "e=0", "h=0", "h=0.5"};
     for (int i = 0; i < EPI_COUNT(settings); i++) {
-        const outcome o = EXPERIMENT("bouncing_ball_modal", settings[i]);
+        const outcome o = EXPERIMENT("bouncing_ball", settings[i]);
         const series x = series_of(o, "Height.input", 0);
         for (int j = 0; j < x.count; j++) CU_ASSERT(x.at[j].value > -ACCURACY);
         CU_ASSERT_EQUAL(nearest(x, 14).value, 0);
@@ -67,8 +66,21 @@ TEST(friction_shortens_each_swing_until_the_block_sticks) {
     }
     CHECK_NEAR(last_of(o, "Motion.input", 0), 0, ACCURACY);
     CU_ASSERT_EQUAL(last_of(o, "Motion.input", 1), 0);
-    CHECK_NEAR(last_of(EXPERIMENT("friction", "ground.static=0.5"), "Motion.input", 0), -0.4,
-               ACCURACY);
+}
+
+TEST(static_friction_may_exceed_the_kinetic) {
+    const outcome o = simulate(
+        "<model name='m'><director class='Continuous' stopTime='20'/>"
+        "<entity name='v' class='Integrator'/><entity name='x' class='Integrator' initialState='1'/>"
+        "<entity name='spring' class='Scale' factor='-1'/><entity name='sum' class='AddSubtract'/>"
+        "<entity name='ground' class='StickSlip' kinetic='0.1' static='0.5'/>"
+        "<entity name='P' class='TimedPlotter'/><connect from='x' to='spring, P'/>"
+        "<connect from='v' to='x.derivative, ground.v'/><connect from='sum' to='v.derivative'/>"
+        "<connect from='spring' to='sum.plus, ground.applied'/>"
+        "<connect from='ground.force' to='sum.plus'/>"
+        "<connect from='ground.stop' to='v.initialState'/></model>",
+        NULL);
+    CHECK_NEAR(last_of(o, "P.input", 0), -0.4, ACCURACY);
 }
 
 TEST(the_diode_passes_half_a_sine_wave) {

@@ -1,6 +1,6 @@
 <model name="BouncingBallModal" format="1">
-  <doc>The bouncing ball with a second mode. Once a rebound would be slower than `slowest`, the ball
-    rests on the floor, so the run passes the Zeno point of bouncing_ball.xml.</doc>
+  <doc>A ball and a wall within a mode, which gives way to rest once a rebound is slower than
+    `slowest`.</doc>
   <director class="Continuous" stopTime="15"/>
   <property name="h" value="10.0"/>
   <property name="g" value="9.8"/>
