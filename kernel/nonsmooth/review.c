@@ -38,6 +38,7 @@ static void linearise(epi_nonsmooth *n, const epi_constraints *set, const linear
     set_multipliers(n, set, l->z);
     memset(l->w, 0, (size_t)(l->count * l->count) * sizeof *l->w);
     for (ptrdiff_t k = 0; k < l->count; k++) {
+        memset(l->w + k * l->count, 0, (size_t)l->count * sizeof *l->w);
         l->a[k] = epi_term_value(n, set->drifts.items[k]);
         for (int i = effect->first[k]; i < effect->first[k + 1]; i++) {
             const int j = effect->columns.items[i];
