@@ -22,10 +22,10 @@ enum { ENDLESS_HITS = 4, PLASTIC_HITS = 2 };
 typedef enum { NOTHING, IMPACT, COMPRESSION, SUPERPOSITION } phase;
 
 typedef struct {
-    double impulse; /* that parts its bodies in the next microstep */
-    int32_t hits;   /* that have lost energy, at this instant */
-    bool touching;  /* at this instant */
-    bool passing;   /* its bodies go through each other, and are left alone until they turn */
+    double impulse;  /* that parts its bodies in the next microstep */
+    int32_t hits;    /* that have lost energy, at this instant */
+    bool touching;   /* at this instant */
+    bool passing;    /* its bodies go through each other, and are left alone until they turn */
     epi_time parted; /* when it last took part in a cascade */
     double parting;  /* and the speed that it was left with */
 } contact;
@@ -113,7 +113,8 @@ static void check_start(const epi_actor *a) {
     }
 }
 
-/* Spheres of one material are as stiff as the root of their reduced radius. Points are all alike. */
+/* Spheres of one material are as stiff as the root of their reduced radius. Points are all alike.
+ */
 static void find_stiffnesses(const epi_actor *a, const epi_cluster *c) {
     bool has_point = false;
     for (epi_touch *t = c->touches; t < c->touches + c->count; t++) {
@@ -290,7 +291,8 @@ static const epi_touch *endless_touch(const epi_actor *a, const epi_cluster *c, 
     const int most = is_settled ? PLASTIC_HITS : epi_param_int(a, EPI_MOST_HITS);
     for (const epi_touch *t = c->touches; t < c->touches + c->count; t++) {
         const int hits = contacts_of(a->state)[t->contact].hits;
-        if (is_quiet ? hits >= ENDLESS_HITS && t->closing > 0 : hits >= most && closes(a, t->closing))
+        if (is_quiet ? hits >= ENDLESS_HITS && t->closing > 0
+                     : hits >= most && closes(a, t->closing))
             return t;
     }
     return NULL;
@@ -424,7 +426,8 @@ static void declare_contact(epi_viewer *v, epi_pair pair, const epi_measures *m,
                         epi_scene_property(v, EPI_MASSES, body).term, 0);
         for (int axis = 0; axis < scene->axes; axis++, count++) {
             velocities[count] = epi_lower_in(v->l, epi_scene_port(scene, EPI_VELOCITY, axis), body);
-            pushes[count] = real(epi_tape_op(tape, EPI_OP_MULTIPLY, mobility, m->normal[axis].term, 0));
+            pushes[count] =
+                real(epi_tape_op(tape, EPI_OP_MULTIPLY, mobility, m->normal[axis].term, 0));
         }
     }
     epi_lower_contact(v->l, gap, velocities, pushes, count);
@@ -436,11 +439,13 @@ static bool lower(epi_lowering *l, epi_actor *a) {
     epi_tape *tape = epi_lower_tape(l);
     epi_viewer v = {a, l};
     epi_lower_assume(l, &s->has_passing, sizeof s->has_passing);
-    const epi_symbolic trigger = epi_symbolic_binary(
-        tape, EPI_MULTIPLY, epi_symbolic_real(tape, TRIGGER_GAP), epi_lower_param(l, EPI_GAP_TOLERANCE));
+    const epi_symbolic trigger =
+        epi_symbolic_binary(tape, EPI_MULTIPLY, epi_symbolic_real(tape, TRIGGER_GAP),
+                            epi_lower_param(l, EPI_GAP_TOLERANCE));
     for (int i = 0; i < contact_count(a) && !s->has_passing && !v.lacks_term; i++) {
         const epi_measures m = epi_scene_measure(&v, pair_of(a, i));
-        const epi_symbolic touches = epi_symbolic_binary(tape, EPI_LESS_EQUAL, real(m.gap.term), trigger);
+        const epi_symbolic touches =
+            epi_symbolic_binary(tape, EPI_LESS_EQUAL, real(m.gap.term), trigger);
         const epi_symbolic nears = epi_symbolic_binary(tape, EPI_GREATER, real(m.closing.term),
                                                        epi_lower_param(l, EPI_SPEED_TOLERANCE));
         epi_lower_alarm(l, epi_symbolic_select(tape, nears, touches, nears));
@@ -463,7 +468,8 @@ static void draw_walls(epi_elab *e, epi_node *node) {
                         wall->site.name);
     }
     if (figure.length && !epi_node_member(node, EPI_PROPERTY, "_figure"))
-        epi_tree_add(epi_elab_loader(e), node, EPI_PROPERTY, "_figure", NULL, epi_text_chars(&figure));
+        epi_tree_add(epi_elab_loader(e), node, EPI_PROPERTY, "_figure", NULL,
+                     epi_text_chars(&figure));
 }
 
 static const epi_stepping stepping = {.guards = guards, .objects = objects};
@@ -513,7 +519,8 @@ const epi_class epi_contact_arbiter_class = {
 };
 
 static const epi_port_def plane_ports[] = {
-    WATCHED("x"), WATCHED("y"), WATCHED("vx"), WATCHED("vy"), SENT("impulseX", 4), SENT("impulseY", 4),
+    WATCHED("x"),  WATCHED("y"),        WATCHED("vx"),
+    WATCHED("vy"), SENT("impulseX", 4), SENT("impulseY", 4),
 };
 static const epi_param_def plane_params[] = {SHARED_PARAMS, {"walls"}};
 

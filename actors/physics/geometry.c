@@ -49,7 +49,8 @@ typedef struct {
 } place;
 
 static epi_amount dot(const epi_viewer *v, const epi_amount *a, const epi_amount *b) {
-    return op(v, EPI_OP_ADD, op(v, EPI_OP_MULTIPLY, a[0], b[0]), op(v, EPI_OP_MULTIPLY, a[1], b[1]));
+    return op(v, EPI_OP_ADD, op(v, EPI_OP_MULTIPLY, a[0], b[0]),
+              op(v, EPI_OP_MULTIPLY, a[1], b[1]));
 }
 
 static place place_of(epi_viewer *v, int body) {

@@ -20,7 +20,8 @@ void epi_cluster_respond(const epi_cluster *c, const double *p, epi_vector *room
             room[t[i].bodies[1]][axis] += part * c->mobilities[t[i].bodies[1]];
         }
     for (int i = 0; i < c->count; i++)
-        parting[i] = dot(room[t[i].bodies[1]], t[i].normal) - dot(room[t[i].bodies[0]], t[i].normal);
+        parting[i] =
+            dot(room[t[i].bodies[1]], t[i].normal) - dot(room[t[i].bodies[0]], t[i].normal);
 }
 
 static double *parting_by_impulses(epi_ctx *cx, const epi_cluster *c) {
@@ -82,8 +83,8 @@ void epi_cluster_strike(const epi_cluster *c, epi_touch *t) {
     t->impulse = (1 + t->restitution) * t->closing / epi_mobility_at(c, t);
 }
 
-/* Adds the least that keeps all from closing. Contacts push and never pull, so the velocities become
- * the nearest such ones, in kinetic energy. */
+/* Adds the least that keeps all from closing. Contacts push and never pull, so the velocities
+ * become the nearest such ones, in kinetic energy. */
 static void hold_apart(epi_ctx *cx, const epi_cluster *c) {
     const ptrdiff_t n = c->count;
     double *w = EPI_NEW(cx, double, n *n), *a = parting_by_impulses(cx, c);

@@ -124,7 +124,8 @@ double epi_scene_restitution(const epi_actor *a, epi_pair pair) {
     const epi_value own = epi_param_value(a, EPI_RESTITUTION);
     const epi_value of_walls = epi_param_value(a, EPI_WALL_RESTITUTION);
     const int wall = wall_of(s, pair);
-    if (wall >= 0) return epi_real(a->cx, epi_is_present(of_walls) ? element(a, of_walls, wall) : own);
+    if (wall >= 0)
+        return epi_real(a->cx, epi_is_present(of_walls) ? element(a, of_walls, wall) : own);
     return epi_real(a->cx, element(a, element(a, own, pair.bodies[0]), pair.bodies[1]));
 }
 
@@ -140,14 +141,17 @@ static void check_restitution_shapes(const epi_actor *a, const epi_scene *s) {
     const epi_value own = epi_param_value(a, EPI_RESTITUTION);
     const epi_value of_walls = epi_param_value(a, EPI_WALL_RESTITUTION);
     if (s->axes == 1 && !(has_length(a, own, s->bodies - 1) && is_flat(a, own)))
-        epi_fail(a, "give one restitution for each of the %d pairs of neighbours, or a single number",
+        epi_fail(a,
+                 "give one restitution for each of the %d pairs of neighbours, or a single number",
                  s->bodies - 1);
     bool is_table = has_length(a, own, s->bodies) && !is_flat(a, own);
     for (int i = 0; is_table && i < s->bodies; i++)
         is_table = has_length(a, element(a, own, i), s->bodies);
     if (s->axes > 1 && own.kind == EPI_ARRAY && !is_table)
-        epi_fail(a, "give the restitution as a single number, or as %d arrays of %d: a table of "
-                    "the pairs", s->bodies, s->bodies);
+        epi_fail(a,
+                 "give the restitution as a single number, or as %d arrays of %d: a table of "
+                 "the pairs",
+                 s->bodies, s->bodies);
     if (!has_length(a, of_walls, s->walls) || !is_flat(a, of_walls))
         epi_fail(a, "give one wallRestitution for each of the %d walls, or a single number",
                  s->walls);
@@ -161,7 +165,8 @@ static void check_restitutions(const epi_actor *a, const epi_scene *s) {
     for (const epi_pair *p = s->contacts.items; p < s->contacts.items + s->contacts.count; p++) {
         const double e = epi_scene_restitution(a, *p);
         if (!(e >= 0 && e <= 1))
-            epi_fail(a, "the restitution of %s is %g; it must lie between 0 (plastic) and 1 (elastic)",
+            epi_fail(a,
+                     "the restitution of %s is %g; it must lie between 0 (plastic) and 1 (elastic)",
                      epi_scene_name(a, *p), e);
         if (s->axes > 1 && e != epi_scene_restitution(a, (epi_pair){{p->bodies[1], p->bodies[0]}}))
             epi_fail(a, "%s have two restitutions; the table must be symmetric",

@@ -58,8 +58,7 @@ static const epi_port *actor_port(const epi_elab *e, const epi_node *port) {
         for (int k = 0; linked && k < linked->count; k++) {
             const epi_node *inner = linked->items[k];
             const unsigned direction = port->flags & (EPI_NODE_INPUT | EPI_NODE_OUTPUT);
-            if (inner && inner != port && inner->flags & direction)
-                return actor_port(e, inner);
+            if (inner && inner != port && inner->flags & direction) return actor_port(e, inner);
         }
     }
     return NULL;
@@ -157,7 +156,8 @@ static void check_claim(epi_elab *e, void *arg) {
     const double given = epi_real(e->cx, c->value);
     const double read = epi_real(e->cx, e->model->params.items[c->parameter->slot].value);
     if (!epi_agree(given, read))
-        epi_raise(e->cx, "it is %.9g, but by %s it must be %.9g; leave it out, and it is read there",
+        epi_raise(e->cx,
+                  "it is %.9g, but by %s it must be %.9g; leave it out, and it is read there",
                   given, epi_node_label(e->cx, c->source), read);
 }
 
@@ -176,7 +176,8 @@ void epi_write_what_was_read(epi_loader *loader, epi_node *contact, const epi_mo
     epi_ctx *cx = epi_loader_ctx(loader);
     if (!clauses_of(contact)) return;
     epi_clause clause;
-    for (const char *text = clauses_of(contact)->text; twin && epi_next_clause(cx, &text, &clause);) {
+    for (const char *text = clauses_of(contact)->text;
+         twin && epi_next_clause(cx, &text, &clause);) {
         const epi_node *read = epi_node_member(twin, EPI_PROPERTY, clause.left);
         if (!read || !(read->flags & EPI_NODE_READS_BODY) || is_given(read, clauses_of(twin)))
             continue;

@@ -293,7 +293,8 @@ void epi_elaborate(epi_model *model, epi_loader *loader, epi_node *tree,
                    const epi_elab_options *options) {
     static void (*const before_wiring[])(epi_elab * e) = {evaluate, epi_build_units,
                                                           epi_infer_widths, epi_wire};
-    static void (*const after_wiring[])(epi_elab * e) = {epi_read_bodies, epi_name_signals, find_types, prepare_all};
+    static void (*const after_wiring[])(epi_elab * e) = {epi_read_bodies, epi_name_signals,
+                                                         find_types, prepare_all};
     epi_elab *e = begin(model, loader, tree, options);
     rewrite_tree(e);
     end_stage(e);

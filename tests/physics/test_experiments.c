@@ -71,7 +71,8 @@ TEST(friction_shortens_each_swing_until_the_block_sticks) {
 TEST(static_friction_may_exceed_the_kinetic) {
     const outcome o = simulate(
         "<model name='m'><director class='Continuous' stopTime='20'/>"
-        "<entity name='v' class='Integrator'/><entity name='x' class='Integrator' initialState='1'/>"
+        "<entity name='v' class='Integrator'/><entity name='x' class='Integrator' "
+        "initialState='1'/>"
         "<entity name='spring' class='Scale' factor='-1'/><entity name='sum' class='AddSubtract'/>"
         "<entity name='ground' class='StickSlip' kinetic='0.1' static='0.5'/>"
         "<entity name='P' class='TimedPlotter'/><connect from='x' to='spring, P'/>"
