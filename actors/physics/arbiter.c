@@ -448,7 +448,7 @@ static bool lower(epi_lowering *l, epi_actor *a) {
             epi_symbolic_binary(tape, EPI_LESS_EQUAL, real(m.gap.term), trigger);
         const epi_symbolic nears = epi_symbolic_binary(tape, EPI_GREATER, real(m.closing.term),
                                                        epi_lower_param(l, EPI_SPEED_TOLERANCE));
-        epi_lower_alarm(l, epi_symbolic_select(tape, nears, touches, nears));
+        epi_lower_alarm(l, epi_symbolic_select(tape, touches, nears, touches));
         /* Contact lasts where impacts happen. */
         declare_contact(&v, pair_of(a, i), &m,
                         epi_symbolic_binary(tape, EPI_SUBTRACT, real(m.gap.term), trigger));
