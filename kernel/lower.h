@@ -129,9 +129,9 @@ void epi_lower_impact(epi_lowering *l, epi_symbolic gap, epi_symbolic active, bo
                       struct epi_variable *const *variables, const epi_symbolic *after, int count);
 /* The same for a constraint that the actor keeps by sending impulses to other actors' states. One
  * that opens the gap changes `velocities[i]` in proportion to `pushes[i]`. It declares nothing
- * unless each of those is a state. */
-void epi_lower_contact(epi_lowering *l, epi_symbolic gap, const epi_symbolic *velocities,
-                       const epi_symbolic *pushes, int count);
+ * unless each of those is a state. Bodies whose gap stays within `reach` are in contact. */
+void epi_lower_contact(epi_lowering *l, epi_symbolic gap, double reach,
+                       const epi_symbolic *velocities, const epi_symbolic *pushes, int count);
 
 /* For the `lower` hooks of directors, which run once or more for the outputs (the first pass), with
  * inputs that may still be unknown, and then once for all else. */

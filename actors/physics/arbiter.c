@@ -22,12 +22,10 @@ enum { ENDLESS_HITS = 4, PLASTIC_HITS = 2 };
 typedef enum { NOTHING, IMPACT, COMPRESSION, SUPERPOSITION } phase;
 
 typedef struct {
-    double impulse;  /* that parts its bodies in the next microstep */
-    int32_t hits;    /* that have lost energy, at this instant */
-    bool touching;   /* at this instant */
-    bool passing;    /* its bodies go through each other, and are left alone until they turn */
-    epi_time parted; /* when it last took part in a cascade */
-    double parting;  /* and the speed that it was left with */
+    double impulse; /* that parts its bodies in the next microstep */
+    int32_t hits;   /* that have lost energy, at this instant */
+    bool touching;  /* at this instant */
+    bool passing;   /* its bodies go through each other, and are left alone until they turn */
 } contact;
 
 typedef struct {
@@ -59,7 +57,7 @@ static void migrate(epi_actor *a, void *data, const void *old, int version) {
     start(a, s);
     epi_vector *kicks = epi_list_at(&s->kicks, 0);
     for (int i = 0; i < contact_count(a) && i < epi_list_count(&was->contacts); i++) {
-        memcpy(&contacts_of(s)[i], epi_list_at(&was->contacts, i), offsetof(contact, parted));
+        contacts_of(s)[i] = *(const contact *)epi_list_at(&was->contacts, i);
         kicks[i][0] -= kicks[i + 1][0] = contacts_of(s)[i].impulse;
     }
     *s = (state){s->contacts, s->kicks, was->phase, was->has_passing, was->has_warned, true};
@@ -318,34 +316,6 @@ static phase collapse(epi_actor *a, state *s, const epi_cluster *all, int culpri
     return IMPACT;
 }
 
-/* Whether it comes back from a bounce so low that its bodies never ceased to touch. */
-static bool falls_back(const epi_actor *a, const epi_touch *t) {
-    enum { SHORTEST_FLIGHT = 10000 /* ticks */ };
-    const contact *own = &contacts_of(a->state)[t->contact];
-    const epi_time flight = epi_now(a) - own->parted;
-    const double height =
-        t->closing / 4 * epi_seconds(a, flight > SHORTEST_FLIGHT ? flight : SHORTEST_FLIGHT);
-    return t->restitution < 1 && t->closing <= 2 * own->parting &&
-           height <= epi_param_real(a, EPI_GAP_TOLERANCE);
-}
-
-/* Such a fall is plastic. In a pile, each would otherwise set off endless others. */
-static bool settle(epi_actor *a, const epi_cluster *all, epi_ints due) {
-    bool some_fall = false, has_settled = false;
-    for (int i = 0; i < due.count; i++) some_fall |= falls_back(a, &all->touches[due.items[i]]);
-    const epi_clusters groups = some_fall ? epi_cluster_split(a->cx, all) : (epi_clusters){0};
-    for (const epi_cluster *c = groups.items; c < groups.items + groups.count; c++) {
-        const epi_touch *fastest = c->touches;
-        for (int i = 0; i < c->count; i++)
-            if (c->touches[i].closing > fastest->closing) fastest = &c->touches[i];
-        if (!closes(a, fastest->closing) || !falls_back(a, fastest)) continue;
-        epi_cluster_compress(a->cx, c);
-        take_impulses(a->state, c);
-        has_settled = true;
-    }
-    return has_settled;
-}
-
 static phase plan(epi_actor *a, state *s) {
     const epi_cluster c = all_touching(a);
     memset(epi_list_at(&s->kicks, 0), 0, (size_t)epi_scene_of(a)->bodies * sizeof(epi_vector));
@@ -356,7 +326,6 @@ static phase plan(epi_actor *a, state *s) {
         own->impulse = 0;
     }
     const epi_ints due = closing_touches(a, &c);
-    if (s->phase == NOTHING && settle(a, &c, due)) return IMPACT;
     if (s->phase == SUPERPOSITION) return let_pass(a, s, &c, due);
     const epi_touch *culprit = endless_touch(a, &c, !due.count);
     if (culprit) return collapse(a, s, &c, culprit->contact);
@@ -382,11 +351,8 @@ static void commit(epi_actor *a, void *data) {
         epi_request(a, epi_now(a));
         return;
     }
-    for (int i = 0; i < contact_count(a); i++) {
-        contact *c = &contacts_of(s)[i];
-        if (c->touching)
-            *c = (contact){.passing = c->passing, epi_now(a), -measure(a, i).closing.value};
-    }
+    for (contact *c = contacts_of(s); c < contacts_of(s) + contact_count(a); c++)
+        *c = (contact){.passing = c->passing};
 }
 
 /* Finding the time of an impact */
@@ -413,7 +379,7 @@ static bool objects(epi_actor *a, double *size) {
 
 static epi_symbolic real(epi_term term) { return (epi_symbolic){EPI_DOUBLE, term}; }
 
-static void declare_contact(epi_viewer *v, epi_pair pair, const epi_measures *m, epi_symbolic gap) {
+static void declare_contact(epi_viewer *v, epi_pair pair, const epi_measures *m) {
     const epi_scene *scene = epi_scene_of(v->a);
     epi_tape *tape = epi_lower_tape(v->l);
     epi_symbolic velocities[2 * EPI_MOST_AXES], pushes[2 * EPI_MOST_AXES];
@@ -430,7 +396,8 @@ static void declare_contact(epi_viewer *v, epi_pair pair, const epi_measures *m,
                 real(epi_tape_op(tape, EPI_OP_MULTIPLY, mobility, m->normal[axis].term, 0));
         }
     }
-    epi_lower_contact(v->l, gap, velocities, pushes, count);
+    epi_lower_contact(v->l, real(m->gap.term), epi_param_real(v->a, EPI_GAP_TOLERANCE), velocities,
+                      pushes, count);
 }
 
 static bool lower(epi_lowering *l, epi_actor *a) {
@@ -449,9 +416,7 @@ static bool lower(epi_lowering *l, epi_actor *a) {
         const epi_symbolic nears = epi_symbolic_binary(tape, EPI_GREATER, real(m.closing.term),
                                                        epi_lower_param(l, EPI_SPEED_TOLERANCE));
         epi_lower_alarm(l, epi_symbolic_select(tape, touches, nears, touches));
-        /* Contact lasts where impacts happen. */
-        declare_contact(&v, pair_of(a, i), &m,
-                        epi_symbolic_binary(tape, EPI_SUBTRACT, real(m.gap.term), trigger));
+        declare_contact(&v, pair_of(a, i), &m);
     }
     return !s->has_passing && !v.lacks_term;
 }

@@ -208,8 +208,8 @@ static int state_of(const epi_lowering *l, epi_term leaf) {
     return -1;
 }
 
-void epi_lower_contact(epi_lowering *l, epi_symbolic gap, const epi_symbolic *velocities,
-                       const epi_symbolic *pushes, int count) {
+void epi_lower_contact(epi_lowering *l, epi_symbolic gap, double reach,
+                       const epi_symbolic *velocities, const epi_symbolic *pushes, int count) {
     if (!l->second_pass) return;
     const epi_impact impact = {l->actor,
                                real_term(l, gap),
@@ -218,7 +218,8 @@ void epi_lower_contact(epi_lowering *l, epi_symbolic gap, const epi_symbolic *ve
                                count,
                                EPI_NEW(l->cx, int, count),
                                EPI_NEW(l->cx, epi_term, count),
-                               true};
+                               true,
+                               reach};
     for (int i = 0; i < count; i++) {
         impact.states[i] = state_of(l, velocities[i].term);
         impact.after[i] = real_term(l, pushes[i]);

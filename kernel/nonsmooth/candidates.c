@@ -118,6 +118,9 @@ epi_standing epi_standing_of(epi_nonsmooth *n, const epi_constraint *c) {
     s.slow = haste * instant / 2 + ROUNDINGS * epi_rounding_of(n, &of_phi);
     s.slow += c->phase.order == 2 ? sqrt(2 * haste * height) : height;
     s.near = c->phase.order == 2 ? height + s.slow * instant : s.slow;
+    const double reach = c->impact ? c->impact->reach : 0;
+    s.near += reach;
+    s.slow += sqrt(2 * reach * fmax(-s.drift, 0));
     s.slack = NEGLIGIBLE_DRIFT * haste;
     return s;
 }

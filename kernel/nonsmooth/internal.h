@@ -189,8 +189,7 @@ void epi_nonsmooth_begin(epi_nonsmooth *n, const epi_situation *now);
 
 /* By the system's registers. One that is all but closed soon has an impact, which closes it. */
 static inline bool epi_may_touch(const epi_system *system, const epi_impact *law) {
-    return system->registers[epi_tape_register(system->tape, law->gap)] <=
-           (law->is_impulse ? 1e-9 : 0);
+    return system->registers[epi_tape_register(system->tape, law->gap)] <= law->reach;
 }
 
 /* How a constraint stands at the present point. */

@@ -36,6 +36,7 @@ typedef struct {
     /* The owner sends impulses, which take microsteps to arrive, and `after` is only the direction
      * in which they push the states. */
     bool is_impulse;
+    double reach; /* a gap within which the owner takes its bodies to touch */
 } epi_impact;
 
 /* A held leaf, and a name for it that is the same whenever the system is made. */

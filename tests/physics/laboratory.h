@@ -39,11 +39,10 @@ static inline double last_of(outcome o, const char *port, int channel) {
     return s.at[s.count - 1].value;
 }
 
-/* The time of a signal's nth jump in zero time by more than rounding, counted from 0; or NaN. */
+/* The time of a signal's nth jump in zero time, counted from 0; or NaN. */
 static inline double jump_time(series s, int nth) {
     for (int i = 1; i < s.count; i++)
-        if (s.at[i].time == s.at[i - 1].time && fabs(s.at[i].value - s.at[i - 1].value) > 1e-14 &&
-            !nth--)
+        if (s.at[i].time == s.at[i - 1].time && s.at[i].value != s.at[i - 1].value && !nth--)
             return s.at[i].time;
     return NAN;
 }

@@ -7,6 +7,7 @@ export const POINT_RADIUS = 8;
 const SCENE_MARGIN = 34;
 
 function cornersOf(thing) {
+  if (thing.ends) return [thing.ends.slice(0, 2), thing.ends.slice(2)];
   const { x, y, radius = 0, width = 0, height = 0, pivot } = thing;
   const corners = [
     [x - radius, y - radius],

@@ -37,9 +37,17 @@ const MAKERS = {
   }),
 };
 
+// Four numbers make a segment.
+const segmentsOf = (ends = []) =>
+  Array.from({ length: Math.floor(ends.length / 4) }, (_, i) => ({
+    ends: ends.slice(4 * i, 4 * i + 4),
+  }));
+
 // `read` gives the value of a track. A quantity with one value serves every body of its prop.
 export function thingsOf(read) {
   return data.props.flatMap(({ kind, quantities }) => {
+    if (kind === "segments")
+      return segmentsOf(quantities.walls?.map((end) => (end?.track >= 0 ? read(end.track) : end)));
     const length = Math.max(1, ...Object.values(quantities).map((values) => values.length));
     return Array.from({ length }, (_, index) => {
       const get = (name, otherwise) => {

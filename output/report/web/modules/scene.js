@@ -5,7 +5,7 @@ import { brief, svg } from "./dom.js";
 import { valueNow } from "./moment.js";
 import { isBody, thingsOf } from "./props.js";
 
-const MOST_TRAILS = 12;
+const MOST_TRAILS = 16;
 
 const stroke = (d, colour, width) =>
   svg("path", {
@@ -32,6 +32,12 @@ function drawWall({ x, y }, camera, middle) {
     "#9aa5b1",
     6,
   );
+}
+
+function drawSegment({ ends: [x1, y1, x2, y2] }, { across, down }) {
+  const line = stroke(`M${across(x1)} ${down(y1)}L${across(x2)} ${down(y2)}`, "#7b8794", 2);
+  line.classList.add("segment");
+  return line;
 }
 
 function drawTable({ x, y, width, height }, camera) {
@@ -142,6 +148,7 @@ export function scene() {
     picture.replaceChildren(
       ...things.filter((thing) => "width" in thing).map((table) => drawTable(table, camera)),
       ...things.filter((thing) => thing.wall).map((wall) => drawWall(wall, camera, middle)),
+      ...things.filter((thing) => thing.ends).map((segment) => drawSegment(segment, camera)),
       ...drawSupports(bodies, camera),
       ...bodies.map((body, i) => drawTrail(body, i, now.time)),
       ...drawn.map(([shape]) => shape),
