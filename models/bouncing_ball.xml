@@ -7,18 +7,13 @@
   <property name="g" value="9.8"/>
   <property name="e" value="0.8"/>
 
-  <entity name="ball" class="Ball" position="h" acceleration="-g" _figure="ball y=x vy=v; wall y=0"/>
-  <entity name="floor" class="LevelCrossingDetector" direction="falling"/>
-  <entity name="arrival" class="Sampler"/>
-  <entity name="rebound" class="Scale" factor="-(1 + e)"/>
-  <entity name="delay" class="MicrostepDelay"/>
+  <entity name="ball" class="Ball" radius="0" position="h" acceleration="-g"
+          _figure="ball y=x vy=v; wall y=0"/>
+  <entity name="floor" class="Wall" restitution="e" _figure=""/>
   <entity name="Height" class="TimedPlotter" title="Height" yLabel="m" legend="height"/>
   <entity name="Velocity" class="TimedPlotter" title="Velocity" yLabel="m/s" legend="velocity"/>
 
-  <connect from="ball.x" to="floor, Height"/>
-  <connect from="ball.v" to="arrival, Velocity"/>
-  <connect from="floor" to="arrival.trigger"/>
-  <connect from="arrival" to="rebound"/>
-  <connect from="rebound" to="delay"/>
-  <connect from="delay" to="ball.impulse"/>
+  <connect from="ball.x" to="floor.x, Height"/>
+  <connect from="ball.v" to="floor.v, Velocity"/>
+  <connect from="floor" to="ball.impulse"/>
 </model>

@@ -121,7 +121,8 @@ epi_standing epi_standing_of(epi_nonsmooth *n, const epi_constraint *c) {
     const double reach = c->impact ? c->impact->reach : 0;
     s.near += reach;
     s.slow += sqrt(2 * reach * fmax(-s.drift, 0));
-    s.slack = NEGLIGIBLE_DRIFT * haste;
+    /* A push that takes a second to cross the reach is left to rare impacts. */
+    s.slack = NEGLIGIBLE_DRIFT * haste + reach;
     return s;
 }
 

@@ -14,7 +14,7 @@ TEST(the_ball_bounces_on_time_and_rests_after_its_zeno_point) {
     const outcome o = EXPERIMENT("bouncing_ball");
     check_bounces(o, 10, 0.8);
     CHECK_TEXT(o.warnings, "");
-    CU_ASSERT_EQUAL(nearest(series_of(o, "Height.input", 0), 90.0 / 7 + 1e-3).value, 0);
+    CHECK_NEAR(nearest(series_of(o, "Height.input", 0), 90.0 / 7 + 1e-3).value, 0, 2e-12);
     check_bounces(EXPERIMENT("bouncing_ball", "h=3", "e=0.5"), 3, 0.5);
 }
 
@@ -24,7 +24,7 @@ TEST(the_ball_comes_to_rest_however_it_bounces) {
         const outcome o = EXPERIMENT("bouncing_ball", settings[i]);
         const series x = series_of(o, "Height.input", 0);
         for (int j = 0; j < x.count; j++) CU_ASSERT(x.at[j].value > -ACCURACY);
-        CU_ASSERT_EQUAL(nearest(x, 14).value, 0);
+        CHECK_NEAR(nearest(x, 14).value, 0, 2e-12); /* the margin of a detector */
         CU_ASSERT_EQUAL(nearest(series_of(o, "Velocity.input", 0), 14).value, 0);
         CHECK_TEXT(o.warnings, "");
     }
@@ -65,7 +65,7 @@ TEST(friction_shortens_each_swing_until_the_block_sticks) {
         CHECK_NEAR(turn.value, turns[k], ACCURACY);
     }
     CHECK_NEAR(last_of(o, "Motion.input", 0), 0, ACCURACY);
-    CU_ASSERT_EQUAL(last_of(o, "Motion.input", 1), 0);
+    CHECK_NEAR(last_of(o, "Motion.input", 1), 0, 1e-15);
 }
 
 TEST(static_friction_may_exceed_the_kinetic) {
