@@ -7,7 +7,7 @@
 
   <entity name="v" class="Integrator"/>
   <entity name="x" class="Integrator" initialState="x0" _figure="block x=state"/>
-  <entity name="force" class="Expression" expression="-x - friction*sgn(v)"/>
+  <entity name="force" class="Expression" expression="-x - friction*signum(v)"/>
   <entity name="Motion" class="TimedPlotter" title="Position and velocity" legend="x, v"/>
 
   <connect from="x" to="force.x, Motion"/>

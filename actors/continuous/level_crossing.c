@@ -1,4 +1,5 @@
 /* Turns the crossing of a level into an event, one microstep later. */
+#include "kernel/elaborate/bodies.h"
 #include "kernel/lower/lowering.h"
 #include "kernel/stepping.h"
 
@@ -53,11 +54,8 @@ static void fire(epi_actor *a, void *data) {
 static void check_start(const epi_actor *a, double height) {
     const char *refusal = epi_node_text(a->unit->node, "_refusal");
     if (!refusal || epi_global_now(a) != a->run->actors->inside->start) return;
-    const epi_node *contact = a->unit->node;
-    while (epi_node_parent(contact) && epi_node_text(epi_node_parent(contact), "_reads"))
-        contact = epi_node_parent(contact);
-    epi_raise_at(a->cx, EPI_FAULT_MODEL, &contact->site, "the gap is %.9g at the start: %s", height,
-                 refusal);
+    epi_raise_at(a->cx, EPI_FAULT_MODEL, &epi_contact_around(a->unit->node)->site,
+                 "the gap is %.9g at the start: %s", height, refusal);
 }
 
 static void commit(epi_actor *a, void *data) {

@@ -14,6 +14,13 @@ typedef struct {
 epi_body_parameter epi_find_body_parameter(const epi_model *model, const epi_port *port,
                                            int channel, const char *end, const char *name);
 
+/* The contact, such as a Wall, that an actor is a part of; or else the actor itself. */
+static inline const epi_node *epi_contact_around(const epi_node *actor) {
+    while (epi_node_parent(actor) && epi_node_text(epi_node_parent(actor), "_reads"))
+        actor = epi_node_parent(actor);
+    return actor;
+}
+
 /* Whether two values of one quantity are the same but for rounding. */
 static inline bool epi_agree(double a, double b) {
     return a == b || fabs(a - b) <= 1e-9 * fmin(fabs(a), fabs(b));

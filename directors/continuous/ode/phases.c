@@ -1,6 +1,7 @@
 /* Sliding and lasting contact in a Continuous director: giving kernel/nonsmooth the engine's model,
  * and telling the user of each phase. */
 #include "directors/continuous/ode/stepper.h"
+#include "kernel/elaborate/bodies.h"
 #include "kernel/tape/graph.h"
 
 static const char *const names[] = {[EPI_SLIDING] = "sliding", [EPI_CONTACT] = "contact"};
@@ -93,8 +94,9 @@ static void tell_change(const epi_actor *self, const tally *t) {
         !t->count       ? "free"
         : t->count == 1 ? names[t->kind]
                         : epi_format(self->cx, "%s on %lld", names[t->kind], (long long)t->count);
-    const epi_node *machine = node_for(run, run->actors[t->unit].site,
-                                       t->kind == EPI_SLIDING ? "switches" : "constraints");
+    const epi_node *machine =
+        node_for(run, &epi_contact_around(run->actors[t->unit].unit->node)->site,
+                 t->kind == EPI_SLIDING ? "switches" : "constraints");
     run->observer.mode(
         run->observer.user,
         &(epi_mode_change){machine, node_for(run, &machine->site, state),
@@ -143,7 +145,7 @@ void epi_tell_phases(epi_actor *self, void *state) {
     const epi_list *tallies = &memory_of(self)->tallies;
     for (int i = 0; i < epi_list_count(tallies); i++) {
         const tally *t = epi_list_at(tallies, i);
-        const epi_node *owner = self->run->actors[t->unit].unit->node;
+        const epi_node *owner = epi_contact_around(self->run->actors[t->unit].unit->node);
         const epi_time total = t->total + (t->count ? epi_global_now(self) - t->since : 0);
         observer->statistic(observer->user, owner, epi_format(self->cx, "%s.first", names[t->kind]),
                             epi_seconds(self, t->first));
