@@ -23,6 +23,19 @@ static bool acts_on_rate(epi_nonsmooth *n, const epi_constraint *c) {
     return fabs(plus - minus) > NO_JUMP * (fabs(plus) + fabs(minus)) + 1e-30;
 }
 
+/* A flow such as sqrt(|d|) sgn(d) has no jump, and yet arrives in a finite time. Its sides are
+ * taken a tolerance away. */
+static void widen(epi_nonsmooth *n, epi_constraint *c) {
+    const epi_phase phase = c->phase;
+    const double factor = epi_standing_of(n, c).gap_tolerance / EPI_JUST_OFF;
+    for (int i = 0; i < epi_list_count(&phase.parts); i++) {
+        double *values = ((epi_phase_part *)epi_list_at(&phase.parts, i))->values;
+        for (int side = EPI_PLUS; side <= EPI_MINUS; side++)
+            if (fabs(values[side]) == EPI_JUST_OFF) values[side] *= factor;
+    }
+    epi_constraint_of(n, &phase, c);
+}
+
 static bool add_surface(epi_nonsmooth *n, epi_constraints *set, epi_phase phase,
                         const epi_surfaces *surfaces) {
     epi_constraint c;
@@ -32,6 +45,7 @@ static bool add_surface(epi_nonsmooth *n, epi_constraints *set, epi_phase phase,
     epi_add_switches(n, surfaces, &c);
     phase = c.phase;
     if (epi_add_flats(n, &c, &phase) && !epi_constraint_of(n, &phase, &c)) return false;
+    if (n->now->memory->crossed.count == EPI_ROUND && !acts_on_rate(n, &c)) widen(n, &c);
     if (!phase.has_modes && !acts_on_rate(n, &c)) {
         /* A switch that acts on the second derivative, once the swings about it have died away. */
         phase.order = 2;

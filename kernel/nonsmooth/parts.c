@@ -12,6 +12,11 @@ typedef struct epi_surface {
     epi_gradient gradient;
 } surface;
 
+/* Its operand is then what is fixed on each side. */
+static bool has_corner_at_zero(epi_opcode op) {
+    return op == EPI_OP_ABS || op == EPI_OP_SQRT || op == EPI_OP_CBRT;
+}
+
 static surface surface_of(epi_nonsmooth *n, epi_opcode op, epi_key key, epi_term a, epi_term b) {
     const epi_term difference = b ? epi_tape_op(n->tape, EPI_OP_SUBTRACT, a, b, 0) : a;
     const double value = epi_term_value(n, difference),
@@ -23,10 +28,12 @@ epi_surfaces epi_find_surfaces(epi_nonsmooth *n) {
     epi_surfaces all = {0};
     for (epi_term term = 1; term < n->shared; term++) {
         const epi_tape_node node = *epi_tape_at(n->tape, term);
-        const bool switches = node.op == EPI_OP_ABS || node.op == EPI_OP_FLOOR ||
+        const bool switches = has_corner_at_zero(node.op) || node.op == EPI_OP_FLOOR ||
                               (node.op >= EPI_OP_MIN && node.op <= EPI_OP_EQUAL);
         if (!switches || !node.varies) continue;
-        const epi_key key = epi_key_of(n, node.op == EPI_OP_ABS ? node.operands[0] : term);
+        if (has_corner_at_zero(node.op) && epi_tape_at(n->tape, node.operands[0])->op == EPI_OP_ABS)
+            continue;
+        const epi_key key = epi_key_of(n, has_corner_at_zero(node.op) ? node.operands[0] : term);
         const surface s = surface_of(n, node.op, key, node.operands[0], node.operands[1]);
         EPI_APPEND(n->cx, all, s);
     }
@@ -74,11 +81,8 @@ void epi_add_part(epi_nonsmooth *n, epi_phase *phase, epi_phase_part part) {
 
 /* `side` is the sign of the surface's own function. */
 static double value_on(const surface *s, double side) {
-    switch (s->op) {
-    case EPI_OP_ABS: return side == 0 ? 0 : side * EPI_JUST_OFF;
-    case EPI_OP_FLOOR: return s->whole - (side < 0);
-    default: return epi_op_value(s->op, side, 0, 0);
-    }
+    if (has_corner_at_zero(s->op)) return side == 0 ? 0 : side * EPI_JUST_OFF;
+    return s->op == EPI_OP_FLOOR ? s->whole - (side < 0) : epi_op_value(s->op, side, 0, 0);
 }
 
 /* The multiplier of a phase of order 2 does not choose between the sides of φ = 0. */

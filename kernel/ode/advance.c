@@ -9,6 +9,7 @@ enum { LEAST_PATIENCE = 5, MOST_PATIENCE = 9, MOST_PATIENCE_AFTER_FAILURE = 16 }
 enum { PROOFS_TO_CHANGE = 2, PROOFS_TO_WARN = 6, STIFF_PATIENCE = 7 };
 /* A step of the stiff method costs about as much as so many explicit ones. */
 enum { STIFF_COST = 3, LEAST_GAIN = 10 };
+enum { POLE_BISECTIONS = 16 };
 
 /* The edge of the rates' domain */
 
@@ -52,6 +53,36 @@ static bool rest_on_edge(epi_ode_step *step, double t, double *x, double *f) {
     return has_moved;
 }
 
+/* Poles */
+
+/* Whether a rate that changes its sign on the way from x0 to x1 does so through infinity. */
+static bool has_pole(epi_ode_step *step, int state) {
+    const double *x0 = step->x0, f0 = step->f0[state];
+    epi_ode *ode = step->ode;
+    double low = 0, high = 1, f = 0;
+    for (int round = 0; round < POLE_BISECTIONS && isfinite(f); round++) {
+        const double s = (low + high) / 2;
+        for (int i = 0; i < ode->n; i++) ode->x[i] = x0[i] + s * (step->x1[i] - x0[i]);
+        ode->tape_rates(ode, step->t1 - (1 - s) * step->h, step->spare);
+        f = step->spare[state];
+        *((f < 0) == (f0 < 0) ? &low : &high) = s;
+    }
+    return fabs(f) > 10 * fmax(fabs(f0), fabs(step->f1[state]));
+}
+
+/* The many steps within one tick can be too short for the time or the states to tell them apart,
+ * and so get across. Returns the state, or -1. */
+static int find_pole(epi_ode_step *step) {
+    const double *x0 = step->x0, *f0 = step->f0;
+    for (int i = 0; i < step->ode->n; i++) {
+        const double least = fmin(fabs(f0[i]), fabs(step->f1[i])) * step->ode->resolution;
+        if (f0[i] * step->f1[i] < 0 && least > epi_tolerance_at(step, i, x0[i]) &&
+            has_pole(step, i))
+            return i;
+    }
+    return -1;
+}
+
 /* Steps */
 
 static void change_method(epi_integrator *it, bool is_stiff, double reach) {
@@ -75,6 +106,9 @@ epi_ode_step_result epi_integrator_step(epi_integrator *it, epi_time limit) {
         epi_ode_step_result result =
             epi_ode_step_take(step, it->method, limit, solver->stiff_method);
         result.rejections = rejections += result.rejections;
+        if (result.verdict == EPI_STEP_TAKEN && step->end - step->start == 1 && it->method->order &&
+            (result.culprit = find_pole(step)) >= 0)
+            result.verdict = EPI_STEP_COLLAPSED;
         if (result.verdict == EPI_STEP_TAKEN) {
             const epi_time sighted = it->pulses.all ? epi_pulses_check(it) : step->end;
             if (sighted < step->end) {
@@ -162,6 +196,16 @@ const double *epi_integrator_states_at(epi_integrator *it, epi_time t, double le
 epi_event_search epi_integrator_find_event(epi_integrator *it) {
     if (it->watch.all && it->step.end - it->step.start > 1) epi_integrator_interpolate(it);
     return epi_watch_search(&it->watch, &it->step);
+}
+
+/* It does not do so twice, since states that move less than their rounding would never get there.
+ */
+void epi_integrator_stop_short(epi_integrator *it, epi_event_search *found) {
+    const epi_time start = it->step.start;
+    found->is_early = found->guard && found->guard->jumps && found->time - start > 1 &&
+                      (!start || it->step.memory->early != start);
+    found->time -= found->is_early;
+    if (found->is_early) it->step.memory->early = found->time;
 }
 
 static int count_events(epi_integrator *it, epi_time t, double lean) {

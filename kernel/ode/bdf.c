@@ -169,6 +169,8 @@ static void choose_linear_solver(workspace *w, const epi_jacobian *j) {
     }
     require(w, w->solver && !CVodeSetLinearSolver(w->cvode, w->solver, w->matrix));
     if (j) CVodeSetJacFn(w->cvode, jacobian);
+    /* With a Jacobian from a much stiffer time, Newton's method would accept any prediction. */
+    CVodeSetJacEvalFrequency(w->cvode, 1);
 }
 
 static workspace *new_workspace(epi_ode_step *step) {

@@ -149,12 +149,12 @@ static void keep_step(epi_ensemble *e, int part, epi_integrator *it, epi_event_s
     epi_part_memory *m = &e->memories[part];
     const epi_ode_step *step = &it->step;
     const ptrdiff_t n = it->ode.n;
-    const bool is_early = found.guard && found.guard->jumps && found.time - step->start > 1;
+    epi_integrator_stop_short(it, &found);
     m->span = step->end - step->start;
-    m->until = found.time - is_early;
-    m->status = is_early      ? EPI_PART_NEARS_JUMP
-                : found.guard ? EPI_PART_HAS_EVENT
-                              : EPI_PART_GOES_ON;
+    m->until = found.time;
+    m->status = found.is_early ? EPI_PART_NEARS_JUMP
+                : found.guard  ? EPI_PART_HAS_EVENT
+                               : EPI_PART_GOES_ON;
     if (m->span > 1) epi_integrator_interpolate(it);
     m->degree = m->span > 1 ? step->degree : 0;
     reserve(e, part, m->degree);

@@ -88,6 +88,8 @@ static inline void epi_integrator_interpolate(epi_integrator *it) {
 const double *epi_integrator_states_at(epi_integrator *it, epi_time t, double lean);
 /* The first event in the latest step. */
 epi_event_search epi_integrator_find_event(epi_integrator *it);
+/* Those who watch a signal jump get to see it on both sides, so the step ends a tick early. */
+void epi_integrator_stop_short(epi_integrator *it, epi_event_search *found);
 /* How far past a tick the states should be taken, so that crossings that just miss it go with the
  * `known` one that is there, if any. Leaves `*count` guards that then have events in watch.reached.
  */

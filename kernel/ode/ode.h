@@ -47,6 +47,7 @@ typedef struct {
     double log_error;    /* the binary logarithm, for the last accepted step */
     double event_gap;    /* about how far apart events have lately been, in seconds; 0 at first */
     int64_t steps;       /* accepted so far */
+    epi_time early;      /* the tick before a jump at which a step has last ended */
     int64_t has_sampled; /* a guard could not be bounded, and that has been said */
     struct {
         epi_time origin, end;

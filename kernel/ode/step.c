@@ -147,7 +147,10 @@ static void fail(const epi_ode_step *step, epi_ode_step_result *result) {
 static void cross_tick(epi_ode_step *step, const epi_ode_method *method,
                        epi_ode_step_result *result) {
     const double start = step->t0, end = step->t1, resolution = step->ode->resolution;
-    double done = 0;
+    const size_t bytes = (size_t)step->ode->stride * sizeof(double);
+    double done = 0, *x0 = step->dense, *f0 = step->dense + step->ode->stride;
+    memcpy(x0, step->x0, bytes);
+    memcpy(f0, step->f0, bytes);
     for (int attempts = 0; attempts < MAX_ATTEMPTS_PER_TICK; attempts++) {
         const double size = step->memory->size, left = resolution - done;
         if (size < LEAST_STEP * resolution || done + size == done) break;
@@ -160,7 +163,13 @@ static void cross_tick(epi_ode_step *step, const epi_ode_method *method,
             result->has_met_nan |= part.has_met_nan;
             continue;
         }
-        if (step->h == left) return;
+        if (step->h == left) {
+            memcpy(step->x0, x0, bytes);
+            memcpy(step->f0, f0, bytes);
+            step->t0 = start;
+            step->h = resolution;
+            return;
+        }
         done += step->h;
         epi_ode_step_advance(step);
     }

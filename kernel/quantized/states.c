@@ -5,7 +5,7 @@
 #include "kernel/quantized/internal.h"
 #include "kernel/quantized/roots.h"
 
-enum { MOST_HURRIED_EVENTS = 100000 };
+enum { MOST_HURRIED_EVENTS = 100000, HURRIED_TICKS = 16, MOST_QUANTA_MISSED = 10 };
 /* Beyond this, the squares in the formulas for roots overflow. */
 #define LARGEST_STATE 1e150
 /* A wait that is this much longer than the one before it is checked. */
@@ -215,7 +215,7 @@ static void check_reach(epi_qss *s, int state, double last_wait) {
     set_due(s, state, s->now + wait);
 }
 
-bool epi_qss_serve(epi_qss *s, int state) {
+static bool serve(epi_qss *s, int state) {
     epi_trajectory *t = &s->tracks[state];
     if (t->fault && t->tx < s->now)
         fail(s, state,
@@ -243,6 +243,20 @@ bool epi_qss_serve(epi_qss *s, int state) {
     refit_with_readers(s, state);
     check_reach(s, state, wait);
     return true;
+}
+
+/* A rate that changes this much within a tick cannot be followed, as at a pole. */
+bool epi_qss_serve(epi_qss *s, int state) {
+    const epi_trajectory *t = &s->tracks[state];
+    if (s->now - t->tx > HURRIED_TICKS || s->now == t->tx) return serve(s, state);
+    const double h = epi_qss_since(s, t->tx, s->now), band = t->high - t->low;
+    const double expected = t->x[1] + h * (2 * t->x[2] + h * 3 * t->x[3]);
+    const bool is_renewed = serve(s, state);
+    if (!t->fault && fabs(t->x[1] - expected) * s->resolution > MOST_QUANTA_MISSED * band)
+        fail(s, state,
+             "its derivative changes too much within a tick; the solution may escape to infinity "
+             "here, or else use a finer timeResolution");
+    return is_renewed;
 }
 
 /* Changes from outside */

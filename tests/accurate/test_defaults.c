@@ -161,7 +161,9 @@ TEST(a_pole_is_never_crossed) {
     FOR_EACH_OF(model, MODEL(7, STATE("x", "0.2", "x^2") USE("dx", "x")),
                 MODEL(3, STATE("x", "0.0", "1 + x^2") USE("dx", "x")),
                 MODEL(9, STATE("x", "-1.0", "exp(x)") USE("dx", "x")),
-                MODEL(2, STATE("x", "0.0", "1/(1 - time)^2")))
+                MODEL(2, STATE("x", "0.0", "1/(1 - time)^2")),
+                MODEL(2, STATE("x", "0.0", "tan(time)")),
+                MODEL(2, STATE("x", "1.0", "-1/x") USE("dx", "x")))
     FOR_EACH_OF(solver, "auto", "dopri5", "bdf", "qss1", "qss2", "qss3", "liqss2") {
         const outcome o = solve_with(model, solver, (epi_settings){0});
         CHECK_CONTAINS(o.error, "x: ");

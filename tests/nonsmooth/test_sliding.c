@@ -35,6 +35,16 @@ TEST(dry_friction_sticks) {
                  5);
 }
 
+TEST(two_tanks_level_out) {
+    const char *level =
+        UNTIL("10", "q = sgn(a - b)*sqrt(abs(a - b)) \n a' = -q \n b' = q \n initial a = 1");
+    CHECK_NEAR(final_value(solve(level, "auto"), "b"), 0.5, 1e-8);
+    /* They part again when one is filled, until half of that flows on. */
+    const char *filled = UNTIL("60", "d = a - b \n q = d > 0 ? sqrt(d) : -sqrt(-d) \n"
+                                     "a' = (time > 5 ? 1 : 0) - q \n b' = q \n initial a = 1");
+    CHECK_NEAR(final_value(solve(filled, "auto"), "d"), 0.25, 1e-7);
+}
+
 TEST(surfaces_that_hold_only_together) {
     const char *spiral = UNTIL("5", "x' = 2*sgn(y) - sgn(x) \n y' = -2*sgn(x) - sgn(y) \n"
                                     "initial x = 1 \n initial y = 0.5");

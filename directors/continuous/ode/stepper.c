@@ -135,9 +135,7 @@ static epi_event_search find_event(epi_ode_solver *solver, const double *unlower
     const epi_time sampled =
         unlowered_guards ? epi_ode_sample_guards(solver, unlowered_guards, found.time) : EPI_NEVER;
     if (sampled < found.time) return (epi_event_search){sampled};
-    /* Those who watch a signal jump get to see it on both sides. */
-    found.is_early = found.guard && found.guard->jumps && found.time - it->step.start > 1;
-    found.time -= found.is_early;
+    epi_integrator_stop_short(it, &found);
     return found;
 }
 
