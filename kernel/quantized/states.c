@@ -252,7 +252,9 @@ bool epi_qss_serve(epi_qss *s, int state) {
     const double h = epi_qss_since(s, t->tx, s->now), band = t->high - t->low;
     const double expected = t->x[1] + h * (2 * t->x[2] + h * 3 * t->x[3]);
     const bool is_renewed = serve(s, state);
-    if (!t->fault && fabs(t->x[1] - expected) * s->resolution > MOST_QUANTA_MISSED * band)
+    const bool is_damped = is_implicit(s, state) && epi_qss_gain(s, state) < 0;
+    if (!t->fault && !is_damped &&
+        fabs(t->x[1] - expected) * s->resolution > MOST_QUANTA_MISSED * band)
         fail(s, state,
              "its derivative changes too much within a tick; the solution may escape to infinity "
              "here, or else use a finer timeResolution");
