@@ -7,7 +7,7 @@
 #define EPI_DIRECTORS_CONTINUOUS_H
 
 #include "directors/fixed_point/fixed_point.h"
-#include "kernel/lower.h"
+#include "kernel/lower/lowering.h"
 #include "kernel/solvers.h"
 #include "kernel/stepping.h"
 #include "kernel/support/zeno.h"
@@ -68,6 +68,9 @@ typedef struct {
     void (*constrain)(epi_actor *self);
     /* Optional: then, once those that can sleep do. Returns whether to lower them all again. */
     bool (*review)(epi_actor *self);
+    bool has_reflexes; /* it lets a child change its states and holds without waking */
+    /* Optional: take_changes, for just those. */
+    void (*take_some_changes)(epi_actor *self, const epi_ints *states, const epi_holds_list *holds);
 } epi_stepper;
 
 /* A folder each, and ode/apart.c. */

@@ -205,7 +205,7 @@ double epi_eq_read(epi_eq_machine *m, int wanted) {
                 ? epi_op_apply((epi_opcode)node->op, values[x[0]], values[x[1]], values[x[2]])
                 : special(m, node);
         values[top] = value;
-        m->stamps[top] = m->clock;
+        m->stamps[top] = node->op == EPI_OP_CONSTANT ? UINT64_MAX : m->clock;
         if (m->stack.count == base) return value;
         top = m->stack.items[--m->stack.count];
     }

@@ -130,34 +130,45 @@ static bool is_due(epi_eq_machine *m, int i) {
 
 /* Sharing. A round of clauses is known by a reading of the machine's clock. */
 
-static bool note_use(epi_eq_machine *m, int place, bool writes, uint64_t round, bool claims) {
+void epi_eq_visit_reads(epi_eq_machine *m, const epi_eq_clause *clause,
+                        void (*visit)(epi_eq_machine *m, int place, void *user), void *user) {
+    if (!m->visits) m->visits = EPI_EQ_NEW(m, uint64_t, m->plan->node_count);
+    const uint64_t walk = m->visits[0] = ++m->clock;
+    const int base = m->stack.count;
+    epi_eq_push(m, clause->test);
+    for (int k = 0; k < clause->stores.count; k++) epi_eq_push(m, clause->stores.items[k].value);
+    while (m->stack.count > base) {
+        const int top = m->stack.items[--m->stack.count];
+        const epi_eq_node *node = &m->plan->nodes[top];
+        if (m->visits[top] == walk) continue;
+        m->visits[top] = walk;
+        if (node->op == EPI_EQ_STORED) visit(m, node->index, user);
+        for (int k = 0; k < 3; k++)
+            if (node->operands[k]) epi_eq_push(m, node->operands[k]);
+    }
+}
+
+typedef struct {
+    uint64_t round;
+    bool claims, writes, is_shared;
+} sharing;
+
+static void note_use(epi_eq_machine *m, int place, void *user) {
+    sharing *s = user;
     epi_eq_use *use = &m->uses[place];
-    if (claims) *(writes ? &use->written : &use->read) = round;
-    return use->written == round || (writes && use->read == round);
+    if (s->claims) *(s->writes ? &use->written : &use->read) = s->round;
+    s->is_shared |= use->written == s->round || (s->writes && use->read == s->round);
 }
 
 /* Whether a clause reads or writes what another of this round writes, or writes what one reads. If
  * it `claims`, it joins the round instead. */
 static bool shares(epi_eq_machine *m, const epi_eq_clause *clause, uint64_t round, bool claims) {
     if (!m->uses) m->uses = EPI_EQ_NEW(m, epi_eq_use, m->plan->place_count);
-    if (!m->visits) m->visits = EPI_EQ_NEW(m, uint64_t, m->plan->node_count);
-    const uint64_t visit = m->visits[0] = ++m->clock;
-    const int base = m->stack.count;
-    bool is_shared = false;
-    epi_eq_push(m, clause->test);
-    for (int k = 0; k < clause->stores.count; k++) {
-        is_shared |= note_use(m, clause->stores.items[k].place, true, round, claims);
-        epi_eq_push(m, clause->stores.items[k].value);
-    }
-    while (m->stack.count > base) {
-        const int top = m->stack.items[--m->stack.count];
-        const epi_eq_node *node = &m->plan->nodes[top];
-        if (m->visits[top] == visit) continue;
-        m->visits[top] = visit;
-        if (node->op == EPI_EQ_STORED) is_shared |= note_use(m, node->index, false, round, claims);
-        for (int k = 0; k < 3 && node->operands[k]; k++) epi_eq_push(m, node->operands[k]);
-    }
-    return is_shared;
+    sharing s = {round, claims, .writes = true};
+    for (int k = 0; k < clause->stores.count; k++) note_use(m, clause->stores.items[k].place, &s);
+    s.writes = false;
+    epi_eq_visit_reads(m, clause, note_use, &s);
+    return s.is_shared;
 }
 
 /* Of the impacts that are due and bear on the first, `explore` tries each. */
@@ -200,6 +211,13 @@ bool epi_eq_react(epi_eq_machine *m) {
         if (is_choice) break;
     }
     return previous >= 0;
+}
+
+bool epi_eq_react_alone(epi_eq_machine *m, int clause) {
+    m->clauses[clause].is_pending |= observe(m, clause, true);
+    if (!is_due(m, clause)) return false;
+    run_clause(m, clause);
+    return true;
 }
 
 /* Assertions */

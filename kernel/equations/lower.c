@@ -267,7 +267,10 @@ bool epi_eq_lower(epi_lowering *l, epi_actor *a) {
     if (l->is_for_analysis) declare_ties(&c);
     bool is_watchful = false;
     for (int i = 0; i < plan->clauses.count; i++) {
+        const bool is_reflex = epi_eq_can_be_reflex(m, &plan->clauses.items[i]);
+        epi_lower_reflex(l, is_reflex ? epi_eq_reflex : NULL, i);
         lower_clause(&c, i);
+        epi_lower_reflex(l, NULL, 0);
         is_watchful |= plan->clauses.items[i].trigger != EPI_EQ_ON_TIME;
     }
     if (epi_lower_reason(l)) *epi_lower_reason(l) = obstacle_in(&c, is_watchful);

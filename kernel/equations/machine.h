@@ -48,6 +48,7 @@ typedef struct {
     bool ignores_presence;          /* inputs count as absent, though with their values */
     uint64_t *visits;               /* by node, for other walks */
     epi_term *terms;                /* by node, while it is lowered */
+    uint8_t *needs;                 /* by node: what it takes to compute it in a reflex */
     epi_eq_use *uses;               /* by place */
     double *results;                /* of a group of assignments */
     /* Without a solver, a firing reacts, and one that is repeated starts over from these. */
@@ -103,11 +104,21 @@ void epi_eq_start_clauses(epi_eq_machine *m);
 void epi_eq_observe(epi_eq_machine *m, bool is_first);
 /* Runs the clauses that are due, as far as they share no variable. Returns whether any was. */
 bool epi_eq_react(epi_eq_machine *m);
+/* The same two for one clause, if no other can be due. */
+bool epi_eq_react_alone(epi_eq_machine *m, int clause);
+/* Visits the places that a clause reads. */
+void epi_eq_visit_reads(epi_eq_machine *m, const epi_eq_clause *clause,
+                        void (*visit)(epi_eq_machine *m, int place, void *user), void *user);
 /* The first assertion that is false, or -1. */
 int epi_eq_broken_assertion(epi_eq_machine *m);
 _Noreturn void epi_eq_fail_assertion(epi_eq_machine *m, int clause);
 /* The next time at which a clause may be due by the clock. */
 epi_time epi_eq_next_time(epi_eq_machine *m);
+
+/* reflex.c */
+
+bool epi_eq_can_be_reflex(epi_eq_machine *m, const epi_eq_clause *clause);
+epi_reflex epi_eq_reflex;
 
 /* lower.c */
 

@@ -39,6 +39,11 @@ static epi_term leaf_for(epi_lowering *l, epi_holds_list *holds, const void *add
     return *term;
 }
 
+epi_term epi_lowered_leaf(const epi_lowering *l, const epi_value *token) {
+    const epi_term *known = epi_table_get(&l->leaves, token, "");
+    return known ? *known : 0;
+}
+
 static epi_symbolic hold_elements(epi_lowering *l, epi_holds_list *holds, const epi_value *token) {
     epi_symbolic *known = epi_table_get(&l->leaves, token, "elements");
     if (known) return *known;
@@ -129,6 +134,11 @@ void epi_lower_assume(epi_lowering *l, const void *bytes, size_t size) {
     EPI_APPEND(l->cx, l->child->assumptions, (epi_assumption){bytes, copy, size});
 }
 
+void epi_lower_reflex(epi_lowering *l, epi_reflex *reflex, int index) {
+    l->reflex = reflex && l->actor->parent == l->director ? 1 + index : 0;
+    if (l->reflex) l->child->reflex = reflex;
+}
+
 void epi_lower_alarm(epi_lowering *l, epi_symbolic condition) {
     if (!l->second_pass || epi_symbolic_is_absent(condition)) return;
     if (condition.kind != EPI_BOOL) {
@@ -138,7 +148,7 @@ void epi_lower_alarm(epi_lowering *l, epi_symbolic condition) {
     const epi_term term = l->active ? op(l, EPI_OP_AND, l->active, condition.term) : condition.term;
     double value;
     if (!epi_tape_is_constant(l->tape, term, &value) || value != 0)
-        EPI_APPEND(l->cx, l->child->alarms, (epi_alarm){l->actor, term});
+        EPI_APPEND(l->cx, l->child->alarms, (epi_alarm){l->actor, term, l->reflex});
 }
 
 static epi_lowered_variable *find_variable(epi_lowering *l, const epi_variable *variable) {
@@ -172,9 +182,9 @@ void epi_lower_crossing(epi_lowering *l, epi_watch *watch, epi_symbolic input, e
                         epi_direction direction, double tolerance, bool *overshot) {
     if (!l->second_pass || epi_symbolic_is_absent(input)) return;
     const epi_term seen = while_active(l, real_term(l, input), NAN);
-    EPI_APPEND(
-        l->cx, l->child->watchers,
-        (epi_watcher){watch, l->actor, seen, real_term(l, level), direction, tolerance, overshot});
+    EPI_APPEND(l->cx, l->child->watchers,
+               (epi_watcher){watch, l->actor, seen, real_term(l, level), direction, tolerance,
+                             overshot, l->reflex});
 }
 
 void epi_lower_impact(epi_lowering *l, epi_symbolic gap, epi_symbolic active, bool is_constraint,

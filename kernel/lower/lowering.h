@@ -54,12 +54,29 @@ typedef struct {
     epi_direction direction;
     double tolerance;
     bool *overshot; /* NULL if it was declared by epi_lower_watch */
+    int reflex;     /* 1 + the index to give its reflex, or 0 */
 } epi_watcher;
 
 typedef struct {
     const epi_actor *actor;
     epi_term condition;
+    int reflex; /* as for a watcher */
 } epi_alarm;
+
+/* The director, as it keeps the states of an actor that sleeps. */
+typedef struct epi_keeper {
+    void (*latch)(struct epi_keeper *keeper, epi_actor *a); /* its inputs, as a firing would */
+    void (*fetch)(struct epi_keeper *keeper, epi_variable *variable);
+    /* These two tell of changes, once all has been fetched. The token is a double. */
+    void (*store)(struct epi_keeper *keeper, const epi_variable *variable);
+    void (*hold)(struct epi_keeper *keeper, const epi_value *token);
+} epi_keeper;
+
+/* Does what the commit would, if only one watch or alarm has gone off, with no firing before it.
+ * Returns whether that calls for another microstep. */
+typedef bool epi_reflex(epi_actor *a, int index, epi_watch watch, epi_keeper *keeper);
+/* The actor's later watches and alarms need not wake it; with NULL they do again. */
+void epi_lower_reflex(epi_lowering *l, epi_reflex *reflex, int index);
 
 typedef struct {
     epi_actor *composite;
@@ -107,7 +124,8 @@ typedef struct {
     EPI_VECTOR(epi_impact) impacts;
     EPI_VECTOR(epi_lowered_past) pasts;
     EPI_VECTOR(epi_inner_clock) clocks; /* outermost first */
-    epi_term longest_step;              /* or 0 */
+    epi_reflex *reflex;
+    epi_term longest_step; /* or 0 */
 } epi_lowered_child;
 
 /* Whether it would be unlowered with no report. Only that may shape the steps or the samples. */
@@ -149,6 +167,7 @@ struct epi_lowering {
     epi_actor *actor;
     epi_lowered_child *child;
     epi_term active;
+    int reflex;
     epi_table leaves; /* by the address that they stand for */
 };
 
@@ -179,6 +198,8 @@ static inline const char **epi_lower_reason(const epi_lowering *l) {
 /* For an actor that does not fire between events: it is still asked about step sizes, and gives
  * the same answer each time. */
 void epi_lower_idle_suggestion(epi_lowering *l);
+/* The leaf of a scalar that is held, or 0. */
+epi_term epi_lowered_leaf(const epi_lowering *l, const epi_value *token);
 /* What a hold's leaf should be now. Returns false if its token has changed kind. */
 bool epi_hold_read(const epi_lowering *l, const epi_hold *hold, double *value);
 

@@ -88,6 +88,7 @@ static void add_alarms(epi_engine *e, terms *results, bool of_shapers) {
         const epi_lowered_child *child = &e->lowering->children[rank];
         for (int i = 0; e->shapes_steps[rank] == of_shapers && i < child->alarms.count; i++) {
             alarms->condition[alarms->count] = need(e, results, child->alarms.items[i].condition);
+            alarms->reflex[alarms->count] = child->alarms.items[i].reflex;
             alarms->rank[alarms->count++] = rank;
         }
     }
@@ -150,7 +151,8 @@ static void make_programs(epi_engine *e) {
 
     int alarms = 0;
     for (int i = 0; i < e->self->child_count; i++) alarms += l->children[i].alarms.count;
-    e->alarms = (epi_alarms){0, 0, EPI_NEW(cx, int, alarms), EPI_NEW(cx, int, alarms)};
+    e->alarms = (epi_alarms){0, 0, EPI_NEW(cx, int, alarms), EPI_NEW(cx, int, alarms),
+                             EPI_NEW(cx, int, alarms)};
 
     terms results = {0};
     lay_out_variables(e, &results);

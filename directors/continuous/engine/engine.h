@@ -30,8 +30,14 @@ typedef struct {
 typedef struct {
     int count, shaping; /* the first `shaping` belong to children that shape steps */
     int *condition;     /* registers */
-    int *rank;
+    int *rank, *reflex;
 } epi_alarms;
+
+/* A watch or an alarm that has gone off in this evaluation, for a reflex to answer. */
+typedef struct {
+    int rank, guard, reflex;
+    epi_watch watch;
+} epi_alert;
 
 /* The longest step that a child allows while it sleeps. */
 typedef struct {
@@ -103,6 +109,10 @@ struct epi_engine {
     epi_awake awake;
     epi_watches watches;
     epi_alarms alarms;
+    struct {
+        epi_alert items[4];
+        int count;
+    } alerts;
     epi_step_limits limits;
     int64_t assignments; /* the run's count when the parameters were loaded */
     bool stale;          /* an assumption of the lowering is broken */
@@ -156,6 +166,13 @@ static inline void epi_engine_wake_due(epi_engine *e) {
         epi_engine_wake_requesters(e);
 }
 void epi_engine_wake_all(epi_engine *e);
+
+/* reflex.c */
+
+/* Wakes the child of a watch, or of an alarm counted on from those, unless a reflex will do. */
+void epi_engine_alert(epi_engine *e, int rank, int guard, epi_extent extent);
+/* In the commit, once the states and the watches have had theirs. */
+void epi_engine_answer_alerts(epi_engine *e);
 
 /* watches.c */
 

@@ -200,6 +200,7 @@ void epi_engine_evaluate(epi_engine *e, epi_extent extent, epi_feeding feeding) 
     }
     epi_engine_compute(e, e->awake.shapers ? EPI_EVALUATE_ALL : extent);
     epi_engine_wake_due(e);
+    e->alerts.count = 0;
     if (e->lazy)
         epi_lazy_wake_alarmed(e, extent);
     else if (e->watches.count || e->alarms.count)
@@ -255,6 +256,7 @@ void epi_engine_commit(epi_engine *e) {
         copy_states(e, e->states.committed, e->states.trial);
         if (!w->are_settled) settle_watches(w, e->registers.values);
     }
+    if (e->alerts.count) epi_engine_answer_alerts(e);
     if (!e->awake.count) return;
 
     const epi_mark *marks = epi_marks(e->self, &s->marks);

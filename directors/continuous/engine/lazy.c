@@ -136,9 +136,9 @@ void epi_lazy_wake_alarmed(epi_engine *e, epi_extent extent) {
         const int alarm = i - w->count;
         if (alarm < 0 && epi_has_reached(w->previous[i], epi_engine_read(e, w->input[i]),
                                          epi_engine_read(e, w->level[i])))
-            epi_engine_wake(e, w->rank[i]);
+            epi_engine_alert(e, w->rank[i], i, extent);
         if (alarm >= 0 && alarm < alarms && epi_engine_read(e, e->alarms.condition[alarm]) != 0)
-            epi_engine_wake(e, e->alarms.rank[alarm]);
+            epi_engine_alert(e, e->alarms.rank[alarm], i, extent);
     }
 }
 

@@ -105,10 +105,11 @@ void epi_engine_wake_alarmed(epi_engine *e, epi_extent extent) {
     const epi_watches *w = &e->watches;
     const int alarms = alarms_in(e, extent);
     for (int i = next_alarm(e, 0, alarms); i < alarms; i = next_alarm(e, i + 1, alarms))
-        epi_engine_wake(e, e->alarms.rank[i]);
+        epi_engine_alert(e, e->alarms.rank[i], w->count + i, extent);
     const int count = w->are_settled ? 0 : find_suspects(w, e->registers.values);
     for (int k = 0; k < count; k++)
-        if (reaction_of(e, w->suspects[k]) == ROUSED) epi_engine_wake(e, w->rank[w->suspects[k]]);
+        if (reaction_of(e, w->suspects[k]) == ROUSED)
+            epi_engine_alert(e, w->rank[w->suspects[k]], w->suspects[k], extent);
     /* The tape is sure to be right only while no child that shapes steps is awake. */
     for (int k = 0; k < count; k++) {
         if (reaction_of(e, w->suspects[k]) != OVERSHOT) continue;

@@ -167,16 +167,27 @@ static void load_holds(solver *s, const epi_holds_list *holds) {
     }
 }
 
+static void load_state(solver *s, int i) {
+    const double x = s->engine->states.committed[i];
+    if (epi_bits_of(x) == epi_bits_of(state_value(s->engine, i, false))) return;
+    const struct epi_place place = s->ensemble.partition.places[i];
+    interrupt(s, place.part);
+    epi_part_states(&s->ensemble, place.part)[place.index] = x;
+    epi_engine_moved(s->engine);
+}
+
+static void take_some_changes(epi_actor *self, const epi_ints *states,
+                              const epi_holds_list *holds) {
+    epi_engine *e = self->cache;
+    epi_engine_compute(e, EPI_EVALUATE_ALL);
+    for (int k = 0; k < states->count; k++) load_state(e->workspace, states->items[k]);
+    epi_engine_compute(e, EPI_EVALUATE_ALL);
+    load_holds(e->workspace, holds);
+}
+
 static void load_child(solver *s, const epi_lowered_child *child) {
     const epi_engine *e = s->engine;
-    for (int i = child->first_variable; i < child->first_variable + child->variable_count; i++) {
-        const epi_lowered_variable *v = &e->lowering->variables.items[i];
-        if (epi_bits_of(e->states.committed[i]) == epi_bits_of(state_value(e, i, false))) continue;
-        const struct epi_place place = s->ensemble.partition.places[i];
-        interrupt(s, place.part);
-        epi_part_states(&s->ensemble, place.part)[place.index] = v->variable->committed;
-        epi_engine_moved(s->engine);
-    }
+    for (int i = 0; i < child->variable_count; i++) load_state(s, child->first_variable + i);
     epi_engine_compute(s->engine, EPI_EVALUATE_ALL);
     load_holds(s, &child->holds);
     if (!child->longest_step) return;
@@ -318,4 +329,5 @@ static double next_size(epi_actor *self, double taken) {
     return epi_longest_step(self, self->inside->now.time);
 }
 
-const epi_stepper epi_apart_stepper = {true, step, next_size, take_changes, .review = review};
+const epi_stepper epi_apart_stepper = {
+    true, step, next_size, take_changes, .review = review, .has_reflexes = true, take_some_changes};

@@ -194,5 +194,9 @@ static void step(epi_actor *self) {
 
 static bool review(epi_actor *self) { return epi_phases_review(self) || epi_apart_begins(self); }
 
-const epi_stepper epi_ode_stepper = {true, step, next_size, .constrain = epi_phases_constrain,
-                                     .review = review};
+const epi_stepper epi_ode_stepper = {true,
+                                     step,
+                                     next_size,
+                                     .constrain = epi_phases_constrain,
+                                     .review = review,
+                                     .has_reflexes = true};

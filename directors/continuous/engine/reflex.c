@@ -1,0 +1,99 @@
+/* Letting a child answer one of its watches or alarms without waking, which would cost as much as
+ * it has states. It does just what its commit would, so the result is the same. */
+#include "directors/continuous/engine/engine.h"
+
+static int reflex_of(const epi_engine *e, int guard) {
+    return guard < e->watches.count ? epi_watcher_at(e, guard)->reflex
+                                    : e->alarms.reflex[guard - e->watches.count];
+}
+
+static epi_watch watch_now(const epi_engine *e, int guard) {
+    if (guard >= e->watches.count) return (epi_watch){0};
+    return (epi_watch){e->watches.previous[guard], epi_engine_read(e, e->watches.input[guard])};
+}
+
+/* The order among several is for the child to settle, awake. */
+void epi_engine_alert(epi_engine *e, int rank, int guard, epi_extent extent) {
+    const epi_actor *self = e->self;
+    if (!self->children[rank]->asleep) return;
+    const int reflex = reflex_of(e, guard);
+    if (!reflex || extent != EPI_EVALUATE_ALL || !e->stepper->has_reflexes || self->parent ||
+        e->constrained) {
+        epi_engine_wake(e, rank);
+        return;
+    }
+    const epi_watch watch = watch_now(e, guard);
+    if (guard < e->watches.count && epi_watcher_at(e, guard)->direction == EPI_FALLING &&
+        watch.latest > epi_engine_read(e, e->watches.level[guard]))
+        return;
+    bool is_alone = e->alerts.count < EPI_COUNT(e->alerts.items);
+    for (int i = 0; i < e->alerts.count; i++) is_alone &= e->alerts.items[i].rank != rank;
+    if (is_alone)
+        e->alerts.items[e->alerts.count++] = (epi_alert){rank, guard, reflex - 1, watch};
+    else
+        epi_engine_wake(e, rank);
+}
+
+typedef struct {
+    epi_keeper keeper;
+    epi_engine *e;
+    const epi_lowered_child *child;
+    epi_ints states;
+    epi_holds_list holds;
+} service;
+
+static int state_of(const service *s, const epi_variable *v) {
+    const int first = s->child->first_variable;
+    return first + (int)(v - s->e->lowering->variables.items[first].variable);
+}
+
+static void latch(epi_keeper *keeper, epi_actor *a) {
+    for (epi_channel *c = a->inputs; c < a->inputs + a->input_count; c++) {
+        c->latched = epi_engine_predicted(((service *)keeper)->e, c);
+        if (!epi_is_present(c->latched)) c->latched = c->memory;
+    }
+}
+
+static void fetch(epi_keeper *keeper, epi_variable *v) {
+    const service *s = (service *)keeper;
+    const epi_engine *e = s->e;
+    const int i = state_of(s, v);
+    epi_variable_set(v, e->lazy ? e->lazy->state(e, i, false) : e->states.trial[i]);
+}
+
+static void store(epi_keeper *keeper, const epi_variable *v) {
+    service *s = (service *)keeper;
+    epi_engine_set_state(s->e, state_of(s, v), v->committed);
+    EPI_APPEND(s->e->self->cx, s->states, state_of(s, v));
+}
+
+static void hold(epi_keeper *keeper, const epi_value *token) {
+    service *s = (service *)keeper;
+    const epi_term leaf = epi_lowered_leaf(s->e->lowering, token);
+    if (leaf && epi_registers_set(&s->e->registers, leaf, token->real))
+        EPI_APPEND(s->e->self->cx, s->holds, (epi_hold){leaf});
+}
+
+static void answer(epi_engine *e, const epi_alert *alert) {
+    enum { FEW = 4 };
+    epi_actor *self = e->self, *actor = self->children[alert->rank];
+    service s = {{latch, fetch, store, hold},
+                 e,
+                 &e->lowering->children[alert->rank],
+                 {(int[FEW]){0}, 0, FEW},
+                 {(epi_hold[FEW]){0}, 0, FEW}};
+    self->cx->site = actor->site;
+    const bool has_acted = s.child->reflex(actor, alert->reflex, alert->watch, &s.keeper);
+    if (e->stepper->take_some_changes) e->stepper->take_some_changes(self, &s.states, &s.holds);
+    if (e->lazy) epi_bitset_add(&e->lazy->suspects, alert->guard);
+    if (!has_acted) return;
+    const epi_tag now = self->inside->now;
+    epi_add_breakpoint(self, (epi_tag){now.time, now.microstep + 1}, -1);
+    epi_note_request(self, actor, now.time);
+}
+
+void epi_engine_answer_alerts(epi_engine *e) {
+    for (int i = 0; i < e->alerts.count; i++)
+        if (e->self->children[e->alerts.items[i].rank]->asleep) answer(e, &e->alerts.items[i]);
+    e->alerts.count = 0;
+}
