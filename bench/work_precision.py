@@ -22,7 +22,7 @@ class Problem(NamedTuple):
     solvers: tuple[str, ...]
 
 
-EXPLICIT = ("ExplicitRK23Solver", "ExplicitRK45Solver", "dopri5", "rk8pd")
+EXPLICIT = ("ExplicitRK23Solver", "ExplicitRK45Solver", "auto", "dopri5", "rk8pd")
 PROBLEMS = [
     # Eccentricity 0.5, from the end of the minor axis, where an error in phase shows in x.
     Problem(
@@ -51,7 +51,7 @@ PROBLEMS = [
         10.0,
         {"x": (1.0, "-1e5*(x - cos(time)) - sin(time)")},
         math.cos(10),
-        ("ExplicitRK45Solver", "dopri5", "bdf"),
+        ("ExplicitRK45Solver", "auto", "dopri5", "bdf"),
     ),
 ]
 TOLERANCES = (1e-4, 1e-7, 1e-10)

@@ -30,7 +30,7 @@ const cli_option cli_run_options[] = {
     {"atol", CLI_NUMBER, "X", "The solver's absolute tolerance."},
     {"step", CLI_NUMBER, "DT", "The step size of a fixed-step solver."},
     {"interval", CLI_NUMBER, "DT", "Record continuous signals on this grid, and at events."},
-    {"zeno", CLI_CHOICE, "warn|stop", "What to do when events accumulate (default: warn)."},
+    {"zeno", CLI_CHOICE, "warn|stop", "With stop, end the run where events accumulate."},
     {"zeno-window", CLI_NUMBER, "DT", "Report accumulating events this near their limit time."},
     {"max-chatter", CLI_NUMBER, "N", "Fail after N events in a row that hardly advance time."},
     {"max-microsteps", CLI_NUMBER, "N", "Fail after N microsteps at one instant."},

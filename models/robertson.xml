@@ -1,7 +1,7 @@
 <model name="Robertson" format="1">
   <doc>Robertson's three chemical reactions, whose rates span nine orders of magnitude. The system
-    is stiff: bdf needs a few hundred steps, where --solver dopri5 needs tens of thousands.</doc>
-  <director class="Continuous" solver="bdf" stopTime="40" errorTolerance="1e-10"/>
+    is stiff: it takes under a thousand steps, where --solver dopri5 needs tens of thousands.</doc>
+  <director class="Continuous" stopTime="40"/>
   <property name="k1" value="0.04"/>
   <property name="k2" value="1e4"/>
   <property name="k3" value="3e7"/>
