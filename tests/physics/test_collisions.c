@@ -97,8 +97,6 @@ TEST(inelastic_collapse_ends_in_a_common_velocity) {
     CHECK_TEXT(EXPERIMENT("newtons_cradle", "e=0.9").warnings, "");
 }
 
-static double uniform(uint64_t *seed) { return (double)(epi_mix((*seed)++) >> 11) * 0x1p-53; }
-
 static const char *array_setting(char *text, const char *name, const double *x, int count) {
     int length = sprintf(text, "%s={", name);
     for (int i = 0; i < count; i++)
