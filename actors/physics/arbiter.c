@@ -15,6 +15,8 @@ typedef enum { LEFT, RIGHT, ANY, PARALLEL, POISSON, NEWTON, HERTZ } policy;
 #define TRIGGER_GAP 1e-3
 /* Bodies overlap if they are so many times gapTolerance deep in each other. */
 enum { OVERLAP = 10 };
+/* Once a pair has had so many hits, the rest of a cascade is sent as one sum. */
+enum { SHOWN_HITS = 8 };
 /* A pair that still closes after so many hits, however slowly, would never have finished. */
 enum { ENDLESS_HITS = 4, PLASTIC_HITS = 2 };
 
@@ -233,8 +235,25 @@ static phase strike_groups(epi_actor *a, const epi_clusters *groups, policy how)
     return how == HERTZ ? IMPACT : COMPRESSION;
 }
 
+static bool finish_cascade(epi_actor *a, const epi_cluster *c, policy how) {
+    bool is_long = false;
+    for (int i = 0; i < c->count; i++) is_long |= c->touches[i].hits >= SHOWN_HITS;
+    if (!is_long || (how != LEFT && how != RIGHT && how != PARALLEL)) return false;
+    epi_cluster_cascade(a->cx, c,
+                        how == LEFT    ? EPI_FIRST_NEXT
+                        : how == RIGHT ? EPI_LAST_NEXT
+                                       : EPI_IN_ROUNDS,
+                        epi_param_real(a, EPI_SPEED_TOLERANCE), epi_param_int(a, EPI_MOST_HITS));
+    take_impulses(a->state, c);
+    /* The next commit counts the last hit. */
+    for (const epi_touch *t = c->touches; t < c->touches + c->count; t++)
+        contacts_of(a->state)[t->contact].hits = t->hits - (t->impulse != 0 && t->restitution < 1);
+    return true;
+}
+
 static phase strike(epi_actor *a, const epi_cluster *c, epi_ints due) {
     const policy how = (policy)epi_param_choice(a, EPI_POLICY);
+    if (finish_cascade(a, c, how)) return IMPACT;
     switch (how) {
     case LEFT: epi_cluster_strike(c, &c->touches[due.items[0]]); break;
     case RIGHT: epi_cluster_strike(c, &c->touches[due.items[due.count - 1]]); break;
@@ -288,7 +307,7 @@ static const epi_touch *endless_touch(const epi_actor *a, const epi_cluster *c, 
     const bool is_settled = epi_scene_of(a)->axes == 1 && is_plastic(c);
     const int most = is_settled ? PLASTIC_HITS : epi_param_int(a, EPI_MOST_HITS);
     for (const epi_touch *t = c->touches; t < c->touches + c->count; t++) {
-        const int hits = contacts_of(a->state)[t->contact].hits;
+        const int hits = t->hits;
         if (is_quiet ? hits >= ENDLESS_HITS && t->closing > 0
                      : hits >= most && closes(a, t->closing))
             return t;
@@ -320,9 +339,9 @@ static phase plan(epi_actor *a, state *s) {
     const epi_cluster c = all_touching(a);
     memset(epi_list_at(&s->kicks, 0), 0, (size_t)epi_scene_of(a)->bodies * sizeof(epi_vector));
     if (s->phase == COMPRESSION && expand(a, &c)) return IMPACT;
-    for (const epi_touch *t = c.touches; t < c.touches + c.count; t++) {
+    for (epi_touch *t = c.touches; t < c.touches + c.count; t++) {
         contact *own = &contacts_of(s)[t->contact];
-        own->hits += own->impulse != 0 && t->restitution < 1;
+        t->hits = own->hits += own->impulse != 0 && t->restitution < 1;
         own->impulse = 0;
     }
     const epi_ints due = closing_touches(a, &c);
@@ -377,6 +396,41 @@ static bool objects(epi_actor *a, double *size) {
     return *size < taken;
 }
 
+/* A disc could be through another, or a wall, within one step. Ptolemy II's solvers see only the
+ * ends of steps, so theirs are kept short. */
+static bool is_stepped_blindly(const epi_actor *a) {
+    return epi_scene_of(a)->axes > 1 && !epi_step_of(a)->locates;
+}
+
+/* The least time in which a disc moves by its radius. */
+static double crossing_time(const epi_actor *a) {
+    const epi_scene *scene = epi_scene_of(a);
+    double least = INFINITY;
+    for (int i = 0; i < scene->bodies; i++)
+        for (int axis = 0; axis < scene->axes; axis++) {
+            const epi_value v = epi_in_at(a, epi_scene_port(scene, EPI_VELOCITY, axis), i);
+            if (v.kind == EPI_DOUBLE) least = fmin(least, radius_of(a, i) / fabs(v.real));
+        }
+    return least;
+}
+
+static double suggest(epi_actor *a) {
+    if (!is_stepped_blindly(a)) return INFINITY;
+    double size = crossing_time(a) / 4;
+    for (int i = 0; i < contact_count(a); i++) {
+        const epi_measures m = measure(a, i);
+        if (m.gap.value > trigger_gap(a) && m.closing.value > 0)
+            size = fmin(size, m.gap.value / m.closing.value + a->run->resolution);
+    }
+    return size;
+}
+
+static bool objects_in_plane(epi_actor *a, double *size) {
+    if (*size <= crossing_time(a) / 2) return objects(a, size);
+    *size /= 2;
+    return true;
+}
+
 static epi_symbolic real(epi_term term) { return (epi_symbolic){EPI_DOUBLE, term}; }
 
 static void declare_contact(epi_viewer *v, epi_pair pair, const epi_measures *m) {
@@ -402,6 +456,7 @@ static void declare_contact(epi_viewer *v, epi_pair pair, const epi_measures *m)
 
 static bool lower(epi_lowering *l, epi_actor *a) {
     if (!epi_lower_is_second_pass(l)) return true;
+    if (is_stepped_blindly(a)) return false;
     const state *s = a->state;
     epi_tape *tape = epi_lower_tape(l);
     epi_viewer v = {a, l};
@@ -437,7 +492,9 @@ static void draw_walls(epi_elab *e, epi_node *node) {
                      epi_text_chars(&figure));
 }
 
-static const epi_stepping stepping = {.guards = guards, .objects = objects};
+static const epi_stepping line_stepping = {.guards = guards, .objects = objects};
+static const epi_stepping plane_stepping = {
+    .guards = guards, .objects = objects_in_plane, .suggest = suggest};
 
 /* clang-format off */
 #define WATCHED(name) {name, EPI_IN | EPI_MULTI | EPI_LATE, "double"}
@@ -456,8 +513,7 @@ static const epi_stepping stepping = {.guards = guards, .objects = objects};
 #define SHARED_HOOKS \
     .traits = EPI_NON_STRICT | EPI_EXTENSION, .state = EPI_SHAPE(state, 0, 2), \
     .expand = draw_walls, .prepare = epi_scene_prepare, .setup = epi_scene_setup, .start = start, \
-    .fire = fire, .commit = commit, .changed = epi_scene_changed, .lower = lower, \
-    .stepping = &stepping
+    .fire = fire, .commit = commit, .changed = epi_scene_changed, .lower = lower
 /* clang-format on */
 
 static const epi_port_def line_ports[] = {WATCHED("x"), WATCHED("v"), SENT("impulse", 2)};
@@ -480,6 +536,7 @@ const epi_class epi_contact_arbiter_class = {
     .widths = "impulse = x",
     .state_version = 1,
     .migrate = migrate,
+    .stepping = &line_stepping,
     SHARED_HOOKS,
 };
 
@@ -497,5 +554,6 @@ const epi_class epi_disc_arbiter_class = {
     EPI_PORTS(plane_ports),
     EPI_PARAMS(plane_params),
     .widths = "impulseX = x; impulseY = x",
+    .stepping = &plane_stepping,
     SHARED_HOOKS,
 };

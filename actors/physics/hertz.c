@@ -11,9 +11,11 @@
 #include <math.h>
 
 /* Quantities are scaled by the fastest closing speed, the greatest mobility and stiffness. */
-#define TOLERANCE 1e-11
-/* It is over when speeds have fallen to this. An elastic impact ends by itself. */
-#define QUIET 1e-7
+#define TOLERANCE 1e-10
+/* A loss puts a kink wherever a contact turns, and there are many. */
+#define LOSSY_TOLERANCE 1e-8
+/* When speeds have fallen to this, a plastic impact ends it. An elastic one ends by itself. */
+#define QUIET 1e-6
 /* Unloading at 0 would take no time at all. */
 #define LEAST_RESTITUTION 1e-3
 enum { MOST_STEPS = 2000000 };
@@ -61,11 +63,11 @@ static bool is_over(const ringing *r, const double *y, double quiet) {
     return true;
 }
 
-static bool integrate(epi_ctx *cx, ringing *r, double *y, double quiet) {
+static bool integrate(epi_ctx *cx, ringing *r, double *y, double tolerance, double quiet) {
     const gsl_odeiv2_system system = {rates, NULL, 2 * (size_t)r->c->count, r};
     double time = 0, step = 1e-3;
     gsl_odeiv2_driver *d =
-        gsl_odeiv2_driver_alloc_y_new(&system, gsl_odeiv2_step_rkck, step, TOLERANCE, TOLERANCE);
+        gsl_odeiv2_driver_alloc_y_new(&system, gsl_odeiv2_step_rkck, step, tolerance, tolerance);
     if (!d) epi_raise(cx, "out of memory");
     bool has_ended = false;
     for (int i = 0; i < MOST_STEPS && !has_ended; i++) {
@@ -90,12 +92,14 @@ bool epi_cluster_ring(epi_ctx *cx, const epi_cluster *c, double slow) {
     }
     double *y = EPI_NEW(cx, double, 2 * c->count);
     const double quiet = fmin(fmax(is_elastic ? 0 : QUIET, slow / r.speed / 2), 1e-3);
-    if (!integrate(cx, &r, y, fmax(quiet, TOLERANCE))) return false;
+    if (!integrate(cx, &r, y, is_elastic ? TOLERANCE : LOSSY_TOLERANCE, fmax(quiet, TOLERANCE)))
+        return false;
     for (int i = 0; i < c->count; i++)
         c->touches[i].impulse = fmax(y[c->count + i], 0) * r.speed / r.mobility;
     /* The integration's own error must not add energy, or take any from an elastic impact. */
     const epi_work work = epi_cluster_work(cx, c);
     if (work.quadratic > 0 && (is_elastic || work.quadratic > work.linear))
         for (int i = 0; i < c->count; i++) c->touches[i].impulse *= work.linear / work.quadratic;
+    if (!is_elastic) epi_cluster_hold_apart(cx, c);
     return true;
 }

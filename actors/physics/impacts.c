@@ -83,9 +83,70 @@ void epi_cluster_strike(const epi_cluster *c, epi_touch *t) {
     t->impulse = (1 + t->restitution) * t->closing / epi_mobility_at(c, t);
 }
 
-/* Adds the least that keeps all from closing. Contacts push and never pull, so the velocities
- * become the nearest such ones, in kinetic energy. */
-static void hold_apart(epi_ctx *cx, const epi_cluster *c) {
+typedef struct {
+    const epi_cluster *c;
+    epi_vector *gained; /* by body: velocity */
+    double slow;
+    int most_hits;
+    int64_t strikes_left;
+} cascade;
+
+/* Returns whether it was closing. */
+static bool strike_again(cascade *s, epi_touch *t) {
+    const double closing = t->closing + dot(s->gained[t->bodies[0]], t->normal) -
+                           dot(s->gained[t->bodies[1]], t->normal);
+    if (!(closing > s->slow)) return false;
+    if (t->hits >= s->most_hits) s->strikes_left = 0;
+    if (s->strikes_left-- <= 0) return true;
+    const double impulse = (1 + t->restitution) * closing / epi_mobility_at(s->c, t);
+    t->impulse += impulse;
+    t->hits += t->restitution < 1;
+    for (int axis = 0; axis < EPI_MOST_AXES; axis++) {
+        s->gained[t->bodies[0]][axis] -= impulse * t->normal[axis] * s->c->mobilities[t->bodies[0]];
+        s->gained[t->bodies[1]][axis] += impulse * t->normal[axis] * s->c->mobilities[t->bodies[1]];
+    }
+    return true;
+}
+
+/* After a strike the search goes back only to the earliest touch of its bodies. */
+static void strike_in_order(epi_ctx *cx, cascade *s, bool backward) {
+    const epi_cluster *c = s->c;
+    epi_touch *first = backward ? c->touches + c->count - 1 : c->touches;
+    const ptrdiff_t way = backward ? -1 : 1;
+    int *earliest = EPI_NEW(cx, int, c->bodies);
+    for (int i = c->count - 1; i >= 0; i--)
+        for (int side = 0; side < 2; side++) earliest[mover_of(c, first + way * i, side)] = i;
+    for (int i = 0; i < c->count && s->strikes_left > 0;) {
+        epi_touch *t = first + way * i;
+        const int one = earliest[mover_of(c, t, 0)], other = earliest[mover_of(c, t, 1)];
+        i = !strike_again(s, t) ? i + 1 : one < other ? one : other;
+    }
+}
+
+static void strike_in_rounds(epi_ctx *cx, cascade *s) {
+    int64_t *struck_in = EPI_NEW(cx, int64_t, s->c->bodies);
+    for (int64_t round = 1, latest = 0; latest == round - 1 && s->strikes_left > 0; round++)
+        for (epi_touch *t = s->c->touches; t < s->c->touches + s->c->count; t++) {
+            int64_t *one = &struck_in[mover_of(s->c, t, 0)],
+                    *other = &struck_in[mover_of(s->c, t, 1)];
+            if (*one != round && *other != round && strike_again(s, t))
+                *one = *other = latest = round;
+        }
+}
+
+void epi_cluster_cascade(epi_ctx *cx, const epi_cluster *c, epi_strike_order order, double slow,
+                         int most_hits) {
+    cascade s = {c, EPI_NEW(cx, epi_vector, c->bodies), slow, most_hits,
+                 (int64_t)most_hits * c->count};
+    if (order == EPI_IN_ROUNDS)
+        strike_in_rounds(cx, &s);
+    else
+        strike_in_order(cx, &s, order == EPI_LAST_NEXT);
+}
+
+/* Contacts push and never pull, so the velocities become the nearest such ones, in kinetic energy.
+ */
+void epi_cluster_hold_apart(epi_ctx *cx, const epi_cluster *c) {
     const ptrdiff_t n = c->count;
     double *w = EPI_NEW(cx, double, n *n), *a = parting_by_impulses(cx, c);
     double *p = EPI_NEW(cx, double, 3 * n), *most = p + n, *slack = most + n, fastest = 0;
@@ -108,14 +169,14 @@ static void hold_apart(epi_ctx *cx, const epi_cluster *c) {
 
 void epi_cluster_compress(epi_ctx *cx, const epi_cluster *c) {
     for (int i = 0; i < c->count; i++) c->touches[i].impulse = 0;
-    hold_apart(cx, c);
+    epi_cluster_hold_apart(cx, c);
 }
 
 /* Returns the energy that it adds. */
 static double rebound(epi_ctx *cx, const epi_cluster *c, const double *pressed, double share) {
     for (int i = 0; i < c->count; i++)
         c->touches[i].impulse = share * c->touches[i].restitution * pressed[i];
-    hold_apart(cx, c);
+    epi_cluster_hold_apart(cx, c);
     const epi_work work = epi_cluster_work(cx, c);
     return work.quadratic - work.linear;
 }

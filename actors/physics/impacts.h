@@ -14,6 +14,7 @@ typedef struct {
     double stiffness; /* in proportion to the others' */
     double closing;   /* speed */
     double impulse;   /* that parts them */
+    int hits;         /* that have lost energy, at this instant */
 } epi_touch;
 
 /* What touches at one instant. Each law sets the impulses. */
@@ -43,8 +44,16 @@ epi_clusters epi_cluster_split(epi_ctx *cx, const epi_cluster *c);
 
 /* As if its two bodies were alone. */
 void epi_cluster_strike(const epi_cluster *c, epi_touch *t);
+/* The sum of such strikes, one after another, until nothing closes faster than `slow` or one that
+ * does has had `most_hits`. The next is the first that closes, or the last; or each in turn that
+ * shares no body with another of its round. */
+typedef enum { EPI_FIRST_NEXT, EPI_LAST_NEXT, EPI_IN_ROUNDS } epi_strike_order;
+void epi_cluster_cascade(epi_ctx *cx, const epi_cluster *c, epi_strike_order order, double slow,
+                         int most_hits);
 /* The least impulses after which nothing closes: those of a plastic impact. */
 void epi_cluster_compress(epi_ctx *cx, const epi_cluster *c);
+/* Adds to the impulses the least that keeps all from closing. */
+void epi_cluster_hold_apart(epi_ctx *cx, const epi_cluster *c);
 /* Turns the impulses of a compression that has been applied into those of the rebound. */
 void epi_cluster_expand(epi_ctx *cx, const epi_cluster *c);
 /* The limit of ever stiffer Hertzian contacts. Speeds below `slow` count as none. Returns false if

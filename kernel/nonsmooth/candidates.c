@@ -189,7 +189,8 @@ static bool tests_approach(epi_nonsmooth *n, const epi_constraint *c, epi_term c
     const double early = epi_term_value(n, x[0]) - epi_term_value(n, x[1]),
                  speed = epi_term_value(n, c->phi);
     epi_terms_at(n, n->now->moved);
-    return fabs((early + share * (late - early)) / early) <= 1e-7 + slow / fabs(speed);
+    const double way = share * (late - early);
+    return fabs((early + way) / way) <= 1e-7 + slow / fabs(speed);
 }
 
 /* A reset that turns an approach back, no faster than it came, would do so again and again. One

@@ -62,7 +62,9 @@ static inline sample nearest(series s, double t) {
     return best;
 }
 
-static inline double uniform(uint64_t *seed) { return (double)(epi_mix((*seed)++) >> 11) * 0x1p-53; }
+static inline double uniform(uint64_t *seed) {
+    return (double)(epi_mix((*seed)++) >> 11) * 0x1p-53;
+}
 
 #define CHECK_VELOCITIES(o, ...)                                                                   \
     do {                                                                                           \

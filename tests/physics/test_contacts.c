@@ -4,8 +4,8 @@
 #define BALLS(a, b, more)                                                                          \
     "<model name='m'><director class='Continuous' stopTime='3'/>"                                  \
     "<entity name='a' class='Ball' " a "/><entity name='b' class='Ball' " b "/>"                   \
-    "<entity name='Velocities' class='TimedPlotter'/><connect from='a.v, b.v' to='Velocities'/>"   \
-    more "</model>"
+    "<entity name='Velocities' class='TimedPlotter'/><connect from='a.v, b.v' "                    \
+    "to='Velocities'/>" more "</model>"
 #define ARBITER(settings)                                                                          \
     "<entity name='c' class='ContactArbiter' " settings "/><connect from='a.x, b.x' to='c.x'/>"    \
     "<connect from='a.v, b.v' to='c.v'/><connect from='c' to='a.impulse' width='1'/>"              \
@@ -41,7 +41,8 @@ TEST(contacts_read_masses_and_radii) {
 
 TEST(contacts_follow_a_mass_that_changes) {
 #define GROWTH                                                                                     \
-    "<property name='m' value='3.0'/><entity name='t' class='SingleEvent' time='0.5' value='7.0'/>" \
+    "<property name='m' value='3.0'/><entity name='t' class='SingleEvent' time='0.5' "             \
+    "value='7.0'/>"                                                                                \
     "<entity name='s' class='SetVariable' variableName='m'/><connect from='t' to='s'/>"
 #define GROWING "mass='m' radius='0.25' velocity='1'"
     CHECK_VELOCITIES(simulate(BALLS(GROWING, LIGHT, ARBITER("") GROWTH), NULL), 0.75, 1.75);
@@ -114,12 +115,13 @@ TEST(hertz_gives_what_steel_balls_do) {
 
 /* The same impact of three unequal balls, with springs for contacts, by the ordinary solver. */
 TEST(hertz_is_the_limit_of_stiff_springs) {
-    const outcome springs = simulate(
-        "<model name='m'><director class='Continuous' stopTime='100'/><equations>\n"
-        "f = sqrt(1*0.25/(1 + 0.25))*max(x1 - x2, 0)^1.5\ng = sqrt(0.25*4/4.25)*max(x2 - x3, 0)^1.5\n"
-        "x1' = v1\nx2' = v2\nx3' = v3\nv1' = -f/0.2\nv2' = f - g\nv3' = g/5\n"
-        "initial v1 = 1\ninitial v3 = -1\n</equations></model>",
-        NULL);
+    const outcome springs =
+        simulate("<model name='m'><director class='Continuous' stopTime='100'/><equations>\n"
+                 "f = sqrt(1*0.25/(1 + 0.25))*max(x1 - x2, 0)^1.5\ng = sqrt(0.25*4/4.25)*max(x2 - "
+                 "x3, 0)^1.5\n"
+                 "x1' = v1\nx2' = v2\nx3' = v3\nv1' = -f/0.2\nv2' = f - g\nv3' = g/5\n"
+                 "initial v1 = 1\ninitial v3 = -1\n</equations></model>",
+                 NULL);
     const outcome rigid =
         EXPERIMENT("simultaneous_collision", "policy=hertz", "balls.ball.radius={1,0.25,4}(index)",
                    "balls.ball.position={-2.25,0,5.25}(index)");
@@ -142,7 +144,8 @@ TEST(a_column_comes_to_rest_under_every_policy) {
 /* The force is sin t. They move as one until it turns at t = π, and then the second goes on alone.
  */
 TEST(a_pushed_ball_lets_go_when_the_force_would_pull) {
-#define SINE "<entity name='f' class='Expression' expression='sin(time)'/><connect from='f' to='a.force'/>"
+#define SINE                                                                                       \
+    "<entity name='f' class='Expression' expression='sin(time)'/><connect from='f' to='a.force'/>"
     const char *models[] = {BALLS("mass='3'", "position='1'", ARBITER("") SINE),
                             BALLS("mass='3'", "position='1'", ARBITER("policy='newton'") SINE),
                             BALLS("mass='3'", "position='1'", PAIR("restitution='0.5'") SINE)};

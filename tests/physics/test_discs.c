@@ -32,8 +32,8 @@ static outcome play(const scene *s, simulation how) {
     static const char *const impulses[][2] = {{"impulse"}, {"impulseX", "impulseY"}};
     char text[8192] = "";
     append(text, "<model name='m'><director class='Continuous' stopTime='%g'/>", s->stop);
-    append(text, "<entity name='c' class='%s' %s/>", s->axes == 1 ? "ContactArbiter" : "DiscArbiter",
-           s->settings);
+    append(text, "<entity name='c' class='%s' %s/>",
+           s->axes == 1 ? "ContactArbiter" : "DiscArbiter", s->settings);
     for (int k = 0; k < 2 * s->axes; k++)
         append(text, "<entity name='%s' class='TimedPlotter'/>", watched[s->axes - 1][k]);
     for (int i = 0; i < s->count; i++) {
@@ -47,7 +47,8 @@ static outcome play(const scene *s, simulation how) {
                    "class='Disc' position='{%.16e, %.16e}' velocity='{%.16e, %.16e}' "
                    "acceleration='{0, %g}'/>",
                    b->x[0], b->x[1], b->v[0], b->v[1], -s->gravity);
-        for (const char *const *p = watched[s->axes - 1], *const *end = p + 2 * s->axes; p < end; p++)
+        for (const char *const *p = watched[s->axes - 1], *const *end = p + 2 * s->axes; p < end;
+             p++)
             append(text, "<connect from='b%d.%s' to='c.%s, %s'/>", i, *p, *p, *p);
         for (const char *const *p = impulses[s->axes - 1], *const *end = p + s->axes; p < end; p++)
             append(text, "<connect from='c.%s' to='b%d.%s' width='1'/>", *p, i, *p);
@@ -129,8 +130,8 @@ TEST(an_elastic_break_keeps_its_energy_and_a_straight_one_its_symmetry) {
 /* The line of centres is at 30°, so equal discs leave at right angles. */
 TEST(a_glancing_blow_is_found_by_every_solver) {
     const scene s = {2, 2, {{1, 0.5, {-50.3, 0}, {100, 0}}, {1, 0.5, {0, 0.5}}}, .stop = 3};
-    const char *solvers[] = {"auto", "rk8pd", "bdf", "rk4", "euler", "ExplicitRK23Solver",
-                             "ExplicitRK45Solver"};
+    const char *solvers[] = {
+        "auto", "rk8pd", "bdf", "rk4", "euler", "ExplicitRK23Solver", "ExplicitRK45Solver"};
     for (int i = 0; i < EPI_COUNT(solvers); i++) {
         const scene end = end_of(&s, (simulation){.model.solver = solvers[i]});
         CHECK_NEAR(end.bodies[0].v[1], -25 * sqrt(3), 1e-5);
@@ -141,12 +142,12 @@ TEST(a_glancing_blow_is_found_by_every_solver) {
 }
 
 TEST(walls_have_two_sides_and_round_ends) {
-    const scene s = {2,
-                     3,
-                     {{1, 0.5, {1, 2}, {0.1, -1}}, {1, 0.5, {3, -2}, {0, 1}},
-                      {1, 0.5, {-3, 0}, {1, 0}}},
-                     .stop = 3,
-                     .settings = "walls='{{0, 0, 4, 0}}' wallRestitution='0.5'"};
+    const scene s = {
+        2,
+        3,
+        {{1, 0.5, {1, 2}, {0.1, -1}}, {1, 0.5, {3, -2}, {0, 1}}, {1, 0.5, {-3, 0}, {1, 0}}},
+        .stop = 3,
+        .settings = "walls='{{0, 0, 4, 0}}' wallRestitution='0.5'"};
     const scene end = end_of(&s, (simulation){0});
     CHECK_PAIR(end.bodies[0].v, 0.1, 0.5);
     CHECK_PAIR(end.bodies[1].v, 0, -0.5);
@@ -154,7 +155,8 @@ TEST(walls_have_two_sides_and_round_ends) {
 }
 
 TEST(a_disc_slides_down_a_slope_and_rests_in_a_corner) {
-    scene s = {2, 1, {{2, 0.5, {0.3, 0.4}}}, 10, 0.5, "walls='{{-4, 3, 8, -6}, {3, -9, 3, 9}}' restitution='0.5'"};
+    scene s = {2,  1,   {{2, 0.5, {0.3, 0.4}}},
+               10, 0.5, "walls='{{-4, 3, 8, -6}, {3, -9, 3, 9}}' restitution='0.5'"};
     CHECK_PAIR(end_of(&s, (simulation){0}).bodies[0].x, 0.3 + 0.8 * 0.75, 0.4 - 0.6 * 0.75);
     s.stop = 9;
     const scene end = end_of(&s, (simulation){0});
@@ -173,8 +175,11 @@ TEST(a_disc_leaves_the_end_of_a_wall_when_the_contact_would_pull) {
 TEST(a_pyramid_stands_between_walls) {
     const scene s = {2,
                      6,
-                     {{1, 0.5, {0.5, 0.5}}, {1, 0.5, {1.5, 0.5}}, {1, 0.5, {2.5, 0.5}},
-                      {2, 0.5, {1, 0.5 + sqrt(0.75)}}, {3, 0.5, {2, 0.5 + sqrt(0.75)}},
+                     {{1, 0.5, {0.5, 0.5}},
+                      {1, 0.5, {1.5, 0.5}},
+                      {1, 0.5, {2.5, 0.5}},
+                      {2, 0.5, {1, 0.5 + sqrt(0.75)}},
+                      {3, 0.5, {2, 0.5 + sqrt(0.75)}},
                       {1, 0.5, {1.5, 0.5 + sqrt(3)}}},
                      10,
                      5,
@@ -211,7 +216,7 @@ static double gap_of(const body *a, const body *b) {
     return hypot(a->x[0] - b->x[0], a->x[1] - b->x[1]) - a->radius - b->radius;
 }
 
-static bool has_walls(const scene *s) { return strstr(s->settings, "all"); }
+static bool has_walls(const scene *s) { return strstr(s->settings, "wallRestitution"); }
 
 static double least_gap(const scene *s) {
     double least = INFINITY;
@@ -219,7 +224,8 @@ static double least_gap(const scene *s) {
         for (const body *other = s->bodies; other < b; other++)
             least = fmin(least, s->axes == 1 && other->x[0] > b->x[0] ? -1 : gap_of(other, b));
         for (int axis = 0; axis < s->axes && has_walls(s); axis++)
-            least = fmin(least, fmin(b->x[axis], s->axes > 1 ? SIZE - b->x[axis] : SIZE) - b->radius);
+            least =
+                fmin(least, fmin(b->x[axis], s->axes > 1 ? SIZE - b->x[axis] : SIZE) - b->radius);
     }
     return least;
 }
@@ -251,14 +257,19 @@ static void add_restitutions(scene *s, uint64_t *seed) {
         append(s->settings, "%s%.1f", i ? "," : "", e[i][i + 1]);
     for (int i = 0; s->axes > 1 && i < s->count; i++)
         for (int j = 0; j < s->count; j++)
-            append(s->settings, "%s%.1f%s", j ? "," : i ? ",{" : "{", e[i][j], j + 1 < s->count ? "" : "}");
+            append(s->settings, "%s%.1f%s",
+                   j   ? ","
+                   : i ? ",{"
+                       : "{",
+                   e[i][j], j + 1 < s->count ? "" : "}");
     append(s->settings, "}'");
 }
 
 static double energy_of(const scene *s) {
     double sum = 0;
     for (const body *b = s->bodies; b < s->bodies + s->count; b++)
-        sum += b->mass * ((b->v[0] * b->v[0] + b->v[1] * b->v[1]) / 2 + s->gravity * b->x[s->axes - 1]);
+        sum += b->mass *
+               ((b->v[0] * b->v[0] + b->v[1] * b->v[1]) / 2 + s->gravity * b->x[s->axes - 1]);
     return sum;
 }
 
@@ -270,15 +281,18 @@ static double momentum_of(const scene *s, int first, int axis) {
 }
 
 /* Whatever the bodies from one on gain besides by their weight, on a line, is from one contact. In
- * the plane the same holds of all, and the floor. */
+ * the plane the same holds of all, and the floor. A bounce lower than gapTolerance is cut off at
+ * once. */
 static void check_no_pull(const scene *before, const scene *after, double elapsed) {
     const int axis = after->axes - 1;
+    const double cut_off = elapsed > 1e-7 ? 0 : sqrt(4 * after->gravity * 1e-9);
     double mass = 0;
     for (int first = after->count - 1; first >= 0; first--) {
         mass += after->bodies[first].mass;
         const double push = momentum_of(after, first, axis) - momentum_of(before, first, axis) +
                             mass * after->gravity * elapsed;
-        if (after->axes == 1 || (!first && after->gravity > 0)) CU_ASSERT(push > -ACCURACY);
+        if (after->axes == 1 || (!first && after->gravity > 0))
+            CU_ASSERT(push > -ACCURACY - mass * cut_off);
     }
 }
 
@@ -306,7 +320,8 @@ static void try_scenes(int axes, int trials, int most, double gravity, const cha
         uint64_t seed = (uint64_t)trial << 20;
         scene s = {axes, .gravity = gravity, .stop = 2};
         append(s.settings, "policy='%s' %s", policies[trial % EPI_COUNT(policies)], walls);
-        for (int count = 2 + (int)((most - 1) * uniform(&seed)); s.count < count;) add_body(&s, &seed);
+        for (int count = 2 + (int)((most - 1) * uniform(&seed)); s.count < count;)
+            add_body(&s, &seed);
         add_restitutions(&s, &seed);
         check_laws(&s);
     }
@@ -319,6 +334,7 @@ TEST(free_bodies_conserve_momentum_and_never_overlap_or_gain_energy) {
 
 TEST(bodies_among_walls_never_overlap_pull_or_gain_energy) {
     try_scenes(1, 30, 5, 9.8, "leftWall='0' wallRestitution='0.4'");
-    try_scenes(2, 30, 6, 0, "walls='{{0,0,3,0},{0,0,0,3},{3,0,3,3},{0,3,3,3}}' wallRestitution='0.9'");
+    try_scenes(2, 30, 6, 0,
+               "walls='{{0,0,3,0},{0,0,0,3},{3,0,3,3},{0,3,3,3}}' wallRestitution='0.9'");
     try_scenes(2, 18, 4, 9.8, "walls='{{0,0,3,0},{0,0,0,9},{3,0,3,9}}' wallRestitution='0.3'");
 }
