@@ -336,8 +336,11 @@ static epi_review review_phases(epi_nonsmooth *n) {
         epi_constraints *into = has_ended(n, c, &s) ? &ended : &set;
         EPI_APPEND(n->cx, into->all, *c);
         is_open |= into == &ended || !is_in_range(n, c, limit);
+        /* A state that has always been 0 has no tolerance, though its rate has rounding. */
+        const double instant = EPI_INSTANT * now->resolution, least = s.slack * instant;
         has_drifted |=
-            fabs(s.gap) > DRIFT * s.gap_tolerance || fabs(s.phi) > DRIFT * s.phi_tolerance;
+            fabs(s.gap) > DRIFT * s.gap_tolerance + least * (c->phase.order == 2 ? instant : 1) ||
+            fabs(s.phi) > DRIFT * s.phi_tolerance + least;
         limit += c->phase.kind == EPI_SLIDING ? 2 : 1;
     }
     const int old = set.all.count;

@@ -66,6 +66,23 @@ test("a thousand balls are shown a page at a time", async (t) => {
   assert.ok(statSync(reportPath).size < 4e6);
 });
 
+test("the balls of a break are drawn to scale, and stay within their walls", async (t) => {
+  const page = await openReport(t, shipped("pool_break"));
+  await goTo(page, "0.7");
+  const boxesOf = (selector) =>
+    page.$$eval(`.scene ${selector}`, (all) =>
+      all.map((shape) => shape.getBBox()).map(({ x, y, width, height }) => [x, y, width, height]),
+    );
+  const [[left, bottom, length], , [, top]] = await boxesOf(".segment");
+  const balls = await boxesOf(".body");
+  assert.equal(balls.length, 16);
+  assertNear((bottom - top) / length, 0.5, 1e-4);
+  for (const [x, y, size] of balls) {
+    assertNear(size / length, 0.05715 / 2.54, 1e-4);
+    assert.ok(x >= left && x + size <= left + length && y >= top && y + size <= bottom);
+  }
+});
+
 test("hovering reads every plot at one time, and a click picks an instant", async (t) => {
   const page = await openReport(t, modalBall);
   await page.mouse.move(...(await placeOn(page, 0, 0.7 / 15)));

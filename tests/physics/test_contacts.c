@@ -108,6 +108,9 @@ TEST(hertz_gives_what_steel_balls_do) {
     check_hertz(EXPERIMENT("simultaneous_collision", "policy=hertz"),
                 (const double[]){-2.0741, -1.7033, -0.5364}, 3);
     CHECK_VELOCITIES(EXPERIMENT("newtons_cradle", "policy=hertz", "e=0"), 0.2, 0.2, 0.2, 0.2, 0.2);
+    /* From the same equations by Euler's method, in steps of 2e-4. */
+    check_hertz(EXPERIMENT("newtons_cradle", "policy=hertz", "e=0.8"),
+                (const double[]){0.051728, 0.071437, 0.071764, 0.125822, 0.679248}, 5);
     /* By symmetry each outer ball meets one that stands still. */
     check_hertz(EXPERIMENT("simultaneous_collision", "policy=hertz", "masses={2,1,2}", "e=0.6"),
                 (const double[]){-0.6, 0, 0.6}, 3);
@@ -166,4 +169,20 @@ TEST(a_ball_rests_on_another_that_rests_on_a_wall) {
         BALLS(FALLS "position='1'", FALLS "position='2.2'",
               WALL("restitution='0.4'") PAIR("restitution='0.4'"))};
     for (int i = 0; i < EPI_COUNT(models); i++) CHECK_VELOCITIES(simulate(models[i], NULL), 0, 0);
+}
+
+TEST(a_ball_that_never_moves_lets_an_implicit_solver_take_long_steps) {
+    const outcome o = simulate(BALLS("acceleration='-1' mass='4.99' position='0.5'", "position='2'",
+                                     ARBITER("leftWall='0'")),
+                               &(simulation){.model.solver = "bdf", .run.iterations = 1000});
+    CU_ASSERT(o.counters.iterations < 1000);
+    CHECK_VELOCITIES(o, 0, 0);
+}
+
+TEST(a_hundred_balls_settle_in_few_microsteps) {
+    const outcome o = experiment_of((const char *[]){"stack", "n=100", NULL},
+                                    (simulation){.run = {.has_stop_time = true, .stop_time = 30}});
+    CHECK_NEAR(last_of(o, "Heights.input", 99), 99.5, 1e-9);
+    CHECK_NEAR(last_of(o, "Velocities.input", 99), 0, 1e-9);
+    CU_ASSERT(o.counters.iterations < 5000);
 }

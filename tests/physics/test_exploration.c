@@ -61,6 +61,18 @@ TEST(three_unequal_balls_have_two_outcomes) {
     end(s);
 }
 
+TEST(bernoullis_discs_have_two_outcomes_that_mirror_each_other) {
+    epicycle_model *model = epicycle_model_new(NULL);
+    epicycle_model_set_parameter(model, "policy", "any");
+    CHECK_OK(epicycle_model_load_file(model, SOURCE_DIR "/models/bernoulli.xml"));
+    const study s = study_of(model, 0, 0);
+    const double y = sqrt(3) / 8;
+    CU_ASSERT_EQUAL(s.outcomes, 2);
+    CU_ASSERT(outcome_with(s, (double[]){-0.125, 0.375, 0.75, y, y, -2 * y}, 6) >= 0);
+    CU_ASSERT(outcome_with(s, (double[]){-0.125, 0.75, 0.375, -y, 2 * y, -y}, 6) >= 0);
+    end(s);
+}
+
 TEST(four_balls_have_eight_outcomes_and_each_replays) {
     const study s = study_of(collision("{1, 2, 3, 4}", "{2, 1, 0, -1}", "1"), 0, 0);
     CU_ASSERT_EQUAL(s.outcomes, 8);
