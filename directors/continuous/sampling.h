@@ -31,7 +31,7 @@ bool epi_sampler_take(const epi_sampler *s, epi_time t, epi_value *row);
 void epi_sampler_record(const epi_sampler *s, epi_time t, const epi_value *row);
 /* A director's time as the top level has it, and back. */
 epi_time epi_global_time(const epi_actor *self, epi_time t);
-epi_time epi_time_within(const epi_actor *self, epi_time global);
+epi_time epi_time_within(const epi_actor *self, epi_time t);
 
 /* grid.c */
 

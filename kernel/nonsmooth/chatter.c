@@ -1,6 +1,7 @@
 /* What may begin sliding: surfaces that are crossed again and again, at once. */
 #include "kernel/nonsmooth/internal.h"
 
+enum { NEAR = 10 /* tolerances */ };
 /* Well above what a value just off zero leaves of a root of it. */
 #define NO_JUMP 1e-12
 
@@ -42,6 +43,8 @@ static bool add_surface(epi_nonsmooth *n, epi_constraints *set, epi_phase phase,
     if (!phase.input || !epi_constraint_of(n, &phase, &c)) return false;
     for (int k = 0; k < set->all.count; k++)
         if (epi_share_surface(n, set->all.items[k].whole_gap, c.gap)) return false;
+    const epi_standing whole = epi_standing_of(n, &c);
+    if (!(fabs(whole.gap) <= whole.near + NEAR * whole.gap_tolerance)) return false;
     epi_add_switches(n, surfaces, &c);
     phase = c.phase;
     if (epi_add_flats(n, &c, &phase) && !epi_constraint_of(n, &phase, &c)) return false;

@@ -74,6 +74,19 @@ static epi_replacements solve_multipliers(epi_nonsmooth *n, const epi_constraint
     return guess;
 }
 
+/* The state that a term is a fixed linear function of, or -1. Holding it still leaves no rounding.
+ */
+static int only_state_of(epi_nonsmooth *n, epi_term term) {
+    for (;;) {
+        const epi_tape_node *node = epi_tape_at(n->tape, term);
+        if (node->op != EPI_OP_ADD && node->op != EPI_OP_SUBTRACT && node->op != EPI_OP_MULTIPLY)
+            return epi_facts_of(n, term)->state - 1;
+        const bool first = epi_tape_at(n->tape, node->operands[0])->varies;
+        if (first == epi_tape_at(n->tape, node->operands[1])->varies) return -1;
+        term = node->operands[!first];
+    }
+}
+
 /* Guards */
 
 static void add_all(epi_ctx *cx, epi_replacements *to, const epi_replacements *from) {
@@ -148,6 +161,10 @@ epi_system epi_nonsmooth_constrain(epi_ctx *cx, epi_system *system, const epi_no
 
     epi_tape_substitute(n->tape, &solution, set.rates.items, set.rates.count);
     for (int i = 0; i < set.rates.count; i++) system->states.items[i].rate = set.rates.items[i];
+    for (const epi_constraint *c = set.all.items; c < set.all.items + set.all.count; c++) {
+        const int state = c->phase.is_dependent ? -1 : only_state_of(n, c->phi);
+        if (state >= 0) system->states.items[state].rate = epi_tape_constant(n->tape, 0);
+    }
     const int given = numbers->count;
     for (int k = 0; k < free.guards.count; k++)
         if (free.guards.items[k].from) EPI_APPEND(cx, *numbers, free.guards.items[k].input);

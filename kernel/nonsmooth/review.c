@@ -203,6 +203,13 @@ static void find_dependent(const epi_nonsmooth *n, const linear *l, const bool *
 
 /* The first `old` of the set are in force. Returns whether the phases have changed. */
 static bool decide(epi_nonsmooth *n, epi_constraints *set, int old, epi_constraints *ended) {
+    epi_surfaces surfaces = {0};
+    for (epi_constraint *c = set->all.items + old; c < set->all.items + set->all.count; c++) {
+        if (c->phase.kind != EPI_CONTACT) continue;
+        if (!surfaces.count) surfaces = epi_find_surfaces(n);
+        epi_add_switches(n, &surfaces, c);
+        epi_add_rate_switches(n, &surfaces, c);
+    }
     epi_constraints_join(n, set);
     const linear l = linear_new(n, set);
     double *slack = EPI_NEW(n->cx, double, l.count);
@@ -227,25 +234,18 @@ static bool decide(epi_nonsmooth *n, epi_constraints *set, int old, epi_constrai
     if (!changes) return false;
 
     project(n, set, &l, holds);
-    epi_surfaces surfaces = {0};
     epi_list *phases = &n->now->memory->phases;
     *phases = (epi_list){0};
     for (int k = 0; k < l.count; k++) {
         epi_constraint *c = &set->all.items[k];
         if (!holds[k] && k < old) EPI_APPEND(n->cx, ended->all, *c);
         if (!holds[k]) continue;
-        if (k >= old && c->phase.kind == EPI_CONTACT) {
-            if (!surfaces.count) surfaces = epi_find_surfaces(n);
-            epi_add_switches(n, &surfaces, c);
-            epi_add_rate_switches(n, &surfaces, c);
-        }
         c->phase.multiplier = l.z[k];
         c->phase.is_dependent = is_dependent[k];
         c->phase.has_bounced = false;
         *(epi_phase *)epi_list_push(n->cx, phases, EPI_PHASE_SHAPE) = c->phase;
     }
     rearm(n, ended);
-    epi_list_clear(&n->now->memory->crossed);
     return true;
 }
 

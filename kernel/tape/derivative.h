@@ -11,7 +11,7 @@ void epi_tape_tangent(epi_tape *tape, epi_term (*along)(const void *user, epi_te
                       const void *user, epi_term *terms, int count);
 
 /* One step of that: the derivative of a term that is no leaf, from those of its operands. */
-epi_term epi_tape_chain_rule(epi_tape *tape, epi_term term, const epi_term *tangents);
+epi_term epi_tape_chain_rule(epi_tape *t, epi_term term, const epi_term *along);
 
 /* A sparse matrix of terms, by rows. */
 typedef struct {

@@ -66,6 +66,13 @@ TEST(one_body_pushes_another) {
                  "w", 5);
 }
 
+/* The force must overcome the friction too, which it does from t = 4. */
+TEST(friction_holds_a_body_that_its_contact_has_let_go) {
+    CHECK_MOTION(UNTIL("5", "x' = v \n v' = time - 3 - sgn(v) \n initial x = 0.1 \n when x <= 0 && "
+                            "v < 0: v := -0.2*v"),
+                 "x", 1.0 / 6);
+}
+
 static double draw(uint64_t *seed, double low, double high) {
     *seed = *seed * UINT64_C(6364136223846793005) + 1442695040888963407;
     return low + (high - low) * (double)(*seed >> 11) / 0x1p53;

@@ -52,6 +52,14 @@ TEST(surfaces_that_hold_only_together) {
     CHECK_MOTION(spiral, "y", 0);
 }
 
+/* Both surfaces hold together, and each alone holds for part of every turn about their crossing. */
+TEST(a_spiral_of_slides_ends_at_its_centre) {
+    CHECK_MOTION(
+        UNTIL("3", "p = a + 0.35*b \n q = b - 0.8*a \n initial a = 0.1 \n"
+                   "a' = -0.58*sgn(p) - 0.3*sgn(q) + 0.2 \n b' = 0.15*sgn(p) - 0.83*sgn(q) - 0.1"),
+        "a", 0);
+}
+
 TEST(controllers_that_reach_their_target_in_a_finite_time) {
     CHECK_MOTION(UNTIL("20", "x' = v \n v' = -2*sgn(x) - sgn(v) \n initial x = 1"), "x", 0);
     CHECK_MOTION(UNTIL("20", "s' = w + 0.3*sin(time) - 2*sqrt(abs(s))*sgn(s) \n"
