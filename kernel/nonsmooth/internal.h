@@ -218,4 +218,35 @@ bool epi_add_chattering(epi_nonsmooth *n, epi_constraints *set);
 /* Flights shorter than this are over as good as at once. */
 enum { EPI_INSTANT = 1000 /* ticks */ };
 
+/* A jump of so many tolerances ends a phase. */
+enum { EPI_JUMP = 1000 };
+
+/* projection.c */
+
+/* The drifts of a set of constraints as a + w z, in the multipliers z. */
+typedef struct {
+    ptrdiff_t count;
+    double *w, *a, *z;
+} epi_drifts;
+epi_drifts epi_drifts_new(const epi_nonsmooth *n, const epi_constraints *set);
+/* Fills in w and a, about z. */
+void epi_drifts_update(epi_nonsmooth *n, const epi_constraints *set, const epi_drifts *l);
+void epi_apply_impulses(epi_nonsmooth *n, const epi_constraints *set, const epi_drifts *l,
+                        const double *p);
+void epi_project(epi_nonsmooth *n, const epi_constraints *set, const epi_drifts *l,
+                 const bool *holds);
+void epi_rearm(epi_nonsmooth *n, const epi_constraints *ended);
+
+/* decision.c */
+
+bool epi_decide(epi_nonsmooth *n, epi_constraints *set, int old, epi_constraints *ended);
+
+/* collapse.c */
+
+/* Iterations that follow each other at once are a burst, which is looked at in windows of so many.
+ */
+enum { EPI_WINDOW = 16 };
+/* At the end of a window. Returns whether it has moved the states. */
+bool epi_review_burst(epi_nonsmooth *n, const epi_situation *now);
+
 #endif

@@ -139,6 +139,14 @@ static void count_phases(const epi_ode_solver *solver) {
     }
 }
 
+/* A run that has been restored has a new observer. */
+static void tell_again(const epi_actor *self) {
+    const epi_list *tallies = &memory_of(self)->tallies;
+    for (int i = 0; i < epi_list_count(tallies); i++)
+        if (((const tally *)epi_list_at(tallies, i))->count)
+            tell_change(self, epi_list_at(tallies, i));
+}
+
 void epi_tell_phases(epi_actor *self, void *state) {
     const epi_observer *observer = &self->run->observer;
     if (!((const epi_continuous *)state)->phases.count || !observer->statistic) return;
@@ -202,6 +210,7 @@ static bool keeps_changing(const epi_actor *self) {
 bool epi_phases_review(epi_actor *self) {
     epi_engine *e = self->cache;
     epi_continuous *s = e->state;
+    if (e->iterations == 1 && s->phases.count) tell_again(self);
     if (!e->states.count || !s->has_committed || s->redoing || s->pending) return false;
     if (!s->follows_event && !e->constrained && s->notable != self->inside->now.time &&
         s->size != 0)
