@@ -85,6 +85,7 @@ target_link_libraries(epicycle PRIVATE epicycle_objects)
 include(cmake/web.cmake)
 include(cmake/mpi.cmake)
 include(cmake/fmi.cmake)
+include(cmake/python.cmake)
 include(cmake/install.cmake)
 
 option(BUILD_TESTING "Build the tests, if CUnit is found" ON)

@@ -50,6 +50,8 @@ bench:
 	bench/run.py $(BUILD)/epicycle
 	bench/overheads.py $(BUILD)/epicycle
 	bench/sweep.py $(BUILD)/epicycle
+	@$(COMPILE) --target epicycle_python
+	PYTHONPATH=$(BUILD)/python "$$(cmake/python-env)" bench/beside_scipy.py $(BUILD)
 
 install: all
 	cmake --install $(BUILD) --prefix $(PREFIX)

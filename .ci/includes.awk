@@ -10,7 +10,7 @@ function allowed(from, to,    is_neighbour) {
     is_neighbour = to ~ /\.h$/
     if (from == to || is_neighbour || from == "tests") return 1
     if (from == "api" || from == "fmi") return to !~ /^(cli|fmi|tests)$/
-    if (from ~ /^(cli|examples|bench)$/) return to == "epicycle"
+    if (from ~ /^(cli|examples|bench|python)$/) return to == "epicycle"
     if (from == "include") return 0
     if (from ~ /^directors\/(sr|continuous)$/ && to == "directors/fixed_point") return 1
     if (from == "directors/qss" && to == "directors/de") return 1

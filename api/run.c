@@ -75,6 +75,7 @@ epicycle_status epicycle_run_set(epicycle_run *run, epicycle_setting setting, do
     case EPICYCLE_STOP_AT_ZENO: s->stop_at_zeno = value != 0; return EPICYCLE_OK;
     case EPICYCLE_REAL_TIME: s->realtime = value != 0; return EPICYCLE_OK;
     case EPICYCLE_PAUSE: run->pause.wanted = value != 0; return EPICYCLE_OK;
+    case EPICYCLE_NO_FILES: s->no_files = value != 0; return EPICYCLE_OK;
     case EPICYCLE_WRITE_ANYWHERE: s->write_anywhere = value != 0; return EPICYCLE_OK;
     }
     return epi_refuse(&run->reporter, "release %s has no setting %d", epicycle_version(),

@@ -30,6 +30,11 @@ static void tune(void *arg) {
     epi_run *core = in->run->core;
     const int param = tunable_param(&core->cx, in->run->model, in->text);
     if (!epi_is_present(in->token)) epi_raise(&core->cx, "the value for '%s' is absent", in->text);
+    const epi_param *p = &core->model->params.items[param];
+    if (p->structural && !epi_is_boxed(p->value) && !epi_identical(in->token, core->params[param]))
+        epi_warn(&core->cx, &p->node->site,
+                 "this has shaped the model as it was loaded, and that part stays as it is; "
+                 "load the model again to change it");
     if (!epi_run_tune(core, param, epi_import(&core->cx, in->token))) epi_reraise(&core->cx);
 }
 

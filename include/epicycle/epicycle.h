@@ -232,8 +232,9 @@ typedef enum {
     EPICYCLE_STOP_AT_ZENO,    /* this and those that follow are switches: 0 or 1 */
     EPICYCLE_REAL_TIME,       /* honour synchronizeToRealTime */
     EPICYCLE_WRITE_ANYWHERE,  /* the model may write files outside the working directory */
-    EPICYCLE_PAUSE /* a stop time or a number of iterations that comes before the model's own end
-                      leaves no trace in the run, which can be saved and go on as if unbroken */
+    EPICYCLE_PAUSE,   /* a stop time or a number of iterations that comes before the model's own end
+                        leaves no trace in the run, which can be saved and go on as if unbroken */
+    EPICYCLE_NO_FILES /* actors write none */
 } epicycle_setting;
 
 EPICYCLE_API epicycle_status epicycle_run_set(epicycle_run *run, epicycle_setting setting,
