@@ -411,8 +411,9 @@ TEST(a_start_that_feeds_itself_must_agree) {
 #define HALVED(attributes)                                                                         \
     CONTINUOUS(1)                                                                                  \
     FMU("follower", attributes)                                                                    \
-        RECORD("F.x") "<entity name='E' class='Expression' expression='x / 2 + 1'/>"               \
-                      "<connect from='F.x' to='E.x'/><connect from='E' to='F.u'/>"
+    RECORD("F.x")                                                                                  \
+    "<entity name='E' class='Expression' expression='x / 2 + 1'/>"                                 \
+    "<connect from='F.x' to='E.x'/><connect from='E' to='F.u'/>"
     FOR_EACH_VERSION {
         CHECK_CONTAINS(run_as(version, HALVED(ME), (simulation){0}).error, "set the parameter 'u'");
         CHECK_CONTAINS(run_as(version, HALVED(CS), (simulation){0}).error, "set the parameter 'u'");
