@@ -8,7 +8,7 @@
 
 enum { FIRST_CHUNK = 8 << 10, LARGEST_CHUNK = 8 << 20, HUGE_PAGE = 2 << 20 };
 /* An arena of this size is not a small model's, and goes on in whole huge pages. */
-enum { LARGE_ARENA = 512 << 10 };
+enum { LARGE_ARENA = 4 << 20 };
 static const size_t LARGEST_BLOCK = (size_t)1 << 34;
 
 struct epi_chunk {

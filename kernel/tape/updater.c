@@ -16,7 +16,7 @@ struct epi_updater {
     double *registers;
     int *first_user; /* by term, and one more */
     epi_term *users;
-    route **routes; /* by term */
+    route **routes; /* by term; NULL if there are none */
     epi_bitset outdated;
 };
 
@@ -36,7 +36,7 @@ static void index_users(epi_updater *r) {
 epi_updater *epi_updater_new(epi_tape *tape, double *registers) {
     const int size = tape->nodes.count;
     epi_updater *r = EPI_NEW(tape->cx, epi_updater, 1);
-    *r = (epi_updater){tape, registers, .routes = EPI_NEW(tape->cx, route *, size),
+    *r = (epi_updater){tape, registers, 
                        .outdated = epi_bitset_new(tape->cx, size)};
     index_users(r);
     for (epi_term term = 1; term < size; term++) {
@@ -63,7 +63,7 @@ void epi_updater_run(epi_updater *r, bool everywhere) {
         const epi_tape_node *node = &r->tape->nodes.items[term];
         const int a = place[node->operands[0]], b = place[node->operands[1]],
                   c = place[node->operands[2]];
-        for (const route *to = r->routes[term]; to; to = to->next)
+        for (const route *to = r->routes ? r->routes[term] : NULL; to; to = to->next)
             *to->place = values[a] != 0 ? b : c;
         if (everywhere || !node->varies)
             epi_updater_set(r, term, epi_op_apply(node->op, values[a], values[b], values[c]));
@@ -80,6 +80,7 @@ void epi_updater_route(epi_updater *r, epi_term term, int *place, epi_ints *resu
     }
     EPI_APPEND(cx, *results, node->operands[1]);
     EPI_APPEND(cx, *results, node->operands[2]);
+    if (!r->routes) r->routes = EPI_NEW(cx, route *, r->tape->nodes.count);
     route *added = EPI_NEW(cx, route, 1);
     *added = (route){place, r->routes[term]};
     r->routes[term] = added;
