@@ -328,6 +328,6 @@ epi_dynamics *epi_dynamics_of(epicycle_analysis *a, const epi_named_terms *outpu
     find_unknowns(d, residuals);
     for (int i = 0; i < d->inputs.count; i++) EPI_APPEND(d->cx, d->leaves, d->inputs.items[i].term);
     for (int i = 0; i < d->outputs.count; i++) EPI_APPEND(d->cx, d->rows, d->outputs.items[i].term);
-    d->jacobian = epi_jacobian_new(d->cx, tape, &d->rows, &d->leaves, INT64_MAX);
+    d->jacobian = epi_jacobian_new(d->cx, tape, &d->rows, &d->leaves);
     return d;
 }

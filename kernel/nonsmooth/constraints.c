@@ -253,5 +253,5 @@ void epi_constraints_join(epi_nonsmooth *n, epi_constraints *set) {
     epi_terms_along(n, set->rates.items, set->drifts.items, set->drifts.count);
     for (int k = 0; k < set->all.count; k++)
         set->drifts.items[k] = or_zero(n, set->drifts.items[k]);
-    epi_tape_jacobian(n->cx, n->tape, &set->drifts, &multipliers, INT64_MAX, &set->effect);
+    epi_tape_jacobian(n->cx, n->tape, &set->drifts, &multipliers, false, &set->effect);
 }

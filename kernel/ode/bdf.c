@@ -7,12 +7,12 @@
 #include "kernel/base/sundials.h"
 #include "kernel/base/text.h"
 #include "kernel/ode/ode.h"
+#include "kernel/ode/sparse.h"
 #include "kernel/ode/vectors.h"
 
 #include <cvode/cvode.h>
 #include <nvector/nvector_serial.h>
 #include <sunlinsol/sunlinsol_dense.h>
-#include <sunlinsol/sunlinsol_klu.h>
 #include <sunlinsol/sunlinsol_spgmr.h>
 
 /* The journal has a number for each step, and the rates too if they are external. */
@@ -21,7 +21,6 @@ enum {
     MOST_STEPS_PER_TICK = 100000,
     MOST_NANS = 1000,
     MOST_FOR_DIFFERENCES = 2000,
-    MOST_ALWAYS_DENSE = 12
 };
 #define NEGLIGIBLE_DRIFT 0.01 /* tolerances */
 
@@ -30,9 +29,8 @@ typedef struct {
     SUNContext context;
     void *cvode;
     N_Vector x, work;
-    SUNMatrix matrix;
+    SUNMatrix matrix; /* if it is dense */
     SUNLinearSolver solver;
-    bool is_sparse;
     bool is_started; /* from the origin in the memory */
     bool replaying;  /* numbers come from the journal, and do not go to it */
     int nans;        /* rates that were not finite, in this step */
@@ -96,42 +94,28 @@ static int weigh(N_Vector x, N_Vector weights, void *user) {
     return 0;
 }
 
-/* As for sqrt(x) at 0: Newton's method can do with a wrong entry, but not with an infinite one. */
-static double finite_entry(const epi_jacobian *j, int i) {
-    const double entry = epi_jacobian_entry(j, i);
-    return isfinite(entry) ? entry : 0;
-}
-
-/* The diagonal is always there, so that CVODE has no need to make room for it. */
-static void fill_sparse(const epi_jacobian *j, int n, SUNMatrix to) {
-    sunindextype *first = SUNSparseMatrix_IndexPointers(to), count = 0;
-    sunindextype *columns = SUNSparseMatrix_IndexValues(to);
-    double *entries = SUNSparseMatrix_Data(to);
-    const int *from = j->matrix.columns.items;
-    for (int row = 0; row < n; row++) {
-        int i = j->matrix.first[row];
-        const int end = j->matrix.first[row + 1];
-        first[row] = count;
-        for (bool has_diagonal = false; i < end || !has_diagonal; count++) {
-            const bool is_missing = !has_diagonal && (i == end || from[i] > row);
-            columns[count] = is_missing ? row : from[i];
-            entries[count] = is_missing ? 0 : finite_entry(j, i++);
-            has_diagonal |= columns[count] == row;
-        }
-    }
-    first[n] = count;
-}
-
-static int jacobian(double t, N_Vector x, N_Vector f, SUNMatrix to, void *user, N_Vector a,
-                    N_Vector b, N_Vector c) {
-    const workspace *w = user;
+static const epi_jacobian *jacobian_at(const workspace *w, double t, N_Vector x) {
     epi_ode *ode = w->step->ode;
     memcpy(ode->x, NV_DATA_S(x), bytes_of(w->step));
-    const epi_jacobian *j = ode->jacobian(ode, model_time(w->step, t));
-    if (w->is_sparse) fill_sparse(j, ode->n, to);
-    for (int row = 0; !w->is_sparse && row < ode->n; row++)
+    return ode->jacobian(ode, model_time(w->step, t));
+}
+
+static int dense_jacobian(double t, N_Vector x, N_Vector f, SUNMatrix to, void *user, N_Vector a,
+                          N_Vector b, N_Vector c) {
+    const workspace *w = user;
+    const epi_jacobian *j = jacobian_at(w, t, x);
+    for (int row = 0; row < w->step->ode->n; row++)
         for (int i = j->matrix.first[row]; i < j->matrix.first[row + 1]; i++)
-            SUNDenseMatrix_Column(to, j->matrix.columns.items[i])[row] = finite_entry(j, i);
+            SUNDenseMatrix_Column(to, j->matrix.columns.items[i])[row] =
+                epi_jacobian_finite_entry(j, i);
+    return 0;
+}
+
+static int sparse_system(double t, N_Vector x, N_Vector f, SUNMatrix to, int may_reuse, int *is_new,
+                         double gamma, void *user, N_Vector a, N_Vector b, N_Vector c) {
+    const workspace *w = user;
+    *is_new = !may_reuse;
+    epi_sparse_solver_fill(w->solver, may_reuse ? NULL : jacobian_at(w, t, x), gamma);
     return 0;
 }
 
@@ -155,12 +139,14 @@ static void require(const workspace *w, bool condition) {
 /* A matrix that is too large to hold is only multiplied with. */
 static void choose_linear_solver(workspace *w, const epi_jacobian *j) {
     const sunindextype n = w->step->ode->n;
-    w->is_sparse = j && n > MOST_ALWAYS_DENSE && j->matrix.entries.count < (int64_t)n * n / 4;
-    if (w->is_sparse) {
-        w->matrix = SUNSparseMatrix(n, n, j->matrix.entries.count + n, CSR_MAT, w->context);
-        require(w, w->matrix);
-        w->solver = SUNLinSol_KLU(w->x, w->matrix, w->context);
-    } else if (j || n <= MOST_FOR_DIFFERENCES) {
+    if (j && n > EPI_FEW_STATES) {
+        SUNMatrix matrix;
+        w->solver = epi_sparse_solver_new(j, w->step->ode->n, w->context, &matrix);
+        require(w, w->solver && !CVodeSetLinearSolver(w->cvode, w->solver, matrix) &&
+                       !CVodeSetLinSysFn(w->cvode, sparse_system));
+        return;
+    }
+    if (n <= MOST_FOR_DIFFERENCES) {
         w->matrix = SUNDenseMatrix(n, n, w->context);
         require(w, w->matrix);
         w->solver = SUNLinSol_Dense(w->x, w->matrix, w->context);
@@ -168,7 +154,7 @@ static void choose_linear_solver(workspace *w, const epi_jacobian *j) {
         w->solver = SUNLinSol_SPGMR(w->x, SUN_PREC_NONE, 0, w->context);
     }
     require(w, w->solver && !CVodeSetLinearSolver(w->cvode, w->solver, w->matrix));
-    if (j) CVodeSetJacFn(w->cvode, jacobian);
+    if (j) CVodeSetJacFn(w->cvode, dense_jacobian);
     /* With a Jacobian from a much stiffer time, Newton's method would accept any prediction. */
     CVodeSetJacEvalFrequency(w->cvode, 1);
 }

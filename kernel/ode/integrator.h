@@ -43,7 +43,6 @@ typedef struct epi_integrator {
     epi_transfers holds;    /* from the system's registers */
     epi_transfers switches; /* within its own */
     epi_jacobian *jacobian;
-    bool lacks_jacobian;
     double *roundings; /* by register */
     bool is_at_end;    /* x1 and f1 still agree with the registers */
 } epi_integrator;

@@ -6,9 +6,6 @@
 
 #include <float.h>
 
-/* A Jacobian is made if its rows' cones come to no more terms than this, or this many tapes. */
-enum { JACOBIAN_TERMS = 20000000, JACOBIAN_TAPES = 20 };
-
 EPI_WIDE static void tape_rates(epi_ode *ode, double t, double *f) {
     const epi_integrator *it = (epi_integrator *)ode;
     double *registers = it->watch.registers;
@@ -47,15 +44,13 @@ static void make_jacobian(epi_integrator *it) {
     epi_ints states = {0};
     for (epi_term term = 1; states.count < it->ode.n; term++)
         if (epi_tape_at(tape, term)->op == EPI_OP_STATE) EPI_APPEND(cx, states, term);
-    it->jacobian = epi_jacobian_new(cx, tape, &it->rate_terms, &states,
-                                    JACOBIAN_TERMS + (int64_t)JACOBIAN_TAPES * epi_tape_size(tape));
-    it->lacks_jacobian = !it->jacobian;
+    it->jacobian = epi_jacobian_bordered(cx, tape, &it->rate_terms, &states);
     epi_use_arena(cx, heap);
 }
 
 static const epi_jacobian *jacobian(epi_ode *ode, double t) {
     epi_integrator *it = (epi_integrator *)ode;
-    if (!it->jacobian && !it->lacks_jacobian && !ode->is_external) make_jacobian(it);
+    if (!it->jacobian && !ode->is_external) make_jacobian(it);
     it->watch.registers[it->watch.time_place] = t;
     if (it->jacobian) epi_jacobian_evaluate(it->jacobian, it->watch.registers);
     return it->jacobian;

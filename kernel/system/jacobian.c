@@ -3,14 +3,24 @@
 
 #include "kernel/tape/graph.h"
 
-epi_jacobian *epi_jacobian_new(epi_ctx *cx, const epi_tape *source, const epi_ints *rows,
-                               const epi_ints *leaves, int64_t budget) {
+static epi_jacobian *make(epi_ctx *cx, const epi_tape *source, const epi_ints *rows,
+                          const epi_ints *leaves, bool may_have_border) {
     epi_jacobian *j = EPI_NEW(cx, epi_jacobian, 1);
     *j = (epi_jacobian){.source = source, .tape = epi_tape_fork(cx, source)};
-    if (!epi_tape_jacobian(cx, j->tape, rows, leaves, budget, &j->matrix)) return NULL;
+    j->border = epi_tape_jacobian(cx, j->tape, rows, leaves, may_have_border, &j->matrix);
     j->registers = epi_tape_seal(j->tape);
     j->program = epi_tape_program(j->tape, j->matrix.entries.items, j->matrix.entries.count);
     return j;
+}
+
+epi_jacobian *epi_jacobian_new(epi_ctx *cx, const epi_tape *source, const epi_ints *rows,
+                               const epi_ints *leaves) {
+    return make(cx, source, rows, leaves, false);
+}
+
+epi_jacobian *epi_jacobian_bordered(epi_ctx *cx, const epi_tape *source, const epi_ints *rows,
+                                    const epi_ints *leaves) {
+    return make(cx, source, rows, leaves, rows->count > EPI_FEW_STATES);
 }
 
 void epi_jacobian_evaluate(epi_jacobian *j, const double *registers) {

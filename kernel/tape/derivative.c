@@ -124,11 +124,6 @@ static epi_term through(epi_tape *t, epi_term f, int k, epi_term factor) {
     return choose(t, op(t, EPI_OP_LESS, x[smaller], x[!smaller]), k ? factor : 0, k ? 0 : factor);
 }
 
-/* New terms may be made while this is read, but no other cone. */
-static int cone_of(epi_tape *t, epi_term term, const epi_term **cone) {
-    return epi_tape_cone(t, &term, 1, cone);
-}
-
 epi_term epi_tape_chain_rule(epi_tape *t, epi_term term, const epi_term *along) {
     const epi_tape_node node = *epi_tape_at(t, term);
     const epi_term *x = node.operands;
@@ -155,50 +150,120 @@ void epi_tape_tangent(epi_tape *t, epi_term (*along)(const void *user, epi_term 
 
 static int by_value(const void *a, const void *b) { return *(const int *)a - *(const int *)b; }
 
-/* By term: whether it depends on one of the leaves, which have a column that is counted from 1. */
-static bool *find_dependents(epi_ctx *cx, const epi_tape *t, const int *columns) {
-    bool *depends = EPI_NEW(cx, bool, epi_tape_size(t));
-    for (epi_term term = 1; term < epi_tape_size(t); term++) {
-        const epi_term *x = epi_tape_at(t, term)->operands;
-        depends[term] = columns[term] || depends[x[0]] || depends[x[1]] || depends[x[2]];
+/* Jacobians */
+
+/* A term is large from this weight on. Rows may come to so many tapes, and terms, with no border.
+ */
+enum { LARGE = 48, MOST_TAPES = 8, MOST_FURTHER_TERMS = 10000 };
+
+typedef struct {
+    epi_ctx *cx;
+    epi_tape *t;
+    int size;
+    int *columns;  /* by term, counted from 1 */
+    bool *depends; /* by term: on one of the leaves */
+    bool *reached; /* by term; all false between walks */
+    epi_term *adjoints;
+    epi_ints leaves, path, cone;
+} differentiation;
+
+/* Depth first, through what depends on the leaves, as far as those that have a column. */
+static void find_cone(differentiation *d, epi_term root, bool opens_root) {
+    d->cone.count = 0;
+    if (d->depends[root]) EPI_APPEND(d->cx, d->path, root);
+    while (d->path.count) {
+        const epi_term top = d->path.items[d->path.count - 1];
+        const epi_term *x = epi_tape_at(d->t, top)->operands;
+        int k = d->columns[top] && !(opens_root && top == root) ? 3 : 0;
+        while (k < 3 && (d->reached[x[k]] || !d->depends[x[k]])) k++;
+        if (k < 3) {
+            d->reached[x[k]] = true;
+            EPI_APPEND(d->cx, d->path, x[k]);
+        } else {
+            EPI_APPEND(d->cx, d->cone, d->path.items[--d->path.count]);
+        }
     }
-    return depends;
+    for (int i = 0; i < d->cone.count; i++) d->reached[d->cone.items[i]] = false;
 }
 
-bool epi_tape_jacobian(epi_ctx *cx, epi_tape *t, const epi_ints *rows, const epi_ints *leaves,
-                       int64_t budget, epi_term_matrix *m) {
-    int *columns = EPI_NEW(cx, int, epi_tape_size(t));
-    epi_term *adjoints = EPI_NEW(cx, epi_term, epi_tape_size(t));
-    for (int j = 0; j < leaves->count; j++) columns[leaves->items[j]] = j + 1;
-    const bool *depends = find_dependents(cx, t, columns);
-    const epi_term *cone;
-    for (int row = 0; row < rows->count; row++)
-        if ((budget -= cone_of(t, rows->items[row], &cone)) < 0) return false;
+static bool needs_border(differentiation *d, const epi_ints *rows) {
+    int64_t budget = (int64_t)MOST_TAPES * d->size + MOST_FURTHER_TERMS;
+    for (int row = 0; row < rows->count && budget >= 0; row++) {
+        find_cone(d, rows->items[row], false);
+        budget -= d->cone.count;
+    }
+    return budget < 0;
+}
 
-    *m = (epi_term_matrix){EPI_NEW(cx, int, rows->count + 1)};
-    for (int row = 0; row < rows->count; row++) {
-        const int first = m->first[row];
-        if (depends[rows->items[row]]) adjoints[rows->items[row]] = number(t, 1);
-        for (int i = cone_of(t, rows->items[row], &cone); i-- > 0;) {
-            const epi_term term = cone[i], adjoint = adjoints[term];
-            const epi_tape_node node = *epi_tape_at(t, term);
-            if (adjoint && columns[term]) EPI_APPEND(cx, m->columns, columns[term] - 1);
-            if (!adjoint || columns[term]) continue;
-            adjoints[term] = 0;
-            for (int k = 0; k < 3; k++) {
-                const epi_term x = node.operands[k];
-                if (depends[x])
-                    adjoints[x] = epi_tape_plus(t, adjoints[x], through(t, term, k, adjoint));
-            }
-        }
-        m->first[row + 1] = m->columns.count;
-        if (m->columns.count == first) continue;
-        qsort(m->columns.items + first, (size_t)(m->columns.count - first), sizeof(int), by_value);
-        for (int i = first; i < m->columns.count; i++) {
-            epi_term *adjoint = &adjoints[leaves->items[m->columns.items[i]]];
-            EPI_APPEND(cx, m->entries, *adjoint);
-            *adjoint = 0;
+static void add_column(differentiation *d, epi_term term) {
+    EPI_APPEND(d->cx, d->leaves, term);
+    d->columns[term] = d->leaves.count;
+}
+
+static void choose_border(differentiation *d, const epi_ints *rows) {
+    int *readers = EPI_NEW(d->cx, int, d->size), *weights = EPI_NEW(d->cx, int, d->size);
+    for (int row = 0; row < rows->count; row++) readers[rows->items[row]]++;
+    for (epi_term term = d->size - 1; term; term--)
+        for (int k = 0; readers[term] && k < 3; k++)
+            readers[epi_tape_at(d->t, term)->operands[k]]++;
+    for (epi_term term = 1; term < d->size; term++) {
+        if (!d->depends[term]) continue;
+        const epi_term *x = epi_tape_at(d->t, term)->operands;
+        const int weight = 1 + weights[x[0]] + weights[x[1]] + weights[x[2]];
+        if (weight >= LARGE && readers[term] > 1) add_column(d, term);
+        weights[term] = d->columns[term] ? 1 : weight < LARGE ? weight : LARGE;
+    }
+}
+
+static void add_row(differentiation *d, epi_term root, bool opens_root, epi_term_matrix *m) {
+    const int first = m->columns.count;
+    epi_term *adjoints = d->adjoints;
+    find_cone(d, root, opens_root);
+    if (d->cone.count) adjoints[root] = number(d->t, 1);
+    for (int i = d->cone.count; i-- > 0;) {
+        const epi_term term = d->cone.items[i], adjoint = adjoints[term];
+        const epi_tape_node node = *epi_tape_at(d->t, term);
+        const bool is_leaf = d->columns[term] && !(opens_root && term == root);
+        if (adjoint && is_leaf) EPI_APPEND(d->cx, m->columns, d->columns[term] - 1);
+        if (!adjoint || is_leaf) continue;
+        adjoints[term] = 0;
+        for (int k = 0; k < 3; k++) {
+            const epi_term x = node.operands[k];
+            if (d->depends[x])
+                adjoints[x] = epi_tape_plus(d->t, adjoints[x], through(d->t, term, k, adjoint));
         }
     }
-    return true;
+    if (m->columns.count == first) return;
+    qsort(m->columns.items + first, (size_t)(m->columns.count - first), sizeof(int), by_value);
+    for (int i = first; i < m->columns.count; i++) {
+        epi_term *adjoint = &adjoints[d->leaves.items[m->columns.items[i]]];
+        EPI_APPEND(d->cx, m->entries, *adjoint);
+        *adjoint = 0;
+    }
+}
+
+int epi_tape_jacobian(epi_ctx *cx, epi_tape *t, const epi_ints *rows, const epi_ints *leaves,
+                      bool may_have_border, epi_term_matrix *m) {
+    const int size = epi_tape_size(t);
+    differentiation d = {cx,
+                         t,
+                         size,
+                         EPI_NEW(cx, int, size),
+                         EPI_NEW(cx, bool, size),
+                         EPI_NEW(cx, bool, size),
+                         EPI_NEW(cx, epi_term, size)};
+    for (int j = 0; j < leaves->count; j++) add_column(&d, leaves->items[j]);
+    for (epi_term term = 1; term < size; term++) {
+        const epi_term *x = epi_tape_at(t, term)->operands;
+        d.depends[term] = d.columns[term] || d.depends[x[0]] || d.depends[x[1]] || d.depends[x[2]];
+    }
+    if (may_have_border && needs_border(&d, rows)) choose_border(&d, rows);
+    const int border = d.leaves.count - leaves->count;
+    *m = (epi_term_matrix){EPI_NEW(cx, int, rows->count + border + 1)};
+    for (int row = 0; row < rows->count + border; row++) {
+        const int k = row - rows->count;
+        add_row(&d, k < 0 ? rows->items[row] : d.leaves.items[leaves->count + k], k >= 0, m);
+        m->first[row + 1] = m->columns.count;
+    }
+    return border;
 }

@@ -36,8 +36,7 @@ static void index_users(epi_updater *r) {
 epi_updater *epi_updater_new(epi_tape *tape, double *registers) {
     const int size = tape->nodes.count;
     epi_updater *r = EPI_NEW(tape->cx, epi_updater, 1);
-    *r = (epi_updater){tape, registers, 
-                       .outdated = epi_bitset_new(tape->cx, size)};
+    *r = (epi_updater){tape, registers, .outdated = epi_bitset_new(tape->cx, size)};
     index_users(r);
     for (epi_term term = 1; term < size; term++) {
         const epi_tape_node *node = &tape->nodes.items[term];

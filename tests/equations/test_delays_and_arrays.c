@@ -65,3 +65,22 @@ TEST(a_delay_does_not_multiply_the_steps_of_ptolemys_solvers) {
     CHECK_TEXT(o.error, "");
     CU_ASSERT(o.counters.steps < 10000);
 }
+
+/* Every cell is drawn to the mean, which decays. Newton's method needs that coupling. */
+TEST(a_stiff_solver_knows_of_a_term_that_all_rates_share) {
+    const outcome o = solved(UNTIL("1", "u(i)' = 1e6*(a - u(i)) - a for i = 0..499\n"
+                                        "initial u(i) = i/249.5 for i = 0..499\n a = sum(u)/500"),
+                             "bdf");
+    CHECK_NEAR(final_value(o, "u(7)"), exp(-1), 1e-7);
+    CU_ASSERT(o.counters.steps < 1000);
+}
+
+/* Each rate reads the sum of the cells so far, which goes to i + 1. */
+TEST(a_stiff_solver_follows_a_chain_of_shared_sums) {
+    const outcome o =
+        solved(UNTIL("1", "c(i) = u(i) + (i > 0 ? c(i - 1) : 0) for i = 0..299\n"
+                          "u(i)' = 1e6*(1 - u(i)) + 1e3*(i + 1 - c(i)) for i = 0..299"),
+               "bdf");
+    CHECK_NEAR(final_value(o, "c(299)"), 300, 1e-6);
+    CU_ASSERT(o.counters.steps < 1000);
+}

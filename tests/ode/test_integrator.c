@@ -121,7 +121,7 @@ TEST(the_derivative_of_each_operation_is_its_first_taylor_coefficient) {
         CHECK_NEAR(tangent ? registers[epi_tape_register(tape, tangent)] : 0, expected, 1e-13);
 
         epi_jacobian *j = epi_jacobian_new(&cx, tape, &(epi_ints){&f, 1},
-                                           &(epi_ints){(int[]){s[0].state, s[1].state}, 2}, 100);
+                                           &(epi_ints){(int[]){s[0].state, s[1].state}, 2});
         epi_jacobian_evaluate(j, registers);
         double sum = 0;
         for (int i = 0; i < j->matrix.entries.count; i++)
@@ -139,8 +139,7 @@ TEST(a_branch_that_is_not_taken_has_no_part_in_a_derivative) {
     epi_term f = epi_tape_op(tape, EPI_OP_SELECT, is_negative, times(&r, 5, x),
                              op(&r, EPI_OP_SQRT, times(&r, 2, x), 0));
     double *registers = epi_tape_seal(tape);
-    epi_jacobian *j =
-        epi_jacobian_new(&cx, tape, &(epi_ints){&f, 1}, &(epi_ints){(int[]){x}, 1}, 100);
+    epi_jacobian *j = epi_jacobian_new(&cx, tape, &(epi_ints){&f, 1}, &(epi_ints){(int[]){x}, 1});
     registers[1] = -1;
     epi_jacobian_evaluate(j, registers);
     CHECK_NEAR(epi_jacobian_entry(j, 0), 5, 0);
