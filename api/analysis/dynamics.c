@@ -39,6 +39,35 @@ static void add_phases(epi_dynamics *d, epi_actor *top) {
     top->cache = own;
     if (failed) epi_reraise(d->cx);
     d->system = epi_survey_of(&stand_in).system;
+    if (stand_in.constrained) d->system.surfaces = stand_in.constrained->free.surfaces;
+}
+
+/* By variable: its rate, less s grad s / |grad s|^2 for each surface s. */
+static epi_term *pulled_rates(const epi_dynamics *d) {
+    const epi_lowering *l = d->l;
+    const epi_ints *surfaces = &d->system.surfaces;
+    epi_term *rates = EPI_NEW(d->cx, epi_term, l->variables.count);
+    epi_ints states = {0};
+    for (int i = 0; i < l->variables.count; i++) {
+        rates[i] = l->variables.items[i].rate;
+        EPI_APPEND(d->cx, states, l->variables.items[i].state);
+    }
+    epi_term_matrix m = {0};
+    if (surfaces->count) epi_tape_jacobian(d->cx, l->tape, surfaces, &states, INT64_MAX, &m);
+    for (int s = 0; s < surfaces->count; s++) {
+        const epi_term *slopes = m.entries.items;
+        epi_term square = 0;
+        for (int k = m.first[s]; k < m.first[s + 1]; k++)
+            square = epi_tape_plus(l->tape, square, epi_tape_times(l->tape, slopes[k], slopes[k]));
+        for (int k = m.first[s]; square && k < m.first[s + 1]; k++) {
+            const epi_term share = epi_tape_op(l->tape, EPI_OP_DIVIDE, slopes[k], square, 0);
+            const epi_term pull =
+                epi_tape_op(l->tape, EPI_OP_MULTIPLY, share, surfaces->items[s], 0);
+            epi_term *rate = &rates[m.columns.items[k]];
+            *rate = epi_tape_op(l->tape, EPI_OP_SUBTRACT, *rate, pull, 0);
+        }
+    }
+    return rates;
 }
 
 /* Inputs and outputs */
@@ -278,6 +307,7 @@ static void find_unknowns(epi_dynamics *d, const epi_term *residuals) {
         if (tie->kind != EPI_TIE_LOOP) d->memory = tie;
         EPI_APPEND(d->cx, d->leaves, term);
         EPI_APPEND(d->cx, d->rows, residual);
+        EPI_APPEND(d->cx, d->rest_rows, residual);
         EPI_APPEND(d->cx, names, tie->name);
         EPI_APPEND(d->cx, stack, residual);
     }
@@ -285,7 +315,7 @@ static void find_unknowns(epi_dynamics *d, const epi_term *residuals) {
     d->unknowns = names.count;
 }
 
-static void add_states(epi_dynamics *d) {
+static void add_states(epi_dynamics *d, const epi_term *pulled) {
     const epi_lowering *l = d->l;
     for (int i = 0; i < l->variables.count; i++) {
         const epi_lowered_variable *v = &l->variables.items[i];
@@ -295,6 +325,7 @@ static void add_states(epi_dynamics *d) {
                    (epi_named_term){epi_variable_name(v->actor, v->variable), v->state});
         EPI_APPEND(d->cx, d->leaves, v->state);
         EPI_APPEND(d->cx, d->rows, v->rate);
+        EPI_APPEND(d->cx, d->rest_rows, pulled[i]);
     }
 }
 
@@ -316,6 +347,7 @@ epi_dynamics *epi_dynamics_of(epicycle_analysis *a, const epi_named_terms *outpu
                            ? tie->term
                            : epi_tape_op(tape, EPI_OP_SUBTRACT, tie->term, tie->leaf, 0);
     }
+    const epi_term *pulled = pulled_rates(d);
     d->size = epi_tape_size(tape);
     d->registers = epi_tape_seal(tape);
     d->magnitudes = EPI_NEW(d->cx, double, d->size);
@@ -324,10 +356,13 @@ epi_dynamics *epi_dynamics_of(epicycle_analysis *a, const epi_named_terms *outpu
 
     index_ties(d);
     epi_find_movement(d);
-    add_states(d);
+    add_states(d, pulled);
     find_unknowns(d, residuals);
     for (int i = 0; i < d->inputs.count; i++) EPI_APPEND(d->cx, d->leaves, d->inputs.items[i].term);
     for (int i = 0; i < d->outputs.count; i++) EPI_APPEND(d->cx, d->rows, d->outputs.items[i].term);
     d->jacobian = epi_jacobian_new(d->cx, tape, &d->rows, &d->leaves);
+    d->rest_jacobian = d->system.surfaces.count
+                           ? epi_jacobian_new(d->cx, tape, &d->rest_rows, &d->leaves)
+                           : d->jacobian;
     return d;
 }

@@ -39,6 +39,10 @@ typedef struct {
     const char **names;    /* of x and z */
     const epi_tie *memory; /* a z that is sampled or delayed, or NULL */
     epi_jacobian *jacobian;
+    /* f and g for the search for rest, in which f also pulls toward the surfaces of sliding and
+     * contact, since the rates alone would let it drift off them. */
+    epi_ints rest_rows;
+    epi_jacobian *rest_jacobian;
 } epi_dynamics;
 
 /* `outputs` are receivers with their names. It fails, naming the part, if one is in the way. */

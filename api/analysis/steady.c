@@ -37,7 +37,7 @@ static void release(void *resource) {
 
 static solver *solver_of(const epi_dynamics *d) {
     epi_ctx *cx = d->cx;
-    const epi_term_matrix *m = &d->jacobian->matrix;
+    const epi_term_matrix *m = &d->rest_jacobian->matrix;
     const int n = d->unknowns, most = m->first[n] + n;
     solver *s = EPI_NEW(cx, solver, 1);
     *s = (solver){d,
@@ -69,7 +69,7 @@ static solver *solver_of(const epi_dynamics *d) {
 /* A slope that is not finite counts as none. */
 static double slope(const solver *s, int entry) {
     const double value =
-        s->sources[entry] < 0 ? 0 : epi_jacobian_entry(s->d->jacobian, s->sources[entry]);
+        s->sources[entry] < 0 ? 0 : epi_jacobian_entry(s->d->rest_jacobian, s->sources[entry]);
     return isfinite(value) ? value : 0;
 }
 
@@ -80,20 +80,20 @@ static void move_to(const solver *s, const double *x) {
 }
 
 static double residual(const solver *s, int row) {
-    return *epi_dynamics_at(s->d, s->d->rows.items[row]);
+    return *epi_dynamics_at(s->d, s->d->rest_rows.items[row]);
 }
 
 /* Takes the point that the tape is at. */
 static void accept(solver *s, bool is_first) {
     const epi_dynamics *d = s->d;
-    epi_jacobian_evaluate(d->jacobian, d->registers);
+    epi_jacobian_evaluate(d->rest_jacobian, d->registers);
     for (int i = 0; i < s->n; i++) {
         s->x[i] = *epi_dynamics_at(d, d->leaves.items[i]);
         s->largest[i] = fmax(is_first ? 0 : s->largest[i], fabs(s->x[i]));
     }
     s->norm = s->error = 0;
     for (int row = 0; row < s->n; row++) {
-        double scale = d->magnitudes[d->rows.items[row]], sum = 0;
+        double scale = d->magnitudes[d->rest_rows.items[row]], sum = 0;
         for (int k = s->starts[row]; k < s->starts[row + 1]; k++) {
             const int j = s->columns[k];
             sum += fabs(slope(s, k));
@@ -166,6 +166,16 @@ static double hindrance(const solver *s, double shift) {
     return left / whole;
 }
 
+/* Far from a surface, the pull toward it may cancel the rates. */
+static bool is_on_surfaces(const epi_dynamics *d) {
+    for (int i = 0; i < d->system.surfaces.count; i++) {
+        const epi_term surface = d->system.surfaces.items[i];
+        if (!(fabs(*epi_dynamics_at(d, surface)) <= 1e-8 * (1 + d->magnitudes[surface])))
+            return false;
+    }
+    return true;
+}
+
 static bool by_newton(solver *s) {
     double least_shift = 1e-4; /* relative to J */
     for (int step = 0; step < NEWTON_STEPS && s->error > AIM && least_shift > DBL_EPSILON; step++) {
@@ -181,8 +191,9 @@ static bool by_newton(solver *s) {
         if (is_hindered) least_shift /= 10;
     }
     /* A multiple root is only ever approached. */
-    round_to_zero(s, s->error <= TOLERANCE ? 1e-13 : 1e-5);
-    return s->error <= TOLERANCE;
+    round_to_zero(s, s->error <= TOLERANCE ? 1e-8 : 1e-5);
+    round_to_zero(s, 1e-13);
+    return s->error <= TOLERANCE && is_on_surfaces(s->d);
 }
 
 /* A step counts if the linear model has foreseen the rates at its end. */

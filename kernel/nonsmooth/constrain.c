@@ -162,6 +162,8 @@ epi_system epi_nonsmooth_constrain(epi_ctx *cx, epi_system *system, const epi_no
     epi_tape_substitute(n->tape, &solution, set.rates.items, set.rates.count);
     for (int i = 0; i < set.rates.count; i++) system->states.items[i].rate = set.rates.items[i];
     for (const epi_constraint *c = set.all.items; c < set.all.items + set.all.count; c++) {
+        if (!c->phase.is_dependent) EPI_APPEND(cx, free.surfaces, c->gap);
+        if (!c->phase.is_dependent && c->phi != c->gap) EPI_APPEND(cx, free.surfaces, c->phi);
         const int state = c->phase.is_dependent ? -1 : only_state_of(n, c->phi);
         if (state >= 0) system->states.items[state].rate = epi_tape_constant(n->tape, 0);
     }

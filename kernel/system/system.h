@@ -52,7 +52,8 @@ typedef struct {
     EPI_VECTOR(epi_system_guard) guards;
     EPI_VECTOR(epi_system_parameter) parameters;
     EPI_VECTOR(epi_impact) impacts;
-    epi_ints outputs; /* further terms that are seen, so that their switches are events too */
+    epi_ints outputs;  /* further terms that are seen, so that their switches are events too */
+    epi_ints surfaces; /* terms that sliding and contact keep at zero */
     /* By term, both optional: */
     const struct epi_actor **owners;
     bool *jumps; /* where it switches, something that is seen may jump */

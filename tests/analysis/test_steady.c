@@ -119,6 +119,18 @@ TEST(lasting_contact_is_a_mode) {
     epicycle_analysis_set(ask(EPICYCLE_STEADY, ball), EPICYCLE_ANALYSIS_TIME, 5);
     CHECK_ANSWER(EPICYCLE_OK, "");
     CHECK_NEAR(state("x"), 0, 1e-8);
+    ask(EPICYCLE_STEADY,
+        MODEL(EQUATIONS("x' = u\ny' = v\nu' = 0\nv' = -10\ninitial y = -1\ninitial u = 2\n"
+                        "out = x*u + y*v\nkeep x^2 + y^2 <= 1: u := u - out*x, v := v - out*y")));
+    epicycle_analysis_set(asked.analysis, EPICYCLE_ANALYSIS_TIME, 0.3);
+    CHECK_ANSWER(EPICYCLE_OK, "");
+    CHECK_NEAR(state("x"), 0, 1e-12);
+    CHECK_NEAR(state("y"), -1, 1e-12);
+    /* It slides along a parabola, to where the rate along that is zero. */
+    ask(EPICYCLE_STEADY, MODEL(EQUATIONS("x' = 2 - x\ny' = y > x^2 ? -9 : 9\ninitial y = 0.1")));
+    epicycle_analysis_set(asked.analysis, EPICYCLE_ANALYSIS_TIME, 0.3);
+    CHECK_ANSWER(EPICYCLE_OK, "");
+    CHECK_NEAR(state("y"), 4, 1e-12);
 }
 
 TEST(loops_delays_and_sampled_equations_settle_too) {
