@@ -114,16 +114,32 @@ static void declare_held(epi_elab *e, epi_unit *unit) {
     declare(e, unit);
 }
 
+/* Equations hold an input by themselves, and have their own `initial` value for it. */
+static bool waits_for_first(const epi_actor *a) {
+    const epi_model *model = a->run->model;
+    const epi_ints *receivers = epi_fanout(a, OUTPUT) ? &a->ports[OUTPUT].out->receivers : NULL;
+    bool is_read = false;
+    for (int i = 0; receivers && i < receivers->count; i++) {
+        const epi_unit *reader =
+            model->units.items[model->receivers.items[receivers->items[i]].at.unit];
+        is_read |= reader->def == &epi_equations_class;
+        if (reader->parent && reader->def != &epi_equations_class &&
+            reader->def != &epi_probe_class)
+            return false;
+    }
+    return is_read && !epi_is_present(a->params[0]);
+}
+
 /* What has been injected for the start is there from the first tag. */
 static void start_held(epi_actor *a, void *state) {
     hold *s = state;
     epi_list *events = &s->queue.events;
-    s->held = epi_held_start(a->cx, a->run->model, a->unit);
+    s->held = waits_for_first(a) ? epi_absent() : epi_held_start(a->cx, a->run->model, a->unit);
     s->flows = epi_held_flows(a->run->model, a->unit);
     for (; epi_list_count(events) && ((event *)epi_list_at(events, 0))->time <= epi_now(a);
          epi_list_shift(events))
         s->held = ((event *)epi_list_at(events, 0))->token;
-    if (!s->flows)
+    if (!s->flows && epi_is_present(s->held))
         *(event *)epi_list_insert(a->cx, events, EVENT, 0) = (event){s->held, epi_now(a)};
     start(a, &s->queue);
 }

@@ -14,11 +14,11 @@ enum { MOST_ROWS = 5000, MOST_FOR_POLES = 1000, MOST_FOR_STABILITY = 300 };
 
 /* The run */
 
-/* The value that equations give an input before its first. */
+/* NaN if it has a defaultValue. Equations may give an input a value before its first. */
 static double initial_of_port(epicycle_analysis *a, const char *name) {
-    const epi_node *tree = a->base->core.tree, *own = epi_node_member(tree, EPI_PROPERTY, name);
-    if (!own || epi_node_text(epi_node_member(tree, EPI_PORT, name), "defaultValue")) return NAN;
-    return epi_analysis_initial(a, name);
+    const epi_node *tree = a->base->core.tree;
+    if (epi_node_text(epi_node_member(tree, EPI_PORT, name), "defaultValue")) return NAN;
+    return epi_node_member(tree, EPI_PROPERTY, name) ? epi_analysis_initial(a, name) : 0;
 }
 
 static void load(epicycle_analysis *a) {

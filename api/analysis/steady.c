@@ -66,11 +66,10 @@ static solver *solver_of(const epi_dynamics *d) {
     return s;
 }
 
-/* A slope that is not finite counts as none. */
 static double slope(const solver *s, int entry) {
-    const double value =
-        s->sources[entry] < 0 ? 0 : epi_jacobian_entry(s->d->rest_jacobian, s->sources[entry]);
-    return isfinite(value) ? value : 0;
+    return s->sources[entry] < 0
+               ? 0
+               : epi_jacobian_finite_entry(s->d->rest_jacobian, s->sources[entry]);
 }
 
 static void move_to(const solver *s, const double *x) {

@@ -15,9 +15,19 @@ from ._errors import BY_STATUS, Error, RunError, UsageError, warn
 from ._library import lib, slow
 from ._options import FIGURE, Options
 
-MEMORY = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+
+def _memory() -> int:
+    """The machine's, or the container's if that has less."""
+    size = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    try:
+        with open("/sys/fs/cgroup/memory.max") as limit:
+            return min(size, int(limit.read()))
+    except (OSError, ValueError):
+        return size
+
+
 # Reading a result makes copies of it.
-MOST_BYTES = MEMORY // 8
+MOST_BYTES = _memory() // 8
 
 
 def encode(text: Any) -> bytes:

@@ -158,6 +158,13 @@ class Simulations(Case):
         self.assertIn("<html", simulation.finish().to_html())
         self.assertRaisesRegex(epicycle.UsageError, "finished", simulation.step)
 
+    def test_an_input_starts_at_its_initial_value(self):
+        simulation = model("x' = u\ninitial u = 3", stop=2, more=PORT).start()
+        simulation.until(1)
+        simulation.set("u", 10)
+        simulation.until(2)
+        self.assertAlmostEqual(simulation["x"], 13)
+
     def test_events(self):
         counter = epicycle.loads(f"""<model name="m"><director class="DE"/>{PORT}
           <equations>when u_isPresent: total := total + u</equations></model>""")
