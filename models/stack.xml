@@ -3,8 +3,8 @@
     another.</doc>
   <director class="Continuous" stopTime="6"/>
   <property name="n" value="5"/>
-  <property name="e" value="0.5"/>
-  <property name="policy" class="StringParameter" value="parallel"/>
+  <property name="e" value="0.7"/>
+  <property name="policy" class="StringParameter" value="poisson"/>
 
   <entity name="balls" class="Row" count="n">
     <entity name="ball" class="Ball" position="1 + 1.5*index" acceleration="-9.81" _figure=""/>
