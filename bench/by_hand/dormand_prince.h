@@ -87,13 +87,15 @@ typedef struct {
     double c[5];
 } quartic;
 
+INLINE double bump_of(const stepper *s, int i) {
+    return -12715105075.0 / 11282082432 * s->k[0][i] + 87487479700.0 / 32700410799 * s->k[2][i] -
+           10690763975.0 / 1880347072 * s->k[3][i] + 701980252875.0 / 199316789632 * s->k[4][i] -
+           1453857185.0 / 822651844 * s->k[5][i] + 69997945.0 / 29380423 * s->k[6][i];
+}
+
 INLINE quartic curve_of(const stepper *s, int i) {
-    const double h = s->t1 - s->t, rise = s->y[i] - s->x[i];
+    const double h = s->t1 - s->t, rise = s->y[i] - s->x[i], bump = h * bump_of(s, i);
     const double early = h * s->k[0][i] - rise, late = h * s->k[6][i] - rise;
-    const double bump =
-        h * (-12715105075.0 / 11282082432 * s->k[0][i] + 87487479700.0 / 32700410799 * s->k[2][i] -
-             10690763975.0 / 1880347072 * s->k[3][i] + 701980252875.0 / 199316789632 * s->k[4][i] -
-             1453857185.0 / 822651844 * s->k[5][i] + 69997945.0 / 29380423 * s->k[6][i]);
     return (quartic){
         {s->x[i], h * s->k[0][i], bump - 2 * early - late, early + late - 2 * bump, bump}};
 }
@@ -114,11 +116,12 @@ INLINE double crossing(const stepper *s, int i, double level) {
 
 /* Moves to a fraction of the step. */
 INLINE void stop_at(stepper *s, double u) {
-    FOR_STATES {
-        const quartic q = curve_of(s, i);
-        s->x[i] = value_at(&q, u);
-    }
-    s->t += u * (s->t1 - s->t);
+    const double h = s->t1 - s->t, v = 1 - u, bump = h * u * u * v * v;
+    const double rise = u * u * (3 - 2 * u), early = h * u * v * v, late = -h * u * u * v;
+    double *const *k = s->k;
+    FOR_STATES s->x[i] += rise * (s->y[i] - s->x[i]) + early * k[0][i] + late * k[6][i] +
+                          bump * bump_of(s, i);
+    s->t += u * h;
 }
 
 #endif

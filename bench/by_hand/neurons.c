@@ -17,7 +17,7 @@ int main(int argc, char **argv) {
     }
     restart(&s, rates);
     while (s.t < 20) {
-        step(&s, rates, lesser(20, s.t + 4.0 / n));
+        step(&s, rates, lesser(20, s.t + 3.0 / n));
         int first = -1;
         double when = 1;
         for (int i = 0; i < n; i++) {

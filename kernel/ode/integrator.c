@@ -102,7 +102,7 @@ static void copy_tape(builder *b) {
     for (int i = it->ode.n; i < it->ode.stride; i++) epi_tape_leaf(watch->tape, EPI_OP_STATE);
     const epi_term time = epi_tape_leaf(watch->tape, EPI_OP_TIME);
     watch->registers = epi_tape_seal(watch->tape);
-    it->updater = epi_updater_new(watch->tape, watch->registers);
+    it->updater = epi_updater_of_holds(watch->tape, watch->registers);
     watch->time_place = place_of(b, time);
     it->ode.x = watch->registers + 1;
     epi_watch_prepare(b->cx, watch);

@@ -20,29 +20,40 @@ struct epi_updater {
     epi_bitset outdated;
 };
 
-static void index_users(epi_updater *r) {
+/* A choice that varies may be on a route. */
+static int operands_to_follow(const epi_tape_node *node, bool everywhere) {
+    return everywhere || !node->varies ? 3 : node->op == EPI_OP_SELECT;
+}
+
+static void index_users(epi_updater *r, bool everywhere) {
     const epi_tape_node *nodes = r->tape->nodes.items;
     const int size = r->tape->nodes.count;
     int *first = r->first_user = EPI_NEW(r->tape->cx, int, size + 1);
     for (epi_term term = 1; term < size; term++)
-        for (int k = 0; k < 3 && nodes[term].operands[k]; k++) first[nodes[term].operands[k]]++;
+        for (int k = 0; k < operands_to_follow(&nodes[term], everywhere) && nodes[term].operands[k]; k++) first[nodes[term].operands[k]]++;
     for (epi_term term = 1; term <= size; term++) first[term] += first[term - 1];
     r->users = EPI_NEW(r->tape->cx, epi_term, first[size]);
     for (epi_term term = 1; term < size; term++)
-        for (int k = 0; k < 3 && nodes[term].operands[k]; k++)
+        for (int k = 0; k < operands_to_follow(&nodes[term], everywhere) && nodes[term].operands[k]; k++)
             r->users[--first[nodes[term].operands[k]]] = term;
 }
 
-epi_updater *epi_updater_new(epi_tape *tape, double *registers) {
+static epi_updater *make(epi_tape *tape, double *registers, bool everywhere) {
     const int size = tape->nodes.count;
     epi_updater *r = EPI_NEW(tape->cx, epi_updater, 1);
     *r = (epi_updater){tape, registers, .outdated = epi_bitset_new(tape->cx, size)};
-    index_users(r);
+    index_users(r, everywhere);
     for (epi_term term = 1; term < size; term++) {
         const epi_tape_node *node = &tape->nodes.items[term];
         if (!node->varies && !epi_op_is_leaf(node->op)) epi_bitset_add(&r->outdated, term);
     }
     return r;
+}
+
+epi_updater *epi_updater_new(epi_tape *tape, double *registers) { return make(tape, registers, true); }
+
+epi_updater *epi_updater_of_holds(epi_tape *tape, double *registers) {
+    return make(tape, registers, false);
 }
 
 bool epi_updater_set(epi_updater *r, epi_term term, double value) {

@@ -11,6 +11,8 @@ typedef struct epi_updater epi_updater;
 
 /* For a sealed tape, in cx->arena. Its first run computes all terms that do not vary. */
 epi_updater *epi_updater_new(epi_tape *tape, double *registers);
+/* One that is never run `everywhere`, and is smaller and faster for that. */
+epi_updater *epi_updater_of_holds(epi_tape *tape, double *registers);
 
 /* Sets a leaf, and returns whether that changed it. */
 bool epi_updater_set(epi_updater *updater, epi_term leaf, double value);
