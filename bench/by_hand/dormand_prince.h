@@ -119,8 +119,8 @@ INLINE void stop_at(stepper *s, double u) {
     const double h = s->t1 - s->t, v = 1 - u, bump = h * u * u * v * v;
     const double rise = u * u * (3 - 2 * u), early = h * u * v * v, late = -h * u * u * v;
     double *const *k = s->k;
-    FOR_STATES s->x[i] += rise * (s->y[i] - s->x[i]) + early * k[0][i] + late * k[6][i] +
-                          bump * bump_of(s, i);
+    FOR_STATES s->x[i] +=
+        rise * (s->y[i] - s->x[i]) + early * k[0][i] + late * k[6][i] + bump * bump_of(s, i);
     s->t += u * h;
 }
 

@@ -159,6 +159,7 @@ static void start(epi_actor *a, void *state) {
     m->has_reacted = false;
     m->is_lenient = m->plan->starts_from_inputs;
     initialize(m);
+    epi_eq_follow_tracks(m);
     epi_eq_start_clauses(m);
     if (m->plan->is_continuous) return;
     m->is_lenient = true;
@@ -298,16 +299,15 @@ static void commit(epi_actor *a, void *state) {
         for (int i = 0; i < plan->state_count; i++)
             epi_variable_set(&m->states[i], m->states[i].trial);
         epi_eq_observe(m, false);
-        if (keep_pasts(m)) epi_request_tag(a, epi_now(a), 1);
+        /* A solver takes a kink for a discontinuity only if it has a microstep. */
+        const bool has_turned = epi_eq_follow_tracks(m) && epi_step_of(a)->size != 0;
+        if (keep_pasts(m) || has_turned) epi_request_tag(a, epi_now(a), 1);
     }
     if (s->failed || (plan->is_continuous && epi_eq_react(m))) epi_request_tag(a, epi_now(a), 1);
     if (plan->reads_presence) observe_between_inputs(m);
     s->is_fresh = !has_begun;
     m->has_reacted = false;
-    const epi_time next = plan->is_timed ? epi_eq_next_time(m) : EPI_NEVER;
-    if (next == s->requested || next == EPI_NEVER) return;
-    s->requested = next;
-    epi_request_tag(a, next, !plan->is_continuous);
+    if (plan->is_timed) epi_eq_request_next(m);
 }
 
 epi_value epi_equations_set(epi_actor *a, int variable, epi_value index, epi_value v) {

@@ -183,6 +183,11 @@ epi_eq_value epi_eq_call_function(epi_eq_compiler *c, const epi_expr *call);
 /* Leaves an expression to the language itself: now if it is constant, and else in each run. */
 epi_eq_value epi_eq_delegate(epi_eq_compiler *c, const epi_expr *expr);
 
+/* tracks.c */
+
+/* lookup(times, values, x), or 0 unless that is a long and fixed table over time, with no jump. */
+epi_term epi_eq_add_track(epi_eq_compiler *c, epi_eq_value times, epi_eq_value values, epi_term x);
+
 /* variables.c */
 
 /* Returns the one of that name, new or not. The pointer lasts until the next is added. */

@@ -145,6 +145,7 @@ static double special(epi_eq_machine *m, const epi_eq_node *node) {
     case EPI_EQ_PRESENT: return !m->ignores_presence && epi_present(a, node->index);
     case EPI_EQ_MODE: return (double)m->modes[node->index]->integer;
     case EPI_EQ_NOW: return epi_seconds(a, epi_now(a));
+    case EPI_EQ_STRETCH: return epi_eq_stretch(m, node->index, node->element);
     case EPI_EQ_INSTANT: return epi_eq_instant(node->value, a->run->resolution);
     case EPI_EQ_DELAY:
         if (((const epi_eq_state *)a->state)->is_fresh)

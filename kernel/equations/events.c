@@ -214,7 +214,8 @@ bool epi_eq_react(epi_eq_machine *m) {
 }
 
 bool epi_eq_react_alone(epi_eq_machine *m, int clause) {
-    m->clauses[clause].is_pending |= observe(m, clause, true);
+    const bool is_timed = m->plan->clauses.items[clause].trigger == EPI_EQ_ON_TIME;
+    m->clauses[clause].is_pending |= is_timed || observe(m, clause, true);
     if (!is_due(m, clause)) return false;
     run_clause(m, clause);
     return true;
@@ -239,7 +240,7 @@ void epi_eq_fail_assertion(epi_eq_machine *m, int clause) {
 }
 
 /* A strict comparison turns a tick after its sides are equal. */
-epi_time epi_eq_next_time(epi_eq_machine *m) {
+static epi_time next_time(epi_eq_machine *m) {
     const epi_time now = epi_now(m->a);
     epi_time next = EPI_NEVER;
     for (int i = 0; i < m->plan->clauses.count; i++)
@@ -253,4 +254,12 @@ epi_time epi_eq_next_time(epi_eq_machine *m) {
         if (t > now && t < next) next = t;
     }
     return next;
+}
+
+void epi_eq_request_next(epi_eq_machine *m) {
+    epi_eq_state *s = m->a->state;
+    const epi_time next = next_time(m);
+    if (next == s->requested || next == EPI_NEVER) return;
+    s->requested = next;
+    epi_request_tag(m->a, next, !m->plan->is_continuous);
 }

@@ -272,6 +272,8 @@ static epi_eq_value lookup(epi_eq_compiler *c, const epi_expr *call, const epi_e
                            int count) {
     if (count != 3 && count != 5)
         EPI_EQ_REFUSE(c, call, "write lookup(xs, ys, x), or lookup(xs, ys, matrix, x, y)");
+    const epi_term track = count == 3 && x[2].term ? epi_eq_add_track(c, x[0], x[1], x[2].term) : 0;
+    if (track) return (epi_eq_value){.term = track};
     const int tables = count / 2 + 1;
     epi_symbolic arguments[5];
     for (int k = 0; k < tables; k++)

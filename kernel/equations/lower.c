@@ -53,6 +53,8 @@ static epi_term leaf(const copier *c, const epi_eq_node *node) {
     }
     case EPI_EQ_MODE: return epi_lower_held(c->l, m->modes[node->index]).term;
     case EPI_EQ_NOW: return epi_lower_time(c->l).term;
+    case EPI_EQ_STRETCH:
+        return epi_lower_held(c->l, epi_eq_held_stretch(m, node->index) + node->element).term;
     case EPI_EQ_ITERATE: return unknown_at(c, node->index);
     case EPI_EQ_SOLUTION:
         return unknown_at(c, m->plan->loops.items[node->index].first_place + node->element);
@@ -253,6 +255,7 @@ bool epi_eq_lower(epi_lowering *l, epi_actor *a) {
     if (!plan->is_continuous) return false;
     if (!m->visits) m->visits = EPI_EQ_NEW(m, uint64_t, plan->node_count);
     if (!m->terms) m->terms = EPI_EQ_NEW(m, epi_term, plan->node_count);
+    epi_eq_follow_tracks(m);
     copier c = {l, epi_lower_tape(l), m, ++m->clock};
     if (!epi_lower_is_second_pass(l)) epi_tape_reserve(c.tape, plan->node_count);
     lower_outputs(&c);
@@ -273,6 +276,7 @@ bool epi_eq_lower(epi_lowering *l, epi_actor *a) {
         epi_lower_reflex(l, NULL, 0);
         is_watchful |= plan->clauses.items[i].trigger != EPI_EQ_ON_TIME;
     }
+    if (epi_eq_has_reflexes(plan)) epi_lower_due_reflex(l, epi_eq_due_reflex);
     if (epi_lower_reason(l)) *epi_lower_reason(l) = obstacle_in(&c, is_watchful);
     /* Ptolemy II's solvers find a crossing only if the actor is awake to object. A loop keeps its
      * latest solution, as the guess for the next. */

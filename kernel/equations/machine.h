@@ -27,13 +27,14 @@ typedef struct {
     uint64_t read, written;
 } epi_eq_use;
 
-/* The actor's cache. The tape reads and writes the first four while it sleeps, so they stay put.
+/* The actor's cache. The tape reads and writes the first five while it sleeps, so they stay put.
  */
 typedef struct {
     epi_variable *states;
     epi_value *held; /* by place, after the states */
     epi_eq_clause_state *clauses;
-    epi_past *pasts; /* by delay */
+    epi_past *pasts;      /* by delay */
+    epi_value *stretches; /* the parts of each track's, as of the latest commit */
     epi_arena arena;
     epi_actor *a;
     const epi_eq_plan *plan;
@@ -112,13 +113,26 @@ void epi_eq_visit_reads(epi_eq_machine *m, const epi_eq_clause *clause,
 /* The first assertion that is false, or -1. */
 int epi_eq_broken_assertion(epi_eq_machine *m);
 _Noreturn void epi_eq_fail_assertion(epi_eq_machine *m, int clause);
-/* The next time at which a clause may be due by the clock. */
-epi_time epi_eq_next_time(epi_eq_machine *m);
+/* Asks for the next time at which something may be due by the clock. */
+void epi_eq_request_next(epi_eq_machine *m);
+
+/* tracks.c */
+
+double epi_eq_stretch(const epi_eq_machine *m, int index, int part);
+static inline epi_value *epi_eq_held_stretch(const epi_eq_machine *m, ptrdiff_t index) {
+    return m->stretches + index * EPI_EQ_STRETCH_PARTS;
+}
+/* Brings `stretches` up to date, and returns whether one begins now. */
+bool epi_eq_follow_tracks(epi_eq_machine *m);
 
 /* reflex.c */
 
+static inline bool epi_eq_has_reflexes(const epi_eq_plan *plan) {
+    return plan->modes.count == 1 && !plan->delays.count && !plan->tracks.count;
+}
 bool epi_eq_can_be_reflex(epi_eq_machine *m, const epi_eq_clause *clause);
 epi_reflex epi_eq_reflex;
+epi_due_reflex epi_eq_due_reflex;
 
 /* lower.c */
 

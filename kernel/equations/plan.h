@@ -14,6 +14,7 @@ enum {
     EPI_EQ_PRESENT,             /* whether that port has a token */
     EPI_EQ_MODE,                /* whether a state is its machine's current one */
     EPI_EQ_NOW,
+    EPI_EQ_STRETCH,  /* a part of the present one, by track */
     EPI_EQ_ITERATE,  /* an unknown of a loop, while that is being solved */
     EPI_EQ_INSTANT,  /* only in a plan: a constant that is compared with the time */
     EPI_EQ_DELAY,    /* the operand lists the delay */
@@ -130,6 +131,13 @@ typedef struct {
     epi_eq_place at;
 } epi_eq_delay;
 
+/* A long table over time. */
+typedef struct {
+    const double *times, *values;
+    int count;
+} epi_eq_track;
+enum { EPI_EQ_START, EPI_EQ_SLOPE, EPI_EQ_FROM, EPI_EQ_UNTIL, EPI_EQ_STRETCH_PARTS };
+
 typedef struct {
     enum { EPI_EQ_READS, EPI_EQ_SENDS, EPI_EQ_RECORDS } role;
     epi_eq_shape shape;
@@ -158,10 +166,11 @@ typedef struct {
     EPI_VECTOR(epi_eq_clause) clauses;
     EPI_VECTOR(epi_eq_loop) loops;
     EPI_VECTOR(epi_eq_delay) delays;
+    EPI_VECTOR(epi_eq_track) tracks;
     EPI_VECTOR(epi_eq_call) calls;
     EPI_VECTOR(epi_eq_fault) faults;
     epi_ints comparisons; /* the nodes that may switch between events */
-    epi_ints deadlines;   /* under DE: the times at which a condition on `time` changes */
+    epi_ints deadlines;   /* where tracks turn; under DE, where a condition on `time` changes */
     bool reads_presence;
     bool is_timed;      /* its director fires it when it asks */
     bool is_continuous; /* it takes part in the steps of a solver */

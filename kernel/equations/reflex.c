@@ -32,8 +32,22 @@ static unsigned needs_of(epi_eq_machine *m, const epi_eq_clause *clause) {
 }
 
 bool epi_eq_can_be_reflex(epi_eq_machine *m, const epi_eq_clause *clause) {
-    return m->plan->modes.count == 1 && !m->plan->delays.count &&
-           clause->trigger != EPI_EQ_ON_FAILURE && !(needs_of(m, clause) & FIRING);
+    return epi_eq_has_reflexes(m->plan) && clause->trigger != EPI_EQ_ON_FAILURE &&
+           !(needs_of(m, clause) & FIRING);
+}
+
+int epi_eq_due_reflex(epi_actor *a) {
+    epi_eq_machine *m = a->cache;
+    const epi_eq_state *s = a->state;
+    int due = EPI_NOTHING_DUE;
+    for (int i = 0; i < m->plan->clauses.count; i++) {
+        const epi_eq_clause *clause = &m->plan->clauses.items[i];
+        if (m->clauses[i].is_pending) return EPI_MUST_WAKE;
+        if (clause->trigger != EPI_EQ_ON_TIME || m->clauses[i].due > epi_now(a)) continue;
+        if (due >= 0 || !epi_eq_can_be_reflex(m, clause)) return EPI_MUST_WAKE;
+        due = i;
+    }
+    return s->failed || s->is_fresh ? EPI_MUST_WAKE : due;
 }
 
 static void fetch(epi_eq_machine *m, int place, void *user) {
@@ -41,7 +55,7 @@ static void fetch(epi_eq_machine *m, int place, void *user) {
     if (place < m->plan->state_count) keeper->fetch(keeper, &m->states[place]);
 }
 
-bool epi_eq_reflex(epi_actor *a, int index, epi_watch watch, epi_keeper *keeper) {
+void epi_eq_reflex(epi_actor *a, int index, epi_watch watch, epi_keeper *keeper) {
     epi_eq_machine *m = a->cache;
     const epi_eq_clause *clause = &m->plan->clauses.items[index];
     const epi_eq_store *first = clause->stores.items, *end = first + clause->stores.count;
@@ -60,5 +74,6 @@ bool epi_eq_reflex(epi_actor *a, int index, epi_watch watch, epi_keeper *keeper)
     }
     if (clause->trigger == EPI_EQ_ON_EDGE || clause->trigger == EPI_EQ_ON_DESCENT)
         keeper->hold(keeper, epi_eq_held(m, clause->memory));
-    return has_run;
+    if (has_run) keeper->follow_up(keeper, a);
+    if (clause->trigger == EPI_EQ_ON_TIME) epi_eq_request_next(m);
 }

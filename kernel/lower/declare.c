@@ -139,6 +139,10 @@ void epi_lower_reflex(epi_lowering *l, epi_reflex *reflex, int index) {
     if (l->reflex) l->child->reflex = reflex;
 }
 
+void epi_lower_due_reflex(epi_lowering *l, epi_due_reflex *due) {
+    if (l->actor->parent == l->director) l->child->due_reflex = due;
+}
+
 void epi_lower_alarm(epi_lowering *l, epi_symbolic condition) {
     if (!l->second_pass || epi_symbolic_is_absent(condition)) return;
     if (condition.kind != EPI_BOOL) {

@@ -70,11 +70,15 @@ typedef struct epi_keeper {
     /* These two tell of changes, once all has been fetched. The token is a double. */
     void (*store)(struct epi_keeper *keeper, const epi_variable *variable);
     void (*hold)(struct epi_keeper *keeper, const epi_value *token);
+    void (*follow_up)(struct epi_keeper *keeper, epi_actor *a); /* asks for another microstep */
 } epi_keeper;
 
-/* Does what the commit would, if only one watch or alarm has gone off, with no firing before it.
- * Returns whether that calls for another microstep. */
-typedef bool epi_reflex(epi_actor *a, int index, epi_watch watch, epi_keeper *keeper);
+/* Does what the commit would, with no firing before it, if the actor has only one cause to wake. */
+typedef void epi_reflex(epi_actor *a, int index, epi_watch watch, epi_keeper *keeper);
+/* For an actor whose request is due: the index to give its reflex, or one of these. */
+enum { EPI_NOTHING_DUE = -1, EPI_MUST_WAKE = -2 };
+typedef int epi_due_reflex(epi_actor *a);
+void epi_lower_due_reflex(epi_lowering *l, epi_due_reflex *due);
 /* The actor's later watches and alarms need not wake it; with NULL they do again. */
 void epi_lower_reflex(epi_lowering *l, epi_reflex *reflex, int index);
 
@@ -125,6 +129,7 @@ typedef struct {
     EPI_VECTOR(epi_lowered_past) pasts;
     EPI_VECTOR(epi_inner_clock) clocks; /* outermost first */
     epi_reflex *reflex;
+    epi_due_reflex *due_reflex;
     epi_term longest_step; /* or 0 */
 } epi_lowered_child;
 

@@ -362,6 +362,7 @@ bool epi_past_commit(epi_actor *a, epi_past *past, double input, double delay, b
     /* Between two ticks, a delay that varies could go to and fro between windows for ever. */
     const bool has_jumped = (is_spent || is_wrong) && open_window(a, past, wanted) &&
                             (is_news || s->jumped_at != now || s->delay != earlier_delay);
+    if (is_spent || is_wrong) s->opened = then;
     if (has_jumped) s->jumped_at = now;
     s->due = is_fixed ? epi_time_add(s->end, s->delay) : EPI_NEVER;
     while (is_fixed && past->count - past->first > SPARE_PIECES &&
@@ -374,6 +375,16 @@ bool epi_past_commit(epi_actor *a, epi_past *past, double input, double delay, b
                                  : fmax(4, fmax((double)s->delay / 2, GUESSED_SPACING * spacing));
     past->window.longest = epi_double(fmax(1, fmin(spacing, room)) * a->run->resolution);
     return has_jumped;
+}
+
+void epi_past_hurry(epi_past *past, epi_time now) {
+    struct epi_past_state *s = &past->is;
+    const epi_window *w = &past->window;
+    if (s->due == EPI_NEVER || s->due <= now || s->known < s->end || w->scale.real == 0) return;
+    const epi_time then = now - s->delay;
+    if (then <= s->opened + (s->end - s->opened) / 4) return;
+    s->known = s->end = then;
+    s->due = now;
 }
 
 /* Reading */

@@ -29,6 +29,7 @@ typedef struct epi_past {
     epi_window window;
     struct epi_past_state {
         epi_time begun, known; /* the window is a guess after `known` */
+        epi_time opened;       /* the time, less the delay, at which the window came into use */
         epi_time end;          /* of the window */
         epi_time due;          /* for the next window; never, if the delay varies */
         epi_time delay;        /* as of the latest window */
@@ -63,6 +64,9 @@ static inline double epi_piece_at(const epi_piece *piece, double ticks_since_sta
 /* For each commit of the actor. Returns whether the delayed signal jumps, and so needs a microstep.
  * Only a delay that is not `is_fixed` keeps the whole past. */
 bool epi_past_commit(epi_actor *a, epi_past *past, double input, double delay, bool is_fixed);
+
+/* Makes the next window due now, if a good part of this one has been used. */
+void epi_past_hurry(epi_past *past, epi_time now);
 
 /* Reading */
 

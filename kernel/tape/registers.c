@@ -23,12 +23,13 @@ static bool is_short(const epi_tape *tape) { return epi_tape_size(tape) < 128; }
 
 epi_registers epi_registers_of(epi_tape *tape, epi_term time) {
     double *values = epi_tape_seal(tape);
-    return (epi_registers){values,
-                           .tape = tape,
-                           .updater = (is_short(tape) ? epi_updater_of_holds : epi_updater_new)(tape, values),
-                           .computed = EPI_EVALUATE_NOTHING,
-                           .has_updates = true,
-                           .time = time ? epi_tape_register(tape, time) : -1};
+    return (epi_registers){
+        values,
+        .tape = tape,
+        .updater = (is_short(tape) ? epi_updater_of_holds : epi_updater_new)(tape, values),
+        .computed = EPI_EVALUATE_NOTHING,
+        .has_updates = true,
+        .time = time ? epi_tape_register(tape, time) : -1};
 }
 
 epi_program *epi_registers_program(epi_registers *r, epi_extent extent) {
@@ -55,7 +56,8 @@ void epi_registers_on_demand(epi_ctx *cx, epi_registers *r, const epi_tape *tape
 
 bool epi_registers_compute(epi_registers *r, epi_extent extent, double time) {
     if (r->has_updates && !r->on_demand) {
-        if (r->computed != EPI_EVALUATE_ALL || is_short(r->tape)) r->computed = EPI_EVALUATE_NOTHING;
+        if (r->computed != EPI_EVALUATE_ALL || is_short(r->tape))
+            r->computed = EPI_EVALUATE_NOTHING;
         epi_updater_run(r->updater, r->computed == EPI_EVALUATE_ALL);
     }
     r->has_updates = false;

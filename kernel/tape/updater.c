@@ -30,11 +30,14 @@ static void index_users(epi_updater *r, bool everywhere) {
     const int size = r->tape->nodes.count;
     int *first = r->first_user = EPI_NEW(r->tape->cx, int, size + 1);
     for (epi_term term = 1; term < size; term++)
-        for (int k = 0; k < operands_to_follow(&nodes[term], everywhere) && nodes[term].operands[k]; k++) first[nodes[term].operands[k]]++;
+        for (int k = 0; k < operands_to_follow(&nodes[term], everywhere) && nodes[term].operands[k];
+             k++)
+            first[nodes[term].operands[k]]++;
     for (epi_term term = 1; term <= size; term++) first[term] += first[term - 1];
     r->users = EPI_NEW(r->tape->cx, epi_term, first[size]);
     for (epi_term term = 1; term < size; term++)
-        for (int k = 0; k < operands_to_follow(&nodes[term], everywhere) && nodes[term].operands[k]; k++)
+        for (int k = 0; k < operands_to_follow(&nodes[term], everywhere) && nodes[term].operands[k];
+             k++)
             r->users[--first[nodes[term].operands[k]]] = term;
 }
 
@@ -50,7 +53,9 @@ static epi_updater *make(epi_tape *tape, double *registers, bool everywhere) {
     return r;
 }
 
-epi_updater *epi_updater_new(epi_tape *tape, double *registers) { return make(tape, registers, true); }
+epi_updater *epi_updater_new(epi_tape *tape, double *registers) {
+    return make(tape, registers, true);
+}
 
 epi_updater *epi_updater_of_holds(epi_tape *tape, double *registers) {
     return make(tape, registers, false);

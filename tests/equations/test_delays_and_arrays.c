@@ -84,3 +84,20 @@ TEST(a_stiff_solver_follows_a_chain_of_shared_sums) {
     CHECK_NEAR(final_value(o, "c(299)"), 300, 1e-6);
     CU_ASSERT(o.counters.steps < 1000);
 }
+
+/* The table is t² at t = 0.5, 0.6, ... 9.9, with a spike of area 1 at 5. By trapezoids, with both
+ * ends held, its integral to 11 is known. */
+TEST(a_long_table_over_time_is_followed_stretch_by_stretch) {
+    const double want =
+        0.25 * 0.5 + (pow(9.9, 3) - 0.125) / 3 + 9.4 * 0.01 / 6 + 1 + 1.1 * 9.9 * 9.9;
+    CHECK_END(UNTIL("11", "x' = lookup({i/10 for i = 5..99}, "
+                          "{i*i/100 + (i == 50 ? 10 : 0) for i = 5..99}, time)"),
+              "x", want, 95 * 1e-9 * want); /* bdf starts anew at each breakpoint */
+}
+
+/* With x = 1 before the start, x(i)' = -delay(x(i), tau) is 1 - t + (t - tau)²/2 up to 2 tau. */
+TEST(many_delays_renew_their_windows_together) {
+    const char *model = UNTIL("1.9", "x(i)' = -delay(x(i), 1 + i/50) for i = 0..39\n"
+                                     "initial x(i) = 1 for i = 0..39");
+    CHECK_STEPPED(model, "x(10)", -0.9 + 0.7 * 0.7 / 2, 1e-7);
+}

@@ -80,3 +80,14 @@ TEST(a_reflex_reads_its_inputs) {
                                                                          "from='Read' to='Y'/>"),
         "Y.input[0]", 2 + 4, 1e-8);
 }
+
+/* Each counts its ticks after the one at the start, and integrates the count. */
+static double staircase(double k) {
+    const double ticks = floor(7.305 / k);
+    return k * ticks * (ticks - 1) / 2 + ticks * (7.305 - k * ticks);
+}
+
+TEST(a_hundred_clocks_in_one_statement) {
+    check_sum(SAMPLED("7.305", "y(i)' = n(i) - 1" EACH "every k(i): n(i) := n(i) + 1" EACH),
+              staircase);
+}

@@ -33,9 +33,9 @@ typedef struct {
     int *rank, *reflex;
 } epi_alarms;
 
-/* A watch or an alarm that has gone off in this evaluation, for a reflex to answer. */
+/* A watch, an alarm or a request that has gone off in this evaluation, for a reflex to answer. */
 typedef struct {
-    int rank, guard, reflex;
+    int rank, guard, reflex; /* the guard of a request is -1 */
     epi_watch watch;
 } epi_alert;
 
@@ -160,10 +160,11 @@ static inline void epi_engine_compute(epi_engine *e, epi_extent extent) {
 void epi_engine_forget(epi_engine *e);
 /* Loads the parameters, if any has been assigned. Returns whether a register changed. */
 bool epi_engine_load_params(epi_engine *e);
-void epi_engine_wake_requesters(epi_engine *e);
-static inline void epi_engine_wake_due(epi_engine *e) {
+/* Only in a full evaluation may a reflex answer instead. */
+void epi_engine_wake_requesters(epi_engine *e, epi_extent extent);
+static inline void epi_engine_wake_due(epi_engine *e, epi_extent extent) {
     if (epi_first_breakpoint(e->state).time <= e->self->inside->now.time)
-        epi_engine_wake_requesters(e);
+        epi_engine_wake_requesters(e, extent);
 }
 void epi_engine_wake_all(epi_engine *e);
 

@@ -199,8 +199,8 @@ void epi_engine_evaluate(epi_engine *e, epi_extent extent, epi_feeding feeding) 
         if (e->stale) epi_engine_wake_all(e);
     }
     epi_engine_compute(e, e->awake.shapers ? EPI_EVALUATE_ALL : extent);
-    epi_engine_wake_due(e);
     e->alerts.count = 0;
+    epi_engine_wake_due(e, extent);
     if (e->lazy)
         epi_lazy_wake_alarmed(e, extent);
     else if (e->watches.count || e->alarms.count)

@@ -1,5 +1,5 @@
-/* Letting a child answer one of its watches or alarms without waking, which would cost as much as
- * it has states. It does just what its commit would, so the result is the same. */
+/* Letting a child answer a watch, an alarm or a request of its own without waking, which would cost
+ * as much as it has states. It does just what its commit would, so the result is the same. */
 #include "directors/continuous/engine/engine.h"
 
 static int reflex_of(const epi_engine *e, int guard) {
@@ -12,13 +12,24 @@ static epi_watch watch_now(const epi_engine *e, int guard) {
     return (epi_watch){e->watches.previous[guard], epi_engine_read(e, e->watches.input[guard])};
 }
 
+static bool has_reflexes(const epi_engine *e) {
+    return e->stepper->has_reflexes && !e->self->parent && !e->constrained;
+}
+
 /* The order among several is for the child to settle, awake. */
+static void add_alert(epi_engine *e, epi_alert alert, epi_extent extent) {
+    bool is_alone = extent == EPI_EVALUATE_ALL && e->alerts.count < EPI_COUNT(e->alerts.items);
+    for (int i = 0; i < e->alerts.count; i++) is_alone &= e->alerts.items[i].rank != alert.rank;
+    if (is_alone)
+        e->alerts.items[e->alerts.count++] = alert;
+    else
+        epi_engine_wake(e, alert.rank);
+}
+
 void epi_engine_alert(epi_engine *e, int rank, int guard, epi_extent extent) {
-    const epi_actor *self = e->self;
-    if (!self->children[rank]->asleep) return;
+    if (!e->self->children[rank]->asleep) return;
     const int reflex = reflex_of(e, guard);
-    if (!reflex || extent != EPI_EVALUATE_ALL || !e->stepper->has_reflexes || self->parent ||
-        e->constrained) {
+    if (!reflex || !has_reflexes(e)) {
         epi_engine_wake(e, rank);
         return;
     }
@@ -26,12 +37,27 @@ void epi_engine_alert(epi_engine *e, int rank, int guard, epi_extent extent) {
     if (guard < e->watches.count && epi_watcher_at(e, guard)->direction == EPI_FALLING &&
         watch.latest > epi_engine_read(e, e->watches.level[guard]))
         return;
-    bool is_alone = e->alerts.count < EPI_COUNT(e->alerts.items);
-    for (int i = 0; i < e->alerts.count; i++) is_alone &= e->alerts.items[i].rank != rank;
-    if (is_alone)
-        e->alerts.items[e->alerts.count++] = (epi_alert){rank, guard, reflex - 1, watch};
-    else
-        epi_engine_wake(e, rank);
+    add_alert(e, (epi_alert){rank, guard, reflex - 1, watch}, extent);
+}
+
+typedef struct {
+    epi_engine *e;
+    epi_extent extent;
+} roll_call;
+
+static void call_requester(void *user, int rank) {
+    const roll_call *call = user;
+    epi_engine *e = call->e;
+    epi_actor *child = e->self->children[rank];
+    if (!child->asleep) return;
+    epi_due_reflex *due = e->lowering->children[rank].due_reflex;
+    const int index = due && has_reflexes(e) ? due(child) : EPI_MUST_WAKE;
+    if (index == EPI_MUST_WAKE) epi_engine_wake(e, rank);
+    if (index >= 0) add_alert(e, (epi_alert){rank, -1, index}, call->extent);
+}
+
+void epi_engine_wake_requesters(epi_engine *e, epi_extent extent) {
+    epi_visit_due(e->state, e->self->inside->now.time, call_requester, &(roll_call){e, extent});
 }
 
 typedef struct {
@@ -74,22 +100,24 @@ static void hold(epi_keeper *keeper, const epi_value *token) {
         EPI_APPEND(s->e->self->cx, s->holds, (epi_hold){leaf});
 }
 
+static void follow_up(epi_keeper *keeper, epi_actor *a) {
+    const epi_tag now = a->clock->now;
+    epi_add_breakpoint(a->parent, (epi_tag){now.time, now.microstep + 1}, -1);
+    epi_note_request(a->parent, a, now.time);
+}
+
 static void answer(epi_engine *e, const epi_alert *alert) {
     enum { FEW = 4 };
     epi_actor *self = e->self, *actor = self->children[alert->rank];
-    service s = {{latch, fetch, store, hold},
+    service s = {{latch, fetch, store, hold, follow_up},
                  e,
                  &e->lowering->children[alert->rank],
                  {(int[FEW]){0}, 0, FEW},
                  {(epi_hold[FEW]){0}, 0, FEW}};
     self->cx->site = actor->site;
-    const bool has_acted = s.child->reflex(actor, alert->reflex, alert->watch, &s.keeper);
+    s.child->reflex(actor, alert->reflex, alert->watch, &s.keeper);
     if (e->stepper->take_some_changes) e->stepper->take_some_changes(self, &s.states, &s.holds);
-    if (e->lazy) epi_bitset_add(&e->lazy->suspects, alert->guard);
-    if (!has_acted) return;
-    const epi_tag now = self->inside->now;
-    epi_add_breakpoint(self, (epi_tag){now.time, now.microstep + 1}, -1);
-    epi_note_request(self, actor, now.time);
+    if (e->lazy && alert->guard >= 0) epi_bitset_add(&e->lazy->suspects, alert->guard);
 }
 
 void epi_engine_answer_alerts(epi_engine *e) {

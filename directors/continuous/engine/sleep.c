@@ -55,12 +55,6 @@ void epi_engine_wake_all(epi_engine *e) {
     for (int i = 0; i < e->self->child_count; i++) epi_engine_wake(e, i);
 }
 
-static void wake_rank(void *engine, int rank) { epi_engine_wake(engine, rank); }
-
-void epi_engine_wake_requesters(epi_engine *e) {
-    epi_visit_due(e->state, e->self->inside->now.time, wake_rank, e);
-}
-
 /* Loading */
 
 static bool load_holds(epi_engine *e, const epi_holds_list *holds, bool *changed) {
@@ -179,7 +173,7 @@ void epi_engine_begin(epi_engine *e) {
         e->stale = true;
         settle(e);
     }
-    epi_engine_wake_due(e);
+    epi_engine_wake_due(e, EPI_EVALUATE_NOTHING);
 }
 
 void epi_engine_set_state(epi_engine *e, int state, double x) {

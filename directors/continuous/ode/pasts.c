@@ -153,6 +153,10 @@ epi_event_search epi_pasts_end_step(epi_ode_solver *solver, epi_event_search fou
     if (trusted < found.time)
         found = (epi_event_search){
             trusted > solver->integrator.step.start ? trusted : solver->integrator.step.start + 1};
+    /* Windows that are renewed together end fewer steps. */
+    const bool is_due = last - first > 1 && !e->self->parent && epi_pasts_due(solver) <= found.time;
+    for (const epi_lowered_past *p = first; is_due && p < last; p++)
+        epi_past_hurry(p->past, found.time - lag_of(solver, p->actor));
     for (const epi_lowered_past *p = first; p < last; p++) {
         const epi_actor *child = p->actor;
         while (child->parent != e->self) child = child->parent;
