@@ -45,7 +45,7 @@ static void tell_state(const view_site *site, const view_job *job, view_reply *r
         access(view_job_file(site, job, "parameters", reply->buffer), F_OK) == 0;
     *reply = (view_reply){OK, "application/json", reply->buffer};
     snprintf(reply->buffer, sizeof reply->buffer,
-             "{\"id\":%d,\"running\":%d,\"status\":%d,\"seconds\":%.3f,\"progress\":%.4f,"
+             "{\"id\":%d,\"running\":%d,\"status\":%d,\"seconds\":%.3f,\"progress\":%.4g,"
              "\"stale\":%d,\"hasReport\":%d,\"hasParameters\":%d}",
              job->id, job->child != 0, job->status,
              job->child ? cli_seconds() - job->began : job->seconds, view_job_progress(job),

@@ -58,7 +58,7 @@ test("every solver that the page offers runs, and auto is one", async (t) => {
   const names = await page.locator("#solvers option").allTextContents();
   assert.ok(["auto", "bdf", "liqss3", "ExplicitRK45Solver"].every((name) => names.includes(name)));
   for (const name of names) {
-    const model = shipped(/^(LI)?QSS/.test(name) ? "bouncing_ball_qss" : "lorenz");
+    const model = shipped(/^(LI)?QSS/.test(name) ? "bouncing_ball_qss" : "bang_bang");
     assert.equal(runModel(model, "--solver", name, "--stop-time", "0.01"), 0, name);
   }
 });

@@ -60,7 +60,7 @@ export function chooseTime(time, microstep) {
 export const valueNow = (track, now) => readingAt(track, now)?.number ?? NaN;
 
 // A dot is an absent signal.
-export function textOf(track, reading, digits = data.tracks[track].digits) {
+export function textOf(track, reading, digits = data.tracks[track]?.digits) {
   if (!reading) return "·";
   if (data.tracks[track].kind === "boolean") return String(Boolean(reading.number));
   return reading.text ?? brief(reading.number, digits);
