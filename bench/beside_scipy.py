@@ -118,9 +118,11 @@ def rerun(build: Path) -> None:
     runs = 100
     model = epicycle.loads(BALL)
 
-    def in_python() -> None:
+    def in_python() -> float:
+        began = time.thread_time()
         for i in range(runs):
             model.run(set={"e": 0.8 + 1e-6 * i})["x"].values
+        return (time.thread_time() - began) / runs
 
     with tempfile.TemporaryDirectory() as folder:
         program, ball = f"{folder}/rerun", Path(folder, "ball.xml")
@@ -128,9 +130,7 @@ def rerun(build: Path) -> None:
         linking = [f"-L{build}", f"-Wl,-rpath,{build}", "-lepicycle", "-o", program]
         subprocess.check_call(["cc", "-O2", f"-I{HERE}/../include", f"{HERE}/rerun.c", *linking])
         command = [program, str(ball), "e", str(runs)]
-        in_c, own = fastest(
-            [lambda: float(subprocess.check_output(command)), lambda: seconds(in_python) / runs], 40
-        )
+        in_c, own = fastest([lambda: float(subprocess.check_output(command)), in_python], 100)
     print(
         f"\nA rerun of the ball with another parameter takes {in_c * 1e6:.0f} µs in C, and "
         f"{(own - in_c) * 1e6:.0f} µs more in Python, with the arrays of a signal."

@@ -5,9 +5,10 @@ from __future__ import annotations
 import ctypes
 import json
 import os
+import struct
 import threading
 import weakref
-from array import array
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from . import _library as c
@@ -28,6 +29,8 @@ def _memory() -> int:
 
 # Reading a result makes copies of it.
 MOST_BYTES = _memory() // 8
+PAIR = struct.Struct("dd")
+LAST_PAIR = PAIR.pack(-1, 0)
 
 
 def encode(text: Any) -> bytes:
@@ -66,7 +69,8 @@ class Columns(NamedTuple):
     indices: dict[str, int]  # by each thing that one may be called
 
 
-class Record(NamedTuple):
+@dataclass
+class Record:
     """What a run has given so far."""
 
     columns: Columns
@@ -219,21 +223,21 @@ class Loaded(Handle):
 
     def run(self, options: Options) -> Record | None:
         """A whole run, or None if it sets what takes another model."""
-        log, settings, texts = Log(self.source), array("d"), b""
+        log, settings, texts = Log(self.source), b"", ""
         for name, value in options.items():
             if name in c.SETTINGS:
-                settings.extend((c.SETTINGS[name], value))
+                settings += PAIR.pack(c.SETTINGS[name], value)
             elif name == "seed":
                 log.fields.seed, log.fields.used_seed = value, True
             elif name == "set":
                 for path, text in value.items():
                     if text != self.texts[path]:
-                        texts += b"%b\0%b\0" % (encode(path), encode(text))
-        settings.append(-1)
+                        if "\0" in text:
+                            return None
+                        texts += f"{path}\0{text}\0"
+        packed = settings + LAST_PAIR, texts.encode("utf-8", "surrogateescape")
         try:
-            status = slow.epicycle_python_run(
-                log.log, self.pointer, settings.buffer_info()[0], texts, is_main_thread()
-            )
+            status = slow.epicycle_python_run(log.log, self.pointer, *packed, is_main_thread())
             if status < 0:
                 return None
             log.check(status)

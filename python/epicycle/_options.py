@@ -67,6 +67,8 @@ FIGURE = frozenset("x y x_range y_range log x_label y_label title size by heat_m
 
 def expression(value: Any) -> str:
     """A string is an expression already, unless it is within an array or a record."""
+    if type(value) is float and math.isfinite(value):
+        return repr(value)
     return value if isinstance(value, str) else literal(value)
 
 

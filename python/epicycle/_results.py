@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import html
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
@@ -66,7 +67,8 @@ class Result(Mapping[str, Signal]):
     def __init__(self, record: Record, report: Callable[[], str] | None) -> None:
         self._record = record
         self._words = memoryview(record.table).cast("q")
-        self._count = (len(self._words) - 2 * len(record.columns.names)) // 4
+        self._width = len(record.columns.names)
+        self._count = (len(self._words) - 2 * self._width) // 4
         self._signals: dict[int, Signal] = {}
         self._report = report
         self._page: str | None = None
@@ -96,7 +98,7 @@ class Result(Mapping[str, Signal]):
         return "".join(note[1] for note in self._record.notes if note[0] == "text")
 
     def __len__(self) -> int:
-        return len(self._record.columns.names)
+        return self._width
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._record.columns.names)
@@ -105,21 +107,28 @@ class Result(Mapping[str, Signal]):
         index = self._record.columns.indices.get(name)
         if index is None:
             raise unknown(name, "signal", self._record.columns.indices)
-        if index not in self._signals:
-            values = self._column(2, index, REAL)
-            kinds = self._words[len(self) + index]
+        signal = self._signals.get(index)
+        if signal is None:
+            table, offset, count = self._record.table, *self._place(index)
+            stride, kinds = 8 * self._count, self._words[self._width + index]
+            time = np.frombuffer(table, REAL, count, offset)
+            microstep = np.frombuffer(table, WORD, count, offset + stride)
+            values = np.frombuffer(table, REAL, count, offset + 2 * stride)
             if kinds >> c.OTHER:
                 values = self._mixed(index, values)
             elif kinds and not kinds >> c.REAL:
                 values = values.astype(int if kinds >> c.INTEGER else bool)
-            time, microstep = self._column(0, index, REAL), self._column(1, index, WORD)
-            self._signals[index] = Signal(time, microstep, values)
-        return self._signals[index]
+            signal = self._signals[index] = Signal(time, microstep, values)
+        return signal
 
-    def _column(self, column: int, index: int, kind: Any) -> NDArray[Any]:
+    def _place(self, index: int) -> tuple[int, int]:
+        """Where a signal's times begin, in bytes, and how many there are."""
         first = self._words[index - 1] if index else 0
-        offset = 2 * len(self._record.columns.names) + column * self._count + first
-        return np.frombuffer(self._record.table, kind, self._words[index] - first, 8 * offset)
+        return 16 * self._width + 8 * first, self._words[index] - first
+
+    def _marks(self, index: int) -> NDArray[Any]:
+        offset, count = self._place(index)
+        return np.frombuffer(self._record.table, WORD, count, offset + 24 * self._count)
 
     @cached_property
     def _others(self) -> dict[int, list[Any]]:
@@ -130,7 +139,7 @@ class Result(Mapping[str, Signal]):
         return others
 
     def _mixed(self, index: int, numbers: NDArray[Any]) -> NDArray[Any]:
-        others, kinds = iter(self._others[index]), self._column(3, index, WORD) % 16
+        others, kinds = iter(self._others[index]), self._marks(index) % 16
         values = [
             next(others) if kind == c.OTHER else TYPES[kind](number)
             for kind, number in zip(kinds.tolist(), numbers.tolist())
@@ -146,7 +155,7 @@ class Result(Mapping[str, Signal]):
         import pandas
 
         names, legends, _ = self._record.columns
-        rows = [self._column(3, index, WORD) // 16 for index in range(len(names))]
+        rows = [self._marks(index) // 16 for index in range(len(names))]
         count = max((own[-1] + 1 for own in rows if len(own)), default=0)
         table: dict[str, Any] = {"time": np.zeros(count), "microstep": np.zeros(count, WORD)}
         uses = Counter([*table, *(legend or name for name, legend in zip(names, legends))])
@@ -174,7 +183,7 @@ class Result(Mapping[str, Signal]):
         return f"<Result: {self._count} samples of {listed or 'nothing'}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Result, (self._record._replace(error=None), None)
+        return Result, (dataclasses.replace(self._record, error=None), None)
 
 
 def _column(name: str, cells: tuple[str, ...]) -> NDArray[Any]:
