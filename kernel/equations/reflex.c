@@ -58,7 +58,7 @@ static void fetch(epi_eq_machine *m, int place, void *user) {
 void epi_eq_reflex(epi_actor *a, int index, epi_watch watch, epi_keeper *keeper) {
     epi_eq_machine *m = a->cache;
     const epi_eq_clause *clause = &m->plan->clauses.items[index];
-    const epi_eq_store *first = clause->stores.items, *end = first + clause->stores.count;
+    const epi_eq_store *first = clause->stores.items, *end = EPI_EQ_END(clause->stores);
     if (needs_of(m, clause) & INPUTS) keeper->latch(keeper, a);
     epi_eq_visit_reads(m, clause, fetch, keeper);
     for (const epi_eq_store *s = first; s < end; s++) fetch(m, s->place, keeper);

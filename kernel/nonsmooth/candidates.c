@@ -103,7 +103,7 @@ epi_standing epi_standing_of(epi_nonsmooth *n, const epi_constraint *c) {
                       .gap_tolerance = epi_tolerance_of(n, &normal),
                       .phi_tolerance = epi_tolerance_of(n, &of_phi)};
     double haste = 0;
-    for (const epi_slope *part = of_phi.items; part < of_phi.items + of_phi.count; part++) {
+    for (const epi_slope *part = of_phi.items; part < END(of_phi); part++) {
         const bool is_time = part->state == n->free->states.count;
         const double rate =
             is_time ? 1 : epi_term_value(n, n->constrained->states.items[part->state].rate);
@@ -160,7 +160,7 @@ static void add_pushes(epi_nonsmooth *n, epi_phase *phase, epi_term phi, double 
     const double *before = (const double *)n->now->memory->before.items;
     const epi_gradient normal = epi_term_gradient(n, phi);
     const epi_gradient positions = epi_term_gradient(n, epi_term_of(n, phase->input));
-    for (const epi_slope *s = normal.items; s < normal.items + normal.count; s++)
+    for (const epi_slope *s = normal.items; s < END(normal); s++)
         if (s->state < n->free->states.count && n->x[s->state] != before[s->state] &&
             !is_in(&positions, s->state))
             epi_add_part(n, phase,
@@ -256,8 +256,7 @@ static void add_if_touching(epi_nonsmooth *n, epi_constraints *set, const epi_ph
 
 void epi_add_touching(epi_nonsmooth *n, epi_constraints *set, bool all, double speed) {
     const epi_system *system = n->free;
-    for (const epi_impact *law = system->impacts.items;
-         law < system->impacts.items + system->impacts.count; law++) {
+    for (const epi_impact *law = system->impacts.items; law < END(system->impacts); law++) {
         if (!law->is_constraint || !(all || epi_may_touch(system, law))) continue;
         const epi_phase phase = phase_of_law(n, law);
         add_if_touching(n, set, &phase, speed);

@@ -57,8 +57,7 @@ bool epi_review_burst(epi_nonsmooth *n, const epi_situation *now) {
     double approach = 0, fastest = 0;
     for (int k = 0; k < touching.all.count; k++)
         fastest = fmax(fastest, fabs(epi_term_value(n, touching.all.items[k].phi)));
-    for (const epi_constraint *c = touching.all.items; c < touching.all.items + touching.all.count;
-         c++) {
+    for (const epi_constraint *c = touching.all.items; c < END(touching.all); c++) {
         const epi_standing s = epi_standing_of(n, c);
         /* An impulse that is on its way would still arrive. */
         if (c->phase.order == 1 || (now->is_discrete && !is_immediate(c))) continue;

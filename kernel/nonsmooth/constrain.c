@@ -98,12 +98,12 @@ static void add_all(epi_ctx *cx, epi_replacements *to, const epi_replacements *f
 static epi_term muted_condition(epi_nonsmooth *n, const epi_constraints *set,
                                 epi_system_guard guard, const epi_replacements *on_surfaces) {
     epi_replacements parting = {0};
-    for (const epi_constraint *c = set->all.items; c < set->all.items + set->all.count; c++)
+    for (const epi_constraint *c = set->all.items; c < END(set->all); c++)
         if (c->phase.kind == EPI_CONTACT && (!c->impact || c->owner == guard.owner))
             add_all(n->cx, &parting, &c->at[EPI_PLUS]);
     epi_term term = guard.input;
     epi_tape_substitute(n->tape, &parting, &term, 1);
-    for (const epi_constraint *c = set->all.items; c < set->all.items + set->all.count; c++) {
+    for (const epi_constraint *c = set->all.items; c < END(set->all); c++) {
         epi_term sides[2] = {term, term};
         for (int side = EPI_PLUS; c->phase.has_modes && side <= EPI_MINUS; side++)
             epi_tape_substitute(n->tape, &c->at[side], &sides[side], 1);
@@ -161,7 +161,7 @@ epi_system epi_nonsmooth_constrain(epi_ctx *cx, epi_system *system, const epi_no
 
     epi_tape_substitute(n->tape, &solution, set.rates.items, set.rates.count);
     for (int i = 0; i < set.rates.count; i++) system->states.items[i].rate = set.rates.items[i];
-    for (const epi_constraint *c = set.all.items; c < set.all.items + set.all.count; c++) {
+    for (const epi_constraint *c = set.all.items; c < END(set.all); c++) {
         if (!c->phase.is_dependent) EPI_APPEND(cx, free.surfaces, c->gap);
         if (!c->phase.is_dependent && c->phi != c->gap) EPI_APPEND(cx, free.surfaces, c->phi);
         const int state = c->phase.is_dependent ? -1 : only_state_of(n, c->phi);
@@ -183,7 +183,7 @@ epi_system epi_nonsmooth_constrain(epi_ctx *cx, epi_system *system, const epi_no
         mute_watches(n, &set.all.items[k], system);
         add_limits(n, &set.all.items[k], solution.items[k].to, system);
     }
-    for (const epi_constraint *c = set.all.items; c < set.all.items + set.all.count; c++)
+    for (const epi_constraint *c = set.all.items; c < END(set.all); c++)
         if (epi_tape_at(n->tape, c->gate)->varies)
             EPI_APPEND(cx, system->guards, (epi_system_guard){c->gate, .owner = c->owner});
     return free;

@@ -126,7 +126,7 @@ static bool is_linear(const blender *b, epi_term term, const bool *switches) {
 void epi_constraints_blend(epi_nonsmooth *n, const epi_constraints *set, epi_term *terms,
                            int count) {
     epi_replacements fixed = {0};
-    for (const epi_constraint *c = set->all.items; c < set->all.items + set->all.count; c++)
+    for (const epi_constraint *c = set->all.items; c < END(set->all); c++)
         for (int i = 0; i < c->at[EPI_SURFACE].count; i++) {
             const bool is_kink = c->at[EPI_PLUS].items[i].to == c->at[EPI_MINUS].items[i].to;
             if (c->phase.kind == EPI_CONTACT || is_kink)
@@ -242,7 +242,7 @@ void epi_constraints_join(epi_nonsmooth *n, epi_constraints *set) {
     set->rates = set->drifts = (epi_ints){0};
     for (int i = 0; i < n->free->states.count; i++)
         EPI_APPEND(n->cx, set->rates, n->free->states.items[i].rate);
-    for (epi_constraint *c = set->all.items; c < set->all.items + set->all.count; c++) {
+    for (epi_constraint *c = set->all.items; c < END(set->all); c++) {
         c->multiplier = epi_tape_leaf(n->tape, EPI_OP_HELD);
         EPI_APPEND(n->cx, multipliers, c->multiplier);
         EPI_APPEND(n->cx, set->drifts, c->phi);

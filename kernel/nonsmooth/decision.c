@@ -49,7 +49,7 @@ static void find_dependent(const epi_nonsmooth *n, const epi_drifts *l, const bo
 /* The first `old` of the set are in force. Returns whether the phases have changed. */
 bool epi_decide(epi_nonsmooth *n, epi_constraints *set, int old, epi_constraints *ended) {
     epi_surfaces surfaces = {0};
-    for (epi_constraint *c = set->all.items + old; c < set->all.items + set->all.count; c++) {
+    for (epi_constraint *c = old ? set->all.items + old : set->all.items; c < END(set->all); c++) {
         if (c->phase.kind != EPI_CONTACT) continue;
         if (!surfaces.count) surfaces = epi_find_surfaces(n);
         epi_add_switches(n, &surfaces, c);

@@ -7,6 +7,9 @@
 #include "kernel/tape/derivative.h"
 #include "kernel/tape/graph.h"
 
+/* Of a vector. C allows no arithmetic on the NULL of an empty one. */
+#define END(vector) ((vector).count ? (vector).items + (vector).count : (vector).items)
+
 /* Run state names a term by a hash of how it is made, which is the same on every making of the
  * tape. 0 is no term. */
 typedef uint64_t epi_key;

@@ -89,7 +89,7 @@ static double value_on(const surface *s, double side) {
 static void add_switches_on(epi_nonsmooth *n, const epi_surfaces *surfaces, epi_phase *phase,
                             epi_term term, bool has_sides) {
     const surface own = surface_of(n, EPI_OP_STATE, 0, term, 0);
-    for (const surface *s = surfaces->items; s < surfaces->items + surfaces->count; s++) {
+    for (const surface *s = surfaces->items; s < END(*surfaces); s++) {
         const double ratio = ratio_of(n, s, &own), side = has_sides ? copysign(1, ratio) : 0;
         if (ratio == 0) continue;
         epi_phase_part part = {EPI_PART_SWITCH, .term = s->key};

@@ -81,7 +81,7 @@ static void close_gaps(epi_nonsmooth *n, const epi_constraints *set, const doubl
     }
     epi_solve_rows((int)count, m, p, NULL);
     for (int k = 0; k < count; k++)
-        for (const epi_slope *s = normals[k].items; s < normals[k].items + normals[k].count; s++)
+        for (const epi_slope *s = normals[k].items; s < END(normals[k]); s++)
             row[s->state] += p[k] * s->slope * weight_of(n, s->state, least);
     for (int i = 0; i < n->free->states.count; i++) {
         const double x = n->now->moved[i] + row[i];

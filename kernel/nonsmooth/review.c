@@ -80,10 +80,11 @@ static bool any_presses(epi_nonsmooth *n, const epi_constraints *set, int first)
 static epi_review review_phases(epi_nonsmooth *n) {
     const epi_situation *now = n->now;
     const epi_constraints *were = in_force(n);
-    const epi_system_guard *limit = n->constrained->guards.items + n->free->guards.count;
+    const epi_system_guard *limit = n->constrained->guards.items;
+    if (limit) limit += n->free->guards.count;
     epi_constraints set = {0}, ended = {0};
     bool is_open = were->all.count != epi_list_count(&now->memory->phases), has_drifted = false;
-    for (const epi_constraint *c = were->all.items; c < were->all.items + were->all.count; c++) {
+    for (const epi_constraint *c = were->all.items; c < END(were->all); c++) {
         const epi_standing s = epi_standing_of(n, c);
         epi_constraints *into = has_ended(n, c, &s) ? &ended : &set;
         EPI_APPEND(n->cx, into->all, *c);

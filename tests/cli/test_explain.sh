@@ -21,7 +21,7 @@ has out '--solver auto is faster'
 
 decay '1 + sin(f(2*x))'
 expect 0 epicycle check m.xml --explain
-has out 'm.xml:4: rate: `f(2*x)` is not arithmetic'
+has out "m.xml:4: rate: \`f(2*x)\` is not arithmetic"
 has out '0 of 1 state is on the fast path; 3 actors are fired in every stage'
 lacks out 'gain:'
 
