@@ -40,9 +40,14 @@ typedef void piece_taker(epi_ctx *cx, void *user, const char *bytes, size_t size
     X(zip_source_read)                                                                             \
     X(zip_open_from_source)                                                                        \
     X(zip_file_add)                                                                                \
-    X(zip_set_file_compression) X(zip_close) X(zip_open) X(zip_discard) X(zip_get_num_entries)     \
-        X(zip_stat_index) X(zip_file_get_external_attributes) X(zip_fopen_index) X(zip_fread)      \
-            X(zip_fclose) X(zip_strerror) X(zip_file_strerror)
+    X(zip_set_file_compression)                                                                    \
+    X(zip_close)                                                                                   \
+    X(zip_open)                                                                                    \
+    X(zip_discard)                                                                                 \
+    X(zip_get_num_entries)                                                                         \
+    X(zip_stat_index)                                                                              \
+    X(zip_file_get_external_attributes)                                                            \
+    X(zip_fopen_index) X(zip_fread) X(zip_fclose) X(zip_strerror) X(zip_file_strerror)
 
 struct epi_zip {
     zip_t *archive;
