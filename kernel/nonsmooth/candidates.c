@@ -171,8 +171,14 @@ static void add_pushes(epi_nonsmooth *n, epi_phase *phase, epi_term phi, double 
 
 static void remember(epi_nonsmooth *n, const epi_phase *phase) {
     epi_list *resets = &n->now->memory->resets;
-    int i = 0;
+    int *hint = &n->facts[epi_term_of(n, phase->input)].reset;
+    int i =
+        *hint && *hint <= epi_list_count(resets) && is_same(epi_list_at(resets, *hint - 1), phase)
+            ? *hint - 1
+            : 0;
     while (i < epi_list_count(resets) && !is_same(epi_list_at(resets, i), phase)) i++;
+    *hint = i + 1;
+    *(int *)epi_list_push(n->cx, &n->now->memory->bounced, (epi_shape)EPI_SHAPE(int, 0, 0)) = i;
     *(epi_phase *)(i < epi_list_count(resets) ? epi_list_at(resets, i)
                                               : epi_list_push(n->cx, resets, EPI_PHASE_SHAPE)) =
         *phase;
@@ -222,7 +228,6 @@ static void watch_bounce(epi_nonsmooth *n, epi_phase phase, epi_term partner) {
         phase = phase_of_law(n, law);
     else
         add_pushes(n, &phase, c.phi, after - before);
-    phase.has_bounced = true;
     if (phase.order == 2 && (law || phase.parts.count)) remember(n, &phase);
 }
 
@@ -261,9 +266,9 @@ void epi_add_touching(epi_nonsmooth *n, epi_constraints *set, bool all, double s
         const epi_phase phase = phase_of_law(n, law);
         add_if_touching(n, set, &phase, speed);
     }
-    const epi_list *resets = &n->now->memory->resets;
-    for (int i = 0; i < epi_list_count(resets); i++) {
-        const epi_phase *phase = epi_list_at(resets, i);
-        if (all || phase->has_bounced) add_if_touching(n, set, phase, speed);
+    const epi_list *resets = &n->now->memory->resets, *bounced = &n->now->memory->bounced;
+    for (int i = 0; i < epi_list_count(all ? resets : bounced); i++) {
+        const epi_phase *phase = epi_list_at(resets, all ? i : *(int *)epi_list_at(bounced, i));
+        add_if_touching(n, set, phase, speed);
     }
 }

@@ -99,7 +99,7 @@ static epi_term muted_condition(epi_nonsmooth *n, const epi_constraints *set,
                                 epi_system_guard guard, const epi_replacements *on_surfaces) {
     epi_replacements parting = {0};
     for (const epi_constraint *c = set->all.items; c < END(set->all); c++)
-        if (c->phase.kind == EPI_CONTACT && (!c->impact || c->owner == guard.owner))
+        if (c->phase.kind == EPI_CONTACT && (!c->impact || c->impact->owner == guard.owner))
             add_all(n->cx, &parting, &c->at[EPI_PLUS]);
     epi_term term = guard.input;
     epi_tape_substitute(n->tape, &parting, &term, 1);
@@ -128,10 +128,11 @@ static void add_limits(epi_nonsmooth *n, const epi_constraint *c, epi_term multi
                        epi_system *system) {
     const epi_term least = epi_tape_constant(n->tape, -c->phase.margin);
     const epi_term most = epi_tape_constant(n->tape, 1 + c->phase.margin);
-    EPI_APPEND(n->cx, system->guards, (epi_system_guard){multiplier, least, EPI_ABOVE, c->owner});
+    EPI_APPEND(n->cx, system->guards,
+               (epi_system_guard){multiplier, least, EPI_ABOVE, epi_constraint_owner(n, c)});
     if (c->phase.kind == EPI_SLIDING)
         EPI_APPEND(n->cx, system->guards,
-                   (epi_system_guard){multiplier, most, EPI_BELOW, c->owner});
+                   (epi_system_guard){multiplier, most, EPI_BELOW, epi_constraint_owner(n, c)});
 }
 
 static void *duplicate(epi_ctx *cx, const void *items, int count, size_t size) {
@@ -185,6 +186,7 @@ epi_system epi_nonsmooth_constrain(epi_ctx *cx, epi_system *system, const epi_no
     }
     for (const epi_constraint *c = set.all.items; c < END(set.all); c++)
         if (epi_tape_at(n->tape, c->gate)->varies)
-            EPI_APPEND(cx, system->guards, (epi_system_guard){c->gate, .owner = c->owner});
+            EPI_APPEND(cx, system->guards,
+                       (epi_system_guard){c->gate, .owner = epi_constraint_owner(n, c)});
     return free;
 }

@@ -32,13 +32,14 @@ static bool add_replacements(epi_nonsmooth *n, epi_constraint *c, epi_replacemen
     return true;
 }
 
-/* Whoever watches the surface, or else whoever switches on it. */
-static const struct epi_actor *owner_of(epi_nonsmooth *n, const epi_constraint *c, epi_term input) {
+const struct epi_actor *epi_constraint_owner(epi_nonsmooth *n, const epi_constraint *c) {
+    if (c->impact) return c->impact->owner;
     const epi_term origin = epi_term_of(n, c->phase.origin);
     for (int k = 0; !origin && k < n->free->guards.count; k++)
         if (epi_watch_key(n, &n->free->guards.items[k]) == c->phase.origin)
             return n->free->guards.items[k].owner;
-    return n->free->owners ? n->free->owners[origin ? origin : input] : NULL;
+    return n->free->owners ? n->free->owners[origin ? origin : epi_term_of(n, c->phase.input)]
+                           : NULL;
 }
 
 /* What switches with the gap is taken as it is between the sides. */
@@ -59,7 +60,6 @@ bool epi_constraint_of(epi_nonsmooth *n, const epi_phase *phase, epi_constraint 
         (phase->is_declared && !impact) || !add_replacements(n, c, &modes, &flats))
         return false;
     if (phase->is_declared) c->impact = &n->free->impacts.items[impact - 1];
-    c->owner = c->impact ? c->impact->owner : phase->parts.count ? owner_of(n, c, input) : NULL;
     if (level) c->gap = op(n, EPI_OP_SUBTRACT, c->gap, level);
     c->gap = op(n, EPI_OP_SUBTRACT, c->gap, number(n, phase->offset));
     c->gap = op(n, EPI_OP_MULTIPLY, c->gap, number(n, phase->sign));

@@ -87,7 +87,6 @@ bool epi_decide(epi_nonsmooth *n, epi_constraints *set, int old, epi_constraints
         if (!holds[k]) continue;
         c->phase.multiplier = l.z[k];
         c->phase.is_dependent = is_dependent[k];
-        c->phase.has_bounced = false;
         *(epi_phase *)epi_list_push(n->cx, phases, EPI_PHASE_SHAPE) = c->phase;
     }
     epi_rearm(n, ended);

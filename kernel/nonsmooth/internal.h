@@ -52,7 +52,7 @@ typedef struct {
     bool is_declared, is_constraint;
     bool is_dependent; /* the others hold it on its surface, and its multiplier is fixed */
     bool has_modes;
-    int32_t has_bounced; /* at the latest event */
+    int32_t unused;
 } epi_phase;
 #define EPI_PHASE_SHAPE ((epi_shape)EPI_SHAPE(epi_phase, 0, 1))
 
@@ -64,7 +64,6 @@ static inline const epi_phase_part *epi_part_at(const epi_phase *p, int i) {
 typedef struct {
     epi_phase phase;
     const epi_impact *impact; /* if it is declared */
-    const struct epi_actor *owner;
     epi_term gap, phi, gate;
     epi_term whole_gap;  /* with its flat parts left in */
     epi_term multiplier; /* a leaf */
@@ -91,6 +90,7 @@ typedef struct {
     epi_term rate; /* its derivative along the free motion, once that is asked for; -1 for none */
     epi_term partner;  /* of a comparison: another with which it makes one condition */
     int state, impact; /* counted from 1: the state that it is, and the impact whose gap it is */
+    int reset;         /* likewise, where among the resets one with this input was last found */
     uint64_t stamp;
     double value, adjoint;
 } epi_term_facts;
@@ -150,6 +150,8 @@ double epi_state_tolerance(const epi_nonsmooth *n, int state);
 
 /* Returns false if the tape lacks the phase's terms. */
 bool epi_constraint_of(epi_nonsmooth *n, const epi_phase *phase, epi_constraint *c);
+/* Whose law it is, or who watches its surface, or else who switches on it. */
+const struct epi_actor *epi_constraint_owner(epi_nonsmooth *n, const epi_constraint *c);
 /* Fills in the rest, from `all`. */
 void epi_constraints_join(epi_nonsmooth *n, epi_constraints *set);
 /* Replaces terms by the convex combinations of their values on the sides of the sliding surfaces.

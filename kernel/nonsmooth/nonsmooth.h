@@ -19,6 +19,7 @@
 typedef struct {
     epi_list phases;
     epi_list resets;    /* contacts that nobody has declared, but that have been seen to bounce */
+    epi_list bounced;   /* the indices of those that just have */
     epi_list fired;     /* the guards of the latest event */
     epi_list crossed;   /* those of the latest events in chatter */
     epi_list before;    /* the states as that found them */

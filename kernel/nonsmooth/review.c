@@ -116,9 +116,7 @@ static bool may_touch(const epi_system *system, const epi_nonsmooth_memory *m) {
         if (system->impacts.items[i].is_constraint &&
             epi_may_touch(system, &system->impacts.items[i]))
             return true;
-    for (int i = 0; i < epi_list_count(&m->resets); i++)
-        if (((const epi_phase *)epi_list_at(&m->resets, i))->has_bounced) return true;
-    return false;
+    return m->bounced.count;
 }
 
 epi_review epi_nonsmooth_review(epi_nonsmooth *n, const epi_situation *now) {
@@ -147,8 +145,7 @@ epi_review epi_nonsmooth_review(epi_nonsmooth *n, const epi_situation *now) {
         (now->follows_event && may_touch(n->free, m))) {
         epi_nonsmooth_begin(n, now);
         result = review_phases(n);
-        for (int i = 0; i < epi_list_count(&m->resets); i++)
-            ((epi_phase *)epi_list_at(&m->resets, i))->has_bounced = false;
+        epi_list_clear(&m->bounced);
     }
     epi_list_clear(&m->fired);
     return result;
@@ -159,5 +156,5 @@ const struct epi_actor *epi_nonsmooth_owner(epi_nonsmooth *n, const epi_nonsmoot
     epi_constraint c;
     const bool is_known = epi_constraint_of(n, epi_list_at(&m->phases, phase), &c);
     *kind = c.phase.kind;
-    return is_known ? c.owner : NULL;
+    return is_known ? epi_constraint_owner(n, &c) : NULL;
 }

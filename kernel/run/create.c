@@ -122,7 +122,8 @@ static void find_sole_receivers(epi_actor *a) {
 }
 
 static void find_lone_input(epi_actor *a) {
-    const unsigned harmless = EPI_IN | EPI_MULTI | EPI_OPTIONAL | EPI_LATE | EPI_RAW | EPI_ANY;
+    const unsigned harmless = EPI_IN | EPI_MULTI | EPI_OPTIONAL | EPI_LATE | EPI_RAW | EPI_ANY |
+                              EPI_EVENTS | EPI_CONTINUOUS;
     if (a->input_count == 1 && a->inputs->kind == EPI_QUEUE && !(a->input_flags & ~harmless) &&
         !a->inside && !a->def->ready && a->def->fire)
         a->lone_input = a->inputs;

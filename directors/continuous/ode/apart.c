@@ -8,7 +8,7 @@
 #include "kernel/tape/graph.h"
 
 /* The step of a part costs about as much as that of so many states in one vector. */
-enum { PART_COST = 16, LEAST_STATES = 4 * PART_COST };
+enum { PART_COST = 24, LEAST_STATES = 64 };
 /* A run is judged after 2 to this power of steps, and after more each time that it has come back.
  */
 enum { LEAST_PATIENCE = 7, MOST_PATIENCE = 40, STEPS_PER_PART = 16 };
@@ -21,6 +21,7 @@ typedef struct {
     int64_t steps,
         stopped; /* the director's since it was last judged, and those that an event ended */
     int64_t part_steps;
+    double natural_steps; /* that all would have taken with no events */
     int64_t patience;
 } memory;
 
@@ -44,10 +45,14 @@ void epi_apart_note_step(const epi_ode_solver *solver, bool is_stopped) {
     memory *m = memory_of(self);
     m->steps++;
     m->stopped += is_stopped;
+    const epi_continuous *s = self->state;
+    m->natural_steps +=
+        s->size / fmin(solver->integrator.step.memory->size, epi_longest_step(self, s->start.time));
 }
 
 static void judged(memory *m, int more_patience) {
     m->steps = m->stopped = m->part_steps = 0;
+    m->natural_steps = 0;
     if (m->patience < MOST_PATIENCE) m->patience += more_patience;
 }
 
@@ -63,8 +68,13 @@ bool epi_apart_begins(epi_actor *self) {
                          !named->is_implicit && !self->run->settings.old_defaults &&
                          !e->constrained && !s->zeno.is_due && !solver->sampler.shown &&
                          is_plain(&solver->survey);
-    s->is_apart = may_pay &&
-                  epi_largest_part(self->cx, &solver->survey.system) * PART_COST <= e->states.count;
+    if (may_pay) {
+        const double states = e->states.count,
+                     parts = states / epi_largest_part(self->cx, &solver->survey.system);
+        s->is_apart =
+            parts > PART_COST && (parts * m->natural_steps + 2 * (double)m->steps) * PART_COST <
+                                     states * (double)m->steps;
+    }
     judged(m, may_pay && !s->is_apart ? 2 : 0);
     m->fingerprint = 0;
     m->longest = INFINITY;

@@ -24,7 +24,7 @@ typedef struct {
 static memory *memory_of(const epi_actor *self) {
     epi_continuous *s = self->state;
     if (!s->phases.count)
-        epi_list_resize(self->cx, &s->phases, (epi_shape)EPI_SHAPE(memory, 0, 8), 1);
+        epi_list_resize(self->cx, &s->phases, (epi_shape)EPI_SHAPE(memory, 0, 9), 1);
     return (memory *)s->phases.items;
 }
 

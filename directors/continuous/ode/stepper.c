@@ -171,11 +171,11 @@ static void step(epi_actor *self) {
         if (is_unobserved(solver) && !epi_pasts_guess(solver)) run_on(solver);
         found = find_event(solver, unlowered_guards);
         follow_event_gap(it, found);
-        epi_apart_note_step(solver, found.guard || found.time < it->step.end ||
-                                        found.time == epi_first_breakpoint(s).time);
     }
     if (solver->survey.pasts.count) found = epi_pasts_end_step(solver, found);
     s->step.size = s->size = epi_seconds(self, found.time - start);
+    epi_apart_note_step(solver, found.guard || found.time < it->step.end ||
+                                    found.time == epi_first_breakpoint(s).time);
     const bool switches = found.guard && !found.guard->from;
     if (switches) s->notable = found.time;
     const epi_tolerances tolerances = it->ode.tolerances;

@@ -1,6 +1,8 @@
 /* Hermite's cubic over a step, which Ptolemy II's solvers do not have of their own. */
 #include "directors/continuous/ptolemy/ptolemy.h"
 
+#include "kernel/base/simd.h"
+
 epi_cubic epi_cubic_new(const epi_engine *e) {
     const ptrdiff_t n = e->states.count;
     double *all = EPI_NEW(e->self->cx, double, 4 * n);
@@ -8,11 +10,10 @@ epi_cubic epi_cubic_new(const epi_engine *e) {
                        all + 3 * n};
 }
 
-static epi_time capture(const epi_engine *e, double *x, double *f) {
-    for (int i = 0; i < e->states.count; i++) {
-        x[i] = e->states.trial[i];
-        f[i] = e->awake.shapers ? epi_engine_rate(e, i) : e->registers.values[e->states.rates[i]];
-    }
+EPI_WIDE static epi_time capture(const epi_engine *e, double *x, double *f) {
+    memcpy(x, e->states.trial, (size_t)e->states.count * sizeof *x);
+    epi_gather(f, e->registers.values, e->states.rates, e->states.count);
+    for (int i = 0; e->awake.shapers && i < e->states.count; i++) f[i] = epi_engine_rate(e, i);
     return e->self->inside->now.time;
 }
 

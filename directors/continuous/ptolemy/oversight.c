@@ -18,10 +18,49 @@ struct epi_oversight {
     epi_survey survey;
     epi_cubic cubic;
     epi_program *guards; /* the inputs and levels of the system's */
+    /* By guard, if each is only a state that a detector compares with a constant; else empty. */
+    EPI_VECTOR(struct plain_guard {
+        int state;
+        double level;
+    })
+    plain;
     double *x;
     /* The rates and then the guards: at one time, and their range where the step has looked. */
     double *values, *low, *high;
 };
+
+static void find_plain_guards(epi_oversight *o) {
+    const epi_watch_list *watch = &o->integrator.watch;
+    for (const epi_guard *g = watch->guards.items; g < watch->guards.items + watch->guards.count;
+         g++) {
+        const epi_tape_node *node = epi_tape_at(watch->tape, g->term);
+        double level = 0;
+        const bool has_level = node->op == EPI_OP_SUBTRACT &&
+                               epi_tape_is_constant(watch->tape, node->operands[1], &level);
+        const epi_term input = has_level ? node->operands[0] : g->term;
+        if (!g->from || epi_tape_at(watch->tape, input)->op != EPI_OP_STATE ||
+            o->integrator.pulses.all) {
+            o->plain.count = 0;
+            return;
+        }
+        EPI_APPEND(o->engine->self->cx, o->plain,
+                   (struct plain_guard){epi_tape_register(watch->tape, input) - 1, level});
+    }
+}
+
+/* To cross twice, a state must turn, and bow out from its chord as far as the level. */
+static bool may_cross_twice(const epi_oversight *o) {
+    const epi_cubic *c = &o->cubic;
+    const double h = epi_time_seconds(c->end - c->start, c->resolution);
+    for (const struct plain_guard *g = o->plain.items; g < o->plain.items + o->plain.count; g++) {
+        const int i = g->state;
+        const double rise = c->x1[i] - c->x0[i],
+                     bow = fabs(h * c->f0[i] - rise) + fabs(h * c->f1[i] - rise);
+        if (bow <= fabs(rise)) continue;
+        if (!(fabs(c->x0[i] + rise / 2 - g->level) > (fabs(rise) + bow) / 2)) return true;
+    }
+    return !o->plain.count;
+}
 
 epi_oversight *epi_oversight_new(epi_engine *e) {
     const epi_actor *self = e->self;
@@ -46,6 +85,7 @@ epi_oversight *epi_oversight_new(epi_engine *e) {
     }
     o->guards = epi_tape_moving_program(it->watch.tape, terms.items, terms.count);
     o->cubic = epi_cubic_new(e);
+    find_plain_guards(o);
     double **vectors[] = {&o->x, &o->values, &o->low, &o->high};
     for (int i = 0; i < EPI_COUNT(vectors); i++)
         *vectors[i] = EPI_NEW(self->cx, double, it->ode.n + system->guards.count);
@@ -158,7 +198,7 @@ static bool was_overlooked(epi_oversight *o, epi_time t, double seconds) {
 epi_time epi_oversight_find(epi_oversight *o) {
     epi_cubic_end(&o->cubic, o->engine);
     const epi_time end = o->cubic.end;
-    if (end - o->cubic.start < 2) return EPI_NEVER;
+    if (end - o->cubic.start < 2 || !may_cross_twice(o)) return EPI_NEVER;
     epi_time mark = next_mark(o, o->cubic.start);
     for (int count = 0; mark < end && count < MOST_MARKS; count++) {
         const epi_time next = next_mark(o, mark), middle = mark + (next - mark) / 2;
