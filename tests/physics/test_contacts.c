@@ -180,8 +180,9 @@ TEST(a_ball_that_never_moves_lets_an_implicit_solver_take_long_steps) {
 }
 
 TEST(a_hundred_balls_settle_in_few_microsteps) {
-    const outcome o = experiment_of((const char *[]){"stack", "n=100", "e=0.5", "policy=parallel", NULL},
-                                    (simulation){.run = {.has_stop_time = true, .stop_time = 30}});
+    const outcome o =
+        experiment_of((const char *[]){"stack", "n=100", "e=0.5", "policy=parallel", NULL},
+                      (simulation){.run = {.has_stop_time = true, .stop_time = 30}});
     CHECK_NEAR(last_of(o, "Heights.input", 99), 99.5, 1e-9);
     CHECK_NEAR(last_of(o, "Velocities.input", 99), 0, 1e-9);
     CU_ASSERT(o.counters.iterations < 5000);
