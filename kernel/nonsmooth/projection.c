@@ -71,7 +71,7 @@ static void close_gaps(epi_nonsmooth *n, const epi_constraints *set, const doubl
             least = fmax(least, 1e-3 * epi_state_tolerance(n, normals[k].items[i].state));
     }
     for (ptrdiff_t k = 0; k < count; k++) {
-        const epi_slope *own = normals[k].items, *end = own + normals[k].count;
+        const epi_slope *own = normals[k].items, *end = END(normals[k]);
         for (const epi_slope *s = own; s < end; s++)
             row[s->state] = s->slope * weight_of(n, s->state, least);
         for (int j = 0; j < count; j++)

@@ -24,7 +24,7 @@ typedef struct {
  * the rows' cones. If that is many times the tape and it `may_have_border`, large terms that are
  * shared count as further leaves, and have further rows. Returns how many. */
 int epi_tape_jacobian(epi_ctx *cx, epi_tape *tape, const epi_ints *rows, const epi_ints *leaves,
-                      bool may_have_border, epi_term_matrix *jacobian);
+                      bool may_have_border, epi_term_matrix *m);
 
 /* Sums and products in which 0 is the term that is always zero. */
 epi_term epi_tape_plus(epi_tape *tape, epi_term a, epi_term b);

@@ -59,7 +59,7 @@ void epi_phases_constrain(epi_actor *self) {
     made->free_terms = epi_tape_size(l->tape);
     made->free = epi_nonsmooth_constrain(self->cx, &system, &memory_of(self)->nonsmooth, &terms[1],
                                          &terms[0]);
-    made->limits = system.guards.items + made->free.guards.count;
+    made->limits = system.guards.count ? system.guards.items + made->free.guards.count : NULL;
     made->limit_count = system.guards.count - made->free.guards.count;
     made->plain = EPI_NEW(self->cx, epi_term, l->receivers);
     for (int i = 0; i < l->receivers; i++) {
