@@ -42,7 +42,8 @@ static bool lower(epi_lowering *l, epi_actor *a) {
     epi_tape *tape = epi_lower_tape(l);
     if (!fits(a, STATES) || !fits(a, INPUTS)) return false;
     if (!epi_lower_is_second_pass(l))
-        epi_tape_reserve(tape, 3 * epi_fanout(a, OUTPUT) * (epi_width(a, STATES) + epi_width(a, INPUTS)));
+        epi_tape_reserve(tape,
+                         3 * epi_fanout(a, OUTPUT) * (epi_width(a, STATES) + epi_width(a, INPUTS)));
     const epi_symbolic matrices[] = {epi_lower_param(l, STATES), epi_lower_param(l, INPUTS)};
     for (int row = 0; row < epi_fanout(a, OUTPUT); row++) {
         epi_symbolic sum = epi_symbolic_constant(tape, epi_double(-0.0));

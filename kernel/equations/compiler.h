@@ -74,7 +74,9 @@ typedef struct {
     int64_t work;
     epi_term *map; /* by term, for rewriting */
     int map_size;
-    epi_eq_mention mentions[128]; /* by the address of the name */
+    epi_table patterns;             /* by body */
+    struct epi_eq_pattern *pattern; /* that is being compiled, or NULL */
+    epi_eq_mention mentions[128];   /* by the address of the name */
 } epi_eq_compiler;
 
 /* Runs body(c, arg) with a new compiler, in an arena that is freed afterwards. */
@@ -140,6 +142,17 @@ epi_term epi_eq_truth(epi_eq_compiler *c, epi_term term, bool is_boolean);
 void epi_eq_for_each(epi_eq_compiler *c, const epi_expr *loop,
                      void (*visit)(epi_eq_compiler *c, const epi_expr *body, void *user),
                      void *user);
+
+/* pattern.c */
+
+/* epi_eq_numeric, for what a `for` repeats. */
+epi_eq_value epi_eq_repeated(epi_eq_compiler *c, const epi_expr *body);
+/* Gives up the pattern, if one is being compiled. */
+void epi_eq_leave_pattern(epi_eq_compiler *c);
+/* In a pattern: an index that will be fixed, and what such indices pick. */
+epi_term epi_eq_pattern_index(epi_eq_compiler *c, epi_term index, int extent);
+epi_term epi_eq_pattern_cell(epi_eq_compiler *c, epi_term element, const epi_eq_variable *v);
+epi_term epi_eq_pattern_entry(epi_eq_compiler *c, epi_term element, epi_eq_value table);
 
 /* names.c */
 

@@ -25,12 +25,15 @@ epi_eq_value epi_eq_numeric(epi_eq_compiler *c, const epi_expr *expr) {
     EPI_EQ_REFUSE(c, expr, "expected a real number, a boolean, or an array or matrix of those");
 }
 
-epi_eq_value epi_eq_scalar(epi_eq_compiler *c, const epi_expr *expr) {
-    const epi_eq_value value = epi_eq_numeric(c, expr);
+static epi_eq_value as_scalar(epi_eq_compiler *c, const epi_expr *expr, epi_eq_value value) {
     if (epi_eq_count(value) != 1)
         EPI_EQ_REFUSE(c, expr, "expected a single value, not %s",
                       value.shape.rows ? epi_eq_describe(c->cx, value.shape) : "an empty array");
     return (epi_eq_value){{.is_boolean = value.shape.is_boolean}, epi_eq_at(value, 0)};
+}
+
+epi_eq_value epi_eq_scalar(epi_eq_compiler *c, const epi_expr *expr) {
+    return as_scalar(c, expr, epi_eq_numeric(c, expr));
 }
 
 epi_term epi_eq_truth(epi_eq_compiler *c, epi_term term, bool is_boolean) {
@@ -78,7 +81,7 @@ typedef struct {
 
 static void gather(epi_eq_compiler *c, const epi_expr *body, void *user) {
     gathering *g = user;
-    const epi_eq_value value = epi_eq_scalar(c, body);
+    const epi_eq_value value = as_scalar(c, body, epi_eq_repeated(c, body));
     g->are_booleans &= value.shape.is_boolean;
     EPI_APPEND(c->cx, g->terms, value.term);
 }
@@ -178,6 +181,9 @@ static epi_eq_value conditional(epi_eq_compiler *c, const epi_expr *expr) {
     x[1] = epi_eq_compile(c, expr->operands[1]);
     x[2] = epi_eq_compile(c, expr->operands[2]);
     if (!epi_eq_is_numeric(x[1]) || !epi_eq_is_numeric(x[2])) return epi_eq_delegate(c, expr);
+    /* A condition that is decided gives the shape of one branch alone. */
+    if (x[1].terms || x[2].terms || x[1].shape.is_boolean != x[2].shape.is_boolean)
+        epi_eq_leave_pattern(c);
     epi_eq_value result = {0};
     epi_term *terms = &result.term;
     if (x[0].terms || x[1].terms || x[2].terms) result = epi_eq_common(c, expr, x, 3, &terms);

@@ -119,6 +119,7 @@ static void note_random(void *user, const char *name) {
 
 epi_eq_value epi_eq_delegate(epi_eq_compiler *c, const epi_expr *expr) {
     epi_ctx *cx = c->cx;
+    epi_eq_leave_pattern(c);
     check_forms(c, expr);
     delegation d = {{bind}, c, epi_eq_parameter_scope(c), expr};
     bool is_random = false;
@@ -186,6 +187,8 @@ static epi_eq_value inline_call(epi_eq_compiler *c, const epi_node *parameter,
                                 const epi_expr *function, const epi_eq_value *arguments) {
     const epi_eq_local *outer = c->locals;
     const epi_node *caller = c->function;
+    /* A recursion ends only once its indices are known. */
+    if (caller) epi_eq_leave_pattern(c);
     const int count = function->count - 1;
     epi_eq_local *locals = EPI_NEW(c->cx, epi_eq_local, count);
     for (int i = 0; i < count; i++)
@@ -275,6 +278,10 @@ static epi_eq_value lookup(epi_eq_compiler *c, const epi_expr *call, const epi_e
     const epi_term track = count == 3 && x[2].term ? epi_eq_add_track(c, x[0], x[1], x[2].term) : 0;
     if (track) return (epi_eq_value){.term = track};
     const int tables = count / 2 + 1;
+    /* Breakpoints are checked only if they are constants. */
+    for (int k = 0; k < tables; k++)
+        for (int i = 0; c->pattern && i < epi_eq_count(x[k]); i++)
+            if (!epi_tape_is_constant(c->tape, epi_eq_at(x[k], i), NULL)) epi_eq_leave_pattern(c);
     epi_symbolic arguments[5];
     for (int k = 0; k < tables; k++)
         arguments[k] = symbolic_of(
@@ -299,6 +306,7 @@ static epi_eq_value lookup(epi_eq_compiler *c, const epi_expr *call, const epi_e
 }
 
 static epi_term delayed(epi_eq_compiler *c, const epi_expr *call, epi_term input, epi_term delay) {
+    epi_eq_leave_pattern(c);
     double seconds = 1;
     const bool is_fixed = epi_tape_is_constant(c->tape, delay, &seconds);
     if (!(seconds >= 0))

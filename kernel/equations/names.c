@@ -140,6 +140,7 @@ int epi_eq_fixed_index(epi_eq_compiler *c, const epi_expr *index, epi_term term,
 
 static epi_term checked(epi_eq_compiler *c, const epi_expr *index, epi_term term, const char *name,
                         int count) {
+    if (c->pattern) return epi_eq_pattern_index(c, term, count);
     const epi_term is_whole = epi_eq_op(c, EPI_OP_EQUAL, term, epi_eq_op(c, EPI_OP_FLOOR, term, 0));
     const epi_term is_within =
         epi_eq_op(c, EPI_OP_AND, epi_eq_op(c, EPI_OP_LESS_EQUAL, c->zero, term),
@@ -194,6 +195,9 @@ int epi_eq_locate(epi_eq_compiler *c, const epi_expr *target, epi_term *index) {
 
 /* NaN stands where the index is out of range, for the tape, which cannot fail. */
 static epi_eq_value pick(epi_eq_compiler *c, epi_eq_value whole, epi_term index) {
+    if (c->pattern)
+        return (epi_eq_value){{.is_boolean = whole.shape.is_boolean},
+                              epi_eq_pattern_entry(c, index, whole)};
     const epi_term found =
         whole.terms ? search(c, index, whole.terms, 0, epi_eq_count(whole)) : whole.term;
     return (epi_eq_value){{.is_boolean = whole.shape.is_boolean},
@@ -224,6 +228,9 @@ static epi_eq_value variable_element(epi_eq_compiler *c, const epi_expr *call, e
     if (c->is_sketch) return sketch_element(c, call, v);
     epi_term index;
     const int element = element_at(c, call, v->shape, epi_eq_size(v->shape), &index);
+    if (element < 0 && c->pattern)
+        return (epi_eq_value){{.is_boolean = v->shape.is_boolean},
+                              epi_eq_pattern_cell(c, index, v)};
     if (element < 0) return pick(c, whole_variable(c, call, v), index);
     return (epi_eq_value){{.is_boolean = v->shape.is_boolean}, read_cell(c, call, v, element)};
 }

@@ -21,6 +21,10 @@ enum {
     EPI_EQ_SOLUTION, /* the same once it is solved; the operand lists all that the loop reads */
     EPI_EQ_CALL,     /* of the expression language; the operand lists its arguments */
     EPI_EQ_FAULT,    /* an index, the operand, is out of range */
+    /* Only in a pattern, where the operand follows from the indices of a `for`: */
+    EPI_EQ_BOUNDED,  /* it must be whole, and below the index */
+    EPI_EQ_CELL_AT,  /* it lists how far a cell is past the index */
+    EPI_EQ_ENTRY_AT, /* it picks from a table */
     EPI_EQ_PAIR,     /* a list: two operands, the first item and the rest */
 };
 

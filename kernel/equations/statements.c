@@ -92,7 +92,7 @@ static void add_statement(epi_eq_compiler *c, const epi_expr *body, void *draft)
         return;
     }
     const int first_call = c->plan->calls.count;
-    const epi_eq_value value = s->value       ? epi_eq_numeric(c, s->value)
+    const epi_eq_value value = s->value       ? epi_eq_repeated(c, s->value)
                                : s->parameter ? epi_eq_parameter(c, s->parameter)
                                               : (epi_eq_value){.term = c->zero};
     if (!epi_eq_is_numeric(value))

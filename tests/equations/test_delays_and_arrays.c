@@ -101,3 +101,37 @@ TEST(many_delays_renew_their_windows_together) {
                                      "initial x(i) = 1 for i = 0..39");
     CHECK_STEPPED(model, "x(10)", -0.9 + 0.7 * 0.7 / 2, 1e-7);
 }
+
+/* After a few indices the body of a `for` is filled in from a pattern, which must change nothing.
+ */
+TEST(a_long_for_gives_what_its_statements_would) {
+    const outcome o = solved(
+        AMONG("1",
+              PARAMETER("f", "function(n) n &gt; 1 ? n*f(n - 1) : 1") PARAMETER("w",
+                                                                                "{3, 1, 4, 1, 5}")
+                  TEXT("x(i)' = i for i = 0..29\n"
+                       "a(i) = (i > 0 && 29 > i ? x(i-1)*x(i+1) : -1) + w(i % 5) for i = 0..29\n"
+                       "b(i) = sum(x(j)^(i % 4) for j = 0..i) + sum(x(j) - i for j = 0..9) for i = "
+                       "0..29\n"
+                       "m(i, j) = x(w(j))*i for i = 0..19, j = 0..4\n"
+                       "c(i) = m(i, 4 - i % 5) + f(i % 6) + (i % 2 == 0 ? x(i) > 11.5 : 7) for i = "
+                       "0..19")),
+        NULL);
+    CHECK_NEAR(final_value(o, "a(17)"), 16 * 18 + 4, 1e-9);
+    CHECK_NEAR(final_value(o, "a(29)"), -1 + 5, 1e-9);
+    CHECK_NEAR(final_value(o, "b(22)"), 22 * 23 * 45 / 6.0 + 45 - 220, 1e-8);
+    CHECK_NEAR(final_value(o, "c(16)"), 1 * 16 + 24 + 1, 1e-9);
+    CHECK_NEAR(final_value(o, "c(17)"), 4 * 17 + 120 + 7, 1e-9);
+    CU_ASSERT_PTR_NOT_NULL(strstr(solved(UNTIL("1", "x(i)' = x(i + 1) for i = 0..29"), NULL).error,
+                                  "the index 30 is out of range for i = 29"));
+}
+
+TEST(an_index_in_a_long_for_may_be_a_parameter_that_changes) {
+    const char *model = AMONG(
+        "2",
+        PARAMETER("k", "0") "<entity name='once' class='SingleEvent' time='1' value='3'/>"
+                            "<entity name='set' class='SetVariable' variableName='k'/>"
+                            "<connect from='once' to='set'/>" TEXT(
+                                "x(i) = i*time for i = 0..19\n y(i) = x(k) + i for i = 0..19"));
+    CHECK_NEAR(final_value(solved(model, NULL), "y(15)"), 3 * 2 + 15, 1e-9);
+}
