@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(epicycle VERSION 0.1.0 LANGUAGES C
+project(epicycle VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "Simulator for hybrid systems that runs Ptolemy II models")
 
 set(CMAKE_C_STANDARD 17)

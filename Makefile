@@ -67,6 +67,8 @@ docs: all
 	mv $(BUILD)/actors.md docs/actors.md
 
 images: all
+	sed -n '/^<model name="Ball">/,/^<.model>/p' README.md > $(BUILD)/ball.xml
+	$(BUILD)/epicycle run $(BUILD)/ball.xml --quiet --y x --size 140x50 -o docs/images/ball.svg
 	$(BUILD)/epicycle run models/newtons_cradle.xml --quiet -o docs/images/cradle.svg
 	$(BUILD)/epicycle graph models/bang_bang.xml -o docs/images/diagram.svg
 	-$(BUILD)/epicycle sweep models/lossy_control.xml --vary loss=0:0.1:0.5 --vary gain=2,4 \

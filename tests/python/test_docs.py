@@ -1,7 +1,9 @@
 """The examples of docs/python.md, and the binding against the headers."""
 
 import doctest
+import os
 import re
+import tempfile
 import unittest
 from pathlib import Path
 
@@ -30,6 +32,14 @@ class Docs(unittest.TestCase):
         failed, tried = doctest.testfile(str(ROOT / "docs/python.md"), module_relative=False)
         self.assertEqual(failed, 0)
         self.assertGreater(tried, 15)
+
+    def test_readme(self):
+        readme = ROOT / "README.md"
+        with tempfile.TemporaryDirectory() as folder:
+            self.addCleanup(os.chdir, os.getcwd())
+            os.chdir(folder)
+            Path("ball.xml").write_text(re.search("```xml\n(.*?)```", readme.read_text(), re.S)[1])
+            self.assertEqual(doctest.testfile(str(readme), module_relative=False), (0, 3))
 
     def test_signatures_are_those_of_the_headers(self):
         found = re.findall(r"EPICYCLE_API\s([^(;#]*?)\bepicycle_(\w+)\(([^)]*)\);", TEXT)
