@@ -54,7 +54,7 @@ has failing.html '"x":[0.0,1.0,2.0],"digits":15,"y":[0,0,1]'
 
 # Diagrams, with whatever layout there is and with no Graphviz.
 for path in "$PATH" "$BUILD_DIR"; do
-    expect 0 env PATH="$path" epicycle graph "$SOURCE_DIR/tests/stored/ball.xml" -o ball.svg
+    expect 0 env PATH="$path" epicycle graph "$SOURCE_DIR/models/bouncing_ball_modal.xml" -o ball.svg
     for text in ">flying<" ">Ball › resting<" ">class Wall<" ContinuousDirector "slowest &gt; abs(v)"; do
         has ball.svg "$text"
     done

@@ -1,7 +1,7 @@
 # What the tests of sweeps share.
 . "$SOURCE_DIR/tests/cli/models.sh"
 
-ball=$SOURCE_DIR/tests/stored/ball.xml
+ball=$SOURCE_DIR/models/bouncing_ball_modal.xml
 
 # Records `1/m` and what follows from m, and `token`, once.
 cat >once.xml <<'END'
