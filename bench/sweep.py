@@ -11,7 +11,7 @@ from pathlib import Path
 
 from run import HERE, heading, measure
 
-MODEL = HERE.parent / "tests" / "stored" / "ball.xml"
+MODEL = HERE.parent / "models" / "bouncing_ball_modal.xml"
 DESIGN = ["--vary", "e=0.5:0.004:0.896", "--vary", "h=normal(10,1)", "--runs", "100"]
 MOST_SECONDS, LEAST_SPEED_UP = 2.0, 1.8
 
