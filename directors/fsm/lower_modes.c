@@ -8,9 +8,9 @@ typedef struct {
     epi_lowering *l;
     epi_actor *self, *m;
     const epi_machine *machine;
-    bool *covered; /* by state: whether the tape can stand in for it */
+    bool *covered;       /* by state: whether the tape can stand in for it */
     epi_symbolic *given; /* by receiver of the modal model: what its equations send there */
-    bool waits;    /* for an input, in a feedback loop */
+    bool waits;          /* for an input, in a feedback loop */
 } lowering;
 
 static void pass_inputs(lowering *g) {

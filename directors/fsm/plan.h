@@ -75,7 +75,7 @@ typedef struct {
     epi_ints mentions;   /* the inputs in the guard's text */
     epi_actions output_actions, set_actions;
     const epi_scope *scope; /* of the next action to be declared, or NULL for the machine's */
-    epi_ints refinements; /* units */
+    epi_ints refinements;   /* units */
     const epi_guard_part *part;
     EPI_VECTOR(const epi_guard_part *) comparisons;
 } epi_transition;
@@ -99,7 +99,7 @@ typedef struct {
     const epi_model *model;
     epi_unit *unit;
     const epi_node *equations; /* the actor with the variables that it shares, or NULL */
-    bool controls; /* it is the controller of a modal model, not a bare machine */
+    bool controls;             /* it is the controller of a modal model, not a bare machine */
     bool hybrid, multirate, state_dependent;
     bool stepped;  /* it is hybrid, or a Continuous director fires it */
     int tolerance; /* the parameter of the nearest Continuous director, or -1 */

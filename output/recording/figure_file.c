@@ -125,9 +125,9 @@ static void end(epi_recorder *r) {
 
 #define FIGURE_FORMAT(extension)                                                                   \
     {                                                                                              \
-        extension, sizeof(epi_recording),                                                          \
-            .check = check, .begin = epi_recording_begin, .record = epi_recording_record,          \
-            .mode = epi_recording_mode, .end = end                 \
+        extension, sizeof(epi_recording), .check = check, .begin = epi_recording_begin,            \
+                                          .record = epi_recording_record,                          \
+                                          .mode = epi_recording_mode, .end = end                   \
     }
 
 const epi_format_def epi_svg_format = FIGURE_FORMAT(".svg"), epi_pdf_format = FIGURE_FORMAT(".pdf"),

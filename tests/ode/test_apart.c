@@ -44,10 +44,12 @@ static double height(double k) {
     LINK("v.state", "x.derivative, Impact.input")                                                  \
     LINK("x.state", "y")                                                                           \
     DETECTOR("Floor", "x.state", "direction='falling'")                                            \
-    ACTOR("Impact", "Sampler", "") LINK("Floor.output", "Impact.trigger")                          \
-        ACTOR("Kick", "Scale", "factor='-1 - " restitution "'")                                    \
-            LINK("Impact.output", "Kick.input") ACTOR("Delay", "MicrostepDelay", "")               \
-                LINK("Kick.output", "Delay.input") LINK("Delay.output", "v.impulse")
+    ACTOR("Impact", "Sampler", "")                                                                 \
+    LINK("Floor.output", "Impact.trigger")                                                         \
+    ACTOR("Kick", "Scale", "factor='-1 - " restitution "'")                                        \
+    LINK("Impact.output", "Kick.input")                                                            \
+    ACTOR("Delay", "MicrostepDelay", "")                                                           \
+    LINK("Kick.output", "Delay.input") LINK("Delay.output", "v.impulse")
 #define FALLING "y' = v \n v' = -9.8 \n initial y = k \n"
 
 TEST(balls_bounce_however_they_are_written) {
