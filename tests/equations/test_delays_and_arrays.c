@@ -106,10 +106,8 @@ TEST(many_delays_renew_their_windows_together) {
  */
 TEST(a_long_for_gives_what_its_statements_would) {
     const outcome o = solved(
-        AMONG("1",
-              PARAMETER("f", "function(n) n &gt; 1 ? n*f(n - 1) : 1") PARAMETER("w",
-                                                                                "{3, 1, 4, 1, 5}")
-                  TEXT("x(i)' = i for i = 0..29\n"
+        AMONG("1", PARAMETER("f", "function(n) n*n + 8") PARAMETER("w", "{3, 1, 4, 1, 5}") TEXT(
+                       "x(i)' = i for i = 0..29\n"
                        "a(i) = (i > 0 && 29 > i ? x(i-1)*x(i+1) : -1) + w(i % 5) for i = 0..29\n"
                        "b(i) = sum(x(j)^(i % 4) for j = 0..i) + sum(x(j) - i for j = 0..9) for i = "
                        "0..29\n"
@@ -121,7 +119,7 @@ TEST(a_long_for_gives_what_its_statements_would) {
     CHECK_NEAR(final_value(o, "a(29)"), -1 + 5, 1e-9);
     CHECK_NEAR(final_value(o, "b(22)"), 22 * 23 * 45 / 6.0 + 45 - 220, 1e-8);
     CHECK_NEAR(final_value(o, "c(16)"), 1 * 16 + 24 + 1, 1e-9);
-    CHECK_NEAR(final_value(o, "c(17)"), 4 * 17 + 120 + 7, 1e-9);
+    CHECK_NEAR(final_value(o, "c(17)"), 4 * 17 + 33 + 7, 1e-9);
     CU_ASSERT_PTR_NOT_NULL(strstr(solved(UNTIL("1", "x(i)' = x(i + 1) for i = 0..29"), NULL).error,
                                   "the index 30 is out of range for i = 29"));
 }
