@@ -113,6 +113,42 @@ static void lower_outputs(const copier *c) {
     }
 }
 
+/* Faults */
+
+static epi_term either(epi_tape *tape, epi_term a, epi_term b) {
+    return a && b ? epi_tape_op(tape, EPI_OP_OR, a, b, 0) : a ? a : b;
+}
+
+static epi_term only_if(epi_tape *tape, epi_term condition, bool value, epi_term term) {
+    if (!condition || !term) return 0;
+    if (!value) condition = epi_tape_op(tape, EPI_OP_NOT, condition, 0, 0);
+    return epi_tape_op(tape, EPI_OP_AND, condition, term, 0);
+}
+
+/* An index out of range is NaN on the tape. This wakes the actor for it, so that it can say so. */
+static void watch_for_faults(const copier *c) {
+    const epi_eq_plan *plan = c->m->plan;
+    epi_term *reaches = EPI_NEW(c->l->cx, epi_term, plan->node_count), any = 0;
+    for (int i = 1; i < plan->node_count; i++) {
+        const int op = plan->nodes[i].op;
+        const int32_t *x = plan->nodes[i].operands;
+        if (op == EPI_EQ_FAULT) reaches[i] = epi_tape_constant(c->tape, 1);
+        if (op >= EPI_OP_COUNT || c->m->visits[i] != c->visit) continue;
+        const epi_term first = c->m->terms[x[0]];
+        const bool is_lazy = op == EPI_OP_SELECT || op == EPI_OP_AND || op == EPI_OP_OR;
+        const epi_term second =
+            is_lazy ? only_if(c->tape, first, op != EPI_OP_OR, reaches[x[1]]) : reaches[x[1]];
+        reaches[i] = either(c->tape, reaches[x[0]],
+                            either(c->tape, second, only_if(c->tape, first, false, reaches[x[2]])));
+    }
+    for (const epi_eq_port *port = plan->ports.items; port < plan->ports.items + plan->ports.count;
+         port++)
+        for (int i = 0; i < port->nodes.count; i++)
+            any = either(c->tape, any, reaches[port->nodes.items[i]]);
+    for (int i = 0; i < plan->state_count; i++) any = either(c->tape, any, reaches[plan->rates[i]]);
+    if (any) epi_lower_alarm(c->l, (epi_symbolic){EPI_BOOL, any});
+}
+
 /* Clauses */
 
 /* Composes the groups of a law, as far as they assign continuous states. */
@@ -267,6 +303,7 @@ bool epi_eq_lower(epi_lowering *l, epi_actor *a) {
         epi_lower_past(l, &m->pasts[i], symbolic(&c, delay->input, false),
                        symbolic(&c, delay->delay, false), delay->is_fixed);
     }
+    if (plan->faults.count) watch_for_faults(&c);
     if (l->is_for_analysis) declare_ties(&c);
     bool is_watchful = false;
     for (int i = 0; i < plan->clauses.count; i++) {

@@ -45,3 +45,11 @@ TEST(equations_and_unknowns_must_match) {
     CHECK_CONTAINS(error_of("x' = v\nv' = f\n0 = x - sin(time)\nunknown f = 0"), "index");
     CHECK_CONTAINS(error_of("0 = z^2 + 1\nunknown z = 1"), "z");
 }
+
+TEST(an_index_that_leaves_its_range_between_events_is_named) {
+    CHECK_CONTAINS(simulate(UNTIL("2", "x' = 1 \n y = {1, 2}(floor(2*x))"), NULL).error,
+                   "the index is 2");
+    CHECK_CONTAINS(simulate(UNTIL("2", "x' = {1, 2}(floor(2*time))"), NULL).error,
+                   "the index is 2");
+    CHECK_STEPPED(UNTIL("2", "x' = time < 1 ? {1, 2}(floor(2*time)) : 0"), "x", 1.5, 1e-8);
+}
