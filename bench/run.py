@@ -26,7 +26,7 @@ class Workload(NamedTuple):
     modelica: tuple[float, float] | None = None  # stop time (0: the size) and tolerance
     agreement: float = 1e-6  # between Epicycle's own solver and C, relative
     statistic: str | None = None  # the line of the summary to check, in place of a signal
-    quantized: tuple[int, ...] = ()  # the sizes from which it is also scaled under qss2
+    quantized: tuple[int, ...] = ()  # the sizes from which it is also scaled under auto and qss2
 
 
 WORKLOADS = [
@@ -215,6 +215,7 @@ def main() -> int:
             for w in tuned:
                 scale(w.name, w.size, None, program, folder)
                 for size in w.quantized:
+                    scale(w.name, size, "auto", program, folder)
                     scale(w.name, size, "qss2", program, folder)
             for e in everyday:
                 scale(e.name, e.size // 10, None, program, folder)
