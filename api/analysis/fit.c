@@ -130,7 +130,7 @@ static void go_to(fitter *f, const gsl_vector *x) {
     if (has_moved) epi_fit_trials_run(f->runner, &f->centre, 1);
 }
 
-/* A leap could land where a parameter no longer matters, and there would be no way back. */
+/* A long step could land where a parameter no longer matters, and there would be no way back. */
 static bool is_leap(const fitter *f, const gsl_vector *x) {
     for (int k = 0; k < f->moving.count; k++) {
         const epi_free_parameter *p = &f->parameters[f->moving.items[k]];
