@@ -84,8 +84,8 @@ typedef struct {
     size_t count;
     void *values;
 } fmi_access;
-void fmi_get(fmi_instance *self, void *access);
-void fmi_set(fmi_instance *self, void *access);
+void fmi_get(fmi_instance *self, void *arg); /* an fmi_access */
+void fmi_set(fmi_instance *self, void *arg); /* an fmi_access */
 
 /* step.c */
 
@@ -97,7 +97,7 @@ typedef struct {
     double from, size;
     bool has_event, is_early;
 } fmi_step;
-void fmi_do_step(fmi_instance *self, void *step);
+void fmi_do_step(fmi_instance *self, void *arg); /* an fmi_step */
 /* Whether the model has stopped. */
 bool fmi_has_ended(const fmi_instance *self);
 
@@ -109,7 +109,7 @@ typedef struct {
 } fmi_state;
 /* Replaces the state that `place` points to. */
 void fmi_save(fmi_instance *self, void *place);
-void fmi_restore(fmi_instance *self, void *state);
+void fmi_restore(fmi_instance *self, void *arg); /* an fmi_state */
 int fmi_serialize(fmi_instance *self, const fmi_state *state, char *bytes, size_t size);
 int fmi_deserialize(fmi_instance *self, const char *bytes, size_t size, fmi_state **state);
 

@@ -2,7 +2,6 @@
 #ifndef BENCH_STIFF_H
 #define BENCH_STIFF_H
 
-#include "../../kernel/base/sundials.h"
 #include "common.h"
 
 #include <cvode/cvode.h>
@@ -31,7 +30,8 @@ static inline void end_row(rows *r) { *++r->first = r->count; }
 /* Takes x, of n states with at most `width` entries in a row, from time 0 to `stop`. */
 static inline void solve(double *x, int n, int width, CVRhsFn rates, CVLsJacFn jacobian,
                          double tolerance, double stop) {
-    SUNContext context = epi_sundials_context();
+    SUNContext context;
+    SUNContext_Create(0, &context);
     N_Vector states = N_VMake_Serial(n, x, context);
     SUNMatrix matrix = SUNSparseMatrix(n, n, (sunindextype)width * n, CSR_MAT, context);
     void *cvode = CVodeCreate(CV_BDF, context);

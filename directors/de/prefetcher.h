@@ -16,7 +16,6 @@ typedef struct {
     int64_t channel; /* between the two; counted from 1 */
 } epi_de_prefetcher;
 
-void epi_de_prefetcher_step(const epi_actor *self, epi_de_prefetcher *prefetcher,
-                            const epi_de_queue *q);
+void epi_de_prefetcher_step(const epi_actor *self, epi_de_prefetcher *s, const epi_de_queue *q);
 
 #endif

@@ -20,7 +20,7 @@ static workspace *workspace_of(epi_engine *e) {
     for (int j = 0; j < EPI_MOST_RK_STAGES; j++)
         w->x.k[j] = epi_new_lanes(cx, (size_t)e->states.count, 0);
     w->own_rate = EPI_NEW(cx, double, e->states.count);
-    w->oversight = epi_oversight_new(e);
+    w->oversight = epi_oversight_new(e, w->x.k[0]);
     epi_use_arena(cx, heap);
     return w;
 }

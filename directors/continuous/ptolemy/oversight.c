@@ -31,8 +31,8 @@ struct epi_oversight {
 
 static void find_plain_guards(epi_oversight *o) {
     const epi_watch_list *watch = &o->integrator.watch;
-    for (const epi_guard *g = watch->guards.items; g < watch->guards.items + watch->guards.count;
-         g++) {
+    for (int k = 0; k < watch->guards.count; k++) {
+        const epi_guard *g = &watch->guards.items[k];
         const epi_tape_node *node = epi_tape_at(watch->tape, g->term);
         double level = 0;
         const bool has_level = node->op == EPI_OP_SUBTRACT &&
@@ -50,19 +50,21 @@ static void find_plain_guards(epi_oversight *o) {
 
 /* To cross twice, a state must turn, and bow out from its chord as far as the level. */
 static bool may_cross_twice(const epi_oversight *o) {
-    const epi_cubic *c = &o->cubic;
-    const double h = epi_time_seconds(c->end - c->start, c->resolution);
-    for (const struct plain_guard *g = o->plain.items; g < o->plain.items + o->plain.count; g++) {
+    const epi_states *x = &o->engine->states;
+    const double *f0 = o->cubic.f0, *registers = o->engine->registers.values,
+                 h = o->engine->state->size;
+    for (int k = 0, count = o->plain.count; k < count; k++) {
+        const struct plain_guard *g = &o->plain.items[k];
         const int i = g->state;
-        const double rise = c->x1[i] - c->x0[i],
-                     bow = fabs(h * c->f0[i] - rise) + fabs(h * c->f1[i] - rise);
+        const double rise = x->trial[i] - x->committed[i];
+        const double bow = fabs(h * f0[i] - rise) + fabs(h * registers[x->rates[i]] - rise);
         if (bow <= fabs(rise)) continue;
-        if (!(fabs(c->x0[i] + rise / 2 - g->level) > (fabs(rise) + bow) / 2)) return true;
+        if (!(fabs(x->committed[i] + rise / 2 - g->level) > (fabs(rise) + bow) / 2)) return true;
     }
     return !o->plain.count;
 }
 
-epi_oversight *epi_oversight_new(epi_engine *e) {
+epi_oversight *epi_oversight_new(epi_engine *e, double *first_rates) {
     const epi_actor *self = e->self;
     if (self->unit->dialect != EPI_DIALECT_PTOLEMY || self->run->model->as_ptolemy ||
         self->run->settings.old_defaults)
@@ -85,14 +87,14 @@ epi_oversight *epi_oversight_new(epi_engine *e) {
     }
     o->guards = epi_tape_moving_program(it->watch.tape, terms.items, terms.count);
     o->cubic = epi_cubic_new(e);
-    find_plain_guards(o);
+    o->cubic.x0 = e->states.committed;
+    o->cubic.f0 = first_rates;
+    if (!o->survey.unlowered_states.count) find_plain_guards(o);
     double **vectors[] = {&o->x, &o->values, &o->low, &o->high};
     for (int i = 0; i < EPI_COUNT(vectors); i++)
         *vectors[i] = EPI_NEW(self->cx, double, it->ode.n + system->guards.count);
     return o;
 }
-
-void epi_oversight_begin(epi_oversight *o) { epi_cubic_begin(&o->cubic, o->engine); }
 
 static void load(epi_oversight *o, epi_time t) {
     if (t != o->cubic.start) epi_cubic_at(&o->cubic, t, o->x);
@@ -196,9 +198,11 @@ static bool was_overlooked(epi_oversight *o, epi_time t, double seconds) {
 }
 
 epi_time epi_oversight_find(epi_oversight *o) {
+    if (!may_cross_twice(o)) return EPI_NEVER;
+    o->cubic.start = o->engine->state->start.time;
     epi_cubic_end(&o->cubic, o->engine);
     const epi_time end = o->cubic.end;
-    if (end - o->cubic.start < 2 || !may_cross_twice(o)) return EPI_NEVER;
+    if (end - o->cubic.start < 2) return EPI_NEVER;
     epi_time mark = next_mark(o, o->cubic.start);
     for (int count = 0; mark < end && count < MOST_MARKS; count++) {
         const epi_time next = next_mark(o, mark), middle = mark + (next - mark) / 2;

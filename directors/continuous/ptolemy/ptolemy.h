@@ -36,9 +36,7 @@ void epi_cubic_at(const epi_cubic *c, epi_time t, double *x);
 typedef struct epi_oversight epi_oversight;
 /* In cx->arena. NULL if there is nothing that a step could pass over, or that is to be corrected.
  */
-epi_oversight *epi_oversight_new(epi_engine *e);
-/* At the start of a step. */
-void epi_oversight_begin(epi_oversight *o);
+epi_oversight *epi_oversight_new(epi_engine *e, double *first_rates);
 /* At the end of an attempt that nobody objects to: a time within a pulse, or between two crossings,
  * that it has passed over; or EPI_NEVER. */
 epi_time epi_oversight_find(epi_oversight *o);

@@ -56,7 +56,6 @@ static void step(epi_actor *self) {
     epi_continuous *s = e->state;
     const bool is_fifth = epi_solver_of(self)->order == 5;
     epi_oversight *oversight = s->redoing ? NULL : epi_oversight_of(e);
-    if (oversight) epi_oversight_begin(oversight);
     epi_keep_first_rates(e);
     for (;;) {
         const bool small = is_fifth ? epi_attempt_rk45(e) : epi_attempt_rk23(e);
