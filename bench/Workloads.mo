@@ -74,13 +74,6 @@ package Workloads
     end for;
   end brusselator;
 
-  model mackey_glass
-    parameter Integer n = 2;
-    Real check(start = 0.5, fixed = true), past = delay(check, 10);
-  equation
-    der(check) = 0.2 * past / (1 + past ^ 10) - 0.1 * check;
-  end mackey_glass;
-
   model servo
     parameter Integer n = 2;
     Real i(start = 0, fixed = true), w(start = 0, fixed = true), check(start = 0, fixed = true);

@@ -54,7 +54,7 @@ class Everyday(NamedTuple):
 EVERYDAY = [
     Everyday("brusselator", 1000, 3, 1e-4, (10, 1e-6)),
     Everyday("rod", 100_000, 3, 1e-5),
-    Everyday("delay", 300_000, 3, 1e-3, (0, 1e-8)),
+    Everyday("delay", 300_000, 3, 1e-3),
     Everyday("buck", 120_000, 5, 1e-5),
     Everyday("servo", 500_000, 3, 1e-5, (5000, 1e-6)),
     Everyday("nbody", 210, 10, 1e-6),
@@ -105,12 +105,11 @@ def time_modelica(w: Workload | Everyday, folder: Path) -> str:
     if not w.modelica or not shutil.which("omc"):
         return ""
     stop, tolerance = w.modelica
-    model = "mackey_glass" if w.name == "delay" else w.name  # Modelica has that name taken
     # conda-forge's omc names a compiler that it does not bring.
     (folder / "build.mos").write_text(
         'setCompiler("cc"); setCXXCompiler("c++");\n'
         f'loadFile("{HERE}/Workloads.mo");\n'
-        f'loadString("model M = Workloads.{model}(n={w.size});");\n'
+        f'loadString("model M = Workloads.{w.name}(n={w.size});");\n'
         f"buildModel(M, stopTime={stop or w.size}, tolerance={tolerance}, numberOfIntervals=500,"
         ' variableFilter="check"); getErrorString();\n'
     )
