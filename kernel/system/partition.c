@@ -189,6 +189,39 @@ static void take_root(epi_ctx *cx, epi_system *system, const epi_part *p, int in
         EPI_APPEND(cx, system->outputs, terms[0]);
 }
 
+static int degree_of_term(const epi_tape *tape, epi_term term, const int *degrees) {
+    const epi_tape_node *n = epi_tape_at(tape, term);
+    const int a = degrees[n->operands[0]], b = degrees[n->operands[1]], c = degrees[n->operands[2]];
+    if (!n->varies) return 0;
+    switch (n->op) {
+    case EPI_OP_STATE: return degrees[term];
+    case EPI_OP_TIME: return 1;
+    case EPI_OP_ADD:
+    case EPI_OP_SUBTRACT: return a > b ? a : b;
+    case EPI_OP_MULTIPLY: return a + b < EPI_NO_DEGREE ? a + b : EPI_NO_DEGREE;
+    case EPI_OP_DIVIDE: return b ? EPI_NO_DEGREE : a;
+    case EPI_OP_SELECT: return a ? EPI_NO_DEGREE : b > c ? b : c;
+    default: return EPI_NO_DEGREE;
+    }
+}
+
+/* Each round raises the degrees of the states to what their rates call for. */
+static int degree_of_system(epi_ctx *cx, const epi_system *system) {
+    int *degrees = EPI_NEW(cx, int, epi_tape_size(system->tape)), most = 0;
+    for (int i = 0; i < system->states.count; i++) degrees[system->states.items[i].state] = 1;
+    for (int round = 0; round < EPI_NO_DEGREE; round++) {
+        for (epi_term term = 1; term < epi_tape_size(system->tape); term++)
+            degrees[term] = degree_of_term(system->tape, term, degrees);
+        for (int i = 0; i < system->states.count; i++) {
+            const int degree = degrees[system->states.items[i].rate] + 1;
+            if (degree >= EPI_NO_DEGREE) return EPI_NO_DEGREE;
+            degrees[system->states.items[i].state] = degree;
+            if (degree > most) most = degree;
+        }
+    }
+    return most;
+}
+
 static epi_form *new_form(builder *b, const epi_part *p) {
     epi_ctx *cx = b->cx;
     epi_form *f = EPI_NEW(cx, epi_form, 1);
@@ -212,6 +245,7 @@ static epi_form *new_form(builder *b, const epi_part *p) {
         if (n->op == EPI_OP_STATE) f->system.states.items[i].nominal = n->value;
         f->has_time |= n->op == EPI_OP_TIME;
     }
+    f->degree = degree_of_system(cx, &f->system);
     f->varies = f->has_time || p->states.count;
     f->system.registers = f->registers = epi_tape_seal(tape);
     f->system.jumps = EPI_NEW(cx, bool, epi_tape_size(tape));

@@ -4,6 +4,8 @@
 
 #include "kernel/system/system.h"
 
+enum { EPI_NO_DEGREE = 5 };
+
 /* What parts have in common that differ only in their inputs, which are the terms that do not vary.
  * It is a system of its own, on a sealed tape with a held leaf for each input. */
 typedef struct {
@@ -13,6 +15,7 @@ typedef struct {
     int *nodes;  /* by its term: the index in a part's `terms` */
     bool varies; /* anything in it does */
     bool has_time;
+    int degree; /* of its states as polynomials in time, between events; EPI_NO_DEGREE if above 4 */
     uint64_t hash;
     EPI_VECTOR(struct epi_form_node) recipe;
 } epi_form;

@@ -12,6 +12,7 @@ enum { PART_COST = 24, LEAST_STATES = 64 };
 /* A run is judged after 2 to this power of steps, and after more each time that it has come back.
  */
 enum { LEAST_PATIENCE = 7, MOST_PATIENCE = 40, STEPS_PER_PART = 16 };
+enum { EXACT_STRETCH = 32 };
 
 /* The one item of the director's `apart`. */
 typedef struct {
@@ -234,9 +235,13 @@ static epi_part_outcome step_part(solver *s, int part) {
     memory *m = memory_of(self);
     m->part_steps++;
     self->run->counters.steps++;
-    const epi_part_outcome outcome =
-        epi_part_step(&s->ensemble, part,
-                      fmin(m->longest, epi_longest_step(self, s->ensemble.memories[part].start)));
+    const epi_partition *all = &s->ensemble.partition;
+    const epi_form *form = all->forms.items[all->parts.items[part].form];
+    const epi_time start = s->ensemble.memories[part].start;
+    double room = fmin(m->longest, epi_longest_step(self, start));
+    /* A step along a polynomial is exact, so a shorter one could show nothing more. */
+    if (form->degree < EPI_NO_DEGREE && !form->has_time) room = EXACT_STRETCH * room;
+    const epi_part_outcome outcome = epi_part_step(&s->ensemble, part, room);
     if (s->ensemble.latest) arm(s, part, s->ensemble.latest, false);
     return outcome;
 }
