@@ -2,9 +2,10 @@
 #include "kernel/nonsmooth/internal.h"
 
 /* An event that comes this soon after another starts a count of so many that may be chatter. */
-enum { QUICK = 100 /* ticks */, CHATTER_EVENTS = 6 };
+enum { QUICK = 100, LONG_FLIGHT = 1000000 /* ticks */, CHATTER_EVENTS = 6 };
 /* A gap is negligible at so many times its rounding error, or an implicit method's tolerance. */
 enum { ROUNDINGS = 1000, TOLERANCES = 30 };
+enum { LIVELY = 1000 }; /* times a negligible speed */
 #define NEGLIGIBLE_DRIFT 1e-10
 
 static void begin(epi_nonsmooth *n) {
@@ -38,7 +39,7 @@ void epi_nonsmooth_note(epi_nonsmooth *n, const epi_situation *now, const epi_cr
     const epi_system *system = n->free;
     const epi_time elapsed = now->time - m->latest;
     m->chatter = elapsed <= QUICK ? CHATTER_EVENTS : m->chatter - (m->chatter > 0);
-    if (!m->chatter) epi_list_clear(&m->crossed);
+    if (!m->chatter || elapsed > LONG_FLIGHT) epi_list_clear(&m->crossed);
     if (elapsed > EPI_INSTANT) m->burst = 0;
     m->latest = now->time;
     m->has_jumped = false;
@@ -169,8 +170,9 @@ static void add_pushes(epi_nonsmooth *n, epi_phase *phase, epi_term phi, double 
                              .values = {(n->x[s->state] - before[s->state]) / change / s->slope}});
 }
 
-static void remember(epi_nonsmooth *n, const epi_phase *phase) {
-    epi_list *resets = &n->now->memory->resets;
+/* Its index among the resets, or their count. */
+static int find_reset(epi_nonsmooth *n, const epi_phase *phase) {
+    const epi_list *resets = &n->now->memory->resets;
     int *hint = &n->facts[epi_term_of(n, phase->input)].reset;
     int i =
         *hint && *hint <= epi_list_count(resets) && is_same(epi_list_at(resets, *hint - 1), phase)
@@ -178,6 +180,22 @@ static void remember(epi_nonsmooth *n, const epi_phase *phase) {
             : 0;
     while (i < epi_list_count(resets) && !is_same(epi_list_at(resets, i), phase)) i++;
     *hint = i + 1;
+    return i;
+}
+
+/* Nothing is to be learnt from a known contact that is far from rest. */
+static bool is_lively(epi_nonsmooth *n, const epi_phase *phase) {
+    const epi_list *resets = &n->now->memory->resets;
+    const int i = find_reset(n, phase);
+    if (i == epi_list_count(resets)) return false;
+    const double phi = epi_term_value(n, epi_rate_of(n, epi_term_of(n, phase->input))) -
+                       epi_term_value(n, epi_rate_of(n, epi_term_of(n, phase->level)));
+    return fabs(phi) > ((const epi_phase *)epi_list_at(resets, i))->lively;
+}
+
+static void remember(epi_nonsmooth *n, const epi_phase *phase) {
+    epi_list *resets = &n->now->memory->resets;
+    const int i = find_reset(n, phase);
     *(int *)epi_list_push(n->cx, &n->now->memory->bounced, (epi_shape)EPI_SHAPE(int, 0, 0)) = i;
     *(epi_phase *)(i < epi_list_count(resets) ? epi_list_at(resets, i)
                                               : epi_list_push(n->cx, resets, EPI_PHASE_SHAPE)) =
@@ -228,6 +246,7 @@ static void watch_bounce(epi_nonsmooth *n, epi_phase phase, epi_term partner) {
         phase = phase_of_law(n, law);
     else
         add_pushes(n, &phase, c.phi, after - before);
+    phase.lively = LIVELY * epi_standing_of(n, &c).slow;
     if (phase.order == 2 && (law || phase.parts.count)) remember(n, &phase);
 }
 
@@ -237,8 +256,10 @@ void epi_watch_bounces(epi_nonsmooth *n) {
         const epi_fired *f = epi_list_at(all, i);
         const epi_phase phase = epi_phase_of(n, f);
         const epi_term partner = f->guard < 0 ? n->facts[epi_term_of(n, f->origin)].partner : 0;
+        const epi_phase other = partner ? phase_of_switch(n, partner, 1) : (epi_phase){0};
+        if (is_lively(n, &phase) || (partner && is_lively(n, &other))) continue;
         if (phase.input) watch_bounce(n, phase, partner);
-        if (partner) watch_bounce(n, phase_of_switch(n, partner, 1), epi_term_of(n, f->origin));
+        if (partner) watch_bounce(n, other, epi_term_of(n, f->origin));
     }
 }
 

@@ -47,6 +47,7 @@ typedef struct {
     double multiplier; /* as the phase was last decided on */
     double margin;     /* by which it has to leave its range */
     double approach;   /* a small φ, at which a declared law shows its direction */
+    double lively;     /* of a reset: a φ at which a bounce is sure to be followed by another */
     epi_phase_kind kind;
     int32_t order;
     bool is_declared, is_constraint;
