@@ -13,7 +13,8 @@
 /* After so many bounds on one guard, the step ends where they have got to. If that is less than one
  * part in LEAST_PROGRESS of it, bounds do not work on this guard, and it is sampled. */
 enum { MAX_BOUNDS = 4000, LEAST_PROGRESS = 1000, BLIND_SAMPLES = 256 };
-enum { NEWTON_STEPS = 6 };
+enum { NEWTON_STEPS = 6, FIRST_FINE_STRETCH = 64 /* ticks */ };
+#define LOST_IN_RANGE 1e-12
 
 typedef struct {
     epi_watch_list *watch;
@@ -27,6 +28,9 @@ typedef struct {
     /* A guard that is linear in the states is one polynomial over the step, and needs no tape. */
     bool is_linear;
     epi_enclosure whole, part;
+    /* It starts so near zero that the rounding of a bound on the whole step could hide a bounce. So
+     * it is bounded on short stretches first. */
+    bool is_fine;
 } search;
 
 static int place_of(const epi_watch_list *watch, epi_term term) {
@@ -187,7 +191,8 @@ static void drop_rounding(epi_enclosure *e) {
 static const epi_enclosure *enclose(search *s, epi_time first, epi_time last) {
     if (!s->bounds++) {
         s->whole = *enclose_by_tape(s, s->start, s->start + s->span);
-        s->is_linear = s->whole.slack == 0 && !has_product(s->guard->cone, s->watch->enclosures);
+        s->is_linear = !s->is_fine && s->whole.slack == 0 &&
+                       !has_product(s->guard->cone, s->watch->enclosures);
         drop_rounding(&s->whole);
     }
     if (!s->is_linear) return enclose_by_tape(s, first, last);
@@ -281,7 +286,8 @@ static epi_time sample(search *s, unsigned sides, epi_time clear) {
 /* The first tick after `clear`, and not after the best so far, that is outside `sides`. */
 static epi_time first_change(search *s, unsigned sides, epi_time clear) {
     const epi_time end = s->found.time;
-    for (epi_time last = end; clear < end;) {
+    const bool is_cut = s->is_fine && end - clear > FIRST_FINE_STRETCH;
+    for (epi_time last = is_cut ? clear + FIRST_FINE_STRETCH : end; clear < end;) {
         if (s->bounds > s->watch->most_bounds) {
             if (clear - s->start <= s->span / LEAST_PROGRESS) return sample(s, sides, clear);
             s->found = (epi_event_search){clear, NULL, s->found.blind, true};
@@ -312,12 +318,22 @@ static epi_time first_jump(search *s, unsigned sides, epi_time clear) {
     return before <= clear || side_at(s, before) & sides ? t : bisect(s, sides, clear, before);
 }
 
+static bool starts_finely(const search *s) {
+    const epi_watch_list *watch = s->watch;
+    const int place = watch->places[s->index];
+    const double least = LOST_IN_RANGE * (watch->ranges[place].high - watch->ranges[place].low);
+    if (s->span <= FIRST_FINE_STRETCH || !(fabs(watch->starts[s->index]) < least)) return false;
+    side_at(s, s->start + FIRST_FINE_STRETCH);
+    return fabs(watch->registers[place]) < least;
+}
+
 /* A detector compares the two ends of a step. So if its input goes the way that it ignores and then
  * comes back, the step must end in between. */
 static void follow(search *s) {
     epi_guard *guard = s->guard;
     if (!guard->cone) guard->cone = epi_tape_moving_program(s->watch->tape, &guard->term, 1);
     s->bounds = 0;
+    s->is_fine = starts_finely(s);
     unsigned side = epi_side_of(s->watch->starts[s->index]);
     for (epi_time since = s->start;;) {
         const epi_time t =

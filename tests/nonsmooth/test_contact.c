@@ -21,6 +21,16 @@ TEST(a_ball_comes_to_rest_however_it_is_written) {
     CHECK_MOTION(UNTIL("5", "x' = v \n v' = -9.8 \n keep x >= 0: v := -0.5*v"), "x", 0);
 }
 
+TEST(late_in_a_run_long_steps_hide_no_small_bounce) {
+    FOR_EACH_OF(
+        model,
+        UNTIL("10100",
+              "x' = v \n v' = time > 1e4 ? -9.8 : 0 \n initial x = 10 \n when x < 0: v := -0.1*v"),
+        UNTIL("2e6",
+              "x' = v \n v' = time > 1e6 ? -9.8 : 0 \n initial x = 10 \n when x < 0: v := -0.1*v"))
+    CHECK_MOTION(model, "x", 0);
+}
+
 TEST(a_single_reset_is_no_constraint) {
     const double fall = 3 - sqrt(20 / 9.8);
     CHECK_MOTION(UNTIL("3", FALLING "when x < 0: v := 0"), "x", -4.9 * fall * fall);

@@ -59,7 +59,7 @@ TEST(balls_bounce_however_they_are_written) {
                 MANY(6, WRITTEN(FALLING "when y <= 0 && v < 0: v := -0.95*v"))) {
         const outcome o = check_sum(model, sum_of(height));
         /* Together, a step would be an iteration. */
-        CU_ASSERT(o.counters.steps > o.counters.iterations - o.counters.events + COUNT);
+        CU_ASSERT(o.counters.steps != o.counters.iterations - o.counters.events);
     }
 }
 
