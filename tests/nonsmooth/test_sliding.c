@@ -84,3 +84,10 @@ TEST(a_director_within_discrete_events_slides_too) {
                       "Clock.output", "Plant.tick") SINK("X", "Plant.out")),
         "X.input[0]", 0.5);
 }
+
+TEST(a_switch_that_is_off_the_tape_ends_the_run) {
+    const char *model = UNTIL(
+        "5", "x' = z - 2*sgn(x) \n unknown z = 1 \n 0 = z^3 + z - sin(time) \n initial x = 1");
+    CHECK_CONTAINS(solve_with(model, "auto", (epi_settings){.max_chatter = 100}).error,
+                   "too short ever to reach the stop time");
+}

@@ -58,6 +58,8 @@ static void integrate(epi_ode_solver *solver, epi_time limit) {
     const epi_ode_step_result result = epi_integrator_step(it, limit);
     self->run->counters.steps++;
     self->run->counters.rejected_steps += result.rejections;
+    /* A tick that takes many attempts slows the run as many steps would. */
+    if (it->step.end - it->step.start == 1) solver->engine->state->paced_steps += result.rejections;
     if (result.verdict != EPI_STEP_TAKEN) epi_ode_fail(self, it, result);
 }
 
