@@ -318,13 +318,21 @@ static epi_time first_jump(search *s, unsigned sides, epi_time clear) {
     return before <= clear || side_at(s, before) & sides ? t : bisect(s, sides, clear, before);
 }
 
-static bool starts_finely(const search *s) {
+static bool is_lost_in(double value, epi_interval range) {
+    return fabs(value) < LOST_IN_RANGE * (range.high - range.low);
+}
+
+/* The first range is wide for a difference of states that move together, and the second is not. */
+static bool starts_finely(search *s) {
     const epi_watch_list *watch = s->watch;
     const int place = watch->places[s->index];
-    const double least = LOST_IN_RANGE * (watch->ranges[place].high - watch->ranges[place].low);
-    if (s->span <= FIRST_FINE_STRETCH || !(fabs(watch->starts[s->index]) < least)) return false;
+    if (s->span <= FIRST_FINE_STRETCH || !is_lost_in(watch->starts[s->index], watch->ranges[place]))
+        return false;
     side_at(s, s->start + FIRST_FINE_STRETCH);
-    return fabs(watch->registers[place]) < least;
+    const double value = watch->registers[place];
+    return is_lost_in(value, watch->ranges[place]) &&
+           is_lost_in(value, enclose_by_tape(s, s->start, s->start + s->span)->range) &&
+           !is_noise(s, &watch->enclosures[place]);
 }
 
 /* A detector compares the two ends of a step. So if its input goes the way that it ignores and then

@@ -58,7 +58,20 @@ static double next_age(double age, double elapsed, double peak, double size, dou
     return peak > least && size <= peak * ratio * ratio * ratio * ratio ? GROWN_UP : age + elapsed;
 }
 
-static void update(epi_ode_step *step, const double *x, double t, double h, bool is_fresh) {
+/* The rates a tick later. A state that leaves zero as a root of time, as under x' = sqrt(t), has
+ * the same relative error in any first step, so it needs the scale that it is about to have. */
+static const double *foresee(epi_ode_step *step, const double *x, double t) {
+    epi_ode *ode = step->ode;
+    memcpy(ode->x, x, (size_t)ode->n * sizeof *x);
+    ode->tape_rates(ode, t, step->spare);
+    for (int i = 0; i < ode->n; i++) ode->x[i] += x[i] == 0 ? ode->resolution * step->spare[i] : 0;
+    ode->tape_rates(ode, t + ode->resolution, step->spare);
+    return step->spare;
+}
+
+/* `foreseen` may be NULL. */
+static void update(epi_ode_step *step, const double *x, double t, double h, bool is_fresh,
+                   const double *foreseen) {
     const epi_ode *ode = step->ode;
     const epi_tolerances given = ode->tolerances;
     const scales s = scales_of(step);
@@ -78,6 +91,8 @@ static void update(epi_ode_step *step, const double *x, double t, double h, bool
         young += s.age[i] != GROWN_UP;
         /* A short first step shows whether one that starts to move needs to borrow at all. */
         double scale = is_new ? least : larger(peak, borrowed);
+        if (is_new && foreseen && isfinite(foreseen[i]))
+            scale = larger(scale, ode->resolution * fabs(foreseen[i]));
         if (s.age[i] == GROWN_UP)
             scale = given.is_strict && ode->hints[i].is_proportional ? NEGLIGIBLE * peak : peak;
         const double noise = smaller(NOISE_MARGIN * h * s.noise[i], most_noise);
@@ -98,11 +113,12 @@ void epi_scales_follow(epi_ode_step *step, const double *x, double t, double h, 
     const int64_t calls = (int64_t)tally->calls++;
     if (calls % NOISE_PERIOD == 0) measure_noise(step, x, t);
     if (calls < FIRST_STEPS || calls % SCALE_PERIOD == 0 || tally->young > 0)
-        update(step, x, t, h, is_fresh || !calls);
+        update(step, x, t, h, is_fresh || !calls,
+               !calls || (is_fresh && h == 0) ? foresee(step, x, t) : NULL);
 }
 
 void epi_scales_doubt(epi_ode_step *step, const double *x, double t, double h) {
     if (step->ode->tolerances.share == 0) return;
     measure_noise(step, x, t);
-    update(step, x, t, h, step->is_fresh);
+    update(step, x, t, h, step->is_fresh, step->is_fresh ? foresee(step, x, t) : NULL);
 }

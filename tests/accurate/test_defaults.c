@@ -169,3 +169,14 @@ TEST(a_pole_is_never_crossed) {
         CHECK_CONTAINS(o.error, "x: ");
     }
 }
+
+TEST(a_state_may_leave_zero_as_a_root_of_time) {
+    FOR_EACH_OF(solver, "auto", "dopri5", "bdf") {
+        const outcome root =
+            solve(MODEL(4, STATE("x", "0.0", "sqrt(time)") SINK("X", "x.state")), solver);
+        CHECK_NEAR(final_value(root, "X.input[0]"), 16.0 / 3, 1e-6);
+        const outcome late =
+            solve(MODEL(2, STATE("x", "0.0", "max(0, time - 1)^0.1") SINK("X", "x.state")), solver);
+        CHECK_NEAR(final_value(late, "X.input[0]"), 1 / 1.1, 1e-6);
+    }
+}

@@ -71,6 +71,9 @@ TEST(two_constraints_hold_a_body_in_a_wedge) {
 }
 
 TEST(one_body_pushes_another) {
+    CHECK_MOTION(UNTIL("9", "a' = u \n b' = w \n u' = time < 3 ? 1 : 0 \n w' = 0 \n initial b = 2 "
+                            "\n keep b - a >= 2: u := w, w := u"),
+                 "w", 1.5);
     CHECK_MOTION(UNTIL("10", "a' = u \n b' = w \n u' = 1 \n w' = 0 \n initial b = 1 \n"
                              "when a > b: u := u - 0.75*(u - w), w := w + 0.75*(u - w)"),
                  "w", 5);
