@@ -246,6 +246,7 @@ static void watch_bounce(epi_nonsmooth *n, epi_phase phase, epi_term partner) {
         phase = phase_of_law(n, law);
     else
         add_pushes(n, &phase, c.phi, after - before);
+    phase.depth = 2 * fabs(gap);
     phase.lively = LIVELY * epi_standing_of(n, &c).slow;
     if (phase.order == 2 && (law || phase.parts.count)) remember(n, &phase);
 }
@@ -272,9 +273,14 @@ static void add_if_touching(epi_nonsmooth *n, epi_constraints *set, const epi_ph
     const epi_standing s = epi_standing_of(n, &c);
     const double reach = s.near + speed * EPI_INSTANT * n->now->resolution;
     /* A body that has gone through a mere reset is free. */
-    if (!(s.gap <= reach) || (!phase->is_constraint && s.gap < -reach - 1000 * s.gap_tolerance))
+    if (!(s.gap <= reach) ||
+        (!phase->is_constraint && s.gap < -reach - phase->depth - 1000 * s.gap_tolerance))
         return;
-    if (speed == 0 && (phase->order == 2 ? fabs(s.phi) : s.phi) > s.slow) return;
+    /* An impact is found a little too deep, and a rebound that cannot climb out of that is the
+     * last. */
+    const bool is_trapped =
+        !phase->is_constraint && s.phi > 0 && s.gap < 0 && s.phi * s.phi <= 4 * s.drift * s.gap;
+    if (speed == 0 && !is_trapped && (phase->order == 2 ? fabs(s.phi) : s.phi) > s.slow) return;
     for (int k = 0; !phase->is_declared && k < set->all.count; k++)
         if (epi_share_surface(n, set->all.items[k].gap, c.gap)) return;
     EPI_APPEND(n->cx, set->all, c);

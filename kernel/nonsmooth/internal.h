@@ -48,6 +48,7 @@ typedef struct {
     double margin;     /* by which it has to leave its range */
     double approach;   /* a small φ, at which a declared law shows its direction */
     double lively;     /* of a reset: a φ at which a bounce is sure to be followed by another */
+    double depth;      /* and a gap within which its latest impact was found */
     epi_phase_kind kind;
     int32_t order;
     bool is_declared, is_constraint;

@@ -14,7 +14,7 @@
  * part in LEAST_PROGRESS of it, bounds do not work on this guard, and it is sampled. */
 enum { MAX_BOUNDS = 4000, LEAST_PROGRESS = 1000, BLIND_SAMPLES = 256 };
 enum { NEWTON_STEPS = 6, FIRST_FINE_STRETCH = 64 /* ticks */ };
-#define LOST_IN_RANGE 1e-12
+#define LOST_IN_RANGE 1e-11
 
 typedef struct {
     epi_watch_list *watch;

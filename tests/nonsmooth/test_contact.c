@@ -31,6 +31,15 @@ TEST(late_in_a_run_long_steps_hide_no_small_bounce) {
     CHECK_MOTION(model, "x", 0);
 }
 
+TEST(a_dead_ball_that_cannot_clear_the_floor_again_rests_on_it) {
+    FOR_EACH_OF(
+        model, UNTIL("9", FALLING "when x < 0: v := -1e-6*v"),
+        UNTIL("9", FALLING "when x < 0: v := -3e-4*v"),
+        UNTIL("10100",
+              "x' = v \n v' = time > 1e4 ? -9.8 : 0 \n initial x = 10 \n when x < 0: v := -0.01*v"))
+    CHECK_MOTION(model, "x", 0);
+}
+
 TEST(a_single_reset_is_no_constraint) {
     const double fall = 3 - sqrt(20 / 9.8);
     CHECK_MOTION(UNTIL("3", FALLING "when x < 0: v := 0"), "x", -4.9 * fall * fall);
