@@ -127,11 +127,11 @@ expect 1 epicycle sweep noise.xml --vary length=1,0,1.5,2 --timeout 0.5 -o t.csv
 column 1,3 t.csv
 is cells '1,ok 0,timeout 1.5,invalid 2,ok'
 has t.csv 'it took more than 0.5 s'
-slow='sum(map(function(i) sum(map(function(j) sum(map(function(k) k, repeat(n, j))),'
+slow='sum(map(function(i) sum(map(function(j) sum(map(function(k) sum(repeat(n, k)), repeat(n, j))),'
 slow="$slow repeat(n, i))), repeat(n, 1)))"
 expect 1 epicycle sweep once.xml --set "Inverse.expression=$slow" --vary n=1,9000,2 --timeout 0.5 -o t.csv
 column 1,3,4 t.csv
-is cells '1,ok,1 9000,timeout, 2,ok,8'
+is cells '1,ok,1 9000,timeout, 2,ok,16'
 
 expect 0 epicycle sweep "$ball" --vary e=0.5,0.7 --vary 'h=uniform(1,2)' --runs 3 -o t.html -o t.svg
 has t.html '<th>height.max</th>'
