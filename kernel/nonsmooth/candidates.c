@@ -246,7 +246,7 @@ static void watch_bounce(epi_nonsmooth *n, epi_phase phase, epi_term partner) {
         phase = phase_of_law(n, law);
     else
         add_pushes(n, &phase, c.phi, after - before);
-    phase.depth = 2 * fabs(gap);
+    phase.depth = EPI_INSTANT * n->now->resolution * fabs(before);
     phase.lively = LIVELY * epi_standing_of(n, &c).slow;
     if (phase.order == 2 && (law || phase.parts.count)) remember(n, &phase);
 }
@@ -278,8 +278,8 @@ static void add_if_touching(epi_nonsmooth *n, epi_constraints *set, const epi_ph
         return;
     /* An impact is found a little too deep, and a rebound that cannot climb out of that is the
      * last. */
-    const bool is_trapped =
-        !phase->is_constraint && s.phi > 0 && s.gap < 0 && s.phi * s.phi <= 4 * s.drift * s.gap;
+    const bool is_trapped = !phase->is_constraint && s.phi > 0 && s.gap < 0 &&
+                            s.gap >= -phase->depth && s.phi * s.phi <= 4 * s.drift * s.gap;
     if (speed == 0 && !is_trapped && (phase->order == 2 ? fabs(s.phi) : s.phi) > s.slow) return;
     for (int k = 0; !phase->is_declared && k < set->all.count; k++)
         if (epi_share_surface(n, set->all.items[k].gap, c.gap)) return;
