@@ -96,42 +96,54 @@ static void change_method(epi_integrator *it, bool is_stiff, double reach) {
     epi_list_clear(&memory->journal);
 }
 
-epi_ode_step_result epi_integrator_step(epi_integrator *it, epi_time limit) {
-    epi_ode_step *step = &it->step;
+EPI_INLINE epi_ode_step_result take(epi_integrator *it, epi_time limit) {
     const epi_solver *solver = it->solver;
-    for (int rejections = 0;; rejections++) {
-        const bool is_stiff = solver->stiff_method && step->memory->stiffness.is_stiff;
-        it->method = is_stiff ? solver->stiff_method : solver->method;
-        step->end = limit;
-        epi_ode_step_result result =
-            epi_ode_step_take(step, it->method, limit, solver->stiff_method);
-        result.rejections = rejections += result.rejections;
+    const bool is_stiff = solver->stiff_method && it->step.memory->stiffness.is_stiff;
+    it->method = is_stiff ? solver->stiff_method : solver->method;
+    it->step.end = limit;
+    return epi_ode_step_take(&it->step, it->method, limit, solver->stiff_method);
+}
+
+/* Takes the step again for as long as there is a remedy for what went wrong with it. */
+__attribute__((noinline)) static epi_ode_step_result mend(epi_integrator *it, epi_time limit,
+                                                          epi_ode_step_result result) {
+    epi_ode_step *step = &it->step;
+    for (;;) {
         if (result.verdict == EPI_STEP_TAKEN && step->end - step->start == 1 && it->method->order &&
             (result.culprit = find_pole(step)) >= 0)
             result.verdict = EPI_STEP_COLLAPSED;
         if (result.verdict == EPI_STEP_TAKEN) {
-            const epi_time sighted = it->pulses.all ? epi_pulses_check(it) : step->end;
-            if (sighted < step->end) {
-                limit = sighted;
-                continue;
-            }
-            if (result.has_met_nan) rest_on_edge(step, step->t1, step->x1, step->f1);
-            it->is_at_end = !it->ode.is_external;
+            limit = it->pulses.all ? epi_pulses_check(it) : step->end;
+            if (limit == step->end) break;
+        } else if (result.has_met_nan && rest_on_edge(step, step->t0, step->x0, step->f0)) {
+            step->memory->size = fmax(step->memory->size, 2 * it->ode.resolution);
+        } else if (result.verdict == EPI_STEP_TOO_STIFF) {
+            change_method(it, true, it->method->stability);
+        } else {
             return result;
         }
-        if (result.has_met_nan && rest_on_edge(step, step->t0, step->x0, step->f0))
-            step->memory->size = fmax(step->memory->size, 2 * it->ode.resolution);
-        else if (result.verdict == EPI_STEP_TOO_STIFF)
-            change_method(it, true, it->method->stability);
-        else
-            return result;
+        const int rejections = result.rejections + 1;
+        result = take(it, limit);
+        result.rejections += rejections;
     }
+    if (result.has_met_nan) rest_on_edge(step, step->t1, step->x1, step->f1);
+    it->is_at_end = !it->ode.is_external;
+    return result;
+}
+
+epi_ode_step_result epi_integrator_step(epi_integrator *it, epi_time limit) {
+    const epi_ode_step_result result = take(it, limit);
+    if (result.verdict != EPI_STEP_TAKEN || result.has_met_nan ||
+        it->step.end - it->step.start == 1 || it->pulses.all)
+        return mend(it, limit, result);
+    it->is_at_end = !it->ode.is_external;
+    return result;
 }
 
 /* Stiffness */
 
 /* The stiff method has to earn its cost, restarts at events included. */
-static void review_stiff_method(epi_integrator *it) {
+__attribute__((noinline)) static void review_stiff_method(epi_integrator *it) {
     epi_ode_step *step = &it->step;
     epi_ode_memory *memory = step->memory;
     if (++memory->stiffness.steps < 1 << STIFF_PATIENCE) return;
@@ -153,20 +165,10 @@ static void review_stiff_method(epi_integrator *it) {
         memory->stiffness.patience + LEAST_PATIENCE < MOST_PATIENCE_AFTER_FAILURE;
 }
 
-int epi_integrator_review(epi_integrator *it, double room) {
+__attribute__((noinline)) static int review_explicit_method(epi_integrator *it) {
     epi_ode_step *step = &it->step;
     epi_ode_memory *memory = step->memory;
-    if (it->method == it->solver->stiff_method) review_stiff_method(it);
-    if (it->method->stability == 0 || memory->stiffness.proofs == PROOFS_TO_WARN) return -1;
-    /* Steps that are nearly as long as they may be leave little to gain. */
-    if (memory->size * LEAST_GAIN > room || step->is_fresh) {
-        memory->stiffness.steps = 0;
-        return -1;
-    }
-    if (++memory->stiffness.steps < INT64_C(1) << (LEAST_PATIENCE + memory->stiffness.patience))
-        return -1;
     memory->stiffness.steps = 0;
-
     int state;
     const double reach = memory->size * epi_ode_fastest_rate(step, &state);
     /* If the fastest mode were part of the solution, accuracy would hold h |λ| far below this. */
@@ -182,20 +184,31 @@ int epi_integrator_review(epi_integrator *it, double room) {
     return memory->stiffness.proofs == PROOFS_TO_WARN ? state : -1;
 }
 
+int epi_integrator_review(epi_integrator *it, double room) {
+    epi_ode_memory *memory = it->step.memory;
+    if (it->method == it->solver->stiff_method) {
+        review_stiff_method(it);
+        return -1;
+    }
+    if (it->method->stability == 0 || memory->stiffness.proofs == PROOFS_TO_WARN) return -1;
+    /* Steps that are nearly as long as they may be leave little to gain. */
+    if (it->step.is_fresh || memory->size * LEAST_GAIN > room) {
+        memory->stiffness.steps = 0;
+        return -1;
+    }
+    if (++memory->stiffness.steps < INT64_C(1) << (LEAST_PATIENCE + memory->stiffness.patience))
+        return -1;
+    return review_explicit_method(it);
+}
+
 /* Within a step */
 
-const double *epi_integrator_states_at(epi_integrator *it, epi_time t, double lean) {
+const double *epi_integrator_states_within(epi_integrator *it, epi_time t, double lean) {
     epi_ode_step *step = &it->step;
-    if (t == step->end && lean == 0) return step->x1;
     epi_integrator_interpolate(it);
     epi_ode_step_values(
         step, ((double)(t - step->start) + lean) / (double)(step->end - step->start), step->spare);
     return step->spare;
-}
-
-epi_event_search epi_integrator_find_event(epi_integrator *it) {
-    if (it->watch.all && it->step.end - it->step.start > 1) epi_integrator_interpolate(it);
-    return epi_watch_search(&it->watch, &it->step);
 }
 
 /* It does not do so twice, since states that move less than their rounding would never get there.

@@ -77,7 +77,7 @@ static epi_integrator *integrator_of(epi_ensemble *e, int part, bool has_history
     *it = EPI_NEW(e->cx, epi_integrator, 1);
     epi_integrator_init(*it, e->cx, &form_of(e, part)->system, e->solver, e->tolerances,
                         e->resolution);
-    (*it)->evaluations = e->evaluations;
+    (*it)->ode.evaluations = e->evaluations;
     epi_use_arena(e->cx, heap);
     return *it;
 }
@@ -136,8 +136,7 @@ static bool may_rest(const epi_ensemble *e, int part, epi_integrator *it) {
     if (m->event != m->start ||
         !memcmp(step->x0, epi_part_states_before(e, part), (size_t)it->ode.n * sizeof(double)))
         return false;
-    const epi_term needed = watch->guards.items[m->guard].needed;
-    if (needed && watch->registers[epi_tape_register(watch->tape, needed)] == 0) return false;
+    if (epi_guard_is_idle(&watch->guards.items[m->guard])) return false;
     const epi_time t = step->end - step->start > SOON ? step->start + SOON : step->end;
     epi_ode_copy(&it->ode, it->ode.x, epi_integrator_states_at(it, t, 0));
     watch->registers[watch->time_place] = epi_time_seconds(t, e->resolution);

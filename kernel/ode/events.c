@@ -27,7 +27,7 @@ typedef struct {
     epi_event_search found;
     /* A guard that is linear in the states is one polynomial over the step, and needs no tape. */
     bool is_linear;
-    epi_enclosure whole, part;
+    epi_enclosure *whole, *part;
     /* It starts so near zero that the rounding of a bound on the whole step could hide a bounce. So
      * it is bounded on short stretches first. */
     bool is_fine;
@@ -50,8 +50,9 @@ void epi_watch_prepare(epi_ctx *cx, epi_watch_list *watch) {
     watch->reached = EPI_NEW(cx, int, watch->guards.count + 1);
     watch->starts = EPI_NEW(cx, double, watch->guards.count);
     for (int i = 0; i < watch->guards.count; i++) {
-        const epi_guard *guard = &watch->guards.items[i];
+        epi_guard *guard = &watch->guards.items[i];
         watch->places[i] = place_of(watch, guard->term);
+        if (guard->needed) guard->is_needed = watch->registers + place_of(watch, guard->needed);
         EPI_APPEND(cx, terms, guard->term);
     }
     if (!terms.count) return;
@@ -63,16 +64,6 @@ void epi_watch_prepare(epi_ctx *cx, epi_watch_list *watch) {
         watch->ranges[place] = (epi_interval){leaf->value, leaf->value};
         if (!leaf->varies && leaf->op != EPI_OP_CONSTANT) EPI_APPEND(cx, watch->held, place);
     }
-}
-
-EPI_WIDE void epi_watch_arm(epi_watch_list *watch) {
-    if (!watch->all) return;
-    epi_program_run(watch->all, watch->registers);
-    epi_gather(watch->starts, watch->registers, watch->places, watch->guards.count);
-}
-
-static bool is_idle(const epi_watch_list *watch, const epi_guard *guard) {
-    return guard->needed && watch->registers[place_of(watch, guard->needed)] == 0;
 }
 
 static unsigned sides_in(epi_interval range) {
@@ -105,18 +96,17 @@ EPI_INLINE void bound_states(const epi_ode_step *step, int degree, epi_interval 
     }
 }
 
-EPI_WIDE static void bound_all(const search *s) {
-    epi_watch_list *watch = s->watch;
-    if (s->step->degree == EPI_USUAL_DEGREE)
-        bound_states(s->step, EPI_USUAL_DEGREE, watch->ranges + 1);
+EPI_INLINE void bound_all(epi_watch_list *watch, const epi_ode_step *step) {
+    if (step->degree == EPI_USUAL_DEGREE)
+        bound_states(step, EPI_USUAL_DEGREE, watch->ranges + 1);
     else
-        bound_states(s->step, s->step->degree, watch->ranges + 1);
+        bound_states(step, step->degree, watch->ranges + 1);
     for (int i = 0; i < watch->held.count; i++) {
         const int place = watch->held.items[i];
         watch->ranges[place] = (epi_interval){watch->registers[place], watch->registers[place]};
     }
-    watch->ranges[watch->time_place] = (epi_interval){s->step->t0, s->step->t1};
-    epi_program_ranges(watch->all, watch->ranges);
+    watch->ranges[watch->time_place] = (epi_interval){step->t0, step->t1};
+    if (watch->all->length) epi_program_ranges(watch->all, watch->ranges);
 }
 
 static unsigned side_at(const search *s, epi_time t) {
@@ -132,21 +122,30 @@ static unsigned side_at(const search *s, epi_time t) {
     return epi_side_of(registers[s->watch->places[s->index]]);
 }
 
-/* The polynomial c, which is overwritten, about another centre and on another scale. */
-static epi_enclosure recentre(double *c, int degree, double centre, double radius) {
-    double scale = 1;
-    for (int k = 0; k <= degree; k++, scale *= radius) {
+EPI_INLINE void recentre_of_degree(epi_enclosure *e, const double *from, ptrdiff_t stride,
+                                   int degree, double centre, double radius) {
+    double c[EPI_MAX_DEGREE + 1], scale = 1;
+#pragma GCC unroll 5
+    for (int k = 0; k <= degree; k++) c[k] = from[k * stride];
+#pragma GCC unroll 5
+    for (int k = 0; k <= degree; k++) {
+#pragma GCC unroll 4
         for (int j = degree - 1; j >= k; j--) c[j] += centre * c[j + 1];
-        c[k] *= scale;
+        e->c[k] = c[k] * scale;
+        scale *= radius;
     }
-    return epi_enclosure_of(c, degree);
+    e->degree = degree;
+    e->slack = 0;
+    e->range = epi_polynomial_range(e->c, degree, 0);
 }
 
-static epi_enclosure enclose_state(const epi_ode_step *step, int state, double centre,
-                                   double radius) {
-    double c[EPI_MAX_DEGREE + 1];
-    for (ptrdiff_t k = 0; k <= step->degree; k++) c[k] = step->dense[k * step->ode->stride + state];
-    return recentre(c, step->degree, centre, radius);
+/* A polynomial about another centre and on another scale. */
+static void recentre(epi_enclosure *e, const double *from, ptrdiff_t stride, int degree,
+                     double centre, double radius) {
+    if (degree == EPI_USUAL_DEGREE)
+        recentre_of_degree(e, from, stride, EPI_USUAL_DEGREE, centre, radius);
+    else
+        recentre_of_degree(e, from, stride, degree, centre, radius);
 }
 
 void epi_watch_enclose(const epi_watch_list *watch, const epi_program *cone,
@@ -158,7 +157,8 @@ void epi_watch_enclose(const epi_watch_list *watch, const epi_program *cone,
     for (int i = 0; i < cone->leaf_count; i++) {
         const int place = place_of(watch, cone->leaves[i]);
         if (place <= step->ode->n)
-            watch->enclosures[place] = enclose_state(step, place - 1, centre / span, radius / span);
+            recentre(&watch->enclosures[place], step->dense + place - 1, step->ode->stride,
+                     step->degree, centre / span, radius / span);
         else if (place == watch->time_place)
             watch->enclosures[place] = epi_enclosure_of(time, 1);
         else
@@ -190,17 +190,16 @@ static void drop_rounding(epi_enclosure *e) {
 
 static const epi_enclosure *enclose(search *s, epi_time first, epi_time last) {
     if (!s->bounds++) {
-        s->whole = *enclose_by_tape(s, s->start, s->start + s->span);
-        s->is_linear = !s->is_fine && s->whole.slack == 0 &&
+        *s->whole = *enclose_by_tape(s, s->start, s->start + s->span);
+        s->is_linear = !s->is_fine && s->whole->slack == 0 &&
                        !has_product(s->guard->cone, s->watch->enclosures);
-        drop_rounding(&s->whole);
+        drop_rounding(s->whole);
     }
     if (!s->is_linear) return enclose_by_tape(s, first, last);
     const double span = (double)s->span, radius = (double)(last - first) / span;
-    s->part = s->whole;
-    s->part = recentre(s->part.c, s->part.degree,
-                       2 * (double)(first - s->start) / span + radius - 1, radius);
-    return &s->part;
+    recentre(s->part, s->whole->c, 1, s->whole->degree,
+             2 * (double)(first - s->start) / span + radius - 1, radius);
+    return s->part;
 }
 
 /* Whether all the movement of a difference is within the rounding of its operands. */
@@ -222,6 +221,7 @@ static estimate estimate_by_line(const epi_enclosure *e) {
     return (estimate){(1 - e->c[0] / e->c[1]) / 2, rest / fabs(e->c[1]) / 2};
 }
 
+static double positive(double x) { return x > 0 ? x : 0; }
 static double within_one(double u) { return u > 1 ? 1 : u < -1 ? -1 : u; }
 
 /* Newton's method, if the polynomial is plainly monotonic: its least slope then bounds the error,
@@ -256,7 +256,7 @@ static void narrow(const epi_enclosure *e, unsigned sides, epi_time *first, epi_
         return;
     }
     /* At least the last tick stays, and at least one goes. */
-    const double from = fmax(0, (root - doubt) * ticks), to = fmax(0, (root + doubt) * ticks + 1);
+    const double from = positive((root - doubt) * ticks), to = positive((root + doubt) * ticks + 1);
     const epi_time origin = *first;
     *first = from < ticks ? origin + (epi_time)from : *last;
     *last = to < ticks ? origin + (epi_time)to : *last - (*first == origin);
@@ -364,41 +364,55 @@ static void follow(search *s) {
     }
 }
 
-/* The first guard from `i` on whose range may hold zero, or their count. */
-static int next_near_zero(const epi_watch_list *watch, int i) {
+/* The first guard from `i` on whose range may hold an event, or their count. */
+EPI_INLINE int next_suspect(const epi_watch_list *watch, int i) {
     const epi_interval *ranges = watch->ranges;
     const int *places = watch->places, count = watch->guards.count;
-    while (i < count && ranges[places[i]].low * ranges[places[i]].high > 0) i++;
+    for (; i < count; i++) {
+        const epi_interval range = ranges[places[i]];
+        const epi_guard *guard = &watch->guards.items[i];
+        if (range.low <= 0 && range.high >= 0 && !epi_guard_is_idle(guard) &&
+            sides_in(range) & ~quiet_sides(guard, epi_side_of(watch->starts[i])))
+            break;
+    }
     return i;
 }
 
-epi_event_search epi_watch_search(epi_watch_list *watch, const epi_ode_step *step) {
+__attribute__((noinline)) static epi_event_search search_from(epi_watch_list *watch,
+                                                              const epi_ode_step *step, int first) {
+    epi_enclosure whole, part;
     search s = {watch,
                 step,
                 step->start,
                 step->end - step->start,
                 step->ode->resolution,
-                .found = {step->end}};
-    if (!watch->all) return s.found;
-    if (s.span > 1) bound_all(&s);
-    for (int i = 0; (s.index = s.span > 1 ? next_near_zero(watch, i) : i) < watch->guards.count;
-         i = s.index + 1) {
+                .index = first,
+                .found = {step->end},
+                .whole = &whole,
+                .part = &part};
+    for (; s.index<watch->guards.count; s.index = s.span> 1 ? next_suspect(watch, s.index + 1)
+                                                            : s.index + 1) {
         s.guard = &watch->guards.items[s.index];
-        if (is_idle(watch, s.guard)) continue;
-        const epi_interval range = watch->ranges[watch->places[s.index]];
-        const unsigned quiet = quiet_sides(s.guard, epi_side_of(watch->starts[s.index]));
-        if (s.span == 1 || (sides_in(range) & EPI_ON && sides_in(range) & ~quiet)) follow(&s);
+        if (!epi_guard_is_idle(s.guard)) follow(&s);
     }
     return s.found;
 }
 
+EPI_WIDE epi_event_search epi_watch_search(epi_watch_list *watch, const epi_ode_step *step) {
+    if (step->end - step->start <= 1) return search_from(watch, step, 0);
+    bound_all(watch, step);
+    const int first = next_suspect(watch, 0);
+    return first < watch->guards.count ? search_from(watch, step, first)
+                                       : (epi_event_search){step->end};
+}
+
 int epi_watch_count_events(epi_watch_list *watch) {
-    epi_program_run(watch->all, watch->registers);
+    epi_program_call(watch->all, watch->registers);
     int count = 0;
     for (int i = 0; i < watch->guards.count; i++) {
         const double value = watch->registers[watch->places[i]];
         const epi_guard *guard = &watch->guards.items[i];
-        if (!(value * watch->starts[i] <= 0) || is_idle(watch, guard)) continue;
+        if (!(value * watch->starts[i] <= 0) || epi_guard_is_idle(guard)) continue;
         const unsigned side = epi_side_of(watch->starts[i]);
         watch->reached[count] = i;
         count += !(epi_side_of(value) & quiet_sides(guard, side)) &&

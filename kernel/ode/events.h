@@ -4,6 +4,7 @@
 
 #include "kernel/ode/ode.h"
 #include "kernel/system/system.h"
+#include "kernel/tape/graph.h"
 
 typedef struct {
     epi_term term;
@@ -12,9 +13,10 @@ typedef struct {
     unsigned from;   /* of a detector: the sides from which reaching zero is an event */
     bool jumps;      /* some signal jumps here */
     const struct epi_actor *owner;
-    int index;         /* of a detector, among the system's guards; -1 for a switch */
-    epi_term origin;   /* of a switch, on the system's tape */
-    epi_program *cone; /* made when first needed */
+    int index;               /* of a detector, among the system's guards; -1 for a switch */
+    epi_term origin;         /* of a switch, on the system's tape */
+    epi_program *cone;       /* made when first needed */
+    const double *is_needed; /* the register of `needed`, or NULL */
 } epi_guard;
 
 typedef struct {
@@ -35,7 +37,16 @@ typedef struct {
 /* Completes a watch whose first four members are set, once the tape is sealed. */
 void epi_watch_prepare(epi_ctx *cx, epi_watch_list *watch);
 /* Notes where each guard stands. The registers must hold the start of the step. */
-void epi_watch_arm(epi_watch_list *watch);
+static inline void epi_watch_arm(epi_watch_list *watch) {
+    if (!watch->all) return;
+    epi_program_call(watch->all, watch->registers);
+    for (int i = 0, count = watch->guards.count; i < count; i++)
+        watch->starts[i] = watch->registers[watch->places[i]];
+}
+
+static inline bool epi_guard_is_idle(const epi_guard *guard) {
+    return guard->is_needed && *guard->is_needed == 0;
+}
 
 /* The side that a guard has left, if it has had its event in the step. One that starts at zero is
  * on the side with which its comparison counts zero. */
@@ -54,7 +65,8 @@ typedef struct {
     bool is_early;          /* the event is at the next tick */
 } epi_event_search;
 
-/* Searches the ticks of a step after its start. If there are several, it needs its dense output. */
+/* Searches the ticks of a step after its start. If there are several, it needs its dense output.
+ * There must be some guard. */
 epi_event_search epi_watch_search(epi_watch_list *watch, const epi_ode_step *step);
 
 /* Makes room for bounds on the terms of the tape, if there is none yet. */

@@ -60,9 +60,14 @@ static epi_program *rate_program(builder *b, const epi_term *version, int **plac
     const epi_ode *ode = &b->it->ode;
     epi_ints results = {0};
     *places = EPI_NEW(b->cx, int, ode->stride);
-    for (int i = 0; i < ode->n; i++)
-        epi_updater_route(b->it->updater, version[b->system->states.items[i].rate], *places + i,
-                          &results);
+    for (int i = 0; i < ode->n; i++) {
+        const epi_term rate = version[b->system->states.items[i].rate];
+        (*places)[i] = place_of(b, rate);
+        if (b->it->updater)
+            epi_updater_route(b->it->updater, rate, *places + i, &results);
+        else
+            EPI_APPEND(b->cx, results, rate);
+    }
     return epi_tape_moving_program(b->copy.tape, results.items, results.count);
 }
 
@@ -74,7 +79,7 @@ static void make_programs(builder *b) {
             EPI_APPEND(b->cx, it->holds,
                        (epi_transfer){epi_tape_register(original, term),
                                       place_of(b, b->copy.frozen[term]), b->copy.frozen[term]});
-    it->rates = rate_program(b, b->copy.frozen, &it->rate_places);
+    it->ode.program = rate_program(b, b->copy.frozen, &it->ode.places);
     if (!b->copy.switches.count) return;
 
     epi_ints live = {0};
@@ -86,8 +91,25 @@ static void make_programs(builder *b) {
     }
     it->switch_values = epi_tape_moving_program(b->copy.tape, live.items, live.count);
     for (int i = 0; i < it->ode.n && !it->live_rates; i++)
-        if (place_of(b, b->copy.live[b->system->states.items[i].rate]) != it->rate_places[i])
-            it->live_rates = rate_program(b, b->copy.live, &it->live_rate_places);
+        if (place_of(b, b->copy.live[b->system->states.items[i].rate]) != it->ode.places[i])
+            it->live_rates = rate_program(b, b->copy.live, &it->live_places);
+}
+
+/* On a short tape, computing them all is faster than finding those that a change reaches. */
+static void keep_steady_terms(builder *b) {
+    enum { SHORT_TAPE = 160 };
+    const epi_watch_list *watch = &b->it->watch;
+    if (epi_tape_size(watch->tape) > SHORT_TAPE) {
+        b->it->updater = epi_updater_of_holds(watch->tape, watch->registers);
+        return;
+    }
+    epi_ints terms = {0};
+    for (epi_term term = 1; term < epi_tape_size(watch->tape); term++)
+        if (!varies(b, term) && !epi_op_is_leaf(epi_tape_at(watch->tape, term)->op))
+            EPI_APPEND(b->cx, terms, term);
+    if (!terms.count) return;
+    b->it->steady = epi_tape_program(watch->tape, terms.items, terms.count);
+    epi_program_run(b->it->steady, watch->registers);
 }
 
 static void copy_tape(builder *b) {
@@ -102,8 +124,9 @@ static void copy_tape(builder *b) {
     for (int i = it->ode.n; i < it->ode.stride; i++) epi_tape_leaf(watch->tape, EPI_OP_STATE);
     const epi_term time = epi_tape_leaf(watch->tape, EPI_OP_TIME);
     watch->registers = epi_tape_seal(watch->tape);
-    it->updater = epi_updater_of_holds(watch->tape, watch->registers);
+    keep_steady_terms(b);
     watch->time_place = place_of(b, time);
+    it->ode.time = watch->registers + watch->time_place;
     it->ode.x = watch->registers + 1;
     epi_watch_prepare(b->cx, watch);
 }

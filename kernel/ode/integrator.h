@@ -32,14 +32,15 @@ typedef struct epi_integrator {
     epi_pulses pulses;
     /* The caller's, if a state is external: fills in its rate, for ode.x at time t. */
     void (*external_rates)(struct epi_integrator *it, double t, double *f);
-    int64_t *evaluations; /* the caller's counter */
 
     const epi_term *copies; /* by term of the system: the same on its own tape, or 0 */
     epi_ints rate_terms;
-    epi_program *rates, *live_rates; /* the second ignores the switches, and is NULL if none */
-    int *rate_places, *live_rate_places;
+    epi_program *live_rates; /* ode.program without the switches; NULL if they do not matter */
+    int *live_places;
     epi_program *switch_values;
+    /* The terms that do not vary are kept by one of these: the second, if the tape is short. */
     epi_updater *updater;
+    epi_program *steady;
     epi_transfers holds;    /* from the system's registers */
     epi_transfers switches; /* within its own */
     epi_jacobian *jacobian;
@@ -83,10 +84,17 @@ int epi_integrator_review(epi_integrator *it, double room);
 static inline void epi_integrator_interpolate(epi_integrator *it) {
     if (!it->step.degree) it->method->interpolate(&it->step);
 }
+const double *epi_integrator_states_within(epi_integrator *it, epi_time t, double lean);
 /* The states at a fraction `lean` of a tick after one of the latest step, until the next call. */
-const double *epi_integrator_states_at(epi_integrator *it, epi_time t, double lean);
+static inline const double *epi_integrator_states_at(epi_integrator *it, epi_time t, double lean) {
+    return t == it->step.end && lean == 0 ? it->step.x1 : epi_integrator_states_within(it, t, lean);
+}
 /* The first event in the latest step. */
-epi_event_search epi_integrator_find_event(epi_integrator *it);
+static inline epi_event_search epi_integrator_find_event(epi_integrator *it) {
+    if (!it->watch.all) return (epi_event_search){it->step.end};
+    if (it->step.end - it->step.start > 1) epi_integrator_interpolate(it);
+    return epi_watch_search(&it->watch, &it->step);
+}
 /* Those who watch a signal jump get to see it on both sides, so the step ends a tick early. */
 void epi_integrator_stop_short(epi_integrator *it, epi_event_search *found);
 /* How far past a tick the states should be taken, so that crossings that just miss it go with the

@@ -36,6 +36,12 @@ typedef struct epi_ode {
     bool is_external; /* some rates are not on the tape, and cannot be asked for again later */
     epi_tolerances tolerances;
     const struct epi_scale_hint *hints; /* by state */
+    /* Optional: `tape_rates` are in these registers once the program has run, if all are finite.
+     * x is in registers 1 to n. */
+    epi_program *program;
+    int *places;
+    double *time;
+    int64_t *evaluations; /* a counter */
 } epi_ode;
 
 /* What a solver carries from one step to the next. It is run state. */
@@ -132,8 +138,10 @@ static inline void epi_ode_step_advance(epi_ode_step *step) {
 }
 
 static inline void epi_ode_copy(const epi_ode *ode, double *to, const double *from) {
-    for (int i = 0, stride = ode->stride; i < stride; i += EPI_LANES)
-        EPI_LANES_AT(to + i) = EPI_LANES_AT(from + i);
+    const int stride = ode->stride;
+    int i = 0;
+    do EPI_LANES_AT(to + i) = EPI_LANES_AT(from + i);
+    while ((i += EPI_LANES) < stride);
 }
 
 /* The index of the first element that is infinite or NaN, or -1. */
@@ -153,8 +161,8 @@ static inline void epi_ode_rates(const epi_ode_step *step, double t, const doubl
 
 static inline void epi_ode_step_end_at(epi_ode_step *step, epi_time end) {
     step->end = end;
-    step->t1 = epi_time_seconds(end, step->ode->resolution);
-    step->h = epi_time_seconds(end - step->start, step->ode->resolution);
+    step->t1 = (double)end * step->ode->resolution;
+    step->h = (double)(end - step->start) * step->ode->resolution;
 }
 
 /* Takes one step from `start`, x0 and f0, of whole ticks and to `limit` at most. A fixed step goes

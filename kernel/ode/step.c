@@ -55,16 +55,19 @@ EPI_WIDE void epi_ode_step_values(const epi_ode_step *step, double s, double *x)
         values_of_degree(step, step->degree, s, x);
 }
 
+static double larger(double a, double b) { return a > b ? a : b; }
+
 static double relative_error(const epi_ode_step *step, int i) {
     const double size = (fabs(step->x0[i]) + fabs(step->x1[i])) / 2;
     return fabs(step->error[i]) / epi_tolerance_at(step, i, size);
 }
 
 /* The largest error of any state, so that idle states do not dilute it. NaN if one is irregular. */
-EPI_WIDE static double error_of(const epi_ode_step *step) {
+EPI_INLINE double error_of(const epi_ode_step *step) {
     const double *atol = epi_absolute_tolerances(step), half_rtol = step->ode->tolerances.rtol / 2;
     epi_lanes largest = {0}, poison = {0};
-    for (int i = 0, stride = step->ode->stride; i < stride; i += EPI_LANES) {
+    int i = 0;
+    do {
         const epi_lanes x = EPI_LANES_AT(step->x1 + i);
         const epi_lanes size = EPI_LANES_ABS(EPI_LANES_AT(step->x0 + i)) + EPI_LANES_ABS(x);
         const epi_lanes error = EPI_LANES_ABS(EPI_LANES_AT(step->error + i)) *
@@ -73,10 +76,9 @@ EPI_WIDE static double error_of(const epi_ode_step *step) {
         largest =
             (epi_lanes)((is_larger & (epi_lane_bits)error) | (~is_larger & (epi_lane_bits)largest));
         poison += (error + x + EPI_LANES_AT(step->f1 + i)) * 0;
-    }
-    double result = 0;
-    for (int k = 0; k < EPI_LANES; k++) result = largest[k] > result ? largest[k] : result;
-    return result + ((poison[0] + poison[1]) + (poison[2] + poison[3]));
+    } while ((i += EPI_LANES) < step->ode->stride);
+    if (isnan((poison[0] + poison[2]) + (poison[1] + poison[3]))) return NAN;
+    return larger(larger(largest[0], largest[2]), larger(largest[1], largest[3]));
 }
 
 static int worst_state(const epi_ode_step *step) {
@@ -103,9 +105,7 @@ static double rough_exp2(double x) {
 }
 
 /* A proportional-integral controller, which does not oscillate at the edge of stability. */
-static double control(epi_ode_memory *memory, int order, double error) {
-    if (!isfinite(error)) return 0.25;
-    if (error > 1) return fmax(0.1, 0.8 * pow(error, -1.0 / order));
+EPI_INLINE double growth_after(epi_ode_memory *memory, int order, double error) {
     const double excess = rough_log2(error) - LOG_AIM;
     const double factor = rough_exp2(0.2 / order * memory->log_error - 0.85 / order * excess);
     memory->log_error = excess > -10 ? excess : -10;
@@ -117,25 +117,35 @@ static int irregular_state(const epi_ode_step *step) {
     return state >= 0 ? state : epi_ode_irregular(step->ode, step->f1);
 }
 
+/* An error that is too large may be only rounding. */
+static double doubt(epi_ode_step *step, double error, const epi_ode_step_result *result) {
+    if (!(error > 1) || result->rejections || step->ode->tolerances.share == 0) return error;
+    epi_scales_doubt(step, step->x0, step->t0, step->h);
+    return error_of(step);
+}
+
+static bool reject(epi_ode_step *step, int order, double error, epi_ode_step_result *result) {
+    result->has_met_nan |= isnan(error);
+    result->rejections++;
+    step->memory->size =
+        step->h * (isfinite(error) ? fmax(0.1, 0.8 * pow(error, -1.0 / order)) : 0.25);
+    return false;
+}
+
 /* Returns whether the attempt is accepted, and leaves the size for the next in the memory. */
 EPI_INLINE bool try_step(epi_ode_step *step, const epi_ode_method *method,
                          epi_ode_step_result *result) {
-    epi_ode_memory *memory = step->memory;
     const bool done = method->attempt(step);
     if (!method->order) return true;
     double error = done ? error_of(step) : NAN;
-    if (error > 1 && !result->rejections && step->ode->tolerances.share > 0) {
-        epi_scales_doubt(step, step->x0, step->t0, step->h);
-        error = error_of(step);
-    }
-    result->has_met_nan |= isnan(error);
-    double factor = control(memory, method->order, error);
+    if (!(error <= 1) && !((error = doubt(step, error, result)) <= 1))
+        return reject(step, method->order, error, result);
+    epi_ode_memory *memory = step->memory;
+    const double factor = growth_after(memory, method->order, error);
     /* A step that was cut short to meet a breakpoint says little against the longer one. */
-    if (error <= 1 && factor >= 1 && step->h * factor < memory->size) return true;
-    if (result->rejections && factor > 1) factor = 1;
-    memory->size = step->h * factor;
-    result->rejections += !(error <= 1);
-    return error <= 1;
+    if (factor >= 1 && step->h * factor < memory->size) return true;
+    memory->size = result->rejections && factor > 1 ? step->h : step->h * factor;
+    return true;
 }
 
 static void fail(const epi_ode_step *step, epi_ode_step_result *result) {
@@ -144,8 +154,8 @@ static void fail(const epi_ode_step *step, epi_ode_step_result *result) {
     result->culprit = irregular < 0 ? worst_state(step) : irregular;
 }
 
-static void cross_tick(epi_ode_step *step, const epi_ode_method *method,
-                       epi_ode_step_result *result) {
+__attribute__((noinline)) static void cross_tick(epi_ode_step *step, const epi_ode_method *method,
+                                                 epi_ode_step_result *result) {
     const double start = step->t0, end = step->t1, resolution = step->ode->resolution;
     const size_t bytes = (size_t)step->ode->stride * sizeof(double);
     double done = 0, *x0 = step->dense, *f0 = step->dense + step->ode->stride;
@@ -182,16 +192,17 @@ static epi_time span_of(double wanted, epi_time room) {
     return wanted * 2 > (double)room ? room - room / 2 : (epi_time)(wanted + 0.5);
 }
 
-epi_ode_step_result epi_ode_step_take(epi_ode_step *step, const epi_ode_method *method,
-                                      epi_time limit, bool may_give_up) {
+EPI_WIDE epi_ode_step_result epi_ode_step_take(epi_ode_step *step, const epi_ode_method *method,
+                                               epi_time limit, bool may_give_up) {
     const double resolution = step->ode->resolution;
     step->degree = 0;
-    step->t0 = epi_time_seconds(step->start, resolution);
+    step->t0 = (double)step->start * resolution;
     step->memory->steps++;
     if (method->take) return method->take(step, limit);
     epi_ode_step_result result = {0};
     epi_time room = limit - step->start;
-    epi_scales_follow(step, step->x0, step->t0, step->memory->size, step->is_fresh);
+    if (step->ode->tolerances.share > 0 || !step->memory->scales.count)
+        epi_scales_follow(step, step->x0, step->t0, step->memory->size, step->is_fresh);
     for (;;) {
         const double wanted = method->order ? step->memory->size * (1 / resolution) : INFINITY;
         const bool is_short = wanted < 1 || room == 0;

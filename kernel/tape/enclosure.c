@@ -4,23 +4,8 @@
 
 #include "kernel/tape/graph.h"
 
-/* Exact for a polynomial that is plainly monotonic. Otherwise each term is bounded by itself. */
 static epi_interval polynomial_range(const epi_enclosure *e) {
-    double odd = 0, odd_size = 0, even_low = 0, even_high = 0, bend = 0;
-    for (int k = 1; k <= e->degree; k += 2) {
-        const double a = e->c[k], b = k < e->degree ? e->c[k + 1] : 0;
-        odd += a;
-        odd_size += fabs(a);
-        even_low += b < 0 ? b : 0;
-        even_high += b > 0 ? b : 0;
-        bend += k * fabs(a) + (k + 1) * fabs(b);
-    }
-    if (e->degree && 2 * fabs(e->c[1]) >= bend) {
-        even_low = even_high = even_low + even_high;
-        odd_size = fabs(odd);
-    }
-    return (epi_interval){e->c[0] + even_low - odd_size - e->slack,
-                          e->c[0] + even_high + odd_size + e->slack};
+    return epi_polynomial_range(e->c, e->degree, e->slack);
 }
 
 epi_enclosure epi_enclosure_of(const double *coefficients, int degree) {

@@ -59,6 +59,13 @@ struct epi_program {
     epi_tape *tape;
 };
 
+/* epi_program_run, in line. */
+static inline void epi_program_call(epi_program *program, double *registers) {
+    if (program->native)
+        program->native(registers);
+    else
+        epi_program_run(program, registers);
+}
 /* epi_program_run, without machine code. */
 void epi_program_interpret(const epi_program *program, double *registers);
 /* Makes machine code now. Returns false where that cannot be done, which is harmless. */

@@ -4,6 +4,8 @@
 
 #include "kernel/tape/tape.h"
 
+#include <math.h>
+
 /* Holds every value other than NaN. If there is none, both ends are NaN. */
 typedef struct {
     double low, high;
@@ -28,6 +30,25 @@ typedef struct {
     double slack;
     epi_interval range;
 } epi_enclosure;
+
+/* Exact for a polynomial that is plainly monotonic. Otherwise each term is bounded by itself. */
+static inline epi_interval epi_polynomial_range(const double *c, int degree, double slack) {
+    double odd = 0, odd_size = 0, even_low = 0, even_high = 0, bend = 0;
+#pragma GCC unroll 2
+    for (int k = 1; k <= degree; k += 2) {
+        const double a = c[k], b = k < degree ? c[k + 1] : 0;
+        odd += a;
+        odd_size += fabs(a);
+        even_low += b < 0 ? b : 0;
+        even_high += b > 0 ? b : 0;
+        bend += k * fabs(a) + (k + 1) * fabs(b);
+    }
+    if (degree && 2 * fabs(c[1]) >= bend) {
+        even_low = even_high = even_low + even_high;
+        odd_size = fabs(odd);
+    }
+    return (epi_interval){c[0] + even_low - odd_size - slack, c[0] + even_high + odd_size + slack};
+}
 
 epi_enclosure epi_enclosure_of(const double *coefficients, int degree);
 /* Likewise indexed by register. */

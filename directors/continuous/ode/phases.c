@@ -164,7 +164,7 @@ void epi_tell_phases(epi_actor *self, void *state) {
 
 /* Between iterations */
 
-static epi_situation situation_of(epi_ode_solver *solver) {
+EPI_INLINE epi_situation situation_of(epi_ode_solver *solver) {
     const epi_engine *e = solver->engine;
     const epi_continuous *s = e->state;
     const epi_integrator *it = &solver->integrator;
@@ -207,14 +207,9 @@ static bool keeps_changing(const epi_actor *self) {
     return m->changes > epi_zeno_patience(self->run) / 10;
 }
 
-bool epi_phases_review(epi_actor *self) {
+__attribute__((noinline)) static bool review(epi_actor *self) {
     epi_engine *e = self->cache;
     epi_continuous *s = e->state;
-    if (e->iterations == 1 && s->phases.count) tell_again(self);
-    if (!e->states.count || !s->has_committed || s->redoing || s->pending) return false;
-    if (!s->follows_event && !e->constrained && s->notable != self->inside->now.time &&
-        s->size != 0)
-        return false;
     epi_ode_solver *solver = epi_ode_solver_of(e);
     epi_engine_compute(e, EPI_EVALUATE_ALL);
     epi_situation now = situation_of(solver);
@@ -231,4 +226,21 @@ bool epi_phases_review(epi_actor *self) {
     if (!keeps_changing(self)) epi_zeno_resolve(&s->zeno, self);
     if (result == EPI_PHASES_CHANGED) count_phases(solver);
     return result == EPI_PHASES_CHANGED;
+}
+
+static bool is_smooth(const epi_engine *e) {
+    const epi_ode_solver *solver = e->workspace;
+    return solver && !solver->integrator.watch.all && !solver->survey.system.impacts.count &&
+           !e->constrained;
+}
+
+bool epi_phases_review(epi_actor *self) {
+    const epi_engine *e = self->cache;
+    const epi_continuous *s = e->state;
+    if (is_smooth(e)) return false;
+    if (e->iterations == 1 && s->phases.count) tell_again(self);
+    if (!e->states.count || !s->has_committed || s->redoing || s->pending) return false;
+    return (s->follows_event || e->constrained || s->notable == self->inside->now.time ||
+            s->size == 0) &&
+           review(self);
 }

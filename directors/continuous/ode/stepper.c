@@ -39,16 +39,16 @@ static epi_time limit_of(const epi_ode_solver *solver, epi_time start) {
     const epi_integrator *it = &solver->integrator;
     epi_time limit = epi_step_limit_of(e, &solver->survey, start);
     if (e->state->redoing) return limit;
-    const epi_time due = epi_pasts_due(solver);
+    const epi_time due = solver->survey.pasts.count ? epi_pasts_due(solver) : EPI_NEVER;
     if (due < limit) limit = due > start ? due : start + 1;
-    if (it->method->order)
+    if (it->step.memory->event_gap > 0 && it->method->order)
         limit = epi_within(e->self, limit, start, EVENT_GAPS_PER_STEP * it->step.memory->event_gap);
     for (int i = 0; i < e->limits.count; i++)
         limit = epi_within(e->self, limit, start, e->registers.values[e->limits.items[i].longest]);
     return limit;
 }
 
-static void integrate(epi_ode_solver *solver, epi_time limit) {
+EPI_INLINE void integrate(epi_ode_solver *solver, epi_time limit) {
     epi_actor *self = solver->engine->self;
     epi_integrator *it = &solver->integrator;
     if (!it->method->order) {
@@ -63,7 +63,7 @@ static void integrate(epi_ode_solver *solver, epi_time limit) {
     if (result.verdict != EPI_STEP_TAKEN) epi_ode_fail(self, it, result);
 }
 
-static void check_stiffness(epi_ode_solver *solver, double room) {
+EPI_INLINE void check_stiffness(epi_ode_solver *solver, double room) {
     epi_integrator *it = &solver->integrator;
     const int state = epi_integrator_review(it, room);
     if (state < 0) return;
@@ -83,8 +83,9 @@ static void redo(epi_ode_solver *solver, epi_time limit) {
 static bool is_unobserved(const epi_ode_solver *solver) {
     const epi_engine *e = solver->engine;
     const epi_run *run = e->self->run;
-    return !e->awake.count && !e->constrained && !solver->sampler.signals.count &&
-           !solver->integrator.watch.all && !e->watches.count && !e->alarms.count &&
+    return solver->integrator.step.end < epi_first_breakpoint(e->state).time &&
+           !solver->integrator.watch.all && !e->awake.count && !e->constrained &&
+           !solver->sampler.signals.count && !e->watches.count && !e->alarms.count &&
            !e->limits.count && !e->self->parent && !e->state->zeno.is_due &&
            !run->settings.iterations && !run->settings.realtime && run->settings.interval == 0 &&
            epi_param_int(e->self, EPI_MOST_COMMITS) <= 0;
@@ -137,14 +138,15 @@ static epi_event_search find_event(epi_ode_solver *solver, const double *unlower
     const epi_time sampled =
         unlowered_guards ? epi_ode_sample_guards(solver, unlowered_guards, found.time) : EPI_NEVER;
     if (sampled < found.time) return (epi_event_search){sampled};
-    epi_integrator_stop_short(it, &found);
+    if (found.guard) epi_integrator_stop_short(it, &found);
     return found;
 }
 
 /* An event, or a scheduled time, takes along the crossings that just miss it. */
 static double lean_of(epi_ode_solver *solver, epi_event_search found, int *events) {
     const bool is_scheduled = found.time == epi_first_breakpoint(solver->engine->state).time;
-    if (found.is_early || solver->engine->state->redoing || !(found.guard || is_scheduled))
+    if (!solver->integrator.watch.all || found.is_early || solver->engine->state->redoing ||
+        !(found.guard || is_scheduled))
         return 0;
     return epi_integrator_lean(&solver->integrator, found.time, found.guard, events);
 }
@@ -181,7 +183,8 @@ static void step(epi_actor *self) {
     const bool switches = found.guard && !found.guard->from;
     if (switches) s->notable = found.time;
     const epi_tolerances tolerances = it->ode.tolerances;
-    s->accuracy = fmax(tolerances.rtol, tolerances.share > 0 ? 0 : tolerances.atol);
+    const bool is_relative = tolerances.share > 0 || tolerances.rtol > tolerances.atol;
+    s->accuracy = is_relative ? tolerances.rtol : tolerances.atol;
     if (self->run->settings.interval > 0 && !s->redoing)
         epi_record_grid(&solver->sampler, found.time, epi_sampler_take);
     else if (it->method->order && epi_draws_curves(&solver->sampler))
@@ -194,7 +197,10 @@ static void step(epi_actor *self) {
     if (switches && !found.is_early) epi_note_event(self, found.guard->owner, found.time);
 }
 
-static bool review(epi_actor *self) { return epi_phases_review(self) || epi_apart_begins(self); }
+static bool review(epi_actor *self) {
+    return epi_phases_review(self) ||
+           (((const epi_continuous *)self->state)->apart.count && epi_apart_begins(self));
+}
 
 const epi_stepper epi_ode_stepper = {true,
                                      step,
