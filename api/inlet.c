@@ -225,7 +225,7 @@ void epi_inlet_open(epi_loader *loader, epi_node *top, const char *name, bool ho
     epi_node *port = input_port(cx, top, name);
     if (holds) name = epi_format(cx, HELD_PREFIX "%s", name);
     if (epi_node_member(top, EPI_ENTITY, name) || port->flags & EPI_NODE_PORT_PARAMETER ||
-        (port->flags & EPI_NODE_MULTIPORT && port->inside.count > 1))
+        (port->flags & EPI_NODE_MULTIPORT && epi_inside(port)->count > 1))
         epi_raise_at(cx, EPI_FAULT_UNSUPPORTED, &port->site,
                      "events can be injected only into a single port whose name no actor or "
                      "parameter shares");
@@ -241,12 +241,12 @@ void epi_inlet_open(epi_loader *loader, epi_node *top, const char *name, bool ho
     }
     /* Equations find their inputs among the ports, and read an output that a block drives. */
     const bool stays = epi_equations_in(top);
-    if (stays && !port->inside.count)
+    if (stays && !epi_inside(port)->count)
         epi_tree_link(
             loader, port,
             epi_tree_add(loader, top, EPI_RELATION, epi_format(cx, "%s inlet", name), NULL, NULL));
-    for (int i = 0; i < port->inside.count; i++)
-        if (port->inside.items[i]) epi_tree_link(loader, output, port->inside.items[i]);
+    for (int i = 0; i < epi_inside(port)->count; i++)
+        if (epi_inside(port)->items[i]) epi_tree_link(loader, output, epi_inside(port)->items[i]);
     if (stays)
         port->flags = (port->flags & ~EPI_NODE_INPUT) | EPI_NODE_OUTPUT;
     else

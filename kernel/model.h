@@ -3,19 +3,20 @@
 #define EPI_KERNEL_MODEL_H
 
 #include "kernel/base/files.h"
+#include "kernel/base/prefetch.h"
 #include "kernel/class.h"
 #include "kernel/expr/expr.h"
 
 /* The type of a port or a parameter. */
-typedef struct {
+typedef struct epi_typevar {
     const epi_type *type;
     bool declared;
     /* Inference's own: */
-    bool constrained;
+    bool constrained, has_conflict;
     uint8_t raises;
+    int readers;
     const epi_node *node;
-    struct epi_type_reader *readers;
-    struct epi_constraint *cause;
+    const struct epi_typevar *cause;
 } epi_typevar;
 
 /* A run keeps the values in an array with the same indices. */
@@ -96,6 +97,9 @@ struct epi_unit {
     epi_causality causality;
     const void *plan; /* whatever its class prepared */
 };
+
+/* For a pass over units or their ports in order: about how far apart they are. */
+enum { EPI_UNIT_BYTES = 448 };
 
 /* A column of the result. */
 typedef struct {

@@ -6,23 +6,39 @@
 #include "kernel/lower/symbolic.h"
 #include "kernel/support/actor_parts.h"
 
-extern const epi_class epi_expression_class;
-
 enum { OUTPUT, FIRST_ADDED };
 enum { EXPRESSION, MESSAGE };
 /* The locals of the code: these two, then one for each port by its index. */
 enum { TIME, ITERATION, FIRST_PORT };
 
-typedef struct {
+enum { REMEMBERED_TYPINGS = 4, MOST_TRIES = 4 };
+
+/* A large model says the same few things many times, so actors that are alike share one. */
+typedef struct formula {
     epi_scope scope;
-    epi_elab *inferring; /* while types are being inferred, else NULL */
-    epi_unit *unit;
+    epi_unit *unit; /* one of them; while types are inferred, the one in question */
     const epi_expr *expr;
     const epi_code *code; /* NULL if the run may assign the text */
     int port_count;
     bool reads_time, reads_iteration;
     int *passes_to; /* of an Assert, by input: its output, or -1 */
+    /* Only for elaboration: */
+    epi_elab *inferring;   /* while types are being inferred, else NULL */
+    struct formula *other; /* of the same text: an earlier one, and later one for other types */
+    struct sharing *sharing;
 } formula;
+
+/* What a formula takes from the scope, and the latest types that it has given. */
+typedef struct sharing {
+    epi_ctx *cx;
+    const epi_unit *unit;
+    EPI_VECTOR(const char *) names;
+    epi_nodes parameters; /* by name; NULL where there is none */
+    bool calls_eval;
+    /* Rows of the result, then the types of the added ports and of those parameters. */
+    const epi_type **typings;
+    int typing_count;
+} sharing;
 
 static bool is_input(const epi_unit *unit, int port) { return unit->ports[port].flags & EPI_IN; }
 
@@ -63,24 +79,107 @@ static void note_name(void *user, const char *name) {
     f->reads_iteration |= anything || epi_same(name, "iteration");
 }
 
-static const epi_type *result_type(epi_elab *e, void *user) {
-    const formula *f = user;
+static bool are_same_types(const epi_type *a, const epi_type *b) {
+    return a == b || (a && b && epi_type_equal(a, b));
+}
+
+static const epi_type *infer(epi_elab *e, formula *f, epi_unit *unit) {
     epi_ctx *cx = epi_elab_ctx(e);
     const epi_site *site = cx->site;
-    cx->site = &f->unit->node->site;
+    cx->site = &unit->node->site;
+    f->unit = unit;
     const epi_type *type = epi_expr_type(cx, f->expr, &f->scope);
     cx->site = site;
     return type;
 }
 
-/* A large model says the same few things many times. */
-static const epi_expr *parse(epi_elab *e, const char *text, epi_dialect dialect) {
+static const epi_type *result_type(epi_elab *e, void *user) {
+    epi_unit *unit = user;
+    formula *f = (formula *)unit->plan;
+    sharing *s = f->sharing;
+    if (!s || !s->typings) return infer(e, f, unit);
+    const int width = f->port_count + s->parameters.count;
+    const epi_type **row = s->typings + (ptrdiff_t)REMEMBERED_TYPINGS * width;
+    for (int p = FIRST_ADDED; p < f->port_count; p++)
+        row[p] = epi_elab_type(e, &unit->ports[p].type);
+    for (int i = 0; i < s->parameters.count; i++) {
+        const epi_node *parameter = s->parameters.items[i];
+        if (parameter && parameter->slot >= 0)
+            row[f->port_count + i] = epi_elab_type(e, epi_elab_param_type(e, parameter));
+    }
+    for (const epi_type **known = s->typings; known < row && *known; known += width) {
+        int i = FIRST_ADDED;
+        while (i < width && are_same_types(known[i], row[i])) i++;
+        if (i == width) return *known;
+    }
+    *row = infer(e, f, unit);
+    memcpy(s->typings + (ptrdiff_t)(s->typing_count++ % REMEMBERED_TYPINGS) * width, row,
+           (size_t)width * sizeof *row);
+    return *row;
+}
+
+static void note_parameter(void *user, const char *name) {
+    sharing *s = user;
+    s->calls_eval |= epi_same(name, "eval");
+    const int port = epi_unit_port(s->unit, name);
+    if (strchr(name, '.') || (port >= 0 && s->unit->ports[port].receivers &&
+                              !(s->unit->ports[port].flags & EPI_PARAMETER)))
+        return;
+    EPI_APPEND(s->cx, s->names, name);
+    EPI_APPEND(s->cx, s->parameters, epi_find_in_scope(s->unit->node, name));
+}
+
+static bool has_like_ports(const epi_unit *a, const epi_unit *b) {
+    if (a->def != b->def || a->port_count != b->port_count) return false;
+    for (int p = FIRST_ADDED; p < a->port_count; p++) {
+        const epi_port *x = &a->ports[p], *y = &b->ports[p];
+        if (x->flags != y->flags || !x->receivers != !y->receivers ||
+            (x->default_param < 0) != (y->default_param < 0) ||
+            !epi_same(x->node->site.name, y->node->site.name))
+            return false;
+    }
+    return true;
+}
+
+/* Whether every name means to the unit what it does in the formula. */
+static bool can_share(epi_ctx *cx, formula *f, const epi_unit *unit) {
+    if (!has_like_ports(f->unit, unit)) return false;
+    if (!f->sharing) {
+        *(f->sharing = EPI_NEW(cx, sharing, 1)) = (sharing){cx, f->unit};
+        epi_expr_names(cx, f->expr, note_parameter, f->sharing);
+    }
+    sharing *s = f->sharing;
+    for (int i = 0; i < s->names.count; i++)
+        if (epi_find_in_scope(unit->node, s->names.items[i]) != s->parameters.items[i])
+            return false;
+    if (!s->calls_eval && !s->typings)
+        s->typings = EPI_NEW(cx, const epi_type *,
+                             (REMEMBERED_TYPINGS + 1) * (f->port_count + s->parameters.count));
+    return !s->calls_eval;
+}
+
+static formula *new_formula(epi_elab *e, epi_unit *unit, const epi_expr *expr) {
+    formula *f = EPI_NEW(epi_elab_ctx(e), formula, 1);
+    *f = (formula){{find, NULL, suggest, epi_elab_scope(e, unit->node)},
+                   unit,
+                   expr,
+                   .port_count = unit->port_count};
+    return f;
+}
+
+static formula *formula_for(epi_elab *e, epi_unit *unit, const char *text, epi_dialect dialect) {
+    static const char dialects[2] = {0};
     epi_ctx *cx = epi_elab_ctx(e);
-    const epi_expr *expr = epi_table_get(epi_elab_cache(e), &epi_expression_class, text);
-    if (expr && expr->dialect == dialect) return expr;
-    expr = epi_expr_parse(cx, text, dialect);
-    epi_table_put(cx, epi_elab_cache(e), &epi_expression_class, text, (void *)expr);
-    return expr;
+    formula *latest = epi_table_get(epi_elab_cache(e), &dialects[dialect], text), *f = latest;
+    for (int tries = 0; f && tries < MOST_TRIES; tries++, f = f->other)
+        if (can_share(cx, f, unit)) return f;
+    const epi_expr *expr = latest ? latest->expr : epi_expr_parse(cx, text, dialect);
+    if (!expr) return NULL;
+    f = new_formula(e, unit, expr);
+    f->inferring = e;
+    f->other = latest;
+    epi_table_put(cx, epi_elab_cache(e), &dialects[dialect], text, f);
+    return f;
 }
 
 static void declare(epi_elab *e, epi_unit *unit) {
@@ -92,24 +191,40 @@ static void declare(epi_elab *e, epi_unit *unit) {
                          "'%s' already has a meaning in the expression; rename the port",
                          port->name);
     }
-    formula *f = EPI_NEW(cx, formula, 1);
-    f->scope = (epi_scope){find, NULL, suggest, epi_elab_scope(e, unit->node)};
-    f->inferring = e;
-    f->unit = unit;
     const epi_value text = epi_elab_param(e, unit, EXPRESSION);
-    const epi_dialect dialect = epi_node_member(unit->node, EPI_PROPERTY, "expression")->dialect;
-    f->expr = epi_is_present(text) ? parse(e, epi_chars(cx, text), dialect) : NULL;
-    if (!f->expr) epi_raise(cx, "the expression is empty; set the parameter 'expression'");
-    epi_type_at_least_rule(e, &unit->ports[OUTPUT].type, result_type, f);
-    unit->plan = f;
+    const epi_dialect dialect = unit->node->members[EPI_PROPERTY].items[EXPRESSION]->dialect;
+    unit->plan = epi_is_present(text) ? formula_for(e, unit, epi_chars(cx, text), dialect) : NULL;
+    if (!unit->plan) epi_raise(cx, "the expression is empty; set the parameter 'expression'");
+    epi_type_at_least_rule(e, &unit->ports[OUTPUT].type, result_type, unit);
+}
+
+static bool has_like_types(const epi_unit *a, const epi_unit *b) {
+    for (int p = FIRST_ADDED; p < a->port_count; p++)
+        if (!are_same_types(a->ports[p].type.type, b->ports[p].type.type)) return false;
+    return true;
 }
 
 static void prepare(epi_elab *e, epi_unit *unit) {
     epi_ctx *cx = epi_elab_ctx(e);
-    formula *f = (formula *)unit->plan;
-    f->inferring = NULL;
-    f->port_count = unit->port_count;
-    if (epi_elab_model(e)->params.items[unit->first_param + EXPRESSION].assigned) {
+    formula *const first = (formula *)unit->plan, *f = first;
+    const bool is_assigned =
+        epi_elab_model(e)->params.items[unit->first_param + EXPRESSION].assigned;
+    if (first->inferring) {
+        first->inferring = NULL;
+        first->other = NULL;
+        first->unit = unit;
+        if (first->sharing) first->scope.outer = epi_elab_scope(e, unit->node);
+    } else {
+        for (int tries = 0; f && !is_assigned && tries < MOST_TRIES; tries++, f = f->other) {
+            unit->plan = f;
+            if (f->code && has_like_types(f->unit, unit)) return;
+        }
+        unit->plan = f = new_formula(e, unit, first->expr);
+        f->passes_to = first->passes_to;
+        f->other = first->other;
+        first->other = f;
+    }
+    if (is_assigned) {
         note_name(f, "");
         return;
     }

@@ -52,8 +52,8 @@ static connection connection_of(epi_ctx *cx, const epi_node *port) {
     if (c.relation) add_once(cx, &group, c.relation);
     for (int r = 0; r < group.count; r++) {
         const epi_node *relation = group.items[r];
-        for (int i = 0; i < relation->inside.count; i++)
-            add_once(cx, &group, relation->inside.items[i]);
+        for (int i = 0; i < epi_inside(relation)->count; i++)
+            add_once(cx, &group, epi_inside(relation)->items[i]);
         for (int i = 0; i < relation->outside.count; i++)
             add_peer(cx, &c, port, relation->outside.items[i]);
     }

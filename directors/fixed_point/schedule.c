@@ -9,6 +9,7 @@ typedef struct {
     const epi_unit *composite;
     epi_schedule schedule;
     epi_ints *inputs; /* by rank: the receivers, fed by a child, that it may wait for */
+    bool has_cycle;
 } graph;
 
 bool epi_is_late(const epi_model *model, int receiver) {
@@ -35,6 +36,7 @@ static void read_connections(graph *g) {
             if (source >= 0) EPI_APPEND(g->cx, g->schedule.slots[source].outputs, index);
         }
         g->schedule.sources[i] = source;
+        epi_read_ahead(g->model->units.items[receiver->at.unit], EPI_UNIT_BYTES / 2);
         const int reader = rank_of(g, receiver->at.unit);
         if (reader < 0) continue;
         if (epi_is_late(g->model, index))
@@ -45,7 +47,7 @@ static void read_connections(graph *g) {
 }
 
 static int compare_keys(const void *a, const void *b) {
-    const int64_t x = *(const int64_t *)a, y = *(const int64_t *)b;
+    const int x = *(const int *)a, y = *(const int *)b;
     return (x > y) - (x < y);
 }
 
@@ -82,10 +84,9 @@ static void place_component(graph *g, search *s, int root) {
     int size = 1;
     while (s->open.items[s->open.count - size] != root) size++;
     s->open.count -= size;
-    int64_t *keys = EPI_NEW(g->cx, int64_t, size);
-    for (int i = 0; i < size; i++)
-        keys[i] = schedule->slots[s->open.items[s->open.count + i]].commit_position;
-    qsort(keys, (size_t)size, sizeof *keys, compare_keys);
+    int *keys = s->open.items + s->open.count;
+    for (int i = 0; i < size; i++) keys[i] = schedule->slots[keys[i]].commit_position;
+    if (size > 1) qsort(keys, (size_t)size, sizeof *keys, compare_keys);
     for (int i = 0; i < size; i++) {
         const int rank = schedule->firing[s->placed + i] = schedule->committing[keys[i]];
         epi_slot *slot = &schedule->slots[rank];
@@ -93,6 +94,7 @@ static void place_component(graph *g, search *s, int root) {
         slot->first = s->placed;
         slot->last = s->placed + size - 1;
         slot->cyclic |= size > 1;
+        g->has_cycle |= slot->cyclic;
         s->visits[rank].placed = true;
     }
     s->placed += size;
@@ -186,6 +188,6 @@ epi_schedule epi_schedule_of(epi_elab *e, const epi_unit *composite) {
     read_connections(&g);
     order_commits(&g);
     order_firings(&g);
-    if (is_sure_to_run(composite)) refuse_hopeless_loops(&g);
+    if (g.has_cycle && is_sure_to_run(composite)) refuse_hopeless_loops(&g);
     return g.schedule;
 }

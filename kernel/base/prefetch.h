@@ -15,4 +15,15 @@ static inline void epi_prefetch(const void *bytes, size_t size) {
     __asm__ volatile("");
 }
 
+/* For a pass over blocks that lie in an arena in about the order in which it visits them. The
+ * processor sees such a pass coming only if it reads every line. `stride` is a constant, about the
+ * distance from one block to the next. */
+static inline void epi_read_ahead(const void *block, size_t stride) {
+    enum { BLOCKS = 8, LEAST = 2048 };
+    const uintptr_t first = (uintptr_t)block + (BLOCKS * stride > LEAST ? BLOCKS * stride : LEAST);
+#pragma GCC unroll 16
+    for (size_t at = 0; at < stride; at += EPI_CACHE_LINE) __builtin_prefetch((void *)(first + at));
+    __asm__ volatile("");
+}
+
 #endif

@@ -7,9 +7,9 @@
 /* Finding a body */
 
 static bool passes_on(const epi_node *outer, const epi_node *inner) {
-    for (int i = 0; i < outer->inside.count; i++)
-        for (int k = 0; outer->inside.items[i] && k < inner->outside.count; k++)
-            if (outer->inside.items[i] == inner->outside.items[k]) return true;
+    for (int i = 0; i < epi_inside(outer)->count; i++)
+        for (int k = 0; epi_inside(outer)->items[i] && k < inner->outside.count; k++)
+            if (epi_inside(outer)->items[i] == inner->outside.items[k]) return true;
     return false;
 }
 
@@ -53,8 +53,9 @@ epi_body_parameter epi_find_body_parameter(const epi_model *model, const epi_por
 static const epi_port *actor_port(const epi_elab *e, const epi_node *port) {
     const int unit = epi_node_parent(port)->slot;
     if (unit >= 0 && port->slot >= 0) return &e->model->units.items[unit]->ports[port->slot];
-    for (int i = 0; i < port->inside.count; i++) {
-        const epi_nodes *linked = port->inside.items[i] ? &port->inside.items[i]->outside : NULL;
+    for (int i = 0; i < epi_inside(port)->count; i++) {
+        const epi_nodes *linked =
+            epi_inside(port)->items[i] ? &epi_inside(port)->items[i]->outside : NULL;
         for (int k = 0; linked && k < linked->count; k++) {
             const epi_node *inner = linked->items[k];
             const unsigned direction = port->flags & (EPI_NODE_INPUT | EPI_NODE_OUTPUT);

@@ -61,6 +61,7 @@ epi_interior epi_interior_of(epi_ctx *cx, const epi_model *model, const epi_unit
                            EPI_NEW(cx, int, count), composite->port_count};
     for (int i = 0; i < count; i++) {
         const epi_unit *child = composite->children.items[i];
+        epi_read_ahead(child, EPI_UNIT_BYTES);
         inside.causality[i] =
             epi_causality_of(cx, model, child, live ? &live->run->actors[child->index] : NULL);
         inside.first_port[i] = inside.ports;

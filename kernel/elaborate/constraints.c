@@ -165,10 +165,9 @@ static void apply_default_rule(epi_elab *e, epi_unit *unit, bool backward) {
 
 /* Connections */
 
-/* Calls visit for each port that `source` sends to, probes apart. */
-static void each_destination(epi_elab *e, const epi_port *source,
-                             void (*visit)(epi_elab *e, epi_port *destination, void *user),
-                             void *user) {
+void epi_each_destination(epi_elab *e, const epi_port *source,
+                          void (*visit)(epi_elab *e, epi_port *destination, void *user),
+                          void *user) {
     const epi_model *model = e->model;
     const epi_port *previous = NULL;
     for (int c = 0; c < source->senders; c++) {
@@ -183,8 +182,18 @@ static void each_destination(epi_elab *e, const epi_port *source,
     }
 }
 
-static void flow_forward(epi_elab *e, epi_port *destination, void *source) {
-    flow(e, &destination->type, source);
+/* Only a declared type can be in conflict, and so needs a constraint for each connection. */
+static void constrain_senders(epi_elab *e, epi_port *port) {
+    const epi_model *model = e->model;
+    const epi_port *previous = NULL;
+    for (int c = 0; c < port->receivers; c++) {
+        const epi_ints *senders = &model->receivers.items[port->first_receiver + c].senders;
+        for (int i = 0; i < senders->count; i++) {
+            epi_port *source = epi_port_at(model, model->senders.items[senders->items[i]].at);
+            if (source != previous) flow(e, &port->type, &source->type);
+            previous = source;
+        }
+    }
 }
 
 static void lower_bound(epi_elab *e, epi_port *destination, void *user) {
@@ -194,7 +203,7 @@ static void lower_bound(epi_elab *e, epi_port *destination, void *user) {
 
 static const epi_type *wanted_by_all(epi_elab *e, void *source) {
     const epi_type *bound = NULL;
-    each_destination(e, source, lower_bound, (void *)&bound);
+    epi_each_destination(e, source, lower_bound, (void *)&bound);
     return bound ? bound : epi_type_basic(EPI_UNKNOWN);
 }
 
@@ -203,7 +212,7 @@ static const epi_type *quotient(epi_elab *e, void *output) {
 }
 
 static void constrain_unit(epi_elab *e, epi_unit *unit, bool backward) {
-    apply_descriptor(e, unit, unit->node);
+    if (unit->director_node || unit->def->types) apply_descriptor(e, unit, unit->node);
     apply_descriptor(e, unit, unit->director_node);
     if (!unit->director_node) apply_default_rule(e, unit, backward);
     for (epi_port *port = unit->ports; port < unit->ports + unit->port_count; port++) {
@@ -211,7 +220,8 @@ static void constrain_unit(epi_elab *e, epi_unit *unit, bool backward) {
         if (unit->traits & EPI_DIVIDES && unit->dialect == EPI_DIALECT_PLAIN &&
             port->flags & EPI_OUT)
             epi_type_derive(e, &port->type, &port->type, quotient, &port->type);
-        each_destination(e, port, flow_forward, &port->type);
+        if (port->senders) epi_type_send(e, port);
+        if (port->type.declared) constrain_senders(e, port);
         if (backward && !port->type.declared)
             epi_type_derive(e, &port->type, NULL, wanted_by_all, port);
     }
@@ -222,6 +232,7 @@ void epi_constrain_types(epi_elab *e) {
     bool *backward = EPI_SCRATCH(e, bool, e->model->units.count);
     for (int i = 0; i < e->model->units.count; i++) {
         epi_unit *unit = e->model->units.items[i];
+        epi_read_ahead(unit, EPI_UNIT_BYTES);
         if (epi_unit_is_probe(unit)) continue;
         backward[i] =
             unit->director_node ? epi_elab_backward(e, unit) : backward[unit->parent->index];
@@ -241,7 +252,7 @@ static void note_destination(epi_elab *e, epi_port *destination, void *user) {
 static bool lacks_type(epi_elab *e, const epi_port *port) {
     bool connected = false;
     if ((port->flags & (EPI_IN | EPI_OUT)) == EPI_OUT && is_unknown(port->type.type))
-        each_destination(e, port, note_destination, &connected);
+        epi_each_destination(e, port, note_destination, &connected);
     return connected;
 }
 
@@ -269,6 +280,7 @@ void epi_check_types_known(epi_elab *e) {
     const epi_port *output = NULL, *input = NULL;
     for (int i = 0; i < e->model->units.count; i++) {
         const epi_unit *unit = e->model->units.items[i];
+        epi_read_ahead(unit, EPI_UNIT_BYTES);
         for (int p = 0; !unit->director_node && p < unit->port_count; p++) {
             if (!lacks_type(e, &unit->ports[p])) continue;
             const epi_port *fed = untyped_input(unit, true);

@@ -49,6 +49,7 @@ static void add_edge(graph *g, int v, int before, const epi_node *port) {
 }
 
 static void add_dependencies(graph *g, const epi_unit *child) {
+    epi_read_ahead(child, EPI_UNIT_BYTES);
     const epi_causality *c = &g->inside.causality[child->rank];
     for (int out = 0; out < c->ports; out++) {
         if (!(child->ports[out].flags & EPI_OUT)) continue;
@@ -63,6 +64,7 @@ static void add_dependencies(graph *g, const epi_unit *child) {
 
 static void add_connections(graph *g, const epi_receiver *receiver) {
     const epi_model *model = g->inside.model;
+    epi_read_ahead(model->units.items[receiver->at.unit], EPI_UNIT_BYTES / 2);
     const int v = receiving(g, receiver->at);
     for (int i = 0; v >= 0 && i < receiver->senders.count; i++) {
         const epi_endpoint from = model->senders.items[receiver->senders.items[i]].at;
@@ -130,6 +132,7 @@ static void find_depth(graph *g, int start) {
 /* The least depth of its outputs or, if it has none, the greatest of its inputs. */
 static int actor_depth(const graph *g, const epi_unit *child) {
     int output = -1, input = 0;
+    epi_read_ahead(child, EPI_UNIT_BYTES);
     for (int p = 0; p < child->port_count; p++) {
         const int sends = g->vertices[sending(g->inside.first_port[child->rank] + p)].depth;
         if (child->ports[p].flags & EPI_OUT && (output < 0 || sends < output)) output = sends;
@@ -159,6 +162,7 @@ static void measure(void *arg) {
         if (g->vertices[v].depth > d->deepest) d->deepest = g->vertices[v].depth;
     }
     for (int i = 0; i < composite->receivers; i++) {
+        epi_read_ahead(g->inside.model->units.items[receivers[i].at.unit], EPI_UNIT_BYTES / 2);
         const int v = receiving(g, receivers[i].at);
         if (v >= 0) d->of_receiver[i] = g->vertices[v].depth;
     }

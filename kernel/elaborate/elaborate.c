@@ -132,6 +132,7 @@ static void expand_each(epi_elab *e, const epi_nodes *nodes) {
 }
 
 static void expand(epi_elab *e, epi_node *node) {
+    epi_read_ahead(node, EPI_ENTITY_BYTES);
     if (node->def && !epi_attempt(e, &node->site, call_expand, node)) return;
     if (epi_is_channel_end(node)) EPI_APPEND(e->cx, e->channel_ends, node);
     if (node->kind != EPI_ENTITY) return;
@@ -150,6 +151,9 @@ static void expand(epi_elab *e, epi_node *node) {
 
 static void call_declare(epi_elab *e, void *arg) {
     epi_unit *unit = arg;
+    epi_read_ahead(unit, EPI_UNIT_BYTES);
+    epi_read_ahead(unit->node, EPI_ENTITY_BYTES);
+    if (unit->port_count) epi_read_ahead(unit->ports[unit->port_count - 1].node, EPI_ENTITY_BYTES);
     const epi_class *entity = epi_entity_class(unit);
     if (entity && entity->declare) entity->declare(e, unit);
     if (unit->def->declare) unit->def->declare(e, unit);
@@ -162,21 +166,29 @@ static void call_prepare(epi_elab *e, void *arg) {
     if (unit->def->prepare) unit->def->prepare(e, unit);
 }
 
-/* Units that are just as their class describes them share one answer. */
+/* Units of a class that does not amend it share one answer, if their ports point the same ways. */
 static void find_causality(epi_elab *e, void *arg) {
+    enum { MOST_PORTS = 32 };
     epi_unit *unit = arg;
     const epi_class *def = unit->def;
-    const bool plain =
-        !unit->director_node && !def->causality && unit->port_count == def->port_count;
-    const epi_causality *shared = plain ? epi_table_get(&e->cache, def, "causality") : NULL;
+    epi_read_ahead(unit, EPI_UNIT_BYTES);
+    const bool plain = !unit->director_node && !def->causality && unit->port_count <= MOST_PORTS;
+    char ways[MOST_PORTS + 1] = {0};
+    for (int p = 0; plain && p < unit->port_count; p++) {
+        const unsigned flags = unit->ports[p].flags;
+        ways[p] = (char)('0' + (flags & (EPI_IN | EPI_OUT)) + (flags & EPI_PARAMETER ? 4 : 0));
+    }
+    const epi_causality *shared = plain ? epi_table_get(&e->cache, &def->causality, ways) : NULL;
     unit->causality = shared ? *shared : epi_causality_of(e->cx, e->model, unit, NULL);
-    if (plain && !shared) epi_table_put(e->cx, &e->cache, def, "causality", &unit->causality);
+    if (plain && !shared)
+        epi_table_put(e->cx, &e->cache, &def->causality, epi_trim(e->cx, ways), &unit->causality);
 }
 
 /* All children are prepared before any is asked for its causality, since that of a state machine
  * depends on the refinements beside it. */
 static bool prepare(epi_elab *e, epi_unit *unit) {
     bool ok = true;
+    epi_read_ahead(unit, EPI_UNIT_BYTES);
     for (int i = 0; i < unit->children.count; i++) ok &= prepare(e, unit->children.items[i]);
     for (int i = 0; ok && i < unit->children.count; i++) {
         epi_unit *child = unit->children.items[i];

@@ -1,52 +1,50 @@
 /* Finds the least types that satisfy a set of constraints, and explains a conflict. */
 #include "kernel/elaborate/stages.h"
 
+#include "kernel/base/bitset.h"
+
 enum { MOST_RAISES = 100, LONGEST_TRAIL = 8 };
 
-/* target ≥ what `rule` gives, or else the type of `source`. */
-typedef struct epi_constraint {
+/* target ≥ what `rule` gives, or else the type of `source`. With no target, `user` is a port whose
+ * type that is, and the targets are those that it sends to. */
+typedef struct {
     epi_typevar *target, *source;
     epi_type_rule *rule;
     void *user;
     const epi_site *site;
     const epi_type *offered;
-    bool queued; /* or failed, which keeps it from being queued again */
-    struct epi_constraint *next_queued, *next_check;
+    bool has_failed;
 } constraint;
 
-struct epi_type_reader {
-    constraint *constraint;
-    struct epi_type_reader *next;
-};
+typedef struct {
+    int constraint;
+    int next; /* from 1, as a variable's first is */
+} reader;
 
+/* The vectors are in the scratch arena. */
 struct epi_inference {
-    constraint *first_queued, *last_queued;
-    constraint *running;
-    constraint *checks, **checks_end; /* those whose target is declared */
+    EPI_VECTOR(constraint *) constraints;
+    EPI_VECTOR(reader) readers;
+    epi_bitset queued;
+    int running; /* from 1 */
+    bool has_diverged;
 };
 
-void epi_inference_init(epi_elab *e) {
-    e->inference = EPI_SCRATCH(e, struct epi_inference, 1);
-    e->inference->checks_end = &e->inference->checks;
-}
+void epi_inference_init(epi_elab *e) { e->inference = EPI_SCRATCH(e, struct epi_inference, 1); }
 
-static void enqueue(struct epi_inference *in, constraint *c) {
-    if (c->queued) return;
-    c->queued = true;
-    c->next_queued = NULL;
-    *(in->first_queued ? &in->last_queued->next_queued : &in->first_queued) = c;
-    in->last_queued = c;
-}
-
-static void add_reader(epi_elab *e, epi_typevar *variable, constraint *c) {
-    if (variable->declared || (variable->readers && variable->readers->constraint == c)) return;
-    struct epi_type_reader *reader = EPI_SCRATCH(e, struct epi_type_reader, 1);
-    *reader = (struct epi_type_reader){c, variable->readers};
-    variable->readers = reader;
+static void add_reader(epi_elab *e, epi_typevar *variable, int index) {
+    struct epi_inference *in = e->inference;
+    if (variable->declared ||
+        (variable->readers && in->readers.items[variable->readers - 1].constraint == index))
+        return;
+    epi_arena *arena = epi_use_arena(e->cx, &e->scratch);
+    EPI_APPEND(e->cx, in->readers, (reader){index, variable->readers});
+    epi_use_arena(e->cx, arena);
+    variable->readers = in->readers.count;
 }
 
 const epi_type *epi_elab_type(epi_elab *e, epi_typevar *variable) {
-    if (e->inference && e->inference->running) add_reader(e, variable, e->inference->running);
+    if (e->inference && e->inference->running) add_reader(e, variable, e->inference->running - 1);
     return variable->type ? variable->type : epi_type_basic(EPI_UNKNOWN);
 }
 
@@ -54,11 +52,18 @@ const epi_type *epi_elab_type(epi_elab *e, epi_typevar *variable) {
 
 void epi_type_derive(epi_elab *e, epi_typevar *target, epi_typevar *source, epi_type_rule *rule,
                      void *user) {
-    constraint *c = EPI_SCRATCH(e, constraint, 1);
+    struct epi_inference *in = e->inference;
+    if (target) target->type = epi_elab_type(e, target);
+    if (source) add_reader(e, source, in->constraints.count);
+    epi_arena *arena = epi_use_arena(e->cx, &e->scratch);
+    constraint *c = epi_alloc(e->cx, sizeof *c);
     *c = (constraint){target, source, rule, user, e->cx->site};
-    target->type = epi_elab_type(e, target);
-    if (source) add_reader(e, source, c);
-    enqueue(e->inference, c);
+    EPI_APPEND(e->cx, in->constraints, c);
+    epi_use_arena(e->cx, arena);
+}
+
+void epi_type_send(epi_elab *e, epi_port *port) {
+    epi_type_derive(e, NULL, &port->type, NULL, port);
 }
 
 void epi_type_at_least(epi_elab *e, epi_typevar *target, epi_typevar *source) {
@@ -92,37 +97,48 @@ static void run_rule(epi_elab *e, void *arg) {
     c->offered = c->rule(e, c->user);
 }
 
-static bool find_offer(epi_elab *e, constraint *c) {
+static bool find_offer(epi_elab *e, int index) {
+    constraint *c = e->inference->constraints.items[index];
     if (!c->rule) {
         c->offered = epi_elab_type(e, c->source);
         return true;
     }
-    e->inference->running = c;
-    const bool ok = epi_attempt(e, c->site, run_rule, c);
-    e->inference->running = NULL;
-    return ok;
+    e->inference->running = index + 1;
+    c->has_failed = c->has_failed || !epi_attempt(e, c->site, run_rule, c);
+    e->inference->running = 0;
+    return !c->has_failed;
 }
 
-static void raise_target(epi_elab *e, constraint *c) {
+static void raise_target(epi_elab *e, const constraint *c) {
+    struct epi_inference *in = e->inference;
     epi_typevar *target = c->target;
-    if (c->offered == target->type || epi_type_fits(c->offered, target->type)) return;
+    if (target->declared || c->offered == target->type || epi_type_fits(c->offered, target->type))
+        return;
     if (++target->raises == MOST_RAISES) {
-        epi_complain(e, EPI_FAULT_MODEL, site_of(c),
-                     "this type grows without end: a feedback loop nests it deeper on each turn");
-        e->inference->first_queued = e->inference->checks = NULL;
+        if (!in->has_diverged)
+            epi_complain(
+                e, EPI_FAULT_MODEL, site_of(c),
+                "this type grows without end: a feedback loop nests it deeper on each turn");
+        in->has_diverged = true;
         return;
     }
     target->type = epi_type_lub(e->cx, target->type, c->offered);
-    target->cause = c;
-    for (const struct epi_type_reader *r = target->readers; r; r = r->next)
-        enqueue(e->inference, r->constraint);
+    target->cause = c->source;
+    for (int r = target->readers; r; r = in->readers.items[r - 1].next)
+        epi_bitset_add(&in->queued, in->readers.items[r - 1].constraint);
+}
+
+static void raise_destination(epi_elab *e, epi_port *destination, void *user) {
+    constraint c = *(const constraint *)user;
+    c.target = &destination->type;
+    raise_target(e, &c);
 }
 
 static void add_trail(epi_text *text, const constraint *c) {
     epi_ctx *cx = text->cx;
     const epi_node *last = c->target->node;
-    for (int shown = 0; c && c->source; c = c->source->cause) {
-        const epi_typevar *source = c->source;
+    int shown = 0;
+    for (const epi_typevar *source = c->source; source; source = source->cause) {
         if (shown++ == LONGEST_TRAIL) return;
         if (!source->node || source->node == last) continue;
         epi_text_printf(text, "\n  %s %s %s", epi_type_print(cx, source->type),
@@ -142,8 +158,7 @@ static bool may_be_whole(epi_elab *e, const constraint *c) {
          (!target || target->dialect != EPI_DIALECT_PLAIN)) ||
         !epi_type_may_fit(e->cx, c->offered, c->target->type))
         return false;
-    const constraint *cause = c->source ? c->source->cause : NULL;
-    const epi_node *given = cause && cause->source ? cause->source->node : NULL;
+    const epi_node *given = c->source && c->source->cause ? c->source->cause->node : NULL;
     if (!given || given->kind != EPI_PROPERTY || given->slot < 0) return true;
     return !epi_node_member(epi_node_parent(given), EPI_PORT, "trigger") ||
            !has_fraction(e->model->params.items[given->slot].value);
@@ -151,8 +166,10 @@ static bool may_be_whole(epi_elab *e, const constraint *c) {
 
 static void check(epi_elab *e, const constraint *c) {
     epi_typevar *target = c->target;
-    if (target->cause || epi_type_fits(c->offered, target->type) || may_be_whole(e, c)) return;
-    target->cause = (constraint *)c;
+    if (target->has_conflict || epi_type_fits(c->offered, target->type) || may_be_whole(e, c))
+        return;
+    target->has_conflict = true;
+    target->cause = c->source;
     epi_text trail = {.cx = e->cx};
     add_trail(&trail, c);
     epi_complain(e, EPI_FAULT_MODEL, site_of(c),
@@ -161,20 +178,32 @@ static void check(epi_elab *e, const constraint *c) {
                  epi_text_chars(&trail));
 }
 
+static void apply(epi_elab *e, int index) {
+    constraint *c = e->inference->constraints.items[index];
+    epi_read_ahead(c, 2 * sizeof *c);
+    epi_read_ahead(c->target ? c->target : c->source, 2 * (size_t)EPI_UNIT_BYTES);
+    if (!find_offer(e, index)) return;
+    if (c->target)
+        raise_target(e, c);
+    else if (c->offered->kind != EPI_UNKNOWN)
+        epi_each_destination(e, c->user, raise_destination, c);
+}
+
+/* Each sweep takes the constraints in the order of their units, and so of memory. */
 void epi_solve_types(epi_elab *e) {
     struct epi_inference *in = e->inference;
-    while (in->first_queued) {
-        constraint *c = in->first_queued;
-        in->first_queued = c->next_queued;
-        const bool is_new = !c->offered;
-        if (!find_offer(e, c)) continue;
-        c->queued = false;
-        if (!c->target->declared) {
-            raise_target(e, c);
-        } else if (is_new) {
-            *in->checks_end = c;
-            in->checks_end = &c->next_check;
+    epi_arena *arena = epi_use_arena(e->cx, &e->scratch);
+    in->queued = epi_bitset_new(e->cx, in->constraints.count);
+    epi_use_arena(e->cx, arena);
+    for (int i = 0; i < in->constraints.count; i++) epi_bitset_add(&in->queued, i);
+    while (epi_bitset_next(&in->queued, 0) >= 0)
+        EPI_FOR_EACH_BIT (i, &in->queued) {
+            epi_bitset_remove(&in->queued, i);
+            apply(e, i);
+            if (in->has_diverged) return;
         }
+    for (int i = 0; i < in->constraints.count; i++) {
+        const constraint *c = in->constraints.items[i];
+        if (c->target && c->target->declared && c->offered) check(e, c);
     }
-    for (const constraint *c = in->checks; c; c = c->next_check) check(e, c);
 }

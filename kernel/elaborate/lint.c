@@ -19,6 +19,7 @@ static bool is_fatal(const epi_unit *unit) {
 }
 
 void epi_lint_inputs(epi_elab *e, const epi_unit *unit) {
+    epi_read_ahead(unit, EPI_UNIT_BYTES);
     for (int p = 0; p < unit->port_count && !unit->director_node; p++) {
         const epi_port *port = &unit->ports[p];
         const bool lacks = is_required(port->flags) && !port->receivers;

@@ -10,22 +10,25 @@ enum { EPI_WIDTH_UNKNOWN = -1 };
 typedef struct epi_terminal epi_terminal;
 typedef struct epi_link epi_link;
 
+typedef EPI_VECTOR(epi_link *) epi_links;
+
 /* A group of joined relations. */
 typedef struct {
     const epi_node *relation; /* the first of them */
     int width;
-    bool given;        /* the width is not inferred */
-    epi_link *links;   /* in link order, chained by `next` */
-    epi_link *outlets; /* those by which tokens leave it, chained by `next_outlet` */
+    bool given;           /* the width is not inferred */
+    bool has_single_port; /* not all on it are multiports */
+    bool is_laid_out;
+    epi_links links;   /* in link order; once it is laid out, only those by which tokens leave */
     int *visits;       /* by channel: the last search that came here */
+    int source_offset; /* of the last output on it */
 } epi_bus;
 
 struct epi_link {
     epi_terminal *terminal;
+    epi_bus *bus;
     int side;
     int offset; /* of the bus's channel 0 among the channels of that side */
-    epi_bus *bus;
-    epi_link *next, *next_outlet;
 };
 
 typedef struct {
@@ -33,28 +36,37 @@ typedef struct {
     int count;
     int width;   /* of the links whose width is known */
     int unknown; /* how many are not */
-    struct epi_tie_list *ties;
+    int ties;    /* the first that concerns it, from 1 */
 } epi_side;
 
 /* A port of a unit or of a transparent composite. */
 struct epi_terminal {
     epi_node *node;
-    unsigned flags;
-    epi_unit *unit; /* NULL on a transparent composite */
-    int port;
+    epi_unit *unit;  /* NULL on a transparent composite */
     epi_unit *probe; /* that records it, or NULL */
+    unsigned flags : 31, is_opaque : 1;
+    int port;
+    int first_receiver;
+    int unsorted;
     epi_side sides[2];
-    epi_link *unsorted;
 };
 
 /* While it exists, the slot of a port's node is its index in `terminals`. */
 struct epi_netlist {
     EPI_VECTOR(epi_terminal *) terminals;
     EPI_VECTOR(epi_bus *) buses;
+    int *first_senders; /* by receiver: room for one, as few have more */
 };
 
 static inline epi_terminal *epi_terminal_of(const epi_elab *e, const epi_node *port) {
     return e->netlist->terminals.items[port->slot];
+}
+
+/* For a pass over them all. */
+static inline epi_terminal *epi_terminal_at(const epi_elab *e, int index) {
+    epi_terminal *terminal = e->netlist->terminals.items[index];
+    epi_read_ahead(terminal, sizeof *terminal);
+    return terminal;
 }
 
 /* A single port uses only the first channel of a wider bus. */

@@ -88,7 +88,7 @@ static void add_connected(epi_ctx *cx, tokens *list, const epi_node *port) {
     join(cx, &group, &seen, &port->outside);
     for (int i = 0; i < group.count; i++) {
         add_nodes(cx, list, &group.items[i]->outside, port);
-        join(cx, &group, &seen, &group.items[i]->inside);
+        join(cx, &group, &seen, epi_inside(group.items[i]));
     }
 }
 

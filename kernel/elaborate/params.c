@@ -80,14 +80,16 @@ static void number_params(void *user, epi_node *node) {
 static void note_name(void *user, const char *name) { *(bool *)user = true; }
 
 static const formula *formula_of(epi_elab *e, const epi_node *node) {
-    static const char modes[2][2] = {0};
+    static const char modes[2][3] = {0};
     if (node->flags & EPI_NODE_READS_BODY) return epi_table_get(&e->cache, node, "formula");
+    const bool is_literal = !epi_node_is_variable(node);
     const bool string_mode = node->role == EPI_ROLE_STRING;
     const char *text = node->text ? node->text : "";
-    formula *f = epi_table_get(&e->cache, &modes[node->dialect][string_mode], text);
+    const char *mode = &modes[node->dialect][is_literal ? 2 : string_mode];
+    formula *f = epi_table_get(&e->cache, mode, text);
     if (f) return f;
     f = EPI_SCRATCH(e, formula, 1);
-    if (string_mode && !strchr(text, '$')) {
+    if (is_literal || (string_mode && !strchr(text, '$'))) {
         f->value = epi_string(e->cx, text);
     } else {
         f->expr = (string_mode ? epi_expr_parse_text : epi_expr_parse)(e->cx, text, node->dialect);
@@ -97,7 +99,7 @@ static const formula *formula_of(epi_elab *e, const epi_node *node) {
         f->value = f->expr->value;
     else if (f->expr && !f->has_names)
         f->value = epi_code_run(e->cx, epi_expr_compile(e->cx, f->expr, NULL), &(epi_frame){0});
-    epi_table_put(e->cx, &e->cache, &modes[node->dialect][string_mode], text, f);
+    epi_table_put(e->cx, &e->cache, mode, text, f);
     return f;
 }
 
@@ -220,8 +222,6 @@ static void visit(epi_elab *e, void *arg) {
     const epi_param_def *def = param_at(e, t->slot)->def;
     if (!node->text && (def || node->role != EPI_ROLE_STRING)) {
         compute(e, t->slot, &(formula){0});
-    } else if (!epi_node_is_variable(node)) {
-        compute(e, t->slot, &(formula){.value = epi_string(e->cx, node->text)});
     } else {
         const formula *f = formula_of(e, node);
         if (f->has_names && !t->opened)
@@ -337,7 +337,10 @@ void epi_evaluate_params(epi_elab *e) {
     for (int i = 0; i < v->consumed.count; i++)
         if (v->consumed.items[i]->slot >= 0)
             param_at(e, v->consumed.items[i]->slot)->structural = true;
-    for (int i = 0; i < model->params.count; i++) settle(e, i);
+    for (int i = 0; i < model->params.count; i++) {
+        epi_read_ahead(param_at(e, i)->node, EPI_ENTITY_BYTES);
+        settle(e, i);
+    }
 }
 
 void epi_evaluate_again(epi_elab *e) {

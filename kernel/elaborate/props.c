@@ -134,7 +134,7 @@ static void list_sources(epi_elab *e, const epi_node *entity, port_list *ports) 
             port->flags & (EPI_NODE_INPUT | EPI_NODE_OUTPUT | EPI_NODE_PORT_PARAMETER);
         if (port->outside.count &&
             ((direction == EPI_NODE_OUTPUT && is_drawn) ||
-             (direction == EPI_NODE_INPUT && has_sheet && port->inside.count)))
+             (direction == EPI_NODE_INPUT && has_sheet && epi_inside(port)->count)))
             EPI_APPEND(e->cx, *ports, port);
     }
     for (int i = 0; i < entity->members[EPI_ENTITY].count && ports->count <= EPI_MOST_WIRES; i++) {

@@ -139,6 +139,12 @@ bool epi_is_channel_end(const epi_node *node);
 /* As epi_type_at_least_rule, where errors should trace the type back to `source`. */
 void epi_type_derive(epi_elab *e, epi_typevar *target, epi_typevar *source, epi_type_rule *rule,
                      void *user);
+/* Each port that this one sends to, unless its type is declared, has at least its type. */
+void epi_type_send(epi_elab *e, epi_port *port);
+/* Calls visit for each port that `source` sends to, probes apart. */
+void epi_each_destination(epi_elab *e, const epi_port *source,
+                          void (*visit)(epi_elab *e, epi_port *destination, void *user),
+                          void *user);
 
 static inline bool epi_unit_is_probe(const epi_unit *unit) { return unit->def == &epi_probe_class; }
 static inline epi_port *epi_port_at(const epi_model *model, epi_endpoint at) {

@@ -36,7 +36,7 @@ static epi_port new_port(const epi_node *node, unsigned flags) {
 
 static epi_unit *new_unit(epi_elab *e, const epi_node *node, const epi_class *def, epi_unit *parent,
                           int ports) {
-    epi_unit *unit = EPI_NEW(e->cx, epi_unit, 1);
+    epi_unit *unit = epi_alloc(e->cx, sizeof *unit + (size_t)ports * sizeof(epi_port));
     *unit = (epi_unit){.node = node,
                        .def = def,
                        .index = e->model->units.count,
@@ -44,7 +44,7 @@ static epi_unit *new_unit(epi_elab *e, const epi_node *node, const epi_class *de
                        .parent = parent,
                        .traits = def->traits,
                        .dialect = node->dialect,
-                       .ports = EPI_NEW(e->cx, epi_port, ports),
+                       .ports = (epi_port *)(unit + 1),
                        .port_count = ports,
                        .start_param = -1,
                        .stop_param = -1,
@@ -114,14 +114,16 @@ static unsigned composite_flags(unsigned flags) {
 static void add_ports(epi_elab *e, const epi_node *entity, epi_unit *unit, level *around) {
     for (int i = 0; i < entity->members[EPI_PORT].count; i++) {
         epi_node *node = entity->members[EPI_PORT].items[i];
+        epi_read_ahead(node, 2 * (size_t)EPI_NODE_BYTES);
         unsigned flags = epi_port_flags(entity, i);
         if (unit && unit->director_node) flags = composite_flags(flags);
         if (unit) fill_port(e, unit, i, flags);
         if (!unit && !(flags & (EPI_IN | EPI_OUT))) flags |= EPI_IN | EPI_OUT;
 
         epi_arena *arena = epi_use_arena(e->cx, &e->scratch);
-        epi_terminal *terminal = EPI_NEW(e->cx, epi_terminal, 1);
-        *terminal = (epi_terminal){node, flags, unit, unit ? i : -1};
+        epi_terminal *terminal = epi_alloc(e->cx, sizeof *terminal);
+        *terminal = (epi_terminal){node, unit, .flags = flags,
+                                   .is_opaque = unit && unit->director_node, .port = unit ? i : -1};
         node->slot = e->netlist->terminals.count;
         EPI_APPEND(e->cx, e->netlist->terminals, terminal);
         if (!(flags & EPI_RECORDED) && epi_table_get(&e->probed, node, ""))
@@ -199,6 +201,7 @@ static epi_unit *add_unit(epi_elab *e, epi_node *entity, const epi_node *directo
 }
 
 static void add_entity(epi_elab *e, epi_node *entity, level *around) {
+    epi_read_ahead(entity, EPI_ENTITY_BYTES);
     const bool composite = epi_node_has_trait(entity, EPI_COMPOSITE);
     const epi_node *director = composite ? epi_node_director(entity) : NULL;
     level inside = {0};

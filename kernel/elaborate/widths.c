@@ -10,32 +10,37 @@ typedef struct {
     bool mirrors; /* the previous tie is the same the other way round */
 } tie;
 
-struct epi_tie_list {
+typedef struct {
     const tie *tie;
-    struct epi_tie_list *next;
-};
+    int next; /* for the same side, from 1 */
+} watcher;
 
 typedef struct {
     epi_elab *e;
     EPI_VECTOR(const tie *) ties;
+    EPI_VECTOR(watcher) watchers;
     EPI_VECTOR(const tie *) pending;
     EPI_VECTOR(epi_side *) one_at_last;
     bool zero_counts; /* an unconnected port decides nothing while anything else can */
+    int unknown;      /* buses */
     int search;
 } inference;
 
 static void fix(inference *w, epi_bus *bus, int width) {
     bus->width = width;
-    for (const epi_link *link = bus->links; link; link = link->next) {
+    w->unknown--;
+    for (int k = 0; k < bus->links.count; k++) {
+        const epi_link *link = bus->links.items[k];
         epi_side *side = &link->terminal->sides[link->side];
         side->width += epi_link_width(link);
         side->unknown--;
         if (side->width > WIDEST_PORT)
             epi_raise_at(w->e->cx, EPI_FAULT_MODEL, &link->terminal->node->site,
                          "a port may have at most %d channels", WIDEST_PORT);
-        for (const struct epi_tie_list *t = side->ties; t; t = t->next)
-            if (!t->tie->from->unknown && t->tie->to->unknown)
-                EPI_APPEND(w->e->cx, w->pending, t->tie);
+        for (int i = side->ties; i; i = w->watchers.items[i - 1].next) {
+            const tie *t = w->watchers.items[i - 1].tie;
+            if (!t->from->unknown && t->to->unknown) EPI_APPEND(w->e->cx, w->pending, t);
+        }
     }
 }
 
@@ -60,18 +65,17 @@ static void propagate(inference *w) {
 
 /* Ties */
 
-static void watch(epi_ctx *cx, epi_side *side, const tie *t) {
-    struct epi_tie_list *entry = EPI_NEW(cx, struct epi_tie_list, 1);
-    *entry = (struct epi_tie_list){t, side->ties};
-    side->ties = entry;
+static void watch(inference *w, epi_side *side, const tie *t) {
+    EPI_APPEND(w->e->cx, w->watchers, (watcher){t, side->ties});
+    side->ties = w->watchers.count;
 }
 
 static void add_tie(inference *w, tie model) {
     tie *t = EPI_NEW(w->e->cx, tie, 1);
     *t = model;
     EPI_APPEND(w->e->cx, w->ties, t);
-    watch(w->e->cx, t->from, t);
-    watch(w->e->cx, t->to, t);
+    watch(w, t->from, t);
+    watch(w, t->to, t);
 }
 
 static void tie_both_ways(inference *w, tie t) {
@@ -114,8 +118,8 @@ static void add_class_ties(inference *w, const epi_unit *unit) {
 static void add_ties(inference *w) {
     const epi_elab *e = w->e;
     for (int i = 0; i < e->netlist->terminals.count; i++) {
-        epi_terminal *t = e->netlist->terminals.items[i];
-        if (t->flags & EPI_MULTI && (!t->unit || t->unit->director_node))
+        epi_terminal *t = epi_terminal_at(e, i);
+        if (t->flags & EPI_MULTI && (!t->unit || t->is_opaque))
             tie_both_ways(w, (tie){t, t, &t->sides[EPI_OUTSIDE], &t->sides[EPI_INSIDE]});
     }
     for (int i = 0; i < e->model->units.count; i++)
@@ -123,12 +127,6 @@ static void add_ties(inference *w) {
 }
 
 /* What no rule decides */
-
-static bool has_single_port(const epi_bus *bus) {
-    for (const epi_link *link = bus->links; link; link = link->next)
-        if (!(link->terminal->flags & EPI_MULTI)) return true;
-    return false;
-}
 
 /* Whether two ports of actors lie on the bus, or beyond the transparent ports on it. */
 static bool joins_actors(inference *w, epi_bus *first) {
@@ -141,7 +139,8 @@ static bool joins_actors(inference *w, epi_bus *first) {
         if (!bus->visits) bus->visits = EPI_NEW(w->e->cx, int, 1);
         if (*bus->visits == w->search) continue;
         *bus->visits = w->search;
-        for (const epi_link *link = bus->links; link; link = link->next) {
+        for (int k = 0; k < bus->links.count; k++) {
+            const epi_link *link = bus->links.items[k];
             const epi_side *far = &link->terminal->sides[!link->side];
             if (link->terminal->unit && ++actor_ports > 1) return true;
             for (int i = 0; !link->terminal->unit && i < far->count; i++)
@@ -154,18 +153,18 @@ static bool joins_actors(inference *w, epi_bus *first) {
 static void settle_the_rest(inference *w) {
     epi_elab *e = w->e;
     const bool ones = epi_elab_flag(e, e->tree, "_defaultInferredWidthTo1", false);
-    for (int i = 0; i < e->netlist->buses.count; i++) {
+    for (int i = 0; w->unknown && i < e->netlist->buses.count; i++) {
         epi_bus *bus = e->netlist->buses.items[i];
         if (bus->width == EPI_WIDTH_UNKNOWN && (ones || !joins_actors(w, bus))) fix(w, bus, ones);
     }
     propagate(w);
-    for (int i = 0; i < e->netlist->buses.count; i++) {
+    for (int i = 0; w->unknown && i < e->netlist->buses.count; i++) {
         epi_bus *bus = e->netlist->buses.items[i];
         if (bus->width != EPI_WIDTH_UNKNOWN) continue;
         epi_complain(e, EPI_FAULT_MODEL, &bus->relation->site,
                      "the width of this connection to %s cannot be inferred, as it joins only "
                      "multiports; give it a width",
-                     epi_site_path(e->cx, &bus->links->terminal->node->site));
+                     epi_site_path(e->cx, &bus->links.items[0]->terminal->node->site));
         fix(w, bus, 1);
         propagate(w);
     }
@@ -216,10 +215,13 @@ void epi_infer_widths(epi_elab *e) {
     const struct epi_netlist *net = e->netlist;
     inference w = {e};
     epi_link_terminals(e);
+    w.unknown = net->buses.count;
     add_ties(&w);
     for (int i = 0; i < net->buses.count; i++) {
         epi_bus *bus = net->buses.items[i];
-        if (bus->given || has_single_port(bus)) fix(&w, bus, bus->given ? bus->width : 1);
+        epi_read_ahead(bus, 4 * (size_t)EPI_CACHE_LINE);
+        epi_read_ahead(bus->links.items[0]->terminal, 3 * sizeof(epi_terminal));
+        if (bus->given || bus->has_single_port) fix(&w, bus, bus->given ? bus->width : 1);
     }
     propagate(&w);
     w.zero_counts = true;
@@ -236,7 +238,10 @@ void epi_infer_widths(epi_elab *e) {
     epi_use_arena(e->cx, arena);
 
     for (int i = 0; i < w.ties.count; i++) check_tie(e, w.ties.items[i]);
-    for (int i = 0; i < net->terminals.count; i++)
+    for (int i = 0; i < net->terminals.count; i++) {
+        const epi_terminal *t = epi_terminal_at(e, i);
+        epi_read_ahead(t->sides->links, 2 * (size_t)EPI_CACHE_LINE);
         for (int side = EPI_OUTSIDE; side <= EPI_INSIDE; side++)
-            check_single(e, net->terminals.items[i], &net->terminals.items[i]->sides[side]);
+            check_single(e, t, &t->sides[side]);
+    }
 }

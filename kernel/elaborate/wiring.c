@@ -3,17 +3,15 @@
 
 /* Sides */
 
-static bool is_opaque(const epi_terminal *t) { return t->unit && t->unit->director_node; }
-
 /* Whether tokens enter the port from this side. */
 static bool receives_on(const epi_terminal *t, int side) {
     if (side == EPI_OUTSIDE) return t->flags & EPI_IN;
-    return t->flags & EPI_OUT && (!t->unit || is_opaque(t));
+    return t->flags & EPI_OUT && (!t->unit || t->is_opaque);
 }
 
 static const epi_side *sending_side(const epi_terminal *t) {
     if (t->flags & EPI_OUT) return &t->sides[EPI_OUTSIDE];
-    return t->flags & EPI_IN && is_opaque(t) ? &t->sides[EPI_INSIDE] : NULL;
+    return t->flags & EPI_IN && t->is_opaque ? &t->sides[EPI_INSIDE] : NULL;
 }
 
 /* A probe hears an actor's output directly, and any other port where its tokens enter. */
@@ -37,16 +35,23 @@ static int probe_width(const epi_terminal *t) {
 /* Numbering */
 
 static void number_receivers(epi_elab *e, epi_unit *unit, int side, const epi_unit *director) {
+    epi_read_ahead(unit, EPI_UNIT_BYTES);
+    if (!unit->port_count) return;
+    const int first = unit->ports->node->slot;
+    epi_read_ahead(unit->ports->node, EPI_ENTITY_BYTES);
     for (int p = 0; p < unit->port_count; p++) {
         epi_port *port = &unit->ports[p];
-        const epi_terminal *t = epi_terminal_of(e, port->node);
+        epi_terminal *t = epi_terminal_at(e, first + p);
         const bool is_probe = epi_unit_is_probe(unit), receives = is_probe || receives_on(t, side);
         if (!receives && side == EPI_INSIDE) continue;
         port->first_receiver = e->model->receivers.count;
+        if (!is_probe) t->first_receiver = port->first_receiver;
         port->receivers = is_probe ? probe_width(t) : receives ? t->sides[side].width : 0;
-        for (int c = 0; c < port->receivers; c++)
+        for (int c = 0; c < port->receivers; c++) {
+            const epi_ints senders = {e->netlist->first_senders + e->model->receivers.count, 0, 1};
             EPI_APPEND(e->cx, e->model->receivers,
-                       (epi_receiver){{unit->index, p, c}, director->index});
+                       (epi_receiver){{unit->index, p, c}, director->index, senders});
+        }
     }
 }
 
@@ -61,11 +66,18 @@ static void number_governed(epi_elab *e, epi_unit *composite) {
     composite->receivers = e->model->receivers.count - composite->first_receiver;
 }
 
+static void place_links(const epi_side *side) {
+    for (int k = 1; k < side->count; k++)
+        side->links[k].offset = side->links[k - 1].offset + epi_link_width(&side->links[k - 1]);
+}
+
 static void reserve_channels(epi_elab *e) {
     epi_model *model = e->model;
     int64_t receivers = 0, senders = 0;
     for (int i = 0; i < e->netlist->terminals.count; i++) {
-        const epi_terminal *t = e->netlist->terminals.items[i];
+        const epi_terminal *t = epi_terminal_at(e, i);
+        place_links(&t->sides[EPI_OUTSIDE]);
+        place_links(&t->sides[EPI_INSIDE]);
         for (int side = EPI_OUTSIDE; t->unit && side <= EPI_INSIDE; side++)
             receivers += receives_on(t, side) ? t->sides[side].width : 0;
         receivers += t->probe ? probe_width(t) : 0;
@@ -76,43 +88,45 @@ static void reserve_channels(epi_elab *e) {
         epi_raise_at(e->cx, EPI_FAULT_MODEL, &e->tree->site,
                      "the model has more than %d channels; make its relations narrower",
                      MOST_CHANNELS);
-    model->receivers.items = EPI_NEW(e->cx, epi_receiver, receivers);
+    model->receivers.items = epi_alloc(e->cx, (size_t)receivers * sizeof(epi_receiver));
+    e->netlist->first_senders = epi_alloc(e->cx, (size_t)receivers * sizeof(int));
     model->receivers.capacity = (int)receivers;
-    model->senders.items = EPI_NEW(e->cx, epi_sender, senders);
+    model->senders.items = epi_alloc(e->cx, (size_t)senders * sizeof(epi_sender));
     model->senders.capacity = (int)senders;
 }
 
-static void lay_out(epi_elab *e) {
-    for (int i = 0; i < e->netlist->terminals.count; i++)
-        for (int s = EPI_OUTSIDE; s <= EPI_INSIDE; s++) {
-            const epi_side *side = &e->netlist->terminals.items[i]->sides[s];
-            for (int k = 1; k < side->count; k++)
-                side->links[k].offset =
-                    side->links[k - 1].offset + epi_link_width(&side->links[k - 1]);
-        }
-    for (int i = 0; i < e->netlist->buses.count; i++) {
-        epi_bus *bus = e->netlist->buses.items[i];
-        bus->visits = EPI_SCRATCH(e, int, bus->width);
-        epi_link **end = &bus->outlets;
-        for (epi_link *link = bus->links; link; link = link->next) {
-            if (!receives_on(link->terminal, link->side)) continue;
-            *end = link;
-            end = &link->next_outlet;
-        }
+/* From now on only the links by which tokens leave the bus matter. */
+static void lay_out(epi_elab *e, epi_bus *bus) {
+    bus->visits = EPI_SCRATCH(e, int, bus->width);
+    int outlets = 0;
+    for (int i = 0; i < bus->links.count; i++) {
+        epi_link *link = bus->links.items[i];
+        if (link->side == EPI_OUTSIDE && link->terminal->flags & EPI_OUT)
+            bus->source_offset = link->offset;
+        if (receives_on(link->terminal, link->side)) bus->links.items[outlets++] = link;
     }
+    bus->links.count = outlets;
+    bus->is_laid_out = true;
+}
+
+static epi_bus *bus_of(epi_elab *e, const epi_link *link) {
+    if (!link->bus->is_laid_out) lay_out(e, link->bus);
+    return link->bus;
 }
 
 /* Following a sender */
 
 typedef struct {
-    const epi_link *outlet; /* the next one to try */
-    int channel;            /* of its bus */
+    const epi_bus *bus;
+    int channel;
+    int outlet; /* the next one to try */
 } place;
 
 typedef struct {
     epi_elab *e;
     int sender;
     EPI_VECTOR(place) stack;
+    epi_ints reached;
 } search;
 
 /* Continues on the bus that carries a channel of a side, if there is one. */
@@ -126,52 +140,56 @@ static void enter(search *s, const epi_side *side, int channel) {
         else
             high = middle - 1;
     }
-    const epi_bus *bus = side->links[low].bus;
+    const epi_bus *bus = bus_of(s->e, &side->links[low]);
     channel -= side->links[low].offset;
     if (bus->visits[channel] == s->sender + 1) return;
     bus->visits[channel] = s->sender + 1;
-    EPI_APPEND(s->e->cx, s->stack, (place){bus->outlets, channel});
+    EPI_APPEND(s->e->cx, s->stack, (place){bus, channel});
 }
 
-static void join(search *s, const epi_port *port, int channel) {
-    epi_model *model = s->e->model;
-    const int receiver = port->first_receiver + channel;
-    EPI_APPEND(s->e->cx, model->senders.items[s->sender].receivers, receiver);
-    EPI_APPEND(s->e->cx, model->receivers.items[receiver].senders, s->sender);
+static void join(search *s, int first_receiver, int channel) {
+    EPI_APPEND(s->e->cx, s->reached, first_receiver + channel);
 }
 
 static void follow(search *s, const epi_terminal *from, int sent_on) {
     enter(s, sending_side(from), sent_on);
     while (s->stack.count) {
         place *top = &s->stack.items[s->stack.count - 1];
-        const epi_link *link = top->outlet;
-        if (!link) {
+        if (top->outlet == top->bus->links.count) {
             s->stack.count--;
             continue;
         }
-        top->outlet = link->next_outlet;
+        const epi_link *link = top->bus->links.items[top->outlet++];
         const epi_terminal *to = link->terminal;
         const int channel = link->offset + top->channel;
         if (to == from || top->channel >= epi_link_width(link)) continue;
         if (to->unit)
-            join(s, &to->unit->ports[to->port], channel);
+            join(s, to->first_receiver, channel);
         else
             enter(s, &to->sides[!link->side], channel);
         if (to->probe && !probed_at_sender(to) && link->side == probed_side(to))
-            join(s, to->probe->ports, channel);
+            join(s, to->probe->ports->first_receiver, channel);
     }
-    if (probed_at_sender(from)) join(s, from->probe->ports, sent_on);
+    if (probed_at_sender(from)) join(s, from->probe->ports->first_receiver, sent_on);
 }
 
 static void add_senders(search *s, const epi_terminal *t) {
+    epi_ctx *cx = s->e->cx;
     epi_model *model = s->e->model;
     epi_port *port = &t->unit->ports[t->port];
     port->first_sender = model->senders.count;
     port->senders = sender_count(t);
     for (int c = 0; c < port->senders; c++) {
         s->sender = model->senders.count;
-        EPI_APPEND(s->e->cx, model->senders, (epi_sender){{t->unit->index, t->port, c}});
+        s->reached.count = 0;
         follow(s, t, c);
+        const int count = s->reached.count;
+        const epi_ints receivers = {epi_alloc(cx, (size_t)count * sizeof(int)), count, count};
+        for (int i = 0; i < count; i++) {
+            receivers.items[i] = s->reached.items[i];
+            EPI_APPEND(cx, model->receivers.items[receivers.items[i]].senders, s->sender);
+        }
+        EPI_APPEND(cx, model->senders, (epi_sender){{t->unit->index, t->port, c}, receivers});
     }
 }
 
@@ -179,7 +197,7 @@ static void add_senders(search *s, const epi_terminal *t) {
 static bool has_source(const epi_model *model, const epi_unit *unit, const epi_receiver *receiver) {
     for (int i = 0; i < receiver->senders.count; i++) {
         const epi_endpoint from = model->senders.items[receiver->senders.items[i]].at;
-        if (model->units.items[from.unit] != unit->parent || epi_port_at(model, from)->fed)
+        if (!unit->parent || from.unit != unit->parent->index || epi_port_at(model, from)->fed)
             return true;
     }
     return false;
@@ -187,6 +205,7 @@ static bool has_source(const epi_model *model, const epi_unit *unit, const epi_r
 
 static void mark_fed(epi_elab *e, epi_unit *unit) {
     const epi_model *model = e->model;
+    epi_read_ahead(unit, EPI_UNIT_BYTES);
     for (epi_port *port = unit->ports; port < unit->ports + unit->port_count; port++) {
         for (int c = 0; c < port->receivers && !port->fed; c++)
             port->fed = has_source(model, unit, &model->receivers.items[port->first_receiver + c]);
@@ -196,26 +215,28 @@ static void mark_fed(epi_elab *e, epi_unit *unit) {
 }
 
 /* Each link of a multiport takes its next channels. */
-static void note_source_channel(const epi_terminal *t) {
+static void note_source_channel(epi_elab *e, const epi_terminal *t) {
     const epi_side *side = &t->sides[EPI_OUTSIDE];
-    if (!t->unit || !(t->flags & EPI_RECORDED) || side->count != 1) return;
-    for (const epi_link *link = side->links->bus->links; link; link = link->next)
-        if (link->side == EPI_OUTSIDE && link->terminal->flags & EPI_OUT)
-            t->unit->ports[t->port].source_channel = link->offset;
+    if (t->flags & EPI_RECORDED && side->count == 1)
+        t->unit->ports[t->port].source_channel = bus_of(e, side->links)->source_offset;
 }
 
 void epi_wire(epi_elab *e) {
     const struct epi_netlist *net = e->netlist;
     epi_model *model = e->model;
     reserve_channels(e);
-    lay_out(e);
     for (int i = 0; i < model->units.count; i++)
         if (model->units.items[i]->director_node) number_governed(e, model->units.items[i]);
-    for (int i = 0; i < net->terminals.count; i++) note_source_channel(net->terminals.items[i]);
     search s = {e};
-    for (int i = 0; i < net->terminals.count; i++)
-        if (net->terminals.items[i]->unit) add_senders(&s, net->terminals.items[i]);
-    for (int i = 0; i < net->terminals.count; i++)
-        net->terminals.items[i]->node->slot = net->terminals.items[i]->port;
+    for (int i = 0; i < net->terminals.count; i++) {
+        const epi_terminal *t = epi_terminal_at(e, i);
+        epi_read_ahead(t->node, EPI_ENTITY_BYTES);
+        t->node->slot = t->port;
+        if (!t->unit) continue;
+        epi_read_ahead(&t->unit->ports[t->port], 2 * sizeof(epi_port));
+        epi_read_ahead(t->sides->links, 2 * (size_t)EPI_CACHE_LINE);
+        note_source_channel(e, t);
+        add_senders(&s, t);
+    }
     for (int i = 0; i < model->units.count; i++) mark_fed(e, model->units.items[i]);
 }

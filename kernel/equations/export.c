@@ -118,9 +118,9 @@ static epi_node *outer_signal(const converter *c, const char *name) {
     if (connected && connected->outside.count) return connected->outside.items[0];
     epi_node *port = epi_node_member(c->container, EPI_PORT, name);
     if (!port || port->flags & EPI_NODE_PORT_PARAMETER) return NULL;
-    if (!port->inside.count)
+    if (!epi_inside(port)->count)
         epi_tree_link(c->loader, port, add(c, c->container, EPI_RELATION, name, NULL));
-    return port->inside.items[0];
+    return epi_inside(port)->items[0];
 }
 
 static epi_node *signal_of(const converter *c, const char *name) {

@@ -232,7 +232,7 @@ static void join_port(wiring *w, epi_node *port) {
     const char *name = port->site.name;
     const epi_eq_variable *v = epi_eq_find(s, name);
     const bool is_output = port->flags & EPI_NODE_OUTPUT;
-    const bool is_driven = !w->is_modal && port->inside.count > 0;
+    const bool is_driven = !w->is_modal && epi_inside(port)->count > 0;
     if (port->flags & EPI_NODE_PORT_PARAMETER || epi_node_member(s->actor, EPI_PORT, name) ||
         (!v && (!epi_table_get(&w->read, NULL, name) || (is_output && !is_driven))))
         return;
@@ -247,7 +247,7 @@ static void join_port(wiring *w, epi_node *port) {
                     name);
     const bool sends = v && is_output && !is_driven;
     epi_node *own = add_port(w, s->actor, name, sends ? EPI_NODE_OUTPUT : EPI_NODE_INPUT);
-    epi_tree_link(w->loader, own, relation_at(w, port, &port->inside, s->container));
+    epi_tree_link(w->loader, own, relation_at(w, port, epi_inside(port), s->container));
     if (sends)
         add_role(w, (epi_eq_port){EPI_EQ_SENDS, .variable = index_of(w, v)});
     else
@@ -262,7 +262,7 @@ static epi_node *guard_signal(wiring *w, epi_node *modal, const char *name, int 
     if (is_new && source == modal)
         epi_tree_link(w->loader, port, guard_signal(w, epi_node_parent(modal), name, variable));
     if (is_new && source != modal) add_role(w, (epi_eq_port){EPI_EQ_SENDS, .variable = variable});
-    return relation_at(w, port, source == modal ? &port->inside : &port->outside, modal);
+    return relation_at(w, port, source == modal ? epi_inside(port) : &port->outside, modal);
 }
 
 static void serve_guards(wiring *w, epi_node *modal) {

@@ -127,17 +127,17 @@ static void fill(epi_loader *loader, epi_node *node, const epi_xml *element) {
 /* Applies a declaration to a node and, since it may be a class, to all that were made from it. */
 static void spread(epi_loader *loader, epi_node *node, declaration d) {
     if (node->flags & EPI_NODE_LEFT_OUT) return;
-    if (node->extra) {
-        if (node->extra->read_last == d.element) return;
-        node->extra->read_last = d.element;
+    if (epi_extra_of(node)) {
+        if (epi_extra_of(node)->read_last == d.element) return;
+        epi_extra_of(node)->read_last = d.element;
     }
-    const int heirs = node->extra ? node->extra->heirs.count : 0;
+    const int heirs = epi_extra_of(node) ? epi_extra_of(node)->heirs.count : 0;
     if (d.path)
         declare(loader, node, d);
     else
         fill(loader, node, d.element);
     for (int i = 0; i < heirs; i++) {
-        const epi_heir heir = node->extra->heirs.items[i];
+        const epi_heir heir = epi_extra_of(node)->heirs.items[i];
         descend(loader);
         loader->now.generation += heir.distance;
         spread(loader, heir.node, d);
@@ -260,7 +260,7 @@ static epi_node *partner_of(const epi_node *node) {
 }
 
 static void read_rename(epi_loader *loader, epi_node *container, const epi_xml *element) {
-    if (loader->now.generation && container->extra && container->extra->base) return;
+    if (loader->now.generation && epi_extra_of(container) && epi_extra_of(container)->base) return;
     check_own(loader, container, "renamed");
     epi_node *partner = partner_of(container);
     epi_rename(loader, container, epi_required(loader, element, "name"));
@@ -390,17 +390,21 @@ void epi_read_alone(epi_loader *loader, epi_node *container, const epi_xml *elem
 }
 
 void epi_read_contents(epi_loader *loader, epi_node *container, const epi_xml *element) {
-    unsigned passes = 0;
-    for (const epi_xml *child = element->children; child; child = child->next)
-        passes |= EPI_BIT(def_of(child)->pass);
-    for (int pass = 0; pass < PASSES; pass++) {
-        if (!(passes & EPI_BIT(pass))) continue;
-        for (const epi_xml *child = element->children; child; child = child->next) {
-            const struct element_def *def = def_of(child);
+    const epi_xml *first[PASSES] = {0};
+    const char *tag = NULL; /* like elements mostly share it */
+    const struct element_def *def = NULL;
+    for (const epi_xml *child = element->children; child; child = epi_xml_next(child)) {
+        if (child->tag != tag) def = def_of(child);
+        tag = child->tag;
+        if (!first[def->pass]) first[def->pass] = child;
+    }
+    for (int pass = 0; pass < PASSES; pass++)
+        for (const epi_xml *child = first[pass]; child; child = epi_xml_next(child)) {
+            if (child->tag != tag) def = def_of(child);
+            tag = child->tag;
             if (container->flags & EPI_NODE_LEFT_OUT) return;
             if (def->pass == pass) read_element((step){loader, container, child, def});
         }
-    }
     if (container->kind == EPI_ENTITY) epi_mirror_ports(loader, container);
 }
 

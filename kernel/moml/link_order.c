@@ -69,9 +69,9 @@ epi_table epi_order_links(epi_loader *loader, const epi_node *tree) {
         const epi_node *relation = o.relations.items[i];
         finish_ports(&o, relation);
         epi_table_put(o.cx, &o.cursors, relation, "joined", &o);
-        for (int j = 0; j < relation->inside.count; j++)
-            if (!epi_table_get(&o.cursors, relation->inside.items[j], "joined"))
-                add_link(&o, relation->inside.items[j], relation);
+        for (int j = 0; j < epi_inside(relation)->count; j++)
+            if (!epi_table_get(&o.cursors, epi_inside(relation)->items[j], "joined"))
+                add_link(&o, epi_inside(relation)->items[j], relation);
     }
     return o.by_entity;
 }

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { MAX_POSITION = 100000 };
+enum { MAX_POSITION = 100000, LONGEST_PART = 400 };
 
 static epi_node *named_by(epi_loader *loader, epi_node *container, const epi_xml *element,
                           const char *attribute, epi_node_kind kind) {
@@ -52,10 +52,11 @@ static void move_last(epi_loader *loader, epi_nodes *side, int position) {
 static void join_relations(epi_loader *loader, epi_node *container, const epi_xml *element) {
     epi_node *a = named_by(loader, container, element, "relation1", EPI_RELATION);
     epi_node *b = named_by(loader, container, element, "relation2", EPI_RELATION);
-    if (!a || !b || a == b || epi_position_of(&a->inside, b) >= 0) return;
+    if (!a || !b || a == b || epi_position_of(epi_inside(a), b) >= 0) return;
     if (a->def || b->def) epi_raise(loader->cx, "a transition can be linked only to states");
-    EPI_APPEND(loader->cx, a->inside, b);
-    EPI_APPEND(loader->cx, b->inside, a);
+    epi_node_contents *of_a = epi_contents(loader, a), *of_b = epi_contents(loader, b);
+    EPI_APPEND(loader->cx, of_a->inside, b);
+    EPI_APPEND(loader->cx, of_b->inside, a);
 }
 
 /* Each input of an Assert has an output that a link may name without declaring it. */
@@ -98,8 +99,7 @@ void epi_read_link(epi_loader *loader, epi_node *container, const epi_xml *eleme
     check_linkable(loader->cx, container, port);
     if (joins_states(port) != (relation->def != NULL))
         epi_raise(loader->cx, "states are joined by transitions, and other ports by relations");
-    epi_nodes *side = epi_side_of(port, relation);
-    const epi_node *other = joins_states(port) ? NULL : occupant(port, side);
+    const epi_node *other = joins_states(port) ? NULL : occupant(port, epi_side_of(port, relation));
     if (other == relation) return;
     if (other)
         epi_raise(loader->cx, "'%s' is not a multiport, and is already linked to '%s'",
@@ -107,7 +107,7 @@ void epi_read_link(epi_loader *loader, epi_node *container, const epi_xml *eleme
     int position = position_in(loader, element, "insertAt");
     if (position < 0) position = position_in(loader, element, "insertInsideAt");
     epi_tree_link(loader, port, relation);
-    if (position >= 0) move_last(loader, side, position);
+    if (position >= 0) move_last(loader, (epi_nodes *)epi_side_of(port, relation), position);
 }
 
 void epi_read_unlink(epi_loader *loader, epi_node *container, const epi_xml *element) {
@@ -116,12 +116,12 @@ void epi_read_unlink(epi_loader *loader, epi_node *container, const epi_xml *ele
     const int inside = position_in(loader, element, "insideIndex");
     int position = inside >= 0 ? inside : position_in(loader, element, "index");
     if (position >= 0) {
-        epi_nodes *side = inside >= 0 ? &port->inside : &port->outside;
+        const epi_nodes *side = inside >= 0 ? epi_inside(port) : &port->outside;
         if (position < side->count) epi_unlink(port, side, position);
         return;
     }
     const epi_node *relation = named_by(loader, container, element, "relation", EPI_RELATION);
-    epi_nodes *side = epi_side_of(port, relation);
+    const epi_nodes *side = epi_side_of(port, relation);
     while (relation && (position = epi_position_of(side, relation)) >= 0)
         epi_unlink(port, side, position);
 }
@@ -161,14 +161,17 @@ static bool may_create(epi_ctx *cx, const epi_node *entity, const char *name, wi
 static epi_node *port_of_child(epi_loader *loader, epi_node *entity, const char *name,
                                wire_end end) {
     if (entity->flags & EPI_NODE_LEFT_OUT) return NULL;
+    epi_read_ahead(entity, EPI_ENTITY_BYTES);
     if (!name) return usual_port(loader, entity, end);
     if (strchr(name, '.'))
         epi_raise(loader->cx,
                   "<connect> cannot reach inside '%s'; give it a port, and connect that",
                   entity->site.name);
-    if (epi_node_member(entity, EPI_PORT, name) || !may_create(loader->cx, entity, name, end))
+    epi_node *port = epi_node_member(entity, EPI_PORT, name);
+    if (port) return port;
+    if (!may_create(loader->cx, entity, name, end))
         return epi_follow_path(loader, entity, EPI_PORT, name);
-    epi_node *port = epi_add_port(loader, entity, name, NULL);
+    port = epi_add_port(loader, entity, name, NULL);
     port->flags |= end;
     if (end == TO && entity->def->added_ports & EPI_MULTI) port->flags |= EPI_NODE_MULTIPORT;
     epi_mirror_ports(loader, entity);
@@ -177,18 +180,16 @@ static epi_node *port_of_child(epi_loader *loader, epi_node *entity, const char 
 
 static epi_node *find_end(epi_loader *loader, epi_node *composite, const char *path, wire_end end) {
     const char *dot = strchr(path, '.');
-    const char *first = dot ? epi_copy_text(loader->cx, path, (size_t)(dot - path)) : path;
-    if (!dot && !epi_node_member(composite, EPI_PORT, path) &&
-        !epi_node_member(composite, EPI_ENTITY, path)) {
-        epi_node *port = epi_variable_port(loader, composite, path, end);
-        if (port) return port;
-    }
-    if (!dot && (epi_node_member(composite, EPI_PORT, path) ||
-                 (!epi_node_member(composite, EPI_ENTITY, path) &&
-                  !*epi_member_hint(loader->cx, composite, EPI_ENTITY, path))))
-        return epi_follow_path(loader, composite, EPI_PORT, path);
-    epi_node *entity = epi_follow_path(loader, composite, EPI_ENTITY, first);
-    return port_of_child(loader, entity, dot ? dot + 1 : NULL, end);
+    const size_t length = dot ? (size_t)(dot - path) : strlen(path);
+    epi_node *port = dot ? NULL : epi_member_named(composite, EPI_PORT, path, length);
+    if (port) return port;
+    epi_node *entity = epi_member_named(composite, EPI_ENTITY, path, length);
+    if (entity) return port_of_child(loader, entity, dot ? dot + 1 : NULL, end);
+    port = dot ? NULL : epi_variable_port(loader, composite, path, end);
+    if (port) return port;
+    const bool means_port = !dot && !*epi_member_hint(loader->cx, composite, EPI_ENTITY, path);
+    return epi_follow_path(loader, composite, means_port ? EPI_PORT : EPI_ENTITY,
+                           epi_copy_text(loader->cx, path, length));
 }
 
 static epi_node *checked_end(epi_loader *loader, epi_node *composite, const char *path,
@@ -207,14 +208,26 @@ static epi_node *checked_end(epi_loader *loader, epi_node *composite, const char
     return port;
 }
 
-static epi_nodes *side_facing(epi_node *port, const epi_node *composite) {
-    return epi_node_parent(port) == composite ? &port->inside : &port->outside;
+static const epi_nodes *side_facing(const epi_node *port, const epi_node *composite) {
+    return epi_node_parent(port) == composite ? epi_inside(port) : &port->outside;
 }
 
 /* Whether the port has as many channels as its actor decides, not as many as are connected. */
 static bool has_tied_width(const epi_node *port) {
     const epi_class *def = epi_node_parent(port)->def;
     return def && def->widths && strstr(def->widths, port->site.name);
+}
+
+/* "Actor_port" */
+static const char *wire_name(char *name, const epi_node *port) {
+    char *end = name;
+    for (int i = 0; i < 2; i++) {
+        const char *part = i ? port->site.name : port->site.parent->name;
+        const size_t length = strnlen(part, LONGEST_PART);
+        end = (char *)memcpy(end, part, length) + length;
+        *end++ = i ? '\0' : '_';
+    }
+    return name;
 }
 
 static epi_node *wire_from(epi_loader *loader, epi_node *composite, epi_node *source,
@@ -224,12 +237,10 @@ static epi_node *wire_from(epi_loader *loader, epi_node *composite, epi_node *so
     const bool deals = source->flags & EPI_NODE_MULTIPORT && (width || !has_tied_width(source));
     for (int i = side->count; i-- && !deals;)
         if (side->items[i]) return side->items[i];
-    const char *stem = owner == composite ? source->site.name
-                                          : epi_format(loader->cx, "%.400s_%.400s",
-                                                       owner->site.name, source->site.name);
+    char joined[2 * LONGEST_PART + 2];
+    const char *stem = owner == composite ? source->site.name : wire_name(joined, source);
     epi_node *relation =
-        epi_tree_add(loader, composite, EPI_RELATION,
-                     epi_unique_name(loader, composite, EPI_RELATION, stem), NULL, NULL);
+        epi_new_relation(loader, composite, epi_unique_name(loader, composite, EPI_RELATION, stem));
     if (!width && deals && !epi_has_trait(owner, EPI_COMPOSITE)) width = "1";
     if (width) epi_add_property(loader, relation, "width", NULL, width);
     epi_tree_link(loader, source, relation);
@@ -256,9 +267,16 @@ void epi_tree_connect(epi_loader *loader, epi_node *composite, const char *from,
 
 /* Takes the next path from a list parted by commas, which is NULL after the last. */
 static const char *next_path(epi_loader *loader, const epi_node *composite, const char **list) {
-    const size_t length = strcspn(*list, ",");
-    const char *path = epi_trim(loader->cx, epi_copy_text(loader->cx, *list, length));
-    *list = (*list)[length] ? *list + length + 1 : NULL;
+    const char *path = *list, *comma = strchr(path, ',');
+    size_t length = comma ? (size_t)(comma - path) : strlen(path);
+    *list = comma ? comma + 1 : NULL;
+    for (; length && (unsigned char)*path <= ' '; length--) path++;
+    while (length && (unsigned char)path[length - 1] <= ' ') length--;
+    if (path[length]) {
+        epi_arena *arena = epi_use_arena(loader->cx, &loader->scratch);
+        path = epi_copy_text(loader->cx, path, length);
+        epi_use_arena(loader->cx, arena);
+    }
     if (!*path) epi_raise(loader->cx, "a port's name is missing from <connect>");
     return epi_grouped(loader, composite, path);
 }

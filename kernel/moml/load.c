@@ -66,22 +66,15 @@ static void raise_missing(void *arg) {
 /* Documents */
 
 static bool uses_short_form(const epi_xml *element) {
-    for (const epi_xml *child = element->children; child; child = child->next)
+    for (const epi_xml *child = element->children; child; child = epi_xml_next(child))
         if (epi_is_among(child->tag, "connect state director equations") || uses_short_form(child))
             return true;
     return false;
 }
 
-static bool is_hand_written(const epi_xml *root) {
-    if (epi_xml_child(root, "property", "_createdBy")) return false;
+static bool looks_hand_written(const epi_xml *root) {
     return epi_same(root->tag, "model") || epi_xml_get(root, "format") ||
            (!epi_xml_get(root, "class") && !epi_xml_get(root, "extends")) || uses_short_form(root);
-}
-
-/* Ptolemy II writes a DOCTYPE in every file, and `_createdBy` in all but the oldest. */
-static bool is_saved(const epi_xml *root) {
-    return epi_xml_child(root, "property", "_createdBy") ||
-           (root->has_doctype && !is_hand_written(root));
 }
 
 static void check_format(epi_ctx *cx, const epi_document *document) {
@@ -114,8 +107,11 @@ epi_document *epi_open_document(epi_loader *loader, const char *path, const char
     epi_use_arena(cx, arena);
     check_format(cx, document);
     loader->stopped = false;
-    document->hand_written = is_hand_written(document->root);
-    document->dialect = is_saved(document->root) ? EPI_DIALECT_PTOLEMY : EPI_DIALECT_PLAIN;
+    /* Ptolemy II writes a DOCTYPE in every file, and `_createdBy` in all but the oldest. */
+    const bool is_signed = epi_xml_child(document->root, "property", "_createdBy");
+    document->hand_written = !is_signed && looks_hand_written(document->root);
+    const bool is_saved = is_signed || (document->root->has_doctype && !document->hand_written);
+    document->dialect = is_saved ? EPI_DIALECT_PTOLEMY : EPI_DIALECT_PLAIN;
     return document;
 }
 
@@ -163,6 +159,7 @@ void epi_lend_director(epi_loader *loader, epi_node *tree) {
 }
 
 static void finish(epi_loader *loader, epi_node *node) {
+    epi_read_ahead(node, EPI_ENTITY_BYTES);
     epi_imply_director(loader, node);
     doubt_defaults(loader, node);
     epi_drop_left_out(loader, node);

@@ -9,6 +9,7 @@ enum {
     EPI_MAX_NODES = 5000000,
     EPI_MAX_TREE_BYTES = 1280 << 20, /* with the XML that it is read from */
     EPI_MAX_NAME = 1000,
+    EPI_RECENT_TEXTS = 256,
     EPI_FORMAT = 1, /* the latest version of the short form */
 };
 
@@ -37,13 +38,18 @@ typedef struct {
 } epi_family;
 
 struct epi_node_extra {
-    epi_table index; /* of members, once there are many */
+    struct epi_member_index *index[EPI_NODE_KINDS]; /* once there are many of the kind */
     const char *display_name, *configuration, *origin, *doc;
     epi_family *family;
     epi_node *base; /* the MoML class that it was made from */
     EPI_VECTOR(epi_heir) heirs;
     const epi_xml *read_last; /* so that a change which reaches it by two routes is made once */
 };
+
+/* NULL if it has none. */
+static inline struct epi_node_extra *epi_extra_of(const epi_node *node) {
+    return epi_contents_of(node)->extra;
+}
 
 typedef struct {
     const char *path;   /* NULL in the built-in library */
@@ -85,6 +91,7 @@ struct epi_loader {
     EPI_VECTOR(epi_twins) twins;
     bool has_local_classes;
     int nodes, elements;
+    const char *recent[EPI_RECENT_TEXTS]; /* that epi_keep has made, by their hashes */
 
     bool stopped;     /* by a failure that must not be reported and passed over */
     bool lacks_names; /* a declaration was passed over, so expressions may miss what it defines */
@@ -112,10 +119,19 @@ static inline bool epi_has_trait(const epi_node *node, unsigned trait) {
 static inline bool epi_is_hand_written(const epi_loader *loader) {
     return loader->now.document && loader->now.document->hand_written && !loader->now.built_in;
 }
-/* Strings of the XML do not last as long as the tree. */
-static inline const char *epi_keep(epi_loader *loader, const char *text) {
-    return text ? epi_copy_text(loader->cx, text, strlen(text)) : NULL;
-}
+
+/* index.c */
+
+/* As epi_node_member, for the first `length` bytes of `name`. */
+epi_node *epi_member_named(const epi_node *node, epi_node_kind kind, const char *name,
+                           size_t length);
+/* Call when the member at this position is new, or has a new name. */
+void epi_index_member(epi_loader *loader, epi_node *parent, epi_node_kind kind, int position);
+/* Call when the member at this position has gone, and the later ones have moved up. */
+void epi_index_removal(const epi_node *parent, epi_node_kind kind, int position);
+void epi_index_anew(epi_loader *loader, epi_node *parent, epi_node_kind kind);
+/* A copy that lasts as long as the tree, as strings of the XML do not. Equal texts may share it. */
+const char *epi_keep(epi_loader *loader, const char *text);
 
 /* tree.c */
 
@@ -133,6 +149,8 @@ const char *epi_member_hint(epi_ctx *cx, const epi_node *node, epi_node_kind kin
 
 /* nodes.c */
 
+/* Each makes one if need be. */
+epi_node_contents *epi_contents(epi_loader *loader, epi_node *node);
 struct epi_node_extra *epi_extra(epi_loader *loader, epi_node *node);
 /* Appends a member. `name` is borrowed. */
 epi_node *epi_new_node(epi_loader *loader, epi_node *parent, epi_node_kind kind, const char *name);
@@ -144,9 +162,9 @@ void epi_rename(epi_loader *loader, epi_node *node, const char *name);
 epi_node *epi_instantiate(epi_loader *loader, epi_node *base, epi_node *parent, const char *name);
 void epi_drop_left_out(epi_loader *loader, epi_node *parent);
 /* The side of the port on which the relation lies. */
-epi_nodes *epi_side_of(epi_node *port, const epi_node *relation);
+const epi_nodes *epi_side_of(const epi_node *port, const epi_node *relation);
 /* Removes the link at this position of one side of a port. */
-void epi_unlink(epi_node *port, epi_nodes *side, int position);
+void epi_unlink(epi_node *port, const epi_nodes *side, int position);
 int epi_position_of(const epi_nodes *list, const epi_node *node);
 
 /* members.c: each reopens the member, or makes it. NULL means that it is of no concern. */
@@ -155,6 +173,8 @@ epi_node *epi_add_entity(epi_loader *loader, epi_node *parent, const char *name,
                          const char *class_name, const char *source);
 epi_node *epi_add_port(epi_loader *loader, epi_node *parent, const char *name,
                        const char *class_name);
+/* The name must be free. */
+epi_node *epi_new_relation(epi_loader *loader, epi_node *parent, const char *name);
 /* Gives a new node the members of its descriptor. */
 void epi_build(epi_loader *loader, epi_node *node, const epi_class *def);
 

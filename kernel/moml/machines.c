@@ -29,8 +29,8 @@ static unsigned flags_from(const epi_node *copy) {
 }
 
 static epi_node *mirror_relation(epi_loader *loader, epi_node *node, epi_node *port) {
-    for (int i = 0; i < port->inside.count; i++)
-        if (port->inside.items[i]) return port->inside.items[i];
+    for (int i = 0; i < epi_inside(port)->count; i++)
+        if (epi_inside(port)->items[i]) return epi_inside(port)->items[i];
     const char *name = epi_format(loader->cx, "%sRelation", port->site.name);
     epi_node *relation = epi_tree_add(loader, node, EPI_RELATION, name, NULL, NULL);
     epi_tree_link(loader, port, relation);

@@ -124,7 +124,7 @@ epi_node *epi_add_entity(epi_loader *loader, epi_node *parent, const char *name,
         epi_build(loader, node, found.def);
     } else if (found.base) {
         node = epi_instantiate(loader, found.base, parent, name);
-        node->extra->origin = epi_keep(loader, class_name);
+        epi_extra_of(node)->origin = epi_keep(loader, class_name);
     } else {
         node = stand_in(loader, parent, name, class_name);
     }
@@ -201,12 +201,17 @@ epi_node *epi_add_port(epi_loader *loader, epi_node *parent, const char *name,
 
 /* Relations */
 
+epi_node *epi_new_relation(epi_loader *loader, epi_node *parent, const char *name) {
+    epi_node *relation = new_in_entity(loader, parent, EPI_RELATION, name);
+    relation->class_name = "ptolemy.actor.TypedIORelation";
+    return relation;
+}
+
 static epi_node *add_relation(epi_loader *loader, epi_node *parent, const char *name,
                               const char *class_name) {
     epi_node *relation = epi_node_member(parent, EPI_RELATION, name);
     if (relation) return relation;
-    relation = new_in_entity(loader, parent, EPI_RELATION, name);
-    relation->class_name = "ptolemy.actor.TypedIORelation";
+    relation = epi_new_relation(loader, parent, name);
     if (!class_name || epi_is_among(epi_last_part(class_name),
                                     "TypedIORelation IORelation ComponentRelation Relation"))
         return relation;

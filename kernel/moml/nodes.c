@@ -1,31 +1,38 @@
 /* Making, copying, linking and removing nodes. */
 #include "kernel/moml/loader.h"
 
-enum { FEW_MEMBERS = 24 };
-
-struct epi_node_extra *epi_extra(epi_loader *loader, epi_node *node) {
-    if (!node->extra) node->extra = EPI_NEW(loader->cx, struct epi_node_extra, 1);
-    return node->extra;
+epi_node_contents *epi_contents(epi_loader *loader, epi_node *node) {
+    if (node->members == epi_no_contents.members) {
+        epi_node_contents *contents = epi_alloc(loader->cx, sizeof *contents);
+        *contents = (epi_node_contents){0};
+        node->members = contents->members;
+    }
+    return (epi_node_contents *)epi_contents_of(node);
 }
 
-static bool is_indexed(const epi_node *node) { return node->extra && node->extra->index.count; }
+struct epi_node_extra *epi_extra(epi_loader *loader, epi_node *node) {
+    epi_node_contents *contents = epi_contents(loader, node);
+    if (!contents->extra) contents->extra = EPI_NEW(loader->cx, struct epi_node_extra, 1);
+    return contents->extra;
+}
 
-/* Files `member`'s name under its parent as meaning `meaning`. */
-static void index_as(epi_loader *loader, const epi_node *member, epi_node *meaning) {
-    epi_node *parent = epi_node_parent(member);
-    epi_table_put(loader->cx, &epi_extra(loader, parent)->index, &parent->members[member->kind],
-                  member->site.name, meaning);
+/* Most lists stay as short as `usual`. */
+static void append(epi_loader *loader, epi_nodes *list, int usual, epi_node *node) {
+    if (!list->capacity)
+        *list = (epi_nodes){epi_alloc(loader->cx, (size_t)usual * sizeof node), 0, usual};
+    EPI_APPEND(loader->cx, *list, node);
 }
 
 static void adopt(epi_loader *loader, epi_node *parent, epi_node *member) {
-    EPI_APPEND(loader->cx, parent->members[member->kind], member);
-    if (is_indexed(parent)) {
-        index_as(loader, member, member);
-    } else if (parent->members[member->kind].count > FEW_MEMBERS) {
-        for (int kind = 0; kind < EPI_NODE_KINDS; kind++)
-            for (int i = 0; i < parent->members[kind].count; i++)
-                index_as(loader, parent->members[kind].items[i], parent->members[kind].items[i]);
-    }
+    enum { ADDED_PORTS = 2 };
+    const epi_class *def = parent->def;
+    int usual = 0;
+    if (def && member->kind == EPI_PROPERTY) usual = def->param_count;
+    if (def && member->kind == EPI_PORT)
+        usual = def->port_count + (def->traits & EPI_OPEN ? ADDED_PORTS : 0);
+    epi_nodes *members = &epi_contents(loader, parent)->members[member->kind];
+    append(loader, members, usual ? usual : 1, member);
+    epi_index_member(loader, parent, member->kind, members->count - 1);
 }
 
 epi_node *epi_new_node(epi_loader *loader, epi_node *parent, epi_node_kind kind, const char *name) {
@@ -37,7 +44,9 @@ epi_node *epi_new_node(epi_loader *loader, epi_node *parent, epi_node_kind kind,
                        .kind = kind,
                        .dialect = parent ? parent->dialect : EPI_DIALECT_PLAIN,
                        .slot = -1,
-                       .generation = now->generation};
+                       .generation = now->generation,
+                       .members = epi_no_contents.members};
+    if (kind == EPI_ENTITY) epi_contents(loader, node);
     if (now->built_in) {
         node->flags = EPI_NODE_BUILT_IN;
     } else if (now->document) {
@@ -88,15 +97,13 @@ const char *epi_unique_name(epi_loader *loader, const epi_node *parent, epi_node
 }
 
 void epi_rename(epi_loader *loader, epi_node *node, const char *name) {
-    const epi_node *parent = epi_node_parent(node);
+    epi_node *parent = epi_node_parent(node);
     const epi_node *holder = parent ? epi_node_member(parent, node->kind, name) : NULL;
     if (holder && holder != node)
         epi_raise(loader->cx, "another %s is already named '%s'", epi_kind_names[node->kind], name);
-    name = checked_name(loader, parent, name);
-    const bool indexed = parent && is_indexed(parent);
-    if (indexed) index_as(loader, node, NULL);
-    node->site.name = name;
-    if (indexed) index_as(loader, node, node);
+    node->site.name = checked_name(loader, parent, name);
+    const int position = parent ? epi_position_of(&parent->members[node->kind], node) : -1;
+    if (position >= 0) epi_index_member(loader, parent, node->kind, position);
 }
 
 /* Copying */
@@ -130,7 +137,7 @@ static epi_node *copy_members(epi_loader *loader, epi_node *original, epi_node *
     copy->def = original->def;
     copy->text = original->text;
     copy->generation = original->generation;
-    if (original->extra) copy_extra(loader, original->extra, copy);
+    if (epi_extra_of(original)) copy_extra(loader, epi_extra_of(original), copy);
     original->twin = loader->twins.count;
     EPI_APPEND(loader->cx, loader->twins, (epi_twins){original, copy});
     for (int kind = 0; kind < EPI_NODE_KINDS; kind++) {
@@ -152,7 +159,7 @@ static void copy_links(epi_loader *loader, const epi_nodes *from, epi_nodes *to)
     epi_check_size(loader);
     for (int i = 0; i < from->count; i++) {
         epi_node *twin = twin_of(loader, from->items[i]);
-        if (twin || !from->items[i]) EPI_APPEND(loader->cx, *to, twin);
+        if (twin || !from->items[i]) append(loader, to, from->count, twin);
     }
 }
 
@@ -168,18 +175,20 @@ epi_node *epi_tree_copy(epi_loader *loader, const epi_node *original, epi_node *
     for (int i = 0; i < loader->twins.count; i++) {
         const epi_twins twins = loader->twins.items[i];
         copy_links(loader, &twins.original->outside, &twins.copy->outside);
-        copy_links(loader, &twins.original->inside, &twins.copy->inside);
+        if (epi_inside(twins.original)->count)
+            copy_links(loader, epi_inside(twins.original),
+                       &epi_contents(loader, twins.copy)->inside);
     }
     return copy;
 }
 
 /* Classes and instances inside a copy follow their originals, and the copy of their own class. */
 static void inherit(epi_loader *loader, epi_node *original, epi_node *copy) {
-    epi_node *base = original->extra ? original->extra->base : NULL;
+    epi_node *base = epi_extra_of(original) ? epi_extra_of(original)->base : NULL;
     if (base || original->flags & EPI_NODE_CLASS) add_heir(loader, original, copy, 1);
     epi_node *copied_base = twin_of(loader, base);
     if (!copied_base) return;
-    copy->extra->base = copied_base;
+    epi_extra_of(copy)->base = copied_base;
     add_heir(loader, copied_base, copy, 2);
 }
 
@@ -201,14 +210,15 @@ epi_node *epi_instantiate(epi_loader *loader, epi_node *base, epi_node *parent, 
 
 /* Links */
 
-epi_nodes *epi_side_of(epi_node *port, const epi_node *relation) {
-    return epi_is_within(relation, epi_node_parent(port)) ? &port->inside : &port->outside;
+const epi_nodes *epi_side_of(const epi_node *port, const epi_node *relation) {
+    return epi_is_within(relation, epi_node_parent(port)) ? epi_inside(port) : &port->outside;
 }
 
 void epi_tree_link(epi_loader *loader, epi_node *port, epi_node *relation) {
-    epi_nodes *side = epi_side_of(port, relation);
-    EPI_APPEND(loader->cx, *side, relation);
-    EPI_APPEND(loader->cx, relation->outside, port);
+    enum { USUAL_ENDS = 3 };
+    const bool is_outside = epi_side_of(port, relation) == &port->outside;
+    append(loader, is_outside ? &port->outside : &epi_contents(loader, port)->inside, 1, relation);
+    append(loader, &relation->outside, USUAL_ENDS, port);
 }
 
 int epi_position_of(const epi_nodes *list, const epi_node *node) {
@@ -217,52 +227,55 @@ int epi_position_of(const epi_nodes *list, const epi_node *node) {
     return position;
 }
 
-static void remove_at(epi_nodes *list, int position) {
+/* A list that has the position is a node's own, and not the shared empty one. */
+static void remove_at(const epi_nodes *list, int position) {
     if (position < 0) return;
-    for (list->count--; position < list->count; position++)
+    for (((epi_nodes *)list)->count--; position < list->count; position++)
         list->items[position] = list->items[position + 1];
 }
 
-static void remove_from(epi_nodes *list, const epi_node *node) {
+static void remove_from(const epi_nodes *list, const epi_node *node) {
     remove_at(list, epi_position_of(list, node));
 }
 
-void epi_unlink(epi_node *port, epi_nodes *side, int position) {
+void epi_unlink(epi_node *port, const epi_nodes *side, int position) {
     if (side->items[position]) remove_from(&side->items[position]->outside, port);
     remove_at(side, position);
 }
 
 static void unlink_all(epi_node *node) {
+    const epi_nodes *inside = epi_inside(node);
     if (node->kind == EPI_PORT) {
         while (node->outside.count) epi_unlink(node, &node->outside, node->outside.count - 1);
-        while (node->inside.count) epi_unlink(node, &node->inside, node->inside.count - 1);
+        while (inside->count) epi_unlink(node, inside, inside->count - 1);
     }
     while (node->outside.count)
         remove_from(epi_side_of(node->outside.items[--node->outside.count], node), node);
-    while (node->inside.count) remove_from(&node->inside.items[--node->inside.count]->inside, node);
+    for (; inside->count; remove_at(inside, inside->count - 1))
+        remove_from(epi_inside(inside->items[inside->count - 1]), node);
     for (int kind = EPI_PORT; kind < EPI_NODE_KINDS; kind++)
         for (int i = 0; i < node->members[kind].count; i++)
             unlink_all(node->members[kind].items[i]);
 }
 
-static void disown(epi_loader *loader, epi_node *node) {
-    unlink_all(node);
-    if (is_indexed(epi_node_parent(node))) index_as(loader, node, NULL);
-}
-
 void epi_tree_remove(epi_loader *loader, epi_node *node) {
-    disown(loader, node);
-    remove_from(&epi_node_parent(node)->members[node->kind], node);
+    const epi_node *parent = epi_node_parent(node);
+    const int position = epi_position_of(&parent->members[node->kind], node);
+    unlink_all(node);
+    remove_at(&parent->members[node->kind], position);
+    if (position >= 0) epi_index_removal(parent, node->kind, position);
 }
 
 void epi_drop_left_out(epi_loader *loader, epi_node *parent) {
-    epi_nodes *entities = &parent->members[EPI_ENTITY];
+    epi_nodes *entities = &epi_contents(loader, parent)->members[EPI_ENTITY];
     int kept = 0;
     for (int i = 0; i < entities->count; i++) {
         if (entities->items[i]->flags & EPI_NODE_LEFT_OUT)
-            disown(loader, entities->items[i]);
+            unlink_all(entities->items[i]);
         else
             entities->items[kept++] = entities->items[i];
     }
+    if (kept == entities->count) return;
     entities->count = kept;
+    epi_index_anew(loader, parent, EPI_ENTITY);
 }

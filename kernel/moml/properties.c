@@ -119,7 +119,7 @@ static void set_text(epi_loader *loader, epi_node *property, const char *text) {
         property->site.line = now->line;
         property->dialect = now->document->dialect;
     }
-    epi_family *family = property->extra ? property->extra->family : NULL;
+    epi_family *family = epi_extra_of(property) ? epi_extra_of(property)->family : NULL;
     if (!family) return;
     family->text = property->text;
     family->dialect = property->dialect;

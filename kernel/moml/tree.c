@@ -7,16 +7,7 @@ const char *const epi_kind_names[] = {"property", "port", "entity", "relation"};
 
 static const epi_node_kind search_order[] = {EPI_ENTITY, EPI_PORT, EPI_PROPERTY, EPI_RELATION};
 
-epi_node *epi_node_member(const epi_node *node, epi_node_kind kind, const char *name) {
-    const epi_nodes *members = &node->members[kind];
-    if (node->extra && node->extra->index.count)
-        return epi_table_get(&node->extra->index, members, name);
-    for (int i = 0; i < members->count; i++) {
-        const char *candidate = members->items[i]->site.name;
-        if (*candidate == *name && epi_same(candidate, name)) return members->items[i];
-    }
-    return NULL;
-}
+const epi_node_contents epi_no_contents;
 
 epi_node *epi_any_member(const epi_node *node, const char *name) {
     epi_node *member = NULL;
@@ -28,12 +19,8 @@ epi_node *epi_any_member(const epi_node *node, const char *name) {
 epi_node *epi_node_find(const epi_node *node, epi_node_kind kind, const char *path) {
     const size_t length = strcspn(path, ".");
     if (!path[length]) return epi_node_member(node, kind, path);
-    if (length > EPI_MAX_NAME) return NULL;
-    char first[EPI_MAX_NAME + 1];
-    memcpy(first, path, length);
-    first[length] = '\0';
     for (int i = 0; i < EPI_NODE_KINDS; i++) {
-        const epi_node *step = epi_node_member(node, search_order[i], first);
+        const epi_node *step = epi_member_named(node, search_order[i], path, length);
         epi_node *found = step ? epi_node_find(step, kind, path + length + 1) : NULL;
         if (found) return found;
     }
@@ -61,18 +48,20 @@ epi_node *epi_node_director(const epi_node *node) {
 }
 
 const char *epi_node_display_name(const epi_node *node) {
-    return node->extra ? node->extra->display_name : NULL;
+    return epi_extra_of(node) ? epi_extra_of(node)->display_name : NULL;
 }
 
 const char *epi_node_configuration(const epi_node *node) {
-    return node->extra ? node->extra->configuration : NULL;
+    return epi_extra_of(node) ? epi_extra_of(node)->configuration : NULL;
 }
 
 const char *epi_node_origin(const epi_node *node) {
-    return node->extra ? node->extra->origin : NULL;
+    return epi_extra_of(node) ? epi_extra_of(node)->origin : NULL;
 }
 
-const char *epi_node_doc(const epi_node *node) { return node->extra ? node->extra->doc : NULL; }
+const char *epi_node_doc(const epi_node *node) {
+    return epi_extra_of(node) ? epi_extra_of(node)->doc : NULL;
+}
 
 bool epi_is_within(const epi_node *node, const epi_node *ancestor) {
     while (node && node != ancestor) node = epi_node_parent(node);

@@ -38,30 +38,47 @@ enum {
 
 typedef EPI_VECTOR(epi_node *) epi_nodes;
 
+/* What only some nodes have. The others share one that is empty. */
+typedef struct {
+    epi_nodes members[EPI_NODE_KINDS];
+    epi_nodes inside;
+    struct epi_node_extra *extra;
+} epi_node_contents;
+extern const epi_node_contents epi_no_contents;
+
+/* A large model has six of these for each actor, so every byte counts. */
 struct epi_node {
     epi_site site; /* name, container, file and line */
-    epi_node_kind kind;
-    epi_role role;
     unsigned flags;
+    epi_node_kind kind : 3;
+    epi_role role : 3;
     /* That of the file which made it, or which last gave it its text. What no file made has that of
      * its container. */
-    epi_dialect dialect;
+    epi_dialect dialect : 2;
+    unsigned generation : 24; /* how many steps of inheritance it, or its text, has come through */
     int slot; /* set by elaboration, else -1: index of the parameter, the unit, or the unit's port
                */
+    int twin; /* while it is being copied: where its copy is listed */
     const char *class_name; /* of the built-in class at the root of its ancestry, in full */
     const epi_class *def;   /* of an entity, a director or a transition; else NULL */
     const char *text;       /* a property's value, or NULL */
-    /* In creation order: those of the descriptor first, in its order. */
-    epi_nodes members[EPI_NODE_KINDS];
-    /* A port's relations in link order (NULL for an empty position); on a relation, `outside` has
-     * its ports in link order and `inside` the relations joined to it. */
-    epi_nodes outside, inside;
-    /* The loader's own. */
-    struct epi_node_extra *extra;
-    int generation; /* how many steps of inheritance it, or its text, has come through */
-    int twin;       /* while it is being copied: where its copy is listed */
+    /* By kind, and then in creation order: those of the descriptor first, in its order. It points
+     * into the node's contents, which move when anything but an entity first gets some. */
+    const epi_nodes *members;
+    /* A port's relations in link order (NULL for an empty position), or a relation's ports. */
+    epi_nodes outside;
 };
 
+/* About how far apart a pass finds the actors of a large model, and the ports that wires add. */
+enum { EPI_ENTITY_BYTES = 448, EPI_NODE_BYTES = 128 };
+
+static inline const epi_node_contents *epi_contents_of(const epi_node *node) {
+    return (const epi_node_contents *)node->members;
+}
+/* As `outside`: a port's relations within its entity, or the relations joined to a relation. */
+static inline const epi_nodes *epi_inside(const epi_node *node) {
+    return &epi_contents_of(node)->inside;
+}
 static inline epi_node *epi_node_parent(const epi_node *node) {
     return (epi_node *)node->site.parent;
 }

@@ -6,6 +6,8 @@
 #include <libxml/SAX2.h>
 #include <libxml/parser.h>
 
+enum { RECENT_NAMES = 251 };
+
 typedef struct {
     epi_ctx *cx;
     epi_site site;
@@ -23,6 +25,7 @@ typedef struct {
     const char *cursor, *end; /* in the file's bytes, at the start of a line */
     int cursor_line;
     const char *error;
+    const char *names[RECENT_NAMES]; /* of tags and attributes */
 } builder;
 
 static builder *builder_of(void *parser) { return ((xmlParserCtxt *)parser)->_private; }
@@ -102,8 +105,11 @@ static void spell_start_tag(builder *b, const xmlChar *tag, int count, const xml
     epi_text_add(&b->content, ">", 1);
 }
 
-static const char *kept(const builder *b, const xmlChar *name) {
-    return epi_copy_text(b->cx, (const char *)name, strlen((const char *)name));
+/* libxml2 gives equal names one address. */
+static const char *kept(builder *b, const xmlChar *name) {
+    const char *text = (const char *)name, **copy = &b->names[(uintptr_t)name % RECENT_NAMES];
+    if (!*copy || !epi_same(*copy, text)) *copy = epi_copy_text(b->cx, text, strlen(text));
+    return *copy;
 }
 
 static epi_xml *new_element(builder *b, const xmlChar *tag, int count, const xmlChar **fields) {
@@ -345,7 +351,7 @@ const char *epi_xml_get(const epi_xml *element, const char *name) {
 }
 
 const epi_xml *epi_xml_child(const epi_xml *element, const char *tag, const char *name) {
-    for (const epi_xml *child = element->children; child; child = child->next) {
+    for (const epi_xml *child = element->children; child; child = epi_xml_next(child)) {
         const char *given = epi_same(child->tag, tag) ? epi_xml_get(child, "name") : NULL;
         if (given && epi_same(given, name)) return child;
     }

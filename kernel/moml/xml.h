@@ -2,6 +2,7 @@
 #ifndef EPI_KERNEL_XML_H
 #define EPI_KERNEL_XML_H
 
+#include "kernel/base/prefetch.h"
 #include "kernel/base/text.h"
 
 enum {
@@ -31,6 +32,12 @@ typedef struct epi_xml {
 epi_xml *epi_xml_read(epi_ctx *cx, const char *path);
 epi_xml *epi_xml_parse(epi_ctx *cx, const char *path, const char *bytes, size_t size);
 
+/* `next`, for a list that may be long. */
+static inline const epi_xml *epi_xml_next(const epi_xml *element) {
+    enum { ELEMENT_BYTES = 128 };
+    epi_read_ahead(element, ELEMENT_BYTES);
+    return element->next;
+}
 /* The value of an attribute, or NULL. */
 const char *epi_xml_get(const epi_xml *element, const char *name);
 /* The first child with this tag and this `name` attribute, or NULL. */

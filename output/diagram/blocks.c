@@ -26,8 +26,8 @@ static int net_of(wiring *w, const epi_node *relation) {
         const epi_node *next = pending.items[--pending.count];
         if (epi_table_get(&w->net_of, next, "")) continue;
         epi_table_put(w->cx, &w->net_of, next, "", net);
-        for (int i = 0; i < next->inside.count; i++)
-            if (next->inside.items[i]) EPI_APPEND(w->cx, pending, next->inside.items[i]);
+        for (int i = 0; i < epi_inside(next)->count; i++)
+            if (epi_inside(next)->items[i]) EPI_APPEND(w->cx, pending, epi_inside(next)->items[i]);
     }
     return *net;
 }
@@ -111,7 +111,7 @@ static void add_own_port(wiring *w, const epi_node *port, int copies) {
     epi_sheet_box *box = epi_sheet_add_box(w->cx, w->sheet, EPI_BOX_PORT, port);
     if (!box) return;
     epi_box_add_line(w->cx, box, "", epi_shown_name(port));
-    const epi_nodes links = {port->inside.items, copies > 1 ? 1 : port->inside.count};
+    const epi_nodes links = {epi_inside(port)->items, copies > 1 ? 1 : epi_inside(port)->count};
     add_pins(w, box, port, &links, NULL, !(port->flags & EPI_NODE_OUTPUT));
     place_pins(box, 24, 1);
 }
@@ -122,7 +122,7 @@ void epi_sheet_add_blocks(epi_ctx *cx, epi_sheet *sheet) {
     const epi_nodes entities = epi_drawn_entities(sheet->node);
     const int copies = 1 + sheet->node->members[EPI_ENTITY].count - entities.count;
     for (int i = 0; i < ports->count; i++)
-        if (ports->items[i]->inside.count) add_own_port(&w, ports->items[i], copies);
+        if (epi_inside(ports->items[i])->count) add_own_port(&w, ports->items[i], copies);
     for (int i = 0; i < entities.count; i++)
         if (!(entities.items[i]->flags & EPI_NODE_CLASS)) add_entity(&w, entities.items[i], copies);
 }

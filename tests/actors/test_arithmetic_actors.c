@@ -24,6 +24,41 @@ TEST(expressions_see_inputs_and_the_iteration) {
     CHECK_CONTAINS(SOURCE("Expression", 1), "empty");
 }
 
+/* Each Expression has the same text, and differs from the first in one way. */
+TEST(like_expressions_keep_their_own_names_and_types) {
+    static const struct {
+        const char *own, *ports, *expected;
+    } cases[] = {
+        {"", "I A.a D A.b", "14.5"},      {"", "D A.b I A.a", "14.5"},
+        {"", "D A.a I A.b", "8.0"},       {"", "I A.a I A.b", "21"},
+        {"k='3'", "I A.a D A.b", "21.5"}, {"k='0.5'", "I A.a I A.b", "10.5"},
+        {"b='100'", "I A.a", "114"},      {"", "I A.a D A.b I A.k", "49.5"},
+        {"", "I A.a S A.b", "\"14x\""},
+    };
+    static const char *const texts[] = {"k*a + b", "eval(&quot;k*a + b&quot;)"};
+    for (int t = 0; t < EPI_COUNT(texts); t++) {
+        char xml[RIG_SIZE] = "", signal[32];
+        rig_add(xml, "<model name='m' k='2'><director class='SDF' iterations='1'/>"
+                     "<entity name='I' class='Const' value='7'/>"
+                     "<entity name='D' class='Const' value='0.5'/>"
+                     "<entity name='S' class='StringConst' value='x'/>");
+        for (int i = 0; i < EPI_COUNT(cases); i++) {
+            rig_add(xml,
+                    "<entity name='A%d' class='Expression' expression='%s' %s/>"
+                    "<entity name='R%d' class='Recorder'/><connect from='A%d' to='R%d'/>",
+                    i, texts[t], cases[i].own, i, i, i);
+            for (const char *p = cases[i].ports; *p; p += p[5] ? 6 : 5)
+                rig_add(xml, "<connect from='%c' to='A%d.%c'/>", p[0], i, p[4]);
+        }
+        rig_add(xml, "</model>");
+        const outcome o = simulate(xml, NULL);
+        for (int i = 0; i < EPI_COUNT(cases); i++) {
+            snprintf(signal, sizeof signal, "R%d.input[0]", i);
+            CHECK_TEXT(values_of(o, signal), cases[i].expected);
+        }
+    }
+}
+
 TEST(operands_queue_under_de) {
     const char *xml = "<model name='m'><director class='DE' stopTime='4'/>"
                       "<entity name='X' class='DiscreteClock' period='5' offsets='{0, 1, 2, 3, 4}' "

@@ -65,7 +65,7 @@ TEST(links_insert_pad_and_unlink) {
                                          "<link relation1='a' relation2='c'/>" SUM RELATIONS));
     CHECK_TEXT(links_of(tree, "s.plus"), "b - - a");
     CHECK_TEXT(links_of(tree, "s.minus"), "a b");
-    CHECK_TEXT(names_of(&epi_node_member(tree, EPI_RELATION, "c")->inside), "a");
+    CHECK_TEXT(names_of(epi_inside(epi_node_member(tree, EPI_RELATION, "c"))), "a");
     CHECK_CONTAINS(problems_of(PLAIN(SUM RELATIONS "<link port='s.output' relation='a'/>"
                                                    "<link port='s.output' relation='b'/>")),
                    "not a multiport");
@@ -82,6 +82,26 @@ TEST(groups_renames_and_deletions) {
     CHECK_TEXT(links_of(tree, "s.plus"), "");
     CHECK_TEXT(links_of(tree, "s2.plus"), "a2");
     CHECK_CONTAINS(problems_of(PLAIN(SUM "<deletePort name='s.plus'/>")), "cannot be deleted");
+}
+
+TEST(many_members_are_found_after_renaming_and_deleting) {
+    enum { COUNT = 500 };
+    epi_text text = {&test_cx};
+    epi_text_printf(&text, "<model>");
+    for (int i = 0; i < COUNT; i++)
+        epi_text_printf(&text, "<property name='p%d' value='%d'/>", i, i);
+    for (int i = 0; i < COUNT; i += 3) {
+        epi_text_printf(&text, "<property name='p%d'><rename name='q%d'/></property>", i, i);
+        epi_text_printf(&text, "<deleteProperty name='p%d'/>", i + 1);
+    }
+    const epi_node *tree = tree_of(epi_format(&test_cx, "%s</model>", text.chars));
+    for (int i = 0; i < COUNT; i++) {
+        const char *p = epi_node_text(tree, epi_format(&test_cx, "p%d", i));
+        const char *q = epi_node_text(tree, epi_format(&test_cx, "q%d", i));
+        const char *number = epi_format(&test_cx, "%d", i);
+        CHECK_TEXT(p ? p : "", i % 3 == 2 ? number : "");
+        CHECK_TEXT(q ? q : "", i % 3 == 0 ? number : "");
+    }
 }
 
 TEST(a_port_parameter_goes_with_its_port) {

@@ -82,6 +82,7 @@ static const epi_node *node_for(epi_run *run, const epi_site *parent, const char
     epi_arena *heap = epi_use_arena(&run->cx, &run->fixed);
     node = EPI_NEW(&run->cx, epi_node, 1);
     node->site = (epi_site){parent, epi_format(&run->cx, "%s", name)};
+    node->members = epi_no_contents.members;
     epi_table_put(&run->cx, &run->made_nodes, parent, node->site.name, node);
     epi_use_arena(&run->cx, heap);
     return node;
