@@ -102,12 +102,17 @@ static epi_term as_boolean(epi_eq_compiler *c, epi_eq_value v, int i) {
     return epi_eq_truth(c, epi_eq_at(v, i), v.shape.is_boolean);
 }
 
-static epi_term operate(epi_eq_compiler *c, epi_operator op, epi_eq_value a, epi_eq_value b,
+static epi_term operate(epi_eq_compiler *c, const epi_expr *expr, epi_eq_value a, epi_eq_value b,
                         int i) {
+    const epi_operator op = expr->op;
+    const epi_expr *right = expr->operands[1];
+    const bool has_int_exponent =
+        op == EPI_POWER && right->form == EPI_EXPR_LITERAL && right->value.kind == EPI_INT;
     const bool is_logical = op >= EPI_LOGICAL_AND || (op >= EPI_BIT_AND && op <= EPI_BIT_XOR);
     const epi_symbolic x = {is_logical ? EPI_BOOL : EPI_DOUBLE,
                             is_logical ? as_boolean(c, a, i) : epi_eq_at(a, i)};
-    const epi_symbolic y = {x.kind, is_logical ? as_boolean(c, b, i) : epi_eq_at(b, i)};
+    const epi_symbolic y = {has_int_exponent ? EPI_INT : x.kind,
+                            is_logical ? as_boolean(c, b, i) : epi_eq_at(b, i)};
     return epi_symbolic_binary(c->tape, op, x, y).term;
 }
 
@@ -135,13 +140,13 @@ static epi_eq_value binary(epi_eq_compiler *c, const epi_expr *expr, epi_eq_valu
         return (epi_eq_value){0};
     const bool is_boolean = op > EPI_POWER;
     if (a.term && b.term)
-        return (epi_eq_value){{.is_boolean = is_boolean}, operate(c, op, a, b, 0)};
+        return (epi_eq_value){{.is_boolean = is_boolean}, operate(c, expr, a, b, 0)};
     epi_eq_value result = op == EPI_MULTIPLY ? epi_eq_product(c, expr, a, b) : (epi_eq_value){0};
     if (epi_eq_is_numeric(result)) return result;
     epi_term *terms;
     result = epi_eq_common(c, expr, (epi_eq_value[]){a, b}, 2, &terms);
     result.shape.is_boolean = is_boolean;
-    for (int i = 0; i < epi_eq_count(result); i++) terms[i] = operate(c, op, a, b, i);
+    for (int i = 0; i < epi_eq_count(result); i++) terms[i] = operate(c, expr, a, b, i);
     if (op != EPI_EQUAL && op != EPI_NOT_EQUAL) return result;
     return (epi_eq_value){
         {.is_boolean = true},

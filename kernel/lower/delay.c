@@ -2,6 +2,10 @@
 #include "kernel/lower/lowering.h"
 #include "kernel/support/past.h"
 
+static epi_term multiply_add(epi_tape *tape, epi_term a, epi_term b, epi_term c) {
+    return epi_tape_op(tape, EPI_OP_ADD, c, epi_tape_op(tape, EPI_OP_MULTIPLY, a, b, 0), 0);
+}
+
 epi_symbolic epi_lower_delayed(epi_lowering *l, epi_past *past, epi_symbolic delay) {
     if (!delay.term) return (epi_symbolic){EPI_UNKNOWN};
     epi_tape *tape = l->tape;
@@ -12,12 +16,12 @@ epi_symbolic epi_lower_delayed(epi_lowering *l, epi_past *past, epi_symbolic del
     epi_term u = epi_tape_op(tape, EPI_OP_MULTIPLY, offset, epi_lower_held(l, &w->scale).term, 0);
     epi_term c[EPI_WINDOW_TERMS];
     for (int k = 0; k < EPI_WINDOW_TERMS; k++) c[k] = epi_lower_held(l, &w->c[k]).term;
-    for (int count = EPI_WINDOW_TERMS / 2; count; count /= 2) {
-        for (ptrdiff_t k = 0; k < count; k++)
-            c[k] = epi_tape_op(tape, EPI_OP_ADD, c[2 * k],
-                               epi_tape_op(tape, EPI_OP_MULTIPLY, c[2 * k + 1], u, 0), 0);
-        if (count > 1) u = epi_tape_op(tape, EPI_OP_MULTIPLY, u, u, 0);
+    /* Estrin's scheme, and then Horner's in u^4, since u^8 would pass for a pulse. */
+    for (int count = EPI_WINDOW_TERMS / 2; count >= 4; count /= 2) {
+        for (ptrdiff_t k = 0; k < count; k++) c[k] = multiply_add(tape, c[2 * k + 1], u, c[2 * k]);
+        u = epi_tape_op(tape, EPI_OP_MULTIPLY, u, u, 0);
     }
+    for (int k = 2; k >= 0; k--) c[k] = multiply_add(tape, c[k + 1], u, c[k]);
     return (epi_symbolic){EPI_DOUBLE, *c};
 }
 

@@ -1,6 +1,7 @@
 /* The operators of the expression language, on symbolic values. */
 #include "kernel/lower/symbolic.h"
 
+#include "kernel/tape/calculator.h"
 #include "kernel/tape/graph.h"
 
 /* How far below a term to look for a bound on it, and the largest power to multiply out. */
@@ -95,12 +96,42 @@ epi_term epi_term_power(epi_tape *tape, epi_term base, epi_term exponent) {
     return product;
 }
 
+/* For an int that is not constant: all the products are there, and its bits choose among them. */
+static epi_term power_by_bits(epi_tape *tape, epi_term base, epi_term exponent) {
+    epi_term product = epi_tape_constant(tape, 1), square = base, rest = exponent;
+    for (int bits = EPI_MOST_SQUARED; bits; bits >>= 1) {
+        const epi_term half = epi_term_with(tape, EPI_OP_MULTIPLY, rest, 0.5);
+        rest = epi_term_of(tape, EPI_OP_FLOOR, half);
+        product = epi_tape_op(tape, EPI_OP_SELECT, epi_tape_op(tape, EPI_OP_LESS, rest, half, 0),
+                              epi_tape_op(tape, EPI_OP_MULTIPLY, product, square, 0), product);
+        if (bits > 1) square = epi_tape_op(tape, EPI_OP_MULTIPLY, square, square, 0);
+    }
+    const epi_term is_other = epi_tape_op(
+        tape, EPI_OP_OR, epi_term_with(tape, EPI_OP_LESS, exponent, EPI_LEAST_SQUARED),
+        epi_tape_op(tape, EPI_OP_LESS, epi_tape_constant(tape, EPI_MOST_SQUARED), exponent, 0), 0);
+    return epi_tape_op(tape, EPI_OP_SELECT, is_other, epi_term_power(tape, base, exponent),
+                       product);
+}
+
+static epi_term int_power(epi_tape *tape, epi_term base, epi_term exponent) {
+    double n;
+    if (!epi_tape_is_constant(tape, exponent, &n)) return power_by_bits(tape, base, exponent);
+    if (n < EPI_LEAST_SQUARED || n > EPI_MOST_SQUARED) return epi_term_power(tape, base, exponent);
+    epi_term product = epi_tape_constant(tape, 1), square = base;
+    for (int bits = (int)n; bits; bits >>= 1) {
+        if (bits & 1) product = epi_tape_op(tape, EPI_OP_MULTIPLY, product, square, 0);
+        if (bits > 1) square = epi_tape_op(tape, EPI_OP_MULTIPLY, square, square, 0);
+    }
+    return product;
+}
+
 static epi_symbolic ordinary_power(epi_tape *tape, epi_symbolic base, epi_symbolic exponent) {
     double n;
     const bool is_natural =
         exponent.kind == EPI_INT && epi_tape_is_constant(tape, exponent.term, &n) && n >= 0;
-    return (epi_symbolic){is_natural ? base.kind : EPI_DOUBLE,
-                          epi_term_power(tape, base.term, exponent.term)};
+    return (epi_symbolic){
+        is_natural ? base.kind : EPI_DOUBLE,
+        (exponent.kind == EPI_INT ? int_power : epi_term_power)(tape, base.term, exponent.term)};
 }
 
 static epi_symbolic repeated_product(epi_tape *tape, epi_symbolic base, epi_symbolic exponent) {

@@ -113,7 +113,7 @@ __attribute__((noinline)) static epi_ode_step_result mend(epi_integrator *it, ep
             (result.culprit = find_pole(step)) >= 0)
             result.verdict = EPI_STEP_COLLAPSED;
         if (result.verdict == EPI_STEP_TAKEN) {
-            limit = it->pulses.all ? epi_pulses_check(it) : step->end;
+            limit = it->pulses.all ? epi_pulses_check(it, limit) : step->end;
             if (limit == step->end) break;
         } else if (result.has_met_nan && rest_on_edge(step, step->t0, step->x0, step->f0)) {
             step->memory->size = fmax(step->memory->size, 2 * it->ode.resolution);

@@ -18,8 +18,16 @@ typedef EPI_VECTOR(epi_transfer) epi_transfers;
 
 /* Terms that can make a pulse narrower than a step: see pulses.c. */
 typedef struct {
+    int place;
+    epi_interval cleared;
+} epi_pulse_leaf;
+typedef struct {
     EPI_VECTOR(struct epi_pulse) terms;
     epi_program *all;
+    epi_ints held; /* the registers of its leaves that do not vary */
+    EPI_VECTOR(epi_pulse_leaf) moving;
+    bool has_cleared; /* there is no pulse while those keep to their ranges */
+    int reach;        /* how many steps to try to clear at once */
 } epi_pulses;
 
 typedef struct epi_integrator {
@@ -105,7 +113,8 @@ double epi_integrator_lean(epi_integrator *it, epi_time t, const epi_guard *know
 /* pulses.c */
 
 void epi_pulses_find(epi_integrator *it, const epi_ints *roots);
-/* Where the latest step should have ended so as to see every pulse, which is usually its end. */
-epi_time epi_pulses_check(epi_integrator *it);
+/* Where the latest step should have ended so as to see every pulse, which is usually its end.
+ * The next steps are likely to go on to `limit`. */
+epi_time epi_pulses_check(epi_integrator *it, epi_time limit);
 
 #endif

@@ -9,10 +9,12 @@
 
 /* Natural logarithms, of a large factor and of what is negligible beside 1. */
 enum { LARGE = 6, NEGLIGIBLE = 50, HIGH_POWER = 8, MANY_LEAVES = 3 };
+enum { FARTHEST = 16 /* steps */ };
 
 typedef struct epi_pulse {
     enum { EXPONENT, SIGMOID, POWER, DENOMINATOR } kind;
-    epi_term term;     /* that is bounded */
+    epi_term term; /* that is bounded */
+    int place;
     epi_program *cone; /* made when first needed */
 } pulse;
 
@@ -30,6 +32,32 @@ static support join(support a, support b) {
     return a;
 }
 
+/* Whether a term is a product of nothing but `base`. */
+static bool is_power_of(const epi_tape *tape, epi_term term, epi_term base, int depth) {
+    const epi_tape_node *node = epi_tape_at(tape, term);
+    return term == base || (node->op == EPI_OP_MULTIPLY && depth &&
+                            is_power_of(tape, node->operands[0], base, depth - 1) &&
+                            is_power_of(tape, node->operands[1], base, depth - 1));
+}
+
+/* The term that this is the square of, or 0. */
+static epi_term root_of(const epi_tape *tape, epi_term term) {
+    const epi_tape_node *node = epi_tape_at(tape, term);
+    return node->op == EPI_OP_MULTIPLY && node->operands[0] == node->operands[1] ? node->operands[0]
+                                                                                 : 0;
+}
+
+/* As `^` multiplies one out: an eighth power, alone or times a lower one. */
+static bool is_high_product(const epi_tape *tape, epi_term term) {
+    const epi_term *x = epi_tape_at(tape, term)->operands;
+    const epi_term factors[] = {term, x[0], x[1]};
+    for (int k = 0; k < EPI_COUNT(factors); k++) {
+        const epi_term base = root_of(tape, root_of(tape, root_of(tape, factors[k])));
+        if (base && is_power_of(tape, term, base, 4)) return true;
+    }
+    return false;
+}
+
 /* Its term is 0 if the operation makes no pulse. */
 static pulse pulse_of(const epi_tape *tape, epi_term term) {
     const epi_tape_node *node = epi_tape_at(tape, term);
@@ -40,6 +68,7 @@ static pulse pulse_of(const epi_tape *tape, epi_term term) {
     case EPI_OP_EXPM1: return (pulse){EXPONENT, x[0]};
     case EPI_OP_TANH: return (pulse){SIGMOID, x[0]};
     case EPI_OP_DIVIDE: return (pulse){DENOMINATOR, x[1]};
+    case EPI_OP_MULTIPLY: return (pulse){POWER, is_high_product(tape, term) ? term : 0};
     case EPI_OP_POW:
         epi_tape_is_constant(tape, x[1], &power);
         return (pulse){POWER, power < 0 || power >= HIGH_POWER ? term : 0};
@@ -64,20 +93,29 @@ void epi_pulses_find(epi_integrator *it, const epi_ints *roots) {
         support *own = &supports[cone[i]];
         if (node->varies && epi_op_is_leaf(node->op)) *own = (support){{cone[i]}, 1};
         for (int k = 0; k < 3; k++) *own = join(*own, supports[node->operands[k]]);
-        const pulse p = pulse_of(tape, cone[i]);
+        pulse p = pulse_of(tape, cone[i]);
         const int leaves = supports[p.term].count;
         if (!leaves || leaves > (p.kind == DENOMINATOR ? 1 : 2)) continue;
+        p.place = epi_tape_register(tape, p.term);
         EPI_APPEND(cx, it->pulses.terms, p);
         EPI_APPEND(cx, terms, p.term);
     }
     if (!terms.count) return;
     it->pulses.all = epi_tape_moving_program(tape, terms.items, terms.count);
     epi_watch_reserve(cx, &it->watch);
+    for (int i = 0; i < it->pulses.all->leaf_count; i++) {
+        const epi_term leaf = it->pulses.all->leaves[i];
+        const int place = epi_tape_register(tape, leaf);
+        if (epi_tape_at(tape, leaf)->varies)
+            EPI_APPEND(cx, it->pulses.moving, (epi_pulse_leaf){place, {NAN, NAN}});
+        else
+            EPI_APPEND(cx, it->pulses.held, place);
+    }
 }
 
 static bool may_hide(const pulse *p, epi_interval range) {
-    const double most = fmax(fabs(range.low), fabs(range.high));
-    const double least = range.low * range.high <= 0 ? 0 : fmin(fabs(range.low), fabs(range.high));
+    const double low = fabs(range.low), high = fabs(range.high), most = low > high ? low : high;
+    const double least = range.low * range.high <= 0 ? 0 : low < high ? low : high;
     switch (p->kind) {
     case EXPONENT:
         return range.high - range.low > LARGE && range.high > -NEGLIGIBLE && range.low < NEGLIGIBLE;
@@ -88,29 +126,67 @@ static bool may_hide(const pulse *p, epi_interval range) {
 }
 
 /* Cheaply, as if each state went straight from one end of the step to the other. */
-static void bound_roughly(const epi_integrator *it) {
-    const epi_watch_list *watch = &it->watch;
+static epi_interval travel_of(const epi_integrator *it, int place) {
     const epi_ode_step *step = &it->step;
-    for (int i = 0; i < it->pulses.all->leaf_count; i++) {
-        const int place = epi_tape_register(watch->tape, it->pulses.all->leaves[i]);
-        double a = watch->registers[place], b = a;
-        if (place <= it->ode.n) {
-            a = step->x0[place - 1];
-            b = step->x1[place - 1];
-        } else if (place == watch->time_place) {
-            a = step->t0;
-            b = step->t1;
-        }
-        watch->ranges[place] = a < b ? (epi_interval){a, b} : (epi_interval){b, a};
+    if (place > it->ode.n) return (epi_interval){step->t0, step->t1};
+    const double a = step->x0[place - 1], b = step->x1[place - 1];
+    return a < b ? (epi_interval){a, b} : (epi_interval){b, a};
+}
+
+/* Over the step, and over so many more like it, before `limit`. */
+static void bound_roughly(const epi_integrator *it, double steps, epi_time limit) {
+    const epi_watch_list *watch = &it->watch;
+    const epi_pulses *pulses = &it->pulses;
+    for (int i = 0; i < pulses->held.count; i++) {
+        const int place = pulses->held.items[i];
+        watch->ranges[place] = (epi_interval){watch->registers[place], watch->registers[place]};
     }
-    epi_program_ranges(it->pulses.all, watch->ranges);
+    for (int i = 0; i < pulses->moving.count; i++) {
+        const int place = pulses->moving.items[i].place;
+        epi_interval range = travel_of(it, place);
+        const double more = steps > 0 ? steps * (range.high - range.low) : 0;
+        const bool is_time = place > it->ode.n;
+        range = (epi_interval){is_time ? range.low : range.low - more, range.high + more};
+        if (is_time && range.high > (double)limit * it->ode.resolution)
+            range.high = (double)limit * it->ode.resolution;
+        watch->ranges[place] = range;
+    }
+    epi_program_ranges(pulses->all, watch->ranges);
+}
+
+/* What cannot hide in wide ranges cannot in narrow ones, so one bound can clear many steps. That
+ * only saves time: no step depends on it. */
+static bool is_cleared(const epi_integrator *it) {
+    for (int i = 0; i < it->pulses.moving.count; i++) {
+        const epi_pulse_leaf *leaf = &it->pulses.moving.items[i];
+        const epi_interval range = travel_of(it, leaf->place);
+        if (!(range.low >= leaf->cleared.low && range.high <= leaf->cleared.high)) return false;
+    }
+    return it->pulses.has_cleared;
+}
+
+static bool clear_ahead(epi_integrator *it, epi_time limit) {
+    epi_pulses *pulses = &it->pulses;
+    pulses->reach += pulses->reach < FARTHEST;
+    if (pulses->reach < 1) return false;
+    bound_roughly(it, pulses->reach, limit);
+    for (int i = 0; i < pulses->terms.count; i++) {
+        const pulse *p = &pulses->terms.items[i];
+        const epi_interval range = it->watch.ranges[p->place];
+        if (isfinite(range.high - range.low) && !may_hide(p, range)) continue;
+        pulses->reach = pulses->reach > 1 ? pulses->reach / 2 - 1 : -FARTHEST;
+        return false;
+    }
+    for (int i = 0; i < pulses->moving.count; i++)
+        pulses->moving.items[i].cleared = it->watch.ranges[pulses->moving.items[i].place];
+    return pulses->has_cleared = true;
 }
 
 static bool hides(epi_integrator *it, pulse *p, epi_time first, epi_time last) {
     const epi_watch_list *watch = &it->watch;
     if (!p->cone) p->cone = epi_tape_moving_program(watch->tape, &p->term, 1);
     epi_watch_enclose(watch, p->cone, &it->step, first, last);
-    return may_hide(p, watch->enclosures[epi_tape_register(watch->tape, p->term)].range);
+    return may_hide(p, watch->enclosures[p->place].range);
 }
 
 /* A term that changes that much within a tick, as a denominator does at zero, is beyond help. */
@@ -127,14 +203,14 @@ static epi_time last_in_sight(epi_integrator *it, pulse *p, epi_time end) {
     return is_near && !hides(it, p, seen, whole) ? whole : seen;
 }
 
-epi_time epi_pulses_check(epi_integrator *it) {
+epi_time epi_pulses_check(epi_integrator *it, epi_time limit) {
     const epi_ode_step *step = &it->step;
     epi_time end = step->end;
-    if (end - step->start < 2) return end;
-    bound_roughly(it);
+    if (end - step->start < 2 || is_cleared(it) || clear_ahead(it, limit)) return end;
+    bound_roughly(it, 0, end);
     for (int i = 0; i < it->pulses.terms.count; i++) {
         pulse *p = &it->pulses.terms.items[i];
-        if (!may_hide(p, it->watch.ranges[epi_tape_register(it->watch.tape, p->term)])) continue;
+        if (!may_hide(p, it->watch.ranges[p->place])) continue;
         epi_integrator_interpolate(it);
         end = last_in_sight(it, p, end);
     }

@@ -118,12 +118,13 @@ void epi_integrator_load(epi_integrator *it, epi_time t, const double *x, bool i
         memcpy(step->x0, x, size);
         memcpy(it->ode.x, x, size);
     }
-    changes |= transfer(it, &it->holds, it->system->registers);
+    bool is_new = transfer(it, &it->holds, it->system->registers);
     if (it->switch_values) {
         epi_program_call(it->switch_values, registers);
-        changes |= transfer(it, &it->switches, registers);
+        is_new |= transfer(it, &it->switches, registers);
     }
-    if (changes)
+    it->pulses.has_cleared &= !is_new;
+    if (changes || is_new)
         it->ode.tape_rates(&it->ode, *it->ode.time, step->f0);
     else
         epi_ode_copy(&it->ode, step->f0, step->f1);

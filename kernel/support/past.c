@@ -1,6 +1,7 @@
 /* Keeping the pieces of a signal's past, and fitting windows to them. */
 #include "kernel/support/past.h"
 
+#include "kernel/base/simd.h"
 #include "kernel/stepping.h"
 
 #include <gsl/gsl_poly.h>
@@ -168,17 +169,16 @@ static void set_window(epi_past *past, const double *c, epi_time from, epi_time 
     past->is.known = past->is.end = to;
 }
 
-/* By Estrin's scheme, as on the tape. It overwrites the coefficients. */
-static double polynomial_at(double *c, double u) {
-    for (int count = EPI_WINDOW_TERMS / 2; count; count /= 2, u *= u)
-        for (ptrdiff_t k = 0; k < count; k++) c[k] = c[2 * k] + c[2 * k + 1] * u;
-    return *c;
-}
+/* As on the tape, for a number or for lanes. */
+#define CUBIC(c, k, u, u2) ((c(k) + c((k) + 1) * (u)) + (c((k) + 2) + c((k) + 3) * (u)) * (u2))
+#define POLYNOMIAL(c, u, u2, u4)                                                                   \
+    (CUBIC(c, 0, u, u2) +                                                                          \
+     (CUBIC(c, 4, u, u2) + (CUBIC(c, 8, u, u2) + CUBIC(c, 12, u, u2) * (u4)) * (u4)) * (u4))
 
 static double window_at(const epi_window *w, double seconds) {
-    double c[EPI_WINDOW_TERMS];
-    for (int k = 0; k < EPI_WINDOW_TERMS; k++) c[k] = w->c[k].real;
-    return polynomial_at(c, (seconds - w->centre.real) * w->scale.real);
+    const double u = (seconds - w->centre.real) * w->scale.real, u2 = u * u;
+#define OF_WINDOW(k) w->c[k].real
+    return POLYNOMIAL(OF_WINDOW, u, u2, u2 * u2);
 }
 
 /* cos(pi k / LAST) */
@@ -201,70 +201,100 @@ typedef struct {
     int degree;
 } fit;
 
-static void interpolate(fit *f) {
-    double v[EPI_WINDOW_TERMS];
+EPI_INLINE void interpolate(fit *f) {
+    double v[EPI_WINDOW_TERMS], size = 0, from = 0;
     const epi_piece *piece = f->first;
-    f->size = 0;
+    double next = piece + 1 < f->end ? (double)(piece[1].start - f->first->start) : INFINITY;
     for (int k = LAST; k >= 0; k--) {
         const double at = (COSINES[k] + 1) / 2 * f->width;
-        while (piece + 1 < f->end && (double)(piece[1].start - f->first->start) <= at) piece++;
-        v[k] = epi_piece_at(piece, at - (double)(piece->start - f->first->start));
-        if (fabs(v[k]) > f->size) f->size = fabs(v[k]);
+        while (next <= at) {
+            from = next;
+            next = ++piece + 1 < f->end ? (double)(piece[1].start - f->first->start) : INFINITY;
+        }
+        v[k] = epi_piece_at(piece, at - from);
+        size = fabs(v[k]) > size ? fabs(v[k]) : size;
     }
+    f->size = size;
     /* Less the first value, so that a constant stays exact; and by halves, from symmetry. */
-    double folded[2][EPI_WINDOW_TERMS / 2];
-    for (int k = 0; k < EPI_WINDOW_TERMS / 2; k++) {
-        folded[0][k] = ((v[k] - v[LAST]) + (v[LAST - k] - v[LAST])) / (k ? 1 : 2);
-        folded[1][k] = (v[k] - v[LAST - k]) / (k ? 1 : 2);
-    }
-#pragma GCC unroll 16
-    for (int j = 0; j <= LAST; j++) {
-        double sum = 0;
+    epi_lanes sums[EPI_WINDOW_TERMS / EPI_LANES] = {0};
 #pragma GCC unroll 8
-        for (int k = 0; k < EPI_WINDOW_TERMS / 2; k++)
-            sum += folded[j % 2][k] * COSINES[j * k % (2 * LAST)];
-        f->chebyshev[j] = sum * (j % LAST ? 2.0 : 1.0) / LAST;
+    for (int k = 0; k < EPI_WINDOW_TERMS / 2; k++) {
+        const double even = (v[k] - v[LAST]) + (v[LAST - k] - v[LAST]), odd = v[k] - v[LAST - k];
+#define WEIGHT(j) (COSINES[(j)*k % (2 * LAST)] * ((j) % LAST ? 2.0 : 1.0) / (k ? LAST : 2 * LAST))
+#pragma GCC unroll 4
+        for (int j = 0; j < EPI_WINDOW_TERMS; j += EPI_LANES)
+            sums[j / EPI_LANES] +=
+                (epi_lanes){even, odd, even, odd} *
+                (epi_lanes){WEIGHT(j), WEIGHT(j + 1), WEIGHT(j + 2), WEIGHT(j + 3)};
     }
+    memcpy(f->chebyshev, sums, sizeof sums);
     f->chebyshev[0] += v[LAST];
 }
 
-/* Clenshaw's recurrence, on polynomials. */
-static void expand(fit *f) {
-    double b[2][EPI_WINDOW_TERMS + 1] = {0};
-    for (int j = f->degree; j >= 0; j--) {
-        double *next = b[j % 2];
-        const double *last = b[!(j % 2)], factor = j ? 2 : 1;
-        for (int k = f->degree - j; k > 0; k--) next[k] = factor * last[k - 1] - next[k];
-        next[0] = f->chebyshev[j] - next[0];
+/* The coefficients of Chebyshev's polynomials, in pairs: T0 + T1, T2 + T3, and so on. */
+static const double CHEBYSHEV[EPI_WINDOW_TERMS / 2][EPI_WINDOW_TERMS] = {
+    {1, 1},
+    {-1, -3, 2, 4},
+    {1, 5, -8, -20, 8, 16},
+    {-1, -7, 18, 56, -48, -112, 32, 64},
+    {1, 9, -32, -120, 160, 432, -256, -576, 128, 256},
+    {-1, -11, 50, 220, -400, -1232, 1120, 2816, -1280, -2816, 512, 1024},
+    {1, 13, -72, -364, 840, 2912, -3584, -9984, 6912, 16640, -6144, -13312, 2048, 4096},
+    {-1, -15, 98, 560, -1568, -6048, 9408, 28800, -26880, -70400, 39424, 92160, -28672, -61440,
+     8192, 16384},
+};
+
+EPI_INLINE void expand(fit *f) {
+    epi_lanes sums[EPI_WINDOW_TERMS / EPI_LANES] = {0};
+    for (int j = f->degree + 1; j <= LAST; j++) f->chebyshev[j] = 0;
+#pragma GCC unroll 8
+    for (int j = LAST - 1; j >= 0; j -= 2) {
+        const double even = f->chebyshev[j], odd = f->chebyshev[j + 1];
+#pragma GCC unroll 4
+        for (int k = 0; k <= j; k += EPI_LANES)
+            sums[k / EPI_LANES] +=
+                (epi_lanes){even, odd, even, odd} * EPI_LANES_AT(CHEBYSHEV[j / 2] + k);
     }
-    memcpy(f->c, b[0], sizeof f->c);
+    memcpy(f->c, sums, sizeof sums);
 }
 
-static bool agrees(const fit *f, const epi_piece *piece, double ticks, double allowed) {
-    double c[EPI_WINDOW_TERMS];
-    memcpy(c, f->c, sizeof c);
-    const double u = 2 * ((double)(piece->start - f->first->start) + ticks) / f->width - 1;
-    return fabs(polynomial_at(c, u) - epi_piece_at(piece, ticks)) <= allowed;
+/* At the starts of all pieces, and at their middles too if they are few. */
+EPI_INLINE bool agrees(const fit *f, double allowed) {
+    const int count = (int)(f->end - f->first), checks = count < LAST / 2 ? 2 * count : count;
+    for (int i = 0; i < checks; i += EPI_LANES) {
+        epi_lanes ticks, values;
+#pragma GCC unroll 4
+        for (int k = 0; k < EPI_LANES; k++) {
+            const int check = i + k < checks ? i + k : 0;
+            const epi_piece *piece = f->first + (check < count ? check : check - count);
+            const double within = check < count ? 0 : (double)(piece->end - piece->start) / 2;
+            ticks[k] = (double)(piece->start - f->first->start) + within;
+            values[k] = check < count ? *piece->c : epi_piece_at(piece, within);
+        }
+        const epi_lanes u = 2 * ticks / f->width - 1, u2 = u * u;
+#define OF_FIT(k) f->c[k]
+        const epi_lane_bits is_near =
+            EPI_LANES_ABS(POLYNOMIAL(OF_FIT, u, u2, u2 * u2) - values) <= allowed;
+        if (!(is_near[0] & is_near[1] & is_near[2] & is_near[3])) return false;
+    }
+    return true;
 }
 
 /* One piece always fits. To be extrapolated, a fit leaves out the terms that are only noise. */
-static bool fits(const epi_past *past, fit *f, int first, int count, bool is_guess) {
-    *f = (fit){&past->pieces[first], &past->pieces[first + count], .degree = LAST};
+EPI_WIDE static bool fits(const epi_past *past, fit *f, int first, int count, bool is_guess) {
+    f->first = &past->pieces[first];
+    f->end = f->first + count;
+    f->degree = count == 1 ? f->first->degree : LAST;
     f->width = (double)(f->end[-1].end - f->first->start);
     interpolate(f);
-    const double allowed = past->is.tolerance * fmax(f->size, 1e-3 * past->is.largest);
+    const double least = 1e-3 * past->is.largest;
+    const double allowed = past->is.tolerance * (f->size > least ? f->size : least);
     if (count > 1 && !(fabs(f->chebyshev[LAST]) + fabs(f->chebyshev[LAST - 1]) <= allowed))
         return false;
-    if (count == 1) f->degree = f->first->degree;
     while (is_guess && count > 1 && f->degree > 1 && fabs(f->chebyshev[f->degree]) <= allowed / 16)
         f->degree--;
     expand(f);
-    for (const epi_piece *piece = f->first; count > 1 && piece < f->end; piece++)
-        if (!agrees(f, piece, 0, allowed) ||
-            (count < LAST / 2 &&
-             !agrees(f, piece, (double)(piece->end - piece->start) / 2, allowed)))
-            return false;
-    return true;
+    return count == 1 || agrees(f, allowed);
 }
 
 /* A delay shorter than the steps that the solver could take reads a guess at the future, from a

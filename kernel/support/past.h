@@ -56,8 +56,10 @@ void epi_past_add(epi_ctx *cx, epi_past *past, const epi_piece *piece);
 epi_piece epi_piece_through(const epi_time *times, const double *values, int count);
 static inline double epi_piece_at(const epi_piece *piece, double ticks_since_start) {
     const double u = ticks_since_start / piece->span;
-    double sum = piece->c[piece->degree];
-    for (int k = piece->degree - 1; k >= 0; k--) sum = sum * u + piece->c[k];
+    const double *c = piece->c;
+    if (piece->degree == 4) return (((c[4] * u + c[3]) * u + c[2]) * u + c[1]) * u + c[0];
+    double sum = c[piece->degree];
+    for (int k = piece->degree - 1; k >= 0; k--) sum = sum * u + c[k];
     return sum;
 }
 

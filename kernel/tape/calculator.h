@@ -6,6 +6,8 @@
 #include "kernel/tape/series.h"
 
 enum { EPI_CALCULATOR_TERMS = 48 };
+/* Ordinary `^` gets these powers by squaring, if the exponent is an int. */
+enum { EPI_LEAST_SQUARED = 5, EPI_MOST_SQUARED = 15 };
 
 typedef struct {
     epi_tape *tape;

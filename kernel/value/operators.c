@@ -214,11 +214,22 @@ static bool is_real(epi_value v) {
     return epi_is_whole(v.kind) || v.kind == EPI_FLOAT || epi_kind_of(v) == EPI_DOUBLE;
 }
 
+/* As on the tape. */
+static double by_squaring(double x, int64_t n) {
+    double product = 1;
+    for (; n; n >>= 1, x *= x)
+        if (n & 1) product *= x;
+    return product;
+}
+
 static epi_value real_power(epi_ctx *cx, epi_value x, epi_value n) {
     epi_value pair[] = {x, n};
     for (int k = 0; k < 2; k++)
         if (pair[k].kind == EPI_LONG) pair[k] = epi_double((double)pair[k].integer);
-    const epi_value y = epi_calculate(cx, EPI_OP_POW, NULL, pair, 2);
+    const bool is_squared = n.kind == EPI_INT && x.kind != EPI_SMOOTH &&
+                            n.integer >= EPI_LEAST_SQUARED && n.integer <= EPI_MOST_SQUARED;
+    const epi_value y = is_squared ? epi_double(by_squaring(epi_real(cx, pair[0]), n.integer))
+                                   : epi_calculate(cx, EPI_OP_POW, NULL, pair, 2);
     if (x.kind == EPI_FLOAT && epi_is_whole(n.kind)) return epi_float(y.real);
     const bool stays_whole = epi_is_whole(x.kind) && epi_is_whole(n.kind) && n.integer >= 0 &&
                              epi_kind_holds(x.kind, y.real);

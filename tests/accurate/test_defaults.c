@@ -68,9 +68,13 @@ TEST(narrow_smooth_pulses_are_not_stepped_over) {
     const struct {
         const char *shape;
         double area;
-    } pulses[] = {{"exp(-u^2)", sqrt(M_PI)},        {"1/cosh(u)^2", 2},
-                  {"tanh(u + 1) - tanh(u - 1)", 4}, {"1/(1 + u^8)", M_PI / 4 / sin(M_PI / 8)},
-                  {"2^(-u^2)", sqrt(M_PI / M_LN2)}, {"1/(1 + exp(u))/(1 + exp(-u))", 1}};
+    } pulses[] = {{"exp(-u^2)", sqrt(M_PI)},
+                  {"1/cosh(u)^2", 2},
+                  {"tanh(u + 1) - tanh(u - 1)", 4},
+                  {"1/(1 + u^8)", M_PI / 4 / sin(M_PI / 8)},
+                  {"1/(1 + u^14)", M_PI / 7 / sin(M_PI / 14)},
+                  {"2^(-u^2)", sqrt(M_PI / M_LN2)},
+                  {"1/(1 + exp(u))/(1 + exp(-u))", 1}};
     for (int i = 0; i < EPI_COUNT(pulses); i++) FOR_EACH_OF(solver, "auto", "bdf")
     FOR_EACH_OF(place, "time", "y") {
         const char *model =

@@ -119,8 +119,9 @@ TEST(operators_match) {
 }
 
 TEST(ordinary_operators_match) {
-    static const char *const texts[] = {"m/n",   "m*n",  "x^y",   "x^m",     "m^2",
-                                        "2.0^n", "-x^2", "x^0.5", "round(x)"};
+    static const char *const texts[] = {
+        "m/n", "m*n",  "x^y",  "x^m",  "m^2",    "2.0^n", "-x^2",      "x^0.5",        "round(x)",
+        "x^5", "x^10", "x^15", "x^16", "x^10.0", "m^9",   "x^(m + 8)", "x^(m + n + 1)"};
     dialect = EPI_DIALECT_PLAIN;
     for (int i = 0; i < EPI_COUNT(texts); i++) check_in_dialect(texts[i]);
 }

@@ -126,7 +126,7 @@ static epi_time next_mark(epi_oversight *o, epi_time t) {
     const epi_event_search found = epi_integrator_find_event(it);
     const bool is_lost = found.blind || found.has_given_up;
     const epi_time event = is_lost ? c->end : found.time;
-    const epi_time sighted = it->pulses.all ? epi_pulses_check(it) : c->end;
+    const epi_time sighted = it->pulses.all ? epi_pulses_check(it, c->end) : c->end;
     return event < sighted ? event : sighted;
 }
 
