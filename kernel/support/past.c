@@ -16,6 +16,10 @@
 #define INTERPOLATION_GAIN 20
 /* A delay shorter than this much of a step reads the latest piece that far beyond its end. */
 #define GUESSED_SPACING 0.75
+/* Between the ends of its steps a solver's quartic is off by about so much of the change in its
+ * highest term. A window need not follow that, up to so many tolerances. */
+#define QUARTIC_ERROR 0.0036
+#define MOST_NOISE 4
 
 enum { LAST = EPI_WINDOW_TERMS - 1, SPARE_PIECES = 64 };
 
@@ -280,6 +284,17 @@ EPI_INLINE bool agrees(const fit *f, double allowed) {
     return true;
 }
 
+EPI_INLINE double noise_of(const fit *f) {
+    double most = 0;
+    for (const epi_piece *a = f->first, *b = a + 1; b < f->end; a++, b++) {
+        if (a->degree != 4 || b->degree != 4) return 0;
+        const double ratio = a->span / b->span, square = ratio * ratio;
+        const double change = fabs(a->c[4] - b->c[4] * square * square) * ratio / (1 + ratio);
+        most = change > most ? change : most;
+    }
+    return QUARTIC_ERROR * most;
+}
+
 /* One piece always fits. To be extrapolated, a fit leaves out the terms that are only noise. */
 EPI_WIDE static bool fits(const epi_past *past, fit *f, int first, int count, bool is_guess) {
     f->first = &past->pieces[first];
@@ -288,7 +303,9 @@ EPI_WIDE static bool fits(const epi_past *past, fit *f, int first, int count, bo
     f->width = (double)(f->end[-1].end - f->first->start);
     interpolate(f);
     const double least = 1e-3 * past->is.largest;
-    const double allowed = past->is.tolerance * (f->size > least ? f->size : least);
+    double allowed = past->is.tolerance * (f->size > least ? f->size : least);
+    const double noise = is_guess ? 0 : noise_of(f);
+    allowed += noise < MOST_NOISE * allowed ? noise : MOST_NOISE * allowed;
     if (count > 1 && !(fabs(f->chebyshev[LAST]) + fabs(f->chebyshev[LAST - 1]) <= allowed))
         return false;
     while (is_guess && count > 1 && f->degree > 1 && fabs(f->chebyshev[f->degree]) <= allowed / 16)
@@ -337,7 +354,7 @@ static bool open_window(epi_actor *a, epi_past *past, epi_time then) {
         count++;
     const int available = count;
     fit f;
-    while (!fits(past, &f, first, count, false)) count = count * 3 / 4;
+    while (!fits(past, &f, first, count, false)) count -= count / 8 + 1;
     if (count < available || available == wanted)
         s->reach = count < available ? count - count / 8 : count;
     const bool has_jumped = jumps(past, window_at(&past->window, epi_seconds(a, then)),
