@@ -77,7 +77,7 @@ static epi_integrator *integrator_of(epi_ensemble *e, int part, bool has_history
     *it = EPI_NEW(e->cx, epi_integrator, 1);
     epi_integrator_init(*it, e->cx, &form_of(e, part)->system, e->solver, e->tolerances,
                         e->resolution);
-    (*it)->ode.evaluations = e->evaluations;
+    (*it)->evaluations = e->evaluations;
     epi_use_arena(e->cx, heap);
     return *it;
 }

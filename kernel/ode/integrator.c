@@ -79,7 +79,7 @@ static void make_programs(builder *b) {
             EPI_APPEND(b->cx, it->holds,
                        (epi_transfer){epi_tape_register(original, term),
                                       place_of(b, b->copy.frozen[term]), b->copy.frozen[term]});
-    it->ode.program = rate_program(b, b->copy.frozen, &it->ode.places);
+    it->rates = rate_program(b, b->copy.frozen, &it->rate_places);
     if (!b->copy.switches.count) return;
 
     epi_ints live = {0};
@@ -91,8 +91,8 @@ static void make_programs(builder *b) {
     }
     it->switch_values = epi_tape_moving_program(b->copy.tape, live.items, live.count);
     for (int i = 0; i < it->ode.n && !it->live_rates; i++)
-        if (place_of(b, b->copy.live[b->system->states.items[i].rate]) != it->ode.places[i])
-            it->live_rates = rate_program(b, b->copy.live, &it->live_places);
+        if (place_of(b, b->copy.live[b->system->states.items[i].rate]) != it->rate_places[i])
+            it->live_rates = rate_program(b, b->copy.live, &it->live_rate_places);
 }
 
 /* On a short tape, computing them all is faster than finding those that a change reaches. */
@@ -126,7 +126,6 @@ static void copy_tape(builder *b) {
     watch->registers = epi_tape_seal(watch->tape);
     keep_steady_terms(b);
     watch->time_place = place_of(b, time);
-    it->ode.time = watch->registers + watch->time_place;
     it->ode.x = watch->registers + 1;
     epi_watch_prepare(b->cx, watch);
 }
@@ -216,5 +215,6 @@ void epi_integrator_init(epi_integrator *it, epi_ctx *cx, const epi_system *syst
     study_rates(&b);
     if (solver->method->order) find_pulses(&b);
     epi_integrator_connect(it);
+    epi_integrator_unroll(it);
     epi_ode_step_create(&it->step, &it->ode);
 }

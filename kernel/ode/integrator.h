@@ -40,17 +40,21 @@ typedef struct epi_integrator {
     epi_pulses pulses;
     /* The caller's, if a state is external: fills in its rate, for ode.x at time t. */
     void (*external_rates)(struct epi_integrator *it, double t, double *f);
+    int64_t *evaluations; /* the caller's counter */
 
     const epi_term *copies; /* by term of the system: the same on its own tape, or 0 */
     epi_ints rate_terms;
-    epi_program *live_rates; /* ode.program without the switches; NULL if they do not matter */
-    int *live_places;
+    epi_program *rates, *live_rates; /* the second ignores the switches, and is NULL if none */
+    int *rate_places, *live_rate_places;
     epi_program *switch_values;
     /* The terms that do not vary are kept by one of these: the second, if the tape is short. */
     epi_updater *updater;
     epi_program *steady;
     epi_transfers holds;    /* from the system's registers */
     epi_transfers switches; /* within its own */
+    struct epi_unrolled *unrolled;
+    int attempts;       /* until that is made */
+    bool has_new_holds; /* since it last read them */
     epi_jacobian *jacobian;
     double *roundings; /* by register */
     bool is_at_end;    /* x1 and f1 still agree with the registers */
@@ -109,6 +113,11 @@ void epi_integrator_stop_short(epi_integrator *it, epi_event_search *found);
  * `known` one that is there, if any. Leaves `*count` guards that then have events in watch.reached.
  */
 double epi_integrator_lean(epi_integrator *it, epi_time t, const epi_guard *known, int *count);
+
+/* unrolled.c */
+
+/* If the system is small, its steps will become machine code once they have proved to be many. */
+void epi_integrator_unroll(epi_integrator *it);
 
 /* pulses.c */
 

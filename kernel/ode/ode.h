@@ -19,6 +19,8 @@ typedef struct {
     bool is_strict; /* a state whose rate is proportional to it has almost none */
 } epi_tolerances;
 
+struct epi_ode_step;
+
 typedef struct epi_ode {
     epi_ctx *cx;
     epi_arena *arena; /* for what lasts as long as it does */
@@ -36,12 +38,8 @@ typedef struct epi_ode {
     bool is_external; /* some rates are not on the tape, and cannot be asked for again later */
     epi_tolerances tolerances;
     const struct epi_scale_hint *hints; /* by state */
-    /* Optional: `tape_rates` are in these registers once the program has run, if all are finite.
-     * x is in registers 1 to n. */
-    epi_program *program;
-    int *places;
-    double *time;
-    int64_t *evaluations; /* a counter */
+    /* Optional: in place of a method's `attempt`, unless it returns false. */
+    bool (*shortcut)(struct epi_ode_step *step);
 } epi_ode;
 
 /* What a solver carries from one step to the next. It is run state. */
@@ -73,7 +71,7 @@ typedef struct {
 enum { EPI_USUAL_DEGREE = 4 };
 
 /* One step. */
-typedef struct {
+typedef struct epi_ode_step {
     epi_time start, end;
     double t0, t1, h; /* h is exact, where t1 - t0 is rounded */
     double *x0, *f0, *x1, *f1;
@@ -96,6 +94,17 @@ typedef struct {
     bool has_met_nan; /* in some attempt */
 } epi_ode_step_result;
 
+/* An explicit method. Its slopes are f0, those in the workspace, and f1, which is always the last.
+ */
+enum { EPI_SLOPES = 7 };
+typedef struct {
+    int count; /* of stages after the start; the last is at the end of the step */
+    struct {
+        double node, weights[EPI_SLOPES];
+    } stages[EPI_SLOPES - 1];
+    double error[EPI_SLOPES];
+} epi_butcher_table;
+
 typedef struct epi_ode_method {
     int order;        /* of the error estimate, plus one; 0 for a fixed step */
     double stability; /* an explicit method is stable up to this h |λ| */
@@ -103,6 +112,7 @@ typedef struct epi_ode_method {
     bool (*attempt)(epi_ode_step *step);
     /* Computes the dense output of the latest step. It must not affect later steps. */
     void (*interpolate)(epi_ode_step *step);
+    const epi_butcher_table *table; /* optional: what `attempt` does */
     /* In place of `attempt`, for a method that chooses its own steps: epi_ode_step_take. */
     epi_ode_step_result (*take)(epi_ode_step *step, epi_time limit);
 } epi_ode_method;

@@ -15,14 +15,14 @@ EPI_INLINE void gather(const epi_ode *ode, double *f, const int *places) {
 
 EPI_WIDE static void tape_rates(epi_ode *ode, double t, double *f) {
     const epi_integrator *it = (epi_integrator *)ode;
-    *ode->time = t;
-    ++*ode->evaluations;
-    epi_program_call(ode->program, it->watch.registers);
-    gather(ode, f, ode->places);
+    it->watch.registers[it->watch.time_place] = t;
+    ++*it->evaluations;
+    epi_program_call(it->rates, it->watch.registers);
+    gather(ode, f, it->rate_places);
     if (!it->live_rates || epi_ode_irregular(ode, f) < 0) return;
     /* A frozen branch may be undefined beyond its switch, as in sqrt(max(x, 0)). */
     epi_program_run(it->live_rates, it->watch.registers);
-    gather(ode, f, it->live_places);
+    gather(ode, f, it->live_rate_places);
 }
 
 static void all_rates(epi_ode *ode, double t, double *f) {
@@ -33,12 +33,12 @@ static void all_rates(epi_ode *ode, double t, double *f) {
 
 static void rounding(epi_ode *ode, double t, double *errors) {
     const epi_integrator *it = (epi_integrator *)ode;
-    *ode->time = t;
+    it->watch.registers[it->watch.time_place] = t;
     it->roundings[it->watch.time_place] = fabs(t);
     for (int i = 0; i < ode->n; i++) it->roundings[i + 1] = fabs(ode->x[i]);
-    epi_program_rounding(ode->program, it->watch.registers, it->roundings);
+    epi_program_rounding(it->rates, it->watch.registers, it->roundings);
     for (int i = 0; i < ode->n; i++) {
-        const double error = it->roundings[ode->places[i]];
+        const double error = it->roundings[it->rate_places[i]];
         errors[i] = isfinite(error) ? DBL_EPSILON * error : 0;
     }
 }
@@ -57,7 +57,7 @@ static void make_jacobian(epi_integrator *it) {
 static const epi_jacobian *jacobian(epi_ode *ode, double t) {
     epi_integrator *it = (epi_integrator *)ode;
     if (!it->jacobian && !ode->is_external) make_jacobian(it);
-    *ode->time = t;
+    it->watch.registers[it->watch.time_place] = t;
     if (it->jacobian) epi_jacobian_evaluate(it->jacobian, it->watch.registers);
     return it->jacobian;
 }
@@ -68,7 +68,7 @@ void epi_integrator_connect(epi_integrator *it) {
     ode->rounding = rounding;
     ode->jacobian = jacobian;
     ode->tape_rates = tape_rates;
-    ode->evaluations = EPI_NEW(ode->cx, int64_t, 1);
+    it->evaluations = EPI_NEW(ode->cx, int64_t, 1);
     if (ode->tolerances.share > 0)
         it->roundings = EPI_NEW(ode->cx, double, epi_tape_size(it->watch.tape));
 }
@@ -106,7 +106,7 @@ void epi_integrator_load(epi_integrator *it, epi_time t, const double *x, bool i
     step->start = t;
     step->is_fresh = is_fresh;
     it->is_at_end = false;
-    *it->ode.time = epi_time_seconds(t, it->ode.resolution);
+    const double seconds = registers[it->watch.time_place] = (double)t * it->ode.resolution;
     if (it->ode.stride == EPI_LANES) {
         for (int i = 0; i < it->ode.n; i++) {
             changes |= epi_bits_of(x[i]) ^ epi_bits_of(step->x1[i]);
@@ -123,9 +123,12 @@ void epi_integrator_load(epi_integrator *it, epi_time t, const double *x, bool i
         epi_program_call(it->switch_values, registers);
         is_new |= transfer(it, &it->switches, registers);
     }
-    it->pulses.has_cleared &= !is_new;
+    if (is_new) {
+        it->pulses.has_cleared = false;
+        it->has_new_holds = true;
+    }
     if (changes || is_new)
-        it->ode.tape_rates(&it->ode, *it->ode.time, step->f0);
+        it->ode.tape_rates(&it->ode, seconds, step->f0);
     else
         epi_ode_copy(&it->ode, step->f0, step->f1);
     epi_watch_arm(&it->watch);

@@ -9,7 +9,7 @@
 enum { MAX_ATTEMPTS_PER_TICK = 100000 };
 /* Steps aim at an error of 2 to this power, in tolerances, since errors add up over steps. */
 #define LOG_AIM (-3.5)
-enum { STAGE_VECTORS = 5, POWER_ITERATIONS = 8 };
+enum { STAGE_VECTORS = EPI_SLOPES - 2, POWER_ITERATIONS = 8 };
 
 void epi_ode_step_create(epi_ode_step *step, epi_ode *ode) {
     *step = (epi_ode_step){.ode = ode};
@@ -135,7 +135,7 @@ static bool reject(epi_ode_step *step, int order, double error, epi_ode_step_res
 /* Returns whether the attempt is accepted, and leaves the size for the next in the memory. */
 EPI_INLINE bool try_step(epi_ode_step *step, const epi_ode_method *method,
                          epi_ode_step_result *result) {
-    const bool done = method->attempt(step);
+    const bool done = (step->ode->shortcut && step->ode->shortcut(step)) || method->attempt(step);
     if (!method->order) return true;
     double error = done ? error_of(step) : NAN;
     if (!(error <= 1) && !((error = doubt(step, error, result)) <= 1))

@@ -99,6 +99,53 @@ TEST(auto_takes_the_stiff_method_only_while_it_is_needed) {
     epi_arena_free(&arena);
 }
 
+/* A ring of states, each driven by a held gain, by time, and by a root that is undefined just
+ * beyond its switch. The first has a constant rate. Returns a hash of every step and of a point in
+ * it. */
+static uint64_t run_ring(int solver, int n, bool is_unrolled) {
+    rig r;
+    epi_system_state *s = new_rig(&r, n);
+    epi_tape *tape = r.system.tape;
+    const epi_term gain = epi_tape_leaf(tape, EPI_OP_HELD), zero = epi_tape_constant(tape, 0);
+    const epi_term wave = op(&r, EPI_OP_SIN, times(&r, 3, epi_tape_leaf(tape, EPI_OP_TIME)), 0);
+    for (int i = 0; i < n; i++) {
+        const epi_term root =
+            op(&r, EPI_OP_SQRT, op(&r, EPI_OP_MAX, i % 2 ? wave : s[(i + 1) % n].state, zero), 0);
+        const epi_term drive = op(&r, EPI_OP_MULTIPLY, op(&r, EPI_OP_EXP, gain, 0), wave);
+        s[i].rate = i == 2
+                        ? gain
+                        : op(&r, EPI_OP_SUBTRACT, op(&r, EPI_OP_SUBTRACT, drive, root), s[i].state);
+    }
+    double *registers = epi_tape_seal(tape), x[16] = {0.3};
+    r.system.registers = registers;
+    epi_integrator_init(&r.it, &cx, &r.system, &epi_solvers[solver], (epi_tolerances){1e-6, 1e-6},
+                        TICK);
+    r.it.step.memory = &r.memory;
+    if (!is_unrolled) r.it.ode.shortcut = NULL;
+    uint64_t hash = 0;
+    for (epi_time t = 0; r.steps < 1000; r.steps++) {
+        registers[epi_tape_register(tape, gain)] = r.steps / 70 % 3 - 1;
+        epi_integrator_load(&r.it, t, x, !t);
+        CU_ASSERT_FATAL(epi_integrator_step(&r.it, t + 500000000).verdict == EPI_STEP_TAKEN);
+        const double within =
+            epi_integrator_states_at(&r.it, t + (r.it.step.end - t) / 3, 0)[n - 1];
+        t = epi_integrator_find_event(&r.it).time;
+        memcpy(x, epi_integrator_states_at(&r.it, t, 0), (size_t)n * sizeof *x);
+        for (int i = 0; i < n; i++) hash = 31 * hash + epi_bits_of(x[i]) + epi_bits_of(within);
+    }
+    CU_ASSERT(!!r.it.unrolled == is_unrolled);
+    epi_arena_free(&arena);
+    return hash;
+}
+
+TEST(an_unrolled_step_has_the_same_bits) {
+    for (int n = 1; n <= 12; n += 1 + n / 4) {
+        CU_ASSERT(run_ring(EPI_DOPRI5, n, true) == run_ring(EPI_DOPRI5, n, false));
+        CU_ASSERT(run_ring(EPI_RK4, n, true) == run_ring(EPI_RK4, n, false));
+        CU_ASSERT(run_ring(EPI_EULER, n, true) == run_ring(EPI_EULER, n, false));
+    }
+}
+
 static epi_term two_and_three(const void *user, epi_term leaf) {
     const epi_system *system = &((const rig *)user)->system;
     return epi_tape_constant(system->tape, leaf == system->states.items[0].state ? 2 : 3);

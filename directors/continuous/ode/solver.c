@@ -69,7 +69,7 @@ epi_ode_solver *epi_ode_solver_of(epi_engine *e) {
     epi_integrator_init(it, self->cx, &solver->survey.system, epi_solver_of(self),
                         epi_tolerances_of(self), self->run->resolution);
     it->external_rates = fire_for_rates;
-    it->ode.evaluations = &self->run->counters.tape_evaluations;
+    it->evaluations = &self->run->counters.tape_evaluations;
     epi_use_arena(self->cx, heap);
     return e->workspace = solver;
 }
