@@ -15,7 +15,7 @@ void epi_ensemble_init(epi_ensemble *e) {
     e->waiting = epi_bitset_new(e->cx, count);
 }
 
-static void reserve(const epi_ensemble *e, int part, int degree) {
+EPI_INLINE void reserve(const epi_ensemble *e, int part, int degree) {
     const epi_part *p = &e->partition.parts.items[part];
     epi_list *numbers = &e->memories[part].numbers;
     const int count = p->inputs.count + (degree + 4) * p->states.count + 1;
@@ -48,7 +48,7 @@ void epi_ensemble_attach(epi_ensemble *e, epi_list *memories) {
 
 /* Reading */
 
-static double state_of(const epi_ensemble *e, int part, int i, epi_time t) {
+EPI_INLINE double state_of(const epi_ensemble *e, int part, int i, epi_time t) {
     const epi_part_memory *m = &e->memories[part];
     const ptrdiff_t n = e->partition.parts.items[part].states.count;
     const double *x = epi_part_states(e, part) + i, *c = x + 3 * n;
@@ -82,14 +82,16 @@ static epi_integrator *integrator_of(epi_ensemble *e, int part, bool has_history
     return *it;
 }
 
-static void load(epi_ensemble *e, int part, epi_integrator *it, epi_time t) {
+EPI_INLINE void load(epi_ensemble *e, int part, epi_integrator *it, epi_time t) {
     const epi_form *form = form_of(e, part);
     const double *inputs = epi_part_inputs(e, part);
     for (int i = 0; i < form->input_places.count; i++)
         form->registers[form->input_places.items[i]] = inputs[i];
-    for (int i = 0; i < it->ode.n; i++) it->step.spare[i] = state_of(e, part, i, t);
+    const bool is_at_start = t == e->memories[part].start;
+    for (int i = 0; !is_at_start && i < it->ode.n; i++) it->step.spare[i] = state_of(e, part, i, t);
     it->step.memory = &e->memories[part].ode;
-    epi_integrator_load(it, t, it->step.spare, e->memories[part].is_fresh);
+    epi_integrator_load(it, t, is_at_start ? epi_part_states(e, part) : it->step.spare,
+                        e->memories[part].is_fresh);
 }
 
 const epi_integrator *epi_part_visit(epi_ensemble *e, int part, epi_time t) {
@@ -148,7 +150,7 @@ static void keep_step(epi_ensemble *e, int part, epi_integrator *it, epi_event_s
     epi_part_memory *m = &e->memories[part];
     const epi_ode_step *step = &it->step;
     const ptrdiff_t n = it->ode.n;
-    epi_integrator_stop_short(it, &found);
+    if (found.guard) epi_integrator_stop_short(it, &found);
     m->span = step->end - step->start;
     m->until = found.time;
     m->status = found.is_early ? EPI_PART_NEARS_JUMP
@@ -158,9 +160,10 @@ static void keep_step(epi_ensemble *e, int part, epi_integrator *it, epi_event_s
     m->degree = m->span > 1 ? step->degree : 0;
     reserve(e, part, m->degree);
     double *x = epi_part_states(e, part), lean = 0;
-    for (ptrdiff_t k = 0; k <= m->degree; k++)
-        for (int i = 0; i < n; i++)
-            x[(3 + k) * n + i] = m->degree ? step->dense[k * it->ode.stride + i] : x[i];
+    const double *c = m->degree ? step->dense : x;
+    const ptrdiff_t degree = m->degree, stride = it->ode.stride;
+    for (int i = 0; i < n; i++)
+        for (ptrdiff_t k = 0; k <= degree; k++) x[(3 + k) * n + i] = c[k * stride + i];
     if (m->status == EPI_PART_HAS_EVENT) {
         int count;
         m->guard = (int32_t)(found.guard - it->watch.guards.items);

@@ -65,6 +65,16 @@ static inline double *epi_part_states(const epi_ensemble *e, int part) {
 static inline const double *epi_part_states_before(const epi_ensemble *e, int part) {
     return epi_part_states(e, part) + 2 * (ptrdiff_t)e->partition.parts.items[part].states.count;
 }
+/* Many parts do not fit the processor's cache. This lets all the waits for one overlap. */
+static inline void epi_part_prefetch(const epi_ensemble *e, int part) {
+    const epi_part_memory *m = &e->memories[part];
+#pragma GCC unroll 8
+    for (size_t at = 0; at < sizeof *m; at += 64) __builtin_prefetch((const char *)m + at);
+    __builtin_prefetch(&e->partition.parts.items[part]);
+    __builtin_prefetch(m->ode.scales.items);
+    __builtin_prefetch(m->numbers.items);
+    __builtin_prefetch((const char *)m->numbers.items + 64);
+}
 /* One of the system's states, at a time that no part is due before. */
 double epi_ensemble_state(const epi_ensemble *e, int state, epi_time t);
 

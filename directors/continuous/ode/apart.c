@@ -91,6 +91,7 @@ typedef struct {
     epi_ensemble ensemble;
     int64_t assignments; /* the run's count when the parameters were last looked at */
     uint64_t *seen;      /* by held leaf: the complement of its bits when it was last looked at */
+    uint64_t *sides;     /* by part: those that its detectors were last told, four bits each */
     epi_time end;        /* of the step in progress */
 } solver;
 
@@ -115,19 +116,28 @@ static solver *new_solver(epi_engine *e) {
                                  &self->run->counters.tape_evaluations};
     epi_ensemble_init(&s->ensemble);
     s->seen = EPI_NEW(self->cx, uint64_t, epi_tape_size(e->lowering->tape));
+    s->sides = EPI_NEW(self->cx, uint64_t, s->ensemble.partition.parts.count);
     epi_engine_be_lazy(e, state_value);
     e->lazy->skips_crossings = true;
     epi_use_arena(self->cx, heap);
     return s;
 }
 
+typedef enum { ALL_DETECTORS, SLEEPING_DETECTORS, MOVED_DETECTORS } audience;
+
 /* Tells a part's detectors where the integrator's latest step has started. */
-static void arm(solver *s, int part, const epi_integrator *it, bool only_sleepers) {
+static void arm(solver *s, int part, const epi_integrator *it, audience whom) {
     epi_engine *e = s->engine;
     const epi_ints *guards = &s->ensemble.partition.parts.items[part].guards;
-    for (int k = 0; k < it->watch.guards.count && it->watch.guards.items[k].from; k++) {
+    uint64_t sides = 0;
+    int count = 0;
+    for (; count < it->watch.guards.count && it->watch.guards.items[count].from; count++)
+        sides = sides << 4 | epi_side_of(it->watch.starts[count]);
+    if (whom == MOVED_DETECTORS && sides == s->sides[part]) return;
+    s->sides[part] = count <= 16 ? sides : 0;
+    for (int k = 0; k < count; k++) {
         const int i = guards->items[it->watch.guards.items[k].index];
-        if (!only_sleepers || e->self->children[e->watches.rank[i]]->asleep)
+        if (whom != SLEEPING_DETECTORS || e->self->children[e->watches.rank[i]]->asleep)
             epi_lazy_arm_watch(e, i, epi_side_of(it->watch.starts[k]));
     }
 }
@@ -142,11 +152,12 @@ static void suspect(solver *s, int part) {
 static void interrupt(solver *s, int part) {
     const epi_engine *e = s->engine;
     const epi_time now = e->self->inside->now.time;
+    epi_part_prefetch(&s->ensemble, part);
     const epi_ints *guards = &s->ensemble.partition.parts.items[part].guards;
     bool has_sleeper = false;
     for (int k = 0; k < guards->count && guards->items[k] < e->watches.count; k++)
         has_sleeper |= e->self->children[e->watches.rank[guards->items[k]]]->asleep;
-    if (has_sleeper) arm(s, part, epi_part_visit(&s->ensemble, part, now), true);
+    if (has_sleeper) arm(s, part, epi_part_visit(&s->ensemble, part, now), SLEEPING_DETECTORS);
     suspect(s, part);
     epi_part_halt(&s->ensemble, part, now);
 }
@@ -230,7 +241,7 @@ static void take_changes(epi_actor *self) {
 
 /* Steps */
 
-static epi_part_outcome step_part(solver *s, int part) {
+static epi_part_outcome step_part(solver *s, int part, audience whom) {
     epi_actor *self = s->engine->self;
     memory *m = memory_of(self);
     m->part_steps++;
@@ -242,7 +253,7 @@ static epi_part_outcome step_part(solver *s, int part) {
     /* A step along a polynomial is exact, so a shorter one could show nothing more. */
     if (form->degree < EPI_NO_DEGREE && !form->has_time) room = EXACT_STRETCH * room;
     const epi_part_outcome outcome = epi_part_step(&s->ensemble, part, room);
-    if (s->ensemble.latest) arm(s, part, s->ensemble.latest, false);
+    if (s->ensemble.latest) arm(s, part, s->ensemble.latest, whom);
     return outcome;
 }
 
@@ -283,7 +294,7 @@ static bool review(epi_actor *self) {
     bool goes_on = is_plain(&s->survey);
     epi_ints resting = {0};
     EPI_FOR_EACH_BIT (part, &s->ensemble.waiting) {
-        const epi_part_outcome outcome = step_part(s, part);
+        const epi_part_outcome outcome = step_part(s, part, ALL_DETECTORS);
         goes_on &= outcome == EPI_PART_STEPPED;
         if (outcome == EPI_PART_CHATTERS) EPI_APPEND(self->cx, resting, part);
     }
@@ -301,10 +312,12 @@ static bool review(epi_actor *self) {
 
 static void pass(solver *s, int part, epi_time t) {
     epi_engine *e = s->engine;
+    epi_part_prefetch(&s->ensemble, part);
     const epi_part_status status = s->ensemble.memories[part].status;
     if (status != EPI_PART_GOES_ON) suspect(s, part);
     epi_part_halt(&s->ensemble, part, t);
-    if (status == EPI_PART_GOES_ON && step_part(s, part) == EPI_PART_STEPPED) return;
+    if (status == EPI_PART_GOES_ON && step_part(s, part, MOVED_DETECTORS) == EPI_PART_STEPPED)
+        return;
     epi_agenda_set(&s->ensemble.agenda, part, EPI_NEVER);
     s->end = t;
     if (status == EPI_PART_NEARS_JUMP) e->state->notable = t;
