@@ -223,6 +223,7 @@ static void solve_blocks(problem *p) {
             block.declarations[i] = definition_in(p, block.cells[i]);
             block.residuals[i] = p->residuals.items[a.equations[first + i]];
             epi_eq_rewrite(c, &block.residuals[i].term, 1, known_value, p);
+            block.residuals[i].term = epi_tape_unroll(c->tape, block.residuals[i].term);
         }
         epi_eq_solve_block(p->d, &block);
         for (int i = 0; i < size; i++) p->values[p->positions[block.cells[i]]] = block.solutions[i];

@@ -89,14 +89,24 @@ static epi_eq_value guess_vector(epi_eq_compiler *c, const epi_expr *factor, int
     return vector;
 }
 
-/* Zeros of a constant matrix make no terms, and so no dependence. */
+/* Zeros of a constant matrix make no terms, and so no dependence. There is `room` for two rows. */
 static epi_term dot(epi_eq_compiler *c, const epi_term *row, const epi_term *column, int stride,
-                    int length, epi_term *products) {
+                    int length, bool may_roll, epi_term *room) {
+    epi_term *left = room, *right = room + length;
     int count = 0;
-    for (int k = 0; k < length; k++, column += stride)
-        if (row[k] != c->zero && *column != c->zero)
-            products[count++] = epi_eq_op(c, EPI_OP_MULTIPLY, row[k], *column);
-    return epi_eq_reduce(c, EPI_OP_ADD, products, count);
+    for (int k = 0; k < length; k++, column += stride) {
+        left[count] = row[k];
+        right[count] = *column;
+        count += row[k] != c->zero && *column != c->zero;
+    }
+    if (may_roll && count == length) {
+        const epi_term first = epi_tape_row(c->tape, left, count);
+        const epi_term products =
+            epi_eq_op(c, EPI_OP_MULTIPLY, first, epi_tape_row(c->tape, right, count));
+        return epi_eq_op(c, EPI_OP_SUM, products, epi_eq_constant(c, count));
+    }
+    for (int k = 0; k < count; k++) left[k] = epi_eq_op(c, EPI_OP_MULTIPLY, left[k], right[k]);
+    return epi_eq_reduce(c, EPI_OP_ADD, left, count);
 }
 
 epi_eq_value epi_eq_product(epi_eq_compiler *c, const epi_expr *expr, epi_eq_value a,
@@ -111,15 +121,16 @@ epi_eq_value epi_eq_product(epi_eq_compiler *c, const epi_expr *expr, epi_eq_val
         EPI_EQ_REFUSE(c, expr, "%s cannot be multiplied by %s", epi_eq_describe(c->cx, a.shape),
                       epi_eq_describe(c->cx, b.shape));
     const bool is_matrix = a.shape.columns && b.shape.columns;
-    epi_term *terms, *products = EPI_NEW(c->cx, epi_term, length);
+    epi_term *terms, *room = EPI_NEW(c->cx, epi_term, 2 * length);
+    const bool may_roll = length >= EPI_EQ_LONG_SUM && rows * columns > 1 && !c->pattern;
     const epi_eq_value result = epi_eq_new_array(
         c, is_matrix ? (epi_eq_shape){rows, columns} : (epi_eq_shape){rows * columns}, &terms);
     c->work += (int64_t)rows * columns * length;
     epi_eq_check_size(c);
     for (ptrdiff_t i = 0; i < rows; i++)
         for (int j = 0; j < columns; j++)
-            terms[i * columns + j] =
-                c->is_sketch ? c->fixed
-                             : dot(c, a.terms + i * length, b.terms + j, columns, length, products);
+            terms[i * columns + j] = c->is_sketch ? c->fixed
+                                                  : dot(c, a.terms + i * length, b.terms + j,
+                                                        columns, length, may_roll, room);
     return rows * columns == 1 ? (epi_eq_value){.term = *terms} : result;
 }

@@ -3,8 +3,11 @@
 #define EPI_KERNEL_EQUATIONS_COMPILER_H
 
 #include "kernel/equations/plan.h"
+#include "kernel/tape/sums.h"
 
 enum { EPI_EQ_MOST_CELLS = 1 << 23 };
+/* From this length on even a sum of plain products runs faster rolled. */
+enum { EPI_EQ_LONG_SUM = 64 };
 
 /* The equations of one container, from when they are wired until they are compiled. */
 typedef struct {
@@ -72,6 +75,7 @@ typedef struct {
     bool takes_ends;          /* of a statement's `for`, only the first and the last index */
     bool has_grown;           /* a sketch has found a variable to be larger */
     int64_t work;
+    int rollable;  /* how many sums have had a body that can stay rolled */
     epi_term *map; /* by term, for rewriting */
     int map_size;
     epi_table patterns;             /* by body */
@@ -143,8 +147,13 @@ void epi_eq_for_each(epi_eq_compiler *c, const epi_expr *loop,
                      void (*visit)(epi_eq_compiler *c, const epi_expr *body, void *user),
                      void *user);
 
+/* sum(E for ...), and how many terms it has. */
+epi_term epi_eq_sum(epi_eq_compiler *c, const epi_expr *loop, int *count);
+
 /* pattern.c */
 
+/* The sum over an innermost `for` as one term, or 0 if it is better unrolled. */
+epi_term epi_eq_rolled_sum(epi_eq_compiler *c, const epi_expr *loop, int first, int count);
 /* epi_eq_numeric, for what a `for` repeats. */
 epi_eq_value epi_eq_repeated(epi_eq_compiler *c, const epi_expr *body);
 /* Gives up the pattern, if one is being compiled. */

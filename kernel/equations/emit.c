@@ -112,7 +112,7 @@ static void number_root(int *term, void *numbers) { *term = ((int *)numbers)[*te
 static epi_eq_node node_of(const epi_eq_compiler *c, epi_term term, const int *numbers,
                            const epi_eq_node *nodes) {
     const epi_tape_node *from = epi_tape_at(c->tape, term);
-    epi_eq_node node = {(int16_t)from->op, .value = from->value};
+    epi_eq_node node = {(int8_t)from->op, epi_is_wide(from), .value = from->value};
     for (int k = 0; k < operand_count(from); k++) {
         node.operands[k] = numbers[from->operands[k]];
         node.moves |= nodes[node.operands[k]].moves;
@@ -137,15 +137,17 @@ static void mark_instant(epi_eq_node *nodes, epi_eq_node *node, int *count) {
     }
 }
 
-static bool switches(int op) {
-    return (op >= EPI_OP_MIN && op <= EPI_OP_EQUAL) || op == EPI_OP_ABS || op == EPI_OP_FLOOR ||
-           op == EPI_OP_FMOD;
-}
-
 static bool compares_time(const epi_eq_compiler *c, const epi_tape_node *term) {
     return (term->op == EPI_OP_SUBTRACT || (term->op >= EPI_OP_LESS && term->op <= EPI_OP_EQUAL)) &&
            (epi_eq_op_of(c, term->operands[0]) == EPI_EQ_NOW ||
             epi_eq_op_of(c, term->operands[1]) == EPI_EQ_NOW);
+}
+
+static void compile_sums(epi_eq_compiler *c, const epi_ints *sums, const int *numbers) {
+    int *starts = c->plan->sum_starts = EPI_EQ_KEEP(c, int, sums->count + 1);
+    epi_arena *scratch = epi_use_arena(c->cx, c->lasting);
+    c->plan->sums = epi_sums_code(c->cx, c->tape, numbers, sums->items, sums->count, starts);
+    epi_use_arena(c->cx, scratch);
 }
 
 static void make_nodes(epi_eq_draft *d) {
@@ -161,15 +163,19 @@ static void make_nodes(epi_eq_draft *d) {
     }
     numbers[0] = numbers[c->moving] = numbers[c->fixed] = 0;
     epi_eq_node *nodes = EPI_EQ_KEEP(c, epi_eq_node, room);
+    epi_ints sums = {0};
     for (epi_term term = 1; term < size; term++) {
         if (!numbers[term]) continue;
         epi_eq_node node = node_of(c, term, numbers, nodes);
         if (compares_time(c, epi_tape_at(c->tape, term))) mark_instant(nodes, &node, &count);
-        if (node.moves && !node.is_inner && switches(node.op))
+        if (node.moves && !node.is_inner && epi_op_switches(node.op))
             EPI_EQ_APPEND(c, c->plan->comparisons, count);
         c->plan->reads_presence |= node.op == EPI_EQ_PRESENT;
+        if (node.op == EPI_OP_SUM) node.index = sums.count;
+        if (node.op == EPI_OP_SUM) EPI_APPEND(c->cx, sums, term);
         nodes[numbers[term] = count++] = node;
     }
+    if (sums.count) compile_sums(c, &sums, numbers);
     epi_eq_visit_roots(d, number_root, numbers);
     c->plan->nodes = nodes;
     c->plan->node_count = count;

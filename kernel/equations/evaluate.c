@@ -1,5 +1,6 @@
 /* The memory of equations in a run, and the interpreter of their nodes. */
 #include "kernel/equations/machine.h"
+#include "kernel/tape/vector.h"
 
 #include <stdlib.h>
 
@@ -132,9 +133,21 @@ static double call(epi_eq_machine *m, const epi_eq_node *node) {
     return job.result;
 }
 
+static double sum(epi_eq_machine *m, const epi_eq_node *node) {
+    epi_vector_code code = *m->plan->sums;
+    const int *starts = m->plan->sum_starts + node->index;
+    if (!m->temporaries) m->temporaries = EPI_EQ_NEW(m, double, code.temporary_count);
+    code.temporaries = m->temporaries;
+    code.instructions += starts[0];
+    code.length = starts[1] - starts[0];
+    epi_vector_code_run(&code, m->values);
+    return m->values[node - m->plan->nodes];
+}
+
 static double special(epi_eq_machine *m, const epi_eq_node *node) {
     epi_actor *a = m->a;
     switch (node->op) {
+    case EPI_OP_SUM: return sum(m, node);
     case EPI_EQ_STORED: return epi_eq_stored(m, node->index);
     case EPI_EQ_PARAM: {
         const epi_value v = a->run->params[node->index];
@@ -180,6 +193,7 @@ static int missing_operand(const epi_eq_machine *m, const epi_eq_node *node) {
     if (node->op == EPI_EQ_SOLUTION) return 0;
     if (!is_current(m, x[0])) return x[0];
     int next = x[1];
+    if (node->is_wide) return !is_current(m, next) ? next : is_current(m, x[2]) ? 0 : x[2];
     if (node->op == EPI_OP_SELECT && m->values[x[0]] == 0) next = x[2];
     if ((node->op == EPI_OP_AND || node->op == EPI_OP_OR) &&
         (m->values[x[0]] != 0) == (node->op == EPI_OP_OR))
@@ -202,7 +216,7 @@ double epi_eq_read(epi_eq_machine *m, int wanted) {
         const int32_t *x = node->operands;
         const double value =
             node->op == EPI_OP_CONSTANT ? node->value
-            : node->op < EPI_OP_COUNT
+            : node->op < EPI_OP_SUM && !node->is_wide
                 ? epi_op_apply((epi_opcode)node->op, values[x[0]], values[x[1]], values[x[2]])
                 : special(m, node);
         values[top] = value;

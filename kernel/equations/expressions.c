@@ -3,7 +3,7 @@
 #include "kernel/expr/names.h"
 #include "kernel/lower/symbolic.h"
 
-enum { MOST_TERMS = 40 << 20, MOST_WORK = 400 << 20, DEEPEST_NESTING = 2000 };
+enum { MOST_WORK = 400 << 20, DEEPEST_NESTING = 2000 };
 
 epi_eq_place epi_eq_place_of(const epi_eq_compiler *c, const epi_expr *expr) {
     epi_eq_place place = c->statement->place;
@@ -14,9 +14,9 @@ epi_eq_place epi_eq_place_of(const epi_eq_compiler *c, const epi_expr *expr) {
 
 void epi_eq_check_size(epi_eq_compiler *c) {
     epi_poll(c->cx);
-    if (epi_tape_size(c->tape) > MOST_TERMS || c->work > MOST_WORK)
+    if (epi_tape_size(c->tape) > EPI_MOST_TERMS || c->work > MOST_WORK)
         EPI_EQ_REFUSE(c, NULL, "the equations come to more than %d million operations",
-                      MOST_TERMS >> 20);
+                      EPI_MOST_TERMS >> 20);
 }
 
 epi_eq_value epi_eq_numeric(epi_eq_compiler *c, const epi_expr *expr) {
@@ -52,48 +52,98 @@ static double bound(epi_eq_compiler *c, const epi_expr *expr) {
     return x;
 }
 
-void epi_eq_for_each(epi_eq_compiler *c, const epi_expr *loop,
-                     void (*visit)(epi_eq_compiler *c, const epi_expr *body, void *user),
-                     void *user) {
-    if (!loop || loop->form != EPI_EXPR_FOR) {
-        visit(c, loop, user);
-        return;
-    }
+typedef struct {
+    int64_t first, last;
+} range;
+
+static range range_of(epi_eq_compiler *c, const epi_expr *loop) {
     const int64_t first = (int64_t)ceil(bound(c, loop->operands[1]));
     const int64_t last = (int64_t)floor(bound(c, loop->operands[2]));
     if (last - first >= EPI_MAX_ELEMENTS)
         EPI_EQ_REFUSE(c, loop->operands[2], "a `for` has more than %d indices", EPI_MAX_ELEMENTS);
+    return (range){first, last};
+}
+
+typedef void visitor(epi_eq_compiler *c, const epi_expr *body, void *user);
+
+static void count_up(epi_eq_compiler *c, const epi_expr *loop, range r, visitor *visit,
+                     void *user) {
     epi_eq_local index = {loop->name, .outer = c->locals};
-    for (int64_t i = first; i <= last; i = c->takes_ends && i < last - 1 ? last : i + 1) {
+    for (int64_t i = r.first; i <= r.last; i = c->takes_ends && i < r.last - 1 ? r.last : i + 1) {
         index.value.term = epi_eq_constant(c, (double)i);
         c->locals = &index;
         c->work++;
         epi_eq_check_size(c);
-        epi_eq_for_each(c, loop->operands[0], visit, user);
+        visit(c, loop->operands[0], user);
     }
     c->locals = index.outer;
 }
 
 typedef struct {
+    visitor *visit;
+    void *user;
+} errand;
+
+static void descend(epi_eq_compiler *c, const epi_expr *loop, void *user) {
+    const errand *e = user;
+    if (loop && loop->form == EPI_EXPR_FOR)
+        count_up(c, loop, range_of(c, loop), descend, user);
+    else
+        e->visit(c, loop, e->user);
+}
+
+void epi_eq_for_each(epi_eq_compiler *c, const epi_expr *loop, visitor *visit, void *user) {
+    descend(c, loop, &(errand){visit, user});
+}
+
+typedef struct {
+    bool is_sum; /* so that one term may stand for a whole range */
+    int count;
     epi_ints terms;
     bool are_booleans;
 } gathering;
 
 static void gather(epi_eq_compiler *c, const epi_expr *body, void *user) {
     gathering *g = user;
-    const epi_eq_value value = as_scalar(c, body, epi_eq_repeated(c, body));
-    g->are_booleans &= value.shape.is_boolean;
-    EPI_APPEND(c->cx, g->terms, value.term);
+    if (body->form != EPI_EXPR_FOR) {
+        const epi_eq_value value = as_scalar(c, body, epi_eq_repeated(c, body));
+        g->are_booleans &= value.shape.is_boolean;
+        g->count++;
+        EPI_APPEND(c->cx, g->terms, value.term);
+        return;
+    }
+    const range r = range_of(c, body);
+    const int count = r.last < r.first ? 0 : (int)(r.last - r.first + 1);
+    const epi_term sum = g->is_sum && body->operands[0]->form != EPI_EXPR_FOR
+                             ? epi_eq_rolled_sum(c, body, (int)r.first, count)
+                             : 0;
+    if (sum) {
+        g->count += count;
+        EPI_APPEND(c->cx, g->terms, sum);
+    } else {
+        count_up(c, body, r, gather, g);
+    }
+}
+
+static gathering gathered(epi_eq_compiler *c, const epi_expr *loop, bool is_sum) {
+    const bool took_ends = c->takes_ends;
+    gathering g = {is_sum, .are_booleans = true};
+    c->takes_ends = false;
+    gather(c, loop, &g);
+    c->takes_ends = took_ends;
+    return g;
 }
 
 static epi_eq_value comprehension(epi_eq_compiler *c, const epi_expr *loop) {
-    const bool took_ends = c->takes_ends;
-    gathering g = {.are_booleans = true};
-    c->takes_ends = false;
-    epi_eq_for_each(c, loop, gather, &g);
-    c->takes_ends = took_ends;
+    const gathering g = gathered(c, loop, false);
     return (epi_eq_value){{g.terms.count, 0, g.are_booleans},
                           .terms = g.terms.count ? g.terms.items : &c->zero};
+}
+
+epi_term epi_eq_sum(epi_eq_compiler *c, const epi_expr *loop, int *count) {
+    const gathering g = gathered(c, loop, true);
+    *count = g.count;
+    return epi_eq_reduce(c, EPI_OP_ADD, g.terms.items, g.terms.count);
 }
 
 /* Operators */

@@ -368,6 +368,15 @@ epi_eq_value epi_eq_call_function(epi_eq_compiler *c, const epi_expr *call) {
     enum { FEW = 4 };
     const char *name = call->operands[0]->name;
     const int count = call->count - 1;
+    if (count == 1 && call->operands[1]->form == EPI_EXPR_FOR && !epi_eq_find_function(c, name) &&
+        (epi_same(name, "sum") || epi_same(name, "mean"))) {
+        int length;
+        const epi_term sum = epi_eq_sum(c, call->operands[1], &length);
+        if (epi_same(name, "sum")) return (epi_eq_value){.term = sum};
+        if (length)
+            return (epi_eq_value){.term =
+                                      epi_eq_op(c, EPI_OP_DIVIDE, sum, epi_eq_constant(c, length))};
+    }
     epi_eq_value few[FEW], *arguments = count <= FEW ? few : EPI_NEW(c->cx, epi_eq_value, count);
     bool are_numeric = true;
     for (int i = 0; i < count; i++) {

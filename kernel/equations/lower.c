@@ -135,11 +135,12 @@ static void watch_for_faults(const copier *c) {
         if (op == EPI_EQ_FAULT) reaches[i] = epi_tape_constant(c->tape, 1);
         if (op >= EPI_OP_COUNT || c->m->visits[i] != c->visit) continue;
         const epi_term first = c->m->terms[x[0]];
-        const bool is_lazy = op == EPI_OP_SELECT || op == EPI_OP_AND || op == EPI_OP_OR;
+        const bool is_lazy = op >= EPI_OP_AND && op <= EPI_OP_SELECT && !plan->nodes[i].is_wide;
         const epi_term second =
             is_lazy ? only_if(c->tape, first, op != EPI_OP_OR, reaches[x[1]]) : reaches[x[1]];
-        reaches[i] = either(c->tape, reaches[x[0]],
-                            either(c->tape, second, only_if(c->tape, first, false, reaches[x[2]])));
+        const epi_term third =
+            is_lazy ? only_if(c->tape, first, false, reaches[x[2]]) : reaches[x[2]];
+        reaches[i] = either(c->tape, reaches[x[0]], either(c->tape, second, third));
     }
     for (const epi_eq_port *port = plan->ports.items; port < plan->ports.items + plan->ports.count;
          port++)

@@ -43,6 +43,7 @@ typedef struct {
     double *values;
     uint64_t *stamps, clock, epoch, inner_epoch;
     epi_ints stack;
+    double *temporaries;            /* of sums */
     double *iterates;               /* by place */
     struct epi_eq_solver **solvers; /* by loop */
     bool is_lenient;                /* what would fail gives NaN */

@@ -35,7 +35,8 @@ enum { EPI_EQ_IS_SET = -2 };
 
 /* Operands come before their users. Node 0 is the constant 0, and the end of a list. */
 typedef struct {
-    int16_t op;
+    int8_t op;
+    bool is_wide;  /* only a sum reads it, and its value means nothing */
     bool is_inner; /* it depends on an iterate */
     bool moves;    /* it may change between events */
     int32_t operands[3];
@@ -155,6 +156,9 @@ typedef struct {
 typedef struct {
     const epi_eq_node *nodes;
     int node_count;
+    /* The code of the sums, and where that of each starts; a sum's node has an index. */
+    const struct epi_vector_code *sums;
+    int *sum_starts;
     const char *prefix; /* the container's path and a period, or "" */
     EPI_VECTOR(epi_eq_variable) variables;
     EPI_VECTOR(epi_eq_mode) modes;

@@ -15,6 +15,7 @@ static void start(void *arg) {
     job *j = arg;
     epi_eq_compiler *c = &j->c;
     c->tape = epi_tape_new(c->cx);
+    epi_tape_keep_sums(c->tape, EPI_KEEP_ALL_SUMS);
     c->moving = epi_tape_leaf(c->tape, EPI_OP_STATE);
     c->fixed = epi_tape_leaf(c->tape, EPI_OP_HELD);
     c->zero = epi_eq_constant(c, 0);
@@ -120,6 +121,7 @@ static bool is_stepwise(epi_opcode op) {
 /* In the map, 0 is a derivative that is always zero. */
 epi_term epi_eq_derivative(epi_eq_compiler *c, epi_term term, epi_eq_replacer *seed, void *user) {
     enum { NOT_KNOWN = -1 };
+    term = epi_tape_unroll(c->tape, term);
     const epi_term *cone;
     const int size = cone_of(c, &term, 1, &cone);
     epi_term *map = c->map;

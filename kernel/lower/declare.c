@@ -1,6 +1,7 @@
 /* What a `lower` hook can declare: leaves, assumptions, alarms, states, watches and clocks. */
 #include "kernel/lower/lowering.h"
 #include "kernel/lower/symbolic.h"
+#include "kernel/tape/sums.h"
 #include "kernel/value/layout.h"
 
 static const epi_symbolic unknown = {EPI_UNKNOWN, 0};
@@ -178,6 +179,11 @@ void epi_lower_rate(epi_lowering *l, epi_variable *variable, epi_symbolic rate) 
     if (l->is_for_analysis && rate.kind == EPI_UNKNOWN) lowered->rate = 0;
 }
 
+/* Solvers bound and differentiate what they watch. */
+static epi_term watched(epi_lowering *l, epi_symbolic w) {
+    return epi_tape_unroll(l->tape, real_term(l, w));
+}
+
 void epi_lower_watch(epi_lowering *l, epi_watch *watch, epi_symbolic input, epi_symbolic level) {
     epi_lower_crossing(l, watch, input, level, EPI_EITHER_WAY, 0, NULL);
 }
@@ -185,9 +191,9 @@ void epi_lower_watch(epi_lowering *l, epi_watch *watch, epi_symbolic input, epi_
 void epi_lower_crossing(epi_lowering *l, epi_watch *watch, epi_symbolic input, epi_symbolic level,
                         epi_direction direction, double tolerance, bool *overshot) {
     if (!l->second_pass || epi_symbolic_is_absent(input)) return;
-    const epi_term seen = while_active(l, real_term(l, input), NAN);
+    const epi_term seen = while_active(l, watched(l, input), NAN);
     EPI_APPEND(l->cx, l->child->watchers,
-               (epi_watcher){watch, l->actor, seen, real_term(l, level), direction, tolerance,
+               (epi_watcher){watch, l->actor, seen, watched(l, level), direction, tolerance,
                              overshot, l->reflex});
 }
 
@@ -195,7 +201,7 @@ void epi_lower_impact(epi_lowering *l, epi_symbolic gap, epi_symbolic active, bo
                       epi_variable *const *variables, const epi_symbolic *after, int count) {
     if (!l->second_pass) return;
     const epi_impact impact = {l->actor,
-                               real_term(l, gap),
+                               watched(l, gap),
                                op(l, EPI_OP_AND, activity(l), active.term),
                                is_constraint,
                                count,
@@ -203,7 +209,7 @@ void epi_lower_impact(epi_lowering *l, epi_symbolic gap, epi_symbolic active, bo
                                EPI_NEW(l->cx, epi_term, count)};
     for (int i = 0; i < count; i++) {
         impact.states[i] = (int)(find_variable(l, variables[i]) - l->variables.items);
-        impact.after[i] = real_term(l, after[i]);
+        impact.after[i] = watched(l, after[i]);
     }
     EPI_APPEND(l->cx, l->child->impacts, impact);
 }
@@ -226,7 +232,7 @@ void epi_lower_contact(epi_lowering *l, epi_symbolic gap, double reach,
                        const epi_symbolic *velocities, const epi_symbolic *pushes, int count) {
     if (!l->second_pass) return;
     const epi_impact impact = {l->actor,
-                               real_term(l, gap),
+                               watched(l, gap),
                                activity(l),
                                true,
                                count,
@@ -236,7 +242,7 @@ void epi_lower_contact(epi_lowering *l, epi_symbolic gap, double reach,
                                reach};
     for (int i = 0; i < count; i++) {
         impact.states[i] = state_of(l, velocities[i].term);
-        impact.after[i] = real_term(l, pushes[i]);
+        impact.after[i] = watched(l, pushes[i]);
         if (impact.states[i] < 0) return;
     }
     EPI_APPEND(l->cx, l->child->impacts, impact);

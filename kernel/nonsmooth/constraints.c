@@ -1,5 +1,6 @@
 /* The motion under a set of constraints, as terms in their multipliers. */
 #include "kernel/nonsmooth/internal.h"
+#include "kernel/tape/sums.h"
 
 static epi_term op(const epi_nonsmooth *n, epi_opcode opcode, epi_term a, epi_term b) {
     return epi_tape_op(n->tape, opcode, a, b, 0);
@@ -132,6 +133,10 @@ void epi_constraints_blend(epi_nonsmooth *n, const epi_constraints *set, epi_ter
             if (c->phase.kind == EPI_CONTACT || is_kink)
                 EPI_APPEND(n->cx, fixed, c->at[EPI_SURFACE].items[i]);
         }
+    bool slides = false;
+    for (const epi_constraint *c = set->all.items; c < END(set->all); c++)
+        slides |= c->phase.kind == EPI_SLIDING;
+    for (int i = 0; slides && i < count; i++) terms[i] = epi_tape_unroll(n->tape, terms[i]);
     const int size = epi_tape_size(n->tape);
     const blender b = {n, set, size, EPI_NEW(n->cx, int, size)};
     for (int k = set->all.count; k > 0; k--) {

@@ -1,6 +1,7 @@
 /* Finding all that switches on a phase's surface: whatever is zero there too, with the same normal.
  */
 #include "kernel/nonsmooth/internal.h"
+#include "kernel/tape/sums.h"
 
 #define PARALLEL 1e-7
 enum { COINCIDENT = 100 /* tolerances */ };
@@ -30,7 +31,7 @@ epi_surfaces epi_find_surfaces(epi_nonsmooth *n) {
         const epi_tape_node node = *epi_tape_at(n->tape, term);
         const bool switches = has_corner_at_zero(node.op) || node.op == EPI_OP_FLOOR ||
                               (node.op >= EPI_OP_MIN && node.op <= EPI_OP_EQUAL);
-        if (!switches || !node.varies) continue;
+        if (!switches || !node.varies || epi_is_wide(&node)) continue;
         if (has_corner_at_zero(node.op) && epi_tape_at(n->tape, node.operands[0])->op == EPI_OP_ABS)
             continue;
         const epi_key key = epi_key_of(n, has_corner_at_zero(node.op) ? node.operands[0] : term);

@@ -2,6 +2,7 @@
 #include "kernel/nonsmooth/internal.h"
 
 #include "kernel/tape/series.h"
+#include "kernel/tape/sums.h"
 
 #include <float.h>
 #include <stdlib.h>
@@ -137,6 +138,7 @@ static void compute(epi_nonsmooth *n, epi_term term) {
 }
 
 double epi_term_value(epi_nonsmooth *n, epi_term term) {
+    if (epi_tape_at(n->tape, term)->is_rolled) term = epi_tape_unroll(n->tape, term);
     if (!term || epi_facts_of(n, term)->stamp == n->epoch) return term ? n->facts[term].value : 0;
     int *stack = n->stack.items, depth = 0;
     n->facts[0].stamp = n->epoch;
@@ -173,6 +175,7 @@ static int by_state(const void *a, const void *b) {
 epi_gradient epi_term_gradient(epi_nonsmooth *n, epi_term term) {
     epi_gradient gradient = {0};
     if (!term) return gradient;
+    term = epi_tape_unroll(n->tape, term);
     epi_term_value(n, term);
     const epi_term *cone;
     const int size = epi_tape_cone(n->tape, &term, 1, &cone);

@@ -1,7 +1,7 @@
 /* Setting an integrator up: from a system to programs for its rates, switches and guards. */
 #include "kernel/ode/integrator.h"
 
-#include "kernel/tape/graph.h"
+#include "kernel/tape/sums.h"
 
 typedef struct {
     epi_ctx *cx;
@@ -34,6 +34,7 @@ static void add_crossings(builder *b) {
         const epi_term needed = take_off_gate(b, &term);
         if (g->level)
             term = epi_tape_op(b->copy.tape, EPI_OP_SUBTRACT, term, b->copy.frozen[g->level], 0);
+        term = epi_tape_unroll(b->copy.tape, term);
         if (varies(b, term))
             EPI_APPEND(b->cx, b->it->watch.guards,
                        (epi_guard){term, needed, .from = g->from, .owner = g->owner, .index = i});
@@ -120,6 +121,11 @@ static void copy_tape(builder *b) {
     it->copies = b->copy.frozen;
     add_crossings(b);
     add_switches(b);
+}
+
+static void seal_tape(builder *b) {
+    epi_integrator *it = b->it;
+    epi_watch_list *watch = &it->watch;
     /* The vector of states is the registers themselves, padding and all. */
     for (int i = it->ode.n; i < it->ode.stride; i++) epi_tape_leaf(watch->tape, EPI_OP_STATE);
     const epi_term time = epi_tape_leaf(watch->tape, EPI_OP_TIME);
@@ -163,6 +169,7 @@ static factors factors_of(const epi_tape *tape, epi_term term, const factors *kn
     case EPI_OP_ADD:
     case EPI_OP_SUBTRACT: return combine(known[x[0]], known[x[1]], false);
     case EPI_OP_SELECT: return combine(known[x[1]], known[x[2]], false);
+    case EPI_OP_SUM:
     case EPI_OP_DIVIDE: return known[x[0]];
     case EPI_OP_POW:
         return epi_tape_is_constant(tape, x[1], &power) && power >= 1 ? known[x[0]] : (factors){0};
@@ -211,9 +218,11 @@ void epi_integrator_init(epi_integrator *it, epi_ctx *cx, const epi_system *syst
                          .method = solver->method};
     builder b = {cx, it, system};
     copy_tape(&b);
-    make_programs(&b);
     study_rates(&b);
     if (solver->method->order) find_pulses(&b);
+    seal_tape(&b);
+    make_programs(&b);
+    epi_pulses_prepare(it);
     epi_integrator_connect(it);
     epi_integrator_unroll(it);
     epi_ode_step_create(&it->step, &it->ode);

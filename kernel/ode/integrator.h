@@ -122,6 +122,8 @@ void epi_integrator_unroll(epi_integrator *it);
 /* pulses.c */
 
 void epi_pulses_find(epi_integrator *it, const epi_ints *roots);
+/* Once the tape is sealed. */
+void epi_pulses_prepare(epi_integrator *it);
 /* Where the latest step should have ended so as to see every pulse, which is usually its end.
  * The next steps are likely to go on to `limit`. */
 epi_time epi_pulses_check(epi_integrator *it, epi_time limit);

@@ -5,7 +5,7 @@
  * where it is not negligible, the step is taken again, only as far as it has not. */
 #include "kernel/ode/integrator.h"
 
-#include "kernel/tape/graph.h"
+#include "kernel/tape/sums.h"
 
 /* Natural logarithms, of a large factor and of what is negligible beside 1. */
 enum { LARGE = 6, NEGLIGIBLE = 50, HIGH_POWER = 8, MANY_LEAVES = 3 };
@@ -76,6 +76,56 @@ static pulse pulse_of(const epi_tape *tape, epi_term term) {
     }
 }
 
+static bool is_narrow(pulse p, support s) {
+    return s.count && s.count <= (p.kind == DENOMINATOR ? 1 : 2);
+}
+
+/* Lanes that are left out of a sum have NaN in their rows. */
+static support support_of_lane(const epi_tape *tape, const epi_body *body, int lane,
+                               const support *supports) {
+    support own[EPI_LONGEST_BODY], last = {0};
+    double mask[EPI_LONGEST_BODY];
+    for (int i = 0; i < body->count; own[i++] = last) {
+        const struct epi_body_part *part = &body->parts[i];
+        const epi_tape_node *node = epi_tape_at(tape, part->term);
+        last = (support){0};
+        if (node->op == EPI_OP_ROW) {
+            const epi_term item = epi_row_item(tape, part->term, lane);
+            mask[i] = epi_tape_at(tape, item)->value;
+            last = isnan(mask[i]) ? (support){.count = MANY_LEAVES} : supports[item];
+        }
+        for (int k = 0; k < 3 && node->op != EPI_OP_ROW; k++)
+            if (node->op != EPI_OP_SELECT || k == (mask[part->operands[0]] != 0 ? 1 : 2))
+                last = join(last, part->operands[k] < 0 ? supports[node->operands[k]]
+                                                        : own[part->operands[k]]);
+    }
+    return last;
+}
+
+static void add_pulse(epi_integrator *it, pulse p) {
+    p.term = epi_tape_unroll(it->watch.tape, p.term);
+    EPI_APPEND(it->ode.cx, it->pulses.terms, p);
+}
+
+/* Each lane of a wide term is a pulse of its own, or none. */
+static void add_lanes(epi_integrator *it, pulse p, const support *supports) {
+    epi_tape *tape = it->watch.tape;
+    epi_body body;
+    body.count = 0;
+    epi_body_add(tape, &body, p.term);
+    support common = {0}; /* to all lanes, which a branch's is not */
+    for (int i = 0; i < body.count; i++) {
+        const epi_tape_node *node = epi_tape_at(tape, body.parts[i].term);
+        if (node->op == EPI_OP_SELECT) common = (support){0};
+        for (int k = 0; k < 3 && node->op < EPI_OP_SELECT; k++)
+            if (body.parts[i].operands[k] < 0) common = join(common, supports[node->operands[k]]);
+    }
+    if (common.count && !is_narrow(p, common)) return;
+    for (int lane = 0; lane < (int)epi_tape_at(tape, p.term)->value; lane++)
+        if (is_narrow(p, support_of_lane(tape, &body, lane, supports)))
+            add_pulse(it, (pulse){p.kind, epi_body_lane(tape, &body, lane)});
+}
+
 void epi_pulses_find(epi_integrator *it, const epi_ints *roots) {
     epi_ctx *cx = it->ode.cx;
     epi_tape *tape = it->watch.tape;
@@ -87,18 +137,27 @@ void epi_pulses_find(epi_integrator *it, const epi_ints *roots) {
     if (!has_any) return;
 
     support *supports = EPI_NEW(cx, support, epi_tape_size(tape));
-    epi_ints terms = {0};
     for (int i = 0; i < size; i++) {
         const epi_tape_node *node = epi_tape_at(tape, cone[i]);
         support *own = &supports[cone[i]];
         if (node->varies && epi_op_is_leaf(node->op)) *own = (support){{cone[i]}, 1};
         for (int k = 0; k < 3; k++) *own = join(*own, supports[node->operands[k]]);
-        pulse p = pulse_of(tape, cone[i]);
-        const int leaves = supports[p.term].count;
-        if (!leaves || leaves > (p.kind == DENOMINATOR ? 1 : 2)) continue;
-        p.place = epi_tape_register(tape, p.term);
-        EPI_APPEND(cx, it->pulses.terms, p);
-        EPI_APPEND(cx, terms, p.term);
+        const pulse p = pulse_of(tape, cone[i]);
+        if (epi_is_wide(epi_tape_at(tape, p.term)))
+            add_lanes(it, p, supports);
+        else if (is_narrow(p, supports[p.term]))
+            add_pulse(it, p);
+    }
+}
+
+void epi_pulses_prepare(epi_integrator *it) {
+    epi_ctx *cx = it->ode.cx;
+    epi_tape *tape = it->watch.tape;
+    epi_ints terms = {0};
+    for (int i = 0; i < it->pulses.terms.count; i++) {
+        pulse *p = &it->pulses.terms.items[i];
+        p->place = epi_tape_register(tape, p->term);
+        EPI_APPEND(cx, terms, p->term);
     }
     if (!terms.count) return;
     it->pulses.all = epi_tape_moving_program(tape, terms.items, terms.count);

@@ -180,6 +180,6 @@ static bool count_attempt(epi_ode_step *step) {
 
 void epi_integrator_unroll(epi_integrator *it) {
     if (it->solver->method->table && it->ode.n && it->ode.n <= MOST_STATES &&
-        it->rates->length <= LONGEST_RATES && !it->ode.is_external)
+        it->rates->length <= LONGEST_RATES && !it->rates->stages && !it->ode.is_external)
         it->ode.shortcut = count_attempt;
 }

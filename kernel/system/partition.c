@@ -3,7 +3,10 @@
 
 #include "kernel/tape/graph.h"
 
-/* A term of a form, or with the op EPI_OP_COUNT one of its roots. It has no padding. */
+/* Saved runs have fingerprints with this in them. The tape keeps no sums, so it is no term's op. */
+enum { ROOT = EPI_OP_SELECT + 1 };
+
+/* A term of a form, or with the op ROOT one of its roots. It has no padding. */
 typedef struct epi_form_node {
     double value; /* a constant, or the nominal size of a state */
     int32_t op, operands[3];
@@ -145,7 +148,7 @@ static int add_cone(builder *b, epi_part *p, epi_term root) {
 }
 
 static void add_root(builder *b, epi_part *p, epi_term first, epi_term second, unsigned flags) {
-    node root = {.op = EPI_OP_COUNT, .flags = (int32_t)flags};
+    node root = {.op = ROOT, .flags = (int32_t)flags};
     root.operands[0] = add_cone(b, p, first);
     root.operands[1] = add_cone(b, p, second);
     add_node(b, p, 0, root);
@@ -232,7 +235,7 @@ static epi_form *new_form(builder *b, const epi_part *p) {
     for (int i = 0, roots = 0; i < f->recipe.count; i++) {
         const node *n = &f->recipe.items[i];
         const epi_term x[] = {terms[n->operands[0]], terms[n->operands[1]], terms[n->operands[2]]};
-        if (n->op == EPI_OP_COUNT)
+        if (n->op == ROOT)
             take_root(cx, &f->system, p, roots++, x, (unsigned)n->flags);
         else if (n->op == EPI_OP_CONSTANT)
             terms[i + 1] = epi_tape_constant(tape, n->value);

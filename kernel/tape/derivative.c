@@ -136,6 +136,7 @@ epi_term epi_tape_chain_rule(epi_tape *t, epi_term term, const epi_term *along) 
 
 void epi_tape_tangent(epi_tape *t, epi_term (*along)(const void *user, epi_term leaf),
                       const void *user, epi_term *terms, int count) {
+    for (int i = 0; i < count; i++) terms[i] = epi_tape_unroll(t, terms[i]);
     const epi_term *cone;
     const int size = epi_tape_cone(t, terms, count, &cone);
     epi_term *tangents = epi_tape_images(t);
@@ -242,8 +243,10 @@ static void add_row(differentiation *d, epi_term root, bool opens_root, epi_term
     }
 }
 
-int epi_tape_jacobian(epi_ctx *cx, epi_tape *t, const epi_ints *rows, const epi_ints *leaves,
+int epi_tape_jacobian(epi_ctx *cx, epi_tape *t, const epi_ints *given, const epi_ints *leaves,
                       bool may_have_border, epi_term_matrix *m) {
+    const epi_ints *rows = &(epi_ints){EPI_NEW(cx, int, given->count), given->count};
+    for (int i = 0; i < rows->count; i++) rows->items[i] = epi_tape_unroll(t, given->items[i]);
     const int size = epi_tape_size(t);
     differentiation d = {cx,
                          t,

@@ -20,10 +20,10 @@ typedef struct {
     epi_ints entries;
 } epi_term_matrix;
 
-/* Backward: the derivatives of `rows` with respect to `leaves`, in time proportional to the sum of
- * the rows' cones. If that is many times the tape and it `may_have_border`, large terms that are
- * shared count as further leaves, and have further rows. Returns how many. */
-int epi_tape_jacobian(epi_ctx *cx, epi_tape *tape, const epi_ints *rows, const epi_ints *leaves,
+/* Backward: the derivatives of the `given` rows with respect to `leaves`, in time proportional to
+ * the sum of the rows' cones. If that is many times the tape and it `may_have_border`, large terms
+ * that are shared count as further leaves, and have further rows. Returns how many. */
+int epi_tape_jacobian(epi_ctx *cx, epi_tape *tape, const epi_ints *given, const epi_ints *leaves,
                       bool may_have_border, epi_term_matrix *m);
 
 /* Sums and products in which 0 is the term that is always zero. */

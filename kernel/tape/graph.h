@@ -11,9 +11,13 @@ typedef struct {
     epi_term operands[3];
     epi_opcode op : 6;
     bool varies : 1;     /* it depends on a state or on time */
-    unsigned level : 25; /* the length of the longest path to a leaf */
-    double value;        /* of a constant */
+    bool is_rolled : 1;  /* it is wide, or is made of a sum */
+    unsigned level : 24; /* the length of the longest path to a leaf */
+    double value;        /* of a constant; of a wide term, its number of lanes */
 } epi_tape_node;
+
+/* What a `for` may be unrolled to. */
+enum { EPI_MOST_TERMS = 40 << 20 };
 
 /* A tape begins with this. */
 typedef EPI_VECTOR(epi_tape_node) epi_tape_nodes;
@@ -35,6 +39,11 @@ int epi_tape_cone(epi_tape *tape, const epi_term *results, int count, const epi_
 int epi_tape_any_cone(epi_tape *tape, const epi_term *results, int count, const epi_term **cone);
 
 static inline bool epi_op_is_leaf(epi_opcode op) { return op <= EPI_OP_TIME; }
+/* It has a jump or a kink, which solvers locate. */
+static inline bool epi_op_switches(epi_opcode op) {
+    return (op >= EPI_OP_MIN && op <= EPI_OP_EQUAL) || op == EPI_OP_ABS || op == EPI_OP_FLOOR ||
+           op == EPI_OP_FMOD;
+}
 
 /* Registers. An operand that the operation does not have is register 0, which nothing uses. */
 typedef struct {
@@ -55,8 +64,13 @@ struct epi_program {
     epi_batch *batches;
     epi_term *results, *leaves;
     int length, batch_count, result_count, leaf_count;
-    bool only_moving; /* terms that do not vary are among its leaves */
+    unsigned ends; /* which other terms are among its leaves */
     epi_tape *tape;
+    /* A program that needs sums has no code of its own, but stages. The last has no sums. */
+    struct epi_stage {
+        struct epi_program *program; /* sums are among its leaves */
+        struct epi_vector_code *sums;
+    } * stages;
 };
 
 /* epi_program_run, in line. */
@@ -66,7 +80,7 @@ static inline void epi_program_call(epi_program *program, double *registers) {
     else
         epi_program_run(program, registers);
 }
-/* epi_program_run, without machine code. */
+/* epi_program_run, without machine code, for a program that has no stages. */
 void epi_program_interpret(const epi_program *program, double *registers);
 /* Makes machine code now. Returns false where that cannot be done, which is harmless. */
 bool epi_program_translate(epi_program *program);
@@ -110,6 +124,8 @@ __attribute__((always_inline)) static inline double epi_op_apply(epi_opcode op, 
     case EPI_OP_EQUAL: return a == b;
     case EPI_OP_OR: return a > b ? a : b;
     case EPI_OP_SELECT: return a != 0 ? b : c;
+    case EPI_OP_ROW:
+    case EPI_OP_SUM: return NAN;
     default: return epi_op_functions[op](a);
     }
 }

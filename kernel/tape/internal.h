@@ -2,7 +2,7 @@
 #ifndef EPI_KERNEL_TAPE_INTERNAL_H
 #define EPI_KERNEL_TAPE_INTERNAL_H
 
-#include "kernel/tape/graph.h"
+#include "kernel/tape/sums.h"
 
 /* An operation is listed with the first of its operands that has room. Those are at hand while it
  * is made, so finding a repeat seldom needs the table, with its misses of the cache. */
@@ -19,6 +19,9 @@ struct epi_tape {
     epi_first_users *users;       /* by term */
     struct epi_tape_entry *table; /* open addressing over all the rest, at most half full */
     size_t table_size, table_count;
+    epi_ints unrolled, unrolling; /* by term, or 0; and the path to the one in hand */
+    epi_kept_sums kept_sums;
+    bool has_sums;
     epi_term time;
     int *registers; /* by term, once sealed */
     struct {
@@ -29,15 +32,20 @@ struct epi_tape {
     } walk;
 };
 
-void epi_vector_code_run(const struct epi_vector_code *code, double *registers);
+/* Completes a node that is a row or a sum, or has a rolled operand. Returns a term that is to stand
+ * for it, or 0. */
+epi_term epi_tape_roll(epi_tape *tape, epi_tape_node *node);
 
-static inline bool epi_ends_walk(const epi_tape_node *node, bool only_moving) {
-    return epi_op_is_leaf(node->op) || (only_moving && !node->varies);
+/* Where a walk ends, beside at leaves. */
+enum { EPI_AT_FIXED_TERMS = 1, EPI_AT_SUMS = 2 };
+static inline bool epi_ends_walk(const epi_tape_node *node, unsigned ends) {
+    return epi_op_is_leaf(node->op) || (ends & EPI_AT_FIXED_TERMS && !node->varies) ||
+           (ends & EPI_AT_SUMS && node->op == EPI_OP_SUM);
 }
 /* Leaves a cone in walk.order, and returns its size. */
-int epi_tape_walk(epi_tape *tape, const epi_term *results, int count, bool only_moving);
+int epi_tape_walk(epi_tape *tape, const epi_term *results, int count, unsigned ends);
 /* The same, if any order will do that has operands first. It is faster for a large cone. */
-int epi_tape_sweep(epi_tape *tape, const epi_term *results, int count, bool only_moving);
+int epi_tape_sweep(epi_tape *tape, const epi_term *results, int count, unsigned ends);
 
 #define EPI_TAPE_NEW(tape, type, count)                                                            \
     ((type *)epi_tape_alloc(tape, (size_t)(count), sizeof(type)))

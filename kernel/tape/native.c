@@ -318,7 +318,7 @@ static void emit_term(emitter *e, epi_term term) {
 
 static void emit_program(emitter *e, epi_program *program) {
     const int size =
-        epi_tape_walk(program->tape, program->results, program->result_count, program->only_moving);
+        epi_tape_walk(program->tape, program->results, program->result_count, program->ends);
     const epi_term *cone = program->tape->walk.order;
     for (int i = 0; i < program->result_count; i++) e->values[program->results[i]].is_result = true;
     for (int i = 0; i < size; i++)
@@ -332,8 +332,7 @@ static void emit_program(emitter *e, epi_program *program) {
     put(e, (const void *)&e->memos, 8);
     put(e, "\x48\x8d\x9f\x80\x00\x00\x00", 7); /* lea rbx, [rdi + 128] */
     for (int i = 0; i < size; i++)
-        if (!epi_ends_walk(epi_tape_at(e->tape, cone[i]), program->only_moving))
-            emit_term(e, cone[i]);
+        if (!epi_ends_walk(epi_tape_at(e->tape, cone[i]), program->ends)) emit_term(e, cone[i]);
     put(e, "\x58\x5d\x5b\xc3", 4); /* pop rax, rbp and rbx; ret */
 }
 

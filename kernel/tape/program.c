@@ -1,6 +1,7 @@
 /* Programs: the cone of some terms in batches of one opcode, and their interpreter. */
 #include "kernel/tape/internal.h"
 #include "kernel/tape/updater.h"
+#include "kernel/tape/vector.h"
 
 #include <string.h>
 
@@ -71,14 +72,14 @@ static void fill_code(epi_program *program) {
     }
 }
 
-static epi_program *make_program(epi_tape *tape, const epi_term *results, int count,
-                                 bool only_moving) {
-    const int size = epi_tape_sweep(tape, results, count, only_moving);
-    epi_term *cone = tape->walk.order, *leaves = tape->walk.stack;
+static epi_program *plain_program(epi_tape *tape, const epi_term *results, int count,
+                                  unsigned ends) {
     epi_program *program = EPI_TAPE_NEW(tape, epi_program, 1);
-    *program = (epi_program){.only_moving = only_moving, .tape = tape};
+    *program = (epi_program){.ends = ends, .tape = tape};
+    const int size = epi_tape_sweep(tape, results, count, ends);
+    epi_term *cone = tape->walk.order, *leaves = tape->walk.stack;
     for (int i = 0; i < size; i++)
-        if (epi_ends_walk(&tape->nodes.items[cone[i]], only_moving))
+        if (epi_ends_walk(&tape->nodes.items[cone[i]], ends))
             leaves[program->leaf_count++] = cone[i];
         else
             cone[program->length++] = cone[i];
@@ -88,12 +89,69 @@ static epi_program *make_program(epi_tape *tape, const epi_term *results, int co
     return program;
 }
 
+/* Sums */
+
+/* Adds a term, or what a wide one is made of, unless an earlier stage has had it. */
+static void add_results(epi_tape *tape, epi_term term, bool *is_known, epi_ints *results) {
+    const epi_tape_node *node = epi_tape_at(tape, term);
+    if (!term || is_known[term]) return;
+    is_known[term] = true;
+    if (!epi_is_wide(node)) EPI_APPEND(tape->cx, *results, term);
+    for (int k = 0; k < 3 && epi_is_wide(node); k++)
+        add_results(tape, node->operands[k], is_known, results);
+}
+
+/* A sum's stage is the length of the longest chain of sums that it waits for. */
+typedef EPI_VECTOR(epi_ints) sums_by_stage;
+static sums_by_stage find_sums(epi_tape *tape, const epi_term *results, int count) {
+    sums_by_stage stages = {0};
+    const int size = epi_tape_sweep(tape, results, count, EPI_AT_FIXED_TERMS);
+    int *depths = epi_tape_images(tape);
+    for (int i = 0; i < size; i++) {
+        const epi_term term = tape->walk.order[i];
+        const epi_tape_node *node = epi_tape_at(tape, term);
+        depths[term] = 0;
+        for (int k = 0; k < 3 && node->varies; k++)
+            if (depths[node->operands[k]] > depths[term]) depths[term] = depths[node->operands[k]];
+        if (node->op != EPI_OP_SUM) continue;
+        if (depths[term]++ == stages.count) EPI_APPEND(tape->cx, stages, (epi_ints){0});
+        EPI_APPEND(tape->cx, stages.items[depths[term] - 1], term);
+    }
+    return stages;
+}
+
+static epi_program *make_program(epi_tape *tape, const epi_term *results, int count,
+                                 unsigned ends) {
+    bool is_rolled = false;
+    for (int i = 0; i < count; i++) is_rolled |= epi_tape_at(tape, results[i])->is_rolled;
+    if (!is_rolled) return plain_program(tape, results, count, ends);
+    epi_ctx *cx = tape->cx;
+    epi_arena *previous = epi_use_arena(cx, tape->arena);
+    const sums_by_stage sums = find_sums(tape, results, count);
+    epi_program *program = EPI_NEW(cx, epi_program, 1);
+    *program = (epi_program){.tape = tape, .stages = EPI_NEW(cx, struct epi_stage, sums.count + 1)};
+    bool *is_known = EPI_NEW(cx, bool, epi_tape_size(tape));
+    epi_ints wanted = {0};
+    for (int stage = 0; stage < sums.count; stage++, wanted.count = 0) {
+        const epi_ints own = sums.items[stage];
+        for (int i = 0; i < own.count; i++)
+            add_results(tape, epi_tape_at(tape, own.items[i])->operands[0], is_known, &wanted);
+        program->stages[stage] = (struct epi_stage){
+            plain_program(tape, wanted.items, wanted.count, ends),
+            epi_sums_code(cx, tape, tape->registers, own.items, own.count, NULL)};
+    }
+    for (int i = 0; i < count; i++) add_results(tape, results[i], is_known, &wanted);
+    program->stages[sums.count].program = plain_program(tape, wanted.items, wanted.count, ends);
+    epi_use_arena(cx, previous);
+    return program;
+}
+
 epi_program *epi_tape_program(epi_tape *tape, const epi_term *results, int count) {
-    return make_program(tape, results, count, false);
+    return make_program(tape, results, count, EPI_AT_SUMS);
 }
 
 epi_program *epi_tape_moving_program(epi_tape *tape, const epi_term *results, int count) {
-    return make_program(tape, results, count, true);
+    return make_program(tape, results, count, EPI_AT_SUMS | EPI_AT_FIXED_TERMS);
 }
 
 #define BATCH(opcode)                                                                              \
@@ -130,6 +188,11 @@ void epi_program_run(epi_program *program, double *registers) {
     if (program->vector) {
         epi_vector_code_run(program->vector, registers);
         return;
+    }
+    for (const struct epi_stage *stage = program->stages; stage; stage++) {
+        epi_program_run(stage->program, registers);
+        if (!stage->sums) return;
+        epi_vector_code_run(stage->sums, registers);
     }
     epi_program_interpret(program, registers);
     if (++program->runs == VECTOR_RUNS && program->length > SHORT) epi_program_vectorize(program);

@@ -28,7 +28,8 @@ typedef struct {
 /* Seals the tape. The caller then sees to the programs. `time` is 0 if nothing reads the time. */
 epi_registers epi_registers_of(epi_tape *tape, epi_term time);
 epi_program *epi_registers_program(epi_registers *r, epi_extent extent);
-/* From now on `state` is asked for the value of a state, counted from 0, whenever one is read. */
+/* From now on `state` is asked for the value of a state, counted from 0, whenever one is read.
+ * The tape must keep no sums. */
 void epi_registers_on_demand(epi_ctx *cx, epi_registers *r, const epi_tape *tape,
                              double (*state)(const void *user, int i), const void *user);
 

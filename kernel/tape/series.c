@@ -1,7 +1,7 @@
 /* Taylor arithmetic to the third order. */
 #include "kernel/tape/series.h"
 
-#include "kernel/tape/graph.h"
+#include "kernel/tape/vector.h"
 
 static epi_series constant(double value) { return (epi_series){{value}}; }
 
@@ -156,25 +156,78 @@ void epi_program_series(const epi_program *program, epi_series *s, int order) {
     }
 }
 
-static double spread(epi_opcode op, const epi_instruction *i, const double *r, const double *e) {
-    const double a = r[i->a], b = r[i->b];
-    if (op == EPI_OP_ADD || op == EPI_OP_SUBTRACT) return e[i->a] + e[i->b];
-    if (op == EPI_OP_MULTIPLY) return fabs(b) * e[i->a] + fabs(a) * e[i->b];
+/* The error of a result f, from its operands and their errors. */
+static inline double spread(epi_opcode op, double f, const double x[3], const double e[3]) {
+    if (op == EPI_OP_SELECT) return e[x[0] != 0 ? 1 : 2];
+    if (op == EPI_OP_ADD || op == EPI_OP_SUBTRACT) return e[0] + e[1] + fabs(f);
+    if (op == EPI_OP_MULTIPLY) return fabs(x[1]) * e[0] + fabs(x[0]) * e[1] + fabs(f);
     double sum = 0;
-    if (e[i->a] > 0)
-        sum += fabs(expand(op, (epi_series){{a, e[i->a]}}, constant(b), r[i->to], 1).c[1]);
-    if (e[i->b] > 0)
-        sum += fabs(expand(op, constant(a), (epi_series){{b, e[i->b]}}, r[i->to], 1).c[1]);
-    return sum;
+    if (e[0] > 0) sum += fabs(expand(op, (epi_series){{x[0], e[0]}}, constant(x[1]), f, 1).c[1]);
+    if (e[1] > 0) sum += fabs(expand(op, constant(x[0]), (epi_series){{x[1], e[1]}}, f, 1).c[1]);
+    return sum + fabs(f);
+}
+
+/* Values and their errors, by area. */
+typedef struct {
+    double *values[EPI_IN_RELAYS], *errors[EPI_IN_RELAYS];
+} areas;
+
+static void fetch(const areas *all, epi_vector_operand from, int lane, double *x, double *e) {
+    const int at = from.at + (from.is_single ? 0 : lane);
+    *x = all->values[from.area][at];
+    *e = from.area == EPI_IN_CONSTANTS ? 0 : all->errors[from.area][at];
+}
+
+static void add_into(double *t, double *e, int to, int from) {
+    t[to] += t[from];
+    e[to] = e[to] + e[from] + fabs(t[to]);
+}
+
+static void round_sum(const areas *all, const epi_vector_instruction *i) {
+    double *t = all->values[i->a.area] + i->a.at, *e = all->errors[i->a.area] + i->a.at;
+    const epi_sum_layout l = epi_layout_of(i->lanes);
+    for (int k = l.singles; k < l.half; k++) add_into(t, e, k, k + l.shift);
+    for (int half = l.half / 2; half; half /= 2)
+        for (int k = 0; k < half; k++) add_into(t, e, k, k + half);
+    all->values[i->to.area][i->to.at] = *t;
+    all->errors[i->to.area][i->to.at] = *e;
+}
+
+static void round_sums(epi_tape *tape, epi_vector_code *code, double *r, double *errors) {
+    if (!code->errors)
+        code->errors = epi_tape_alloc(tape, (size_t)code->temporary_count, sizeof *r);
+    const areas all = {{r, code->temporaries, code->constants}, {errors, code->errors}};
+    for (const epi_vector_instruction *i = code->instructions;
+         i < code->instructions + code->length; i++) {
+        if (i->op == EPI_OP_SUM) round_sum(&all, i);
+        for (int k = 0; i->op != EPI_OP_SUM && k < i->lanes; k++) {
+            double *f = &code->temporaries[i->to.at + k], *error = &code->errors[i->to.at + k];
+            if (i->op == EPI_VECTOR_GATHER) {
+                fetch(&all, i->a, code->lists[i->b.at + k], f, error);
+                continue;
+            }
+            double x[3], e[3];
+            fetch(&all, i->a, k, &x[0], &e[0]);
+            fetch(&all, i->b, k, &x[1], &e[1]);
+            fetch(&all, i->c, k, &x[2], &e[2]);
+            *f = epi_op_apply((epi_opcode)i->op, x[0], x[1], x[2]);
+            *error = spread((epi_opcode)i->op, *f, x, e);
+        }
+    }
 }
 
 void epi_program_rounding(const epi_program *program, double *r, double *errors) {
+    for (const struct epi_stage *stage = program->stages; stage; stage++) {
+        epi_program_rounding(stage->program, r, errors);
+        if (!stage->sums) return;
+        round_sums(program->tape, stage->sums, r, errors);
+    }
     epi_program_interpret(program, r);
     const epi_instruction *i = program->code;
     for (int k = 0; k < program->batch_count; k++) {
         const epi_opcode op = program->batches[k].op;
         for (; i < program->code + program->batches[k].end; i++)
-            errors[i->to] = op == EPI_OP_SELECT ? errors[r[i->a] != 0 ? i->b : i->c]
-                                                : spread(op, i, r, errors) + fabs(r[i->to]);
+            errors[i->to] = spread(op, r[i->to], (double[]){r[i->a], r[i->b], r[i->c]},
+                                   (double[]){errors[i->a], errors[i->b], errors[i->c]});
     }
 }

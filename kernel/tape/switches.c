@@ -1,7 +1,7 @@
 /* Copying a tape with its discontinuities frozen. */
 #include "kernel/tape/switches.h"
 
-#include "kernel/tape/graph.h"
+#include "kernel/tape/sums.h"
 
 /* A term in both versions. */
 typedef struct {
@@ -116,7 +116,7 @@ static pair copy_term(copier *c, const epi_tape_node *node) {
 /* The condition on which an operation looks at its operand k, or 0 if it always does. */
 static epi_term condition_of(const epi_smoothed *s, const epi_tape_node *node, int k) {
     const epi_term first = s->frozen[node->operands[0]];
-    if (k == 0 || node->op < EPI_OP_AND) return 0;
+    if (k == 0 || node->op < EPI_OP_AND || node->op > EPI_OP_SELECT || epi_is_wide(node)) return 0;
     return node->op == EPI_OP_OR || k == 2 ? epi_tape_op(s->tape, EPI_OP_NOT, first, 0, 0) : first;
 }
 
@@ -150,6 +150,7 @@ epi_smoothed epi_tape_smooth(epi_ctx *cx, epi_tape *original, const epi_term *ro
         for (int k = 0; k < 3; k++)
             wanted[epi_tape_at(original, term)->operands[k]] |= wanted[term];
     epi_tape_reserve(c.out.tape, size);
+    epi_tape_keep_sums(c.out.tape, EPI_KEEP_SMOOTH_SUMS);
     for (c.origin = 1; c.origin < size; c.origin++) {
         const epi_tape_node *node = epi_tape_at(original, c.origin);
         if (!wanted[c.origin] && node->op != EPI_OP_STATE && node->op != EPI_OP_TIME) continue;

@@ -6,7 +6,7 @@
 #include <assert.h>
 #include <string.h>
 
-enum { FIRST_SIZE = 64, DEEPEST = (1 << 25) - 1 };
+enum { FIRST_SIZE = 64, DEEPEST = (1 << 24) - 1 };
 
 typedef struct epi_tape_entry {
     epi_term term;
@@ -117,6 +117,7 @@ epi_tape *epi_tape_fork(epi_ctx *cx, const epi_tape *tape) {
     epi_tape *fork = epi_tape_new(cx);
     epi_tape_reserve(fork, tape->nodes.count);
     fork->time = tape->time;
+    fork->has_sums = tape->has_sums;
     for (epi_term term = 1; term < tape->nodes.count; term++) {
         const epi_tape_node *node = epi_tape_at(tape, term);
         if (node->op != EPI_OP_CONSTANT && epi_op_is_leaf(node->op))
@@ -185,16 +186,20 @@ epi_term epi_tape_op(epi_tape *tape, epi_opcode op, epi_term a, epi_term b, epi_
     const bool swap = (op == EPI_OP_ADD || op == EPI_OP_MULTIPLY) && a > b;
     const epi_tape_node *x = epi_tape_at(tape, a), *y = epi_tape_at(tape, b),
                         *z = epi_tape_at(tape, c);
-    if (x->op == EPI_OP_CONSTANT && (!b || y->op == EPI_OP_CONSTANT) &&
+    const bool is_rolled =
+        x->is_rolled || y->is_rolled || z->is_rolled || op == EPI_OP_ROW || op == EPI_OP_SUM;
+    if (!is_rolled && x->op == EPI_OP_CONSTANT && (!b || y->op == EPI_OP_CONSTANT) &&
         (!c || z->op == EPI_OP_CONSTANT))
         return epi_tape_constant(tape, epi_op_value(op, x->value, y->value, z->value));
     unsigned level = x->level > y->level ? x->level : y->level;
     if (z->level > level) level = z->level;
     if (level == DEEPEST) epi_raise(tape->cx, "a formula is more than %d operations deep", DEEPEST);
-    return share(tape, &(epi_tape_node){{swap ? b : a, swap ? a : b, c},
-                                        op,
-                                        x->varies || y->varies || z->varies,
-                                        level + 1});
+    epi_tape_node node = {{swap ? b : a, swap ? a : b, c},
+                          op,
+                          x->varies || y->varies || z->varies,
+                          .level = level + 1};
+    const epi_term other = is_rolled ? epi_tape_roll(tape, &node) : 0;
+    return other ? other : share(tape, &node);
 }
 
 /* Registers go by level after the states, so that like terms of like parts share cache lines. */
@@ -236,7 +241,7 @@ static void begin_walk(epi_tape *tape) {
     tape->walk.reached[0] = true;
 }
 
-int epi_tape_walk(epi_tape *tape, const epi_term *results, int count, bool only_moving) {
+int epi_tape_walk(epi_tape *tape, const epi_term *results, int count, unsigned ends) {
     begin_walk(tape);
     const epi_tape_node *nodes = tape->nodes.items;
     epi_term *stack = tape->walk.stack, *order = tape->walk.order;
@@ -250,7 +255,7 @@ int epi_tape_walk(epi_tape *tape, const epi_term *results, int count, bool only_
             const epi_tape_node *node = &nodes[stack[depth - 1]];
             const epi_term *x = node->operands;
             const epi_term next = !reached[x[0]] ? x[0] : !reached[x[1]] ? x[1] : x[2];
-            if (reached[next] || (only_moving && !node->varies))
+            if (reached[next] || epi_ends_walk(node, ends))
                 order[found++] = stack[--depth];
             else
                 reached[stack[depth++] = next] = true;
@@ -260,17 +265,17 @@ int epi_tape_walk(epi_tape *tape, const epi_term *results, int count, bool only_
     return found;
 }
 
-int epi_tape_sweep(epi_tape *tape, const epi_term *results, int count, bool only_moving) {
+int epi_tape_sweep(epi_tape *tape, const epi_term *results, int count, unsigned ends) {
     enum { MANY_RESULTS = 64, TERMS_PER_RESULT = 1024 };
     const int size = tape->nodes.count;
     if (count < MANY_RESULTS || count < size / TERMS_PER_RESULT)
-        return epi_tape_walk(tape, results, count, only_moving);
+        return epi_tape_walk(tape, results, count, ends);
     begin_walk(tape);
     uint8_t *reached = tape->walk.reached;
     for (int i = 0; i < count; i++) reached[results[i]] = true;
     for (epi_term term = size - 1; term; term--) {
         const epi_tape_node *node = &tape->nodes.items[term];
-        if (!reached[term] || (only_moving && !node->varies)) continue;
+        if (!reached[term] || epi_ends_walk(node, ends)) continue;
         for (int k = 0; k < 3; k++) reached[node->operands[k]] = true;
     }
     int found = 0;
@@ -283,13 +288,13 @@ int epi_tape_sweep(epi_tape *tape, const epi_term *results, int count, bool only
 }
 
 int epi_tape_cone(epi_tape *tape, const epi_term *results, int count, const epi_term **cone) {
-    const int found = epi_tape_walk(tape, results, count, false);
+    const int found = epi_tape_walk(tape, results, count, 0);
     *cone = tape->walk.order;
     return found;
 }
 
 int epi_tape_any_cone(epi_tape *tape, const epi_term *results, int count, const epi_term **cone) {
-    const int found = epi_tape_sweep(tape, results, count, false);
+    const int found = epi_tape_sweep(tape, results, count, 0);
     *cone = tape->walk.order;
     return found;
 }
@@ -300,7 +305,7 @@ epi_term *epi_tape_images(epi_tape *tape) {
 }
 
 void epi_tape_substitute(epi_tape *tape, const epi_replacements *list, epi_term *terms, int count) {
-    const int size = epi_tape_walk(tape, terms, count, false), known = tape->nodes.count;
+    const int size = epi_tape_walk(tape, terms, count, 0), known = tape->nodes.count;
     epi_term *images = epi_tape_images(tape);
     const epi_term *cone = tape->walk.order;
     for (int i = 0; i < size; i++) images[cone[i]] = 0;

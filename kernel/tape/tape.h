@@ -59,6 +59,9 @@ typedef enum {
     EPI_OP_OR,
     /* Three operands */
     EPI_OP_SELECT, /* a ? b : c */
+    /* See sums.h */
+    EPI_OP_ROW, /* of two or three terms or rows */
+    EPI_OP_SUM, /* of the lanes of a; the constant b is their number */
     EPI_OP_COUNT,
 } epi_opcode;
 

@@ -58,6 +58,43 @@ EPI_INLINE void join(vectors v, const int *pieces) {
     }
 }
 
+#define BLEND(mask, a, b)                                                                          \
+    ((epi_lanes)(((mask) & (epi_lane_bits)(a)) | (~(mask) & (epi_lane_bits)(b))))
+
+EPI_INLINE void choose(vectors v, const epi_vector_instruction *i) {
+    const epi_lanes b_first = {*v.b, *v.b, *v.b, *v.b}, c_first = {*v.c, *v.c, *v.c, *v.c};
+    ptrdiff_t k = 0;
+    for (; !i->a.is_single && k + EPI_LANES <= v.lanes; k += EPI_LANES) {
+        const epi_lane_bits holds = EPI_LANES_AT(v.a + k) != 0;
+        EPI_LANES_AT(v.to + k) = BLEND(holds, i->b.is_single ? b_first : EPI_LANES_AT(v.b + k),
+                                       i->c.is_single ? c_first : EPI_LANES_AT(v.c + k));
+    }
+    for (; k < v.lanes; k++)
+        v.to[k] = v.a[i->a.is_single ? 0 : k] != 0 ? v.b[i->b.is_single ? 0 : k]
+                                                   : v.c[i->c.is_single ? 0 : k];
+}
+
+#define TWO(t, apart) (EPI_LANES_AT(t) + EPI_LANES_AT((t) + (apart)))
+#define FOUR(t, apart) (TWO(t, 2 * (apart)) + TWO((t) + (apart), 2 * (apart)))
+
+EPI_INLINE double add_up(double *t, int lanes) {
+    const epi_sum_layout l = epi_layout_of(lanes);
+    ptrdiff_t half = l.half;
+    const epi_lane_bits all = {-1, -1, -1, -1};
+    epi_lane_bits has_more = (epi_lane_bits){0, 1, 2, 3} >= l.singles % EPI_LANES;
+    for (double *at = t + half - l.shift; at < t + half; at += EPI_LANES, has_more = all)
+        EPI_LANES_AT(at) = BLEND(has_more, TWO(at, l.shift), EPI_LANES_AT(at));
+    while (half > 16) {
+        half /= 8;
+        for (double *at = t; at < t + half; at += EPI_LANES)
+            EPI_LANES_AT(at) = FOUR(at, 2 * half) + FOUR(at + half, 2 * half);
+    }
+    epi_lanes last = EPI_LANES_AT(t);
+    if (half == 8) last = TWO(t, 4);
+    if (half == 16) last = FOUR(t, 4);
+    return (last[0] + last[2]) + (last[1] + last[3]);
+}
+
 EPI_WIDE static void run(const epi_vector_code *code, double *registers) {
     double *const areas[] = {registers, code->temporaries, code->constants, code->relays};
     for (const epi_vector_instruction *i = code->instructions;
@@ -77,11 +114,32 @@ EPI_WIDE static void run(const epi_vector_code *code, double *registers) {
         case EPI_OP_MULTIPLY: arithmetic(EPI_OP_MULTIPLY, v, i); break;
         case EPI_OP_DIVIDE: arithmetic(EPI_OP_DIVIDE, v, i); break;
         case EPI_OP_SQRT: arithmetic(EPI_OP_SQRT, v, i); break;
+        case EPI_OP_SUM: *v.to = add_up(code->temporaries + i->a.at, v.lanes); break;
         case EPI_OP_LESS: apply_in_turn(EPI_OP_LESS, v, i); break;
-        case EPI_OP_SELECT: apply_in_turn(EPI_OP_SELECT, v, i); break;
+        case EPI_OP_SELECT: choose(v, i); break;
         default: apply_in_turn((epi_opcode)i->op, v, i);
         }
     }
 }
 
 void epi_vector_code_run(const epi_vector_code *code, double *registers) { run(code, registers); }
+
+static void *filled(void *to, const void *from, int count, size_t size) {
+    return count ? memcpy(to, from, (size_t)count * size) : to;
+}
+
+epi_vector_code *epi_vector_code_of(epi_ctx *cx, const epi_vector_draft *d) {
+    epi_vector_code *code = EPI_NEW(cx, epi_vector_code, 1);
+    *code = (epi_vector_code){
+        filled(EPI_NEW(cx, epi_vector_instruction, d->instructions.count), d->instructions.items,
+               d->instructions.count, sizeof(epi_vector_instruction)),
+        d->instructions.count,
+        d->temporaries,
+        epi_new_lanes(cx, (size_t)d->temporaries, 0),
+        filled(epi_new_lanes(cx, (size_t)d->constants.count, 0), d->constants.items,
+               d->constants.count, sizeof(double)),
+        epi_new_lanes(cx, (size_t)d->relays, 0),
+        filled(EPI_NEW(cx, int, d->lists.count), d->lists.items, d->lists.count, sizeof(int)),
+    };
+    return code;
+}

@@ -6,6 +6,7 @@
 #include "kernel/tape/vector.h"
 
 #include "kernel/base/simd.h"
+#include "kernel/tape/internal.h"
 
 #include <stdlib.h>
 
@@ -72,10 +73,7 @@ typedef struct {
     int rank;
     EPI_VECTOR(loop) loops;
     int *table, table_size; /* 1 + the index of a loop */
-    EPI_VECTOR(epi_vector_instruction) code;
-    EPI_VECTOR(double) constants;
-    epi_ints lists;
-    int temporaries, relays;
+    epi_vector_draft draft;
 } planner;
 
 /* Formulas */
@@ -83,7 +81,7 @@ typedef struct {
 enum { READ_ONCE = -1, READ_OFTEN = -2 };
 
 static bool is_computed(const planner *p, epi_term term) {
-    return !epi_ends_walk(&p->nodes[term], p->program->only_moving);
+    return !epi_ends_walk(&p->nodes[term], p->program->ends);
 }
 
 static void count_readers(planner *p) {
@@ -225,12 +223,12 @@ static void emit(planner *p, epi_vector_instruction i) {
     p->budget -= COST_OF_INSTRUCTION + i.lanes * (is_wide                ? COST_OF_LANE
                                                   : i.op >= EPI_OP_COUNT ? COST_OF_LISTED_LANE
                                                                          : COST_OF_SCALAR_LANE);
-    EPI_APPEND(p->cx, p->code, i);
+    EPI_APPEND(p->cx, p->draft.instructions, i);
 }
 
 static epi_vector_operand temporary(planner *p, stretch *s) {
     const int at = s->free.count ? s->free.items[--s->free.count] : EPI_MOST_LANES * s->used++;
-    if (s->used > p->temporaries) p->temporaries = s->used;
+    if (at >= p->draft.temporaries) p->draft.temporaries = at + EPI_MOST_LANES;
     return (epi_vector_operand){at, EPI_IN_TEMPORARIES};
 }
 
@@ -265,18 +263,18 @@ static bool is_single(const int *places, int count) {
 }
 
 static epi_vector_operand list_of(planner *p, const int *places, int count) {
-    for (int i = 0; i < count; i++) EPI_APPEND(p->cx, p->lists, places[i]);
-    return (epi_vector_operand){p->lists.count - count};
+    for (int i = 0; i < count; i++) EPI_APPEND(p->cx, p->draft.lists, places[i]);
+    return (epi_vector_operand){p->draft.lists.count - count};
 }
 
 /* Returns false, and adds nothing, if the pieces are too short to gain by. */
 static bool list_pieces(planner *p, const int *places, int count) {
-    const int first = p->lists.count;
+    const int first = p->draft.lists.count;
     for (int i = 0, length; i < count; i += length) {
         length = piece_length(places + i, count - i);
         list_of(p, (int[]){places[i], !is_single(places + i, length), length}, 3);
-        if ((p->lists.count - first) / 3 * SHORTEST_PIECES <= count) continue;
-        p->lists.count = first;
+        if ((p->draft.lists.count - first) / 3 * SHORTEST_PIECES <= count) continue;
+        p->draft.lists.count = first;
         return false;
     }
     return true;
@@ -284,9 +282,9 @@ static bool list_pieces(planner *p, const int *places, int count) {
 
 static epi_vector_operand load(planner *p, stretch *s, int kind, epi_term *terms) {
     if (kind == CONSTANT && !is_single(terms, s->lanes)) {
-        const int at = p->constants.count;
+        const int at = p->draft.constants.count;
         for (int i = 0; i < s->lanes || i % EPI_LANES; i++)
-            EPI_APPEND(p->cx, p->constants, i < s->lanes ? p->nodes[terms[i]].value : 0);
+            EPI_APPEND(p->cx, p->draft.constants, i < s->lanes ? p->nodes[terms[i]].value : 0);
         return (epi_vector_operand){at, EPI_IN_CONSTANTS};
     }
     const epi_vector_area area = kind == RELAY ? EPI_IN_RELAYS : EPI_IN_REGISTERS;
@@ -294,7 +292,7 @@ static epi_vector_operand load(planner *p, stretch *s, int kind, epi_term *terms
     if (piece_length(terms, s->lanes) == s->lanes)
         return (epi_vector_operand){*terms, area, is_single(terms, s->lanes)};
     epi_vector_instruction i = {
-        EPI_VECTOR_JOIN, (int16_t)s->lanes, temporary(p, s), {0, area}, {p->lists.count}};
+        EPI_VECTOR_JOIN, s->lanes, temporary(p, s), {0, area}, {p->draft.lists.count}};
     if (!list_pieces(p, terms, s->lanes)) {
         i.op = EPI_VECTOR_GATHER;
         list_of(p, terms, s->lanes);
@@ -328,8 +326,8 @@ static void emit_stretch(planner *p, const loop *l, stretch *s) {
             if (s->last_readers[x[k]] == i && s->places[x[k]].area == EPI_IN_TEMPORARIES &&
                 (k < 1 || x[k] != x[0]) && (k < 2 || x[k] != x[1]))
                 EPI_APPEND(p->cx, s->free, s->places[x[k]].at);
-        epi_vector_instruction made = {(int16_t)own->op, (int16_t)s->lanes, .a = s->places[x[0]],
-                                       s->places[x[1]], s->places[x[2]]};
+        epi_vector_instruction made = {own->op, s->lanes, .a = s->places[x[0]], s->places[x[1]],
+                                       s->places[x[2]]};
         if (i == l->length) {
             emit_last(p, l, s, made);
         } else {
@@ -346,7 +344,7 @@ static void emit_loop(planner *p, loop *l) {
                  .places = EPI_NEW(p->cx, epi_vector_operand, l->length + 1),
                  .last_readers = EPI_NEW(p->cx, int, l->length + 1)};
     s.places[0].is_single = true;
-    l->code = p->code.count;
+    l->code = p->draft.instructions.count;
     for (int i = 0; i < l->length; i++)
         for (int k = 0; k < 3; k++) s.last_readers[l->steps[i].operands[k]] = i + 1;
     for (int first = 0; first < count && p->budget > 0; first += width) {
@@ -358,7 +356,7 @@ static void emit_loop(planner *p, loop *l) {
         }
         emit_stretch(p, l, &s);
     }
-    l->code_end = p->code.count;
+    l->code_end = p->draft.instructions.count;
 }
 
 static int by_rank(const void *a, const void *b) {
@@ -366,28 +364,15 @@ static int by_rank(const void *a, const void *b) {
     return x->rank != y->rank ? x->rank - y->rank : (int)(x - y);
 }
 
-static void *filled(void *to, const void *from, int count, size_t size) {
-    return count ? memcpy(to, from, (size_t)count * size) : to;
-}
-
 static void keep_code(planner *p, loop *const *order) {
-    epi_ctx *cx = p->cx;
-    epi_use_arena(cx, p->program->tape->arena);
-    epi_vector_instruction *instructions = EPI_NEW(cx, epi_vector_instruction, p->code.count);
+    const epi_vector_instruction *made = p->draft.instructions.items;
+    p->draft.instructions.items =
+        EPI_NEW(p->cx, epi_vector_instruction, p->draft.instructions.count);
     for (int i = 0, length = 0; i < p->loops.count; i++)
         for (int k = order[i]->code; k < order[i]->code_end; k++)
-            instructions[length++] = p->code.items[k];
-    epi_vector_code *code = EPI_NEW(cx, epi_vector_code, 1);
-    *code = (epi_vector_code){
-        instructions,
-        p->code.count,
-        epi_new_lanes(cx, (size_t)p->temporaries * EPI_MOST_LANES, 0),
-        filled(epi_new_lanes(cx, (size_t)p->constants.count, 0), p->constants.items,
-               p->constants.count, sizeof(double)),
-        epi_new_lanes(cx, (size_t)p->relays, 0),
-        filled(EPI_NEW(cx, int, p->lists.count), p->lists.items, p->lists.count, sizeof(int)),
-    };
-    p->program->vector = code;
+            p->draft.instructions.items[length++] = made[k];
+    epi_use_arena(p->cx, p->program->tape->arena);
+    p->program->vector = epi_vector_code_of(p->cx, &p->draft);
 }
 
 static void plan(void *arg) {
@@ -404,9 +389,9 @@ static void plan(void *arg) {
     loop **order = EPI_NEW(p->cx, loop *, p->loops.count);
     for (int i = 0; i < p->loops.count; i++) {
         loop *l = order[i] = &p->loops.items[i];
-        l->first_relay = p->relays;
+        l->first_relay = p->draft.relays;
         if (!l->gives_results)
-            p->relays += (l->lanes.count + EPI_LANES - 1) / EPI_LANES * EPI_LANES;
+            p->draft.relays += (l->lanes.count + EPI_LANES - 1) / EPI_LANES * EPI_LANES;
     }
     qsort((void *)order, (size_t)p->loops.count, sizeof(loop *), by_rank);
     /* Readers first, so that each loop gives its lanes in the order in which they are read. */

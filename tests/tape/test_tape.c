@@ -1,7 +1,7 @@
 /* The tape's evaluators, held against each other on random graphs and against closed forms. */
-#include "kernel/tape/graph.h"
 #include "kernel/tape/interval.h"
 #include "kernel/tape/series.h"
+#include "kernel/tape/sums.h"
 #include "kernel/tape/switches.h"
 #include "kernel/tape/updater.h"
 #include "tests/support/test.h"
@@ -53,7 +53,7 @@ static graph graph_with_holds(int size, int exotic, int holds) {
     EPI_APPEND(&cx, booleans, epi_tape_op(g.tape, EPI_OP_LESS, 1, 2, 0));
     for (int i = 0; i < size; i++) {
         epi_opcode op =
-            draw(exotic) ? EPI_OP_ADD + draw(4) : EPI_OP_ABS + draw(EPI_OP_COUNT - EPI_OP_ABS);
+            draw(exotic) ? EPI_OP_ADD + draw(4) : EPI_OP_ABS + draw(EPI_OP_ROW - EPI_OP_ABS);
         if (op == EPI_OP_TICKS) op = EPI_OP_FLOOR;
         epi_term x[3] = {0};
         for (int k = 0; k < 1 + (op >= EPI_OP_ADD) + (op == EPI_OP_SELECT); k++) {
@@ -327,5 +327,89 @@ TEST(repeats_are_shared_however_many_users_their_operands_have) {
             CU_ASSERT_EQUAL(epi_tape_op(t, EPI_OP_DIVIDE, 1 + i / LEAVES, 1 + i % LEAVES, 0),
                             1 + LEAVES + i);
     }
+    epi_arena_free(&arena);
+}
+
+enum { MOST_LANES = 300, SUMS = 6 };
+
+static epi_term any_of(const epi_ints *terms) { return terms->items[draw(terms->count)]; }
+
+static epi_term random_row(epi_tape *t, const epi_ints *scalars, int lanes) {
+    epi_term items[MOST_LANES];
+    const bool is_constant = !draw(3);
+    for (int i = 0; i < lanes; i++)
+        items[i] =
+            is_constant ? epi_tape_constant(t, draw(4) ? uniform(-2, 2) : 0) : any_of(scalars);
+    return epi_tape_row(t, items, lanes);
+}
+
+/* Sums that share rows and operations. They are added to `scalars`, so that later ones wait. */
+static void add_random_sums(epi_tape *t, epi_ints *scalars, int lanes) {
+    static const epi_opcode ops[] = {EPI_OP_ADD,    EPI_OP_SUBTRACT, EPI_OP_MULTIPLY,
+                                     EPI_OP_DIVIDE, EPI_OP_SIN,      EPI_OP_SELECT};
+    epi_ints wide = {0};
+    for (int i = 0; i < 3; i++) EPI_APPEND(&cx, wide, random_row(t, scalars, lanes));
+    for (int i = draw(12); i >= 0; i--) {
+        const epi_opcode op = ops[draw(EPI_COUNT(ops))];
+        const epi_term a = any_of(&wide), b = any_of(draw(2) ? &wide : scalars);
+        EPI_APPEND(&cx, wide,
+                   epi_tape_op(t, op, a, op == EPI_OP_SIN ? 0 : b,
+                               op == EPI_OP_SELECT ? any_of(draw(2) ? &wide : scalars) : 0));
+    }
+    for (int i = 0; i < SUMS; i++)
+        EPI_APPEND(&cx, *scalars,
+                   epi_tape_op(t, EPI_OP_SUM, any_of(&wide), epi_tape_constant(t, lanes), 0));
+}
+
+TEST(rolled_sums_give_the_bits_of_unrolled_ones) {
+    enum { LEAVES = 20, ALL = 3 * SUMS };
+    for (int lanes = 2; lanes < MOST_LANES; lanes++) {
+        epi_tape *t = epi_tape_new(&cx);
+        epi_tape_keep_sums(t, EPI_KEEP_SMOOTH_SUMS);
+        epi_ints scalars = {0};
+        for (int i = 0; i < LEAVES; i++) EPI_APPEND(&cx, scalars, epi_tape_leaf(t, EPI_OP_STATE));
+        for (int i = 0; i < 3; i++) add_random_sums(t, &scalars, i ? 2 + draw(lanes) : lanes);
+        const epi_term *rolled = scalars.items + LEAVES;
+        epi_term unrolled[ALL];
+        for (int i = 0; i < ALL; i++) {
+            unrolled[i] = epi_tape_unroll(t, rolled[i]);
+            CU_ASSERT_FALSE(epi_tape_at(t, unrolled[i])->is_rolled);
+        }
+        double *r = epi_tape_seal(t), *twin = EPI_NEW(&cx, double, epi_tape_size(t));
+        double *errors = EPI_NEW(&cx, double, epi_tape_size(t));
+        memcpy(twin, r, (size_t)epi_tape_size(t) * sizeof *r);
+        epi_program *program = epi_tape_program(t, rolled, ALL),
+                    *plain = epi_tape_program(t, unrolled, ALL);
+        for (int trial = 0; trial < 4; trial++) {
+            for (int i = 1; i <= LEAVES; i++) r[i] = twin[i] = trial ? uniform(-3, 3) : awkward();
+            if (trial == 2)
+                epi_program_rounding(program, r, errors);
+            else
+                epi_program_run(program, r);
+            epi_program_interpret(plain, twin);
+            for (int i = 0; i < ALL; i++)
+                CU_ASSERT(same_bits(r[epi_tape_register(t, rolled[i])],
+                                    twin[epi_tape_register(t, unrolled[i])]));
+        }
+        epi_arena_free(&arena);
+    }
+}
+
+TEST(a_rolled_sum_has_the_rounding_of_its_terms_and_additions) {
+    enum { LANES = 8 };
+    epi_tape *t = epi_tape_new(&cx);
+    epi_tape_keep_sums(t, EPI_KEEP_SMOOTH_SUMS);
+    epi_term x[LANES];
+    for (int i = 0; i < LANES; i++) x[i] = epi_tape_leaf(t, EPI_OP_STATE);
+    const epi_term lanes =
+        epi_tape_op(t, EPI_OP_MULTIPLY, epi_tape_row(t, x, LANES), epi_tape_constant(t, 3), 0);
+    const epi_term sum = epi_tape_op(t, EPI_OP_SUM, lanes, epi_tape_constant(t, LANES), 0);
+    CU_ASSERT(epi_tape_at(t, sum)->is_rolled);
+    CU_ASSERT_FALSE(epi_tape_at(t, epi_tape_op(t, EPI_OP_ABS, sum, 0, 0))->is_rolled);
+    double *r = epi_tape_seal(t), *errors = EPI_NEW(&cx, double, epi_tape_size(t));
+    for (int i = 1; i <= LANES; i++) r[i] = errors[i] = 1;
+    epi_program_rounding(epi_tape_program(t, &sum, 1), r, errors);
+    /* Each product has 3 from its operand and 3 of its own; each of three rounds adds 24. */
+    CHECK_NEAR(errors[epi_tape_register(t, sum)], LANES * 6 + 3 * 24, 0);
     epi_arena_free(&arena);
 }

@@ -2,7 +2,7 @@
 #include "directors/continuous/engine/engine.h"
 
 #include "kernel/base/simd.h"
-#include "kernel/tape/graph.h"
+#include "kernel/tape/sums.h"
 
 #include <stdlib.h>
 
@@ -18,6 +18,7 @@ static void lower_children(epi_engine *e) {
     const bool locates = e->stepper->locates;
     e->lowering = epi_lowering_new(self, locates ? EPI_LOWER_SMOOTHLY : EPI_LOWER_EXACTLY);
     e->lowering->keeps_pasts = epi_solver_of(self)->family == EPI_SOLVES_ODE;
+    if (!e->stepper->take_changes) epi_tape_keep_sums(e->lowering->tape, EPI_KEEP_SMOOTH_SUMS);
     epi_lower_in_order(e->lowering, self, lower_outputs);
     for (int i = 0; i < self->child_count; i++)
         if (!e->banned[i]) epi_lowering_declarations(e->lowering, self->children[i]);
