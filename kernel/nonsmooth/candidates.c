@@ -228,15 +228,15 @@ static void watch_bounce(epi_nonsmooth *n, epi_phase phase, epi_term partner) {
     phase.order = 2;
     epi_constraint c;
     if (!epi_constraint_of(n, &phase, &c)) return;
-    const double after = epi_term_value(n, c.phi), gap = epi_term_value(n, c.gap);
     epi_terms_at(n, (const double *)n->now->memory->before.items);
     const double before = epi_term_value(n, c.phi), was = epi_term_value(n, c.gap);
     const bool is_partner_true = epi_term_value(n, partner) != 0;
     epi_terms_at(n, n->now->moved);
     if (partner && before > 0) phase.sign = -phase.sign;
+    if (before * phase.sign * c.phase.sign >= 0) return;
+    const double after = epi_term_value(n, c.phi), gap = epi_term_value(n, c.gap);
     const double restitution = -after / before;
-    if (before * phase.sign * c.phase.sign >= 0 || !(restitution > -1e-6) ||
-        restitution > 1 + 1e-9 ||
+    if (!(restitution > -1e-6) || restitution > 1 + 1e-9 ||
         fabs(gap) > 2 * fabs(was) + EPI_INSTANT * n->now->resolution * fabs(before))
         return;
     phase.is_constraint = partner && tests_approach(n, &c, partner, 1 / (1 + restitution));

@@ -141,17 +141,22 @@ double epi_term_value(epi_nonsmooth *n, epi_term term) {
     if (epi_tape_at(n->tape, term)->is_rolled) term = epi_tape_unroll(n->tape, term);
     if (!term || epi_facts_of(n, term)->stamp == n->epoch) return term ? n->facts[term].value : 0;
     int *stack = n->stack.items, depth = 0;
-    n->facts[0].stamp = n->epoch;
-    for (stack[depth++] = term; depth;) {
-        const epi_term *x = epi_tape_at(n->tape, stack[depth - 1])->operands;
-        int k = 0;
-        while (k < 3 && n->facts[x[k]].stamp == n->epoch) k++;
-        if (k < 3)
-            stack[depth++] = x[k];
-        else
-            compute(n, stack[--depth]);
+    epi_term_facts *facts = n->facts;
+    const uint64_t epoch = facts[0].stamp = n->epoch;
+    for (epi_term at = term;;) {
+        const epi_term *x = epi_tape_at(n->tape, at)->operands;
+        const epi_term next = facts[x[0]].stamp != epoch   ? x[0]
+                              : facts[x[1]].stamp != epoch ? x[1]
+                                                           : x[2];
+        if (facts[next].stamp != epoch) {
+            stack[depth++] = at;
+            at = next;
+            continue;
+        }
+        compute(n, at);
+        if (!depth) return facts[term].value;
+        at = stack[--depth];
     }
-    return n->facts[term].value;
 }
 
 static void pass_back(epi_nonsmooth *n, const epi_tape_node *node, double adjoint) {

@@ -77,7 +77,8 @@ static unsigned quiet_sides(const epi_guard *guard, unsigned side) {
 
 static bool is_state(const search *s, int place) { return place <= s->step->ode->n; }
 
-/* Each power of s lies between 0 and 1. */
+/* Each power of s lies between 0 and 1. A state whose first term outweighs the rest never goes back
+ * past its start, where it may have just left a guard. */
 EPI_INLINE void bound_states(const epi_ode_step *step, int degree, epi_interval *ranges) {
     const double *dense = step->dense;
     const ptrdiff_t stride = step->ode->stride;
@@ -89,8 +90,12 @@ EPI_INLINE void bound_states(const epi_ode_step *step, int degree, epi_interval 
             sum += c;
             size += EPI_LANES_ABS(c);
         }
-        const epi_lanes low = EPI_LANES_AT(dense + i) + (sum - size) / 2;
-        const epi_lanes high = EPI_LANES_AT(dense + i) + (sum + size) / 2;
+        const epi_lanes slope = EPI_LANES_AT(dense + stride + i);
+        const epi_lane_bits may_fall = ~(2 * slope > size), may_rise = ~(2 * slope < -size);
+        const epi_lanes low =
+            EPI_LANES_AT(dense + i) + (epi_lanes)(may_fall & (epi_lane_bits)((sum - size) / 2));
+        const epi_lanes high =
+            EPI_LANES_AT(dense + i) + (epi_lanes)(may_rise & (epi_lane_bits)((sum + size) / 2));
         EPI_LANES_AT(ranges + i) = (epi_lanes){low[0], high[0], low[1], high[1]};
         EPI_LANES_AT(ranges + i + 2) = (epi_lanes){low[2], high[2], low[3], high[3]};
     }
