@@ -100,7 +100,8 @@ void epi_put(epi_channel *channel, epi_value v);
 /* Drops its tokens, and leaves a cell or an EPI_LATEST receiver unknown. */
 void epi_channel_reset(epi_channel *channel);
 static inline int epi_channel_count(const epi_channel *channel) {
-    return epi_is_present(channel->token) + epi_list_count(&channel->behind);
+    return epi_is_present(channel->token) +
+           (channel->has_more ? epi_list_count(epi_channel_behind(channel)) : 0);
 }
 /* The receivers that a composite's director governs; there are unit->receivers of them. */
 static inline epi_channel *epi_inside_channels(const epi_actor *self) {

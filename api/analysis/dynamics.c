@@ -179,8 +179,8 @@ static void add_outputs(epi_dynamics *d, const epi_named_terms *outputs) {
     const epi_lowering *l = d->l;
     for (const epi_named_term *y = outputs->items; y < outputs->items + outputs->count; y++) {
         const int index = y->channel->index - l->first_receiver;
-        const bool is_seen =
-            index >= 0 && index < l->receivers && epi_shares_steps(y->channel->director);
+        const bool is_seen = index >= 0 && index < l->receivers &&
+                             epi_shares_steps(epi_channel_director(y->channel));
         const epi_symbolic w = is_seen ? l->symbolics[index] : absent;
         if (epi_symbolic_is_absent(w))
             epi_raise_at(d->cx, EPI_FAULT_UNSUPPORTED, NULL,

@@ -45,7 +45,7 @@ epi_sampler epi_sampler_of(epi_engine *e, bool (*visit)(void *user, epi_time t),
         s.shown += i < self->run->model->signals.count;
         EPI_APPEND(self->cx, s.channels, c);
         s.are_scalars &= kind > EPI_UNKNOWN && kind <= EPI_DOUBLE;
-        s.is_on_tape &= kind > EPI_UNKNOWN && c->director == self;
+        s.is_on_tape &= kind > EPI_UNKNOWN && epi_channel_director(c) == self;
     }
     return s;
 }

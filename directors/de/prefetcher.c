@@ -57,7 +57,8 @@ static inline int64_t fetch_output(const epi_actor *self, const epi_actor *a) {
 
 /* Returns the channel's reader. */
 static inline int fetch_reader(const epi_actor *self, const epi_de_queue *q, const epi_channel *c) {
-    if (c->director != self || c->reader == self) return 0;
+    const unsigned place = (unsigned)(c->index - self->unit->first_receiver);
+    if (place >= (unsigned)self->unit->receivers || c->is_inside) return 0;
     epi_prefetch(&epi_de_slots(q)[epi_de_channel_slot(self, c)], 1);
     fetch_actor(c->reader);
     return (int)(c->reader - self->run->actors);

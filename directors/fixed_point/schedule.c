@@ -8,7 +8,9 @@ typedef struct {
     const epi_model *model;
     const epi_unit *composite;
     epi_schedule schedule;
-    epi_ints *inputs; /* by rank: the receivers, fed by a child, that it may wait for */
+    /* The receivers, fed by a child, that a child may wait for. Those of one are consecutive. */
+    epi_ints awaited;
+    epi_ints *inputs; /* by rank */
     bool has_cycle;
 } graph;
 
@@ -26,24 +28,46 @@ static int source_of(const graph *g, int receiver) {
     return g->schedule.sources[receiver - g->composite->first_receiver];
 }
 
-static void read_connections(graph *g) {
-    for (int i = 0; i < g->composite->receivers; i++) {
-        const int index = g->composite->first_receiver + i;
-        const epi_receiver *receiver = &g->model->receivers.items[index];
-        int source = EPI_FROM_NOWHERE;
-        for (int j = 0; j < receiver->senders.count; j++) {
-            source = rank_of(g, g->model->senders.items[receiver->senders.items[j]].at.unit);
-            if (source >= 0) EPI_APPEND(g->cx, g->schedule.slots[source].outputs, index);
+static bool governs(const graph *g, int receiver) {
+    const int place = receiver - g->composite->first_receiver;
+    return place >= 0 && place < g->composite->receivers;
+}
+
+/* Most children have one output, and borrow its list. */
+static void read_outputs(graph *g, const epi_unit *unit, int rank) {
+    epi_ints *outputs = rank < 0 ? NULL : &g->schedule.slots[rank].outputs;
+    epi_read_ahead(unit, EPI_UNIT_BYTES);
+    for (const epi_port *p = unit->ports; p < unit->ports + unit->port_count; p++)
+        for (int c = 0; c < p->senders; c++) {
+            const epi_ints *receivers = &g->model->senders.items[p->first_sender + c].receivers;
+            int governed = 0;
+            for (int i = 0; i < receivers->count; i++) {
+                if (!governs(g, receivers->items[i])) continue;
+                g->schedule.sources[receivers->items[i] - g->composite->first_receiver] = rank;
+                governed++;
+            }
+            if (outputs && !outputs->count && governed == receivers->count) {
+                *outputs = (epi_ints){receivers->items, governed, governed};
+                continue;
+            }
+            for (int i = 0; outputs && i < receivers->count; i++)
+                if (governs(g, receivers->items[i]))
+                    EPI_APPEND(g->cx, *outputs, receivers->items[i]);
         }
-        g->schedule.sources[i] = source;
-        epi_read_ahead(g->model->units.items[receiver->at.unit], EPI_UNIT_BYTES / 2);
-        const int reader = rank_of(g, receiver->at.unit);
-        if (reader < 0) continue;
-        if (epi_is_late(g->model, index))
-            g->schedule.slots[reader].has_late_input = true;
-        else if (source >= 0)
-            EPI_APPEND(g->cx, g->inputs[reader], index);
+}
+
+static void read_inputs(graph *g, const epi_unit *child) {
+    epi_ints *inputs = &g->inputs[child->rank];
+    inputs->items = g->awaited.items + g->awaited.count;
+    epi_read_ahead(child, EPI_UNIT_BYTES);
+    for (const epi_port *p = child->ports; p < child->ports + child->port_count; p++) {
+        if (!p->receivers || !governs(g, p->first_receiver)) continue;
+        const bool is_late = child->traits & EPI_NON_STRICT && p->flags & EPI_LATE;
+        g->schedule.slots[child->rank].has_late_input |= is_late;
+        for (int r = p->first_receiver; !is_late && r < p->first_receiver + p->receivers; r++)
+            if (source_of(g, r) >= 0) inputs->items[inputs->count++] = r;
     }
+    g->awaited.count += inputs->count;
 }
 
 static int compare_keys(const void *a, const void *b) {
@@ -56,7 +80,8 @@ static int compare_keys(const void *a, const void *b) {
 static void order_commits(graph *g) {
     epi_schedule *s = &g->schedule;
     const epi_depths depths = epi_depths_of(g->cx, g->model, g->composite, NULL, NULL);
-    s->committing = epi_ranks_by_depth(g->cx, &depths, s->count);
+    memcpy(s->committing, epi_ranks_by_depth(g->cx, &depths, s->count),
+           (size_t)s->count * sizeof(int));
     for (int i = 0; i < s->count; i++) s->slots[s->committing[i]].commit_position = i;
 }
 
@@ -178,16 +203,25 @@ static void refuse_hopeless_loops(const graph *g) {
 epi_schedule epi_schedule_of(epi_elab *e, const epi_unit *composite) {
     epi_ctx *cx = epi_elab_ctx(e);
     const int count = composite->children.count;
-    graph g = {cx, epi_elab_model(e), composite, .inputs = EPI_NEW(cx, epi_ints, count)};
+    graph g = {cx, epi_elab_model(e), composite};
     g.schedule = (epi_schedule){
         .count = count,
         .slots = EPI_NEW(cx, epi_slot, count),
         .firing = EPI_NEW(cx, int, count),
+        .committing = EPI_NEW(cx, int, count),
         .sources = EPI_NEW(cx, int, composite->receivers),
     };
-    read_connections(&g);
+    for (int i = 0; i < composite->receivers; i++) g.schedule.sources[i] = EPI_FROM_NOWHERE;
+    read_outputs(&g, composite, EPI_FROM_OUTSIDE);
+    for (int i = 0; i < count; i++) read_outputs(&g, composite->children.items[i], i);
+
+    epi_arena *lasting = epi_use_arena(cx, epi_elab_scratch(e));
+    g.awaited.items = EPI_NEW(cx, int, composite->receivers);
+    g.inputs = EPI_NEW(cx, epi_ints, count);
+    for (int i = 0; i < count; i++) read_inputs(&g, composite->children.items[i]);
     order_commits(&g);
     order_firings(&g);
     if (g.has_cycle && is_sure_to_run(composite)) refuse_hopeless_loops(&g);
+    epi_use_arena(cx, lasting);
     return g.schedule;
 }

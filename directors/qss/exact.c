@@ -184,8 +184,9 @@ void epi_exact_arrived(epi_actor *self, epi_channel *channel) {
     const epi_inlet_role *inlet = &s.network->inlets[channel->index - self->unit->first_receiver];
     const epi_member *reader =
         channel->reader == self ? NULL : &s.network->members[channel->reader->rank];
-    const int behind = epi_list_count(&channel->behind);
-    const epi_value v = behind ? *epi_list_token(&channel->behind, behind - 1) : channel->token;
+    const int behind = epi_channel_count(channel) - 1;
+    const epi_value v = channel->has_more ? *epi_list_token(epi_channel_behind(channel), behind - 1)
+                                          : channel->token;
     if (reader && reader->role != EPI_ORDINARY && (inlet->leaves || inlet->is_impulse)) {
         catch_up(&s);
         if (inlet->leaves) set_inlet(&s, inlet, v);

@@ -294,7 +294,7 @@ static bool lower(epi_lowering *l, epi_actor *self) {
 
 static void arrived(epi_actor *self, epi_channel *channel) {
     const epi_list *capacities = &((sdf_state *)self->state)->capacities;
-    if (epi_list_count(&channel->behind) == 0 || epi_list_count(capacities) == 0) return;
+    if (!channel->has_more || epi_list_count(capacities) == 0) return;
     const int64_t capacity =
         *(int64_t *)epi_list_at(capacities, channel->index - self->unit->first_receiver);
     if (capacity == 0 || epi_channel_count(channel) <= capacity) return;

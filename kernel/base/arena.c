@@ -13,6 +13,7 @@ static const size_t LARGEST_BLOCK = (size_t)1 << 34;
 
 struct epi_chunk {
     struct epi_chunk *previous;
+    size_t mapped; /* its size, or 0 if it comes from malloc */
     char bytes[];
 };
 
@@ -23,19 +24,41 @@ struct epi_deferred {
 };
 
 /* With small pages, a third of the time to load a large model goes on page faults. */
-static void *reserve(size_t size) {
-    if (size < HUGE_PAGE) return malloc(size);
-    void *block;
-    if (posix_memalign(&block, HUGE_PAGE, size) != 0) return NULL;
+static void ask_for_huge_pages(void *block, size_t size) {
 #ifdef MADV_HUGEPAGE
     madvise(block, size, MADV_HUGEPAGE);
 #endif
+}
+
+/* Zeroed. Unlike malloc's, the memory goes back to the system when one stage of loading is over. */
+static struct epi_chunk *map(size_t size) {
+    enum { LARGEST_PAGE = 64 << 10 };
+    size = (size + LARGEST_PAGE - 1) / LARGEST_PAGE * LARGEST_PAGE;
+    char *room =
+        mmap(NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (room == MAP_FAILED) return NULL;
+    const size_t before = -(uintptr_t)room % HUGE_PAGE;
+    if (before) munmap(room, before);
+    munmap(room + before + size, HUGE_PAGE - before);
+    ask_for_huge_pages(room + before, size);
+    struct epi_chunk *chunk = (struct epi_chunk *)(room + before);
+    chunk->mapped = size;
+    return chunk;
+}
+
+/* A run's heap is freed at each collection, and is better kept by malloc. */
+static struct epi_chunk *reserve(const epi_arena *arena, size_t size) {
+    if (size >= HUGE_PAGE && !arena->movable) return map(size);
+    void *block = size < HUGE_PAGE ? malloc(size) : NULL;
+    if (size >= HUGE_PAGE && posix_memalign(&block, HUGE_PAGE, size) == 0)
+        ask_for_huge_pages(block, size);
+    if (block) ((struct epi_chunk *)block)->mapped = 0;
     return block;
 }
 
 static char *add_chunk(epi_ctx *cx, size_t size) {
     epi_poll(cx);
-    struct epi_chunk *chunk = reserve(sizeof *chunk + size);
+    struct epi_chunk *chunk = reserve(cx->arena, sizeof *chunk + size);
     if (!chunk) epi_raise(cx, "out of memory");
     chunk->previous = cx->arena->chunks;
     cx->arena->chunks = chunk;
@@ -60,6 +83,7 @@ void *epi_alloc_slowly(epi_ctx *cx, size_t size) {
 
 void *epi_alloc_zeroed(epi_ctx *cx, size_t count, size_t size) {
     if (size && count > LARGEST_BLOCK / size) epi_raise(cx, "out of memory");
+    if (count * size >= HUGE_PAGE && !cx->arena->movable) return add_chunk(cx, count * size);
     return memset(epi_alloc(cx, count * size), 0, count * size);
 }
 
@@ -83,7 +107,10 @@ void epi_arena_free(epi_arena *arena) {
         entry->release(entry->resource);
     for (struct epi_chunk *chunk = arena->chunks, *previous; chunk; chunk = previous) {
         previous = chunk->previous;
-        free(chunk);
+        if (chunk->mapped)
+            munmap(chunk, chunk->mapped);
+        else
+            free(chunk);
     }
     *arena = (epi_arena){.movable = arena->movable};
 }

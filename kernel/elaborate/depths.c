@@ -5,28 +5,36 @@
 #include "kernel/director.h"
 #include "kernel/elaborate/causality.h"
 
+#include <limits.h>
+
 enum { LONGEST_LOOP_SHOWN = 24 };
 
 typedef struct {
-    int before;           /* the vertex that this one must be as deep as */
-    int next;             /* the vertex's next edge; 0 ends them */
-    const epi_node *port; /* the input by which it depends on that */
+    int before;   /* the vertex that this one must be as deep as */
+    int next;     /* the vertex's next edge; 0 ends them */
+    int receiver; /* of a receiving vertex: that by which it depends on the other */
 } edge;
+
+enum { UNSEEN, ON_PATH, FINISHED };
 
 typedef struct {
     int edges; /* those not yet followed */
-    int depth;
-    enum { UNSEEN, ON_PATH, FINISHED } state;
-    const epi_node *output; /* of a sending vertex */
+    unsigned depth : 30, state : 2;
 } vertex;
 
 typedef struct {
     epi_ctx *cx;
-    epi_interior inside;
+    const epi_model *model;
+    const epi_unit *composite;
+    const epi_actor *live;
     const bool *cut;
     epi_arena *lasting; /* for the result */
+    epi_interior inside;
     vertex *vertices;
     EPI_VECTOR(edge) edges;
+    /* The vertices of channels, from 1; 0 for one that has no place in the schedule. */
+    int *of_receiver, *of_sender;
+    int first_sender, senders;
     epi_ints path;
     epi_depths result;
 } graph;
@@ -34,43 +42,73 @@ typedef struct {
 static int sending(int port) { return 2 * port + 1; }
 static bool is_receiving(int v) { return v % 2 == 0; }
 
-/* -1 for a port that has no place in the schedule. */
-static int receiving(const graph *g, epi_endpoint at) {
-    const int port = epi_interior_port(&g->inside, at);
-    const epi_unit *unit = g->inside.model->units.items[at.unit];
-    if (port < 0) return -1;
-    if (unit == g->inside.composite) return 2 * port;
-    return 2 * (port - at.port + g->inside.causality[unit->rank].group[at.port]);
+static int receiving(const graph *g, const epi_unit *child, int port) {
+    return 2 * (g->inside.first_port[child->rank] + g->inside.causality[child->rank].group[port]);
 }
 
-static void add_edge(graph *g, int v, int before, const epi_node *port) {
-    EPI_APPEND(g->cx, g->edges, (edge){before, g->vertices[v].edges, port});
+static void add_edge(graph *g, int v, int before, int receiver) {
+    EPI_APPEND(g->cx, g->edges, (edge){before, g->vertices[v].edges, receiver});
     g->vertices[v].edges = g->edges.count - 1;
 }
 
-static void add_dependencies(graph *g, const epi_unit *child) {
+/* Senders are numbered in the order of the tree, so those inside a composite lie close together. */
+static void span_senders(graph *g) {
+    int first = INT_MAX, end = 0;
+    for (int i = -1; i < g->composite->children.count; i++) {
+        const epi_unit *unit = i < 0 ? g->composite : g->composite->children.items[i];
+        epi_read_ahead(unit, EPI_UNIT_BYTES);
+        for (const epi_port *p = unit->ports; p < unit->ports + unit->port_count; p++) {
+            if (p->senders && p->first_sender < first) first = p->first_sender;
+            if (p->senders && p->first_sender + p->senders > end)
+                end = p->first_sender + p->senders;
+        }
+    }
+    g->first_sender = end ? first : 0;
+    g->senders = end - g->first_sender;
+}
+
+static void place_channels(graph *g, const epi_port *port, int receives, int sends) {
+    const int first = port->first_receiver - g->composite->first_receiver;
+    for (int c = 0; first >= 0 && first < g->composite->receivers && c < port->receivers; c++)
+        g->of_receiver[first + c] = receives + 1;
+    for (int c = 0; c < port->senders; c++)
+        g->of_sender[port->first_sender - g->first_sender + c] = sends + 1;
+}
+
+static void add_child(graph *g, const epi_unit *child) {
     epi_read_ahead(child, EPI_UNIT_BYTES);
     const epi_causality *c = &g->inside.causality[child->rank];
     for (int out = 0; out < c->ports; out++) {
-        if (!(child->ports[out].flags & EPI_OUT)) continue;
         const int v = sending(g->inside.first_port[child->rank] + out);
-        g->vertices[v].output = child->ports[out].node;
-        for (int in = 0; in < c->ports; in++)
+        place_channels(g, &child->ports[out], receiving(g, child, out), v);
+        for (int in = 0; child->ports[out].flags & EPI_OUT && in < c->ports; in++)
             if (c->depends[out * c->ports + in] && child->ports[in].flags & EPI_IN)
-                add_edge(g, v, receiving(g, (epi_endpoint){child->index, in}),
-                         child->ports[in].node);
+                add_edge(g, v, receiving(g, child, in), -1);
     }
 }
 
-static void add_connections(graph *g, const epi_receiver *receiver) {
-    const epi_model *model = g->inside.model;
-    epi_read_ahead(model->units.items[receiver->at.unit], EPI_UNIT_BYTES / 2);
-    const int v = receiving(g, receiver->at);
-    for (int i = 0; v >= 0 && i < receiver->senders.count; i++) {
-        const epi_endpoint from = model->senders.items[receiver->senders.items[i]].at;
-        const int port = epi_interior_port(&g->inside, from);
-        if (port >= 0) add_edge(g, v, sending(port), epi_port_at(model, receiver->at)->node);
+static int vertex_of_sender(const graph *g, int sender) {
+    const int place = sender - g->first_sender;
+    return place >= 0 && place < g->senders ? g->of_sender[place] - 1 : -1;
+}
+
+static void add_connections(graph *g, int place) {
+    const int receiver = g->composite->first_receiver + place, v = g->of_receiver[place] - 1;
+    const epi_ints *senders = &g->model->receivers.items[receiver].senders;
+    for (int i = 0; v >= 0 && i < senders->count; i++) {
+        const int before = vertex_of_sender(g, senders->items[i]);
+        if (before >= 0) add_edge(g, v, before, receiver);
     }
+}
+
+static const epi_node *port_on_path(const graph *g, int v) {
+    if (is_receiving(v)) {
+        const int receiver = g->edges.items[g->vertices[v].edges].receiver;
+        return epi_port_at(g->model, g->model->receivers.items[receiver].at)->node;
+    }
+    int rank = g->composite->children.count - 1;
+    while (g->inside.first_port[rank] > v / 2) rank--;
+    return g->composite->children.items[rank]->ports[v / 2 - g->inside.first_port[rank]].node;
 }
 
 /* The path runs against the flow of tokens, and its last vertex depends on `first`. */
@@ -79,10 +117,9 @@ static const char *describe_loop(const graph *g, int first) {
     int shown = 0;
     for (int i = g->path.count - 1;; i--) {
         const int v = g->path.items[i];
-        const vertex *at = &g->vertices[v];
-        const epi_node *port = is_receiving(v) ? g->edges.items[at->edges].port : at->output;
         if (shown++ < LONGEST_LOOP_SHOWN)
-            epi_text_printf(&text, "%s  %s", text.length ? "\n" : "", epi_node_label(g->cx, port));
+            epi_text_printf(&text, "%s  %s", text.length ? "\n" : "",
+                            epi_node_label(g->cx, port_on_path(g, v)));
         if (v == first) break;
     }
     if (shown > LONGEST_LOOP_SHOWN)
@@ -95,7 +132,7 @@ static const char *describe_loop(const graph *g, int first) {
 
 /* A fixed-point director orders actors by depth too, but has its own words for a bad loop. */
 static bool allows_loops(const graph *g) {
-    const epi_directing *directing = g->inside.composite->def->directing;
+    const epi_directing *directing = g->composite->def->directing;
     return directing && directing->receivers == EPI_CELL;
 }
 
@@ -137,7 +174,7 @@ static int actor_depth(const graph *g, const epi_unit *child) {
         const int sends = g->vertices[sending(g->inside.first_port[child->rank] + p)].depth;
         if (child->ports[p].flags & EPI_OUT && (output < 0 || sends < output)) output = sends;
         if (!(child->ports[p].flags & EPI_IN)) continue;
-        const int receives = g->vertices[receiving(g, (epi_endpoint){child->index, p})].depth;
+        const int receives = g->vertices[receiving(g, child, p)].depth;
         if (receives > input) input = receives;
     }
     return output < 0 ? input : output;
@@ -145,27 +182,28 @@ static int actor_depth(const graph *g, const epi_unit *child) {
 
 static void measure(void *arg) {
     graph *g = arg;
-    const epi_unit *composite = g->inside.composite;
-    const epi_receiver *receivers = g->inside.model->receivers.items + composite->first_receiver;
+    const epi_unit *composite = g->composite;
     epi_depths *d = &g->result;
+    g->inside = epi_interior_of(g->cx, g->model, composite, g->live);
+    span_senders(g);
+    g->of_sender = EPI_NEW(g->cx, int, g->senders);
+    g->of_receiver = d->of_receiver;
     g->vertices = EPI_NEW(g->cx, vertex, 2 * g->inside.ports);
     g->edges.capacity = g->inside.ports + composite->receivers + 1;
     g->edges.items = epi_alloc(g->cx, (size_t)g->edges.capacity * sizeof(edge));
     EPI_APPEND(g->cx, g->edges, (edge){0});
-    for (int i = 0; i < composite->children.count; i++)
-        add_dependencies(g, composite->children.items[i]);
+    for (int p = 0; p < composite->port_count; p++)
+        place_channels(g, &composite->ports[p], 2 * p, sending(p));
+    for (int i = 0; i < composite->children.count; i++) add_child(g, composite->children.items[i]);
     for (int i = 0; i < composite->receivers; i++)
-        if (!g->cut || !g->cut[i]) add_connections(g, &receivers[i]);
+        if (!g->cut || !g->cut[i]) add_connections(g, i);
 
     for (int v = 0; v < 2 * g->inside.ports; v++) {
         if (g->vertices[v].state == UNSEEN) find_depth(g, v);
         if (g->vertices[v].depth > d->deepest) d->deepest = g->vertices[v].depth;
     }
-    for (int i = 0; i < composite->receivers; i++) {
-        epi_read_ahead(g->inside.model->units.items[receivers[i].at.unit], EPI_UNIT_BYTES / 2);
-        const int v = receiving(g, receivers[i].at);
-        if (v >= 0) d->of_receiver[i] = g->vertices[v].depth;
-    }
+    for (int i = 0; i < composite->receivers; i++)
+        if (g->of_receiver[i]) d->of_receiver[i] = g->vertices[g->of_receiver[i] - 1].depth;
     for (int i = 0; i < composite->children.count; i++)
         d->of_child[i] = actor_depth(g, composite->children.items[i]);
 }
@@ -173,7 +211,7 @@ static void measure(void *arg) {
 /* The graph is far larger than the result, so it has an arena of its own. */
 epi_depths epi_depths_of(epi_ctx *cx, const epi_model *model, const epi_unit *composite,
                          const epi_actor *live, const bool *cut) {
-    graph g = {cx, epi_interior_of(cx, model, composite, live), cut, cx->arena};
+    graph g = {cx, model, composite, live, cut, cx->arena};
     g.result = (epi_depths){EPI_NEW(cx, int, composite->receivers),
                             EPI_NEW(cx, int, composite->children.count)};
     epi_arena temporary = {0};

@@ -7,6 +7,7 @@
 epi_ctx *epi_elab_ctx(epi_elab *e) { return e->cx; }
 epi_loader *epi_elab_loader(epi_elab *e) { return e->loader; }
 epi_table *epi_elab_cache(epi_elab *e) { return &e->cache; }
+epi_arena *epi_elab_scratch(epi_elab *e) { return &e->scratch; }
 epi_model *epi_elab_model(epi_elab *e) { return e->model; }
 const epi_elab_options *epi_elab_options_of(epi_elab *e) { return e->options; }
 epi_table *epi_elab_notes(epi_elab *e) { return &e->cache; }
@@ -288,6 +289,7 @@ static epi_elab *begin(epi_model *model, epi_loader *loader, epi_node *tree,
     *e = (epi_elab){.cx = cx, .loader = loader, .model = model, .tree = tree};
     e->options = options ? options : &defaults;
     epi_defer(cx, free_scratch, &e->scratch);
+    epi_defer(cx, free_scratch, &e->wiring);
     model->tree = tree;
     model->class_path = epi_loader_class_path(loader);
     if (!model->path) model->path = tree->site.file;

@@ -43,6 +43,8 @@ bool epi_attempt(epi_elab *e, const epi_site *site, void (*body)(epi_elab *e, vo
 _Noreturn void epi_echo_problem(epi_elab *e);
 /* For what a class works out once for all its instances. It lasts until elaboration ends. */
 epi_table *epi_elab_cache(epi_elab *e);
+/* An arena that lasts as long. */
+epi_arena *epi_elab_scratch(epi_elab *e);
 
 /* Parameters */
 

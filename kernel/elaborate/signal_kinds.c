@@ -25,7 +25,8 @@ typedef struct {
 
 typedef struct {
     epi_elab *e;
-    inferred **signals; /* by unit, then by port from -1 */
+    inferred **signals;   /* by unit, then by port from -1 */
+    bool *may_get_events; /* by receiver */
     EPI_VECTOR(place) stack;
 } inference;
 
@@ -45,6 +46,8 @@ static bool is_stepped(const epi_unit *composite) {
 }
 
 static inferred *signal_at(const inference *in, place p) {
+    if (!in->signals[p.unit->index])
+        in->signals[p.unit->index] = EPI_NEW(in->e->cx, inferred, p.unit->port_count + 1);
     return &in->signals[p.unit->index][p.port + 1];
 }
 
@@ -162,6 +165,45 @@ static inferred signal_of(inference *in, place wanted) {
     return *signal_at(in, wanted);
 }
 
+/* Most of a large continuous model lies where no event can come, and needs no search. */
+
+static void spread_events(inference *in, const epi_port *port, epi_ints *reached) {
+    const epi_model *model = in->e->model;
+    for (int c = 0; c < port->senders; c++) {
+        const epi_ints *receivers = &model->senders.items[port->first_sender + c].receivers;
+        for (int i = 0; i < receivers->count; i++) {
+            in->may_get_events[receivers->items[i]] = true;
+            EPI_APPEND(in->e->cx, *reached, model->receivers.items[receivers->items[i]].at.unit);
+        }
+    }
+}
+
+static void trace_events(inference *in) {
+    const epi_model *model = in->e->model;
+    bool *is_reached = EPI_NEW(in->e->cx, bool, model->units.count);
+    epi_ints reached = {0};
+    in->may_get_events = EPI_NEW(in->e->cx, bool, model->receivers.count);
+    for (int i = 0; i < model->units.count; i++) {
+        const epi_unit *unit = model->units.items[i];
+        epi_read_ahead(unit, EPI_UNIT_BYTES);
+        for (const epi_port *p = unit->ports; p < unit->ports + unit->port_count; p++)
+            if (unit->director_node || p->flags & EPI_EVENTS) spread_events(in, p, &reached);
+    }
+    while (reached.count) {
+        const epi_unit *unit = model->units.items[reached.items[--reached.count]];
+        for (int i = 0; !is_reached[unit->index] && i < unit->port_count; i++)
+            if ((unit->ports[i].flags & (EPI_EVENTS | EPI_CONTINUOUS)) != EPI_CONTINUOUS)
+                spread_events(in, &unit->ports[i], &reached);
+        is_reached[unit->index] = true;
+    }
+}
+
+static bool is_plainly_right(const inference *in, const epi_port *port) {
+    for (int c = 0; c < port->receivers; c++)
+        if (in->may_get_events[port->first_receiver + c]) return false;
+    return port->receivers && !(port->flags & EPI_EVENTS);
+}
+
 /* Checks */
 
 static const char *path_of(const inference *in, const epi_port *port) {
@@ -178,6 +220,7 @@ static bool can_change(const inference *in, const epi_unit *unit) {
 
 static void check_input(inference *in, epi_unit *unit, int index) {
     epi_port *port = &unit->ports[index];
+    if (is_plainly_right(in, port)) return;
     const inferred s = signal_of(in, (place){unit, index});
     const epi_port *source = port->flags & EPI_EVENTS ? s.continuous : s.events;
     port->is_discrete = s.kinds == EVENTS;
@@ -221,11 +264,11 @@ void epi_check_signal_kinds(epi_elab *e) {
     epi_arena *arena = epi_use_arena(e->cx, &e->scratch);
     for (int i = 0; i < model->units.count; i++) {
         epi_unit *unit = model->units.items[i];
+        epi_read_ahead(unit, EPI_UNIT_BYTES);
         if (unit->director_node || domain_of(unit->parent) != EPI_DOMAIN_CONTINUOUS) continue;
         if (!in.signals) {
             in.signals = EPI_NEW(e->cx, inferred *, model->units.count);
-            for (int k = 0; k < model->units.count; k++)
-                in.signals[k] = EPI_NEW(e->cx, inferred, model->units.items[k]->port_count + 1);
+            trace_events(&in);
         }
         check_unit(&in, unit);
     }

@@ -26,6 +26,7 @@ struct epi_elab {
     const epi_elab_options *options;
     epi_phase phase;
     epi_arena scratch; /* freed when elaboration ends */
+    epi_arena wiring;  /* of the netlist; freed once there are channels */
     epi_table cache;   /* of what is worked out once for each text or class */
 
     epi_problem *first_problem;

@@ -120,7 +120,7 @@ static void add_ports(epi_elab *e, const epi_node *entity, epi_unit *unit, level
         if (unit) fill_port(e, unit, i, flags);
         if (!unit && !(flags & (EPI_IN | EPI_OUT))) flags |= EPI_IN | EPI_OUT;
 
-        epi_arena *arena = epi_use_arena(e->cx, &e->scratch);
+        epi_arena *arena = epi_use_arena(e->cx, &e->wiring);
         epi_terminal *terminal = epi_alloc(e->cx, sizeof *terminal);
         *terminal = (epi_terminal){node, unit, .flags = flags,
                                    .is_opaque = unit && unit->director_node, .port = unit ? i : -1};

@@ -88,11 +88,13 @@ typedef EPI_VECTOR(epi_clause) clauses;
 static const clauses *clauses_of(epi_elab *e, const epi_class *def) {
     clauses *all = epi_table_get(&e->cache, def, "widths");
     if (all) return all;
+    epi_arena *arena = epi_use_arena(e->cx, &e->scratch);
     all = EPI_NEW(e->cx, clauses, 1);
     epi_clause clause;
     for (const char *text = def->widths; epi_next_clause(e->cx, &text, &clause);)
         EPI_APPEND(e->cx, *all, clause);
     epi_table_put(e->cx, &e->cache, def, "widths", all);
+    epi_use_arena(e->cx, arena);
     return all;
 }
 
@@ -211,7 +213,7 @@ static void check_single(epi_elab *e, const epi_terminal *t, const epi_side *sid
 }
 
 void epi_infer_widths(epi_elab *e) {
-    epi_arena *arena = epi_use_arena(e->cx, &e->scratch);
+    epi_arena *arena = epi_use_arena(e->cx, &e->wiring);
     const struct epi_netlist *net = e->netlist;
     inference w = {e};
     epi_link_terminals(e);

@@ -238,5 +238,7 @@ void epi_wire(epi_elab *e) {
         note_source_channel(e, t);
         add_senders(&s, t);
     }
+    e->netlist = NULL;
+    epi_arena_free(&e->wiring);
     for (int i = 0; i < model->units.count; i++) mark_fed(e, model->units.items[i]);
 }

@@ -67,11 +67,12 @@ epi_symbolic epi_lower_channel(epi_lowering *l, const epi_channel *channel) {
 }
 
 void epi_lower_put(epi_lowering *l, const epi_channel *channel, epi_symbolic w) {
-    const epi_receiver *receiver = &l->director->run->model->receivers.items[channel->index];
-    const epi_port *port = &channel->reader->unit->ports[receiver->at.port];
-    if (w.kind > EPI_UNKNOWN && !(port->flags & EPI_RAW))
-        w = epi_symbolic_convert(w, port->type.type);
-    if (channel->kind == EPI_CELL && receiver->senders.count > 1) w = unknown;
+    if (w.kind > EPI_UNKNOWN && w.kind != channel->token_kind) {
+        const epi_endpoint at = l->director->run->model->receivers.items[channel->index].at;
+        const epi_port *port = &channel->reader->unit->ports[at.port];
+        if (!(port->flags & EPI_RAW)) w = epi_symbolic_convert(w, port->type.type);
+    }
+    if (channel->kind == EPI_CELL && channel->has_many_senders) w = unknown;
     l->symbolics[channel->index - l->first_receiver] = w;
 }
 
@@ -81,8 +82,9 @@ epi_symbolic epi_lower_in(epi_lowering *l, int port, int channel) {
     if (!l->second_pass && p->flags & EPI_LATE && l->actor->unit->traits & EPI_NON_STRICT)
         return unknown;
     const epi_symbolic w = epi_lower_channel(l, &p->in[channel]);
-    const bool has_default = l->actor->unit->ports[port].default_param >= 0;
-    return epi_symbolic_is_absent(w) && has_default ? epi_lower_held(l, &p->in[channel].memory) : w;
+    const bool takes_default =
+        epi_symbolic_is_absent(w) && l->actor->unit->ports[port].default_param >= 0;
+    return takes_default ? epi_lower_held(l, &p->in[channel].memory) : w;
 }
 
 void epi_lower_out(epi_lowering *l, int port, int channel, epi_symbolic w) {
@@ -95,7 +97,7 @@ void epi_lower_out(epi_lowering *l, int port, int channel, epi_symbolic w) {
 }
 
 void epi_lower_pass(epi_lowering *l, unsigned direction) {
-    for (int i = 0; i < l->actor->unit->port_count; i++) {
+    for (int i = 0; i < l->actor->port_count; i++) {
         const epi_live_port *p = &l->actor->ports[i];
         if ((p->flags & (direction | EPI_PARAMETER)) != direction) continue;
         for (int j = 0; j < p->senders && !(l->second_pass && direction == EPI_IN); j++)
@@ -104,7 +106,7 @@ void epi_lower_pass(epi_lowering *l, unsigned direction) {
 }
 
 static void set_outputs(epi_lowering *l, epi_symbolic w) {
-    for (int i = 0; i < l->actor->unit->port_count; i++)
+    for (int i = 0; i < l->actor->port_count; i++)
         for (int j = 0; l->actor->ports[i].flags & EPI_OUT && j < epi_fanout(l->actor, i); j++)
             epi_lower_out(l, i, j, w);
 }
@@ -148,7 +150,7 @@ static bool is_never_ready(epi_lowering *l) {
 
 /* An input that is not on the tape may be absent, and then the actor is not ready. */
 static bool may_be_unready(epi_lowering *l) {
-    for (int i = 0; i < l->actor->unit->port_count; i++) {
+    for (int i = 0; i < l->actor->port_count; i++) {
         if (!(l->actor->ports[i].flags & (EPI_NEEDED | EPI_TRIGGER | EPI_ENABLE))) continue;
         for (int j = 0; j < epi_width(l->actor, i); j++)
             if (epi_lower_in(l, i, j).kind == EPI_UNKNOWN) return true;
@@ -157,7 +159,7 @@ static bool may_be_unready(epi_lowering *l) {
 }
 
 static bool is_steered_by_port(epi_lowering *l) {
-    for (int i = 0; i < l->actor->unit->port_count; i++)
+    for (int i = 0; i < l->actor->port_count; i++)
         if (l->actor->ports[i].flags & EPI_PARAMETER && !(l->actor->ports[i].flags & EPI_LATE) &&
             absent_channels(l, i) < epi_width(l->actor, i))
             return true;

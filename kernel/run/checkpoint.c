@@ -47,7 +47,7 @@ static const char *solver_of(const epi_model *model) { return model->solver ? mo
 /* The sizes of the runtime's own structs, so that a change to them cannot go unnoticed. */
 static uint64_t runtime_layout(void) {
     return sizeof(epi_counters) << 48 | sizeof(epi_status_bits) << 32 | sizeof(epi_clock) << 16 |
-           offsetof(epi_channel, reader);
+           (offsetof(epi_channel, reader) + sizeof(epi_list));
 }
 
 void epi_checkpoint_write(epi_run *run, void *notes, epi_shape shape, epi_text *bytes) {

@@ -13,8 +13,12 @@ void epi_visit_state(epi_run *run, epi_state_visitor *visit, void *user) {
         if (a->def->state.size) visit(user, a->state, a->def->state);
         if (a->inside) visit(user, a->inside, plain(sizeof *a->inside));
     }
-    for (int i = 0; i < model->receivers.count; i++)
-        visit(user, &run->channels[i], (epi_shape){offsetof(epi_channel, reader), 3, 1});
+    for (int i = 0; i < model->receivers.count; i++) {
+        epi_list none = {0};
+        visit(user, &run->channels[i], (epi_shape){offsetof(epi_channel, reader), 3, 0});
+        visit(user, run->channels[i].kind == EPI_QUEUE ? &run->behind[i] : &none,
+              (epi_shape)EPI_SHAPE(epi_list, 0, 1));
+    }
     for (int i = 0; i < model->params.count; i++) {
         if (!model->params.items[i].varies) continue;
         visit(user, &run->params[i], EPI_TOKEN_SHAPE);

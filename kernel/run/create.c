@@ -32,8 +32,12 @@ static void make_channel(epi_run *run, int index) {
     epi_channel *c = &run->channels[index];
     c->index = index;
     c->reader = &run->actors[receiver->at.unit];
-    c->director = &run->actors[receiver->director];
-    c->kind = (uint8_t)c->director->def->directing->receivers;
+    c->is_inside = receiver->at.unit == receiver->director;
+    c->has_many_senders = receiver->senders.count > 1;
+    c->kind = (uint8_t)run->actors[receiver->director].def->directing->receivers;
+    if (c->kind == EPI_QUEUE && !run->behind)
+        run->behind = EPI_NEW(&run->cx, epi_list, run->model->receivers.count);
+    epi_read_ahead(c->reader->unit, EPI_UNIT_BYTES / 2);
 
     const epi_port *port = &c->reader->unit->ports[receiver->at.port];
     c->token_kind = plain_kind(port->type.type);
@@ -45,12 +49,9 @@ static void make_channel(epi_run *run, int index) {
         c->habits |= EPI_HABIT_DEFAULT;
         if (run->params[port->default_param].kind != EPI_ARRAY) c->habits |= EPI_HABIT_REMEMBERS;
     }
-    if (c->reader == c->director) {
-        c->habits |= EPI_HABIT_INSIDE;
-    } else {
-        if (!c->reader->input_count++) c->reader->inputs = c;
-        c->reader->input_flags |= port->flags;
-    }
+    if (c->is_inside) return;
+    if (!c->reader->input_count++) c->reader->inputs = c;
+    c->reader->input_flags |= port->flags;
 }
 
 static void make_ports(epi_actor *a) {
@@ -85,6 +86,7 @@ static void make_inside(epi_actor *a) {
 
 static void make_actor(epi_run *run, const epi_unit *unit) {
     epi_actor *a = &run->actors[unit->index];
+    epi_read_ahead(unit, EPI_UNIT_BYTES);
     *a = (epi_actor){
         .def = unit->def,
         .run = run,
@@ -130,7 +132,8 @@ static void find_lone_input(epi_actor *a) {
 }
 
 static void *new_lines(epi_ctx *cx, int count, size_t size) {
-    return memset(epi_alloc_lines(cx, (size_t)count * size), 0, (size_t)count * size);
+    char *block = epi_alloc_zeroed(cx, 1, (size_t)count * size + EPI_CACHE_LINE);
+    return block + -(uintptr_t)block % EPI_CACHE_LINE;
 }
 
 static void instantiate(void *arg) {
@@ -141,12 +144,14 @@ static void instantiate(void *arg) {
     run->beneath = EPI_NEW(cx, epi_value, model->params.count);
     run->pinned = EPI_NEW(cx, bool, model->params.count);
     for (int i = 0; i < model->params.count; i++) run->params[i] = model->params.items[i].value;
+    run->behind = NULL;
     run->actors = new_lines(cx, model->units.count, sizeof(epi_actor));
     run->channels = new_lines(cx, model->receivers.count, sizeof(epi_channel));
     for (int i = 0; i < model->units.count; i++) make_actor(run, model->units.items[i]);
     for (int i = 0; i < model->receivers.count; i++) make_channel(run, i);
-    for (int i = 0; i < model->units.count; i++) mark_probes(run, model->units.items[i]);
-    for (int i = 0; i < model->units.count; i++) {
+    for (int i = 0; i < model->units.count; i++)
+        if (run->actors[i].inside) mark_probes(run, model->units.items[i]);
+    for (int i = 0; run->behind && i < model->units.count; i++) {
         find_sole_receivers(&run->actors[i]);
         find_lone_input(&run->actors[i]);
     }

@@ -11,9 +11,8 @@ enum {
     EPI_HABIT_DEFAULT = 1 << 2,   /* memory starts as the port's default */
     EPI_HABIT_MANUAL = 1 << 3,
     EPI_HABIT_PARAMETER = 1 << 4,
-    EPI_HABIT_PROBE = 1 << 5,  /* of a probe that no director fires */
-    EPI_HABIT_UNFED = 1 << 6,  /* nothing sends to it */
-    EPI_HABIT_INSIDE = 1 << 7, /* on the inside of a composite's output */
+    EPI_HABIT_PROBE = 1 << 5, /* of a probe that no director fires */
+    EPI_HABIT_UNFED = 1 << 6, /* nothing sends to it */
 };
 
 /* In epi_actor.input_flags, beside the flags of ports: a required input is unconnected; an input
@@ -29,8 +28,9 @@ epi_value epi_channel_recall(epi_channel *c, epi_value taken);
 static inline epi_value epi_channel_take(epi_channel *c) {
     const epi_value v = c->token;
     if (c->kind == EPI_QUEUE && epi_is_present(v)) {
-        c->token = c->behind.count ? *(epi_value *)epi_list_shift(&c->behind) : epi_absent();
-        c->reader->status.waiting -= !(c->habits & EPI_HABIT_INSIDE);
+        c->token = c->has_more ? *(epi_value *)epi_list_shift(epi_channel_behind(c)) : epi_absent();
+        if (c->has_more) c->has_more = epi_list_count(epi_channel_behind(c));
+        c->reader->status.waiting -= !c->is_inside;
     }
     if (v.kind == EPI_SMOOTH || c->memory.kind != EPI_ABSENT) return epi_channel_recall(c, v);
     return v;

@@ -144,7 +144,7 @@ __attribute__((noinline)) static bool react(epi_actor *a) {
 /* The commonest firing of all: an actor with one input, where at most one plain token waits. */
 bool epi_react(epi_actor *a) {
     epi_channel *c = a->lone_input;
-    if (!c || c->behind.count || c->token.kind == EPI_SMOOTH || c->memory.kind != EPI_ABSENT)
+    if (!c || c->has_more || c->token.kind == EPI_SMOOTH || c->memory.kind != EPI_ABSENT)
         return react(a);
     a->cx->site = a->site;
     c->latched = c->token;

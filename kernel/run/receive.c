@@ -8,7 +8,7 @@ __attribute__((noinline)) static epi_value remember(epi_channel *c, epi_value ta
         epi_smooth kept = *epi_smooth_of(taken);
         kept.stamp = now;
         kept.resolution = resolution;
-        c->memory = epi_smooth_token(c->director->cx, &kept);
+        c->memory = epi_smooth_token(c->reader->cx, &kept);
     } else if (c->habits & EPI_HABIT_REMEMBERS) {
         c->memory = taken;
     } else if (!(c->habits & EPI_HABIT_DEFAULT)) {
@@ -20,7 +20,7 @@ __attribute__((noinline)) static epi_value remember(epi_channel *c, epi_value ta
 __attribute__((noinline)) static epi_value extrapolate_memory(epi_channel *c, epi_time now,
                                                               double resolution) {
     const epi_smooth *kept = epi_smooth_of(c->memory);
-    const epi_value v = c->memory = epi_smooth_new(c->director->cx);
+    const epi_value v = c->memory = epi_smooth_new(c->reader->cx);
     epi_extrapolate(kept, (double)(now - kept->stamp) * resolution, now, resolution,
                     epi_box_bytes(v.box));
     return v;
@@ -28,7 +28,7 @@ __attribute__((noinline)) static epi_value extrapolate_memory(epi_channel *c, ep
 
 /* Smooth tokens persist: each read leaves one stamped now, and the next extrapolates from it. */
 epi_value epi_channel_recall(epi_channel *c, epi_value taken) {
-    const epi_actor *director = c->director;
+    const epi_actor *director = epi_channel_director(c);
     const epi_time now = director->inside->now.time;
     const double resolution = director->run->resolution;
     if (taken.kind == EPI_UNKNOWN && !(c->habits & EPI_HABIT_DEFAULT)) return taken;
@@ -87,8 +87,9 @@ bool epi_inputs_known(const epi_actor *child) {
 
 void epi_channel_reset(epi_channel *c) {
     if (c->kind == EPI_QUEUE) {
-        if (!(c->habits & EPI_HABIT_INSIDE)) c->reader->status.waiting -= epi_channel_count(c);
-        epi_list_clear(&c->behind);
+        if (!c->is_inside) c->reader->status.waiting -= epi_channel_count(c);
+        if (c->has_more) epi_list_clear(epi_channel_behind(c));
+        c->has_more = false;
     }
     const bool known = c->kind == EPI_QUEUE || (c->kind == EPI_CELL && c->habits & EPI_HABIT_UNFED);
     c->token = known ? epi_absent() : epi_unknown();

@@ -75,18 +75,20 @@ typedef struct {
     bool stale_order; /* a child's causality or rates have changed */
 } epi_clock;
 
-/* A receiver in a run. */
+/* A receiver in a run. It fills one line of the cache. */
 typedef struct {
     _Alignas(EPI_CACHE_LINE) epi_value latched; /* what the current firing sees */
     epi_value token;                            /* the cell, or the head of the queue */
     epi_value memory; /* what a port with a default, or a smooth input, falls back on */
-    epi_list behind;  /* the rest of the queue */
     /* The members from here on are not state. */
-    epi_actor *reader, *director;
+    epi_actor *reader;
     uint8_t kind;       /* an epi_receiver_kind */
     uint8_t token_kind; /* an epi_kind that needs no conversion */
     uint8_t habits;     /* the runtime's own */
-    int index;          /* in the model's receivers */
+    bool has_more : 1;  /* the rest of its queue, in run->behind, is not empty */
+    bool is_inside : 1; /* of a composite's output */
+    bool has_many_senders : 1;
+    int index; /* in the model's receivers */
 } epi_channel;
 
 /* A port in a run. */
@@ -144,6 +146,7 @@ struct epi_run {
     epi_counters counters;
     epi_actor *actors; /* by unit */
     epi_channel *channels;
+    epi_list *behind; /* by channel: the rest of its queue; NULL if none is a queue */
     epi_value *params;
     epi_value *beneath; /* by parameter: its own value, while a token from its port covers it */
     bool *pinned;       /* by parameter: assigned, so that it no longer follows its text */
@@ -165,6 +168,15 @@ struct epi_run {
     size_t collect_at;
     double wall_origin; /* the wall clock at model time 0, when the run is paced */
 };
+
+/* The composite whose director governs a receiver. */
+static inline epi_actor *epi_channel_director(const epi_channel *c) {
+    return c->is_inside ? c->reader : c->reader->parent;
+}
+/* The tokens of a queue after the first. */
+static inline epi_list *epi_channel_behind(const epi_channel *c) {
+    return &c->reader->run->behind[c->index];
+}
 
 /* Fixes run->resolution from the parameters and the settings as they are now. Setting up does it.
  */

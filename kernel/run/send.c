@@ -45,9 +45,10 @@ void epi_record_probes(epi_actor *self) {
 }
 
 static inline void announce(epi_channel *c) {
-    c->reader->status.waiting += !(c->habits & EPI_HABIT_INSIDE);
-    const epi_directing *directing = c->director->def->directing;
-    if (directing->arrived) directing->arrived(c->director, c);
+    c->reader->status.waiting += !c->is_inside;
+    epi_actor *director = epi_channel_director(c);
+    const epi_directing *directing = director->def->directing;
+    if (directing->arrived) directing->arrived(director, c);
 }
 
 static inline void enqueue(epi_channel *c, epi_value v) {
@@ -55,8 +56,9 @@ static inline void enqueue(epi_channel *c, epi_value v) {
         observe_channel(c, v);
         return;
     }
-    if (epi_is_present(c->token))
-        epi_list_push_token(c->reader->cx, &c->behind, v);
+    c->has_more = epi_is_present(c->token);
+    if (c->has_more)
+        epi_list_push_token(c->reader->cx, epi_channel_behind(c), v);
     else
         c->token = v;
     announce(c);

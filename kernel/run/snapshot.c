@@ -233,6 +233,8 @@ void epi_read_run(epi_reader *r) {
     epi_visit_state(run, read_visited, r);
     epi_read_require(r, r->left == 0);
     check_flags(r);
+    for (int i = 0; run->behind && i < run->model->receivers.count; i++)
+        run->channels[i].has_more = epi_list_count(&run->behind[i]);
     run->counters = whole.counters;
     run->settings.seed = whole.seed;
     run->chance = whole.chance;

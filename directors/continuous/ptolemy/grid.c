@@ -12,7 +12,8 @@ typedef struct {
 
 static epi_value from_tape(const epi_sampler *s, int i) {
     const epi_channel *c = s->channels.items[i];
-    return c->director == s->engine->self ? epi_engine_predicted(s->engine, c) : epi_unknown();
+    return epi_channel_director(c) == s->engine->self ? epi_engine_predicted(s->engine, c)
+                                                      : epi_unknown();
 }
 
 static void move_to(epi_engine *e, const span *step, epi_time t) {

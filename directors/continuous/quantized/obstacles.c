@@ -5,7 +5,7 @@
 static const epi_actor *source_off_tape(epi_lowering *l, const epi_channel *c) {
     const epi_run *run = l->director->run;
     const epi_ints *senders = &run->model->receivers.items[c->index].senders;
-    if (c->director->unit->index < l->director->unit->index || !senders->count ||
+    if (epi_channel_director(c)->unit->index < l->director->unit->index || !senders->count ||
         epi_lower_channel(l, c).kind != EPI_UNKNOWN)
         return NULL;
     return &run->actors[run->model->senders.items[senders->items[0]].at.unit];
