@@ -99,12 +99,7 @@ static epi_term dot(epi_eq_compiler *c, const epi_term *row, const epi_term *col
         right[count] = *column;
         count += row[k] != c->zero && *column != c->zero;
     }
-    if (may_roll && count == length) {
-        const epi_term first = epi_tape_row(c->tape, left, count);
-        const epi_term products =
-            epi_eq_op(c, EPI_OP_MULTIPLY, first, epi_tape_row(c->tape, right, count));
-        return epi_eq_op(c, EPI_OP_SUM, products, epi_eq_constant(c, count));
-    }
+    if (may_roll && count == length) return epi_tape_dot(c->tape, left, right, count);
     for (int k = 0; k < count; k++) left[k] = epi_eq_op(c, EPI_OP_MULTIPLY, left[k], right[k]);
     return epi_eq_reduce(c, EPI_OP_ADD, left, count);
 }
@@ -122,7 +117,7 @@ epi_eq_value epi_eq_product(epi_eq_compiler *c, const epi_expr *expr, epi_eq_val
                       epi_eq_describe(c->cx, b.shape));
     const bool is_matrix = a.shape.columns && b.shape.columns;
     epi_term *terms, *room = EPI_NEW(c->cx, epi_term, 2 * length);
-    const bool may_roll = length >= EPI_EQ_LONG_SUM && rows * columns > 1 && !c->pattern;
+    const bool may_roll = length >= EPI_LONG_SUM && rows * columns > 1 && !c->pattern;
     const epi_eq_value result = epi_eq_new_array(
         c, is_matrix ? (epi_eq_shape){rows, columns} : (epi_eq_shape){rows * columns}, &terms);
     c->work += (int64_t)rows * columns * length;

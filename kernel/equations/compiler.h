@@ -6,8 +6,6 @@
 #include "kernel/tape/sums.h"
 
 enum { EPI_EQ_MOST_CELLS = 1 << 23 };
-/* From this length on even a sum of plain products runs faster rolled. */
-enum { EPI_EQ_LONG_SUM = 64 };
 
 /* The equations of one container, from when they are wired until they are compiled. */
 typedef struct {

@@ -271,7 +271,7 @@ static bool is_worth_it(const pattern *p, int count) {
         others += own->is_inner && own->source == s->to;
     }
     return p->columns[result_of(p)].is_wide && operations > (others > 0) &&
-           (count >= EPI_EQ_LONG_SUM || operations >= LONG_BODY);
+           (count >= EPI_LONG_SUM || operations >= LONG_BODY);
 }
 
 /* Takes all steps but the wide ones. Returns false if one of those cannot be. */

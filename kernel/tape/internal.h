@@ -21,7 +21,6 @@ struct epi_tape {
     size_t table_size, table_count;
     epi_ints unrolled, unrolling; /* by term, or 0; and the path to the one in hand */
     epi_kept_sums kept_sums;
-    bool has_sums;
     epi_term time;
     int *registers; /* by term, once sealed */
     struct {

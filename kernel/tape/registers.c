@@ -1,7 +1,7 @@
 /* The two ways to keep registers current: by programs, and on demand. */
 #include "kernel/tape/registers.h"
 
-#include "kernel/tape/internal.h"
+#include "kernel/tape/graph.h"
 
 /* How a register gets its value. */
 typedef struct {
@@ -18,15 +18,15 @@ typedef struct epi_on_demand {
     uint64_t epoch;
 } epi_on_demand;
 
-/* A short program takes less time than following a change, and only a program can do sums. */
-static bool runs_whole(const epi_tape *tape) { return epi_tape_size(tape) < 128 || tape->has_sums; }
+/* Then the whole program takes less time than following a change. */
+static bool is_short(const epi_tape *tape) { return epi_tape_size(tape) < 128; }
 
 epi_registers epi_registers_of(epi_tape *tape, epi_term time) {
     double *values = epi_tape_seal(tape);
     return (epi_registers){
         values,
         .tape = tape,
-        .updater = (runs_whole(tape) ? epi_updater_of_holds : epi_updater_new)(tape, values),
+        .updater = (is_short(tape) ? epi_updater_of_holds : epi_updater_new)(tape, values),
         .computed = EPI_EVALUATE_NOTHING,
         .has_updates = true,
         .time = time ? epi_tape_register(tape, time) : -1};
@@ -56,9 +56,10 @@ void epi_registers_on_demand(epi_ctx *cx, epi_registers *r, const epi_tape *tape
 
 bool epi_registers_compute(epi_registers *r, epi_extent extent, double time) {
     if (r->has_updates && !r->on_demand) {
-        if (r->computed != EPI_EVALUATE_ALL || runs_whole(r->tape))
+        if (r->computed != EPI_EVALUATE_ALL || is_short(r->tape))
             r->computed = EPI_EVALUATE_NOTHING;
-        epi_updater_run(r->updater, r->computed == EPI_EVALUATE_ALL);
+        if (!epi_updater_run(r->updater, r->computed == EPI_EVALUATE_ALL))
+            r->computed = EPI_EVALUATE_NOTHING;
     }
     r->has_updates = false;
     if (epi_registers_are_current(r, extent)) return false;

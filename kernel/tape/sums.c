@@ -7,7 +7,6 @@
 #include <assert.h>
 
 void epi_tape_keep_sums(epi_tape *tape, epi_kept_sums kept) { tape->kept_sums = kept; }
-bool epi_tape_has_sums(const epi_tape *tape) { return tape->has_sums; }
 
 /* Rows */
 
@@ -25,6 +24,13 @@ epi_term epi_tape_row(epi_tape *tape, const epi_term *terms, int count) {
     for (int k = 0; k < 3 && count > 0; k++, count -= third)
         x[k] = epi_tape_row(tape, terms + (ptrdiff_t)k * third, count < third ? count : third);
     return epi_tape_op(tape, EPI_OP_ROW, x[0], x[1], x[2]);
+}
+
+epi_term epi_tape_dot(epi_tape *tape, const epi_term *left, const epi_term *right, int count) {
+    const epi_term first = epi_tape_row(tape, left, count);
+    const epi_term products =
+        epi_tape_op(tape, EPI_OP_MULTIPLY, first, epi_tape_row(tape, right, count), 0);
+    return epi_tape_op(tape, EPI_OP_SUM, products, epi_tape_constant(tape, count), 0);
 }
 
 epi_term epi_row_item(const epi_tape *tape, epi_term row, int lane) {
@@ -123,11 +129,9 @@ epi_term epi_tape_roll(epi_tape *tape, epi_tape_node *node) {
     const epi_term *x = node->operands;
     node->is_rolled = true;
     if (node->op == EPI_OP_SUM) {
-        if (tape->kept_sums == EPI_KEEP_NO_SUMS || !node->varies ||
-            lanes_of(tape, x[0]) < EPI_LANES)
-            return unrolled_sum(tape, x[0], x[1]);
-        tape->has_sums = true;
-        return 0;
+        const bool is_kept = tape->kept_sums != EPI_KEEP_NO_SUMS && node->varies &&
+                             lanes_of(tape, x[0]) >= EPI_LANES;
+        return is_kept ? 0 : unrolled_sum(tape, x[0], x[1]);
     }
     for (int k = 0; k < 3; k++)
         if (node->op == EPI_OP_ROW)

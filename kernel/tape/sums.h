@@ -17,7 +17,6 @@ typedef enum {
     EPI_KEEP_ALL_SUMS,
 } epi_kept_sums;
 void epi_tape_keep_sums(epi_tape *tape, epi_kept_sums kept);
-bool epi_tape_has_sums(const epi_tape *tape);
 
 static inline bool epi_is_wide(const epi_tape_node *node) {
     return node->is_rolled && node->value > 0;
@@ -25,6 +24,9 @@ static inline bool epi_is_wide(const epi_tape_node *node) {
 
 /* Of at least two terms that are not wide. Rows that overlap share most of their parts. */
 epi_term epi_tape_row(epi_tape *tape, const epi_term *terms, int count);
+/* The sum of their products. From this length on that runs faster rolled, beside others like it. */
+enum { EPI_LONG_SUM = 64 };
+epi_term epi_tape_dot(epi_tape *tape, const epi_term *left, const epi_term *right, int count);
 epi_term epi_row_item(const epi_tape *tape, epi_term row, int lane);
 /* A term of the same value that is made of no sums. */
 epi_term epi_tape_unroll(epi_tape *tape, epi_term term);

@@ -117,7 +117,6 @@ epi_tape *epi_tape_fork(epi_ctx *cx, const epi_tape *tape) {
     epi_tape *fork = epi_tape_new(cx);
     epi_tape_reserve(fork, tape->nodes.count);
     fork->time = tape->time;
-    fork->has_sums = tape->has_sums;
     for (epi_term term = 1; term < tape->nodes.count; term++) {
         const epi_tape_node *node = epi_tape_at(tape, term);
         if (node->op != EPI_OP_CONSTANT && epi_op_is_leaf(node->op))

@@ -70,7 +70,7 @@ bool epi_updater_set(epi_updater *r, epi_term term, double value) {
     return true;
 }
 
-void epi_updater_run(epi_updater *r, bool everywhere) {
+bool epi_updater_run(epi_updater *r, bool everywhere) {
     const int *place = r->tape->registers;
     const double *values = r->registers;
     EPI_FOR_EACH_BIT (term, &r->outdated) {
@@ -80,9 +80,12 @@ void epi_updater_run(epi_updater *r, bool everywhere) {
                   c = place[node->operands[2]];
         for (const route *to = r->routes ? r->routes[term] : NULL; to; to = to->next)
             *to->place = values[a] != 0 ? b : c;
-        if (everywhere || !node->varies)
+        if (epi_is_wide(node))
+            everywhere = false;
+        else if (everywhere || !node->varies)
             epi_updater_set(r, term, epi_op_apply(node->op, values[a], values[b], values[c]));
     }
+    return everywhere;
 }
 
 void epi_updater_route(epi_updater *r, epi_term term, int *place, epi_ints *results) {

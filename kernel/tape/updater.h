@@ -18,8 +18,9 @@ epi_updater *epi_updater_of_holds(epi_tape *tape, double *registers);
 bool epi_updater_set(epi_updater *updater, epi_term leaf, double value);
 
 /* Passes the changes on to the terms that do not vary; if `everywhere`, also to those that do,
- * whose registers must all have been current before, on a tape that has no sums. */
-void epi_updater_run(epi_updater *updater, bool everywhere);
+ * whose registers must all have been current before. Returns whether they are again, which they
+ * are not if a change has reached a sum. */
+bool epi_updater_run(epi_updater *updater, bool everywhere);
 
 /* Keeps *place at a register that has the value of `term`, and adds to `results` what a program
  * must compute for that. A choice on a condition that does not vary then costs nothing: *place

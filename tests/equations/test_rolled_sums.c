@@ -109,3 +109,18 @@ TEST(parts_go_apart_beside_a_sum) {
     for (int j = 0; j < 70; j++) want += 40 * (1 + j / 70.0) * (2 * j + 1);
     CHECK_NEAR(final_value(solved(model, NULL), "D.input[0]"), want, 1e-6 * want);
 }
+
+/* All states are alike, and go to u at the rate 1. */
+TEST(a_dense_state_space_is_the_same_on_and_off_the_tape) {
+    const char *model =
+        AMONG("2", "<entity name='S' class='LinearStateSpace' A='zeroMatrixDouble(70, 70) - 1/70' "
+                   "B='zeroMatrixDouble(70, 1) + 1' C='zeroMatrixDouble(1, 70) + 1' D='[3]' "
+                   "initialStates='zeroMatrixDouble(1, 70)'/><entity name='D' class='Display'/>"
+                   "<connect from='u' to='S.input'/><connect from='S.output' to='D'/>" TEXT(
+                       "every 1: u := time < 1.5 ? time : u"));
+    CHECK_STEPPED(model, "D.input[0]", 3 + 70 * (1 - exp(-1)), 1e-6);
+    simulation how = {.model.solver = "ExplicitRK45Solver"};
+    const double on_tape = final_value(simulate(model, &how), "D.input[0]");
+    how.run.no_tape = true;
+    CHECK_NEAR(final_value(simulate(model, &how), "D.input[0]"), on_tape, 0);
+}

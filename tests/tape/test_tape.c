@@ -413,3 +413,25 @@ TEST(a_rolled_sum_has_the_rounding_of_its_terms_and_additions) {
     CHECK_NEAR(errors[epi_tape_register(t, sum)], LANES * 6 + 3 * 24, 0);
     epi_arena_free(&arena);
 }
+
+TEST(an_updater_says_when_a_change_has_reached_a_sum) {
+    enum { LANES = 8 };
+    epi_tape *t = epi_tape_new(&cx);
+    epi_tape_keep_sums(t, EPI_KEEP_SMOOTH_SUMS);
+    epi_term x[LANES], gains[LANES];
+    for (int i = 0; i < LANES; i++) x[i] = epi_tape_leaf(t, EPI_OP_STATE);
+    for (int i = 0; i < LANES; i++) gains[i] = epi_tape_leaf(t, EPI_OP_HELD);
+    const epi_term offset = epi_tape_leaf(t, EPI_OP_HELD);
+    const epi_term y = epi_tape_op(t, EPI_OP_ADD, epi_tape_dot(t, x, gains, LANES), offset, 0);
+    double *values = epi_tape_seal(t);
+    epi_updater *updater = epi_updater_new(t, values);
+    epi_updater_run(updater, false);
+    epi_updater_set(updater, offset, 1);
+    CU_ASSERT_TRUE(epi_updater_run(updater, true));
+    CHECK_NEAR(values[epi_tape_register(t, y)], 1, 0);
+    epi_updater_set(updater, gains[3], 1);
+    CU_ASSERT_FALSE(epi_updater_run(updater, true));
+    epi_updater_set(updater, x[5], 1);
+    CU_ASSERT_FALSE(epi_updater_run(updater, true));
+    epi_arena_free(&arena);
+}
