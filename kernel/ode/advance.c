@@ -134,7 +134,7 @@ __attribute__((noinline)) static epi_ode_step_result mend(epi_integrator *it, ep
 epi_ode_step_result epi_integrator_step(epi_integrator *it, epi_time limit) {
     const epi_ode_step_result result = take(it, limit);
     if (result.verdict != EPI_STEP_TAKEN || result.has_met_nan ||
-        it->step.end - it->step.start == 1 || it->pulses.all)
+        it->step.end - it->step.start == 1 || (it->pulses.all && !epi_pulses_are_cleared(it)))
         return mend(it, limit, result);
     it->is_at_end = !it->ode.is_external;
     return result;

@@ -119,6 +119,7 @@ static void copy_tape(builder *b) {
     b->copy = epi_system_smooth(b->cx, b->system);
     watch->tape = b->copy.tape;
     it->copies = b->copy.frozen;
+    it->live_copies = b->copy.live;
     add_crossings(b);
     add_switches(b);
 }

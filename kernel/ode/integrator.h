@@ -42,7 +42,8 @@ typedef struct epi_integrator {
     void (*external_rates)(struct epi_integrator *it, double t, double *f);
     int64_t *evaluations; /* the caller's counter */
 
-    const epi_term *copies; /* by term of the system: the same on its own tape, or 0 */
+    const epi_term *copies;      /* by term of the system: the same on its own tape, or 0 */
+    const epi_term *live_copies; /* likewise, without the switches */
     epi_ints rate_terms;
     epi_program *rates, *live_rates; /* the second ignores the switches, and is NULL if none */
     int *rate_places, *live_rate_places;
@@ -124,6 +125,8 @@ void epi_integrator_unroll(epi_integrator *it);
 void epi_pulses_find(epi_integrator *it, const epi_ints *roots);
 /* Once the tape is sealed. */
 void epi_pulses_prepare(epi_integrator *it);
+/* Whether the latest step is known to have none, with no new bound. */
+bool epi_pulses_are_cleared(const epi_integrator *it);
 /* Where the latest step should have ended so as to see every pulse, which is usually its end.
  * The next steps are likely to go on to `limit`. */
 epi_time epi_pulses_check(epi_integrator *it, epi_time limit);

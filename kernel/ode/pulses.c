@@ -215,7 +215,7 @@ static void bound_roughly(const epi_integrator *it, double steps, epi_time limit
 
 /* What cannot hide in wide ranges cannot in narrow ones, so one bound can clear many steps. That
  * only saves time: no step depends on it. */
-static bool is_cleared(const epi_integrator *it) {
+bool epi_pulses_are_cleared(const epi_integrator *it) {
     for (int i = 0; i < it->pulses.moving.count; i++) {
         const epi_pulse_leaf *leaf = &it->pulses.moving.items[i];
         const epi_interval range = travel_of(it, leaf->place);
@@ -265,7 +265,7 @@ static epi_time last_in_sight(epi_integrator *it, pulse *p, epi_time end) {
 epi_time epi_pulses_check(epi_integrator *it, epi_time limit) {
     const epi_ode_step *step = &it->step;
     epi_time end = step->end;
-    if (end - step->start < 2 || is_cleared(it) || clear_ahead(it, limit)) return end;
+    if (end - step->start < 2 || epi_pulses_are_cleared(it) || clear_ahead(it, limit)) return end;
     bound_roughly(it, 0, end);
     for (int i = 0; i < it->pulses.terms.count; i++) {
         pulse *p = &it->pulses.terms.items[i];

@@ -21,7 +21,7 @@
 #define QUARTIC_ERROR 0.0036
 #define MOST_NOISE 4
 
-enum { LAST = EPI_WINDOW_TERMS - 1, SPARE_PIECES = 64 };
+enum { LAST = EPI_WINDOW_TERMS - 1, SPARE_PIECES = 64, DELAYS_PER_GUESS = 16 };
 
 void epi_past_free(epi_past *past) { free(past->pieces); }
 
@@ -66,25 +66,34 @@ static void make_room(epi_ctx *cx, epi_past *past) {
 }
 
 /* A solver brackets a jump with a step of one tick, which therefore keeps its first value. */
-void epi_past_add(epi_ctx *cx, epi_past *past, const epi_piece *piece) {
-    cut_at(past, piece->start);
-    const double previous = last_value(past);
+epi_piece *epi_past_add(epi_ctx *cx, epi_past *past, epi_time start, epi_time end, double first,
+                        int degree) {
+    cut_at(past, start);
+    if (fabs(first) > past->is.largest && isfinite(first)) past->is.largest = fabs(first);
+    const bool follows_jump = jumps(past, last_value(past), first);
     if (past->count == past->capacity) make_room(cx, past);
     epi_piece *added = &past->pieces[past->count++];
-    *added = *piece;
-    if (piece->end - piece->start == 1) added->degree = 0;
-    if (fabs(*piece->c) > past->is.largest && isfinite(*piece->c))
-        past->is.largest = fabs(*piece->c);
-    added->follows_jump = jumps(past, previous, *piece->c);
+    *added = (epi_piece){start, end, 0, {first}, end - start == 1 ? 0 : degree, follows_jump};
+    return added;
 }
 
-epi_piece epi_piece_through(const epi_time *times, const double *values, int count) {
-    epi_piece piece = {times[0], times[count - 1], (double)(times[count - 1] - times[0]),
+void epi_past_copy(epi_ctx *cx, epi_past *past, const epi_piece *piece) {
+    epi_piece *added = epi_past_add(cx, past, piece->start, piece->end, *piece->c, piece->degree);
+    added->span = piece->span;
+    memcpy(added->c, piece->c, sizeof added->c);
+}
+
+/* Newton's divided differences, then multiplied out. */
+epi_piece epi_piece_through(const epi_time *times, const double *values, int count, int from) {
+    epi_piece piece = {times[from], times[count - 1], (double)(times[count - 1] - times[from]),
                        .degree = count - 1};
-    double u[EPI_PIECE_DEGREE + 1], differences[EPI_PIECE_DEGREE + 1], work[EPI_PIECE_DEGREE + 1];
-    for (int i = 0; i < count; i++) u[i] = (double)(times[i] - times[0]) / piece.span;
-    gsl_poly_dd_init(differences, u, values, (size_t)count);
-    gsl_poly_dd_taylor(piece.c, 0, differences, u, (size_t)count, work);
+    double u[EPI_PIECE_DEGREE + 1] = {0};
+    for (int i = 0; i < count; i++) u[i] = (double)(times[i] - piece.start) / piece.span;
+    gsl_poly_dd_init(piece.c, u, values, (size_t)count);
+#pragma GCC unroll 6
+    for (int k = EPI_PIECE_DEGREE - 1; k >= 0; k--)
+#pragma GCC unroll 6
+        for (int j = k; j < EPI_PIECE_DEGREE; j++) piece.c[j] -= u[k] * piece.c[j + 1];
     return piece;
 }
 
@@ -99,18 +108,6 @@ static int piece_at(const epi_past *past, epi_time t) {
 }
 
 /* Recording from commits */
-
-/* The last interval of the polynomial through the latest samples, in a variable of its own. */
-static epi_piece latest_piece(const struct epi_past_state *s) {
-    const int count = (int)s->samples;
-    const epi_time start = s->times[count - 2], end = s->times[count - 1];
-    epi_piece piece = {start, end, (double)(end - start), .degree = count - 1};
-    double u[EPI_PAST_STENCIL], differences[EPI_PAST_STENCIL], work[EPI_PAST_STENCIL];
-    for (int i = 0; i < count; i++) u[i] = (double)(s->times[i] - start) / piece.span;
-    gsl_poly_dd_init(differences, u, s->values, (size_t)count);
-    gsl_poly_dd_taylor(piece.c, 0, differences, u, (size_t)count, work);
-    return piece;
-}
 
 /* The next spacing follows from how far this sample is from where the earlier ones led. */
 static void add_sample(epi_actor *a, epi_past *past, double input) {
@@ -132,8 +129,9 @@ static void add_sample(epi_actor *a, epi_past *past, double input) {
     }
     s->times[s->samples] = now;
     s->values[s->samples++] = input;
-    const epi_piece piece = latest_piece(s);
-    epi_past_add(a->cx, past, &piece);
+    const epi_piece piece =
+        epi_piece_through(s->times, s->values, (int)s->samples, (int)s->samples - 2);
+    epi_past_copy(a->cx, past, &piece);
     s->spacing =
         growth > 1 && taken < s->spacing / 2 ? fmin(s->spacing, 8 * taken) : growth * taken;
 }
@@ -316,18 +314,22 @@ EPI_WIDE static bool fits(const epi_past *past, fit *f, int first, int count, bo
 
 /* A delay shorter than the steps that the solver could take reads a guess at the future, from a
  * window that reaches back. The director checks the guess against each step. */
-static void extrapolate(epi_actor *a, epi_past *past, int needed) {
+static void extrapolate(epi_actor *a, epi_past *past, int needed, bool was_guess) {
     int count = needed;
     while (count < SPARE_PIECES && past->count - count > past->first &&
            !past->pieces[past->count - count].follows_jump)
         count++;
+    /* Where a long history has given no guess, one is tried only now and then. */
+    const epi_time delay = past->is.delay;
+    if (count == SPARE_PIECES && !was_guess && delay && epi_now(a) / delay % DELAYS_PER_GUESS)
+        return;
     fit f;
     while (!fits(past, &f, past->count - count, count, true)) {
         if (count == needed) return;
         count = count / 2 > needed ? count / 2 : needed;
     }
     const double order = f.degree < 2 ? 2 : f.degree, beyond = 2 * f.width / (order * order);
-    if (beyond < (double)past->is.delay) return;
+    if (beyond < (double)delay) return;
     set_window(past, f.c, f.first->start, f.end[-1].end, a->run->resolution);
     past->is.end += (epi_time)beyond + 1;
 }
@@ -357,10 +359,12 @@ static bool open_window(epi_actor *a, epi_past *past, epi_time then) {
     while (!fits(past, &f, first, count, false)) count -= count / 8 + 1;
     if (count < available || available == wanted)
         s->reach = count < available ? count - count / 8 : count;
+    const bool was_guess = s->known < s->end;
     const bool has_jumped = jumps(past, window_at(&past->window, epi_seconds(a, then)),
                                   epi_piece_at(f.first, (double)(then - f.first->start)));
     set_window(past, f.c, f.first->start, f.end[-1].end, resolution);
-    if (first + count == past->count && s->is_checked && count <= 2) extrapolate(a, past, count);
+    if (first + count == past->count && s->is_checked && count <= 2)
+        extrapolate(a, past, count, was_guess);
     if (count == 1 && s->end == now && GUESSED_SPACING * s->spacing > (double)s->delay)
         s->end += (epi_time)(GUESSED_SPACING * s->spacing);
     s->end += s->end + s->delay <= now;

@@ -50,10 +50,12 @@ typedef struct epi_past {
 
 void epi_past_start(epi_actor *a, epi_past *past, double before);
 void epi_past_free(epi_past *past);
-/* Replaces all from the start of the piece on. */
-void epi_past_add(epi_ctx *cx, epi_past *past, const epi_piece *piece);
-/* The piece through `count` values at rising times. */
-epi_piece epi_piece_through(const epi_time *times, const double *values, int count);
+/* Replaces all from `start` on. The span and the other coefficients are the caller's to fill. */
+epi_piece *epi_past_add(epi_ctx *cx, epi_past *past, epi_time start, epi_time end, double first,
+                        int degree);
+void epi_past_copy(epi_ctx *cx, epi_past *past, const epi_piece *piece);
+/* The polynomial through `count` values at rising times, from times[from] to the last. */
+epi_piece epi_piece_through(const epi_time *times, const double *values, int count, int from);
 static inline double epi_piece_at(const epi_piece *piece, double ticks_since_start) {
     const double u = ticks_since_start / piece->span;
     const double *c = piece->c;

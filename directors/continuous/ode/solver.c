@@ -70,6 +70,7 @@ epi_ode_solver *epi_ode_solver_of(epi_engine *e) {
                         epi_tolerances_of(self), self->run->resolution);
     it->external_rates = fire_for_rates;
     it->evaluations = &self->run->counters.tape_evaluations;
+    if (solver->survey.pasts.count) epi_pasts_prepare(solver);
     epi_use_arena(self->cx, heap);
     return e->workspace = solver;
 }

@@ -17,7 +17,9 @@ typedef struct {
     epi_survey survey;
     epi_sampler sampler;
     epi_nonsmooth *nonsmooth;
-    double *moved; /* states, for that to change */
+    struct epi_recording *recordings; /* by past */
+    epi_program *delayed;             /* their inputs, on the integrator's tape */
+    double *moved;                    /* states, for that to change */
 } epi_ode_solver;
 
 /* solver.c */
@@ -35,6 +37,8 @@ _Noreturn void epi_ode_fail(const epi_actor *self, const epi_integrator *it,
 
 /* pasts.c */
 
+/* In cx->arena, once the integrator is made. */
+void epi_pasts_prepare(epi_ode_solver *solver);
 /* When a delay next needs a new window; and whether one reads a guess. */
 epi_time epi_pasts_due(const epi_ode_solver *solver);
 bool epi_pasts_guess(const epi_ode_solver *solver);
