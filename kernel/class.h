@@ -153,6 +153,7 @@ struct epi_class {
     /* Capabilities. */
 
     bool (*lower)(epi_lowering *l, epi_actor *a); /* kernel/lower.h */
+    const struct epi_tracing *tracing;            /* kernel/trace.h */
     const struct epi_stepping *stepping;          /* kernel/stepping.h */
     const struct epi_quantizing *quantizing;      /* kernel/quantized/quantized.h */
     const struct epi_directing *directing;        /* kernel/director.h: it is a director */

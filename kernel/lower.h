@@ -34,6 +34,12 @@ typedef struct {
 
 static inline bool epi_symbolic_is_absent(epi_symbolic w) { return w.kind == EPI_ABSENT; }
 
+/* The token for the value of a term. */
+static inline epi_value epi_scalar_token(epi_kind kind, double x) {
+    if (kind == EPI_DOUBLE) return epi_double(x);
+    return (epi_value){.kind = kind, .integer = kind == EPI_ABSENT ? 0 : (int64_t)x};
+}
+
 /* Arithmetic on symbolic values, exactly as on tokens; unknown where the tape has no equivalent. */
 
 epi_symbolic epi_symbolic_constant(epi_tape *tape, epi_value v);

@@ -2,6 +2,7 @@
 #include "kernel/lower.h"
 #include "kernel/stepping.h"
 #include "kernel/support/quirks.h"
+#include "kernel/trace.h"
 
 enum { INITIAL_STATE_PORT, IMPULSE, DERIVATIVE, STATE };
 enum { INITIAL_STATE };
@@ -92,6 +93,37 @@ static bool lower(epi_lowering *l, epi_actor *a) {
             epi_symbolic_is_absent(epi_lower_in(l, INITIAL_STATE_PORT, 0)));
 }
 
+/* Inside a refinement it is traced only if no events can come, and then has_committed is idle. */
+static bool trace_start(epi_lowering *l, epi_actor *a) {
+    epi_trace_set_state(l, &((state *)a->state)->x, epi_lower_param(l, INITIAL_STATE).term);
+    return !epi_is_fed(a, IMPULSE);
+}
+
+static bool trace_change(epi_lowering *l, epi_actor *a, int param) { return trace_start(l, a); }
+
+static bool react(epi_lowering *l, epi_actor *a) {
+    epi_variable *x = &((state *)a->state)->x;
+    const epi_symbolic impulse = epi_lower_in(l, IMPULSE, 0),
+                       reset = epi_lower_in(l, INITIAL_STATE_PORT, 0);
+    const bool adds = !epi_symbolic_is_absent(impulse), replaces = !epi_symbolic_is_absent(reset);
+    const bool early = (adds || replaces) && !epi_trace_microstep(l);
+    if ((adds && !impulse.term) || (replaces && !reset.term)) return false;
+    if (early && (epi_has_quirk(a, EPI_QUIRK_EVENTS_AT_ZERO) ||
+                  (adds && !a->unit->ports[IMPULSE].is_discrete) ||
+                  (replaces && !a->unit->ports[INITIAL_STATE_PORT].is_discrete)))
+        return false;
+    const epi_term before = epi_lower_state(l, x).term;
+    epi_term after = replaces ? reset.term : before;
+    if (adds && !replaces && (early || !epi_trace_holds(l, impulse.term, EPI_OP_EQUAL, 0)))
+        after = epi_trace_op(l, EPI_OP_ADD, before, impulse.term);
+    epi_lower_out(l, STATE, 0, epi_trace_real(early ? before : after));
+    epi_lower_rate(l, x, epi_lower_in(l, DERIVATIVE, 0));
+    if (after != before && epi_lower_is_second_pass(l)) epi_trace_set_state(l, x, after);
+    if (early) epi_trace_request_now(l);
+    return true;
+}
+
+static const epi_tracing tracing = {react, trace_start, trace_change};
 static const epi_stepping stepping = {.variables = variables};
 
 const epi_class epi_integrator_class = {
@@ -108,5 +140,6 @@ const epi_class epi_integrator_class = {
     .commit = commit,
     .changed = changed,
     .lower = lower,
+    .tracing = &tracing,
     .stepping = &stepping,
 };

@@ -2,6 +2,8 @@
 #include "kernel/elaborate/bodies.h"
 #include "kernel/lower/lowering.h"
 #include "kernel/stepping.h"
+#include "kernel/support/actor_parts.h"
+#include "kernel/trace.h"
 
 enum { TRIGGER, OUTPUT };
 enum { LEVEL, VALUE, DIRECTION, TOLERANCE };
@@ -98,6 +100,41 @@ static bool lower(epi_lowering *l, epi_actor *a) {
     return true;
 }
 
+static bool traces_crossing(epi_lowering *l, epi_actor *a, epi_term latest) {
+    const epi_term previous = epi_trace_watch(l, &((state *)a->state)->input, latest);
+    const epi_term level = epi_lower_param(l, LEVEL).term;
+    const epi_term rises = epi_trace_op(l, EPI_OP_LESS, previous, latest),
+                   falls = epi_trace_op(l, EPI_OP_LESS, latest, previous);
+    const epi_term moves = direction_of(a) == EPI_RISING ? rises
+                           : direction_of(a) == EPI_FALLING
+                               ? falls
+                               : epi_trace_op(l, EPI_OP_OR, rises, falls);
+    const epi_term product =
+        epi_trace_op(l, EPI_OP_MULTIPLY, epi_trace_op(l, EPI_OP_SUBTRACT, previous, level),
+                     epi_trace_op(l, EPI_OP_SUBTRACT, latest, level));
+    const epi_term arrives =
+        epi_trace_op(l, EPI_OP_OR, epi_trace_op(l, EPI_OP_LESS, product, epi_trace_number(l, 0)),
+                     epi_trace_op(l, EPI_OP_EQUAL, latest, level));
+    return epi_trace_if(l, epi_trace_op(l, EPI_OP_AND, arrives, moves));
+}
+
+static bool react(epi_lowering *l, epi_actor *a) {
+    state *s = a->state;
+    const int microstep = epi_trace_microstep(l);
+    int64_t due = epi_trace_fixed(l, EPI_FIELD_INT64, &s->due);
+    const bool sends = due > 0 && due <= microstep;
+    if (sends) epi_lower_out(l, OUTPUT, 0, epi_lower_param(l, VALUE));
+    if (!epi_lower_is_second_pass(l)) return true;
+    const epi_term input = epi_lower_in(l, TRIGGER, 0).term;
+    if (!input || epi_param_varies(a, DIRECTION) || epi_param_varies(a, TOLERANCE)) return false;
+    if (traces_crossing(l, a, input)) due = microstep + 1;
+    if (due) epi_trace_request_now(l);
+    epi_trace_set(l, EPI_FIELD_INT64, &s->due,
+                  epi_trace_number(l, sends && microstep >= due ? 0 : (double)due));
+    return true;
+}
+
+static const epi_tracing tracing = {react};
 static const epi_stepping stepping = {.guards = guards, .objects = objects, .roll_back = roll_back};
 
 const epi_class epi_level_crossing_class = {
@@ -113,5 +150,6 @@ const epi_class epi_level_crossing_class = {
     .fire = fire,
     .commit = commit,
     .lower = lower,
+    .tracing = &tracing,
     .stepping = &stepping,
 };

@@ -1,6 +1,8 @@
 /* Turns continuous signals into periodic events. */
 #include "kernel/elaborate/elaborate.h"
 #include "kernel/lower.h"
+#include "kernel/support/actor_parts.h"
+#include "kernel/trace.h"
 
 enum { INPUT, OUTPUT };
 enum { PERIOD, MICROSTEP };
@@ -71,6 +73,30 @@ static void commit(epi_actor *a, void *state) {
     }
 }
 
+/* Samples wait only within an instant. */
+static bool react(epi_lowering *l, epi_actor *a) {
+    sampler *s = a->state;
+    const int microstep = epi_param_int(a, MICROSTEP);
+    if (epi_param_varies(a, MICROSTEP)) return false;
+    if (!epi_trace_holds(l, epi_trace_get(l, EPI_FIELD_TIME, &s->due), EPI_OP_EQUAL, 0))
+        return true;
+    const bool emits = epi_trace_microstep(l) == (microstep ? microstep : 1);
+    const bool takes = !microstep && !epi_trace_microstep(l) && epi_lower_is_second_pass(l);
+    for (int i = 0; i < epi_width(a, INPUT); i++) {
+        epi_symbolic *sample = epi_trace_note(l, &a->ports[INPUT].in[i]);
+        if (takes || microstep) *sample = epi_lower_in(l, INPUT, i);
+        if (emits) epi_lower_out(l, OUTPUT, i, *sample);
+    }
+    if (takes) epi_trace_request_now(l);
+    if (!emits || !epi_lower_is_second_pass(l)) return true;
+    const epi_term period = epi_trace_ticks(l, epi_lower_param(l, PERIOD).term);
+    epi_trace_set(l, EPI_FIELD_TIME, &s->due, period);
+    epi_trace_request(l, period, microstep);
+    return !epi_trace_holds(l, period, EPI_OP_LESS, 1);
+}
+
+static const epi_tracing tracing = {react};
+
 const epi_class epi_periodic_sampler_class = {
     .name = "ptolemy.domains.continuous.lib.PeriodicSampler",
     .doc = "Samples its inputs every samplePeriod. By default it takes the value just before any "
@@ -85,4 +111,5 @@ const epi_class epi_periodic_sampler_class = {
     .fire = fire,
     .commit = commit,
     .lower = epi_lower_timed,
+    .tracing = &tracing,
 };

@@ -1,6 +1,7 @@
 /* Pulse-width modulation on a fixed carrier. */
 #include "kernel/stepping.h"
 #include "kernel/support/actor_parts.h"
+#include "kernel/trace.h"
 
 enum { OUTPUT, DUTY_PORT };
 enum { LEVEL, FREQUENCY, DUTY };
@@ -90,6 +91,63 @@ static bool lower(epi_lowering *l, epi_actor *a) {
     return c->frequency != 0;
 }
 
+static epi_term traced_time_at(epi_lowering *l, const carrier *c, epi_term periods) {
+    const epi_term ticks = epi_trace_ticks(
+        l, epi_trace_op(l, EPI_OP_DIVIDE, periods, epi_trace_number(l, c->frequency)));
+    return epi_trace_op(l, EPI_OP_ADD, epi_trace_get(l, EPI_FIELD_TIME, &c->origin), ticks);
+}
+
+static bool has_come(epi_lowering *l, epi_term time) {
+    return epi_trace_holds(l, time, EPI_OP_LESS_EQUAL, 0);
+}
+
+static epi_term traced_duty(epi_lowering *l) {
+    const epi_symbolic given = epi_lower_in(l, DUTY_PORT, 0);
+    const epi_term d = (epi_symbolic_is_absent(given) ? epi_lower_param(l, DUTY) : given).term;
+    return d ? epi_trace_op(l, EPI_OP_MIN, epi_trace_op(l, EPI_OP_MAX, d, epi_trace_number(l, 0)),
+                            epi_trace_number(l, 1))
+             : 0;
+}
+
+/* Returns the output, or 0. */
+static epi_term trace_period(epi_lowering *l, carrier *c) {
+    const epi_term duty = traced_duty(l), periods = epi_trace_get(l, EPI_FIELD_INT64, &c->periods);
+    if (!duty ||
+        !epi_trace_holds(l, epi_lower_param(l, FREQUENCY).term, EPI_OP_EQUAL, c->frequency))
+        return 0;
+    const epi_term count = epi_trace_op(l, EPI_OP_ADD, periods, epi_trace_number(l, 1));
+    const epi_term fall = traced_time_at(l, c, epi_trace_op(l, EPI_OP_ADD, periods, duty));
+    const epi_term next = traced_time_at(l, c, count);
+    if (has_come(l, next)) return 0;
+    const bool rises = !has_come(l, fall);
+    if (epi_lower_is_second_pass(l)) {
+        epi_trace_set(l, EPI_FIELD_INT64, &c->periods, count);
+        epi_trace_set(l, EPI_FIELD_TIME, &c->fall, fall);
+        epi_trace_set(l, EPI_FIELD_TIME, &c->next, next);
+        if (rises && epi_trace_if(l, epi_trace_op(l, EPI_OP_LESS, fall, next)))
+            epi_trace_request(l, fall, 1);
+        epi_trace_request(l, next, 1);
+    }
+    return rises ? epi_lower_param(l, LEVEL).term : epi_trace_number(l, 0);
+}
+
+static bool trace(epi_lowering *l, epi_actor *a) {
+    carrier *c = a->state;
+    epi_term output = epi_lower_held(l, &c->output).term;
+    if (epi_trace_microstep(l) && has_come(l, epi_trace_get(l, EPI_FIELD_TIME, &c->next)))
+        output = trace_period(l, c);
+    else if (epi_trace_microstep(l) && has_come(l, epi_trace_get(l, EPI_FIELD_TIME, &c->fall)))
+        output = epi_trace_number(l, 0);
+    if (!output) return false;
+    epi_lower_out(l, OUTPUT, 0, epi_trace_real(output));
+    if (!epi_lower_is_second_pass(l)) return true;
+    epi_trace_hold(l, &c->output, epi_trace_real(output));
+    epi_trace_update(l, a, DUTY_PORT);
+    return true;
+}
+
+static const epi_tracing tracing = {trace};
+
 static void translate(epi_loader *loader, epi_node *source, const epi_value *values) {
     source->class_name = "ptolemy.domains.continuous.lib.PWM";
     if (epi_node_member(source, EPI_PORT, "dutyCycle")->outside.count)
@@ -113,4 +171,5 @@ const epi_class epi_pwm_class = {
     .fire = fire,
     .commit = commit,
     .lower = lower,
+    .tracing = &tracing,
 };

@@ -2,6 +2,7 @@
 #include "kernel/lower.h"
 #include "kernel/stepping.h"
 #include "kernel/support/quirks.h"
+#include "kernel/trace.h"
 
 enum { INPUT, OUTPUT };
 enum { DEFAULT_VALUE };
@@ -57,6 +58,19 @@ static bool lower(epi_lowering *l, epi_actor *a) {
            (input == EPI_ABSENT || (input == EPI_UNKNOWN && !epi_lower_is_second_pass(l)));
 }
 
+static bool react(epi_lowering *l, epi_actor *a) {
+    hold *s = a->state;
+    const epi_symbolic input = epi_lower_in(l, INPUT, 0);
+    const bool comes = !epi_symbolic_is_absent(input), early = comes && !epi_trace_microstep(l);
+    epi_lower_out(l, OUTPUT, 0, comes && !early ? input : epi_lower_held(l, &s->held));
+    if (comes && epi_lower_is_second_pass(l)) epi_trace_hold(l, &s->held, input);
+    if (early) epi_trace_request_now(l);
+    return !early ||
+           (a->unit->ports[INPUT].is_discrete && !epi_has_quirk(a, EPI_QUIRK_EVENTS_AT_ZERO));
+}
+
+static const epi_tracing tracing = {react};
+
 const epi_class epi_zero_order_hold_class = {
     .name = "ptolemy.domains.continuous.lib.ZeroOrderHold",
     .doc = "Outputs the latest input event at all times, and defaultValue before the first.",
@@ -69,4 +83,5 @@ const epi_class epi_zero_order_hold_class = {
     .fire = fire,
     .commit = commit,
     .lower = lower,
+    .tracing = &tracing,
 };

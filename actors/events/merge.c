@@ -2,6 +2,7 @@
 #include "kernel/director.h"
 #include "kernel/lower.h"
 #include "kernel/support/quirks.h"
+#include "kernel/trace.h"
 
 enum { INPUT, OUTPUT };
 enum { DISCARD };
@@ -69,6 +70,18 @@ static void commit(epi_actor *a, void *state) {
     if (epi_list_count(later)) epi_request(a, epi_now(a));
 }
 
+/* Only for events that come one at a time. */
+static bool react(epi_lowering *l, epi_actor *a) {
+    int count = 0;
+    for (int channel = 0; channel < epi_width(a, INPUT); channel++) {
+        const epi_symbolic x = epi_lower_in(l, INPUT, channel);
+        if (!epi_symbolic_is_absent(x) && !count++) epi_lower_out(l, OUTPUT, 0, x);
+    }
+    return count <= 1;
+}
+
+static const epi_tracing tracing = {react};
+
 const epi_class epi_merge_class = {
     .name = "ptolemy.domains.de.lib.Merge",
     .doc = "Sends the events of all its input channels. Simultaneous ones leave a microstep apart, "
@@ -83,4 +96,5 @@ const epi_class epi_merge_class = {
     .fire = fire,
     .commit = commit,
     .lower = epi_lower_reactive,
+    .tracing = &tracing,
 };

@@ -1,5 +1,6 @@
 /* Actors that remember the last token of each channel, and send it when triggered. */
-#include "kernel/lower.h"
+#include "kernel/support/actor_parts.h"
+#include "kernel/trace.h"
 
 enum { INPUT, OUTPUT, TRIGGER };
 enum { INITIAL };
@@ -69,6 +70,24 @@ static void fire_register(epi_actor *a, void *memory) {
         epi_clear(a, OUTPUT);
 }
 
+/* The list keeps the length that it starts with. */
+static bool trace(epi_lowering *l, epi_actor *a, bool sends_new) {
+    const bool is_triggered = epi_lower_any_present(l, a, TRIGGER);
+    for (int channel = 0; channel < epi_fanout(a, OUTPUT); channel++) {
+        const epi_symbolic x = epi_lower_in(l, INPUT, channel);
+        const bool comes = !epi_symbolic_is_absent(x);
+        if (is_triggered)
+            epi_lower_out(l, OUTPUT, channel,
+                          comes && sends_new ? x : epi_trace_item(l, a->state, channel));
+        if (comes && epi_lower_is_second_pass(l)) epi_trace_set_item(l, a->state, channel, x);
+    }
+    return true;
+}
+
+static bool trace_latest(epi_lowering *l, epi_actor *a) { return trace(l, a, true); }
+static bool trace_register(epi_lowering *l, epi_actor *a) { return trace(l, a, false); }
+static const epi_tracing latest_tracing = {trace_latest}, register_tracing = {trace_register};
+
 #define MEMORY                                                                                     \
     EPI_PARAMS(params), .types = "output >= input; input = initialValue",                          \
                         .widths = "output <- input", .state = EPI_SHAPE(epi_list, 0, 1),           \
@@ -83,6 +102,7 @@ const epi_class epi_most_recent_class = {
     MEMORY,
     .ready = ready,
     .fire = fire,
+    .tracing = &latest_tracing,
 };
 
 const epi_class epi_register_class = {
@@ -94,4 +114,5 @@ const epi_class epi_register_class = {
     MEMORY,
     .ready = ready_register,
     .fire = fire_register,
+    .tracing = &register_tracing,
 };

@@ -1,6 +1,6 @@
 /* A proportional, integral and derivative controller for a signal given by events. */
-#include "kernel/lower.h"
-#include "kernel/support/quirks.h"
+#include "kernel/support/actor_parts.h"
+#include "kernel/trace.h"
 
 enum { INPUT, OUTPUT, RESET };
 enum { KP, KI, KD };
@@ -22,9 +22,10 @@ typedef struct {
     bool has_input;
 } pid_state;
 
-static bool is_zero(const epi_actor *a, double x) {
-    return fabs(x) <= (epi_has_quirk(a, EPI_QUIRK_PID_NEGLECTS) ? 1e-9 : 0);
+static double zero_of(const epi_actor *a) {
+    return epi_has_quirk(a, EPI_QUIRK_PID_NEGLECTS) ? 1e-9 : 0;
 }
+static bool is_zero(const epi_actor *a, double x) { return fabs(x) <= zero_of(a); }
 
 /* Takes the input into the state, and returns the output. */
 static double respond(const epi_actor *a, pid_state *s) {
@@ -61,6 +62,46 @@ static void commit(epi_actor *a, void *state) {
     if (epi_present(a, RESET)) start(a, state);
 }
 
+static bool traces_zero(epi_lowering *l, const epi_actor *a, epi_term x) {
+    return epi_trace_holds(l, epi_trace_op(l, EPI_OP_ABS, x, 0), EPI_OP_LESS_EQUAL, zero_of(a));
+}
+
+static bool react(epi_lowering *l, epi_actor *a) {
+    pid_state *s = a->state;
+    const epi_symbolic input = epi_lower_in(l, INPUT, 0);
+    if (epi_lower_any_present(l, a, RESET)) return false;
+    if (epi_symbolic_is_absent(input)) return true;
+    const epi_term x = input.term, ki = epi_lower_param(l, KI).term,
+                   kd = epi_lower_param(l, KD).term;
+    const epi_term last = epi_trace_get(l, EPI_FIELD_DOUBLE, &s->input);
+    const epi_term h = epi_trace_op(l, EPI_OP_MULTIPLY, epi_trace_get(l, EPI_FIELD_TIME, &s->time),
+                                    epi_trace_number(l, -a->run->resolution));
+    if (!x || !epi_trace_fixed(l, EPI_FIELD_BOOL, &s->has_input) || traces_zero(l, a, h))
+        return false;
+    epi_term y = epi_trace_op(l, EPI_OP_MULTIPLY, x, epi_lower_param(l, KP).term);
+    epi_term integral = epi_trace_get(l, EPI_FIELD_DOUBLE, &s->integral);
+    if (!traces_zero(l, a, ki)) {
+        const epi_term area =
+            epi_trace_op(l, EPI_OP_MULTIPLY, epi_trace_op(l, EPI_OP_ADD, x, last), h);
+        integral = epi_trace_op(l, EPI_OP_ADD, integral,
+                                epi_trace_op(l, EPI_OP_MULTIPLY, area, epi_trace_number(l, 0.5)));
+        y = epi_trace_op(l, EPI_OP_ADD, y, epi_trace_op(l, EPI_OP_MULTIPLY, integral, ki));
+    }
+    if (!traces_zero(l, a, kd)) {
+        const epi_term slope =
+            epi_trace_op(l, EPI_OP_DIVIDE, epi_trace_op(l, EPI_OP_SUBTRACT, x, last), h);
+        y = epi_trace_op(l, EPI_OP_ADD, y, epi_trace_op(l, EPI_OP_MULTIPLY, slope, kd));
+    }
+    epi_lower_out(l, OUTPUT, 0, epi_trace_real(y));
+    if (!epi_lower_is_second_pass(l)) return true;
+    epi_trace_set(l, EPI_FIELD_DOUBLE, &s->input, x);
+    epi_trace_set(l, EPI_FIELD_DOUBLE, &s->integral, integral);
+    epi_trace_set(l, EPI_FIELD_TIME, &s->time, epi_trace_number(l, 0));
+    return true;
+}
+
+static const epi_tracing tracing = {react};
+
 const epi_class epi_pid_class = {
     .name = "ptolemy.domains.de.lib.PID",
     .doc = "On each input, sends Kp times it, plus Ki times its integral by the trapezoidal rule, "
@@ -72,4 +113,5 @@ const epi_class epi_pid_class = {
     .fire = fire,
     .commit = commit,
     .lower = epi_lower_reactive,
+    .tracing = &tracing,
 };

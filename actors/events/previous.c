@@ -1,5 +1,6 @@
 /* The token of the previous firing. */
 #include "kernel/support/actor_parts.h"
+#include "kernel/trace.h"
 
 enum { INPUT, OUTPUT };
 enum { INITIAL };
@@ -14,6 +15,14 @@ static void start(epi_actor *a, void *held) { *(epi_value *)held = epi_param_val
 static void fire(epi_actor *a, void *held) { epi_send(a, OUTPUT, *(const epi_value *)held); }
 static void commit(epi_actor *a, void *held) { *(epi_value *)held = epi_in(a, INPUT); }
 
+static bool react(epi_lowering *l, epi_actor *a) {
+    epi_lower_out(l, OUTPUT, 0, epi_lower_held(l, a->state));
+    if (epi_lower_is_second_pass(l)) epi_trace_hold(l, a->state, epi_lower_in(l, INPUT, 0));
+    return true;
+}
+
+static const epi_tracing tracing = {react};
+
 const epi_class epi_previous_class = {
     .name = "ptolemy.domains.de.lib.Previous",
     .doc = "On each event, sends the one before it; on the first, the initial value if it has one.",
@@ -25,4 +34,5 @@ const epi_class epi_previous_class = {
     .start = start,
     .fire = fire,
     .commit = commit,
+    .tracing = &tracing,
 };

@@ -1,5 +1,6 @@
 /* A running sum of the inputs. */
 #include "kernel/support/actor_parts.h"
+#include "kernel/trace.h"
 
 enum { INPUT, OUTPUT, RESET };
 enum { INIT, LOWER_BOUND, UPPER_BOUND };
@@ -48,6 +49,33 @@ static bool lower(epi_lowering *l, epi_actor *a) {
     return epi_lower_reactive(l, a);
 }
 
+static epi_symbolic traced_param(epi_lowering *l, const epi_actor *a, int param) {
+    return epi_symbolic_convert(epi_lower_param(l, param), epi_port_type(a, OUTPUT));
+}
+
+static bool react(epi_lowering *l, epi_actor *a) {
+    epi_tape *tape = epi_lower_tape(l);
+    epi_symbolic sum = epi_lower_held(l, a->state);
+    for (int i = 0; i < epi_width(a, RESET); i++) {
+        const epi_symbolic reset = epi_lower_in(l, RESET, i);
+        if (!epi_symbolic_is_absent(reset))
+            sum = epi_symbolic_select(tape, reset, traced_param(l, a, INIT), sum);
+    }
+    sum = epi_lower_fold(l, a, INPUT, EPI_ADD, sum);
+    for (int bound = LOWER_BOUND; bound <= UPPER_BOUND; bound++) {
+        const epi_symbolic limit = epi_lower_param(l, bound);
+        const epi_operator beyond = bound == LOWER_BOUND ? EPI_LESS : EPI_GREATER;
+        if (!epi_symbolic_is_absent(limit))
+            sum = epi_symbolic_select(tape, epi_symbolic_binary(tape, beyond, sum, limit),
+                                      traced_param(l, a, bound), sum);
+    }
+    epi_lower_out(l, OUTPUT, 0, sum);
+    if (epi_lower_is_second_pass(l)) epi_trace_hold(l, a->state, sum);
+    return true;
+}
+
+static const epi_tracing tracing = {react};
+
 const epi_class epi_accumulator_class = {
     .name = "ptolemy.actor.lib.Accumulator",
     .doc = "Sends init plus all inputs so far, kept within any bounds. A true reset restarts it.",
@@ -59,4 +87,5 @@ const epi_class epi_accumulator_class = {
     .fire = fire,
     .commit = commit,
     .lower = lower,
+    .tracing = &tracing,
 };

@@ -5,6 +5,7 @@
 #include "kernel/lower/lowering.h"
 #include "kernel/lower/symbolic.h"
 #include "kernel/support/actor_parts.h"
+#include "kernel/trace.h"
 
 enum { OUTPUT, FIRST_ADDED };
 enum { EXPRESSION, MESSAGE };
@@ -342,6 +343,7 @@ const epi_class epi_expression_class = {
     .fire = fire,
     .commit = commit,
     .lower = lower,
+    .tracing = &epi_traces_as_lowered,
 };
 
 /* Assert */
@@ -405,4 +407,5 @@ const epi_class epi_assert_class = {
     .fire = fire_assert,
     .commit = commit,
     .lower = lower_assert,
+    .tracing = &epi_traces_as_lowered,
 };

@@ -1,5 +1,6 @@
 /* Linear filters over the last few inputs. */
 #include "kernel/support/actor_parts.h"
+#include "kernel/trace.h"
 
 enum { INPUT, OUTPUT };
 
@@ -21,6 +22,24 @@ static epi_value ago(const epi_list *past, int steps) {
     return *epi_list_token(past, epi_list_count(past) - steps);
 }
 
+/* In a trace the list has its full length. */
+
+static epi_symbolic traced_ago(epi_lowering *l, const epi_actor *a, int steps) {
+    return epi_trace_item(l, a->state, epi_list_count(a->state) - steps);
+}
+
+static epi_symbolic traced(epi_lowering *l, const epi_actor *a, epi_operator op, epi_symbolic x,
+                           epi_symbolic y) {
+    return epi_symbolic_binary_in(epi_lower_tape(l), a->unit->dialect, op, x, y);
+}
+
+static bool trace_shift(epi_lowering *l, epi_actor *a, epi_symbolic w, int most) {
+    if (epi_trace_length(l, a->state) != most) return false;
+    for (int i = 0; epi_lower_is_second_pass(l) && i < most; i++)
+        epi_trace_set_item(l, a->state, i, i + 1 < most ? epi_trace_item(l, a->state, i + 1) : w);
+    return true;
+}
+
 /* Differential */
 
 static void fire_differential(epi_actor *a, void *past) {
@@ -33,6 +52,15 @@ static void commit_differential(epi_actor *a, void *past) {
     remember(a, past, epi_in(a, INPUT), 1);
 }
 
+static bool trace_differential(epi_lowering *l, epi_actor *a) {
+    const epi_symbolic x = epi_lower_in(l, INPUT, 0);
+    if (!epi_list_count(a->state)) return false;
+    epi_lower_out(l, OUTPUT, 0, traced(l, a, EPI_SUBTRACT, x, traced_ago(l, a, 1)));
+    return trace_shift(l, a, x, 1);
+}
+
+static const epi_tracing differential_tracing = {trace_differential};
+
 const epi_class epi_differential_class = {
     .name = "ptolemy.actor.lib.Differential",
     .doc = "Sends each input minus the one before it.",
@@ -41,6 +69,7 @@ const epi_class epi_differential_class = {
     .start = forget,
     .fire = fire_differential,
     .commit = commit_differential,
+    .tracing = &differential_tracing,
 };
 
 /* MovingAverage */
@@ -117,13 +146,45 @@ static void fire_iir(epi_actor *a, void *past) {
     epi_send(a, OUTPUT, with_past(a, past, NUMERATOR, EPI_ADD, first));
 }
 
-static void commit_iir(epi_actor *a, void *past) {
+static int order_of(const epi_actor *a) {
     const int zeros = epi_param_elements(a, NUMERATOR).count;
     const int poles = epi_param_elements(a, DENOMINATOR).count;
-    remember(a, past, inner_signal(a, past), (zeros > poles ? zeros : poles) - 1);
+    return (zeros > poles ? zeros : poles) - 1;
+}
+
+static void commit_iir(epi_actor *a, void *past) {
+    remember(a, past, inner_signal(a, past), order_of(a));
 }
 
 static void iir_changed(epi_actor *a, void *past, int param) { forget(a, past); }
+
+static epi_symbolic coefficient(epi_lowering *l, const epi_actor *a, int param, int k) {
+    return epi_symbolic_constant(epi_lower_tape(l), epi_param_elements(a, param).items[k]);
+}
+
+static epi_symbolic traced_with_past(epi_lowering *l, const epi_actor *a, int param,
+                                     epi_operator op, epi_symbolic total) {
+    for (int k = 1; k < epi_param_elements(a, param).count && k <= epi_list_count(a->state); k++)
+        total =
+            traced(l, a, op, total,
+                   traced(l, a, EPI_MULTIPLY, coefficient(l, a, param, k), traced_ago(l, a, k)));
+    return total;
+}
+
+/* Its coefficients have passed the checks of the firings that filled the list. */
+static bool trace_iir(epi_lowering *l, epi_actor *a) {
+    if (epi_param_varies(a, NUMERATOR) || epi_param_varies(a, DENOMINATOR) ||
+        !epi_list_count(a->state))
+        return false;
+    epi_symbolic w = traced_with_past(l, a, DENOMINATOR, EPI_SUBTRACT, epi_lower_in(l, INPUT, 0));
+    if (epi_param_elements(a, DENOMINATOR).count && !epi_has_quirk(a, EPI_QUIRK_IGNORES_SETTING))
+        w = traced(l, a, EPI_DIVIDE, w, coefficient(l, a, DENOMINATOR, 0));
+    const epi_symbolic first = traced(l, a, EPI_MULTIPLY, coefficient(l, a, NUMERATOR, 0), w);
+    epi_lower_out(l, OUTPUT, 0, traced_with_past(l, a, NUMERATOR, EPI_ADD, first));
+    return trace_shift(l, a, w, order_of(a));
+}
+
+static const epi_tracing iir_tracing = {trace_iir};
 
 const epi_class epi_iir_class = {
     .name = "ptolemy.actor.lib.IIR",
@@ -136,6 +197,7 @@ const epi_class epi_iir_class = {
     .start = forget,
     .fire = fire_iir,
     .commit = commit_iir,
+    .tracing = &iir_tracing,
     .translate = normalise,
     .changed = iir_changed,
 };

@@ -1,5 +1,5 @@
 /* Sinks that only record. What becomes of the samples is up to the owner of the run. */
-#include "kernel/lower.h"
+#include "kernel/trace.h"
 
 enum { X, Y };
 
@@ -22,7 +22,9 @@ static void check_pairs(epi_actor *a, void *state) {
                  epi_width(a, X), epi_width(a, Y));
 }
 
-#define PLOTTER(ports) EPI_PORTS(ports), EPI_PARAMS(labels), .lower = epi_lower_reactive
+#define RECORDER(ports)                                                                            \
+    EPI_PORTS(ports), .lower = epi_lower_reactive, .tracing = &epi_traces_as_recorder
+#define PLOTTER(ports) RECORDER(ports), EPI_PARAMS(labels)
 
 const epi_class epi_timed_plotter_class = {
     .name = "ptolemy.actor.lib.gui.TimedPlotter",
@@ -84,15 +86,13 @@ const epi_class epi_bar_graph_class = {
 const epi_class epi_matrix_viewer_class = {
     .name = "ptolemy.actor.lib.gui.MatrixViewer",
     .doc = "Records matrices.",
-    EPI_PORTS(any_ports),
-    .lower = epi_lower_reactive,
+    RECORDER(any_ports),
 };
 
 const epi_class epi_monitor_value_class = {
     .name = "ptolemy.actor.lib.gui.MonitorValue",
     .doc = "Records tokens of any type, for the sake of the latest.",
-    EPI_PORTS(any_ports),
-    .lower = epi_lower_reactive,
+    RECORDER(any_ports),
 };
 
 const epi_class epi_recorder_class = {

@@ -1,5 +1,6 @@
 /* Constant sources. */
 #include "actors/sources/limited.h"
+#include "kernel/trace.h"
 
 enum { VALUE = LIMIT_PARAM_COUNT };
 
@@ -41,6 +42,7 @@ const epi_class epi_const_class = {
     .fire = fire,
     .commit = commit,
     .lower = lower,
+    .tracing = &epi_traces_as_lowered,
 };
 
 const epi_class epi_string_const_class = {

@@ -2,6 +2,7 @@
 #include "actors/sources/limited.h"
 #include "kernel/director.h"
 #include "kernel/support/quirks.h"
+#include "kernel/trace.h"
 
 enum { INIT_PORT = SOURCE_PORT_COUNT, STEP_PORT };
 enum { INIT = LIMIT_PARAM_COUNT, STEP };
@@ -74,6 +75,23 @@ static bool lower(epi_lowering *l, epi_actor *a) {
     return epi_is_fed(a, TRIGGER) && epi_lower_reactive(l, a);
 }
 
+static bool react(epi_lowering *l, epi_actor *a) {
+    ramp *s = a->state;
+    if (epi_width(a, INIT_PORT) || epi_width(a, STEP_PORT) || epi_param_int(a, LIMIT) > 0 ||
+        epi_param_varies(a, LIMIT))
+        return epi_trace_as_lowered(l, a);
+    if (!epi_lower_any_present(l, a, TRIGGER)) return true;
+    const epi_symbolic sum = epi_lower_held(l, &s->sum);
+    epi_lower_out(l, OUTPUT, 0, sum);
+    if (epi_lower_is_second_pass(l))
+        epi_trace_hold(l, &s->sum,
+                       epi_symbolic_binary_in(epi_lower_tape(l), a->unit->dialect, EPI_ADD, sum,
+                                              epi_lower_param(l, STEP)));
+    return true;
+}
+
+static const epi_tracing tracing = {react};
+
 const epi_class epi_ramp_class = {
     .name = "ptolemy.actor.lib.Ramp",
     .doc = "Sends init, and then at each firing one step more. A new init restarts it.",
@@ -88,4 +106,5 @@ const epi_class epi_ramp_class = {
     .commit = commit,
     .changed = changed,
     .lower = lower,
+    .tracing = &tracing,
 };

@@ -1,6 +1,7 @@
 /* Actors that test, or decide, whether a signal is present. */
 #include "kernel/director.h"
 #include "kernel/lower.h"
+#include "kernel/trace.h"
 
 enum { INPUT, OUTPUT, CONTROL };
 
@@ -47,6 +48,16 @@ static bool when_lower(epi_lowering *l, epi_actor *a) {
     return true;
 }
 
+static bool when_react(epi_lowering *l, epi_actor *a) {
+    const epi_symbolic control = epi_lower_in(l, CONTROL, 0), x = epi_lower_in(l, INPUT, 0);
+    if (!epi_symbolic_is_absent(control) && !epi_symbolic_is_absent(x) &&
+        epi_trace_if(l, control.term))
+        epi_lower_out(l, OUTPUT, 0, x);
+    return true;
+}
+
+static const epi_tracing when_tracing = {when_react};
+
 const epi_class epi_when_class = {
     .name = "ptolemy.domains.sr.lib.When",
     .doc = "Passes its input on when control is present and true.",
@@ -54,6 +65,7 @@ const epi_class epi_when_class = {
     .types = "output >= input",
     .fire = when_fire,
     .lower = when_lower,
+    .tracing = &when_tracing,
 };
 
 /* Default */
@@ -140,6 +152,16 @@ static bool true_gate_lower(epi_lowering *l, epi_actor *a) {
     return true;
 }
 
+static bool true_gate_react(epi_lowering *l, epi_actor *a) {
+    for (int i = 0; i < epi_width(a, INPUT); i++) {
+        const epi_symbolic x = epi_lower_in(l, INPUT, i);
+        if (!epi_symbolic_is_absent(x) && epi_trace_if(l, x.term)) epi_lower_out(l, OUTPUT, i, x);
+    }
+    return true;
+}
+
+static const epi_tracing true_gate_tracing = {true_gate_react};
+
 const epi_class epi_true_gate_class = {
     .name = "ptolemy.actor.lib.logic.TrueGate",
     .doc = "Passes on the inputs that are true, channel by channel; the others become absent.",
@@ -147,4 +169,5 @@ const epi_class epi_true_gate_class = {
     .widths = "input = output",
     .fire = true_gate_fire,
     .lower = true_gate_lower,
+    .tracing = &true_gate_tracing,
 };

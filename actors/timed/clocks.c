@@ -1,6 +1,7 @@
 /* Periodic sources: each sends values[i] at offsets[i] into every cycle. */
 #include "actors/timed/source.h"
 #include "kernel/support/quirks.h"
+#include "kernel/trace.h"
 
 enum { PERIOD_PORT = SOURCE_PORTS, START, STOP };
 enum { PERIOD = SOURCE_PARAMS, OFFSETS, VALUES, CYCLES };
@@ -161,11 +162,46 @@ static void changed_discrete(epi_actor *a, void *state, int param) {
     epi_timed_source_changed(a, state, param);
 }
 
+static bool is_free_running(const epi_actor *a) {
+    for (int param = PERIOD; param <= VALUES; param++)
+        if (epi_param_varies(a, param)) return false;
+    return !a->input_count && epi_timed_source_never_stops(a) &&
+           offset_of(a, phase_count(a) - 1) <= epi_param_real(a, PERIOD);
+}
+
+static bool trace_discrete(epi_lowering *l, epi_actor *a) {
+    clock_state *s = a->state;
+    if (!is_free_running(a)) return epi_trace_as_lowered(l, a);
+    if (!epi_trace_holds(l, epi_trace_get(l, EPI_FIELD_TIME, &s->due.time), EPI_OP_EQUAL, 0))
+        return true;
+    if (epi_trace_microstep(l) < epi_trace_fixed(l, EPI_FIELD_INT64, &s->due.microstep)) {
+        epi_trace_request_now(l);
+        return true;
+    }
+    int phase = (int)epi_trace_fixed(l, EPI_FIELD_INT32, &s->phase);
+    epi_lower_out(l, OUTPUT, 0, epi_symbolic_constant(epi_lower_tape(l), value_of(a, phase)));
+    if (!epi_lower_is_second_pass(l)) return true;
+    phase = (phase + 1) % phase_count(a);
+    const epi_term cycle = epi_trace_op(
+        l, EPI_OP_ADD, epi_trace_get(l, EPI_FIELD_TIME, &s->cycle),
+        epi_trace_ticks(l, epi_trace_number(l, phase ? 0 : epi_param_real(a, PERIOD))));
+    const epi_term due = epi_trace_op(l, EPI_OP_ADD, cycle,
+                                      epi_trace_ticks(l, epi_trace_number(l, offset_of(a, phase))));
+    epi_trace_set(l, EPI_FIELD_INT32, &s->phase, epi_trace_number(l, phase));
+    epi_trace_set(l, EPI_FIELD_TIME, &s->cycle, cycle);
+    epi_trace_set(l, EPI_FIELD_TIME, &s->due.time, due);
+    epi_trace_set(l, EPI_FIELD_INT64, &s->due.microstep, epi_trace_number(l, 1));
+    epi_trace_request(l, due, 1);
+    return !epi_trace_holds(l, due, EPI_OP_LESS_EQUAL, 0);
+}
+
+static const epi_tracing discrete_tracing = {trace_discrete};
+
 #define DISCRETE_CLOCK                                                                             \
     EPI_PORTS(ports), .types = "output >= elem(values)", .state = EPI_SHAPE(clock_state, 0, 0),    \
                       .start = start_discrete, .ready = ready_discrete, .fire = fire_discrete,     \
                       .commit = commit_discrete, .changed = changed_discrete,                      \
-                      .lower = epi_timed_source_lower
+                      .lower = epi_timed_source_lower, .tracing = &discrete_tracing
 
 const epi_class epi_discrete_clock_class = {
     .name = "ptolemy.actor.lib.DiscreteClock",

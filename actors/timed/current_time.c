@@ -1,5 +1,6 @@
 /* Sources that tell the time and the microstep. */
 #include "actors/timed/source.h"
+#include "kernel/trace.h"
 
 enum { USE_LOCAL_TIME = SOURCE_PARAMS };
 
@@ -48,6 +49,14 @@ static bool lower_time(epi_lowering *l, epi_actor *a) {
     return epi_param_bool(a, USE_LOCAL_TIME) ? lower_local_time(l, a) : lower_global_time(l, a);
 }
 
+static bool react(epi_lowering *l, epi_actor *a) {
+    if (!has_trigger_link(a) || epi_lower_any_present(l, a, TRIGGER))
+        epi_lower_out(l, OUTPUT, 0, epi_lower_time(l));
+    return epi_timed_source_never_stops(a);
+}
+
+static const epi_tracing tracing = {react};
+
 static void fire_microstep(epi_actor *a, void *state) {
     if (!a->clock->has_microsteps)
         epi_fail(a, "this actor's director has no microsteps; use DE, SR or Continuous");
@@ -67,6 +76,7 @@ const epi_class epi_current_time_class = {
     TIME_TELLER,
     .fire = fire_time,
     .lower = lower_time,
+    .tracing = &tracing,
 };
 
 const epi_class epi_top_level_current_time_class = {

@@ -1,6 +1,7 @@
 /* A delay of one microstep. */
 #include "kernel/lower.h"
 #include "kernel/support/quirks.h"
+#include "kernel/trace.h"
 
 enum { INPUT, OUTPUT };
 
@@ -41,6 +42,18 @@ static void commit(epi_actor *a, void *state) {
     if (epi_present(a, INPUT)) epi_request_tag(a, epi_now(a), 1);
 }
 
+/* It holds nothing as an instant begins or ends. */
+static bool react(epi_lowering *l, epi_actor *a) {
+    epi_symbolic *held = epi_trace_note(l, a->state);
+    epi_lower_out(l, OUTPUT, 0, *held);
+    if (!epi_lower_is_second_pass(l)) return true;
+    *held = epi_lower_in(l, INPUT, 0);
+    if (!epi_symbolic_is_absent(*held)) epi_trace_request_now(l);
+    return true;
+}
+
+static const epi_tracing tracing = {react};
+
 const epi_class epi_microstep_delay_class = {
     .name = "ptolemy.actor.lib.MicrostepDelay",
     .doc = "Sends each input again one microstep later. It breaks a feedback loop without letting "
@@ -56,4 +69,5 @@ const epi_class epi_microstep_delay_class = {
     .fire = fire,
     .commit = commit,
     .lower = epi_lower_reactive,
+    .tracing = &tracing,
 };

@@ -16,8 +16,13 @@ static void fire(epi_actor *a, void *state) {
 }
 
 static bool lower(epi_lowering *l, epi_actor *a) {
-    for (int channel = 0; channel < epi_width(a, TRIGGER); channel++)
-        if (!epi_symbolic_is_absent(epi_lower_in(l, TRIGGER, channel))) return false;
+    bool is_triggered = false;
+    for (int channel = 0; channel < epi_width(a, TRIGGER); channel++) {
+        if (epi_lower_in(l, TRIGGER, channel).kind == EPI_UNKNOWN) return false;
+        is_triggered |= !epi_symbolic_is_absent(epi_lower_in(l, TRIGGER, channel));
+    }
+    for (int channel = 0; is_triggered && channel < epi_width(a, INPUT); channel++)
+        epi_lower_out(l, OUTPUT, channel, epi_lower_in(l, INPUT, channel));
     return true;
 }
 

@@ -24,14 +24,18 @@ static void remove_first(epi_list *breakpoints) {
     heap[i] = last;
 }
 
+void epi_drop_breakpoints(epi_continuous *s, epi_tag last) {
+    while (s->breakpoints.count && !epi_tag_before(last, epi_first_breakpoint(s)))
+        remove_first(&s->breakpoints);
+}
+
 void epi_pass_breakpoint(epi_actor *self) {
     epi_continuous *s = self->state;
     const epi_tag first = epi_first_breakpoint(s), now = self->inside->now;
     if (epi_tag_before(now, first)) return;
     if (first.time < now.time)
         epi_fail(self, "missed a breakpoint at time %.12g", epi_seconds(self, first.time));
-    while (s->breakpoints.count && !epi_tag_before(first, epi_first_breakpoint(s)))
-        remove_first(&s->breakpoints);
+    epi_drop_breakpoints(s, first);
 }
 
 static void visit_from(const epi_list *heap, int i, epi_time t, void (*visit)(void *, int),

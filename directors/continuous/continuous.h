@@ -126,6 +126,7 @@ static inline epi_tag epi_first_breakpoint(const epi_continuous *s) {
                                 : (epi_tag){EPI_NEVER, 0};
 }
 void epi_add_breakpoint(epi_actor *self, epi_tag tag, int rank);
+void epi_drop_breakpoints(epi_continuous *s, epi_tag last);
 /* Drops the first breakpoint if it has been reached. Fails if it has been missed. */
 void epi_pass_breakpoint(epi_actor *self);
 /* The stop_moved hook. */
@@ -153,8 +154,14 @@ void epi_roll_back(epi_actor *self);
 /* Undoes the attempt in one child. */
 void epi_roll_back_child(epi_actor *child);
 
-/* ode/phases.c: the finish hook */
+/* ode/phases.c */
+
+/* The finish hook. */
 void epi_tell_phases(epi_actor *self, void *state);
+/* Whether the review of so many discrete iterations would only count those in which no state has
+ * jumped; and counting them. */
+bool epi_phases_can_skip(const epi_actor *self, int iterations);
+void epi_phases_skip(const epi_actor *self, int iterations);
 
 /* ptolemy/stepper.c */
 
@@ -177,6 +184,10 @@ void epi_withdraw_grid(epi_actor *self, epi_time from);
 
 /* An actor's guard has caused an event, at a time of the root's. */
 void epi_note_event(epi_actor *root, const epi_actor *actor, epi_time t);
+/* Whether a child's request for the present time is such an event. */
+static inline bool epi_makes_events(const epi_actor *child) {
+    return (child->def->stepping && child->def->stepping->guards) || epi_shares_steps(child);
+}
 void epi_note_request(epi_actor *self, epi_actor *child, epi_time t);
 /* A step has just been taken. */
 void epi_note_step(epi_actor *root);
@@ -193,6 +204,7 @@ bool epi_nested_objects(epi_actor *self, double *size);
 double epi_nested_suggest(epi_actor *self);
 void epi_nested_roll_back(epi_actor *self);
 bool epi_nested_lower(epi_lowering *l, epi_actor *self);
+extern const struct epi_tracing epi_nested_tracing;
 void epi_embedded_start(epi_actor *self);
 void epi_embedded_prepare(epi_actor *self);
 void epi_embedded_fire(epi_actor *self);

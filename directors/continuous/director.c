@@ -162,6 +162,7 @@ const epi_class epi_continuous_director_class = {
     .stop_moved = epi_move_stop_breakpoint,
     .release = epi_engine_free,
     .lower = epi_nested_lower,
+    .tracing = &epi_nested_tracing,
     .stepping = &stepping,
     .directing = &directing,
 };

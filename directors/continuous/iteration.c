@@ -75,8 +75,10 @@ void epi_finish_iteration(epi_actor *self) {
     if (s->size == 0 && epi_first_breakpoint(s).time == now->time) epi_pass_breakpoint(self);
     if (plan->placement == EPI_NESTED)
         epi_commit_all(self, &plan->schedule, epi_marks(self, &s->marks));
+    else if (epi_engine_of(self)->chosen)
+        epi_engine_play(self->cache);
     else
-        epi_engine_commit(epi_engine_of(self));
+        epi_engine_commit(self->cache);
     self->cx->site = self->site;
     if (now->microstep >= self->run->settings.max_microsteps) epi_note_standstill(self);
     now->microstep = s->size == 0 ? now->microstep + 1 : 0;

@@ -1,6 +1,7 @@
 /* A Continuous director inside another: it shares the outer steps, but has its own microstep,
  * breakpoints and tolerance. */
 #include "directors/continuous/continuous.h"
+#include "kernel/trace.h"
 
 static bool is_nested(const epi_actor *self) { return epi_plan_of(self)->placement == EPI_NESTED; }
 
@@ -118,3 +119,21 @@ bool epi_nested_lower(epi_lowering *l, epi_actor *self) {
     if (lowered) epi_lower_pass(l, EPI_OUT);
     return lowered;
 }
+
+static bool is_blank(const epi_run *run, int param) {
+    return param < 0 ||
+           (!epi_is_present(run->params[param]) && !run->model->params.items[param].varies);
+}
+
+/* A reset sets the clock to the outer time, where it must stand already. */
+static bool trace_start(epi_lowering *l, epi_actor *self) {
+    const epi_clock *clock = self->inside;
+    const int stop = self->unit->stop_param;
+    return is_blank(self->run, self->unit->start_param) && clock->stop == EPI_NEVER &&
+           (stop < 0 || !self->run->model->params.items[stop].varies) &&
+           epi_trace_if(l, epi_trace_op(l, EPI_OP_EQUAL,
+                                        epi_trace_get(l, EPI_FIELD_TIME, &clock->outer_anchor),
+                                        epi_trace_get(l, EPI_FIELD_TIME, &clock->local_anchor)));
+}
+
+const epi_tracing epi_nested_tracing = {.start = trace_start};

@@ -36,8 +36,7 @@ void epi_note_request(epi_actor *self, epi_actor *child, epi_time t) {
     if (epi_domain_of_director(child) == EPI_DOMAIN_CONTINUOUS || child->unit->traits & EPI_EAGER)
         return;
     epi_actor *root = root_of(self);
-    const epi_stepping *stepping = child->def->stepping;
-    const bool watches = (stepping && stepping->guards) || epi_shares_steps(child);
+    const bool watches = epi_makes_events(child);
     if (t == self->inside->now.time && watches) {
         epi_note_event(root, child, root->inside->now.time);
     } else if (t != self->inside->now.time && t != EPI_NEVER && !watches) {

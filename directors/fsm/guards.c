@@ -1,5 +1,5 @@
 /* Reading inputs, and evaluating guards on them. */
-#include "directors/fsm/modal.h"
+#include "directors/fsm/hybrid.h"
 
 static epi_value take_input(epi_actor *m, const epi_machine_input *input) {
     const int port = input->port, channel = input->channel;
@@ -63,7 +63,10 @@ static bool timeout(epi_actor *m, double delay) {
     if (isnan(delay)) epi_raise(m->cx, "the argument of timeout is NaN");
     const epi_time now = epi_now(m);
     const epi_time due = epi_time_add(s->entered, epi_time_nearest(delay, m->run->resolution));
-    if (now >= due && epi_microstep(m) > 0) return true;
+    if (now >= due && epi_microstep(m) > 0) {
+        if (m->cache) epi_memory_of(m)->timed_out = epi_bool(true);
+        return true;
+    }
     if (s->phase == EPI_PEEKING || s->phase == EPI_REHEARSING || due == EPI_NEVER) return false;
     if (now >= due) {
         epi_request_tag(m, now, 1);

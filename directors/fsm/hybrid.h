@@ -14,6 +14,7 @@ typedef struct {
  * the machine's actor. */
 typedef struct {
     epi_value entered;     /* in seconds */
+    epi_value timed_out;   /* whether a timeout has been true since then */
     epi_value *is_current; /* by state */
     epi_comparison_record *records;
 } epi_machine_memory;
@@ -49,6 +50,19 @@ static inline bool epi_is_ordered(epi_operator op, double a, double b) {
 /* The `lower` hooks of a machine and of a hybrid modal model. */
 bool epi_machine_lower(epi_lowering *l, epi_actor *m);
 bool epi_hybrid_lower(epi_lowering *l, epi_actor *self);
+/* Whether a part of a guard may be true, and may be false. One that is aborted is neither. */
+typedef struct {
+    epi_symbolic yes, no;
+} epi_outcomes;
+
+/* For trace.c, with no timeouts: a part that is not logic; an expression, by default in the
+ * machine's scope; and the refinements of one state, with the outputs that they give. */
+epi_outcomes epi_lower_part(epi_lowering *l, epi_actor *m, const epi_guard_part *part);
+epi_symbolic epi_lower_in_machine(epi_lowering *l, epi_actor *m, const epi_expr *expr,
+                                  const epi_scope *scope);
+bool epi_trace_mode(epi_lowering *l, epi_actor *self, int mode);
+extern const struct epi_tracing epi_hybrid_tracing;
+
 /* Whether a state is current. */
 static inline epi_symbolic epi_lower_is_current(epi_lowering *l, epi_actor *m, int mode) {
     return epi_lower_held(l, &epi_memory_of(m)->is_current[mode]);

@@ -1,5 +1,6 @@
 /* A machine sleeps while none of its guards can be true: they become alarms on the tape. */
 #include "directors/fsm/hybrid.h"
+#include "kernel/lower/lowering.h"
 
 typedef struct {
     epi_symbolic_source source;
@@ -8,6 +9,7 @@ typedef struct {
     epi_actor *m;
     epi_symbolic active; /* whether the state at hand is current */
     bool accurate;
+    bool has_timers;     /* a timeout is an alarm; else it is not on the tape */
     bool short_circuits; /* the guard at hand may skip a part, depending on a continuous signal */
 } lowering;
 
@@ -64,7 +66,8 @@ static epi_symbolic timeout_symbolic(const lowering *g, epi_symbolic delay) {
         epi_symbolic_binary(g->tape, EPI_ADD, entered, epi_symbolic_real(g->tape, late));
     const epi_symbolic expired =
         epi_symbolic_binary(g->tape, EPI_GREATER, epi_lower_time(g->l), due);
-    epi_lower_alarm(g->l, both(g, g->active, expired));
+    const epi_symbolic timed_out = epi_lower_held(g->l, &epi_memory_of(g->m)->timed_out);
+    epi_lower_alarm(g->l, both(g, g->active, either(g, expired, timed_out)));
     return truth(g, false);
 }
 
@@ -73,7 +76,8 @@ static epi_symbolic find(const epi_symbolic_source *source, const epi_binding *b
     const lowering *g = (const lowering *)source;
     if (binding->where == EPI_BOUND_PARAM) return epi_lower_variable(g->l, binding->index);
     if (binding->where == EPI_BOUND_LOCAL) return local_symbolic(g, binding->index);
-    if (binding->index != EPI_TIMEOUT || count != 1) return (epi_symbolic){EPI_UNKNOWN};
+    if (binding->index != EPI_TIMEOUT || count != 1 || !g->has_timers)
+        return (epi_symbolic){EPI_UNKNOWN};
     return timeout_symbolic(g, arguments[0]);
 }
 
@@ -141,39 +145,34 @@ static epi_symbolic comparison_symbolic(const lowering *g, const epi_guard_part 
     return op == EPI_EQUAL ? close : epi_symbolic_unary(g->tape, EPI_LOGICAL_NOT, close);
 }
 
-/* Whether a part of a guard may be true, and may be false. One that is aborted is neither. */
-typedef struct {
-    epi_symbolic yes, no;
-} outcomes;
+static epi_outcomes outcomes_of(const lowering *g, const epi_guard_part *part);
 
-static outcomes outcomes_of(const lowering *g, const epi_guard_part *part);
-
-static outcomes combine(const lowering *g, const epi_guard_part *part) {
+static epi_outcomes combine(const lowering *g, const epi_guard_part *part) {
     const epi_expr *expr = part->expr;
-    const outcomes a = outcomes_of(g, part->operands[0]);
-    if (expr->form == EPI_EXPR_UNARY) return (outcomes){a.no, a.yes};
+    const epi_outcomes a = outcomes_of(g, part->operands[0]);
+    if (expr->form == EPI_EXPR_UNARY) return (epi_outcomes){a.no, a.yes};
     if (is_never(g, a.yes) && is_never(g, a.no)) return a;
-    const outcomes b = outcomes_of(g, part->operands[1]);
+    const epi_outcomes b = outcomes_of(g, part->operands[1]);
     if (expr->form == EPI_EXPR_BINARY) {
         if (expr->op == EPI_LOGICAL_OR || expr->op == EPI_BIT_OR)
-            return (outcomes){either(g, a.yes, b.yes), both(g, a.no, b.no)};
-        return (outcomes){both(g, a.yes, b.yes), either(g, a.no, b.no)};
+            return (epi_outcomes){either(g, a.yes, b.yes), both(g, a.no, b.no)};
+        return (epi_outcomes){both(g, a.yes, b.yes), either(g, a.no, b.no)};
     }
     /* Only the branch taken has its records kept. */
     if (epi_machine_of(g->m)->hybrid && !g->accurate)
-        return (outcomes){{EPI_UNKNOWN}, {EPI_UNKNOWN}};
-    const outcomes c = outcomes_of(g, part->operands[2]);
-    return (outcomes){either(g, both(g, a.yes, b.yes), both(g, a.no, c.yes)),
-                      either(g, both(g, a.yes, b.no), both(g, a.no, c.no))};
+        return (epi_outcomes){{EPI_UNKNOWN}, {EPI_UNKNOWN}};
+    const epi_outcomes c = outcomes_of(g, part->operands[2]);
+    return (epi_outcomes){either(g, both(g, a.yes, b.yes), both(g, a.no, c.yes)),
+                          either(g, both(g, a.yes, b.no), both(g, a.no, c.no))};
 }
 
-static outcomes outcomes_of(const lowering *g, const epi_guard_part *part) {
+static epi_outcomes outcomes_of(const lowering *g, const epi_guard_part *part) {
     if (part->kind == EPI_PART_LOGIC) return combine(g, part);
-    if (is_shielded(g, part)) return (outcomes){truth(g, false), truth(g, true)};
-    if (aborts(g, part)) return (outcomes){truth(g, false), truth(g, false)};
+    if (is_shielded(g, part)) return (epi_outcomes){truth(g, false), truth(g, true)};
+    if (aborts(g, part)) return (epi_outcomes){truth(g, false), truth(g, false)};
     const epi_symbolic w = part->kind == EPI_PART_COMPARISON ? comparison_symbolic(g, part)
                                                              : symbolic_of(g, part->expr);
-    return (outcomes){w, epi_symbolic_unary(g->tape, EPI_LOGICAL_NOT, w)};
+    return (epi_outcomes){w, epi_symbolic_unary(g->tape, EPI_LOGICAL_NOT, w)};
 }
 
 static bool reads_continuously(const lowering *g, const epi_transition *t) {
@@ -203,7 +202,8 @@ bool epi_machine_lower(epi_lowering *l, epi_actor *m) {
     const epi_machine *p = m->plan;
     if (!p->stepped || p->uses[EPI_PROBABILITY]) return false;
     if (!epi_lower_is_second_pass(l)) return true;
-    lowering g = {{find}, l, epi_lower_tape(l), m, .accurate = epi_is_accurate(m)};
+    lowering g = {
+        {find}, l, epi_lower_tape(l), m, .accurate = epi_is_accurate(m), .has_timers = true};
     bool sleeps = true;
     for (int i = 0; i < p->modes.count; i++) {
         const epi_mode *mode = &p->modes.items[i];
@@ -214,4 +214,22 @@ bool epi_machine_lower(epi_lowering *l, epi_actor *m) {
         if (!covered) sleeps &= epi_lower_without(l, m, i);
     }
     return sleeps;
+}
+
+epi_outcomes epi_lower_part(epi_lowering *l, epi_actor *m, const epi_guard_part *part) {
+    epi_actor *outer = epi_lower_as(l, m);
+    const epi_outcomes may_be =
+        outcomes_of(&(lowering){{find}, l, epi_lower_tape(l), m, .accurate = true}, part);
+    epi_lower_as(l, outer);
+    return may_be;
+}
+
+epi_symbolic epi_lower_in_machine(epi_lowering *l, epi_actor *m, const epi_expr *expr,
+                                  const epi_scope *scope) {
+    const lowering g = {{find}, l, epi_lower_tape(l), m};
+    epi_actor *outer = epi_lower_as(l, m);
+    const epi_symbolic w = epi_symbolic_of_expr(
+        m->cx, g.tape, expr, scope ? scope : &epi_machine_of(m)->scope, &g.source);
+    epi_lower_as(l, outer);
+    return w;
 }

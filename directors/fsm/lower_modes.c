@@ -1,6 +1,7 @@
 /* A hybrid modal model on the tape: all its refinements are there, each switched on by its states,
  * so that a transition only changes registers. */
 #include "directors/fsm/hybrid.h"
+#include "kernel/trace.h"
 
 static const epi_symbolic absent = {EPI_ABSENT}, unknown = {EPI_UNKNOWN};
 
@@ -44,16 +45,13 @@ static int place_of(const lowering *g, int port, int channel) {
     return g->self->ports[port].in[channel].index - g->self->unit->first_receiver;
 }
 
-/* Returns false if they decline. */
-static bool lower_equations(lowering *g, epi_actor *equations) {
-    const epi_actor *self = g->self;
-    const bool lowered = epi_lower_child(g->l, equations, absent);
+static void read_equations(lowering *g) {
+    const epi_actor *self = g->self, *equations = epi_modal_equations(self);
     g->given = EPI_NEW(self->cx, epi_symbolic, self->unit->receivers);
     for (int port = 0; port < self->port_count; port++)
         for (int i = 0; self->ports[port].flags & EPI_OUT && i < epi_width(self, port); i++)
             if (epi_modal_inner_port(self, port, i, equations) >= 0)
                 g->given[place_of(g, port, i)] = epi_lower_channel(g->l, &self->ports[port].in[i]);
-    return lowered;
 }
 
 /* The last write wins, except that the absence of a sub-machine erases nothing. */
@@ -124,7 +122,10 @@ bool epi_hybrid_lower(epi_lowering *l, epi_actor *self) {
     bool *agree = all_true(self->cx, p->modes.count);
     epi_lower_clock(l, absent);
     pass_inputs(&g);
-    if (epi_modal_equations(self) && !lower_equations(&g, epi_modal_equations(self))) return false;
+    if (epi_modal_equations(self)) {
+        if (!epi_lower_child(l, epi_modal_equations(self), absent)) return false;
+        read_equations(&g);
+    }
     for (int i = 0; i < p->refinements.count; i++) lower_refinement(&g, p->refinements.items[i]);
     for (int port = 0; port < self->port_count; port++)
         for (int i = 0; self->ports[port].flags & EPI_OUT && i < epi_width(self, port); i++)
@@ -135,4 +136,22 @@ bool epi_hybrid_lower(epi_lowering *l, epi_actor *self) {
     for (int i = 0; i < p->modes.count; i++)
         if (!g.covered[i] || !agree[i]) sleeps &= epi_lower_without(l, m, i);
     return sleeps;
+}
+
+bool epi_trace_mode(epi_lowering *l, epi_actor *self, int mode) {
+    epi_actor *m = epi_controller(self);
+    const epi_machine *p = m->plan;
+    const epi_ints refinements = p->modes.items[mode].refinements;
+    lowering g = {l, self, m, p, all_true(self->cx, p->modes.count)};
+    pass_inputs(&g);
+    if (epi_modal_equations(self)) {
+        if (!epi_trace_child(l, epi_modal_equations(self))) return false;
+        read_equations(&g);
+    }
+    for (int i = 0; i < refinements.count; i++)
+        if (!epi_lower_child(l, epi_refinement(m, refinements, i), absent)) return false;
+    for (int port = 0; port < self->port_count; port++)
+        for (int i = 0; self->ports[port].flags & EPI_OUT && i < epi_width(self, port); i++)
+            put_output(&g, port, i, output_in(&g, mode, port, i));
+    return !g.waits;
 }

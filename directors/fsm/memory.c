@@ -9,6 +9,7 @@ static void note_state(const epi_actor *m, epi_machine_memory *memory) {
     const epi_machine *p = m->plan;
     const epi_machine_state *s = m->state;
     memory->entered = epi_double(epi_seconds(m, s->entered));
+    memory->timed_out = epi_bool(false);
     for (int i = 0; i < p->modes.count; i++) memory->is_current[i] = epi_bool(i == s->current);
     for (int i = 0; i < p->comparisons; i++)
         memory->records[i] = (epi_comparison_record){{NAN, NAN}, NAN};

@@ -430,6 +430,7 @@ const epi_class epi_equations_class = {
     .flush = epi_eq_flush,
     .release = epi_eq_release,
     .lower = epi_eq_lower,
+    .tracing = &epi_eq_tracing,
     .stepping = &stepping,
 };
 

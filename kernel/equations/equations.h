@@ -8,6 +8,7 @@
 #define EPI_KERNEL_EQUATIONS_H
 
 #include "kernel/elaborate/elaborate.h"
+#include "kernel/lower.h"
 
 extern const epi_class epi_equations_class;
 
@@ -58,5 +59,7 @@ int epi_equations_settable(epi_elab *e, const epi_node *actor, const char *name)
 
 /* Assigns such a variable, or one element if `index` is present. Returns its whole value. */
 epi_value epi_equations_set(epi_actor *a, int variable, epi_value index, epi_value v);
+/* The same for a scalar in a trace; unknown for any other. */
+epi_symbolic epi_equations_trace_set(epi_lowering *l, epi_actor *a, int variable, epi_symbolic w);
 
 #endif

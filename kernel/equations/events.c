@@ -171,6 +171,12 @@ static bool shares(epi_eq_machine *m, const epi_eq_clause *clause, uint64_t roun
     return s.is_shared;
 }
 
+bool epi_eq_joins(epi_eq_machine *m, const epi_eq_clause *clause, uint64_t round) {
+    if (shares(m, clause, round, false)) return false;
+    shares(m, clause, round, true);
+    return true;
+}
+
 /* Of the impacts that are due and bear on the first, `explore` tries each. */
 static int choose_impact(epi_eq_machine *m, int first) {
     epi_ctx *cx = m->a->cx;

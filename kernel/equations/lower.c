@@ -49,7 +49,9 @@ static epi_term leaf(const copier *c, const epi_eq_node *node) {
     }
     case EPI_EQ_PRESENT: {
         const epi_kind kind = epi_lower_in(c->l, node->index, 0).kind;
-        return kind == EPI_UNKNOWN ? 0 : epi_tape_constant(c->tape, kind != EPI_ABSENT);
+        return kind == EPI_UNKNOWN
+                   ? 0
+                   : epi_tape_constant(c->tape, kind != EPI_ABSENT && !m->ignores_presence);
     }
     case EPI_EQ_MODE: return epi_lower_held(c->l, m->modes[node->index]).term;
     case EPI_EQ_NOW: return epi_lower_time(c->l).term;
@@ -111,6 +113,14 @@ static void lower_outputs(const copier *c) {
         for (int i = 0; port->role == EPI_EQ_RECORDS && i < port->nodes.count; i++)
             epi_lower_out(c->l, p, i, symbolic(c, port->nodes.items[i], port->is_boolean[i]));
     }
+}
+
+epi_term epi_eq_term(epi_lowering *l, epi_eq_machine *m, uint64_t visit, int node) {
+    return term_of(&(copier){l, epi_lower_tape(l), m, visit}, node);
+}
+
+void epi_eq_lower_outputs(epi_lowering *l, epi_eq_machine *m, uint64_t visit) {
+    lower_outputs(&(copier){l, epi_lower_tape(l), m, visit});
 }
 
 /* Faults */

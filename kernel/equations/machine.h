@@ -108,6 +108,8 @@ void epi_eq_observe(epi_eq_machine *m, bool is_first);
 bool epi_eq_react(epi_eq_machine *m);
 /* The same two for one clause, if no other can be due. */
 bool epi_eq_react_alone(epi_eq_machine *m, int clause);
+/* Adds a clause to a round, a reading of the clock, unless it shares a variable with one there. */
+bool epi_eq_joins(epi_eq_machine *m, const epi_eq_clause *clause, uint64_t round);
 /* Visits the places that a clause reads. */
 void epi_eq_visit_reads(epi_eq_machine *m, const epi_eq_clause *clause,
                         void (*visit)(epi_eq_machine *m, int place, void *user), void *user);
@@ -138,5 +140,12 @@ epi_due_reflex epi_eq_due_reflex;
 /* lower.c */
 
 bool epi_eq_lower(epi_lowering *l, epi_actor *a);
+/* Its parts. Nodes keep their terms for as long as `visit`, a reading of the clock, is the same. */
+epi_term epi_eq_term(epi_lowering *l, epi_eq_machine *m, uint64_t visit, int node);
+void epi_eq_lower_outputs(epi_lowering *l, epi_eq_machine *m, uint64_t visit);
+
+/* trace.c */
+
+extern const struct epi_tracing epi_eq_tracing;
 
 #endif

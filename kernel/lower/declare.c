@@ -2,6 +2,7 @@
 #include "kernel/lower/lowering.h"
 #include "kernel/lower/symbolic.h"
 #include "kernel/tape/sums.h"
+#include "kernel/trace/tracer.h"
 #include "kernel/value/layout.h"
 
 static const epi_symbolic unknown = {EPI_UNKNOWN, 0};
@@ -27,22 +28,35 @@ static epi_term real_term(epi_lowering *l, epi_symbolic w) {
     return epi_tape_constant(l->tape, 0);
 }
 
+typedef struct {
+    epi_term term;
+    int rank; /* of the one child that has asked for it, or -1 */
+} leaf;
+
 /* Both passes must get the same leaf. */
 static epi_term leaf_for(epi_lowering *l, epi_holds_list *holds, const void *address,
                          epi_hold hold) {
-    const epi_term *known = epi_table_get(&l->leaves, address, "");
-    if (known) return *known;
-    epi_term *term = EPI_NEW(l->cx, epi_term, 1);
+    const int rank = (int)(l->child - l->children);
+    leaf *known = epi_table_get(&l->leaves, address, "");
+    if (known && known->rank != rank) known->rank = -1;
+    if (known) return known->term;
+    known = EPI_NEW(l->cx, leaf, 1);
     hold.actor = l->actor;
-    hold.term = *term = epi_tape_leaf(l->tape, EPI_OP_HELD);
-    epi_table_put(l->cx, &l->leaves, address, "", term);
+    hold.term = epi_tape_leaf(l->tape, EPI_OP_HELD);
+    *known = (leaf){hold.term, rank};
+    epi_table_put(l->cx, &l->leaves, address, "", known);
     EPI_APPEND(l->cx, *holds, hold);
-    return *term;
+    return hold.term;
 }
 
-epi_term epi_lowered_leaf(const epi_lowering *l, const epi_value *token) {
-    const epi_term *known = epi_table_get(&l->leaves, token, "");
-    return known ? *known : 0;
+epi_term epi_lowered_leaf(const epi_lowering *l, const void *address) {
+    const leaf *known = epi_table_get(&l->leaves, address, "");
+    return known ? known->term : 0;
+}
+
+bool epi_lowered_is_own(const epi_lowering *l, const epi_value *token, int rank) {
+    const leaf *known = epi_table_get(&l->leaves, token, "");
+    return !known || known->rank == rank;
 }
 
 static epi_symbolic hold_elements(epi_lowering *l, epi_holds_list *holds, const epi_value *token) {
@@ -74,6 +88,7 @@ static bool read_element(const epi_hold *hold, double *value) {
 }
 
 static epi_symbolic hold_token(epi_lowering *l, epi_holds_list *holds, const epi_value *token) {
+    if (l->tracer) return epi_tracer_token(l->tracer, token);
     const epi_kind kind = token->kind;
     if (kind == EPI_ARRAY || kind == EPI_MATRIX) return hold_elements(l, holds, token);
     if (kind != EPI_ABSENT && kind != EPI_BOOL && kind != EPI_INT && kind != EPI_DOUBLE)
@@ -119,7 +134,9 @@ epi_symbolic epi_lower_time(epi_lowering *l) {
     const epi_actor *owner = l->actor->parent;
     if (owner == l->director) return (epi_symbolic){EPI_DOUBLE, l->time};
 
-    const epi_term lag = leaf_for(l, &l->child->holds, owner, (epi_hold){.clock_owner = owner});
+    const epi_term lag =
+        l->tracer ? epi_tracer_lag(l->tracer, owner)
+                  : leaf_for(l, &l->child->holds, owner, (epi_hold){.clock_owner = owner});
     const epi_term tick = epi_tape_constant(l->tape, owner->run->resolution);
     if (l->manner == EPI_LOWER_SMOOTHLY)
         return (epi_symbolic){EPI_DOUBLE,
@@ -156,26 +173,36 @@ void epi_lower_alarm(epi_lowering *l, epi_symbolic condition) {
         EPI_APPEND(l->cx, l->child->alarms, (epi_alarm){l->actor, term, l->reflex});
 }
 
-static epi_lowered_variable *find_variable(epi_lowering *l, const epi_variable *variable) {
+int epi_lowered_index(epi_lowering *l, const epi_variable *variable) {
     epi_lowered_variable *first = &l->variables.items[l->child->first_variable];
     const size_t index = ((uintptr_t)variable - (uintptr_t)first->variable) / sizeof *variable;
     if (index < (size_t)l->child->variable_count && first[index].variable == variable)
-        return &first[index];
+        return l->child->first_variable + (int)index;
     if (!epi_table_get(&l->leaves, variable, "state"))
         for (int i = 0; i < l->child->variable_count; i++)
             epi_table_put(l->cx, &l->leaves, first[i].variable, "state", &first[i]);
-    return epi_table_get(&l->leaves, variable, "state");
+    const epi_lowered_variable *found = epi_table_get(&l->leaves, variable, "state");
+    return (int)(found - l->variables.items);
 }
 
 epi_symbolic epi_lower_state(epi_lowering *l, epi_variable *variable) {
-    return (epi_symbolic){EPI_DOUBLE, find_variable(l, variable)->state};
+    const int i = epi_lowered_index(l, variable);
+    return (epi_symbolic){EPI_DOUBLE,
+                          l->tracer ? epi_tracer_state(l->tracer, i) : l->variables.items[i].state};
 }
 
 void epi_lower_rate(epi_lowering *l, epi_variable *variable, epi_symbolic rate) {
     if (!l->second_pass) return;
-    epi_lowered_variable *lowered = find_variable(l, variable);
+    const epi_term term = epi_symbolic_is_absent(rate) ? 0 : while_active(l, real_term(l, rate), 0);
+    if (l->tracer) {
+        /* An actor that is fired refuses one that is not finite. */
+        if (term && !epi_trace_holds(l, op(l, EPI_OP_ABS, term, 0), EPI_OP_LESS, INFINITY))
+            l->declined = true;
+        return;
+    }
+    epi_lowered_variable *lowered = &l->variables.items[epi_lowered_index(l, variable)];
     lowered->active = activity(l);
-    if (!epi_symbolic_is_absent(rate)) lowered->rate = while_active(l, real_term(l, rate), 0);
+    if (term) lowered->rate = term;
     if (l->is_for_analysis && rate.kind == EPI_UNKNOWN) lowered->rate = 0;
 }
 
@@ -208,7 +235,7 @@ void epi_lower_impact(epi_lowering *l, epi_symbolic gap, epi_symbolic active, bo
                                EPI_NEW(l->cx, int, count),
                                EPI_NEW(l->cx, epi_term, count)};
     for (int i = 0; i < count; i++) {
-        impact.states[i] = (int)(find_variable(l, variables[i]) - l->variables.items);
+        impact.states[i] = epi_lowered_index(l, variables[i]);
         impact.after[i] = watched(l, after[i]);
     }
     EPI_APPEND(l->cx, l->child->impacts, impact);

@@ -1,6 +1,8 @@
 /* Running `lower` hooks, and carrying symbolic values from actor to actor. */
 #include "kernel/lower/lowering.h"
 
+#include "kernel/trace/tracer.h"
+
 static const epi_symbolic absent = {EPI_ABSENT, 0}, unknown = {EPI_UNKNOWN, 0};
 
 static void span_receivers(const epi_actor *composite, int *first, int *end) {
@@ -26,19 +28,24 @@ static void gather_variables(epi_lowering *l, epi_actor *a) {
     }
 }
 
-static void start_symbolics(epi_lowering *l) {
+void epi_lowering_forget(epi_lowering *l, int first, int count) {
     const epi_model *model = l->director->run->model;
+    for (int i = first; i < first + count; i++) {
+        const epi_ints *senders = &model->receivers.items[i].senders;
+        bool is_fed = false;
+        for (int j = 0; j < senders->count; j++)
+            is_fed |= model->senders.items[senders->items[j]].at.unit != l->director->unit->index;
+        l->symbolics[i - l->first_receiver] = is_fed ? unknown : absent;
+    }
+}
+
+static void start_symbolics(epi_lowering *l) {
     int end = 0;
-    l->first_receiver = model->receivers.count;
+    l->first_receiver = l->director->run->model->receivers.count;
     span_receivers(l->director, &l->first_receiver, &end);
     l->receivers = end > l->first_receiver ? end - l->first_receiver : 0;
     l->symbolics = EPI_NEW(l->cx, epi_symbolic, l->receivers);
-    for (int i = 0; i < l->receivers; i++) {
-        const epi_ints *senders = &model->receivers.items[l->first_receiver + i].senders;
-        for (int j = 0; j < senders->count; j++)
-            if (model->senders.items[senders->items[j]].at.unit != l->director->unit->index)
-                l->symbolics[i] = unknown;
-    }
+    epi_lowering_forget(l, l->first_receiver, l->receivers);
 }
 
 epi_lowering *epi_lowering_new(epi_actor *director, epi_lowering_manner manner) {
@@ -166,14 +173,8 @@ static bool is_steered_by_port(epi_lowering *l) {
     return false;
 }
 
-static bool run_hook(epi_lowering *l) {
-    epi_actor *a = l->actor;
-    if (a->parent != l->director) epi_lower_assume(l, &a->status.ended, sizeof a->status.ended);
-    if (a->status.ended || is_never_ready(l)) {
-        epi_lower_idle_suggestion(l);
-        return true;
-    }
-    if (!a->def->lower || may_be_unready(l)) return false;
+bool epi_lower_by_hook(epi_lowering *l, epi_actor *a) {
+    if (!a->def->lower) return false;
     if (!is_steered_by_port(l)) return a->def->lower(l, a);
     if (epi_lower_reason(l))
         *epi_lower_reason(l) = "a continuous signal sets one of its parameters; use an Expression "
@@ -181,10 +182,21 @@ static bool run_hook(epi_lowering *l) {
     return false;
 }
 
+static bool run_hook(epi_lowering *l) {
+    epi_actor *a = l->actor;
+    if (a->parent != l->director) epi_lower_assume(l, &a->status.ended, sizeof a->status.ended);
+    if (a->status.ended || is_never_ready(l)) {
+        epi_lower_idle_suggestion(l);
+        return true;
+    }
+    if (may_be_unready(l)) return false;
+    return l->tracer ? epi_tracer_react(l->tracer, a) : epi_lower_by_hook(l, a);
+}
+
 /* Whatever depends on such an actor finds its symbolic values unknown, and declines for itself. */
 static bool may_stand_by(const epi_lowering *l, const epi_actor *a) {
-    return l->manner == EPI_LOWER_SMOOTHLY && a->parent != l->director && !a->def->stepping &&
-           epi_domain_of(a) == EPI_DOMAIN_CONTINUOUS && !epi_shares_steps(a);
+    return l->manner == EPI_LOWER_SMOOTHLY && !l->tracer && a->parent != l->director &&
+           !a->def->stepping && epi_domain_of(a) == EPI_DOMAIN_CONTINUOUS && !epi_shares_steps(a);
 }
 
 bool epi_lower_child(epi_lowering *l, epi_actor *child, epi_symbolic active) {

@@ -173,7 +173,8 @@ struct epi_lowering {
     epi_lowered_child *child;
     epi_term active;
     int reflex;
-    epi_table leaves; /* by the address that they stand for */
+    epi_table leaves;          /* by the address that they stand for */
+    struct epi_tracer *tracer; /* NULL unless an instant is traced: see kernel/trace.h */
 };
 
 static inline epi_domain epi_domain_of_director(const epi_actor *a) {
@@ -190,10 +191,21 @@ static inline bool epi_shares_steps(const epi_actor *a) {
 /* Everything is allocated in cx->arena. All symbolic values start unknown, except those of
  * receivers that nothing inside feeds, which are absent; all children start unlowered. */
 epi_lowering *epi_lowering_new(epi_actor *director, epi_lowering_manner manner);
+/* Makes the symbolic values of a range of receivers what they are at first. */
+void epi_lowering_forget(epi_lowering *l, int first, int count);
 /* The first pass of one child, which may be repeated as more of its inputs become known. */
 void epi_lowering_outputs(epi_lowering *l, epi_actor *child);
 /* The second pass of one child, which decides whether it is unlowered. */
 void epi_lowering_declarations(epi_lowering *l, epi_actor *child);
+
+/* Makes ports and parameters those of another actor, and returns the one whose they were. */
+static inline epi_actor *epi_lower_as(epi_lowering *l, epi_actor *a) {
+    epi_actor *previous = l->actor;
+    l->actor = a;
+    return previous;
+}
+/* Calls the `lower` hook of the actor that is being lowered, which is ready to fire. */
+bool epi_lower_by_hook(epi_lowering *l, epi_actor *a);
 
 /* Where the actor that is being lowered may leave its reason to decline; NULL if nobody asks. */
 static inline const char **epi_lower_reason(const epi_lowering *l) {
@@ -204,7 +216,11 @@ static inline const char **epi_lower_reason(const epi_lowering *l) {
  * the same answer each time. */
 void epi_lower_idle_suggestion(epi_lowering *l);
 /* The leaf of a scalar that is held, or 0. */
-epi_term epi_lowered_leaf(const epi_lowering *l, const epi_value *token);
+epi_term epi_lowered_leaf(const epi_lowering *l, const void *address);
+/* Whether no other child of the director than this has asked for a hold's leaf. */
+bool epi_lowered_is_own(const epi_lowering *l, const epi_value *token, int rank);
+/* The place of a continuous state of the child that is being lowered. */
+int epi_lowered_index(epi_lowering *l, const epi_variable *variable);
 /* What a hold's leaf should be now. Returns false if its token has changed kind. */
 bool epi_hold_read(const epi_lowering *l, const epi_hold *hold, double *value);
 

@@ -81,6 +81,10 @@ typedef enum {
 
 /* Before each iteration. */
 epi_review epi_nonsmooth_review(epi_nonsmooth *n, const epi_situation *now);
+/* Whether the reviews of so many discrete iterations would change nothing; and in place of those
+ * before which no state has jumped. */
+bool epi_nonsmooth_can_skip(const epi_nonsmooth_memory *m, epi_time now, int iterations);
+void epi_nonsmooth_skip(epi_nonsmooth_memory *m, epi_time now, int iterations);
 
 /* Whom a phase in force concerns. */
 const struct epi_actor *epi_nonsmooth_owner(epi_nonsmooth *n, const epi_nonsmooth_memory *m,

@@ -119,6 +119,18 @@ static bool may_touch(const epi_system *system, const epi_nonsmooth_memory *m) {
     return m->bounced.count;
 }
 
+bool epi_nonsmooth_can_skip(const epi_nonsmooth_memory *m, epi_time now, int iterations) {
+    return (now - m->latest > EPI_INSTANT ? 0 : m->burst % EPI_WINDOW) + iterations < EPI_WINDOW;
+}
+
+void epi_nonsmooth_skip(epi_nonsmooth_memory *m, epi_time now, int iterations) {
+    if (now - m->latest > EPI_INSTANT) {
+        m->burst = 0;
+        m->latest = now;
+    }
+    m->burst += iterations;
+}
+
 epi_review epi_nonsmooth_review(epi_nonsmooth *n, const epi_situation *now) {
     epi_nonsmooth_memory *m = now->memory;
     const int count = n->free->states.count;

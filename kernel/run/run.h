@@ -144,6 +144,7 @@ struct epi_run {
     epi_settings settings;
     epi_observer observer;
     epi_counters counters;
+    int64_t reactions; /* how many compiled instants it has played; no snapshot has this */
     epi_actor *actors; /* by unit */
     epi_channel *channels;
     epi_list *behind; /* by channel: the rest of its queue; NULL if none is a queue */

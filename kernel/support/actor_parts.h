@@ -46,6 +46,12 @@ static inline epi_symbolic epi_lower_fold(epi_lowering *l, const epi_actor *a, i
     return total;
 }
 
+static inline bool epi_lower_any_present(epi_lowering *l, const epi_actor *a, int port) {
+    for (int i = 0; i < epi_width(a, port); i++)
+        if (!epi_symbolic_is_absent(epi_lower_in(l, port, i))) return true;
+    return false;
+}
+
 static inline epi_symbolic epi_symbolic_absent(void) { return (epi_symbolic){.kind = EPI_ABSENT}; }
 static inline epi_symbolic epi_symbolic_real(epi_tape *tape, double x) {
     return epi_symbolic_constant(tape, epi_double(x));

@@ -77,14 +77,15 @@ static bool advance(struct recording *r, epi_run **run) {
     }
 }
 
-static epi_fault execute(struct recording *r, epi_counters *counters) {
+static epi_fault execute(struct recording *r, outcome *o) {
     epi_run *run = epi_run_create(&r->model, &r->how.run);
     r->run = &run;
     const bool ran = advance(r, &run);
     epi_problem problem = ran ? (epi_problem){0} : run->cx.problem;
     if (!epi_run_finish(run) && ran) problem = run->cx.problem;
     if (problem.fault) hear(r, &problem);
-    *counters = run->counters;
+    o->counters = run->counters;
+    o->reactions = run->reactions;
     epi_run_destroy(run);
     return problem.fault;
 }
@@ -105,7 +106,7 @@ outcome simulate(const char *model, const simulation *how) {
 
     outcome o = {.recording = r};
     if (epi_try(&r->cx, load, r)) {
-        o.fault = execute(r, &o.counters);
+        o.fault = execute(r, &o);
     } else {
         o.fault = r->cx.problem.fault;
         hear(r, &r->cx.problem);

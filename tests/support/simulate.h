@@ -23,6 +23,7 @@ typedef struct {
     const char *error;    /* "file:line: element: message", or "" */
     const char *warnings; /* a line each */
     epi_counters counters;
+    int64_t reactions;
     struct recording *recording;
 } outcome;
 

@@ -195,6 +195,9 @@ void epi_engine_lower(epi_engine *e) {
     e->stale = false;
     e->has_signals = true;
     e->lazy = NULL;
+    e->reactions = NULL;
+    e->chosen = NULL;
+    e->traced_symbolics = NULL;
     e->workspace = NULL;
     epi_engine_moved(e);
     self->cx->site = self->site;

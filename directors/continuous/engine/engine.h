@@ -119,7 +119,10 @@ struct epi_engine {
     int position;        /* of the child that is firing; else 0, which none comes before */
     bool has_signals;    /* some cells are known */
     epi_lazy *lazy;      /* NULL until a stepper asks for it */
-    void *workspace;     /* the stepper's; NULL until it makes one */
+    struct epi_reactions *reactions; /* NULL until a step ends */
+    struct epi_instant *chosen;      /* the reaction to play in place of the commit, or NULL */
+    epi_symbolic *traced_symbolics;  /* a workspace */
+    void *workspace;                 /* the stepper's; NULL until it makes one */
 };
 
 /* The engine of a root, made if need be. */
@@ -167,6 +170,13 @@ static inline void epi_engine_wake_due(epi_engine *e, epi_extent extent) {
         epi_engine_wake_requesters(e, extent);
 }
 void epi_engine_wake_all(epi_engine *e);
+
+/* reactions.c */
+
+/* The evaluation at the end of a step that has located its events. It may choose a reaction. */
+void epi_engine_end_step(epi_engine *e);
+/* The commit, and all further iterations of the instant, but for moving on from the last. */
+void epi_engine_play(epi_engine *e);
 
 /* reflex.c */
 

@@ -19,8 +19,7 @@ epi_value epi_engine_predicted(const epi_engine *e, const epi_channel *c) {
     if (kind <= EPI_UNKNOWN) return (epi_value){.kind = kind};
     if (kind > EPI_DOUBLE)
         return epi_symbolic_token(e->self->cx, epi_lower_channel(e->lowering, c), read_term, e);
-    const double x = epi_engine_read(e, e->symbolic_registers[place_of(e, c)]);
-    return kind == EPI_DOUBLE ? epi_double(x) : (epi_value){.kind = kind, .integer = (int64_t)x};
+    return epi_scalar_token(kind, epi_engine_read(e, e->symbolic_registers[place_of(e, c)]));
 }
 
 static void fill_inputs(epi_engine *e, const epi_actor *child, int position);

@@ -2,7 +2,7 @@
  *
  * A compatible solver finds a crossing by overshooting it again and again. A detector does nothing
  * in those attempts but object, so the engine objects for it, and its child can sleep on. */
-#include "directors/continuous/engine/engine.h"
+#include "directors/continuous/engine/reactions.h"
 
 #include "kernel/base/simd.h"
 #include "kernel/tape/graph.h"
@@ -119,4 +119,15 @@ void epi_engine_wake_alarmed(epi_engine *e, epi_extent extent) {
             note_overshoot(e, w->suspects[k]);
     }
     if (extent == EPI_EVALUATE_ALL) wake_unusual_objectors(e);
+}
+
+void epi_engine_find_causes(epi_engine *e, epi_causes *causes) {
+    const epi_watches *w = &e->watches;
+    const int count = w->count && !w->are_settled ? find_suspects(w, e->registers.values) : 0;
+    for (int k = 0; k < count; k++)
+        if (reaction_of(e, w->suspects[k]) == ROUSED)
+            epi_add_cause(causes, (epi_cause){w->rank[w->suspects[k]], -1, w->suspects[k]});
+    const int alarms = e->alarms.count;
+    for (int i = next_alarm(e, 0, alarms); i < alarms; i = next_alarm(e, i + 1, alarms))
+        epi_add_cause(causes, (epi_cause){e->alarms.rank[i], -1, w->count + i});
 }

@@ -235,6 +235,18 @@ static bool is_smooth(const epi_engine *e) {
            !e->constrained;
 }
 
+bool epi_phases_can_skip(const epi_actor *self, int iterations) {
+    const epi_continuous *s = self->state;
+    return !iterations || !s->phases.count ||
+           epi_nonsmooth_can_skip(&memory_of(self)->nonsmooth, self->inside->now.time, iterations);
+}
+
+void epi_phases_skip(const epi_actor *self, int iterations) {
+    const epi_engine *e = self->cache;
+    if (e->states.count && !is_smooth(e))
+        epi_nonsmooth_skip(&memory_of(self)->nonsmooth, self->inside->now.time, iterations);
+}
+
 bool epi_phases_review(epi_actor *self) {
     const epi_engine *e = self->cache;
     const epi_continuous *s = e->state;

@@ -1,0 +1,132 @@
+/* The tape of a trace: its leaves, the values of its terms, and the branches that it has taken. */
+#include "kernel/trace/tracer.h"
+
+#include "kernel/tape/graph.h"
+
+#include <string.h>
+
+epi_tracer *epi_tracer_new(const epi_lowering *base, epi_symbolic *symbolics, epi_scene scene) {
+    epi_tracer *t = EPI_NEW(base->cx, epi_tracer, 1);
+    *t = (epi_tracer){.l = {.cx = base->cx,
+                            .director = base->director,
+                            .manner = base->manner,
+                            .tape = epi_tape_new(base->cx),
+                            .variables = base->variables,
+                            .symbolics = symbolics,
+                            .first_receiver = base->first_receiver,
+                            .receivers = base->receivers,
+                            .child = &t->declared,
+                            .tracer = t},
+                      .base = base,
+                      .scene = scene};
+    t->verdict = epi_trace_number(&t->l, 1);
+    t->l.time = epi_tracer_load(t, (epi_load){.type = EPI_FIELD_NOW});
+    return t;
+}
+
+double epi_tracer_value(epi_tracer *t, epi_term term) {
+    while (t->values.count <= term) {
+        const epi_tape_node *node = epi_tape_at(t->l.tape, t->values.count);
+        const double *v = t->values.items;
+        const epi_term *x = node->operands;
+        EPI_APPEND(t->l.cx, t->values,
+                   epi_op_is_leaf(node->op) ? node->value
+                                            : epi_op_value(node->op, v[x[0]], v[x[1]], v[x[2]]));
+        EPI_APPEND(t->l.cx, t->is_decided, false);
+    }
+    return t->values.items[term];
+}
+
+epi_term epi_tracer_load(epi_tracer *t, epi_load load) {
+    load.place = epi_tape_leaf(t->l.tape, EPI_OP_HELD);
+    epi_tracer_value(t, load.place);
+    t->is_spoilt |= !epi_load_value(&t->scene, &load, &t->values.items[load.place]);
+    EPI_APPEND(t->l.cx, t->reaction.loads, load);
+    return load.place;
+}
+
+bool epi_trace_if(epi_lowering *l, epi_term condition) {
+    epi_tracer *t = l->tracer;
+    t->is_spoilt |= !condition;
+    const bool holds = epi_tracer_value(t, condition) != 0;
+    if (!condition || t->is_decided.items[condition]) return holds;
+    t->is_decided.items[condition] = true;
+    t->verdict = epi_trace_op(l, EPI_OP_AND, t->verdict,
+                              holds ? condition : epi_trace_op(l, EPI_OP_NOT, condition, 0));
+    return holds;
+}
+
+double epi_trace_fix(epi_lowering *l, epi_term x) {
+    const double value = epi_tracer_value(l->tracer, x);
+    if (epi_trace_holds(l, x, EPI_OP_EQUAL, value)) return value;
+    l->tracer->is_spoilt = true;
+    return 0;
+}
+
+/* An ordinary int that overflows becomes a double. */
+bool epi_tracer_is_token(epi_tracer *t, epi_symbolic w) {
+    if (w.kind != EPI_INT) return w.kind == EPI_ABSENT || w.term;
+    return epi_trace_holds(&t->l, epi_trace_op(&t->l, EPI_OP_ABS, w.term, 0), EPI_OP_LESS, 0x1p31);
+}
+
+void epi_trace_effect(epi_lowering *l, epi_effect effect, epi_term value) {
+    effect.place = value;
+    EPI_APPEND(l->cx, l->tracer->reaction.effects, effect);
+}
+
+/* The reaction */
+
+static bool checks_kind(const epi_load *load) {
+    return load->type == EPI_FIELD_TOKEN || load->type == EPI_FIELD_ITEM;
+}
+
+/* Most terms of a trace lead to nothing that is kept. Returns the images of those that do. */
+static epi_term *copy_cone(epi_tracer *t, const epi_ints *results, epi_tape *to, epi_term *images) {
+    const epi_term *cone;
+    const int size = epi_tape_cone(t->l.tape, results->items, results->count, &cone);
+    for (int i = 0; i < size; i++) {
+        const epi_tape_node *node = epi_tape_at(t->l.tape, cone[i]);
+        const epi_term *x = node->operands;
+        images[cone[i]] = node->op == EPI_OP_CONSTANT ? epi_tape_constant(to, node->value)
+                          : epi_op_is_leaf(node->op)
+                              ? epi_tape_leaf(to, EPI_OP_HELD)
+                              : epi_tape_op(to, node->op, images[x[0]], images[x[1]], images[x[2]]);
+    }
+    return images;
+}
+
+epi_reaction epi_tracer_finish(epi_tracer *t) {
+    epi_ctx *cx = t->l.cx;
+    const epi_reaction *traced = &t->reaction;
+    const int count = traced->effects.count + 1;
+    epi_ints results = {epi_tape_alloc(t->l.tape, (size_t)count, sizeof(int)), 0, count};
+    for (int i = 0; i < traced->effects.count; i++)
+        if (traced->effects.items[i].place) EPI_APPEND(cx, results, traced->effects.items[i].place);
+    EPI_APPEND(cx, results, t->verdict);
+    epi_tape *tape = epi_tape_new(cx);
+    const epi_term *images =
+        copy_cone(t, &results, tape,
+                  epi_tape_alloc(t->l.tape, (size_t)epi_tape_size(t->l.tape), sizeof(epi_term)));
+    for (int i = 0; i < results.count; i++) results.items[i] = images[results.items[i]];
+
+    epi_reaction r = {.values = epi_tape_seal(tape)};
+    r.program = epi_tape_program(tape, results.items, results.count);
+    r.verdict = epi_tape_register(tape, images[t->verdict]);
+    for (int i = 0; i < traced->loads.count; i++) {
+        epi_load load = traced->loads.items[i];
+        load.place = epi_tape_register(tape, images[load.place]);
+        if (load.place || checks_kind(&load)) EPI_APPEND(cx, r.loads, load);
+    }
+    for (int i = 0; i < traced->assumptions.count; i++) {
+        epi_assumption a = traced->assumptions.items[i];
+        a.copy = memcpy(epi_alloc(cx, a.size), a.copy, a.size);
+        EPI_APPEND(cx, r.assumptions, a);
+    }
+    r.effects.items = EPI_NEW(cx, epi_effect, traced->effects.count);
+    for (; r.effects.count < traced->effects.count; r.effects.count++) {
+        epi_effect *effect = &r.effects.items[r.effects.count];
+        *effect = traced->effects.items[r.effects.count];
+        effect->place = epi_tape_register(tape, images[effect->place]);
+    }
+    return r;
+}
