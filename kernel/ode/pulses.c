@@ -9,7 +9,7 @@
 
 /* Natural logarithms, of a large factor and of what is negligible beside 1. */
 enum { LARGE = 6, NEGLIGIBLE = 50, HIGH_POWER = 8, MANY_LEAVES = 3 };
-enum { FARTHEST = 16 /* steps */ };
+enum { FARTHEST = 64, REST = 16 }; /* steps */
 
 typedef struct epi_pulse {
     enum { EXPONENT, SIGMOID, POWER, DENOMINATOR } kind;
@@ -233,7 +233,7 @@ static bool clear_ahead(epi_integrator *it, epi_time limit) {
         const pulse *p = &pulses->terms.items[i];
         const epi_interval range = it->watch.ranges[p->place];
         if (isfinite(range.high - range.low) && !may_hide(p, range)) continue;
-        pulses->reach = pulses->reach > 1 ? pulses->reach / 2 - 1 : -FARTHEST;
+        pulses->reach = pulses->reach > 1 ? pulses->reach / 2 - 1 : -REST;
         return false;
     }
     for (int i = 0; i < pulses->moving.count; i++)

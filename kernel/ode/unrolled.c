@@ -15,6 +15,7 @@ typedef struct epi_unrolled {
     epi_transfers holds; /* from the integrator's registers */
     int *places;         /* by vector, then by state; 0 where there is none */
     int sum_place;       /* of all slopes, if a frozen branch could make one irregular; or 0 */
+    int stages;
 } epi_unrolled;
 
 typedef struct {
@@ -119,6 +120,7 @@ static epi_unrolled *build(epi_integrator *it) {
     const epi_term sum = it->live_rates ? add_sum_of_slopes(&b, table->count) : 0;
     u->registers = epi_tape_seal(b.tape);
     u->program = epi_tape_program(b.tape, b.results.items, b.results.count);
+    u->stages = table->count;
     u->sum_place = epi_tape_register(b.tape, sum);
     u->places = EPI_NEW(cx, int, VECTORS * it->ode.stride);
     for (int k = 0; k < VECTORS; k++)
@@ -129,18 +131,24 @@ static epi_unrolled *build(epi_integrator *it) {
     return u;
 }
 
-EPI_INLINE void gather(const epi_unrolled *u, double *to, int vector, int count, ptrdiff_t stride) {
-    const double *registers = u->registers;
-    const int *places = u->places + vector * stride;
-    for (ptrdiff_t i = 0; i < count * stride; i += EPI_LANES)
-        EPI_LANES_AT(to + i) = EPI_LANES_FROM(registers, places + i);
+/* Of each four lanes, only the first `width` can have states. */
+EPI_INLINE void gather(const epi_unrolled *u, double *to, int vector, ptrdiff_t stride, int width) {
+    const double *r = u->registers;
+    const int *at = u->places + vector * stride;
+    for (ptrdiff_t i = 0; i < stride; i += EPI_LANES)
+        EPI_LANES_AT(to + i) =
+            (epi_lanes){r[at[i]], width > 1 ? r[at[i + 1]] : 0, width > 2 ? r[at[i + 2]] : 0,
+                        width > 2 ? r[at[i + 3]] : 0};
 }
 
-EPI_INLINE void gather_all(const epi_unrolled *u, epi_ode_step *step, ptrdiff_t stride) {
-    gather(u, step->x1, END, 1, stride);
-    gather(u, step->error, ERROR, 1, stride);
-    gather(u, step->f1, VECTORS - 1, 1, stride);
-    gather(u, step->stages, SLOPES + 1, EPI_SLOPES - 2, stride);
+EPI_INLINE void gather_all(epi_unrolled u, epi_ode_step *step, ptrdiff_t stride, int width) {
+    double *stages = step->stages;
+    gather(&u, step->x1, END, stride, width);
+    gather(&u, step->error, ERROR, stride, width);
+    gather(&u, step->f1, VECTORS - 1, stride, width);
+#pragma GCC unroll 5
+    for (int j = 1; j < EPI_SLOPES - 1; j++)
+        gather(&u, stages + (j - 1) * stride, SLOPES + j, stride, width);
 }
 
 EPI_WIDE static bool attempt(epi_ode_step *step) {
@@ -159,11 +167,15 @@ EPI_WIDE static bool attempt(epi_ode_step *step) {
     }
     u->program->native(r);
     if (!isfinite(r[u->sum_place])) return false;
-    *it->evaluations += it->solver->method->table->count;
-    if (it->ode.stride == EPI_LANES)
-        gather_all(u, step, EPI_LANES);
+    *it->evaluations += u->stages;
+    if (it->ode.n == 1)
+        gather_all(*u, step, EPI_LANES, 1);
+    else if (it->ode.n == 2)
+        gather_all(*u, step, EPI_LANES, 2);
+    else if (it->ode.stride == EPI_LANES)
+        gather_all(*u, step, EPI_LANES, EPI_LANES);
     else
-        gather_all(u, step, it->ode.stride);
+        gather_all(*u, step, it->ode.stride, EPI_LANES);
     return true;
 }
 

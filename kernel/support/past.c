@@ -28,7 +28,8 @@ void epi_past_free(epi_past *past) { free(past->pieces); }
 /* Pieces */
 
 static double piece_end(const epi_piece *piece) {
-    return epi_piece_at(piece, (double)(piece->end - piece->start));
+    const double ticks = (double)(piece->end - piece->start);
+    return ticks == piece->span ? epi_piece_value(piece, 1) : epi_piece_at(piece, ticks);
 }
 
 static epi_time recorded_until(const epi_past *past) {
@@ -44,13 +45,13 @@ static bool jumps(const epi_past *past, double from, double to) {
            !(isnan(from) && isnan(to)) && from != to;
 }
 
-static void cut_at(epi_past *past, epi_time t) {
+static inline void cut_at(epi_past *past, epi_time t) {
     while (past->count > past->first && past->pieces[past->count - 1].start >= t) past->count--;
     if (recorded_until(past) > t && past->count > past->first)
         past->pieces[past->count - 1].end = t;
 }
 
-static void make_room(epi_ctx *cx, epi_past *past) {
+__attribute__((noinline)) static void make_room(epi_ctx *cx, epi_past *past) {
     if (past->first > past->count / 2) {
         past->count -= past->first;
         memmove(past->pieces, past->pieces + past->first,
@@ -73,7 +74,12 @@ epi_piece *epi_past_add(epi_ctx *cx, epi_past *past, epi_time start, epi_time en
     const bool follows_jump = jumps(past, last_value(past), first);
     if (past->count == past->capacity) make_room(cx, past);
     epi_piece *added = &past->pieces[past->count++];
-    *added = (epi_piece){start, end, 0, {first}, end - start == 1 ? 0 : degree, follows_jump};
+    added->start = start;
+    added->end = end;
+    memset(added->c, 0, sizeof added->c);
+    added->c[0] = first;
+    added->degree = end - start == 1 ? 0 : degree;
+    added->follows_jump = follows_jump;
     return added;
 }
 
@@ -99,11 +105,9 @@ epi_piece epi_piece_through(const epi_time *times, const double *values, int cou
 
 /* The last piece that starts at or before t, or else the first. */
 static int piece_at(const epi_past *past, epi_time t) {
-    int low = past->first, high = past->count;
-    while (high - low > 1) {
-        const int middle = low + (high - low) / 2;
-        *(past->pieces[middle].start <= t ? &low : &high) = middle;
-    }
+    int low = past->first;
+    for (int count = past->count - low; count > 1; count -= count / 2)
+        low += past->pieces[low + count / 2].start <= t ? count / 2 : 0;
     return low;
 }
 
@@ -287,7 +291,8 @@ EPI_INLINE double noise_of(const fit *f) {
     for (const epi_piece *a = f->first, *b = a + 1; b < f->end; a++, b++) {
         if (a->degree != 4 || b->degree != 4) return 0;
         const double ratio = a->span / b->span, square = ratio * ratio;
-        const double change = fabs(a->c[4] - b->c[4] * square * square) * ratio / (1 + ratio);
+        const double change =
+            fabs(a->c[4] - b->c[4] * square * square) * (a->span / (a->span + b->span));
         most = change > most ? change : most;
     }
     return QUARTIC_ERROR * most;

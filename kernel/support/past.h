@@ -56,13 +56,15 @@ epi_piece *epi_past_add(epi_ctx *cx, epi_past *past, epi_time start, epi_time en
 void epi_past_copy(epi_ctx *cx, epi_past *past, const epi_piece *piece);
 /* The polynomial through `count` values at rising times, from times[from] to the last. */
 epi_piece epi_piece_through(const epi_time *times, const double *values, int count, int from);
-static inline double epi_piece_at(const epi_piece *piece, double ticks_since_start) {
-    const double u = ticks_since_start / piece->span;
+static inline double epi_piece_value(const epi_piece *piece, double u) {
     const double *c = piece->c;
     if (piece->degree == 4) return (((c[4] * u + c[3]) * u + c[2]) * u + c[1]) * u + c[0];
     double sum = c[piece->degree];
     for (int k = piece->degree - 1; k >= 0; k--) sum = sum * u + c[k];
     return sum;
+}
+static inline double epi_piece_at(const epi_piece *piece, double ticks_since_start) {
+    return epi_piece_value(piece, ticks_since_start / piece->span);
 }
 
 /* For each commit of the actor. Returns whether the delayed signal jumps, and so needs a microstep.
