@@ -18,6 +18,8 @@ enum { REMEMBERED_TYPINGS = 4, MOST_TRIES = 4 };
 typedef struct formula {
     epi_scope scope;
     epi_unit *unit; /* one of them; while types are inferred, the one in question */
+    const epi_unit
+        *namer; /* any whose ports have the same names, so that few need be in the cache */
     const epi_expr *expr;
     const epi_code *code; /* NULL if the run may assign the text */
     int port_count;
@@ -52,7 +54,7 @@ static bool find(const epi_scope *scope, const char *name, epi_binding *binding)
     const formula *f = (const formula *)scope;
     if (epi_same(name, "time")) return bind(binding, TIME, epi_type_basic(EPI_DOUBLE));
     if (epi_same(name, "iteration")) return bind(binding, ITERATION, epi_type_basic(EPI_INT));
-    const int index = epi_unit_port(f->unit, name);
+    const int index = epi_unit_port(f->namer, name);
     if (index < 0 || !is_input(f->unit, index)) return false;
     epi_port *port = &f->unit->ports[index];
     if (port->flags & EPI_PARAMETER) return false;
@@ -144,7 +146,6 @@ static bool has_like_ports(const epi_unit *a, const epi_unit *b) {
 
 /* Whether every name means to the unit what it does in the formula. */
 static bool can_share(epi_ctx *cx, formula *f, const epi_unit *unit) {
-    if (!has_like_ports(f->unit, unit)) return false;
     if (!f->sharing) {
         *(f->sharing = EPI_NEW(cx, sharing, 1)) = (sharing){cx, f->unit};
         epi_expr_names(cx, f->expr, note_parameter, f->sharing);
@@ -163,6 +164,7 @@ static formula *new_formula(epi_elab *e, epi_unit *unit, const epi_expr *expr) {
     formula *f = EPI_NEW(epi_elab_ctx(e), formula, 1);
     *f = (formula){{find, NULL, suggest, epi_elab_scope(e, unit->node)},
                    unit,
+                   unit,
                    expr,
                    .port_count = unit->port_count};
     return f;
@@ -172,11 +174,17 @@ static formula *formula_for(epi_elab *e, epi_unit *unit, const char *text, epi_d
     static const char dialects[2] = {0};
     epi_ctx *cx = epi_elab_ctx(e);
     formula *latest = epi_table_get(epi_elab_cache(e), &dialects[dialect], text), *f = latest;
-    for (int tries = 0; f && tries < MOST_TRIES; tries++, f = f->other)
+    const epi_unit *namer = unit;
+    for (int tries = 0; f && tries < MOST_TRIES; tries++, f = f->other) {
+        if (!has_like_ports(f->namer, unit)) continue;
         if (can_share(cx, f, unit)) return f;
+        namer = f->namer;
+        break;
+    }
     const epi_expr *expr = latest ? latest->expr : epi_expr_parse(cx, text, dialect);
     if (!expr) return NULL;
     f = new_formula(e, unit, expr);
+    f->namer = namer;
     f->inferring = e;
     f->other = latest;
     epi_table_put(cx, epi_elab_cache(e), &dialects[dialect], text, f);
@@ -221,6 +229,7 @@ static void prepare(epi_elab *e, epi_unit *unit) {
             if (f->code && has_like_types(f->unit, unit)) return;
         }
         unit->plan = f = new_formula(e, unit, first->expr);
+        f->namer = first->namer;
         f->passes_to = first->passes_to;
         f->other = first->other;
         first->other = f;

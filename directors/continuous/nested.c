@@ -91,6 +91,7 @@ void epi_lower_in_order(epi_lowering *l, epi_actor *self,
     const epi_schedule *schedule = &epi_plan_of(self)->schedule;
     for (int first = 0; first < schedule->count;) {
         const epi_slot *slot = &schedule->slots[schedule->firing[first]];
+        epi_look_ahead(self, schedule, schedule->firing, first, schedule->count);
         int before, after = slot->cyclic ? unknown_symbolics(l, self, slot) : 0;
         do {
             for (int i = first; i <= slot->last; i++) lower(l, self->children[schedule->firing[i]]);

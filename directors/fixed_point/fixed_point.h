@@ -30,6 +30,16 @@ epi_schedule epi_schedule_of(epi_elab *e, const epi_unit *composite);
 /* Whether no output of the receiver's unit ever waits for it. */
 bool epi_is_late(const epi_model *model, int receiver);
 
+/* For a pass over so many children, in one of the schedule's orders, that is at `position`: sends
+ * for what the next ones will touch, if they are too many for the cache. */
+void epi_prefetch_children(const epi_actor *self, const epi_schedule *schedule, const int *order,
+                           int position);
+static inline void epi_look_ahead(const epi_actor *self, const epi_schedule *schedule,
+                                  const int *order, int position, int children) {
+    enum { MANY = 2048 };
+    if (children > MANY) epi_prefetch_children(self, schedule, order, position);
+}
+
 /* How far a child has come at the current tag. */
 typedef struct {
     bool offered, fired, settled;

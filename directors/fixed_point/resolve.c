@@ -8,6 +8,28 @@ epi_mark *epi_marks(epi_actor *self, epi_list *list) {
     return epi_list_at(list, 0);
 }
 
+/* Each stage reads only what the one before it has sent for. */
+void epi_prefetch_children(const epi_actor *self, const epi_schedule *schedule, const int *order,
+                           int position) {
+    enum { FAR = 12, MIDWAY = 7, NEAR = 3, MOST_CHANNELS = 4 };
+    if (position + FAR >= schedule->count) return;
+    epi_prefetch(self->children[order[position + FAR]], sizeof(epi_actor));
+    epi_prefetch(&schedule->slots[order[position + FAR]], sizeof(epi_slot));
+
+    const epi_actor *a = self->children[order[position + MIDWAY]];
+    epi_prefetch(a->state, 3 * (size_t)EPI_CACHE_LINE); /* its ports follow */
+    epi_prefetch(a->unit, 2 * (size_t)EPI_CACHE_LINE);
+    epi_prefetch(schedule->slots[a->rank].outputs.items, 1);
+    for (int i = 0; i < a->input_count && i < MOST_CHANNELS; i++) epi_prefetch(&a->inputs[i], 1);
+
+    a = self->children[order[position + NEAR]];
+    const epi_ints *outputs = &schedule->slots[a->rank].outputs;
+    for (int i = 0; i < outputs->count && i < MOST_CHANNELS; i++)
+        epi_prefetch(&self->run->channels[outputs->items[i]], 1);
+    for (int i = 0; i < a->port_count && i < MOST_CHANNELS; i++)
+        if (a->ports[i].out) epi_prefetch(a->ports[i].out, sizeof(epi_sender));
+}
+
 void epi_forget_signals(epi_actor *self, epi_mark *marks) {
     epi_channel *channels = epi_inside_channels(self);
     for (int i = 0; i < self->unit->receivers; i++) epi_channel_reset(&channels[i]);
@@ -74,6 +96,7 @@ void epi_resolve_signals(epi_actor *self, const epi_schedule *schedule, epi_mark
     for (int i = 0; i < schedule->count; i++) {
         const int rank = schedule->firing[i];
         const epi_slot *slot = &schedule->slots[rank];
+        epi_look_ahead(self, schedule, schedule->firing, i, schedule->count);
         if (slot->cyclic) {
             epi_resolve_cycle(self, schedule, slot, marks);
             i = slot->last;

@@ -66,7 +66,11 @@ epi_node *epi_member_named(const epi_node *node, epi_node_kind kind, const char 
 }
 
 epi_node *epi_node_member(const epi_node *node, epi_node_kind kind, const char *name) {
-    return node->members[kind].count ? epi_member_named(node, kind, name, strlen(name)) : NULL;
+    const epi_nodes *members = &node->members[kind];
+    if (members->count > FEW_MEMBERS) return epi_member_named(node, kind, name, strlen(name));
+    for (int i = 0; i < members->count; i++)
+        if (epi_same(members->items[i]->site.name, name)) return members->items[i];
+    return NULL;
 }
 
 static void insert(struct epi_member_index *index, entry e) {
@@ -120,11 +124,11 @@ void epi_index_removal(const epi_node *parent, epi_node_kind kind, int position)
 }
 
 const char *epi_keep(epi_loader *loader, const char *text) {
-    enum { LONGEST_HASHED = 64 };
     if (!text) return NULL;
     const size_t length = strlen(text);
-    const uint32_t hash = hash_of(text, length < LONGEST_HASHED ? length : LONGEST_HASHED);
-    const char **kept = &loader->recent[(hash + (hash >> (32 - DIGIT_BITS))) % EPI_RECENT_TEXTS];
+    const unsigned char *c = (const unsigned char *)text;
+    const size_t hash = ((length * 31 + c[0]) * 31 + c[length / 2]) * 31 + c[length - (length > 0)];
+    const char **kept = &loader->recent[hash % EPI_RECENT_TEXTS];
     if (!*kept || !epi_same(*kept, text)) *kept = epi_copy_text(loader->cx, text, length);
     return *kept;
 }

@@ -79,10 +79,7 @@ static void forget_cells(const epi_engine *e, const epi_ints *receivers) {
         epi_channel_reset(&e->self->run->channels[receivers->items[i]]);
 }
 
-void epi_engine_forget(epi_engine *e) {
-    if (!e->has_signals) return;
-    e->has_signals = false;
-    epi_mark *marks = epi_marks(e->self, &e->state->marks);
+static void forget_awake(const epi_engine *e, epi_mark *marks) {
     EPI_FOR_EACH_BIT (position, &e->awake.firing) {
         const int rank = epi_engine_rank_at(e, position);
         const epi_actor *child = e->self->children[rank];
@@ -91,6 +88,16 @@ void epi_engine_forget(epi_engine *e) {
         marks[rank] = (epi_mark){0};
     }
     forget_cells(e, &e->plan->boundary);
+}
+
+void epi_engine_forget(epi_engine *e) {
+    if (!e->has_signals) return;
+    e->has_signals = false;
+    epi_mark *marks = epi_marks(e->self, &e->state->marks);
+    if (e->awake.count == e->self->child_count)
+        epi_forget_signals(e->self, marks);
+    else
+        forget_awake(e, marks);
     if (e->lazy)
         EPI_FOR_EACH_BIT (rank, &e->lazy->skipped) epi_bitset_remove(&e->lazy->skipped, rank);
 }
@@ -173,6 +180,7 @@ static void fire_awake(epi_engine *e, epi_extent extent) {
     EPI_FOR_EACH_BIT (position, &e->awake.firing) {
         const int rank = schedule->firing[position];
         if (extent == EPI_EVALUATE_RATES && !e->shapes_steps[rank]) continue;
+        epi_look_ahead(self, schedule, schedule->firing, position, e->awake.count);
         e->position = position;
         fire_component(e, &schedule->slots[rank], marks);
         e->position = 0;
@@ -266,7 +274,9 @@ void epi_engine_commit(epi_engine *e) {
             w->previous[w->first[rank] + i] = NAN;
     }
     EPI_FOR_EACH_BIT (position, &e->awake.committing) {
-        const int rank = e->plan->schedule.committing[position];
+        const epi_schedule *schedule = &e->plan->schedule;
+        const int rank = schedule->committing[position];
+        epi_look_ahead(e->self, schedule, schedule->committing, position, e->awake.count);
         if (marks[rank].offered) epi_commit_child(e->self->children[rank], &marks[rank]);
     }
     if (e->self->run->assignments != assignments) {
