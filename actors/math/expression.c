@@ -328,8 +328,9 @@ static epi_symbolic result_symbolic(epi_lowering *l, epi_actor *a) {
     return result;
 }
 
+/* An expression declares nothing, so it has no second pass if the first has put it on the tape. */
 static bool lower(epi_lowering *l, epi_actor *a) {
-    epi_lower_out(l, OUTPUT, 0, result_symbolic(l, a));
+    if (!epi_lower_has_sent(l, OUTPUT)) epi_lower_out(l, OUTPUT, 0, result_symbolic(l, a));
     return true;
 }
 

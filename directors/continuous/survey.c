@@ -87,20 +87,20 @@ static bool is_unlowered(const epi_survey *s, const epi_actor *a) {
 /* A signal's term belongs to the actor that computed it, and not to one that passed it on. */
 static void survey_signal(epi_survey *s, int receiver) {
     epi_run *run = s->l->director->run;
-    if (epi_is_hidden_probe(run->model, run->channels[receiver].reader->unit)) return;
+    const epi_actor *reader = run->channels[receiver].reader;
+    if (reader->def == &epi_probe_class && epi_is_hidden_probe(run->model, reader->unit)) return;
     const epi_symbolic w = epi_lower_channel(s->l, &run->channels[receiver]);
     const epi_term term = w.term;
-    for (int i = 0;
-         w.array && i < w.array->count && is_unlowered(s, run->channels[receiver].reader); i++)
+    for (int i = 0; w.array && i < w.array->count && is_unlowered(s, reader); i++)
         EPI_APPEND(s->l->cx, s->system.outputs, w.array->terms[i]);
     const epi_ints *senders = &run->model->receivers.items[receiver].senders;
     if (!term || !senders->count) return;
     epi_actor *sender = &run->actors[run->model->senders.items[senders->items[0]].at.unit];
-    bool passes_on = sender->inside;
-    for (int i = 0; !s->system.owners[term] && !passes_on && i < sender->input_count; i++)
+    bool passes_on = s->system.owners[term] || sender->inside;
+    for (int i = 0; !passes_on && i < sender->input_count; i++)
         passes_on = epi_lower_channel(s->l, &sender->inputs[i]).term == term;
     if (!passes_on) claim(s, term, sender);
-    if (!is_unlowered(s, run->channels[receiver].reader)) return;
+    if (!is_unlowered(s, reader)) return;
     EPI_APPEND(s->l->cx, s->system.outputs, term);
 }
 

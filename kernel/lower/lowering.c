@@ -103,6 +103,13 @@ void epi_lower_out(epi_lowering *l, int port, int channel, epi_symbolic w) {
         epi_lower_put(l, &l->actor->run->channels[receivers->items[i]], w);
 }
 
+bool epi_lower_has_sent(epi_lowering *l, int port) {
+    const epi_live_port *p = &l->actor->ports[port];
+    if (!l->second_pass || l->tracer || !p->senders || !p->out->receivers.count) return false;
+    const epi_channel *c = &l->actor->run->channels[p->out->receivers.items[0]];
+    return c->kind == EPI_CELL && epi_lower_channel(l, c).term;
+}
+
 void epi_lower_pass(epi_lowering *l, unsigned direction) {
     for (int i = 0; i < l->actor->port_count; i++) {
         const epi_live_port *p = &l->actor->ports[i];

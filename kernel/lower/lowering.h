@@ -207,6 +207,9 @@ static inline epi_actor *epi_lower_as(epi_lowering *l, epi_actor *a) {
 /* Calls the `lower` hook of the actor that is being lowered, which is ready to fire. */
 bool epi_lower_by_hook(epi_lowering *l, epi_actor *a);
 
+/* In the second pass: whether the first has given channel 0 of an output a term. */
+bool epi_lower_has_sent(epi_lowering *l, int port);
+
 /* Where the actor that is being lowered may leave its reason to decline; NULL if nobody asks. */
 static inline const char **epi_lower_reason(const epi_lowering *l) {
     return l->verdicts && l->second_pass ? &l->verdicts[l->actor->unit->index].reason : NULL;

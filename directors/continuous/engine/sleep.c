@@ -98,7 +98,11 @@ static void load_child(epi_engine *e, int rank) {
 
 static void load_awake(epi_engine *e) {
     epi_engine_load_params(e);
-    EPI_FOR_EACH_BIT (position, &e->awake.firing) load_child(e, epi_engine_rank_at(e, position));
+    if (e->awake.count == e->self->child_count)
+        for (int rank = 0; rank < e->awake.count; rank++) load_child(e, rank);
+    else
+        EPI_FOR_EACH_BIT (position, &e->awake.firing)
+            load_child(e, epi_engine_rank_at(e, position));
 }
 
 /* Falling asleep */
