@@ -4,7 +4,8 @@
  * get through memory. Here they stay in the processor. The bits are those of runge_kutta.c. */
 #include "kernel/ode/integrator.h"
 
-enum { MOST_STATES = 12, LONGEST_RATES = 400, ATTEMPTS_TO_PAY = 300 };
+/* With more states or longer rates, runge_kutta.c is as fast. */
+enum { MOST_STATES = 7, LONGEST_RATES = 150, ATTEMPTS_TO_PAY = 300 };
 enum { END, ERROR, SLOPES, VECTORS = SLOPES + EPI_SLOPES };
 
 /* Its registers begin with h, t0 and t1, and then x0 and f0 of each state. */

@@ -38,6 +38,14 @@ TEST(a_guard_on_an_array_is_not_missed) {
                 "<connect from='x' to='T, D'/><connect from='T' to='k'/><connect from='k' "        \
                 "to='x.derivative'/>")
 
+/* Just beyond its switch the root is undefined. Each arch has the area B(3/4, 1/2). */
+TEST(a_delayed_root_is_recorded_across_its_switch) {
+    const char *model =
+        AMONG("17", "<equations>x' = delay(sqrt(max(sin(time), 0)), 1)</equations>");
+    CHECK_NEAR(final_value(solved(model, NULL), "x"), 3 * sqrt(M_PI) * tgamma(0.75) / tgamma(1.25),
+               1e-6);
+}
+
 TEST(a_delay_of_zero_passes_its_input_on) {
     CHECK_NEAR(final_value(solved(FEEDBACK("1", "0"), NULL), "D.input[0]"), exp(-1), 1e-7);
 }

@@ -69,6 +69,24 @@ TEST(balls_that_come_to_rest_stay_on_the_floor) {
     CHECK_NEAR(final_value(solve(model, "auto"), Y), 0, 1e-8);
 }
 
+/* cos(k t) rises through 1/2 once in each period, and has fallen through it many steps before. */
+static double rises(double k) { return floor((40 * k + M_PI / 3) / (2 * M_PI)); }
+
+/* The lags and the second detector make it pay to go apart. */
+#define COUNTER                                                                                    \
+    WRITTEN("x' = k*v \n v' = -k*x \n initial x = 1 \n"                                            \
+            "a' = x - a \n b' = a - b \n c' = b - c")                                              \
+    DETECTOR("Rise", "x", "level='0.5' direction='rising' value='1.0'")                            \
+    DETECTOR("Later", "x", "level='0.7' direction='rising'")                                       \
+    ACTOR("n", "Integrator", "") LINK("Rise.output", "n.impulse") LINK("n.state", "y")
+
+TEST(a_detector_sees_each_return_of_an_input_that_left_unseen) {
+    const outcome o =
+        simulate(MANY(40, COUNTER), &(simulation){.run = {.rtol = 1e-4, .atol = 1e-4}});
+    CHECK_NEAR(final_value(o, Y), sum_of(rises), 0);
+    CU_ASSERT(o.counters.steps != o.counters.iterations - o.counters.events);
+}
+
 /* From 0 to 1 under y' = k + 1 - y, again and again. */
 static double charge(double k) { return (k + 1) * -expm1(-fmod(7, log((k + 1) / k))); }
 

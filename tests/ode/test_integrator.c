@@ -139,7 +139,7 @@ static uint64_t run_ring(int solver, int n, bool is_unrolled) {
 }
 
 TEST(an_unrolled_step_has_the_same_bits) {
-    for (int n = 1; n <= 12; n += 1 + n / 4) {
+    for (int n = 1; n <= 7; n++) {
         CU_ASSERT(run_ring(EPI_DOPRI5, n, true) == run_ring(EPI_DOPRI5, n, false));
         CU_ASSERT(run_ring(EPI_RK4, n, true) == run_ring(EPI_RK4, n, false));
         CU_ASSERT(run_ring(EPI_EULER, n, true) == run_ring(EPI_EULER, n, false));
