@@ -54,8 +54,9 @@ static void fire(epi_actor *a, void *data) {
 
 /* The detector of a contact says in `_refusal` what it means to start below the level. */
 static void check_start(const epi_actor *a, double height) {
+    if (epi_global_now(a) != a->run->actors->inside->start) return;
     const char *refusal = epi_node_text(a->unit->node, "_refusal");
-    if (!refusal || epi_global_now(a) != a->run->actors->inside->start) return;
+    if (!refusal) return;
     epi_raise_at(a->cx, EPI_FAULT_MODEL, &epi_contact_around(a->unit->node)->site,
                  "the gap is %.9g at the start: %s", height, refusal);
 }
