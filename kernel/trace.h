@@ -45,8 +45,6 @@ bool epi_trace_if(epi_lowering *l, epi_term condition);
 static inline bool epi_trace_holds(epi_lowering *l, epi_term a, epi_opcode comparison, double b) {
     return epi_trace_if(l, a ? epi_trace_op(l, comparison, a, epi_trace_number(l, b)) : 0);
 }
-/* The value of a term that takes few, since each needs a reaction of its own. */
-double epi_trace_fix(epi_lowering *l, epi_term x);
 
 /* State. A token is read by epi_lower_held, and a continuous state by epi_lower_state. */
 
@@ -67,9 +65,8 @@ typedef enum {
 /* A member of a struct that stays in place. */
 epi_term epi_trace_get(epi_lowering *l, epi_field type, const void *member);
 void epi_trace_set(epi_lowering *l, epi_field type, void *member, epi_term x);
-static inline int64_t epi_trace_fixed(epi_lowering *l, epi_field type, const void *member) {
-    return (int64_t)epi_trace_fix(l, epi_trace_get(l, type, member));
-}
+/* The value of one that takes few, all whole, since each needs a reaction of its own. */
+int64_t epi_trace_fixed(epi_lowering *l, epi_field type, const void *member);
 /* A token that `lower` has held must keep its kind. */
 void epi_trace_hold(epi_lowering *l, epi_value *token, epi_symbolic w);
 /* A list of tokens, which must keep its length. */

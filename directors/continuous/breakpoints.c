@@ -4,7 +4,7 @@
 void epi_add_breakpoint(epi_actor *self, epi_tag tag, int rank) {
     epi_continuous *s = self->state;
     epi_list_push(self->cx, &s->breakpoints, (epi_shape)EPI_SHAPE(epi_breakpoint, 0, 0));
-    epi_breakpoint *heap = epi_list_at(&s->breakpoints, 0);
+    epi_breakpoint *heap = (epi_breakpoint *)s->breakpoints.items;
     int i = epi_list_count(&s->breakpoints) - 1;
     for (; i && epi_tag_before(tag, heap[(i - 1) / 2].tag); i = (i - 1) / 2)
         heap[i] = heap[(i - 1) / 2];
@@ -12,9 +12,9 @@ void epi_add_breakpoint(epi_actor *self, epi_tag tag, int rank) {
 }
 
 static void remove_first(epi_list *breakpoints) {
-    epi_breakpoint *heap = epi_list_at(breakpoints, 0);
-    const epi_breakpoint last = *(epi_breakpoint *)epi_list_pop(breakpoints);
-    const int count = epi_list_count(breakpoints);
+    epi_breakpoint *heap = (epi_breakpoint *)breakpoints->items;
+    const int count = (int)--breakpoints->count;
+    const epi_breakpoint last = heap[count];
     int i = 0;
     for (int child = 1; child < count; i = child, child = 2 * i + 1) {
         child += child + 1 < count && epi_tag_before(heap[child + 1].tag, heap[child].tag);

@@ -51,6 +51,13 @@ typedef struct {
     bool is_apart;
 } epi_continuous;
 
+/* What has changed in a child while it sleeps. */
+typedef struct {
+    int rank;
+    epi_ints states;
+    epi_holds_list holds;
+} epi_changes;
+
 /* How the solvers of one family take steps. */
 typedef struct {
     bool locates; /* see epi_step */
@@ -69,8 +76,8 @@ typedef struct {
     /* Optional: then, once those that can sleep do. Returns whether to lower them all again. */
     bool (*review)(epi_actor *self);
     bool has_reflexes; /* it lets a child change its states and holds without waking */
-    /* Optional: take_changes, for just those. */
-    void (*take_some_changes)(epi_actor *self, const epi_ints *states, const epi_holds_list *holds);
+    /* Optional: take_changes, for just those, of one child. */
+    void (*take_some_changes)(epi_actor *self, const epi_changes *changes);
 } epi_stepper;
 
 /* A folder each, and ode/apart.c. */

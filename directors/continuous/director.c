@@ -38,19 +38,39 @@ static bool ready(epi_actor *self, void *state) {
     return true;
 }
 
-static void fire_top_level(epi_actor *self, epi_continuous *s) {
-    epi_engine_begin(epi_engine_of(self));
-    epi_pass_breakpoint(self);
+static epi_time upcoming(epi_actor *self) {
+    const epi_continuous *s = self->state;
+    const epi_time now = self->inside->now.time;
+    return epi_time_add(now, s->size != 0 && epi_first_breakpoint(s).time != now);
+}
+
+static void iterate(epi_actor *self, epi_continuous *s) {
+    epi_engine_begin(self->cache);
+    epi_tag *now = &self->inside->now;
+    if (epi_first_breakpoint(s).time <= now->time) epi_pass_breakpoint(self);
     /* A request from outside, between iterations, may fall within the step that was planned. */
-    const epi_time next = epi_first_breakpoint(s).time;
-    if (next != EPI_NEVER)
-        s->size = fmin(s->size, epi_seconds(self, next - self->inside->now.time));
+    const double room = epi_seconds(self, epi_time_add(epi_first_breakpoint(s).time, -now->time));
+    if (room < s->size) s->size = room;
     if (s->size == 0) {
         epi_evaluate_discretely(self, EPI_INPUTS_READ);
-        return;
+    } else {
+        epi_begin_step(self);
+        epi_take_step(self);
     }
-    epi_begin_step(self);
-    epi_take_step(self);
+    if (s->size == 0)
+        epi_finish_iteration(self);
+    else
+        epi_finish_step(self);
+    if (!now->microstep) now->microstep = 1;
+}
+
+/* It commits too, and goes on for as long as the runtime has nothing to do. */
+static void fire_top_level(epi_actor *self, epi_continuous *s) {
+    epi_run *run = self->run;
+    epi_engine_of(self);
+    do iterate(self, s);
+    while (!self->status.ended && !epi_list_count(&run->forecasts) &&
+           (run->horizon == EPI_NEVER || upcoming(self) <= run->horizon) && epi_run_on(run));
 }
 
 static void fire(epi_actor *self, void *state) {
@@ -63,13 +83,7 @@ static void fire(epi_actor *self, void *state) {
 
 static void commit(epi_actor *self, void *state) {
     switch (placement_of(self)) {
-    case EPI_TOP_LEVEL:
-        if (((epi_continuous *)state)->size == 0)
-            epi_finish_iteration(self);
-        else
-            epi_finish_step(self);
-        if (!self->inside->now.microstep) self->inside->now.microstep = 1;
-        break;
+    case EPI_TOP_LEVEL: break;
     case EPI_NESTED: epi_nested_commit(self); break;
     case EPI_EMBEDDED: epi_embedded_commit(self); break;
     }
@@ -101,12 +115,6 @@ static epi_time request(epi_actor *self, epi_actor *child, epi_time t, int64_t m
 
 static epi_time next_time(epi_actor *self) {
     return self->parent ? epi_local_time(self, epi_next_time(self->parent)) : EPI_NEVER;
-}
-
-static epi_time upcoming(epi_actor *self) {
-    const epi_continuous *s = self->state;
-    const epi_time now = self->inside->now.time;
-    return epi_time_add(now, s->size != 0 && epi_first_breakpoint(s).time != now);
 }
 
 static void resumed(epi_actor *self) {

@@ -23,6 +23,8 @@ void epi_begin_step(epi_actor *self) {
     const epi_continuous *s = self->state;
     describe_stage_zero(self, s->size);
     const bool is_seen = self->parent || self->run->settings.interval > 0;
+    /* Such a solver needs all the registers next, so that one program does. */
+    if (s->step.locates) epi_engine_compute(self->cache, EPI_EVALUATE_ALL);
     epi_engine_evaluate(self->cache, is_seen ? EPI_EVALUATE_ALL : EPI_EVALUATE_RATES,
                         EPI_INPUTS_ABSENT);
 }

@@ -41,8 +41,7 @@ void epi_note_request(epi_actor *self, epi_actor *child, epi_time t) {
         epi_note_event(root, child, root->inside->now.time);
     } else if (t != self->inside->now.time && t != EPI_NEVER && !watches) {
         const epi_time due = epi_time_add(root->inside->now.time, t - self->inside->now.time);
-        epi_zeno_note(&((epi_continuous *)root->state)->zeno, root,
-                      (epi_zeno_event){child, due, true});
+        epi_zeno_note_scheduled(&((epi_continuous *)root->state)->zeno, root, child, due);
     }
 }
 

@@ -44,7 +44,7 @@ typedef struct {
 
 static source *source_at(const epi_zeno *zeno, int i) { return epi_list_at(&zeno->sources, i); }
 
-static source *source_of(epi_zeno *zeno, epi_actor *director, const epi_actor *actor) {
+static inline source *source_of(epi_zeno *zeno, epi_actor *director, const epi_actor *actor) {
     const int offset = actor->unit->index - director->unit->index;
     if (offset >= epi_list_count(&zeno->places))
         epi_list_resize(director->cx, &zeno->places, (epi_shape)EPI_SHAPE(int, 0, 0), offset + 1);
@@ -190,7 +190,7 @@ static void follow(epi_zeno *zeno, epi_actor *director, source *s, epi_zeno_even
         memset(a, 0, sizeof *a);
         a->began = now.time - now.gap;
     }
-    a->events++;
+    a->events += a->events < INT32_MAX;
     if (a->mark_count)
         guess_geometrically(a, now, s->times[1]);
     else
@@ -293,6 +293,20 @@ void epi_zeno_note(epi_zeno *zeno, epi_actor *director, epi_zeno_event event) {
     else
         follow(zeno, director, s, event, now);
     if (!event.is_scheduled) check_pace(zeno, director, s, event);
+}
+
+void epi_zeno_note_scheduled(epi_zeno *zeno, epi_actor *director, const epi_actor *actor, epi_time t) {
+    source *s = source_of(zeno, director, actor);
+    approach *a = &s->approach;
+    const epi_time gain = t - s->times[1] - a->marks[0].gap;
+    if (!s->is_scheduled || a->mark_count != 1 || a->agreements || t <= s->times[0] || gain < -1 ||
+        gain > 1 || a->marks[0].gap <= FINEST_GAP) {
+        epi_zeno_note(zeno, director, (epi_zeno_event){actor, t, true});
+        return;
+    }
+    s->times[1] = s->times[0];
+    s->times[0] = t;
+    a->events += a->events < INT32_MAX;
 }
 
 void epi_zeno_review(epi_zeno *zeno, epi_actor *director, epi_time now, int moving,

@@ -31,6 +31,7 @@ static epi_term number_in(epi_tracer *t, epi_cell *cell) {
 static void write(epi_tracer *t, epi_cell *cell, epi_symbolic w) {
     t->is_spoilt |= !epi_tracer_is_token(t, w);
     cell->value = w;
+    cell->writer = t->rank;
 }
 
 /* The director's own tape */
@@ -64,6 +65,17 @@ epi_term epi_tracer_lag(epi_tracer *t, const epi_actor *clock_owner) {
 
 epi_term epi_trace_get(epi_lowering *l, epi_field type, const void *member) {
     return number_in(l->tracer, cell_at(l->tracer, (epi_load){member, (uint8_t)type}));
+}
+
+/* Knowing it spares the store of the same value. */
+int64_t epi_trace_fixed(epi_lowering *l, epi_field type, const void *member) {
+    epi_cell *cell = cell_at(l->tracer, (epi_load){member, (uint8_t)type});
+    const double value = epi_tracer_value(l->tracer, number_in(l->tracer, cell));
+    epi_trace_holds(l, cell->value.term, EPI_OP_EQUAL, value);
+    const epi_symbolic known = epi_trace_real(epi_trace_number(l, value));
+    if (epi_symbolic_is_same(cell->stored, cell->value)) cell->stored = known;
+    cell->value = known;
+    return (int64_t)value;
 }
 
 void epi_trace_set(epi_lowering *l, epi_field type, void *member, epi_term x) {
@@ -156,7 +168,7 @@ void epi_trace_set_state(epi_lowering *l, epi_variable *variable, epi_term x) {
     write(l->tracer, cell, epi_trace_real(x));
 }
 
-/* The commit of the step has put the input there, before any effect. */
+/* Unless registers are computed on demand, the commit of the step puts the input there. */
 epi_term epi_trace_watch(epi_lowering *l, const epi_watch *watch, epi_term input) {
     epi_tracer *t = l->tracer;
     const epi_lowered_child *child = &t->base->children[t->rank];
@@ -164,9 +176,9 @@ epi_term epi_trace_watch(epi_lowering *l, const epi_watch *watch, epi_term input
         if (child->watchers.items[i].watch != watch) continue;
         epi_cell *cell = cell_at(t, (epi_load){&t->previous[i], EPI_FIELD_DOUBLE});
         if (cell->value.kind == EPI_UNKNOWN) {
-            cell->stored = epi_trace_real(import(t, child->watchers.items[i].input));
-            cell->value =
-                t->microstep ? cell->stored : epi_trace_real(epi_tracer_load(t, cell->load));
+            const epi_symbolic seen = epi_trace_real(import(t, child->watchers.items[i].input));
+            cell->value = t->microstep || !t->knows_previous ? seen : epi_trace_real(epi_tracer_load(t, cell->load));
+            if (!t->scene.registers->on_demand) cell->stored = seen;
         }
         const epi_term previous = cell->value.term;
         write(t, cell, epi_trace_real(input));

@@ -1,6 +1,8 @@
 /* Running a reaction: from state to registers, and back. */
 #include "kernel/trace/reaction.h"
 
+#include "kernel/tape/graph.h"
+
 #include <string.h>
 
 /* Doubles hold these exactly, and their sums too. */
@@ -24,9 +26,12 @@ static inline bool read_value(const epi_scene *scene, const epi_load *load, doub
         *value = (double)*(const int64_t *)at;
         return is_small(*(const int64_t *)at);
     case EPI_FIELD_TIME: {
-        const epi_time ticks = epi_time_add(*(const epi_time *)at, -scene->now);
-        *value = epi_time_seconds(ticks, 1);
-        return is_small(ticks) || !epi_time_is_finite(ticks);
+        const epi_time t = *(const epi_time *)at;
+        const epi_time ticks = (epi_time)((uint64_t)t - (uint64_t)scene->now);
+        *value = (double)ticks;
+        if (is_small(ticks)) return true;
+        *value = t > 0 ? INFINITY : -INFINITY;
+        return !epi_time_is_finite(t);
     }
     case EPI_FIELD_TOKEN: return read_token(at, (epi_kind)load->kind, value);
     case EPI_FIELD_ITEM:
@@ -42,20 +47,23 @@ bool epi_load_value(const epi_scene *scene, const epi_load *load, double *value)
 }
 
 bool epi_reaction_holds(const epi_reaction *r, const epi_scene *scene) {
-    for (const epi_load *load = r->loads.items, *end = load + r->loads.count; load < end; load++)
-        if (!read_value(scene, load, &r->values[load->place])) return false;
+    double *values = r->values;
+    const epi_load *load = r->loads.items;
+    for (int left = r->doubles; left; left--, load++) values[load->place] = *(const double *)load->address;
+    for (int left = r->loads.count - r->doubles; left; left--, load++)
+        if (!read_value(scene, load, &values[load->place])) return false;
     for (int i = 0; i < r->assumptions.count; i++) {
         const epi_assumption *a = &r->assumptions.items[i];
         if (memcmp(a->bytes, a->copy, a->size) != 0) return false;
     }
-    epi_program_run(r->program, r->values);
-    return r->values[r->verdict] != 0;
+    epi_program_call(r->program, values);
+    return values[r->verdict] != 0;
 }
 
 void epi_reaction_apply(const epi_reaction *r, epi_time now) {
     const double *values = r->values;
-    for (const epi_effect *e = r->effects.items, *end = e + r->effects.count; e < end; e++)
-        e->apply(e, values[e->place], now);
+    const epi_effect *e = r->effects.items;
+    for (int left = r->effects.count; left; left--, e++) e->apply(e, values[e->place], now);
 }
 
 static void store_double(const epi_effect *e, double x, epi_time now) { *(double *)e->target = x; }

@@ -15,7 +15,8 @@ typedef struct {
 } epi_load;
 
 typedef struct {
-    EPI_VECTOR(epi_load) loads;
+    EPI_VECTOR(epi_load) loads; /* the plain doubles come first */
+    int doubles;
     EPI_VECTOR(epi_assumption) assumptions;
     EPI_VECTOR(epi_effect) effects;
     epi_program *program;

@@ -56,13 +56,6 @@ bool epi_trace_if(epi_lowering *l, epi_term condition) {
     return holds;
 }
 
-double epi_trace_fix(epi_lowering *l, epi_term x) {
-    const double value = epi_tracer_value(l->tracer, x);
-    if (epi_trace_holds(l, x, EPI_OP_EQUAL, value)) return value;
-    l->tracer->is_spoilt = true;
-    return 0;
-}
-
 /* An ordinary int that overflows becomes a double. */
 bool epi_tracer_is_token(epi_tracer *t, epi_symbolic w) {
     if (w.kind != EPI_INT) return w.kind == EPI_ABSENT || w.term;
@@ -78,6 +71,10 @@ void epi_trace_effect(epi_lowering *l, epi_effect effect, epi_term value) {
 
 static bool checks_kind(const epi_load *load) {
     return load->type == EPI_FIELD_TOKEN || load->type == EPI_FIELD_ITEM;
+}
+
+static bool is_double(const epi_tracer *t, const epi_load *load) {
+    return load->type == EPI_FIELD_DOUBLE || (load->type == EPI_FIELD_REGISTER && !t->scene.registers->on_demand);
 }
 
 /* Most terms of a trace lead to nothing that is kept. Returns the images of those that do. */
@@ -112,10 +109,14 @@ epi_reaction epi_tracer_finish(epi_tracer *t) {
     epi_reaction r = {.values = epi_tape_seal(tape)};
     r.program = epi_tape_program(tape, results.items, results.count);
     r.verdict = epi_tape_register(tape, images[t->verdict]);
-    for (int i = 0; i < traced->loads.count; i++) {
-        epi_load load = traced->loads.items[i];
-        load.place = epi_tape_register(tape, images[load.place]);
-        if (load.place || checks_kind(&load)) EPI_APPEND(cx, r.loads, load);
+    for (int are_doubles = true; are_doubles >= false; are_doubles--) {
+        r.doubles = r.loads.count;
+        for (int i = 0; i < traced->loads.count; i++) {
+            epi_load load = traced->loads.items[i];
+            load.place = epi_tape_register(tape, images[load.place]);
+            if ((load.place || checks_kind(&load)) && is_double(t, &load) == are_doubles)
+                EPI_APPEND(cx, r.loads, load);
+        }
     }
     for (int i = 0; i < traced->assumptions.count; i++) {
         epi_assumption a = traced->assumptions.items[i];

@@ -11,6 +11,7 @@ typedef struct {
     epi_symbolic stored; /* as the effects so far have it; unknown if it must be written */
     epi_term leaf;       /* that stands for it on the director's own tape, or 0 */
     int state;           /* 1 + its place among the continuous states, or 0 */
+    int writer; /* the child that has last written it */
     /* Of a token: 1 + the latest microstep that has used it, and the one child that did, or -1. */
     int used_at, user;
     bool is_assigned; /* then */
@@ -28,6 +29,7 @@ typedef struct epi_tracer {
     /* Set by the director: */
     int rank, microstep;
     double *previous;                  /* the inputs of the child's watches at the latest commit */
+    bool knows_previous; /* else those are out of date, and count as what they are now */
     EPI_VECTOR(epi_summons) summonses; /* the requests for this time that are still to be met */
     /* The outcome: */
     bool is_spoilt;

@@ -203,8 +203,7 @@ void epi_engine_lower(epi_engine *e) {
     self->cx->site = self->site;
 }
 
-epi_engine *epi_engine_of(epi_actor *self) {
-    if (self->cache) return self->cache;
+epi_engine *epi_engine_new(epi_actor *self) {
     epi_engine *e = calloc(1, sizeof *e + (size_t)self->child_count);
     if (!e) epi_fail(self, "out of memory");
     self->cache = e;

@@ -126,7 +126,10 @@ struct epi_engine {
 };
 
 /* The engine of a root, made if need be. */
-epi_engine *epi_engine_of(epi_actor *self);
+epi_engine *epi_engine_new(epi_actor *self);
+static inline epi_engine *epi_engine_of(epi_actor *self) {
+    return self->cache ? self->cache : epi_engine_new(self);
+}
 void epi_engine_free(void *engine);
 /* Lowers the children as they are now. All must be awake, and stay so. */
 void epi_engine_lower(epi_engine *e);
@@ -221,7 +224,7 @@ void epi_lazy_wake_alarmed(epi_engine *e, epi_extent extent);
 /* Whether what a receiver holds may change between events. */
 bool epi_lazy_moves(const epi_engine *e, const epi_channel *c);
 /* A sleeper has got another number than the tape has. Returns whether it can be skipped, and is. */
-bool epi_lazy_skip(epi_engine *e, const epi_channel *c);
+bool epi_lazy_skip(const epi_engine *e, const epi_channel *c, epi_bitset *skipped);
 void epi_lazy_commit(epi_engine *e);
 
 /* A register, after epi_engine_compute. */

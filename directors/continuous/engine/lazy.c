@@ -1,5 +1,5 @@
 /* The engine under a stepper that keeps the states itself, and says where to look. */
-#include "directors/continuous/engine/engine.h"
+#include "directors/continuous/engine/reactions.h"
 #include "kernel/tape/graph.h"
 #include "kernel/tape/switches.h"
 
@@ -49,19 +49,19 @@ static int *find_heights(const epi_engine *e) {
     return heights;
 }
 
-static void skip(epi_engine *e, int rank) {
-    if (epi_bitset_has(&e->lazy->skipped, rank)) return;
-    epi_bitset_add(&e->lazy->skipped, rank);
+static void skip(const epi_engine *e, int rank, epi_bitset *skipped) {
+    if (epi_bitset_has(skipped, rank)) return;
+    epi_bitset_add(skipped, rank);
     const epi_ints *outputs = &e->plan->schedule.slots[rank].outputs;
     for (int i = 0; i < outputs->count; i++) {
         const epi_channel *c = &e->self->run->channels[outputs->items[i]];
-        if (epi_lazy_moves(e, c)) skip(e, c->reader->rank);
+        if (epi_lazy_moves(e, c)) skip(e, c->reader->rank, skipped);
     }
 }
 
-bool epi_lazy_skip(epi_engine *e, const epi_channel *c) {
+bool epi_lazy_skip(const epi_engine *e, const epi_channel *c, epi_bitset *skipped) {
     if (!e->lazy->can_skip[c->reader->rank] || !epi_lazy_moves(e, c)) return false;
-    skip(e, c->reader->rank);
+    skip(e, c->reader->rank, skipped);
     return true;
 }
 
@@ -129,17 +129,25 @@ void epi_lazy_suspect_child(epi_engine *e, int rank) {
         epi_bitset_add(&lazy->suspects, e->watches.count + lazy->alarms[rank].items[i]);
 }
 
-void epi_lazy_wake_alarmed(epi_engine *e, epi_extent extent) {
+static bool has_gone_off(const epi_engine *e, int guard) {
     const epi_watches *w = &e->watches;
-    const int alarms = extent == EPI_EVALUATE_ALL ? e->alarms.count : e->alarms.shaping;
-    EPI_FOR_EACH_BIT (i, &e->lazy->suspects) {
-        const int alarm = i - w->count;
-        if (alarm < 0 && epi_has_reached(w->previous[i], epi_engine_read(e, w->input[i]),
-                                         epi_engine_read(e, w->level[i])))
-            epi_engine_alert(e, w->rank[i], i, extent);
-        if (alarm >= 0 && alarm < alarms && epi_engine_read(e, e->alarms.condition[alarm]) != 0)
-            epi_engine_alert(e, e->alarms.rank[alarm], i, extent);
-    }
+    if (guard >= w->count) return epi_engine_read(e, e->alarms.condition[guard - w->count]) != 0;
+    return epi_has_reached(w->previous[guard], epi_engine_read(e, w->input[guard]), epi_engine_read(e, w->level[guard]));
+}
+
+static int rank_of(const epi_engine *e, int guard) {
+    return guard < e->watches.count ? e->watches.rank[guard] : e->alarms.rank[guard - e->watches.count];
+}
+
+void epi_lazy_wake_alarmed(epi_engine *e, epi_extent extent) {
+    const int guards = e->watches.count + (extent == EPI_EVALUATE_ALL ? e->alarms.count : e->alarms.shaping);
+    EPI_FOR_EACH_BIT (i, &e->lazy->suspects)
+        if (i < guards && has_gone_off(e, i)) epi_engine_alert(e, rank_of(e, i), i, extent);
+}
+
+void epi_lazy_find_causes(epi_engine *e, epi_causes *causes) {
+    EPI_FOR_EACH_BIT (i, &e->lazy->suspects)
+        if (has_gone_off(e, i)) epi_add_cause(causes, (epi_cause){rank_of(e, i), -1, i});
 }
 
 /* The child of an alarm that is true is awake, and is suspected again as it falls asleep. */

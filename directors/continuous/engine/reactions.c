@@ -42,7 +42,7 @@ static epi_reactions *new_reactions(epi_engine *e) {
     epi_arena *heap = epi_use_arena(self->cx, &e->arena);
     epi_reactions *r = EPI_NEW(self->cx, epi_reactions, 1);
     const bool is_possible = !self->parent && !e->constrained && !e->plan->boundary.count &&
-                             !e->lazy && !settings->no_tape && !settings->realtime;
+                             !settings->no_tape && !settings->realtime;
     r->recorders = is_possible ? count_recorders(e) : -1;
     r->room = SPARE_OCCASIONS + OCCASIONS_PER_CHILD * self->child_count;
     while (is_possible && r->mask < (uint32_t)self->child_count) r->mask = 2 * r->mask + 1;
@@ -83,7 +83,9 @@ static void find_causes(epi_engine *e, epi_causes *causes) {
         find_requests(&e->state->breakpoints, 0, now, causes);
         sort_requests(causes);
     }
-    if (e->watches.count || e->alarms.count) epi_engine_find_causes(e, causes);
+    if (e->lazy)
+ epi_lazy_find_causes(e, causes);
+ else if (e->watches.count || e->alarms.count) epi_engine_find_causes(e, causes);
 }
 
 static bool is_occasion(const epi_occasion *o, const epi_causes *causes) {
@@ -152,7 +154,7 @@ static bool can_be_played(const epi_engine *e, const epi_instant *instant) {
            self->inside->now.time < self->inside->stop && self->inside->now.time <= run->horizon &&
            !self->inside->stop_asked && !epi_list_count(&run->deferred) &&
            epi_param_int(self, EPI_MOST_COMMITS) <= 0 &&
-           epi_phases_can_skip(self, instant->microsteps);
+           (e->lazy || epi_phases_can_skip(self, instant->microsteps));
 }
 
 /* Returns whether the evaluation needs no more. */
@@ -193,7 +195,7 @@ void epi_engine_play(epi_engine *e) {
     epi_engine_commit(e);
     if (microsteps) {
         epi_drop_breakpoints(s, (epi_tag){now, INT64_MAX});
-        epi_phases_skip(self, microsteps - instant->reviews);
+        if (!e->lazy) epi_phases_skip(self, microsteps - instant->reviews);
     }
     epi_reaction_apply(&instant->reaction, now);
     e->assignments = self->run->assignments;

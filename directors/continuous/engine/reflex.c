@@ -64,8 +64,7 @@ typedef struct {
     epi_keeper keeper;
     epi_engine *e;
     const epi_lowered_child *child;
-    epi_ints states;
-    epi_holds_list holds;
+    epi_changes changes;
 } service;
 
 static int state_of(const service *s, const epi_variable *v) {
@@ -90,14 +89,14 @@ static void fetch(epi_keeper *keeper, epi_variable *v) {
 static void store(epi_keeper *keeper, const epi_variable *v) {
     service *s = (service *)keeper;
     epi_engine_set_state(s->e, state_of(s, v), v->committed);
-    EPI_APPEND(s->e->self->cx, s->states, state_of(s, v));
+    EPI_APPEND(s->e->self->cx, s->changes.states, state_of(s, v));
 }
 
 static void hold(epi_keeper *keeper, const epi_value *token) {
     service *s = (service *)keeper;
     const epi_term leaf = epi_lowered_leaf(s->e->lowering, token);
     if (leaf && epi_registers_set(&s->e->registers, leaf, token->real))
-        EPI_APPEND(s->e->self->cx, s->holds, (epi_hold){leaf});
+        EPI_APPEND(s->e->self->cx, s->changes.holds, (epi_hold){leaf});
 }
 
 static void follow_up(epi_keeper *keeper, epi_actor *a) {
@@ -112,11 +111,11 @@ static void answer(epi_engine *e, const epi_alert *alert) {
     service s = {{latch, fetch, store, hold, follow_up},
                  e,
                  &e->lowering->children[alert->rank],
-                 {(int[FEW]){0}, 0, FEW},
-                 {(epi_hold[FEW]){0}, 0, FEW}};
+                 {alert->rank, {(int[FEW]){0}, 0, FEW},
+                 {(epi_hold[FEW]){0}, 0, FEW}}};
     self->cx->site = actor->site;
     s.child->reflex(actor, alert->reflex, alert->watch, &s.keeper);
-    if (e->stepper->take_some_changes) e->stepper->take_some_changes(self, &s.states, &s.holds);
+    if (e->stepper->take_some_changes) e->stepper->take_some_changes(self, &s.changes);
     if (e->lazy && alert->guard >= 0) epi_bitset_add(&e->lazy->suspects, alert->guard);
 }
 

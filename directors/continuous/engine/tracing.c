@@ -12,6 +12,8 @@ typedef struct {
     /* The children that would be awake, by their positions in those two orders. */
     epi_bitset firing, committing;
     int visited;
+    int news; /* a count that grows whenever a child is visited or skipped */
+    epi_bitset skipped; /* by rank: see epi_lazy */
     epi_bitset noted; /* by rank: it has had its event noted */
     epi_instant instant;
     epi_arena scratch;
@@ -20,6 +22,11 @@ typedef struct {
 } tracing;
 
 /* Effects */
+
+typedef struct {
+    const epi_engine *e;
+    epi_changes changes;
+} child_changes;
 
 static void begin_microstep(const epi_effect *effect, double value, epi_time now) {
     const epi_engine *e = effect->target;
@@ -48,6 +55,15 @@ static void set_state(const epi_effect *effect, double value, epi_time now) {
     epi_engine_set_state(effect->target, effect->numbers[0], value);
 }
 
+static void take_changes(const epi_effect *effect, double value, epi_time now) {
+    const child_changes *c = effect->target;
+    c->e->stepper->take_some_changes(c->e->self, &c->changes);
+}
+
+static void suspect(const epi_effect *effect, double value, epi_time now) {
+    epi_lazy_suspect_child(effect->target, effect->numbers[0]);
+}
+
 /* Signals */
 
 static const epi_slot *slot_of(const tracing *g, int rank) {
@@ -59,6 +75,7 @@ static void visit(tracing *g, int rank) {
     if (epi_bitset_has(&g->firing, slot->position)) return;
     epi_bitset_add(&g->firing, slot->position);
     epi_bitset_add(&g->committing, slot->commit_position);
+    g->news++;
     g->t->is_spoilt |= slot->cyclic || ++g->visited > MOST_VISITED;
 }
 
@@ -66,22 +83,27 @@ static epi_symbolic predicted(const tracing *g, const epi_channel *c) {
     return epi_tracer_import(g->t, epi_lower_channel(g->e->lowering, c));
 }
 
-static void fill_inputs(const tracing *g, const epi_actor *child) {
+static void fill_inputs(tracing *g, const epi_actor *child) {
+    const epi_engine *e = g->e;
     for (const epi_channel *c = child->inputs; c < child->inputs + child->input_count; c++) {
-        const int source =
-            g->e->plan->schedule.sources[c->index - g->e->self->unit->first_receiver];
-        if (source < 0 || !epi_bitset_has(&g->firing, slot_of(g, source)->position))
-            g->t->l.symbolics[c->index - g->t->l.first_receiver] = predicted(g, c);
+        const int source = e->plan->schedule.sources[c->index - e->self->unit->first_receiver];
+        if (source >= 0 && epi_bitset_has(&g->firing, slot_of(g, source)->position)) continue;
+        g->t->l.symbolics[c->index - g->t->l.first_receiver] = predicted(g, c);
+        if (source >= 0 && epi_bitset_has(&g->skipped, source) && epi_lazy_moves(e, c)) visit(g, source);
     }
 }
 
 static void visit_surprised(tracing *g, const epi_ints *receivers) {
     for (int i = 0; i < receivers->count; i++) {
         const epi_channel *c = &g->e->self->run->channels[receivers->items[i]];
-        if (c->reader == g->e->self)
-            g->t->is_spoilt = true;
-        else if (!epi_symbolic_is_same(epi_lower_channel(&g->t->l, c), predicted(g, c)))
+        const epi_symbolic sent = epi_lower_channel(&g->t->l, c), expected = predicted(g, c);
+        if (epi_symbolic_is_same(sent, expected)) continue;
+        const bool are_numbers = sent.kind == EPI_DOUBLE && expected.kind == EPI_DOUBLE;
+        const bool was_skipped = epi_bitset_has(&g->skipped, c->reader->rank);
+        if (!(are_numbers && g->e->lazy && epi_lazy_skip(g->e, c, &g->skipped)))
             visit(g, c->reader->rank);
+        else
+            g->news += !was_skipped;
     }
 }
 
@@ -93,8 +115,8 @@ static bool goes_on(const tracing *g) {
 /* A microstep. A child that a late input surprises has missed its turn, so all go again. */
 
 static void fire(tracing *g) {
-    for (int known = -1; known != g->visited;) {
-        known = g->visited;
+    for (int known = -1; known != g->news;) {
+        known = g->news;
         EPI_FOR_EACH_BIT (position, &g->firing) {
             const int rank = epi_engine_rank_at(g->e, position);
             if (!goes_on(g)) return;
@@ -105,6 +127,12 @@ static void fire(tracing *g) {
     }
 }
 
+static bool is_watchful(const epi_causes *causes, int rank) {
+    for (int i = 0; i < causes->count; i++)
+        if (causes->items[i].rank == rank && causes->items[i].guard >= 0) return true;
+    return false;
+}
+
 static void commit(tracing *g) {
     epi_tracer *t = g->t;
     EPI_FOR_EACH_BIT (position, &g->committing) {
@@ -112,6 +140,7 @@ static void commit(tracing *g) {
         const int requests = t->summonses.count;
         if (!goes_on(g)) return;
         t->previous = g->e->watches.previous + g->e->watches.first[child->rank];
+        t->knows_previous = !g->e->lazy || is_watchful(g->causes, child->rank);
         epi_tracer_visit(t, child, true);
         if (t->summonses.count == requests || !epi_makes_events(child) ||
             epi_bitset_has(&g->noted, child->rank))
@@ -127,10 +156,14 @@ static bool has_changed(const epi_cell *cell) {
     return cell->load.type != EPI_FIELD_NOTE && !epi_symbolic_is_same(cell->value, cell->stored);
 }
 
-static bool has_jumped(const epi_tracer *t) {
-    for (int i = 0; i < t->cells.count; i++) {
-        const epi_cell *cell = t->cells.items[i];
-        if (cell->state && cell->stored.term && has_changed(cell)) return true;
+static bool is_on_tape(const epi_cell *cell) { return cell->state || cell->leaf; }
+
+/* Whether the stepper has to see the changes so far: it looks for a bounce as soon as a state jumps,
+ * or else stops each part that a change reaches. */
+static bool concerns_stepper(const tracing *g) {
+    for (int i = 0; i < g->t->cells.count; i++) {
+        const epi_cell *cell = g->t->cells.items[i];
+        if (has_changed(cell) && (g->e->lazy ? is_on_tape(cell) : cell->state && cell->stored.term)) return true;
     }
     return false;
 }
@@ -148,12 +181,47 @@ static void store(const tracing *g, epi_cell *cell) {
         cell->value.term);
     if (cell->leaf)
         epi_trace_effect(l, (epi_effect){set_leaf, &e->registers, {cell->leaf}}, cell->value.term);
-    cell->stored = cell->value;
 }
 
+static void hand_over(const tracing *g, int rank) {
+    epi_ctx *cx = g->e->self->cx;
+    epi_arena *scratch = epi_use_arena(cx, &g->e->arena);
+    epi_changes changes = {rank};
+    for (int i = 0; i < g->t->cells.count; i++) {
+        const epi_cell *cell = g->t->cells.items[i];
+        if (!has_changed(cell) || cell->writer != rank) continue;
+        if (cell->state) EPI_APPEND(cx, changes.states, cell->state - 1);
+        if (cell->leaf) EPI_APPEND(cx, changes.holds, (epi_hold){cell->leaf});
+    }
+    child_changes *kept = changes.states.count || changes.holds.count ? EPI_NEW(cx, child_changes, 1) : NULL;
+    epi_use_arena(cx, scratch);
+    if (!kept) return;
+    *kept = (child_changes){g->e, changes};
+    epi_trace_effect(&g->t->l, (epi_effect){take_changes, kept}, 0);
+}
+
+/* Taking changes may move the watches of sleepers, so those come last. */
 static void store_changes(const tracing *g) {
-    for (int i = 0; i < g->t->cells.count; i++)
-        if (has_changed(g->t->cells.items[i])) store(g, g->t->cells.items[i]);
+    epi_cell **cells = g->t->cells.items;
+    const int count = g->t->cells.count;
+    for (int i = 0; i < count; i++)
+        if (has_changed(cells[i]) && is_on_tape(cells[i])) store(g, cells[i]);
+    if (g->e->lazy)
+        EPI_FOR_EACH_BIT (position, &g->firing) hand_over(g, epi_engine_rank_at(g->e, position));
+    for (int i = 0; i < count; i++) {
+        if (has_changed(cells[i]) && !is_on_tape(cells[i])) store(g, cells[i]);
+        cells[i]->stored = cells[i]->value;
+    }
+}
+
+/* As they would be on falling asleep. */
+static void suspect_visited(const tracing *g) {
+    EPI_FOR_EACH_BIT (position, &g->firing) {
+        const int rank = epi_engine_rank_at(g->e, position);
+        const epi_lowered_child *child = &g->e->lowering->children[rank];
+        if (child->watchers.count || child->alarms.count)
+            epi_trace_effect(&g->t->l, (epi_effect){suspect, g->e, {rank}}, 0);
+    }
 }
 
 /* Returns whether another microstep follows. The first is due to a request for either 0 or 1. */
@@ -165,9 +233,8 @@ static bool move_on(tracing *g) {
             t->summonses.items[kept++] = t->summonses.items[i];
     if (!(t->summonses.count = kept)) return false;
     t->is_spoilt |= ++t->microstep > MOST_MICROSTEPS;
-    /* The stepper looks for a bounce as soon as a state jumps. */
-    const bool jumps = has_jumped(t);
-    if (jumps) store_changes(g);
+    const bool is_seen = concerns_stepper(g), jumps = is_seen && !g->e->lazy;
+    if (is_seen) store_changes(g);
     int *count = &t->reaction.effects.count;
     *count -= *count && t->reaction.effects.items[*count - 1].apply == begin_microstep;
     epi_trace_effect(&t->l, (epi_effect){begin_microstep, g->e, {t->microstep}}, 0);
@@ -183,6 +250,7 @@ static void trace(void *arg) {
     g->t = epi_tracer_new(e->lowering, e->traced_symbolics, epi_scene_of(e));
     g->firing = epi_bitset_new(cx, e->self->child_count);
     g->committing = epi_bitset_new(cx, e->self->child_count);
+    g->skipped = epi_bitset_new(cx, e->self->child_count);
     g->noted = epi_bitset_new(cx, e->self->child_count);
     EPI_FOR_EACH_BIT (position, &e->awake.firing) visit(g, epi_engine_rank_at(e, position));
     for (const epi_cause *c = g->causes->items; c < g->causes->items + g->causes->count; c++) {
@@ -194,7 +262,8 @@ static void trace(void *arg) {
         fire(g);
         commit(g);
     } while (goes_on(g) && move_on(g));
-    store_changes(g);
+    if (goes_on(g)) store_changes(g);
+    if (e->lazy) suspect_visited(g);
     if (!goes_on(g)) return;
     epi_use_arena(cx, &e->arena);
     g->instant.reaction = epi_tracer_finish(g->t);
