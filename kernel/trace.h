@@ -25,6 +25,9 @@ typedef struct epi_tracing {
      */
     bool (*start)(epi_lowering *l, epi_actor *a);
     bool (*changed)(epi_lowering *l, epi_actor *a, int param);
+    /* `react` uses no time, and of microsteps only their order and which one ends the step. It then
+     * holds inside a nested Continuous director too, which has a clock of its own. */
+    bool is_timeless;
 } epi_tracing;
 
 /* For an actor whose state matters only where `lower` declines; and for one that only records. */
@@ -91,7 +94,7 @@ bool epi_trace_start(epi_lowering *l, epi_actor *a);
 /* Time. An instant begins with the end of a step, at microstep 0. */
 
 int epi_trace_microstep(const epi_lowering *l);
-/* Whether the director's child that is being traced has a request of its own for this time. */
+/* Whether the director's child that is being traced had asked for this time before it came. */
 bool epi_trace_is_due(const epi_lowering *l);
 /* epi_time_nearest. */
 epi_term epi_trace_ticks(epi_lowering *l, epi_term seconds);

@@ -93,7 +93,7 @@ static bool lower(epi_lowering *l, epi_actor *a) {
             epi_symbolic_is_absent(epi_lower_in(l, INITIAL_STATE_PORT, 0)));
 }
 
-/* Inside a refinement it is traced only if no events can come, and then has_committed is idle. */
+/* Events would find its refinement at another microstep, and need has_committed. */
 static bool trace_start(epi_lowering *l, epi_actor *a) {
     epi_trace_set_state(l, &((state *)a->state)->x, epi_lower_param(l, INITIAL_STATE).term);
     return !epi_is_fed(a, IMPULSE);
@@ -123,7 +123,7 @@ static bool react(epi_lowering *l, epi_actor *a) {
     return true;
 }
 
-static const epi_tracing tracing = {react, trace_start, trace_change};
+static const epi_tracing tracing = {react, trace_start, trace_change, .is_timeless = true};
 static const epi_stepping stepping = {.variables = variables};
 
 const epi_class epi_integrator_class = {

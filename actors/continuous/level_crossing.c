@@ -135,7 +135,14 @@ static bool react(epi_lowering *l, epi_actor *a) {
     return true;
 }
 
-static const epi_tracing tracing = {react};
+static bool trace_start(epi_lowering *l, epi_actor *a) {
+    state *s = a->state;
+    epi_trace_watch(l, &s->input, epi_trace_number(l, NAN));
+    epi_trace_set(l, EPI_FIELD_INT64, &s->due, epi_trace_number(l, 0));
+    return true;
+}
+
+static const epi_tracing tracing = {react, trace_start, .is_timeless = true};
 static const epi_stepping stepping = {.guards = guards, .objects = objects, .roll_back = roll_back};
 
 const epi_class epi_level_crossing_class = {

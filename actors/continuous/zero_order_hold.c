@@ -69,7 +69,7 @@ static bool react(epi_lowering *l, epi_actor *a) {
            (a->unit->ports[INPUT].is_discrete && !epi_has_quirk(a, EPI_QUIRK_EVENTS_AT_ZERO));
 }
 
-static const epi_tracing tracing = {react};
+static const epi_tracing tracing = {react, .is_timeless = true};
 
 const epi_class epi_zero_order_hold_class = {
     .name = "ptolemy.domains.continuous.lib.ZeroOrderHold",

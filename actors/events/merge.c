@@ -80,7 +80,7 @@ static bool react(epi_lowering *l, epi_actor *a) {
     return count <= 1;
 }
 
-static const epi_tracing tracing = {react};
+static const epi_tracing tracing = {react, .is_timeless = true};
 
 const epi_class epi_merge_class = {
     .name = "ptolemy.domains.de.lib.Merge",

@@ -86,7 +86,8 @@ static bool trace(epi_lowering *l, epi_actor *a, bool sends_new) {
 
 static bool trace_latest(epi_lowering *l, epi_actor *a) { return trace(l, a, true); }
 static bool trace_register(epi_lowering *l, epi_actor *a) { return trace(l, a, false); }
-static const epi_tracing latest_tracing = {trace_latest}, register_tracing = {trace_register};
+static const epi_tracing latest_tracing = {trace_latest, .is_timeless = true},
+                         register_tracing = {trace_register, .is_timeless = true};
 
 #define MEMORY                                                                                     \
     EPI_PARAMS(params), .types = "output >= input; input = initialValue",                          \

@@ -21,7 +21,7 @@ static bool react(epi_lowering *l, epi_actor *a) {
     return true;
 }
 
-static const epi_tracing tracing = {react};
+static const epi_tracing tracing = {react, .is_timeless = true};
 
 const epi_class epi_previous_class = {
     .name = "ptolemy.domains.de.lib.Previous",

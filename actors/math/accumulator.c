@@ -74,7 +74,7 @@ static bool react(epi_lowering *l, epi_actor *a) {
     return true;
 }
 
-static const epi_tracing tracing = {react};
+static const epi_tracing tracing = {react, .is_timeless = true};
 
 const epi_class epi_accumulator_class = {
     .name = "ptolemy.actor.lib.Accumulator",

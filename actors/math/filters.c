@@ -59,7 +59,7 @@ static bool trace_differential(epi_lowering *l, epi_actor *a) {
     return trace_shift(l, a, x, 1);
 }
 
-static const epi_tracing differential_tracing = {trace_differential};
+static const epi_tracing differential_tracing = {trace_differential, .is_timeless = true};
 
 const epi_class epi_differential_class = {
     .name = "ptolemy.actor.lib.Differential",
@@ -184,7 +184,7 @@ static bool trace_iir(epi_lowering *l, epi_actor *a) {
     return trace_shift(l, a, w, order_of(a));
 }
 
-static const epi_tracing iir_tracing = {trace_iir};
+static const epi_tracing iir_tracing = {trace_iir, .is_timeless = true};
 
 const epi_class epi_iir_class = {
     .name = "ptolemy.actor.lib.IIR",

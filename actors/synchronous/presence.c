@@ -56,7 +56,7 @@ static bool when_react(epi_lowering *l, epi_actor *a) {
     return true;
 }
 
-static const epi_tracing when_tracing = {when_react};
+static const epi_tracing when_tracing = {when_react, .is_timeless = true};
 
 const epi_class epi_when_class = {
     .name = "ptolemy.domains.sr.lib.When",
@@ -160,7 +160,7 @@ static bool true_gate_react(epi_lowering *l, epi_actor *a) {
     return true;
 }
 
-static const epi_tracing true_gate_tracing = {true_gate_react};
+static const epi_tracing true_gate_tracing = {true_gate_react, .is_timeless = true};
 
 const epi_class epi_true_gate_class = {
     .name = "ptolemy.actor.lib.logic.TrueGate",

@@ -193,6 +193,8 @@ void epi_withdraw_grid(epi_actor *self, epi_time from);
 void epi_note_event(epi_actor *root, const epi_actor *actor, epi_time t);
 /* Whether a child's request for the present time is such an event. */
 static inline bool epi_makes_events(const epi_actor *child) {
+    if (epi_domain_of_director(child) == EPI_DOMAIN_CONTINUOUS || child->unit->traits & EPI_EAGER)
+        return false;
     return (child->def->stepping && child->def->stepping->guards) || epi_shares_steps(child);
 }
 void epi_note_request(epi_actor *self, epi_actor *child, epi_time t);

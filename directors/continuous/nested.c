@@ -130,6 +130,8 @@ static bool is_blank(const epi_run *run, int param) {
 static bool trace_start(epi_lowering *l, epi_actor *self) {
     const epi_clock *clock = self->inside;
     const int stop = self->unit->stop_param;
+    epi_continuous *s = self->state;
+    epi_trace_set(l, EPI_FIELD_INT32, &s->breakpoints.count, epi_trace_number(l, 0));
     return is_blank(self->run, self->unit->start_param) && clock->stop == EPI_NEVER &&
            (stop < 0 || !self->run->model->params.items[stop].varies) &&
            epi_trace_if(l, epi_trace_op(l, EPI_OP_EQUAL,

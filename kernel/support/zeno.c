@@ -295,7 +295,8 @@ void epi_zeno_note(epi_zeno *zeno, epi_actor *director, epi_zeno_event event) {
     if (!event.is_scheduled) check_pace(zeno, director, s, event);
 }
 
-void epi_zeno_note_scheduled(epi_zeno *zeno, epi_actor *director, const epi_actor *actor, epi_time t) {
+void epi_zeno_note_scheduled(epi_zeno *zeno, epi_actor *director, const epi_actor *actor,
+                             epi_time t) {
     source *s = source_of(zeno, director, actor);
     approach *a = &s->approach;
     const epi_time gain = t - s->times[1] - a->marks[0].gap;

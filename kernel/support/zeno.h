@@ -31,7 +31,8 @@ typedef struct {
  * unless the settings say to stop there. */
 void epi_zeno_note(epi_zeno *zeno, epi_actor *director, epi_zeno_event event);
 /* The same for a time that an actor has asked for, and quicker if it keeps its pace. */
-void epi_zeno_note_scheduled(epi_zeno *zeno, epi_actor *director, const epi_actor *actor, epi_time t);
+void epi_zeno_note_scheduled(epi_zeno *zeno, epi_actor *director, const epi_actor *actor,
+                             epi_time t);
 
 /* False where a Zeno point is only warned of: in a file that Ptolemy II saved, under its solvers.
  */

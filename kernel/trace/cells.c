@@ -45,6 +45,16 @@ static epi_term import(epi_tracer *t, epi_term term) {
                                               EPI_FIELD_REGISTER, .index = place}));
 }
 
+/* A choice that is left to epi_updater_route has no register of its own. */
+static epi_term import_routed(epi_tracer *t, epi_term term) {
+    const epi_tape_node *node = epi_tape_at(t->base->tape, term);
+    const epi_term *x = node->operands;
+    if (node->op != EPI_OP_SELECT || epi_tape_at(t->base->tape, x[0])->varies)
+        return import(t, term);
+    const epi_term condition = import(t, x[0]), a = import(t, x[1]), b = import(t, x[2]);
+    return epi_tape_op(t->l.tape, EPI_OP_SELECT, condition, a, b);
+}
+
 epi_symbolic epi_tracer_import(epi_tracer *t, epi_symbolic w) {
     if (!w.array) return (epi_symbolic){w.kind, w.term ? import(t, w.term) : 0};
     epi_symbolic *known = epi_trace_note(&t->l, w.array);
@@ -176,8 +186,11 @@ epi_term epi_trace_watch(epi_lowering *l, const epi_watch *watch, epi_term input
         if (child->watchers.items[i].watch != watch) continue;
         epi_cell *cell = cell_at(t, (epi_load){&t->previous[i], EPI_FIELD_DOUBLE});
         if (cell->value.kind == EPI_UNKNOWN) {
-            const epi_symbolic seen = epi_trace_real(import(t, child->watchers.items[i].input));
-            cell->value = t->microstep || !t->knows_previous ? seen : epi_trace_real(epi_tracer_load(t, cell->load));
+            const epi_symbolic seen =
+                epi_trace_real(import_routed(t, child->watchers.items[i].input));
+            cell->value = t->microstep || !t->knows_previous
+                              ? seen
+                              : epi_trace_real(epi_tracer_load(t, cell->load));
             if (!t->scene.registers->on_demand) cell->stored = seen;
         }
         const epi_term previous = cell->value.term;

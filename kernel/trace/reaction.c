@@ -49,7 +49,8 @@ bool epi_load_value(const epi_scene *scene, const epi_load *load, double *value)
 bool epi_reaction_holds(const epi_reaction *r, const epi_scene *scene) {
     double *values = r->values;
     const epi_load *load = r->loads.items;
-    for (int left = r->doubles; left; left--, load++) values[load->place] = *(const double *)load->address;
+    for (int left = r->doubles; left; left--, load++)
+        values[load->place] = *(const double *)load->address;
     for (int left = r->loads.count - r->doubles; left; left--, load++)
         if (!read_value(scene, load, &values[load->place])) return false;
     for (int i = 0; i < r->assumptions.count; i++) {

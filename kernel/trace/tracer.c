@@ -74,7 +74,8 @@ static bool checks_kind(const epi_load *load) {
 }
 
 static bool is_double(const epi_tracer *t, const epi_load *load) {
-    return load->type == EPI_FIELD_DOUBLE || (load->type == EPI_FIELD_REGISTER && !t->scene.registers->on_demand);
+    return load->type == EPI_FIELD_DOUBLE ||
+           (load->type == EPI_FIELD_REGISTER && !t->scene.registers->on_demand);
 }
 
 /* Most terms of a trace lead to nothing that is kept. Returns the images of those that do. */

@@ -11,7 +11,7 @@ typedef struct {
     epi_symbolic stored; /* as the effects so far have it; unknown if it must be written */
     epi_term leaf;       /* that stands for it on the director's own tape, or 0 */
     int state;           /* 1 + its place among the continuous states, or 0 */
-    int writer; /* the child that has last written it */
+    int writer;          /* the child that has last written it */
     /* Of a token: 1 + the latest microstep that has used it, and the one child that did, or -1. */
     int used_at, user;
     bool is_assigned; /* then */
@@ -19,6 +19,7 @@ typedef struct {
 
 typedef struct {
     int rank, microstep;
+    const epi_actor *by; /* NULL unless it has been made in this instant */
 } epi_summons;
 
 typedef struct epi_tracer {
@@ -28,7 +29,7 @@ typedef struct epi_tracer {
     epi_lowered_child declared; /* by the child at hand */
     /* Set by the director: */
     int rank, microstep;
-    double *previous;                  /* the inputs of the child's watches at the latest commit */
+    double *previous;    /* the inputs of the child's watches at the latest commit */
     bool knows_previous; /* else those are out of date, and count as what they are now */
     EPI_VECTOR(epi_summons) summonses; /* the requests for this time that are still to be met */
     /* The outcome: */

@@ -10,7 +10,7 @@ int epi_trace_microstep(const epi_lowering *l) { return l->tracer->microstep; }
 bool epi_trace_is_due(const epi_lowering *l) {
     const epi_tracer *t = l->tracer;
     for (int i = 0; i < t->summonses.count; i++)
-        if (t->summonses.items[i].rank == t->rank) return true;
+        if (t->summonses.items[i].rank == t->rank && !t->summonses.items[i].by) return true;
     return false;
 }
 
@@ -35,8 +35,8 @@ void epi_trace_request(epi_lowering *l, epi_term ticks, int microstep) {
     epi_actor *child = l->director->children[t->rank];
     if (!l->second_pass) return;
     if (epi_trace_holds(l, ticks, EPI_OP_LESS_EQUAL, 0)) {
-        const epi_summons summons = {t->rank,
-                                     microstep > t->microstep ? microstep : t->microstep + 1};
+        const epi_summons summons = {
+            t->rank, microstep > t->microstep ? microstep : t->microstep + 1, l->actor};
         EPI_APPEND(l->cx, t->summonses, summons);
         return;
     }
@@ -78,9 +78,12 @@ bool epi_trace_as_lowered(epi_lowering *l, epi_actor *a) {
 bool epi_tracer_react(epi_tracer *t, epi_actor *a) {
     const epi_tracing *tracing = a->def->tracing;
     if (remembers_event(t, a)) return false;
-    const bool is_direct = a->parent == t->l.director || a == t->honorary_child;
-    return is_direct && tracing && tracing->react ? tracing->react(&t->l, a)
-                                                  : epi_trace_as_lowered(&t->l, a);
+    if (!tracing || !tracing->react) return epi_trace_as_lowered(&t->l, a);
+    const bool is_nested = epi_domain_of(a) == EPI_DOMAIN_CONTINUOUS && !t->l.active;
+    return a->parent == t->l.director || a == t->honorary_child ||
+                   (is_nested && tracing->is_timeless)
+               ? tracing->react(&t->l, a)
+               : epi_trace_as_lowered(&t->l, a);
 }
 
 bool epi_trace_child(epi_lowering *l, epi_actor *child) {

@@ -149,6 +149,18 @@ static const char *const pieces[] = {
                                          "set='v = 0.5*v'/>"
                                          "<transition from='b' to='a' guard='-0.1 > v' output='o = "
                                          "1'/>"),
+    MODAL("<port name='w' direction='output' type='double'/>"
+          "<state name='a'>" STATE("z", "0.0", "3") LINK("z", "v") DETECTOR("D", "z", "level='0.3'")
+              LINK("D", "w") "</state>"
+                             "<state name='b'>" LINK("u", "v") DETECTOR("D", "u", "level='0.1'")
+                                 LINK("D", "w") "</state>"
+                                                "<transition from='a' to='b' guard='w_isPresent'/>"
+                                                "<transition from='b' to='a' guard='w_isPresent' "
+                                                "output='o = 1' set='a.z.initialState = v/2'/>"),
+    "<entity name='$' class='CompositeActor'><director class='Continuous'/>"
+    "<port name='input' direction='input'/><port name='output' direction='output'/>" ACTOR(
+        "H", "ZeroOrderHold", "defaultValue='0.0'") LINK("input", "H")
+        DETECTOR("D", "H", "value='0.2'") LINK("D", "output") "</entity>" LINK("@", "$.input"),
     PROGRAM("every 0.1: h := e - h/2 \n when v > 0.1: h := -0.5 \n assert v < 100"),
     PROGRAM("when e_isPresent: h := e \n when u == 0.02: v := v/2"),
 };

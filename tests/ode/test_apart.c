@@ -1,6 +1,8 @@
 /* Many independent parts, which are stepped apart. */
 #include "tests/accurate/models.h"
 
+#include <stdio.h>
+
 enum { COUNT = 100 };
 
 /* Copies of a body, which has the output y and the parameter k from 1 to 2. The sum of their
@@ -126,4 +128,73 @@ TEST(a_part_that_fails_is_named) {
                                    "z' = instance == 3 ? z^2 : 0 \n initial z = 0.2")),
                    "auto", (epi_settings){0});
     CHECK_CONTAINS(o.error, "for all_3.z, the step size has collapsed");
+}
+
+/* In each tick B copies the count that A had before it, so both end at the number of periods. */
+TEST(clauses_of_one_microstep_do_not_see_each_other) {
+    char *model;
+    size_t size;
+    FILE *out = open_memstream(&model, &size);
+    fputs("<model name='M'>" CONTINUOUS(3) ACTOR("Sum", "AddSubtract", "")
+              ACTOR("Read", "PeriodicSampler", "samplePeriod='3'") LINK("Sum", "Read")
+                  SINK("Y", "Read"),
+          out);
+    double periods = 0;
+    for (int i = 0; i < COUNT; i++) {
+        const double period = 0.4 + i * 0.001003;
+        periods += floor(3 / period);
+        fprintf(
+            out,
+            "<entity name='A%d' class='CompositeActor'><port name='h' direction='output'/>" WRITTEN(
+                "every %f: h := h + 1") "</entity>"
+                                        "<entity name='B%d' class='CompositeActor'><port name='h' "
+                                        "direction='input'/>"
+                                        "<port name='y' direction='output'/>" WRITTEN(
+                                            "every %f: y := h \n z' = y - z") "</entity>" LINK("A%"
+                                                                                               "d."
+                                                                                               "h",
+                                                                                               "B%"
+                                                                                               "d."
+                                                                                               "h")
+                                            LINK("B%d.y", "Sum.plus"),
+            i, period, i, period, i, i, i);
+    }
+    fputs("</model>", out);
+    fclose(out);
+    check_sum(model, periods);
+    free(model);
+}
+
+/* Detectors in refinements, as Ptolemy II's users write modes. */
+TEST(parts_play_their_reactions) {
+#define RAMP(state, rate, level, settings)                                                         \
+    "<state name='" state "'>" STATE("z", "0.0", rate) LINK("z", "y")                              \
+        DETECTOR("D", "z", "level='" level "' " settings) LINK("D", "hit") "</state>"
+    char *model;
+    size_t size;
+    FILE *out = open_memstream(&model, &size);
+    fputs("<model name='M'>" CONTINUOUS(30) ACTOR("Sum", "AddSubtract", "")
+              ACTOR("Read", "PeriodicSampler", "samplePeriod='30'") LINK("Sum", "Read")
+                  SINK("Y", "Read"),
+          out);
+    double sum = 0;
+    for (int i = 0; i < COUNT; i++) {
+        sum += triangle(3 * (1 + i / (double)COUNT));
+        fprintf(
+            out,
+            "<entity name='m%d' class='ModalModel'><property name='k' value='1 + %d/100'/>"
+            "<port name='y' direction='output'/><port name='hit' direction='output'/>" RAMP(
+                "up", "k", "1", "direction='rising'")
+                RAMP("down", "-k", "0",
+                     "direction='falling'") "<transition from='up' to='down' guard='hit_isPresent' "
+                                            "set='down.z.initialState = y'/>"
+                                            "<transition from='down' to='up' guard='hit_isPresent' "
+                                            "set='up.z.initialState = y'/>"
+                                            "</entity>" LINK("m%d.y", "Sum.plus"),
+            i, i, i);
+    }
+    fputs("</model>", out);
+    fclose(out);
+    CU_ASSERT(check_sum(model, sum).reactions > 2000);
+    free(model);
 }

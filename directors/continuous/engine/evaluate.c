@@ -70,7 +70,8 @@ static void wake_surprised(epi_engine *e, const epi_ints *receivers, int positio
              (epi_is_boxed(expected) && epi_identical(c->token, expected))))
             continue;
         const bool are_numbers = c->token.kind == EPI_DOUBLE && expected.kind == EPI_DOUBLE;
-        if (!(are_numbers && e->lazy && epi_lazy_skip(e, c, &e->lazy->skipped))) wake_at(e, c->reader->rank, position);
+        if (!(are_numbers && e->lazy && epi_lazy_skip(e, c, &e->lazy->skipped)))
+            wake_at(e, c->reader->rank, position);
     }
 }
 

@@ -132,15 +132,18 @@ void epi_lazy_suspect_child(epi_engine *e, int rank) {
 static bool has_gone_off(const epi_engine *e, int guard) {
     const epi_watches *w = &e->watches;
     if (guard >= w->count) return epi_engine_read(e, e->alarms.condition[guard - w->count]) != 0;
-    return epi_has_reached(w->previous[guard], epi_engine_read(e, w->input[guard]), epi_engine_read(e, w->level[guard]));
+    return epi_has_reached(w->previous[guard], epi_engine_read(e, w->input[guard]),
+                           epi_engine_read(e, w->level[guard]));
 }
 
 static int rank_of(const epi_engine *e, int guard) {
-    return guard < e->watches.count ? e->watches.rank[guard] : e->alarms.rank[guard - e->watches.count];
+    return guard < e->watches.count ? e->watches.rank[guard]
+                                    : e->alarms.rank[guard - e->watches.count];
 }
 
 void epi_lazy_wake_alarmed(epi_engine *e, epi_extent extent) {
-    const int guards = e->watches.count + (extent == EPI_EVALUATE_ALL ? e->alarms.count : e->alarms.shaping);
+    const int guards =
+        e->watches.count + (extent == EPI_EVALUATE_ALL ? e->alarms.count : e->alarms.shaping);
     EPI_FOR_EACH_BIT (i, &e->lazy->suspects)
         if (i < guards && has_gone_off(e, i)) epi_engine_alert(e, rank_of(e, i), i, extent);
 }

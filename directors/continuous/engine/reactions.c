@@ -84,8 +84,9 @@ static void find_causes(epi_engine *e, epi_causes *causes) {
         sort_requests(causes);
     }
     if (e->lazy)
- epi_lazy_find_causes(e, causes);
- else if (e->watches.count || e->alarms.count) epi_engine_find_causes(e, causes);
+        epi_lazy_find_causes(e, causes);
+    else if (e->watches.count || e->alarms.count)
+        epi_engine_find_causes(e, causes);
 }
 
 static bool is_occasion(const epi_occasion *o, const epi_causes *causes) {

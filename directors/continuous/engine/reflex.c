@@ -72,11 +72,16 @@ static int state_of(const service *s, const epi_variable *v) {
     return first + (int)(v - s->e->lowering->variables.items[first].variable);
 }
 
-static void latch(epi_keeper *keeper, epi_actor *a) {
+static void latch_inputs(const epi_engine *e, epi_actor *a) {
     for (epi_channel *c = a->inputs; c < a->inputs + a->input_count; c++) {
-        c->latched = epi_engine_predicted(((service *)keeper)->e, c);
+        c->latched = epi_engine_predicted(e, c);
         if (!epi_is_present(c->latched)) c->latched = c->memory;
     }
+}
+
+static void latch(epi_keeper *keeper, epi_actor *a) {
+    const epi_engine *e = ((service *)keeper)->e;
+    if (e->alerts.count == 1) latch_inputs(e, a);
 }
 
 static void fetch(epi_keeper *keeper, epi_variable *v) {
@@ -111,15 +116,19 @@ static void answer(epi_engine *e, const epi_alert *alert) {
     service s = {{latch, fetch, store, hold, follow_up},
                  e,
                  &e->lowering->children[alert->rank],
-                 {alert->rank, {(int[FEW]){0}, 0, FEW},
-                 {(epi_hold[FEW]){0}, 0, FEW}}};
+                 {alert->rank, {(int[FEW]){0}, 0, FEW}, {(epi_hold[FEW]){0}, 0, FEW}}};
     self->cx->site = actor->site;
     s.child->reflex(actor, alert->reflex, alert->watch, &s.keeper);
     if (e->stepper->take_some_changes) e->stepper->take_some_changes(self, &s.changes);
     if (e->lazy && alert->guard >= 0) epi_bitset_add(&e->lazy->suspects, alert->guard);
 }
 
+/* None of several may see what another has assigned. */
 void epi_engine_answer_alerts(epi_engine *e) {
+    for (int i = 0; e->alerts.count > 1 && i < e->alerts.count; i++) {
+        epi_actor *child = e->self->children[e->alerts.items[i].rank];
+        if (child->asleep) latch_inputs(e, child);
+    }
     for (int i = 0; i < e->alerts.count; i++)
         if (e->self->children[e->alerts.items[i].rank]->asleep) answer(e, &e->alerts.items[i]);
     e->alerts.count = 0;

@@ -12,9 +12,8 @@ typedef struct {
     /* The children that would be awake, by their positions in those two orders. */
     epi_bitset firing, committing;
     int visited;
-    int news; /* a count that grows whenever a child is visited or skipped */
+    int news;           /* a count that grows whenever a child is visited or skipped */
     epi_bitset skipped; /* by rank: see epi_lazy */
-    epi_bitset noted; /* by rank: it has had its event noted */
     epi_instant instant;
     epi_arena scratch;
     const epi_causes *causes;
@@ -43,8 +42,8 @@ static void review(const epi_effect *effect, double value, epi_time now) {
 }
 
 static void note_event(const epi_effect *effect, double value, epi_time now) {
-    epi_actor *child = effect->target;
-    epi_note_event(child->parent, child, now);
+    const epi_actor *a = effect->target;
+    epi_note_event(a->run->actors, a, now);
 }
 
 static void set_leaf(const epi_effect *effect, double value, epi_time now) {
@@ -89,7 +88,8 @@ static void fill_inputs(tracing *g, const epi_actor *child) {
         const int source = e->plan->schedule.sources[c->index - e->self->unit->first_receiver];
         if (source >= 0 && epi_bitset_has(&g->firing, slot_of(g, source)->position)) continue;
         g->t->l.symbolics[c->index - g->t->l.first_receiver] = predicted(g, c);
-        if (source >= 0 && epi_bitset_has(&g->skipped, source) && epi_lazy_moves(e, c)) visit(g, source);
+        if (source >= 0 && epi_bitset_has(&g->skipped, source) && epi_lazy_moves(e, c))
+            visit(g, source);
     }
 }
 
@@ -127,6 +127,14 @@ static void fire(tracing *g) {
     }
 }
 
+/* As epi_note_request does, in each Continuous director on the way out. */
+static void note(const tracing *g, const epi_actor *a) {
+    epi_symbolic *is_noted = epi_trace_note(&g->t->l, a);
+    if (is_noted->kind || epi_domain_of(a) != EPI_DOMAIN_CONTINUOUS || !epi_makes_events(a)) return;
+    is_noted->kind = EPI_BOOL;
+    epi_trace_effect(&g->t->l, (epi_effect){note_event, (void *)a}, 0);
+}
+
 static bool is_watchful(const epi_causes *causes, int rank) {
     for (int i = 0; i < causes->count; i++)
         if (causes->items[i].rank == rank && causes->items[i].guard >= 0) return true;
@@ -142,11 +150,10 @@ static void commit(tracing *g) {
         t->previous = g->e->watches.previous + g->e->watches.first[child->rank];
         t->knows_previous = !g->e->lazy || is_watchful(g->causes, child->rank);
         epi_tracer_visit(t, child, true);
-        if (t->summonses.count == requests || !epi_makes_events(child) ||
-            epi_bitset_has(&g->noted, child->rank))
-            continue;
-        epi_bitset_add(&g->noted, child->rank);
-        epi_trace_effect(&t->l, (epi_effect){note_event, child}, 0);
+        for (int i = requests; i < t->summonses.count; i++) {
+            const epi_actor *by = t->summonses.items[i].by;
+            for (; by != g->e->self; by = by->parent) note(g, by);
+        }
     }
     for (int rank = 0; t->has_shared_change && goes_on(g) && rank < g->e->self->child_count; rank++)
         visit(g, rank);
@@ -158,12 +165,13 @@ static bool has_changed(const epi_cell *cell) {
 
 static bool is_on_tape(const epi_cell *cell) { return cell->state || cell->leaf; }
 
-/* Whether the stepper has to see the changes so far: it looks for a bounce as soon as a state jumps,
- * or else stops each part that a change reaches. */
+/* Whether the stepper has to see the changes so far: it looks for a bounce as soon as a state
+ * jumps, or else stops each part that a change reaches. */
 static bool concerns_stepper(const tracing *g) {
     for (int i = 0; i < g->t->cells.count; i++) {
         const epi_cell *cell = g->t->cells.items[i];
-        if (has_changed(cell) && (g->e->lazy ? is_on_tape(cell) : cell->state && cell->stored.term)) return true;
+        if (has_changed(cell) && (g->e->lazy ? is_on_tape(cell) : cell->state && cell->stored.term))
+            return true;
     }
     return false;
 }
@@ -193,7 +201,8 @@ static void hand_over(const tracing *g, int rank) {
         if (cell->state) EPI_APPEND(cx, changes.states, cell->state - 1);
         if (cell->leaf) EPI_APPEND(cx, changes.holds, (epi_hold){cell->leaf});
     }
-    child_changes *kept = changes.states.count || changes.holds.count ? EPI_NEW(cx, child_changes, 1) : NULL;
+    child_changes *kept =
+        changes.states.count || changes.holds.count ? EPI_NEW(cx, child_changes, 1) : NULL;
     epi_use_arena(cx, scratch);
     if (!kept) return;
     *kept = (child_changes){g->e, changes};
@@ -251,7 +260,6 @@ static void trace(void *arg) {
     g->firing = epi_bitset_new(cx, e->self->child_count);
     g->committing = epi_bitset_new(cx, e->self->child_count);
     g->skipped = epi_bitset_new(cx, e->self->child_count);
-    g->noted = epi_bitset_new(cx, e->self->child_count);
     EPI_FOR_EACH_BIT (position, &e->awake.firing) visit(g, epi_engine_rank_at(e, position));
     for (const epi_cause *c = g->causes->items; c < g->causes->items + g->causes->count; c++) {
         if (c->rank >= 0) visit(g, c->rank);

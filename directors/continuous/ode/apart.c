@@ -198,25 +198,23 @@ static void load_state(solver *s, int i) {
     epi_engine_moved(s->engine);
 }
 
-static void take_some_changes(epi_actor *self, const epi_ints *states,
-                              const epi_holds_list *holds) {
-    epi_engine *e = self->cache;
+static void load_child(solver *s, const epi_lowered_child *child, const epi_holds_list *holds) {
+    epi_engine *e = s->engine;
     epi_engine_compute(e, EPI_EVALUATE_ALL);
-    for (int k = 0; k < states->count; k++) load_state(e->workspace, states->items[k]);
-    epi_engine_compute(e, EPI_EVALUATE_ALL);
-    load_holds(e->workspace, holds);
-}
-
-static void load_child(solver *s, const epi_lowered_child *child) {
-    const epi_engine *e = s->engine;
-    for (int i = 0; i < child->variable_count; i++) load_state(s, child->first_variable + i);
-    epi_engine_compute(s->engine, EPI_EVALUATE_ALL);
-    load_holds(s, &child->holds);
+    load_holds(s, holds);
     if (!child->longest_step) return;
     memory *m = memory_of(e->self);
     const double longest =
         epi_engine_read(e, epi_tape_register(e->lowering->tape, child->longest_step));
     if (longest > 0) m->longest = fmin(m->longest, longest);
+}
+
+static void take_some_changes(epi_actor *self, const epi_changes *changes) {
+    epi_engine *e = self->cache;
+    epi_engine_compute(e, EPI_EVALUATE_ALL);
+    for (int k = 0; k < changes->states.count; k++)
+        load_state(e->workspace, changes->states.items[k]);
+    load_child(e->workspace, &e->lowering->children[changes->rank], &changes->holds);
 }
 
 static void take_changes(epi_actor *self) {
@@ -235,8 +233,11 @@ static void take_changes(epi_actor *self) {
         load_inputs(s, part);
     if (s->assignments != e->assignments) load_holds(s, &e->lowering->params);
     s->assignments = e->assignments;
-    EPI_FOR_EACH_BIT (position, &e->awake.firing)
-        load_child(s, &e->lowering->children[epi_engine_rank_at(e, position)]);
+    EPI_FOR_EACH_BIT (position, &e->awake.firing) {
+        const epi_lowered_child *child = &e->lowering->children[epi_engine_rank_at(e, position)];
+        for (int i = 0; i < child->variable_count; i++) load_state(s, child->first_variable + i);
+        load_child(s, child, &child->holds);
+    }
 }
 
 /* Steps */
@@ -349,8 +350,7 @@ static void step(epi_actor *self) {
     travel(s, s->end);
     memory_of(self)->steps++;
     state->step.size = state->size = epi_seconds(self, s->end - state->start.time);
-    state->step.early = false;
-    epi_engine_evaluate(e, EPI_EVALUATE_ALL, EPI_INPUTS_ABSENT);
+    epi_engine_end_step(e);
 }
 
 static double next_size(epi_actor *self, double taken) {
