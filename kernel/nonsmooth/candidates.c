@@ -220,10 +220,29 @@ static bool tests_approach(epi_nonsmooth *n, const epi_constraint *c, epi_term c
 /* A reset that turns an approach back, no faster than it came, would do so again and again. One
  * that only halts it is no constraint, unless its condition also asks for an approach. `partner` is
  * the rest of that condition, or 0. */
+/* Whether a jump has reached the rate of a term, as far as a word of bits can tell. */
+static bool may_have_turned(epi_nonsmooth *n, epi_term term) {
+    const int count = n->free->states.count;
+    if (count >= 64) return true;
+    if (!n->facts[term].pulls) {
+        const epi_term rate = epi_rate_of(n, term), *cone;
+        uint64_t pulls = 1;
+        for (int i = epi_tape_cone(n->tape, &rate, 1, &cone); i-- > 0;)
+            pulls |= UINT64_C(1) << epi_facts_of(n, cone[i])->state;
+        n->facts[term].pulls = pulls;
+    }
+    const double *before = (const double *)n->now->memory->before.items;
+    for (uint64_t rest = n->facts[term].pulls >> 1; rest; rest &= rest - 1)
+        if (before[__builtin_ctzll(rest)] != n->now->moved[__builtin_ctzll(rest)]) return true;
+    return false;
+}
+
 static void watch_bounce(epi_nonsmooth *n, epi_phase phase, epi_term partner) {
-    const int impact = n->facts[epi_term_of(n, phase.input)].impact;
+    const epi_term input = epi_term_of(n, phase.input);
+    const int impact = n->facts[input].impact;
     const epi_impact *law = impact ? &n->free->impacts.items[impact - 1] : NULL;
     if (law && law->is_constraint) return;
+    if (!may_have_turned(n, input) && !may_have_turned(n, epi_term_of(n, phase.level))) return;
     phase.kind = EPI_CONTACT;
     phase.order = 2;
     epi_constraint c;

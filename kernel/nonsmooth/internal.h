@@ -93,6 +93,7 @@ typedef struct {
     epi_term partner;  /* of a comparison: another with which it makes one condition */
     int state, impact; /* counted from 1: the state that it is, and the impact whose gap it is */
     int reset;         /* likewise, where among the resets one with this input was last found */
+    uint64_t pulls;    /* a bit for each state that its rate reads; and bit 0, once that is known */
     uint64_t stamp;
     double value, adjoint;
 } epi_term_facts;

@@ -68,8 +68,8 @@ epi_term_facts *epi_facts_of(epi_nonsmooth *n, epi_term term) {
 }
 
 static epi_term *entry_for(const epi_nonsmooth *n, epi_key key) {
-    for (size_t i = key >> 1;; i++) {
-        epi_term *entry = &n->by_key[i % n->key_places];
+    for (size_t i = (key >> 32) * n->key_places >> 32;; i = i + 1 < n->key_places ? i + 1 : 0) {
+        epi_term *entry = &n->by_key[i];
         if (!*entry || n->facts[*entry].key == key) return entry;
     }
 }

@@ -130,6 +130,8 @@ void epi_ode_step_fit(epi_ode_step *step, const double *nodes, const double *con
 static inline double epi_ode_step_value(const epi_ode_step *step, int state, double s) {
     const double *c = step->dense + state;
     const ptrdiff_t stride = step->ode->stride;
+    if (step->degree == EPI_USUAL_DEGREE)
+        return (((c[4 * stride] * s + c[3 * stride]) * s + c[2 * stride]) * s + c[stride]) * s + *c;
     double sum = c[step->degree * stride];
     for (int k = step->degree - 1; k >= 0; k--) sum = sum * s + c[k * stride];
     return sum;
