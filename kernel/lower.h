@@ -14,18 +14,24 @@
 #include "kernel/actor.h"
 #include "kernel/tape/tape.h"
 
-/* The terms of an array, or of a matrix by rows. There is at least one. */
+/* The terms of an array, of a matrix by rows, or of the fields of a record in turn. There is at
+ * least one. */
 typedef struct epi_symbolic_array {
-    epi_kind element; /* boolean, int or double */
+    epi_kind element; /* boolean, int or double; unknown in a record */
     int count, columns;
     const epi_term *terms;
     const struct epi_symbolic_array *as_doubles; /* if it is of ints */
+    /* Only of a record: */
+    const struct epi_symbolic_field *fields;
+    int field_count;
+    epi_record_order order;
+    epi_tape *tape; /* where converted copies go */
 } epi_symbolic_array;
 
 /* A signal between events: always absent; always a boolean, int or double given by a term; always
- * an array or a matrix of those; or EPI_UNKNOWN: not on the tape. Operations on an unknown symbolic
- * value give an unknown symbolic value, and an actor that outputs one, or sets an alarm by one, has
- * declined. */
+ * an array, a matrix or a record of those; or EPI_UNKNOWN: not on the tape. Operations on an
+ * unknown symbolic value give an unknown symbolic value, and an actor that outputs one, or sets an
+ * alarm by one, has declined. */
 typedef struct {
     epi_kind kind;
     epi_term term;
@@ -70,12 +76,24 @@ static inline epi_symbolic epi_symbolic_call(epi_tape *tape, const char *name,
 /* An array of these scalars, or a matrix if there are `columns`. */
 epi_symbolic epi_symbolic_gather(epi_tape *tape, const epi_symbolic *items, int count, int columns);
 static inline epi_symbolic epi_symbolic_element(epi_symbolic w, int i) {
-    if (!w.array || i < 0 || i >= w.array->count) return (epi_symbolic){EPI_UNKNOWN};
+    if (!w.array || w.array->fields || i < 0 || i >= w.array->count)
+        return (epi_symbolic){EPI_UNKNOWN};
     return (epi_symbolic){w.array->element, w.array->terms[i]};
 }
-/* The token that an array stands for, given the values of its terms. */
-epi_value epi_symbolic_token(epi_ctx *cx, epi_symbolic w,
-                             double (*read)(const void *user, epi_term term), const void *user);
+
+typedef struct epi_symbolic_field {
+    const char *label; /* lasts as long as the tape */
+    epi_symbolic value;
+} epi_symbolic_field;
+epi_symbolic_field *epi_symbolic_new_fields(epi_tape *tape, int count);
+/* This keeps `fields`, whose labels differ. */
+epi_symbolic epi_symbolic_record(epi_tape *tape, epi_symbolic_field *fields, int count,
+                                 epi_record_order order);
+epi_symbolic epi_symbolic_field_of(epi_symbolic w, const char *label);
+
+/* The token that a symbolic value stands for, given the values of its terms. */
+typedef double epi_term_reader(const void *user, epi_term term);
+epi_value epi_symbolic_token(epi_ctx *cx, epi_symbolic w, epi_term_reader *read, const void *user);
 
 /* Gives the symbolic value of a name that is bound to a parameter, a local, or (with its arguments)
  * a host function. */

@@ -96,6 +96,20 @@ static void assemble(epi_actor *a, epi_record_order order) {
 static void fire_sorted(epi_actor *a, void *state) { assemble(a, EPI_SORTED); }
 static void fire_ordered(epi_actor *a, void *state) { assemble(a, EPI_ORDERED); }
 
+static bool lower_assembly(epi_lowering *l, const epi_actor *a, epi_record_order order) {
+    const fields *f = a->plan;
+    epi_symbolic_field *parts = epi_symbolic_new_fields(epi_lower_tape(l), f->count);
+    for (int i = 0; i < f->count; i++)
+        parts[i] = (epi_symbolic_field){f->labels[i], epi_lower_in(l, f->ports[i], 0)};
+    epi_lower_out(l, OUTPUT, 0, epi_symbolic_record(epi_lower_tape(l), parts, f->count, order));
+    return true;
+}
+
+static bool lower_sorted(epi_lowering *l, epi_actor *a) { return lower_assembly(l, a, EPI_SORTED); }
+static bool lower_ordered(epi_lowering *l, epi_actor *a) {
+    return lower_assembly(l, a, EPI_ORDERED);
+}
+
 const epi_class epi_record_assembler_class = {
     .name = "ptolemy.actor.lib.RecordAssembler",
     .doc = "Makes a record with a field for each input port that the model adds and connects.",
@@ -104,6 +118,7 @@ const epi_class epi_record_assembler_class = {
     .added_ports = EPI_OPTIONAL,
     .declare = declare_assembler,
     .fire = fire_sorted,
+    .lower = lower_sorted,
 };
 
 const epi_class epi_ordered_record_assembler_class = {
@@ -114,6 +129,7 @@ const epi_class epi_ordered_record_assembler_class = {
     .added_ports = EPI_OPTIONAL,
     .declare = declare_assembler,
     .fire = fire_ordered,
+    .lower = lower_ordered,
 };
 
 /* RecordUpdater */
@@ -171,6 +187,21 @@ static void update(epi_actor *a, void *state) {
     epi_send(a, OUTPUT, epi_record(a->cx, labels, values, count, EPI_SORTED));
 }
 
+static bool lower_updater(epi_lowering *l, epi_actor *a) {
+    const fields *f = a->plan;
+    const epi_symbolic old = epi_lower_in(l, INPUT, 0);
+    if (old.kind != EPI_RECORD) return false;
+    int count = old.array->field_count;
+    const char **labels = EPI_NEW(a->cx, const char *, count + f->count);
+    epi_symbolic_field *parts = epi_symbolic_new_fields(epi_lower_tape(l), count + f->count);
+    for (int i = 0; i < count; i++) labels[i] = (parts[i] = old.array->fields[i]).label;
+    for (int i = 0; i < f->count; i++)
+        parts[place_of(labels, &count, f->labels[i])] =
+            (epi_symbolic_field){f->labels[i], epi_lower_in(l, f->ports[i], 0)};
+    epi_lower_out(l, OUTPUT, 0, epi_symbolic_record(epi_lower_tape(l), parts, count, EPI_SORTED));
+    return true;
+}
+
 const epi_class epi_record_updater_class = {
     .name = "ptolemy.actor.lib.RecordUpdater",
     .doc = "Adds or replaces a field of a record for each input port that the model adds.",
@@ -179,6 +210,7 @@ const epi_class epi_record_updater_class = {
     .added_ports = EPI_NEEDED,
     .declare = declare_updater,
     .fire = update,
+    .lower = lower_updater,
 };
 
 /* RecordDisassembler */
@@ -217,6 +249,14 @@ static void disassemble(epi_actor *a, void *state) {
         epi_send(a, f->ports[i], epi_record_get(a->cx, epi_in(a, RECORD), f->labels[i]));
 }
 
+static bool lower_disassembler(epi_lowering *l, epi_actor *a) {
+    const fields *f = a->plan;
+    const epi_symbolic record = epi_lower_in(l, RECORD, 0);
+    for (int i = 0; !epi_symbolic_is_absent(record) && i < f->count; i++)
+        epi_lower_out(l, f->ports[i], 0, epi_symbolic_field_of(record, f->labels[i]));
+    return true;
+}
+
 const epi_class epi_record_disassembler_class = {
     .name = "ptolemy.actor.lib.RecordDisassembler",
     .doc = "Sends each field of a record to the output port of that name, which the model adds.",
@@ -224,5 +264,5 @@ const epi_class epi_record_disassembler_class = {
     EPI_PORTS(disassembler_ports),
     .declare = declare_disassembler,
     .fire = disassemble,
-    .lower = epi_lower_reactive,
+    .lower = lower_disassembler,
 };

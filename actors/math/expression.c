@@ -295,6 +295,7 @@ static epi_symbolic find_symbolic(const epi_symbolic_source *source, const epi_b
     const names *n = (const names *)source;
     if (binding->where == EPI_BOUND_PARAM) return epi_lower_variable(n->l, binding->index);
     if (binding->index == TIME) return epi_lower_time(n->l);
+    if (binding->index == ITERATION) return epi_symbolic_unknown();
     const int index = binding->index - FIRST_PORT;
     const epi_port *port = &n->unit->ports[index];
     if (!port->receivers) return epi_lower_variable(n->l, port->default_param);
@@ -323,8 +324,11 @@ static epi_symbolic result_symbolic(epi_lowering *l, epi_actor *a) {
         f->reads_iteration
             ? (epi_symbolic){.kind = EPI_UNKNOWN}
             : epi_symbolic_of_expr(a->cx, epi_lower_tape(l), f->expr, &f->scope, &n.source);
-    if (result.kind == EPI_UNKNOWN && epi_lower_reason(l))
-        *epi_lower_reason(l) = obstacle_in(f, &n);
+    if (result.kind != EPI_UNKNOWN || !l->second_pass || l->tracer) return result;
+    if (epi_lower_reason(l)) *epi_lower_reason(l) = obstacle_in(f, &n);
+    if (!f->code || l->manner != EPI_LOWER_SMOOTHLY) return result;
+    const epi_ints pieces = epi_symbolic_pieces(a->cx, l->tape, f->expr, &f->scope, &n.source);
+    for (int i = 0; i < pieces.count; i++) epi_lower_seen(l, pieces.items[i]);
     return result;
 }
 

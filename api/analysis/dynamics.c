@@ -76,6 +76,14 @@ static int element_count(epi_symbolic w) { return w.array ? w.array->count : 1; 
 static epi_term element_of(epi_symbolic w, int i) { return w.array ? w.array->terms[i] : w.term; }
 
 static void add_elements(epi_ctx *cx, epi_named_terms *list, epi_named_term whole, epi_symbolic w) {
+    if (w.kind == EPI_RECORD) {
+        for (int k = 0; k < w.array->field_count; k++) {
+            const char *name = epi_format(cx, "%s.%s", whole.name, w.array->fields[k].label);
+            add_elements(cx, list, (epi_named_term){name, 0, whole.channel},
+                         w.array->fields[k].value);
+        }
+        return;
+    }
     const int columns = w.array ? w.array->columns : 0;
     for (int i = 0; i < element_count(w); i++) {
         const char *name = columns

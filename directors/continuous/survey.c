@@ -62,6 +62,10 @@ static void survey_child(epi_survey *s, epi_actor *actor) {
     }
     for (int i = 0; i < child->impacts.count; i++)
         EPI_APPEND(cx, s->system.impacts, child->impacts.items[i]);
+    for (int i = 0; i < child->seen.count; i++) {
+        EPI_APPEND(cx, s->system.outputs, child->seen.items[i]);
+        claim(s, child->seen.items[i], actor);
+    }
     add_parameters(s, &child->holds, actor->rank);
     if (child->is_described) return;
     find_unlowered(s, actor);

@@ -3,7 +3,6 @@
 #include "kernel/lower/symbolic.h"
 #include "kernel/tape/sums.h"
 #include "kernel/trace/tracer.h"
-#include "kernel/value/layout.h"
 
 static const epi_symbolic unknown = {EPI_UNKNOWN, 0};
 
@@ -64,33 +63,32 @@ static epi_symbolic hold_elements(epi_lowering *l, epi_holds_list *holds, const 
     if (known) return *known;
     epi_term *terms;
     known = EPI_NEW(l->cx, epi_symbolic, 1);
-    *known = epi_symbolic_like(l->tape, *token, &terms);
-    for (int i = 0; known->array && i < known->array->count; i++) {
-        terms[i] = epi_tape_leaf(l->tape, EPI_OP_HELD);
+    const bool is_record = token->kind == EPI_RECORD;
+    *known = is_record ? epi_symbolic_constant(l->tape, *token)
+                       : epi_symbolic_like(l->tape, *token, &terms);
+    const int count = known->array ? known->array->count : 0;
+    if (is_record) terms = EPI_NEW(l->cx, epi_term, count);
+    for (int i = 0; i < count; i++) terms[i] = epi_tape_leaf(l->tape, EPI_OP_HELD);
+    if (is_record && count) *known = epi_symbolic_with_terms(l->tape, *known, terms);
+    for (int i = 0; i < count; i++)
         EPI_APPEND(l->cx, *holds,
                    (epi_hold){terms[i], token->kind, token, .array = known->array, .element = i,
                               .actor = l->actor});
-    }
     epi_table_put(l->cx, &l->leaves, token, "elements", known);
     return *known;
 }
 
 static bool read_element(const epi_hold *hold, double *value) {
-    const epi_value whole = *hold->token;
-    *value = 0;
-    if (whole.kind != hold->kind || (int)whole.box->count != hold->array->count ||
-        (whole.kind == EPI_MATRIX ? epi_columns(whole) != hold->array->columns
-                                  : whole.detail != EPI_FILLED))
-        return false;
-    const epi_value v = whole.box->items[hold->element];
+    const epi_value v = epi_symbolic_part(hold->array, *hold->token, hold->element);
     *value = v.kind == EPI_DOUBLE ? v.real : (double)v.integer;
-    return v.kind == hold->array->element;
+    return epi_is_present(v);
 }
 
 static epi_symbolic hold_token(epi_lowering *l, epi_holds_list *holds, const epi_value *token) {
     if (l->tracer) return epi_tracer_token(l->tracer, token);
     const epi_kind kind = token->kind;
-    if (kind == EPI_ARRAY || kind == EPI_MATRIX) return hold_elements(l, holds, token);
+    if (kind == EPI_ARRAY || kind == EPI_MATRIX || kind == EPI_RECORD)
+        return hold_elements(l, holds, token);
     if (kind != EPI_ABSENT && kind != EPI_BOOL && kind != EPI_INT && kind != EPI_DOUBLE)
         return unknown;
     const epi_term term = leaf_for(l, holds, token, (epi_hold){.kind = kind, .token = token});
@@ -171,6 +169,10 @@ void epi_lower_alarm(epi_lowering *l, epi_symbolic condition) {
     double value;
     if (!epi_tape_is_constant(l->tape, term, &value) || value != 0)
         EPI_APPEND(l->cx, l->child->alarms, (epi_alarm){l->actor, term, l->reflex});
+}
+
+void epi_lower_seen(epi_lowering *l, epi_term term) {
+    EPI_APPEND(l->cx, l->child->seen, while_active(l, term, 0));
 }
 
 int epi_lowered_index(epi_lowering *l, const epi_variable *variable) {

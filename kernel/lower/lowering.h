@@ -16,7 +16,7 @@ typedef struct {
     const epi_value *token;
     const epi_actor *clock_owner; /* how far its clock lags, in ticks */
     epi_actor *suggester;         /* the step size that it suggests */
-    /* Where the token is an array or a matrix: its shape, and which element this is. */
+    /* Where the token is an array, a matrix or a record: its shape, and which element this is. */
     const epi_symbolic_array *array;
     int element;
     const epi_actor *actor; /* the first that asked for it */
@@ -128,6 +128,7 @@ typedef struct {
     EPI_VECTOR(epi_impact) impacts;
     EPI_VECTOR(epi_lowered_past) pasts;
     EPI_VECTOR(epi_inner_clock) clocks; /* outermost first */
+    epi_ints seen;                      /* see epi_lower_seen */
     epi_reflex *reflex;
     epi_due_reflex *due_reflex;
     epi_term longest_step; /* or 0 */
@@ -209,6 +210,10 @@ bool epi_lower_by_hook(epi_lowering *l, epi_actor *a);
 
 /* In the second pass: whether the first has given channel 0 of an output a term. */
 bool epi_lower_has_sent(epi_lowering *l, int port);
+
+/* In the second pass of an actor that declines: it computes this term on its way, so the switches
+ * in it are events. */
+void epi_lower_seen(epi_lowering *l, epi_term term);
 
 /* Where the actor that is being lowered may leave its reason to decline; NULL if nobody asks. */
 static inline const char **epi_lower_reason(const epi_lowering *l) {

@@ -13,6 +13,7 @@ epi_symbolic epi_symbolic_constant(epi_tape *tape, epi_value v) {
     case EPI_BOOL:
     case EPI_INT: return (epi_symbolic){v.kind, epi_tape_constant(tape, (double)v.integer)};
     case EPI_DOUBLE: return (epi_symbolic){v.kind, epi_tape_constant(tape, v.real)};
+    case EPI_RECORD: return epi_symbolic_constant_record(tape, v);
     default: break;
     }
     epi_term *terms;

@@ -4,6 +4,9 @@
 
 #include "kernel/lower.h"
 
+/* A token that is larger stays off the tape. */
+enum { EPI_MOST_SYMBOLIC_TERMS = 1 << 20 };
+
 static inline epi_symbolic epi_symbolic_unknown(void) { return (epi_symbolic){EPI_UNKNOWN}; }
 
 static inline bool epi_symbolic_is_number(epi_symbolic w) {
@@ -43,8 +46,28 @@ epi_symbolic epi_symbolic_call_on_elements(epi_tape *tape, epi_dialect dialect, 
 epi_symbolic epi_symbolic_subscript(epi_tape *tape, epi_symbolic w, const epi_symbolic *indices,
                                     int count);
 
+/* symbolic_record.c */
+
+epi_symbolic epi_symbolic_constant_record(epi_tape *tape, epi_value v);
+/* Of the same shape and kinds. */
+epi_symbolic epi_symbolic_with_terms(epi_tape *tape, epi_symbolic like, const epi_term *terms);
+/* The scalar in a token that a term of an array or a record stands for. It is absent if the token
+ * has another shape or kind there. */
+epi_value epi_symbolic_part(const epi_symbolic_array *shape, epi_value whole, int index);
+/* Where the operands are records. */
+epi_value epi_symbolic_record_token(epi_ctx *cx, epi_symbolic w, epi_term_reader *read,
+                                    const void *user);
+epi_symbolic epi_symbolic_convert_fields(epi_symbolic w, const epi_type *type);
+epi_symbolic epi_symbolic_on_fields(epi_tape *tape, epi_dialect dialect, epi_operator op,
+                                    epi_symbolic a, epi_symbolic b);
+epi_symbolic epi_symbolic_select_fields(epi_tape *tape, epi_symbolic condition, epi_symbolic a,
+                                        epi_symbolic b);
+
 /* symbolic_expr.c */
 
+/* Of an expression that is not on the tape: the terms of the largest parts that are, and move. */
+epi_ints epi_symbolic_pieces(epi_ctx *cx, epi_tape *tape, const epi_expr *expr,
+                             const epi_scope *scope, const epi_symbolic_source *source);
 /* Of an expression that is not on the tape: the smallest part that is not. */
 const epi_expr *epi_symbolic_obstacle(epi_ctx *cx, epi_tape *tape, const epi_expr *expr,
                                       const epi_scope *scope, const epi_symbolic_source *source);

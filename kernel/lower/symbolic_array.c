@@ -3,9 +3,6 @@
 
 #include "kernel/value/layout.h"
 
-/* A token that is larger stays off the tape. */
-enum { MOST_ELEMENTS = 1 << 20 };
-
 static epi_symbolic new_array(epi_tape *tape, epi_kind element, int count, int columns,
                               epi_term **terms) {
     epi_symbolic_array *array = epi_tape_alloc(tape, 2, sizeof *array);
@@ -18,7 +15,7 @@ static epi_symbolic new_array(epi_tape *tape, epi_kind element, int count, int c
 
 epi_symbolic epi_symbolic_like(epi_tape *tape, epi_value v, epi_term **terms) {
     if ((v.kind == EPI_ARRAY ? v.detail != EPI_FILLED : v.kind != EPI_MATRIX) || !v.box->count ||
-        v.box->count > MOST_ELEMENTS)
+        v.box->count > EPI_MOST_SYMBOLIC_TERMS)
         return epi_symbolic_unknown();
     const epi_kind element = v.box->items->kind;
     bool is_plain = element == EPI_BOOL || element == EPI_INT || element == EPI_DOUBLE;
@@ -31,7 +28,7 @@ epi_symbolic epi_symbolic_like(epi_tape *tape, epi_value v, epi_term **terms) {
 
 epi_symbolic epi_symbolic_gather(epi_tape *tape, const epi_symbolic *items, int count,
                                  int columns) {
-    if (!count || count > MOST_ELEMENTS) return epi_symbolic_unknown();
+    if (!count || count > EPI_MOST_SYMBOLIC_TERMS) return epi_symbolic_unknown();
     epi_kind element = items->kind;
     for (int i = 0; i < count; i++) {
         if (!items[i].term || (items[i].kind == EPI_BOOL) != (element == EPI_BOOL))
@@ -44,16 +41,16 @@ epi_symbolic epi_symbolic_gather(epi_tape *tape, const epi_symbolic *items, int 
     return w;
 }
 
-epi_value epi_symbolic_token(epi_ctx *cx, epi_symbolic w,
-                             double (*read)(const void *user, epi_term term), const void *user) {
+epi_value epi_symbolic_token(epi_ctx *cx, epi_symbolic w, epi_term_reader *read, const void *user) {
     const epi_symbolic_array *array = w.array;
-    epi_value *items = epi_alloc(cx, (size_t)array->count * sizeof *items);
-    for (int i = 0; i < array->count; i++) {
-        const double x = read(user, array->terms[i]);
-        const bool is_double = array->element == EPI_DOUBLE || !(fabs(x) <= INT32_MAX);
-        items[i] =
-            is_double ? epi_double(x) : (epi_value){.kind = array->element, .integer = (int64_t)x};
+    if (!array) {
+        const double x = read(user, w.term);
+        return epi_scalar_token(fabs(x) <= INT32_MAX ? w.kind : EPI_DOUBLE, x);
     }
+    if (array->fields) return epi_symbolic_record_token(cx, w, read, user);
+    epi_value *items = epi_alloc(cx, (size_t)array->count * sizeof *items);
+    for (int i = 0; i < array->count; i++)
+        items[i] = epi_symbolic_token(cx, epi_symbolic_element(w, i), read, user);
     return array->columns ? epi_matrix(cx, items, array->count / array->columns, array->columns)
                           : epi_array(cx, items, array->count);
 }
@@ -63,6 +60,7 @@ epi_symbolic epi_symbolic_convert_elements(epi_symbolic w, const epi_type *type)
     if (type->kind != w.kind ||
         (w.kind == EPI_ARRAY && type->count >= 0 && type->count != w.array->count))
         return epi_symbolic_unknown();
+    if (w.kind == EPI_RECORD) return epi_symbolic_convert_fields(w, type);
     const epi_kind element = epi_symbolic_convert(epi_symbolic_element(w, 0), type->element).kind;
     if (element == EPI_UNKNOWN) return epi_symbolic_unknown();
     return element == w.array->element ? w : (epi_symbolic){w.kind, 0, w.array->as_doubles};
@@ -85,7 +83,7 @@ static epi_symbolic matrix_product(epi_tape *tape, epi_dialect dialect, epi_symb
                                    epi_symbolic b) {
     const int inner = a.array->columns, columns = b.array->columns, rows = a.array->count / inner;
     if (inner != b.array->count / columns ||
-        (int64_t)a.array->count * columns > 16 * (int64_t)MOST_ELEMENTS)
+        (int64_t)a.array->count * columns > 16 * (int64_t)EPI_MOST_SYMBOLIC_TERMS)
         return epi_symbolic_unknown();
     epi_symbolic *items = new_items(tape, rows * columns);
     for (int at = 0; at < rows * columns; at++)
@@ -101,6 +99,7 @@ static epi_symbolic matrix_product(epi_tape *tape, epi_dialect dialect, epi_symb
 
 epi_symbolic epi_symbolic_on_elements(epi_tape *tape, epi_dialect dialect, epi_operator op,
                                       epi_symbolic a, epi_symbolic b) {
+    if (a.kind == EPI_RECORD) return epi_symbolic_on_fields(tape, dialect, op, a, b);
     const bool are_many = count_of(a) > 1 && count_of(b) > 1;
     if (op > EPI_MODULO || (a.array && b.array && a.kind != b.kind) ||
         !epi_symbolic_is_number(paired(a, 0)) || !epi_symbolic_is_number(paired(b, 0)) ||
@@ -120,6 +119,7 @@ epi_symbolic epi_symbolic_on_elements(epi_tape *tape, epi_dialect dialect, epi_o
 
 epi_symbolic epi_symbolic_select_elements(epi_tape *tape, epi_symbolic condition, epi_symbolic a,
                                           epi_symbolic b) {
+    if (a.kind == EPI_RECORD) return epi_symbolic_select_fields(tape, condition, a, b);
     if (a.array->count != b.array->count || a.array->columns != b.array->columns)
         return epi_symbolic_unknown();
     epi_symbolic *items = new_items(tape, a.array->count);

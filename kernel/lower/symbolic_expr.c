@@ -1,6 +1,9 @@
 /* Lowering a parsed expression to a symbolic value. */
 #include "kernel/lower/symbolic.h"
 
+#include "kernel/expr/builtin.h"
+#include "kernel/tape/graph.h"
+
 enum { MAX_DEPTH = 2000, MAX_ARGUMENTS = 5 };
 
 typedef struct {
@@ -9,6 +12,7 @@ typedef struct {
     const epi_scope *scope;
     const epi_symbolic_source *source;
     int depth;
+    epi_ints *pieces; /* if they are wanted: see epi_symbolic_pieces */
 } lowering;
 
 /* A question about one expression that the language itself answers, and that may fail. */
@@ -60,6 +64,12 @@ static epi_symbolic fold(const lowering *l, const epi_expr *expr) {
     return epi_symbolic_constant(l->tape, q.value);
 }
 
+/* The operands from `first` on may still hold pieces. */
+static epi_symbolic decline(lowering *l, const epi_expr *expr, int first) {
+    for (int i = first; l->pieces && i < expr->count; i++) lower(l, expr->operands[i]);
+    return epi_symbolic_unknown();
+}
+
 static void infer(void *user) {
     query *q = user;
     q->type = epi_expr_type(q->l->cx, q->expr, q->l->scope);
@@ -77,11 +87,20 @@ static epi_symbolic lower_branch(lowering *l, const epi_expr *expr, int branch) 
 static epi_symbolic lower_if(lowering *l, const epi_expr *expr) {
     const epi_symbolic condition = lower(l, expr->operands[0]);
     double truth;
-    if (condition.kind != EPI_BOOL) return epi_symbolic_unknown();
+    if (condition.kind != EPI_BOOL) return decline(l, expr, 1);
     if (epi_tape_is_constant(l->tape, condition.term, &truth))
         return lower_branch(l, expr, truth != 0 ? 1 : 2);
-    const epi_symbolic yes = lower_branch(l, expr, 1);
-    return epi_symbolic_select(l->tape, condition, yes, lower_branch(l, expr, 2));
+    epi_symbolic branches[2];
+    for (int k = 0; k < 2; k++) {
+        int piece = l->pieces ? l->pieces->count : 0;
+        branches[k] = lower_branch(l, expr, 1 + k);
+        for (; l->pieces && piece < l->pieces->count; piece++) {
+            epi_term *term = &l->pieces->items[piece], zero = epi_tape_constant(l->tape, 0);
+            *term = epi_tape_op(l->tape, EPI_OP_SELECT, condition.term, k ? zero : *term,
+                                k ? *term : zero);
+        }
+    }
+    return epi_symbolic_select(l->tape, condition, branches[0], branches[1]);
 }
 
 static epi_symbolic lower_binary(lowering *l, const epi_expr *expr) {
@@ -105,15 +124,28 @@ static const char *dotted_name(epi_ctx *cx, const epi_expr *expr) {
     return expr->form == EPI_EXPR_NAME ? name : NULL;
 }
 
+/* A field, an element of one, or the length of an array. A constant is folded first, without a term
+ * for each of its other parts. */
+static epi_symbolic lower_member(lowering *l, const epi_expr *expr) {
+    const epi_symbolic folded = fold(l, expr);
+    if (is_known(folded) || expr->form != EPI_EXPR_MEMBER) return folded;
+    const epi_symbolic whole = lower(l, expr->operands[0]);
+    const epi_symbolic field = epi_symbolic_field_of(whole, expr->name);
+    if (expr->count == 1)
+        return whole.kind == EPI_ARRAY && epi_same(expr->name, "length")
+                   ? epi_symbolic_constant(l->tape, epi_int(whole.array->count))
+                   : field;
+    if (expr->count > 3 || epi_builtin_find(EPI_METHODS, expr->dialect, expr->name) >= 0)
+        return decline(l, expr, 1);
+    epi_symbolic indices[2];
+    for (int i = 1; i < expr->count; i++) indices[i - 1] = lower(l, expr->operands[i]);
+    return epi_symbolic_subscript(l->tape, field, indices, expr->count - 1);
+}
+
 static epi_symbolic lower_name(lowering *l, const epi_expr *expr) {
     const char *name = dotted_name(l->cx, expr);
     epi_binding binding;
-    if (!name || !find(l, name, &binding)) {
-        const bool is_length = expr->count == 1 && epi_same(expr->name, "length");
-        const epi_symbolic whole = is_length ? lower(l, expr->operands[0]) : epi_symbolic_unknown();
-        return whole.kind == EPI_ARRAY ? epi_symbolic_constant(l->tape, epi_int(whole.array->count))
-                                       : fold(l, expr);
-    }
+    if (!name || !find(l, name, &binding)) return lower_member(l, expr);
     if (binding.where == EPI_BOUND_CONSTANT) return epi_symbolic_constant(l->tape, binding.value);
     if (binding.where == EPI_BOUND_HOST || !l->source) return epi_symbolic_unknown();
     return l->source->find(l->source, &binding, NULL, 0);
@@ -122,7 +154,7 @@ static epi_symbolic lower_name(lowering *l, const epi_expr *expr) {
 static epi_symbolic lower_call(lowering *l, const epi_expr *expr) {
     const epi_expr *callee = expr->operands[0];
     const int count = expr->count - 1;
-    if (count > MAX_ARGUMENTS) return epi_symbolic_unknown();
+    if (count > MAX_ARGUMENTS) return decline(l, expr, 1);
     epi_symbolic arguments[MAX_ARGUMENTS] = {0};
     for (int i = 0; i < count; i++) arguments[i] = lower(l, expr->operands[i + 1]);
     epi_binding binding = {0};
@@ -144,6 +176,14 @@ static epi_symbolic lower_list(lowering *l, const epi_expr *expr) {
                                expr->form == EPI_EXPR_MATRIX ? expr->columns : 0);
 }
 
+static epi_symbolic lower_record(lowering *l, const epi_expr *expr) {
+    epi_symbolic_field *fields = epi_symbolic_new_fields(l->tape, expr->count);
+    for (int i = 0; i < expr->count; i++)
+        fields[i] = (epi_symbolic_field){expr->labels[i], lower(l, expr->operands[i])};
+    return epi_symbolic_record(l->tape, fields, expr->count,
+                               expr->form == EPI_EXPR_RECORD ? EPI_SORTED : EPI_ORDERED);
+}
+
 static epi_symbolic lower_form(lowering *l, const epi_expr *expr) {
     switch (expr->form) {
     case EPI_EXPR_LITERAL: return epi_symbolic_constant(l->tape, expr->value);
@@ -159,17 +199,34 @@ static epi_symbolic lower_form(lowering *l, const epi_expr *expr) {
     }
     case EPI_EXPR_ARRAY:
     case EPI_EXPR_MATRIX: return lower_list(l, expr);
+    case EPI_EXPR_RECORD:
+    case EPI_EXPR_ORDERED: return lower_record(l, expr);
     case EPI_EXPR_RANGES: return fold(l, expr);
-    default: return epi_symbolic_unknown();
+    case EPI_EXPR_FUNCTION: return epi_symbolic_unknown();
+    default: return decline(l, expr, 0);
     }
 }
 
 static epi_symbolic lower(lowering *l, const epi_expr *expr) {
     if (!expr || l->depth == MAX_DEPTH) return epi_symbolic_unknown();
+    const int pieces = l->pieces ? l->pieces->count : 0;
     l->depth++;
     const epi_symbolic w = lower_form(l, expr);
     l->depth--;
-    return is_known(w) ? w : epi_symbolic_unknown();
+    if (!is_known(w)) return epi_symbolic_unknown();
+    if (l->pieces) l->pieces->count = pieces;
+    for (int i = 0; l->pieces && i < (w.array ? w.array->count : 1); i++) {
+        const epi_term term = w.array ? w.array->terms[i] : w.term;
+        if (epi_tape_at(l->tape, term)->varies) EPI_APPEND(l->cx, *l->pieces, term);
+    }
+    return w;
+}
+
+epi_ints epi_symbolic_pieces(epi_ctx *cx, epi_tape *tape, const epi_expr *expr,
+                             const epi_scope *scope, const epi_symbolic_source *source) {
+    epi_ints pieces = {0};
+    lower(&(lowering){cx, tape, scope, source, .pieces = &pieces}, expr);
+    return pieces;
 }
 
 epi_symbolic epi_symbolic_of_expr(epi_ctx *cx, epi_tape *tape, const epi_expr *expr,

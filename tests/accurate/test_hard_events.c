@@ -286,3 +286,34 @@ TEST(rounding_does_not_part_crossings_that_coincide) {
         CHECK_TIMES(o, "Ea.input[0]", TICK, 0.7);
     }
 }
+
+/* y gains the length of a pulse that lasts from x = 5 to x = 5.001. */
+#define WINDOW(x) x " > 5 &amp;&amp; 5.001 > " x
+#define GAINS(rate, rest)                                                                          \
+    MODEL(10, STATE("x", "0.0", "1.0") STATE("y", "0.0", rate) SINK("Y", "y.state") rest)
+#define BUS(text) FORMULA("bus", text) USE("bus", "x")
+
+TEST(a_pulse_is_found_in_a_record_and_beside_what_the_tape_lacks) {
+    FOR_EACH_OF(
+        model, GAINS("{a = " WINDOW("x") "}.a ? 1 : 0", USE("dy", "x")),
+        GAINS("r.a ? 1 : 0", BUS("{a = " WINDOW("x") ", b = 2}") LINK("bus.output", "dy.r")),
+        GAINS(WINDOW("(r + r).q.p(1)") " ? 1 : 0",
+              BUS("x > 1 ? [q = {p = {0, x/2}}, n = 1] : [q = {p = {x, x}}, n = 2]")
+                  LINK("bus.output", "dy.r")),
+        GAINS(WINDOW("u") " ? 1 : 0",
+              ACTOR("A", "RecordAssembler", "") ACTOR("U", "RecordUpdater", "")
+                  ACTOR("D", "RecordDisassembler", "") LINK("x.state", "A.p, U.q")
+                      LINK("A.output", "U.input") LINK("U.output", "D.input") LINK("D.p", "dy.u")),
+        GAINS("x > r.from &amp;&amp; r.to > x ? 1 : 0",
+              ACTOR("C", "DiscreteClock",
+                    "period='20' offsets='{0, 3}' values='{{from = 1.0, to = 1.0}, "
+                    "{from = 5.0, to = 5.001}}'")
+                  ACTOR("H", "ZeroOrderHold", "defaultValue='{from = 0.0, to = 0.0}'")
+                      LINK("C.output", "H.input") LINK("H.output", "dy.r") USE("dy", "x")),
+        GAINS("{a = " WINDOW("x") ", name = \"on\"}.a ? 1 : 0", USE("dy", "x")),
+        GAINS("(" WINDOW("x") " ? \"on\" : \"off\") == \"on\" ? 1 : 0", USE("dy", "x")),
+        GAINS("(function(p) p ? 1.0 : 0.0)(" WINDOW("x") ")", USE("dy", "x"))) {
+        FOR_EACH_OF(solver, "auto", "rk8pd", "bdf")
+        CHECK_NEAR(final_value(solve(model, solver), "Y.input[0]"), 0.001, 1e-7);
+    }
+}
