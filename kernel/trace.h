@@ -26,7 +26,7 @@ typedef struct epi_tracing {
     bool (*start)(epi_lowering *l, epi_actor *a);
     bool (*changed)(epi_lowering *l, epi_actor *a, int param);
     /* `react` uses no time, and of microsteps only their order and which one ends the step. It then
-     * holds inside a nested Continuous director too, which has a clock of its own. */
+     * holds inside a nested Continuous or SDF director too, which has a clock of its own. */
     bool is_timeless;
 } epi_tracing;
 
@@ -49,6 +49,9 @@ static inline bool epi_trace_holds(epi_lowering *l, epi_term a, epi_opcode compa
     return epi_trace_if(l, a ? epi_trace_op(l, comparison, a, epi_trace_number(l, b)) : 0);
 }
 
+/* The value of a term that takes few, all whole, since each needs a reaction of its own. */
+int64_t epi_trace_fix(epi_lowering *l, epi_term x);
+
 /* State. A token is read by epi_lower_held, and a continuous state by epi_lower_state. */
 
 typedef enum {
@@ -62,22 +65,31 @@ typedef enum {
     EPI_FIELD_ITEM,
     EPI_FIELD_REGISTER,
     EPI_FIELD_NOW,
+    EPI_FIELD_PEEK,
     EPI_FIELD_NOTE,
 } epi_field;
 
 /* A member of a struct that stays in place. */
 epi_term epi_trace_get(epi_lowering *l, epi_field type, const void *member);
 void epi_trace_set(epi_lowering *l, epi_field type, void *member, epi_term x);
-/* The value of one that takes few, all whole, since each needs a reaction of its own. */
 int64_t epi_trace_fixed(epi_lowering *l, epi_field type, const void *member);
 /* A token that `lower` has held must keep its kind. */
 void epi_trace_hold(epi_lowering *l, epi_value *token, epi_symbolic w);
-/* A list of tokens, which must keep its length. */
-int epi_trace_length(epi_lowering *l, const epi_list *list);
+/* A list whose items begin with tokens. */
 epi_symbolic epi_trace_item(epi_lowering *l, const epi_list *list, int index);
+/* Adds an item at the back and drops the first. Returns false unless there are `length`. */
+bool epi_trace_slide(epi_lowering *l, epi_list *list, epi_symbolic w, int length);
 void epi_trace_set_item(epi_lowering *l, epi_list *list, int index, epi_symbolic w);
+/* State of any other shape, as it is before the instant: what a function with no effects returns.
+ */
+typedef double epi_peek(epi_actor *a, int index);
+epi_term epi_trace_peek(epi_lowering *l, epi_peek *peek, epi_actor *a, int index);
 /* What is kept only from one microstep to a later one, by any address. It starts absent. */
 epi_symbolic *epi_trace_note(epi_lowering *l, const void *key);
+/* The same for a count, which starts at 0. */
+static inline int *epi_trace_count(epi_lowering *l, const void *key) {
+    return &epi_trace_note(l, key)->term;
+}
 
 void epi_trace_set_state(epi_lowering *l, struct epi_variable *variable, epi_term x);
 /* Commits the input of a watch that `lower` has declared, and returns the previous one. */
@@ -104,6 +116,8 @@ static inline void epi_trace_request_now(epi_lowering *l) {
     epi_trace_request(l, epi_trace_number(l, 0), 1);
 }
 
+/* Whether epi_scalar_token can make it. */
+bool epi_trace_is_token(epi_lowering *l, epi_symbolic w);
 /* Anything else that a reaction is to do, at the present tag. State is written only after it. */
 typedef struct epi_effect {
     void (*apply)(const struct epi_effect *effect, double value, epi_time now);

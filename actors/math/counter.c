@@ -1,5 +1,6 @@
 /* Counting tokens. */
 #include "kernel/support/actor_parts.h"
+#include "kernel/trace.h"
 
 enum { INCREMENT, DECREMENT, RESET, OUTPUT };
 
@@ -24,6 +25,23 @@ static void fire(epi_actor *a, void *count) {
 
 static void commit(epi_actor *a, void *count) { *(uint32_t *)count = next_count(a, count); }
 
+static bool react(epi_lowering *l, epi_actor *a) {
+    const bool up = epi_lower_any_present(l, a, INCREMENT),
+               down = epi_lower_any_present(l, a, DECREMENT);
+    const bool resets =
+        epi_lower_any_present(l, a, RESET) && epi_trace_if(l, epi_lower_in(l, RESET, 0).term);
+    if (!up && !down && !resets) return true;
+    const epi_symbolic count = {
+        EPI_INT, resets ? epi_trace_number(l, 0)
+                        : epi_trace_op(l, EPI_OP_ADD, epi_trace_get(l, EPI_FIELD_INT32, a->state),
+                                       epi_trace_number(l, up - down))};
+    epi_lower_out(l, OUTPUT, 0, count);
+    if (epi_lower_is_second_pass(l)) epi_trace_set(l, EPI_FIELD_INT32, a->state, count.term);
+    return epi_trace_is_token(l, count);
+}
+
+static const epi_tracing tracing = {react, .is_timeless = true};
+
 const epi_class epi_counter_class = {
     .name = "ptolemy.actor.lib.Counter",
     .doc = "Counts up for each token on increment, and down for each on decrement.",
@@ -33,4 +51,5 @@ const epi_class epi_counter_class = {
     .fire = fire,
     .commit = commit,
     .lower = epi_lower_reactive,
+    .tracing = &tracing,
 };

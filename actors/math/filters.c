@@ -33,13 +33,6 @@ static epi_symbolic traced(epi_lowering *l, const epi_actor *a, epi_operator op,
     return epi_symbolic_binary_in(epi_lower_tape(l), a->unit->dialect, op, x, y);
 }
 
-static bool trace_shift(epi_lowering *l, epi_actor *a, epi_symbolic w, int most) {
-    if (epi_trace_length(l, a->state) != most) return false;
-    for (int i = 0; epi_lower_is_second_pass(l) && i < most; i++)
-        epi_trace_set_item(l, a->state, i, i + 1 < most ? epi_trace_item(l, a->state, i + 1) : w);
-    return true;
-}
-
 /* Differential */
 
 static void fire_differential(epi_actor *a, void *past) {
@@ -56,7 +49,7 @@ static bool trace_differential(epi_lowering *l, epi_actor *a) {
     const epi_symbolic x = epi_lower_in(l, INPUT, 0);
     if (!epi_list_count(a->state)) return false;
     epi_lower_out(l, OUTPUT, 0, traced(l, a, EPI_SUBTRACT, x, traced_ago(l, a, 1)));
-    return trace_shift(l, a, x, 1);
+    return epi_trace_slide(l, a->state, x, 1);
 }
 
 static const epi_tracing differential_tracing = {trace_differential, .is_timeless = true};
@@ -88,6 +81,20 @@ static void fire_average(epi_actor *a, void *past) {
     epi_send(a, OUTPUT, epi_arithmetic(a, EPI_MULTIPLY, epi_double(1.0 / count), sum));
 }
 
+static bool trace_average(epi_lowering *l, epi_actor *a) {
+    const int count = epi_param_int(a, WINDOW);
+    if (epi_param_varies(a, WINDOW) || epi_list_count(a->state) != count) return false;
+    const epi_symbolic x = epi_lower_in(l, INPUT, 0);
+    epi_symbolic sum = x;
+    for (int k = 1; k < count; k++) sum = traced(l, a, EPI_ADD, sum, traced_ago(l, a, k));
+    epi_lower_out(
+        l, OUTPUT, 0,
+        traced(l, a, EPI_MULTIPLY, epi_symbolic_real(epi_lower_tape(l), 1.0 / count), sum));
+    return epi_trace_slide(l, a->state, x, count);
+}
+
+static const epi_tracing average_tracing = {trace_average, .is_timeless = true};
+
 const epi_class epi_moving_average_class = {
     .name = "ptolemy.actor.lib.MovingAverage",
     .doc = "Sends the mean of the last few inputs.",
@@ -97,6 +104,7 @@ const epi_class epi_moving_average_class = {
     .state = EPI_SHAPE(epi_list, 0, 1),
     .start = forget,
     .fire = fire_average,
+    .tracing = &average_tracing,
 };
 
 /* IIR, in direct form II */
@@ -181,7 +189,7 @@ static bool trace_iir(epi_lowering *l, epi_actor *a) {
         w = traced(l, a, EPI_DIVIDE, w, coefficient(l, a, DENOMINATOR, 0));
     const epi_symbolic first = traced(l, a, EPI_MULTIPLY, coefficient(l, a, NUMERATOR, 0), w);
     epi_lower_out(l, OUTPUT, 0, traced_with_past(l, a, NUMERATOR, EPI_ADD, first));
-    return trace_shift(l, a, w, order_of(a));
+    return epi_trace_slide(l, a->state, w, order_of(a));
 }
 
 static const epi_tracing iir_tracing = {trace_iir, .is_timeless = true};

@@ -1,6 +1,7 @@
 /* Sources that draw from the standard generator: once an iteration, however often they fire. */
 #include "kernel/support/actor_parts.h"
 #include "kernel/support/random.h"
+#include "kernel/trace.h"
 
 enum { OUTPUT, TRIGGER };
 
@@ -24,6 +25,45 @@ static inline void send(epi_actor *a, source *s, epi_value (*draw)(epi_actor *, 
 }
 
 static void commit(epi_actor *a, void *state) { ((source *)state)->drawn = epi_absent(); }
+
+/* A reaction looks at the next number, and draws it once it is sure to be played. */
+
+typedef struct {
+    epi_tracing tracing;
+    epi_value (*draw)(epi_actor *, epi_random *);
+} drawing;
+
+static epi_value draw_from(epi_actor *a, epi_random *stream) {
+    return ((const drawing *)a->def->tracing)->draw(a, stream);
+}
+
+static double peek(epi_actor *a, int unused) {
+    epi_random copy = ((const source *)a->state)->stream;
+    const epi_value v = draw_from(a, &copy);
+    return v.kind == EPI_DOUBLE ? v.real : (double)v.integer;
+}
+
+static void take(const epi_effect *effect, double value, epi_time now) {
+    epi_actor *a = effect->target;
+    draw_from(a, &((source *)a->state)->stream);
+}
+
+static bool react(epi_lowering *l, epi_actor *a) {
+    epi_symbolic *drawn = epi_trace_note(l, a->state);
+    if (!epi_symbolic_is_absent(*drawn) || epi_any_param_varies(a)) return false;
+    epi_random copy = ((const source *)a->state)->stream;
+    const epi_symbolic next = {draw_from(a, &copy).kind, epi_trace_peek(l, peek, a, 0)};
+    epi_lower_out(l, OUTPUT, 0, next);
+    if (!epi_lower_is_second_pass(l)) return true;
+    *drawn = next;
+    epi_trace_effect(l, (epi_effect){take, a}, 0);
+    return true;
+}
+
+/* The hooks of a source whose numbers are all of one kind. */
+#define DRAWS(draw)                                                                                \
+    static void fire_##draw(epi_actor *a, void *state) { send(a, state, draw); }                   \
+    static const drawing draw##_tracing = {{react, .is_timeless = true}, draw}
 
 #define RANDOM_SOURCE                                                                              \
     .traits = EPI_EAGER | EPI_SEQUENCE, .state = EPI_SHAPE(source, 1, 0), .start = start,          \
@@ -52,7 +92,7 @@ static epi_value uniform(epi_actor *a, epi_random *r) {
     if (lower > upper) epi_fail(a, "lowerBound, %g, is above upperBound, %g", lower, upper);
     return epi_double(epi_random_uniform(r) * (upper - lower) + lower);
 }
-static void fire_uniform(epi_actor *a, void *state) { send(a, state, uniform); }
+DRAWS(uniform);
 
 const epi_class epi_uniform_class = {
     .name = "ptolemy.actor.lib.Uniform",
@@ -61,6 +101,7 @@ const epi_class epi_uniform_class = {
     EPI_PARAMS(uniform_params),
     RANDOM_SOURCE,
     .fire = fire_uniform,
+    .tracing = &uniform_tracing.tracing,
 };
 
 /* Gaussian */
@@ -83,7 +124,7 @@ static epi_value gaussian(epi_actor *a, epi_random *r) {
     return epi_double(epi_random_gaussian(r) * epi_param_real(a, DEVIATION) +
                       epi_param_real(a, MEAN));
 }
-static void fire_gaussian(epi_actor *a, void *state) { send(a, state, gaussian); }
+DRAWS(gaussian);
 
 const epi_class epi_gaussian_class = {
     .name = "ptolemy.actor.lib.Gaussian",
@@ -92,6 +133,7 @@ const epi_class epi_gaussian_class = {
     EPI_PARAMS(gaussian_params),
     RANDOM_SOURCE,
     .fire = fire_gaussian,
+    .tracing = &gaussian_tracing.tracing,
 };
 
 /* Triangular */
@@ -119,7 +161,7 @@ static epi_value triangular(epi_actor *a, epi_random *r) {
     if (u <= (mode - min) / width) return epi_double(min + sqrt(u * width * (mode - min)));
     return epi_double(max - sqrt((1 - u) * width * (max - mode)));
 }
-static void fire_triangular(epi_actor *a, void *state) { send(a, state, triangular); }
+DRAWS(triangular);
 
 const epi_class epi_triangular_class = {
     .name = "ptolemy.actor.lib.Triangular",
@@ -128,6 +170,7 @@ const epi_class epi_triangular_class = {
     EPI_PARAMS(triangular_params),
     RANDOM_SOURCE,
     .fire = fire_triangular,
+    .tracing = &triangular_tracing.tracing,
 };
 
 /* Bernoulli */
@@ -142,7 +185,7 @@ static const epi_param_def bernoulli_params[] = {
 static epi_value bernoulli(epi_actor *a, epi_random *r) {
     return epi_bool(epi_random_uniform(r) < epi_param_real(a, PROBABILITY));
 }
-static void fire_bernoulli(epi_actor *a, void *state) { send(a, state, bernoulli); }
+DRAWS(bernoulli);
 
 const epi_class epi_bernoulli_class = {
     .name = "ptolemy.actor.lib.Bernoulli",
@@ -152,6 +195,7 @@ const epi_class epi_bernoulli_class = {
     .types = "output >= boolean",
     RANDOM_SOURCE,
     .fire = fire_bernoulli,
+    .tracing = &bernoulli_tracing.tracing,
 };
 
 /* RandomInteger */

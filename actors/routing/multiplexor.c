@@ -31,10 +31,13 @@ static epi_symbolic symbolic_at(epi_lowering *l, const epi_actor *a, int k) {
     return epi_lower_in(l, s.port, s.channel);
 }
 
-/* The whole choice as arithmetic; unknown unless the control and all inputs are continuous. */
+/* The whole choice as arithmetic; unknown unless there is a control, and all inputs are continuous.
+ */
 static epi_symbolic choice_symbolic(epi_lowering *l, epi_actor *a) {
     epi_tape *tape = epi_lower_tape(l);
-    const epi_symbolic control = epi_lower_in(l, CONTROL, 0), unknown = {.kind = EPI_UNKNOWN};
+    const epi_symbolic given = epi_lower_in(l, CONTROL, 0), unknown = {.kind = EPI_UNKNOWN};
+    const epi_symbolic control =
+        epi_symbolic_is_absent(given) ? epi_lower_held(l, a->state) : given;
     if (epi_symbolic_is_absent(control) || !choices(a)) return unknown;
     epi_symbolic result = symbolic_at(l, a, 0);
     for (int k = 1; k < choices(a); k++) {
@@ -62,6 +65,15 @@ static bool lower(epi_lowering *l, epi_actor *a) {
     return true;
 }
 
+static bool react(epi_lowering *l, epi_actor *a) {
+    const int k = trace_position(l, a);
+    if (k < 0 || k >= choices(a)) return false;
+    epi_lower_out(l, OUTPUT, 0, symbolic_at(l, a, k));
+    return true;
+}
+
+static const epi_tracing tracing = {react, .is_timeless = true};
+
 static const epi_port_def ports[] = {
     [CONTROL] = {"select", EPI_IN, "int"},
     [OUTPUT] = {"output", EPI_OUT},
@@ -76,6 +88,7 @@ const epi_class epi_multiplexor_class = {
     STEERED,
     .fire = fire,
     .lower = lower,
+    .tracing = &tracing,
 };
 
 static const epi_port_def boolean_ports[] = {
@@ -93,4 +106,5 @@ const epi_class epi_boolean_multiplexor_class = {
     STEERED,
     .fire = fire,
     .lower = lower,
+    .tracing = &tracing,
 };

@@ -3,6 +3,7 @@
 #define EPI_ACTORS_ROUTING_STEERING_H
 
 #include "kernel/support/actor_parts.h"
+#include "kernel/trace.h"
 
 enum { CONTROL };
 
@@ -36,6 +37,15 @@ static inline int assume_position(epi_lowering *l, const epi_value *latest) {
     watch_control(l, latest);
     epi_lower_assume(l, &latest->integer, sizeof latest->integer);
     return position(latest);
+}
+
+/* The same as `steer`, in a trace. It is -1 before the first token. */
+static inline int trace_position(epi_lowering *l, epi_actor *a) {
+    const epi_symbolic control = epi_lower_in(l, CONTROL, 0), latest = epi_lower_held(l, a->state);
+    const int before = latest.term ? (int)epi_trace_fix(l, latest.term) : -1;
+    const int after = control.term ? (int)epi_trace_fix(l, control.term) : before;
+    if (after != before && epi_lower_is_second_pass(l)) epi_trace_hold(l, a->state, control);
+    return after;
 }
 
 #endif

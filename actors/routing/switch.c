@@ -56,9 +56,19 @@ static int output_for(bool control) { return control ? TRUE_OUTPUT : FALSE_OUTPU
 static void fire_boolean(epi_actor *a, void *latest) { pass(a, output_for(steer(a, latest))); }
 
 static bool lower_boolean(epi_lowering *l, epi_actor *a) {
-    lower_pass(l, a, output_for(assume_position(l, a->state)));
+    if (epi_lower_any_present(l, a, INPUT))
+        lower_pass(l, a, output_for(assume_position(l, a->state)));
+    else
+        watch_control(l, a->state);
     return true;
 }
+
+static bool trace_boolean(epi_lowering *l, epi_actor *a) {
+    lower_pass(l, a, output_for(trace_position(l, a) > 0));
+    return true;
+}
+
+static const epi_tracing boolean_tracing = {trace_boolean, .is_timeless = true};
 
 const epi_class epi_boolean_switch_class = {
     .name = "ptolemy.actor.lib.BooleanSwitch",
@@ -69,6 +79,7 @@ const epi_class epi_boolean_switch_class = {
     STEERED,
     .fire = fire_boolean,
     .lower = lower_boolean,
+    .tracing = &boolean_tracing,
 };
 
 /* ConfigurationSwitch */

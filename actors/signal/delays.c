@@ -1,5 +1,6 @@
 /* Delays that count samples. */
 #include "actors/signal/block.h"
+#include "kernel/trace.h"
 
 enum { INITIAL };
 
@@ -21,6 +22,13 @@ static void start_delay(epi_actor *a, void *state) {
 
 static void fire_delay(epi_actor *a, void *state) { epi_send(a, OUTPUT, epi_in(a, INPUT)); }
 
+static bool trace_delay(epi_lowering *l, epi_actor *a) {
+    epi_lower_out(l, OUTPUT, 0, epi_lower_in(l, INPUT, 0));
+    return true;
+}
+
+static const epi_tracing delay_tracing = {trace_delay, .is_timeless = true};
+
 const epi_class epi_sample_delay_class = {
     .name = "ptolemy.domains.sdf.lib.SampleDelay",
     .doc = "Sends its initial outputs at the start, and then its inputs. Every feedback loop under "
@@ -30,6 +38,7 @@ const epi_class epi_sample_delay_class = {
     .types = "output >= input; output >= elem(initialOutputs)",
     .start = start_delay,
     .fire = fire_delay,
+    .tracing = &delay_tracing,
     .rates = rates,
 };
 

@@ -1,5 +1,6 @@
 /* Actors that look back from the current block into earlier ones. */
 #include "actors/signal/block.h"
+#include "kernel/trace.h"
 
 typedef struct {
     epi_list block, past;
@@ -98,6 +99,27 @@ static void fire_fir(epi_actor *a, void *state) {
 
 static void commit_fir(epi_actor *a, void *state) { slide(a->cx, state, ((window *)state)->taps); }
 
+static bool trace_fir(epi_lowering *l, epi_actor *a) {
+    window *w = a->state;
+    epi_tape *tape = epi_lower_tape(l);
+    if (epi_any_param_varies(a) || epi_param_int(a, INTERPOLATION) != 1 ||
+        epi_param_int(a, DECIMATION) != 1 || !w->taps || epi_list_count(&w->past) != w->taps)
+        return false;
+    const epi_value *taps = epi_items(a->cx, epi_param_value(a, TAPS));
+    const epi_symbolic x = epi_lower_in(l, INPUT, 0);
+    epi_symbolic sum = epi_symbolic_constant(tape, epi_zero(a->cx, taps[0]));
+    for (int k = 0; k < w->taps; k++) {
+        const epi_symbolic product = epi_symbolic_binary_in(
+            tape, a->unit->dialect, EPI_MULTIPLY, epi_symbolic_constant(tape, taps[k]),
+            k ? epi_trace_item(l, &w->past, w->taps - k) : x);
+        sum = epi_symbolic_binary_in(tape, a->unit->dialect, EPI_ADD, sum, product);
+    }
+    epi_lower_out(l, OUTPUT, 0, sum);
+    return epi_trace_slide(l, &w->past, x, w->taps);
+}
+
+static const epi_tracing fir_tracing = {trace_fir, .is_timeless = true};
+
 const epi_class epi_fir_class = {
     .name = "ptolemy.domains.sdf.lib.FIR",
     .doc = "A finite impulse response filter, which can also change the sample rate by "
@@ -109,4 +131,5 @@ const epi_class epi_fir_class = {
     .start = start,
     .fire = fire_fir,
     .commit = commit_fir,
+    .tracing = &fir_tracing,
 };

@@ -1,6 +1,6 @@
 /* A delay that keeps each token's microstep. */
-#include "kernel/lower.h"
-#include "kernel/support/quirks.h"
+#include "kernel/support/actor_parts.h"
+#include "kernel/trace.h"
 
 enum { INPUT, OUTPUT, DELAY_PORT };
 enum { DELAY, MINIMUM };
@@ -76,6 +76,51 @@ static void commit(epi_actor *a, void *state) {
     if (epi_present(a, INPUT)) keep_input(a, state);
 }
 
+/* Tracing, for a fixed delay. What comes in an instant is not ripe within it. */
+
+static double peek_microstep(epi_actor *a, int index) {
+    const epi_list *list = a->state;
+    return index < epi_list_count(list) && entry(list, index)->tag.time <= epi_now(a)
+               ? (double)entry(list, index)->tag.microstep
+               : INFINITY;
+}
+
+static void shift(const epi_effect *effect, double value, epi_time now) {
+    epi_list_shift(effect->target);
+}
+
+static void keep(const epi_effect *effect, double value, epi_time now) {
+    const epi_actor *a = effect->target;
+    delay_state *s = a->state;
+    const epi_tag tag = {epi_after_usual(a, &s->delay, epi_param_real(a, DELAY)),
+                         effect->numbers[1]};
+    *place_for(a, &s->list, tag) =
+        (pending){epi_scalar_token((epi_kind)effect->numbers[0], value), tag};
+}
+
+static bool react(epi_lowering *l, epi_actor *a) {
+    delay_state *s = a->state;
+    if (epi_any_param_varies(a) || epi_width(a, DELAY_PORT)) return epi_trace_as_lowered(l, a);
+    int *sent = epi_trace_count(l, s);
+    const int microstep = epi_trace_microstep(l);
+    const bool sends = epi_trace_holds(l, epi_trace_peek(l, peek_microstep, a, *sent),
+                                       EPI_OP_LESS_EQUAL, microstep);
+    if (sends) epi_lower_out(l, OUTPUT, 0, epi_trace_item(l, &s->list, *sent));
+    if (!epi_lower_is_second_pass(l)) return true;
+    if (sends) epi_trace_effect(l, (epi_effect){shift, &s->list}, 0);
+    *sent += sends;
+    if (epi_trace_holds(l, epi_trace_peek(l, peek_microstep, a, *sent), EPI_OP_LESS, INFINITY))
+        epi_trace_request_now(l);
+    const epi_symbolic x = epi_lower_in(l, INPUT, 0);
+    if (epi_symbolic_is_absent(x)) return true;
+    const epi_term ticks = epi_trace_ticks(l, epi_lower_param(l, DELAY).term);
+    epi_trace_effect(l, (epi_effect){keep, a, {x.kind, microstep}}, x.term);
+    epi_trace_request(l, ticks, 1);
+    return epi_trace_is_token(l, x) && !epi_trace_holds(l, ticks, EPI_OP_LESS, 1);
+}
+
+static const epi_tracing tracing = {react};
+
 const epi_class epi_time_delay_class = {
     .name = "ptolemy.actor.lib.TimeDelay",
     .doc = "Sends each input again after a delay, at the same microstep; a delay of zero is one "
@@ -89,4 +134,5 @@ const epi_class epi_time_delay_class = {
     .fire = fire,
     .commit = commit,
     .lower = epi_lower_reactive,
+    .tracing = &tracing,
 };

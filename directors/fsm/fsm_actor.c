@@ -92,6 +92,7 @@ const epi_class epi_fsm_actor_class = {
     .doc = "A state machine whose guards read its inputs, and whose actions write its outputs.",
     EPI_PARAMS(actor_params),
     MACHINE_HOOKS,
+    .tracing = &epi_machine_tracing,
 };
 
 const epi_class epi_modal_controller_class = {

@@ -191,7 +191,7 @@ const epi_class epi_hybrid_modal_director_class = {
     .commit = commit,
     .rates = epi_modal_rates,
     .lower = epi_hybrid_lower,
-    .tracing = &epi_hybrid_tracing,
+    .tracing = &epi_machine_tracing,
     .stepping = &stepping,
     .directing = &epi_modal_directing,
 };

@@ -61,7 +61,7 @@ epi_outcomes epi_lower_part(epi_lowering *l, epi_actor *m, const epi_guard_part 
 epi_symbolic epi_lower_in_machine(epi_lowering *l, epi_actor *m, const epi_expr *expr,
                                   const epi_scope *scope);
 bool epi_trace_mode(epi_lowering *l, epi_actor *self, int mode);
-extern const struct epi_tracing epi_hybrid_tracing;
+extern const struct epi_tracing epi_machine_tracing;
 
 /* Whether a state is current. */
 static inline epi_symbolic epi_lower_is_current(epi_lowering *l, epi_actor *m, int mode) {

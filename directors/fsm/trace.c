@@ -1,8 +1,11 @@
-/* A hybrid modal model in a compiled instant. It is for a machine whose transitions are ordinary
- * ones, between refinements that a reset leaves with nothing but new continuous states. */
+/* A hybrid modal model, or a bare state machine, in a compiled instant. It is for a machine whose
+ * transitions are ordinary ones, between refinements that a reset leaves with nothing but new
+ * continuous states. */
 #include "kernel/trace.h"
 #include "directors/fsm/hybrid.h"
 #include "kernel/expr/names.h"
+
+static epi_actor *machine_of(epi_actor *self) { return self->inside ? epi_controller(self) : self; }
 
 static bool keeps_records(const epi_transition *t) {
     for (int i = 0; i < t->comparisons.count; i++)
@@ -21,9 +24,10 @@ static bool has_own_time(const epi_actor *self) {
 static bool is_traceable(const epi_actor *self, const epi_machine *p) {
     for (const epi_transition *t = p->transitions.items;
          t < p->transitions.items + p->transitions.count; t++)
-        if (keeps_records(t) || (t->flags & EPI_HISTORY && p->modes.items[t->to].refinements.count))
+        if ((p->hybrid && keeps_records(t)) ||
+            (t->flags & EPI_HISTORY && p->modes.items[t->to].refinements.count))
             return false;
-    return !p->state_dependent && !p->multirate && !has_own_time(self);
+    return !p->state_dependent && !p->multirate && !(self->inside && has_own_time(self));
 }
 
 static bool is_ordinary(const epi_mode *mode) {
@@ -98,7 +102,8 @@ static epi_value value_of(choice *c, const epi_guard_part *part) {
     if (expr->form == EPI_EXPR_UNARY) return epi_bool(!a);
     if (expr->form == EPI_EXPR_IF) return value_of(c, part->operands[a ? 1 : 2]);
     const bool is_decided = a == (expr->op == EPI_LOGICAL_OR || expr->op == EPI_BIT_OR);
-    if (is_decided && expr->op >= EPI_LOGICAL_AND && !epi_has_quirk(c->m, EPI_QUIRK_EAGER_GUARDS))
+    if (is_decided && expr->op >= EPI_LOGICAL_AND &&
+        !(epi_machine_of(c->m)->hybrid && epi_has_quirk(c->m, EPI_QUIRK_EAGER_GUARDS)))
         return first;
     const epi_value second = value_of(c, part->operands[1]);
     return is_decided && epi_is_present(second) ? first : second;
@@ -130,13 +135,15 @@ static epi_symbolic action_value(epi_lowering *l, epi_actor *m, const epi_action
 }
 
 static bool write_outputs(epi_lowering *l, epi_actor *self, const epi_transition *t) {
-    epi_actor *m = epi_controller(self);
+    epi_actor *m = machine_of(self);
     for (int k = 0; k < t->output_actions.count; k++) {
         const epi_action *action = &t->output_actions.items[k];
         epi_symbolic w = action_value(l, m, action);
         if (w.kind == EPI_UNKNOWN) return false;
         w = epi_symbolic_convert(w, epi_port_type(m, action->port));
-        for (int port = 0; port < self->port_count; port++)
+        for (int i = 0; self == m && i < epi_fanout(m, action->port); i++)
+            epi_lower_out(l, action->port, i, w);
+        for (int port = 0; self != m && port < self->port_count; port++)
             for (int i = 0; self->ports[port].flags & EPI_OUT && i < epi_width(self, port); i++)
                 if (epi_modal_inner_port(self, port, i, m) == action->port)
                     epi_lower_out(l, port, i, epi_symbolic_convert(w, epi_port_type(self, port)));
@@ -147,7 +154,7 @@ static bool write_outputs(epi_lowering *l, epi_actor *self, const epi_transition
 /* Later actions read the new value. */
 static bool set_variable(epi_lowering *l, epi_actor *self, const epi_action *action,
                          epi_symbolic w) {
-    epi_actor *m = epi_controller(self);
+    epi_actor *m = machine_of(self);
     const epi_machine *p = m->plan;
     w = epi_equations_trace_set(l, epi_modal_equations(self), action->variable, w);
     epi_binding local;
@@ -164,7 +171,7 @@ static bool run_set_actions(epi_lowering *l, epi_actor *self, const epi_transiti
     for (int k = 0; k < t->set_actions.count; k++) {
         const epi_action *action = &t->set_actions.items[k];
         if (action->variable < 0 && action->port >= 0) continue;
-        const epi_symbolic w = action_value(l, epi_controller(self), action);
+        const epi_symbolic w = action_value(l, machine_of(self), action);
         if (!w.term || (action->variable >= 0 && !set_variable(l, self, action, w))) return false;
         if (action->variable < 0) epi_trace_assign(l, action->param, w);
     }
@@ -206,7 +213,7 @@ static void enter(epi_lowering *l, epi_actor *m, const epi_transition *t) {
 }
 
 static bool take(epi_lowering *l, epi_actor *self, const epi_transition *t) {
-    epi_actor *m = epi_controller(self);
+    epi_actor *m = machine_of(self);
     const epi_mode *from = &epi_machine_of(m)->modes.items[t->from],
                    *to = &epi_machine_of(m)->modes.items[t->to];
     if (t->refinements.count || !is_ordinary(to) || !has_plain_refinements(m, from) ||
@@ -222,7 +229,7 @@ static bool take(epi_lowering *l, epi_actor *self, const epi_transition *t) {
 }
 
 static bool react(epi_lowering *l, epi_actor *self) {
-    epi_actor *m = epi_controller(self);
+    epi_actor *m = machine_of(self);
     const epi_machine *p = m->plan;
     if (!is_traceable(self, p)) return epi_trace_as_lowered(l, self);
     const int current = (int)epi_trace_fixed(l, EPI_FIELD_INT32, &epi_state_of(m)->current);
@@ -230,9 +237,9 @@ static bool react(epi_lowering *l, epi_actor *self) {
     if (!is_ordinary(mode)) return epi_trace_as_lowered(l, self);
     const epi_transition *t;
     if ((epi_trace_is_due(l) && !has_plain_refinements(m, mode)) ||
-        !epi_trace_mode(l, self, current) || !select_transition(l, m, mode, &t))
+        (self->inside && !epi_trace_mode(l, self, current)) || !select_transition(l, m, mode, &t))
         return false;
     return !t || (write_outputs(l, self, t) && (!epi_lower_is_second_pass(l) || take(l, self, t)));
 }
 
-const epi_tracing epi_hybrid_tracing = {react};
+const epi_tracing epi_machine_tracing = {react};

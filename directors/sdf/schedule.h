@@ -53,4 +53,7 @@ typedef struct {
 /* Fills a list of batches, and a list of int64_t with the most that each receiver holds. */
 void epi_sdf_order(const epi_sdf_graph *g, epi_list *batches, epi_list *peaks);
 
+/* trace.c: one pass of tracing over an iteration. Returns false unless all rates are 1. */
+bool epi_sdf_trace(epi_lowering *l, epi_actor *self, const epi_list *batches);
+
 #endif

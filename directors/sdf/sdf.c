@@ -3,6 +3,7 @@
 #include "kernel/support/actor_parts.h"
 #include "kernel/support/periodic.h"
 #include "kernel/support/quirks.h"
+#include "kernel/trace.h"
 
 enum {
     ITERATIONS = EPI_PERIODIC_PARAM_COUNT,
@@ -292,6 +293,29 @@ static bool lower(epi_lowering *l, epi_actor *self) {
     return epi_period(self) > 0 ? supplied && !s->missed : starved;
 }
 
+static bool react(epi_lowering *l, epi_actor *self) {
+    sdf_state *s = self->state;
+    bool is_starved = false;
+    for (int port = 0; port < self->port_count; port++) {
+        const epi_rates r = epi_port_rates(self, port);
+        if (r.rate != 1 || self->ports[port].flags & (EPI_PARAMETER | EPI_ENABLE))
+            return epi_trace_as_lowered(l, self);
+        for (int channel = 0; is_data_input(self, port) && channel < epi_width(self, port);
+             channel++)
+            is_starved |= epi_symbolic_is_absent(epi_lower_in(l, port, channel));
+    }
+    if (epi_any_param_varies(self) || epi_period(self) > 0 || epi_param_int(self, ITERATIONS) > 0)
+        return epi_trace_as_lowered(l, self);
+    if (is_starved) return true;
+    if (epi_lower_is_second_pass(l))
+        epi_trace_set(l, EPI_FIELD_INT64, &s->iterations,
+                      epi_trace_op(l, EPI_OP_ADD, epi_trace_get(l, EPI_FIELD_INT64, &s->iterations),
+                                   epi_trace_number(l, 1)));
+    return !s->ending && epi_sdf_trace(l, self, &s->batches);
+}
+
+static const epi_tracing tracing = {react};
+
 static void arrived(epi_actor *self, epi_channel *channel) {
     const epi_list *capacities = &((sdf_state *)self->state)->capacities;
     if (!channel->has_more || epi_list_count(capacities) == 0) return;
@@ -329,5 +353,6 @@ const epi_class epi_sdf_director_class = {
     .commit = commit,
     .rates = rates,
     .lower = lower,
+    .tracing = &tracing,
     .directing = &directing,
 };

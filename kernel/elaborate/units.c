@@ -3,6 +3,7 @@
 
 #include "kernel/director.h"
 #include "kernel/lower.h"
+#include "kernel/trace.h"
 
 static const double DEFAULT_RESOLUTION = 1e-10;
 
@@ -16,6 +17,7 @@ const epi_class epi_probe_class = {
     .traits = EPI_NON_STRICT | EPI_EXTENSION,
     EPI_PORTS(probe_ports),
     .lower = epi_lower_reactive,
+    .tracing = &epi_traces_as_recorder,
 };
 
 /* An opaque composite, while its contents are being read. */

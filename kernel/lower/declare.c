@@ -48,8 +48,8 @@ static epi_term leaf_for(epi_lowering *l, epi_holds_list *holds, const void *add
     return hold.term;
 }
 
-epi_term epi_lowered_leaf(const epi_lowering *l, const void *address) {
-    const leaf *known = epi_table_get(&l->leaves, address, "");
+epi_term epi_lowered_leaf(const epi_lowering *l, const epi_value *token) {
+    const leaf *known = epi_table_get(&l->leaves, token, "");
     return known ? known->term : 0;
 }
 

@@ -224,7 +224,7 @@ static inline const char **epi_lower_reason(const epi_lowering *l) {
  * the same answer each time. */
 void epi_lower_idle_suggestion(epi_lowering *l);
 /* The leaf of a scalar that is held, or 0. */
-epi_term epi_lowered_leaf(const epi_lowering *l, const void *address);
+epi_term epi_lowered_leaf(const epi_lowering *l, const epi_value *token);
 /* Whether no other child of the director than this has asked for a hold's leaf. */
 bool epi_lowered_is_own(const epi_lowering *l, const epi_value *token, int rank);
 /* The place of a continuous state of the child that is being lowered. */

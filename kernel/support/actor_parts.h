@@ -62,6 +62,12 @@ static inline bool epi_param_varies(const epi_actor *a, int param) {
     return a->run->model->params.items[a->unit->first_param + param].varies;
 }
 
+static inline bool epi_any_param_varies(const epi_actor *a) {
+    for (int param = 0; param < a->def->param_count; param++)
+        if (epi_param_varies(a, param)) return true;
+    return false;
+}
+
 /* The `declare` hook of an actor that acts in every firing: under Continuous it waits for events.
  */
 void epi_wait_for_events(epi_elab *e, epi_unit *unit);

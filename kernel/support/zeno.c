@@ -206,8 +206,11 @@ static void follow(epi_zeno *zeno, epi_actor *director, source *s, epi_zeno_even
 
     const double length = (double)(a->limit - a->began), set = director->run->settings.zeno_window;
     const double window = set > 0 ? set / director->run->resolution : DEFAULT_WINDOW * length;
-    const bool is_there = a->mark_count >= 2 &&
-                          (now.gap <= FINEST_GAP || fabs((double)(a->limit - now.time)) <= window);
+    /* Times on a grid can agree by chance on a limit that the latest gaps no longer point to. */
+    const bool is_abandoned =
+        is_geometric && fabs(a->guess - length) > 10 * window + 0.05 * (double)now.gap;
+    const bool is_near = fabs((double)(a->limit - now.time)) <= window && !is_abandoned;
+    const bool is_there = a->mark_count >= 2 && (now.gap <= FINEST_GAP || is_near);
     if (is_there && s->may_go_on && !director->run->settings.stop_at_zeno) {
         a->is_unresolved = true;
         await(zeno, due_of(s, director));

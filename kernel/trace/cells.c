@@ -29,7 +29,7 @@ static epi_term number_in(epi_tracer *t, epi_cell *cell) {
 }
 
 static void write(epi_tracer *t, epi_cell *cell, epi_symbolic w) {
-    t->is_spoilt |= !epi_tracer_is_token(t, w);
+    t->is_spoilt |= !epi_trace_is_token(&t->l, w);
     cell->value = w;
     cell->writer = t->rank;
 }
@@ -66,9 +66,15 @@ epi_symbolic epi_tracer_import(epi_tracer *t, epi_symbolic w) {
 }
 
 epi_term epi_tracer_lag(epi_tracer *t, const epi_actor *clock_owner) {
-    const epi_term leaf = epi_lowered_leaf(t->base, clock_owner);
-    t->is_spoilt |= !leaf;
-    return leaf ? import(t, leaf) : epi_trace_number(&t->l, 0);
+    epi_lowering *l = &t->l;
+    epi_term lag = epi_trace_number(l, 0);
+    for (const epi_actor *a = clock_owner; a != l->director; a = a->parent)
+        lag =
+            epi_trace_op(l, EPI_OP_ADD, lag,
+                         epi_trace_op(l, EPI_OP_SUBTRACT,
+                                      epi_trace_get(l, EPI_FIELD_TIME, &a->inside->outer_anchor),
+                                      epi_trace_get(l, EPI_FIELD_TIME, &a->inside->local_anchor)));
+    return lag;
 }
 
 /* Members */
@@ -80,16 +86,24 @@ epi_term epi_trace_get(epi_lowering *l, epi_field type, const void *member) {
 /* Knowing it spares the store of the same value. */
 int64_t epi_trace_fixed(epi_lowering *l, epi_field type, const void *member) {
     epi_cell *cell = cell_at(l->tracer, (epi_load){member, (uint8_t)type});
-    const double value = epi_tracer_value(l->tracer, number_in(l->tracer, cell));
-    epi_trace_holds(l, cell->value.term, EPI_OP_EQUAL, value);
-    const epi_symbolic known = epi_trace_real(epi_trace_number(l, value));
+    const int64_t value = epi_trace_fix(l, number_in(l->tracer, cell));
+    const epi_symbolic known = epi_trace_real(epi_trace_number(l, (double)value));
     if (epi_symbolic_is_same(cell->stored, cell->value)) cell->stored = known;
     cell->value = known;
-    return (int64_t)value;
+    return value;
 }
 
 void epi_trace_set(epi_lowering *l, epi_field type, void *member, epi_term x) {
     write(l->tracer, cell_at(l->tracer, (epi_load){member, (uint8_t)type}), epi_trace_real(x));
+}
+
+epi_term epi_trace_peek(epi_lowering *l, epi_peek *peek, epi_actor *a, int index) {
+    const epi_reaction *r = &l->tracer->reaction;
+    for (int i = 0; i < r->loads.count; i++) {
+        const epi_load *load = &r->loads.items[i];
+        if (load->peek == peek && load->address == a && load->index == index) return load->place;
+    }
+    return epi_tracer_load(l->tracer, (epi_load){a, EPI_FIELD_PEEK, .index = index, .peek = peek});
 }
 
 epi_symbolic *epi_trace_note(epi_lowering *l, const void *key) {
@@ -143,10 +157,6 @@ void epi_trace_hold(epi_lowering *l, epi_value *token, epi_symbolic w) {
     write(l->tracer, cell, w);
 }
 
-int epi_trace_length(epi_lowering *l, const epi_list *list) {
-    return (int)epi_trace_fixed(l, EPI_FIELD_INT32, &list->count);
-}
-
 static epi_cell *item_cell(epi_lowering *l, const epi_list *list, int index) {
     return cell_at(l->tracer, (epi_load){list, EPI_FIELD_ITEM, .index = index});
 }
@@ -157,6 +167,13 @@ epi_symbolic epi_trace_item(epi_lowering *l, const epi_list *list, int index) {
 
 void epi_trace_set_item(epi_lowering *l, epi_list *list, int index, epi_symbolic w) {
     write(l->tracer, item_cell(l, list, index), w);
+}
+
+bool epi_trace_slide(epi_lowering *l, epi_list *list, epi_symbolic w, int length) {
+    if (epi_trace_fixed(l, EPI_FIELD_INT32, &list->count) != length) return false;
+    for (int i = 0; l->second_pass && i < length; i++)
+        epi_trace_set_item(l, list, i, i + 1 < length ? epi_trace_item(l, list, i + 1) : w);
+    return true;
 }
 
 /* Continuous states and watches */
@@ -265,8 +282,11 @@ void epi_trace_update(epi_lowering *l, const epi_actor *a, int port) {
 
 bool epi_tracer_breaks_assumption(const epi_tracer *t, const epi_cell *cell, int rank) {
     const epi_lowered_child *child = &t->base->children[rank];
-    const uintptr_t first = (uintptr_t)cell->load.address;
-    const size_t size = cell->load.type == EPI_FIELD_TOKEN   ? sizeof(epi_value)
+    const bool is_token = cell->load.type == EPI_FIELD_TOKEN;
+    const size_t kept =
+        is_token && cell->value.kind == cell->stored.kind ? offsetof(epi_value, integer) : 0;
+    const uintptr_t first = (uintptr_t)cell->load.address + kept;
+    const size_t size = is_token                             ? sizeof(epi_value) - kept
                         : cell->load.type == EPI_FIELD_BOOL  ? sizeof(bool)
                         : cell->load.type == EPI_FIELD_INT32 ? sizeof(int32_t)
                                                              : sizeof(double);

@@ -37,6 +37,7 @@ static inline bool read_value(const epi_scene *scene, const epi_load *load, doub
     case EPI_FIELD_ITEM:
         return load->index < epi_list_count(at) &&
                read_token(epi_list_token(at, load->index), (epi_kind)load->kind, value);
+    case EPI_FIELD_PEEK: *value = load->peek((epi_actor *)at, load->index); break;
     default: *value = epi_time_seconds(scene->now, scene->resolution);
     }
     return true;

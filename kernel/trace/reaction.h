@@ -12,6 +12,7 @@ typedef struct {
     uint8_t type, kind; /* an epi_field and an epi_kind */
     int32_t index;      /* of an item, or of a register */
     int32_t place;      /* a term while it is traced, and then its register */
+    epi_peek *peek;     /* its actor is the address */
 } epi_load;
 
 typedef struct {

@@ -56,10 +56,17 @@ bool epi_trace_if(epi_lowering *l, epi_term condition) {
     return holds;
 }
 
+int64_t epi_trace_fix(epi_lowering *l, epi_term x) {
+    const double value = epi_tracer_value(l->tracer, x);
+    if (fabs(value) < 0x1p53 && epi_trace_holds(l, x, EPI_OP_EQUAL, value)) return (int64_t)value;
+    l->tracer->is_spoilt = true;
+    return 0;
+}
+
 /* An ordinary int that overflows becomes a double. */
-bool epi_tracer_is_token(epi_tracer *t, epi_symbolic w) {
+bool epi_trace_is_token(epi_lowering *l, epi_symbolic w) {
     if (w.kind != EPI_INT) return w.kind == EPI_ABSENT || w.term;
-    return epi_trace_holds(&t->l, epi_trace_op(&t->l, EPI_OP_ABS, w.term, 0), EPI_OP_LESS, 0x1p31);
+    return epi_trace_holds(l, epi_trace_op(l, EPI_OP_ABS, w.term, 0), EPI_OP_LESS, 0x1p31);
 }
 
 void epi_trace_effect(epi_lowering *l, epi_effect effect, epi_term value) {

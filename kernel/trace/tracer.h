@@ -71,8 +71,6 @@ epi_term epi_tracer_lag(epi_tracer *t, const epi_actor *clock_owner);
 
 /* A new leaf, with its present value. */
 epi_term epi_tracer_load(epi_tracer *t, epi_load load);
-/* Whether epi_scalar_token can make it. */
-bool epi_tracer_is_token(epi_tracer *t, epi_symbolic w);
 double epi_tracer_value(epi_tracer *t, epi_term term);
 
 #endif

@@ -60,6 +60,13 @@ static bool remembers_event(const epi_tracer *t, const epi_actor *a) {
     return false;
 }
 
+/* Some composites record their probes themselves, as they fire. */
+static bool records_probes(const epi_actor *a) {
+    for (int i = 0; a->inside && i < a->unit->probes.count; i++)
+        if (a->unit->probes.items[i]->rank < 0) return true;
+    return false;
+}
+
 static bool needs_no_hooks(const epi_actor *a) {
     const epi_class *def = a->def;
     if (def->tracing) return !def->tracing->react;
@@ -77,9 +84,11 @@ bool epi_trace_as_lowered(epi_lowering *l, epi_actor *a) {
 
 bool epi_tracer_react(epi_tracer *t, epi_actor *a) {
     const epi_tracing *tracing = a->def->tracing;
-    if (remembers_event(t, a)) return false;
+    if (remembers_event(t, a) || records_probes(a)) return false;
     if (!tracing || !tracing->react) return epi_trace_as_lowered(&t->l, a);
-    const bool is_nested = epi_domain_of(a) == EPI_DOMAIN_CONTINUOUS && !t->l.active;
+    const epi_domain domain = epi_domain_of(a);
+    const bool is_nested =
+        (domain == EPI_DOMAIN_CONTINUOUS || domain == EPI_DOMAIN_SDF) && !t->l.active;
     return a->parent == t->l.director || a == t->honorary_child ||
                    (is_nested && tracing->is_timeless)
                ? tracing->react(&t->l, a)
@@ -126,7 +135,7 @@ static bool record(epi_lowering *l, epi_actor *a) {
         for (int i = 0; i < epi_width(a, port); i++) {
             const epi_symbolic w = epi_lower_in(l, port, i);
             if (epi_symbolic_is_absent(w)) continue;
-            if (!epi_tracer_is_token(l->tracer, w)) return false;
+            if (!epi_trace_is_token(l, w)) return false;
             epi_trace_effect(l, (epi_effect){observe, a, {port, i, w.kind}}, w.term);
         }
     return true;

@@ -207,3 +207,15 @@ TEST(a_limit_at_which_time_stands_still_is_reported) {
         CHECK_NEAR(zeno_limit(o), 1.6 / 0.25, 1e-3);
     }
 }
+
+/* The delays fall for a while as if towards 1.9, and then stay the same. */
+TEST(times_on_a_grid_do_not_accumulate_by_chance) {
+    const char *model =
+        MODEL(4, "<entity name='F' class='FSMActor'><port name='o' direction='output'/>"
+                 "<property name='delays' value='{0.1, 0.1, 0.1, 0.1, 0.7, 0.2, 0.2, 0.1}'/>"
+                 "<property name='n' value='0'/><state name='a'/>"
+                 "<transition from='a' to='a' guard='timeout(delays(min(n, 7)))' output='o = n' "
+                 "set='n = n + 1'/>"
+                 "</entity>" SINK("Y", "F.o"));
+    CHECK_NEAR(final_value(solve(model, "auto"), "Y.input[0]"), 31, 0);
+}

@@ -123,6 +123,28 @@ static const char *const pieces[] = {
     PASS("Previous", "initialValue='0.0'"),
     PASS("IIR", "numerator='{0.3, 0.2}' denominator='{2.0, 0.1, 0.3}'"),
     PASS("Differential", ""),
+    PASS("FIR", "taps='{0.5, 0.3, 0.2}'"),
+    PASS("MovingAverage", "maxPastInputsToAverage='3'"),
+    PASS("TimeDelay", "delay='0.2'"),
+    PASS("TimeDelay", "delay='0.013'"),
+    ACTOR("$", "Gaussian", "seed='1L'") LINK("@", "$.trigger"),
+    ACTOR("$c", "Counter", "") LINK("@", "$c.increment") FORMULA("$", "sin(n)") LINK("$c", "$.n"),
+    ACTOR("$s", "BooleanSwitch", "") ACTOR("$b", "Bernoulli", "seed='1L' trueProbability='0.8'")
+        LINK("@", "$s.input, $b.trigger") LINK("$b", "$s.control") ACTOR("$", "Scale", "")
+            LINK("$s.trueOutput", "$.input"),
+    ACTOR("$m", "BooleanMultiplexor", "") FORMULA("$f", "a > 0") LINK("@", "$f.a")
+        LINK("$f", "$m.select") LINK("x", "$m.trueInput") LINK("y", "$m.falseInput") PICK("$m"),
+    "<entity name='$' class='FSMActor'><port name='input' direction='input'/><port name='output' "
+    "direction='output'/>"
+    "<state name='a'/><state name='b'/><transition from='a' to='b' guard='input > 0' "
+    "output='output = input'/>"
+    "<transition from='b' to='a' guard='timeout(0.11)' output='output = -1.0'/></entity>" LINK(
+        "@", "$.input"),
+    "<entity name='$' class='CompositeActor'><director class='SDF'/>"
+    "<port name='input' direction='input'/><port name='output' direction='output'/>" ACTOR(
+        "z", "SampleDelay", "initialOutputs='{0.0}'") FORMULA("f", "u/2 + p/3 + sin(time)/9")
+        ACTOR("g", "Differential", "") LINK("input", "f.u") LINK("f", "z, g") LINK("z", "f.p")
+            LINK("g", "output") "</entity>" LINK("@", "$.input"),
     ACTOR("$a", "Accumulator", "init='0.0' lowerBound='-1.0' upperBound='1.0'")
         LINK("@", "$a.input") PICK("$a"),
     PASS("Register", "initialValue='0.0'") LINK("@", "$.trigger"),
@@ -212,4 +234,16 @@ TEST(random_chains_play_as_they_fire) {
         }
         CU_ASSERT(reactions > 30);
     }
+}
+
+TEST(a_probe_inside_a_dataflow_controller_misses_nothing) {
+    const char *model = MODEL(
+        2, ACTOR("C", "DiscreteClock",
+                 "period='0.01'") "<entity name='K' class='CompositeActor'><director class='SDF'/>"
+                                  "<port name='u' direction='input'/>" ACTOR("S", "Scale", "")
+                                      LINK("u", "S.input") "</entity>" LINK("C", "K.u"));
+    const outcome o =
+        simulate(model, &(simulation){{.probes = (const char *[]){"K.S.output", NULL}}});
+    const sample *s;
+    CU_ASSERT_EQUAL(samples_of(o, "K.S.output[0]", &s), 201);
 }

@@ -175,6 +175,8 @@ static bool choose(epi_engine *e) {
 }
 
 void epi_engine_end_step(epi_engine *e) {
+    const epi_time now = e->self->inside->now.time;
+    if (epi_first_breakpoint(e->state).time == now) e->state->scheduled = now;
     e->state->step.early = false;
     if (!choose(e)) {
         epi_engine_evaluate(e, EPI_EVALUATE_ALL, EPI_INPUTS_ABSENT);

@@ -69,17 +69,24 @@ static const epi_slot *slot_of(const tracing *g, int rank) {
     return &g->e->plan->schedule.slots[rank];
 }
 
+static epi_symbolic predicted(const tracing *g, const epi_channel *c) {
+    return epi_tracer_import(g->t, epi_lower_channel(g->e->lowering, c));
+}
+
+static void predict(const tracing *g, const epi_channel *c) {
+    g->t->l.symbolics[c->index - g->t->l.first_receiver] = predicted(g, c);
+}
+
+/* Until it has had its turn, its outputs are the tape's. */
 static void visit(tracing *g, int rank) {
     const epi_slot *slot = slot_of(g, rank);
     if (epi_bitset_has(&g->firing, slot->position)) return;
     epi_bitset_add(&g->firing, slot->position);
     epi_bitset_add(&g->committing, slot->commit_position);
     g->news++;
+    for (int i = 0; i < slot->outputs.count; i++)
+        predict(g, &g->e->self->run->channels[slot->outputs.items[i]]);
     g->t->is_spoilt |= slot->cyclic || ++g->visited > MOST_VISITED;
-}
-
-static epi_symbolic predicted(const tracing *g, const epi_channel *c) {
-    return epi_tracer_import(g->t, epi_lower_channel(g->e->lowering, c));
 }
 
 static void fill_inputs(tracing *g, const epi_actor *child) {
@@ -87,7 +94,7 @@ static void fill_inputs(tracing *g, const epi_actor *child) {
     for (const epi_channel *c = child->inputs; c < child->inputs + child->input_count; c++) {
         const int source = e->plan->schedule.sources[c->index - e->self->unit->first_receiver];
         if (source >= 0 && epi_bitset_has(&g->firing, slot_of(g, source)->position)) continue;
-        g->t->l.symbolics[c->index - g->t->l.first_receiver] = predicted(g, c);
+        predict(g, c);
         if (source >= 0 && epi_bitset_has(&g->skipped, source) && epi_lazy_moves(e, c))
             visit(g, source);
     }
