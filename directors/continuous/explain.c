@@ -2,9 +2,9 @@
 #include "directors/continuous/explain.h"
 
 #include "directors/continuous/continuous.h"
-#include "kernel/lower/lowering.h"
+#include "kernel/trace/tracer.h"
 
-enum { MOST_NAMED = 20, MANY_ACTORS = 20000 };
+enum { MOST_NAMED = 20, FEW = 5, MANY_ACTORS = 20000 };
 
 typedef struct {
     epi_lowering *l;
@@ -88,6 +88,42 @@ static void explain_component(explanation *x, const epi_actor *root, const epi_s
                       "loop as <equations>, which solves a linear one once");
 }
 
+static bool has_events(const explanation *x, const epi_actor *a) {
+    for (int port = 0; port < a->port_count; port++) {
+        const epi_live_port *p = &a->ports[port];
+        for (int i = 0; p->flags & EPI_IN && epi_is_fed(a, port) && i < p->receivers; i++)
+            if (epi_symbolic_is_absent(epi_lower_channel(x->l, &p->in[i]))) return true;
+        if ((p->flags & (EPI_OUT | EPI_EVENTS | EPI_CONTINUOUS)) == (EPI_OUT | EPI_EVENTS) &&
+            p->senders)
+            return true;
+    }
+    return false;
+}
+
+static void find_fired(const explanation *x, const epi_actor *composite, epi_text *names,
+                       int *count) {
+    for (int i = 0; i < composite->child_count; i++) {
+        const epi_actor *a = composite->children[i];
+        if (epi_domain_of_director(a) == EPI_DOMAIN_CONTINUOUS)
+            find_fired(x, a, names, count);
+        else if (has_events(x, a) && !epi_can_trace_events(a, x->l->director) && (*count)++ < FEW)
+            epi_text_printf(names, "%s%s", *count > 1 ? ", " : "", epi_site_path(a->cx, a->site));
+    }
+}
+
+static void explain_events(const explanation *x, const epi_actor *root) {
+    epi_text names = {.cx = root->cx};
+    int count = 0;
+    find_fired(x, root, &names, &count);
+    if (count > FEW) epi_text_printf(&names, " and %d more", count - FEW);
+    if (count)
+        epi_text_printf(
+            x->out,
+            "  Events that reach %s cannot be compiled; if they are many, write what they do as "
+            "<equations>.\n",
+            epi_text_chars(&names));
+}
+
 static void summarise(const explanation *x, const epi_actor *root) {
     const epi_lowering *l = x->l;
     int actors = 0, states = 0;
@@ -109,6 +145,8 @@ static void summarise(const explanation *x, const epi_actor *root) {
     if (x->recorders)
         epi_text_printf(x->out, "  Continuous signals are recorded at every step; in a long run, a "
                                 "PeriodicSampler before the recorder saves that.\n");
+    if (epi_solver_of(root)->family == EPI_SOLVES_ODE && !root->parent && !actors)
+        explain_events(x, root);
     if (epi_solver_of(root)->family == EPI_SOLVES_AS_PTOLEMY)
         epi_text_printf(x->out, "  %s rejects most of its steps; --solver auto is faster.\n",
                         epi_solver_of(root)->name);

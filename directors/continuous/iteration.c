@@ -14,6 +14,7 @@ static void describe_stage_zero(epi_actor *self, double size) {
 
 void epi_evaluate_discretely(epi_actor *self, epi_feeding feeding) {
     describe_stage_zero(self, 0);
+    ((epi_engine *)self->cache)->is_quiet = false;
     ((epi_continuous *)self->state)->follows_event = true;
     self->run->counters.events++;
     epi_engine_evaluate(self->cache, EPI_EVALUATE_ALL, feeding);
@@ -22,11 +23,15 @@ void epi_evaluate_discretely(epi_actor *self, epi_feeding feeding) {
 void epi_begin_step(epi_actor *self) {
     const epi_continuous *s = self->state;
     describe_stage_zero(self, s->size);
+    epi_engine *e = self->cache;
     const bool is_seen = self->parent || self->run->settings.interval > 0;
     /* Such a solver needs all the registers next, so that one program does. */
-    if (s->step.locates) epi_engine_compute(self->cache, EPI_EVALUATE_ALL);
-    epi_engine_evaluate(self->cache, is_seen ? EPI_EVALUATE_ALL : EPI_EVALUATE_RATES,
-                        EPI_INPUTS_ABSENT);
+    if (s->step.locates) epi_engine_compute(e, EPI_EVALUATE_ALL);
+    if (e->is_quiet && !e->awake.count)
+        self->run->counters.evaluations++;
+    else
+        epi_engine_evaluate(e, is_seen ? EPI_EVALUATE_ALL : EPI_EVALUATE_RATES, EPI_INPUTS_ABSENT);
+    e->is_quiet = false;
 }
 
 void epi_take_step(epi_actor *self) {

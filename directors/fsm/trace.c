@@ -4,6 +4,7 @@
 #include "kernel/trace.h"
 #include "directors/fsm/hybrid.h"
 #include "kernel/expr/names.h"
+#include "kernel/lower/lowering.h"
 
 static epi_actor *machine_of(epi_actor *self) { return self->inside ? epi_controller(self) : self; }
 
@@ -187,12 +188,18 @@ static void suspend(epi_lowering *l, epi_actor *a) {
         epi_trace_set_state(l, &variables[i], epi_lower_state(l, &variables[i]).term);
 }
 
+/* Its refinements hold no machines to speak for. */
 static void tell(const epi_effect *effect, double value, epi_time now) {
-    epi_actor *m = effect->target;
-    const epi_transition *t = &epi_machine_of(m)->transitions.items[effect->numbers[0]];
-    m->clock->now.microstep = effect->numbers[1];
-    epi_state_of(m)->current = t->to;
-    epi_machine_tell_state(m, t);
+    epi_actor *self = effect->target;
+    const epi_observer *observer = &self->run->observer;
+    const epi_machine *p = machine_of(self)->plan;
+    const epi_transition *t = &p->transitions.items[effect->numbers[0]];
+    if (observer->mode)
+        observer->mode(observer->user, &(epi_mode_change){self->unit->node,
+                                                          p->modes.items[t->to].node,
+                                                          t->node,
+                                                          {now, effect->numbers[1]},
+                                                          .follows = true});
 }
 
 static void enter(epi_lowering *l, epi_actor *m, const epi_transition *t) {
@@ -207,8 +214,8 @@ static void enter(epi_lowering *l, epi_actor *m, const epi_transition *t) {
         epi_trace_hold(l, &memory->entered, epi_lower_time(l));
         hold_truth(l, &memory->timed_out, false);
     }
-    epi_trace_effect(l, (epi_effect){tell, m, {epi_transition_index(m, t), epi_trace_microstep(l)}},
-                     0);
+    epi_trace_effect(
+        l, (epi_effect){tell, l->actor, {epi_transition_index(m, t), epi_trace_microstep(l)}}, 0);
     epi_trace_request_now(l);
 }
 

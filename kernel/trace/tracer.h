@@ -60,6 +60,10 @@ static inline bool epi_symbolic_is_same(epi_symbolic a, epi_symbolic b) {
     return a.kind == b.kind && a.term == b.term && a.array == b.array;
 }
 
+/* Whether an actor has the hooks, or needs none, to take part in an instant with events of its own.
+ */
+bool epi_can_trace_events(const epi_actor *a, const epi_actor *director);
+
 /* For kernel/lower */
 
 bool epi_tracer_react(epi_tracer *t, epi_actor *a);

@@ -73,6 +73,12 @@ static bool needs_no_hooks(const epi_actor *a) {
     return !def->state.size && !def->commit && !def->ready && !(a->unit->traits & EPI_EAGER);
 }
 
+bool epi_can_trace_events(const epi_actor *a, const epi_actor *director) {
+    const epi_tracing *tracing = a->def->tracing;
+    if (!tracing || !tracing->react) return a->def->lower && needs_no_hooks(a);
+    return a->parent == director || tracing->is_timeless;
+}
+
 bool epi_trace_as_lowered(epi_lowering *l, epi_actor *a) {
     const epi_tracer *t = l->tracer;
     if (a->parent == l->director && epi_trace_is_due(l)) return false;

@@ -56,5 +56,20 @@ expect 0 epicycle check m.xml --explain
 has out '1 of 1 state is on the fast path'
 lacks out 'gaussian'
 
+model <<'END'
+<entity name="x" class="Integrator"/>
+<entity name="tick" class="PeriodicSampler"/>
+<entity name="gain" class="PID"/>
+<entity name="queue" class="Server"/>
+<entity name="hold" class="ZeroOrderHold" defaultValue="1.0"/>
+<connect from="x" to="tick"/>
+<connect from="tick" to="gain.input"/>
+<connect from="gain" to="queue.input"/>
+<connect from="queue.output" to="hold"/>
+<connect from="hold" to="x.derivative"/>
+END
+expect 0 epicycle check m.xml --explain
+has out 'Events that reach queue cannot be compiled'
+
 expect 0 epicycle check "$SOURCE_DIR/models/queue_mmck.xml" --explain
 has out 'No Continuous director'

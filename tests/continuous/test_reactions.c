@@ -9,7 +9,7 @@
 /* A clone starts with no reactions, and is replaced before it has made one. */
 static outcome check_against_firing(const char *model, epi_settings settings) {
     const outcome played = simulate(model, &(simulation){.run = settings});
-    const outcome fired = simulate(model, &(simulation){.run = settings, .clone_every = 5});
+    const outcome fired = simulate(model, &(simulation){.run = settings, .clone_every = 2});
     CHECK_TEXT(played.error, "");
     CU_ASSERT_EQUAL(fired.reactions, 0);
     CU_ASSERT_EQUAL(played.counters.iterations, fired.counters.iterations);

@@ -117,8 +117,10 @@ struct epi_engine {
     int64_t assignments; /* the run's count when the parameters were loaded */
     bool stale;          /* an assumption of the lowering is broken */
     int position;        /* of the child that is firing; else 0, which none comes before */
-    bool has_signals;    /* some cells are known */
-    epi_lazy *lazy;      /* NULL until a stepper asks for it */
+    bool
+        is_quiet; /* the latest step has ended with nobody to wake, and nothing has changed since */
+    bool has_signals;                /* some cells are known */
+    epi_lazy *lazy;                  /* NULL until a stepper asks for it */
     struct epi_reactions *reactions; /* NULL until a step ends */
     struct epi_instant *chosen;      /* the reaction to play in place of the commit, or NULL */
     epi_symbolic *traced_symbolics;  /* a workspace */

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Tracing costs about as much as so many instants do. The wait doubles with each failure. */
-enum { PATIENCE = 6, MOST_ALTERNATIVES = 24, SPARE_OCCASIONS = 256, OCCASIONS_PER_CHILD = 4 };
+enum { PATIENCE = 3, MOST_ALTERNATIVES = 24, SPARE_OCCASIONS = 256, OCCASIONS_PER_CHILD = 4 };
 
 /* A set of causes that has been seen. */
 typedef struct epi_occasion {
@@ -166,7 +166,7 @@ static bool choose(epi_engine *e) {
     epi_engine_compute(e, EPI_EVALUATE_ALL);
     epi_causes causes;
     find_causes(e, &causes);
-    if (!causes.count && !e->awake.count) return true;
+    if ((e->is_quiet = !causes.count && !e->awake.count)) return true;
     epi_instant *found = find_instant(e, &causes);
     if (!found || !can_be_played(e, found)) return false;
     if (r->latest) r->latest->successor = found;

@@ -148,6 +148,7 @@ static void put_to_sleep(epi_engine *e, epi_actor *actor) {
 }
 
 static void settle(epi_engine *e) {
+    e->is_quiet = false;
     epi_engine_forget(e);
     load_awake(e);
     if (e->stale) {
@@ -182,6 +183,7 @@ void epi_engine_begin(epi_engine *e) {
 
 void epi_engine_set_state(epi_engine *e, int state, double x) {
     const epi_lowered_variable *v = &e->lowering->variables.items[state];
+    e->is_quiet = false;
     e->states.committed[state] = x;
     epi_variable_set(v->variable, x);
     epi_registers_set(&e->registers, v->state, x);
