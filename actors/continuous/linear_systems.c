@@ -154,15 +154,9 @@ static epi_node *add_row(const epi_subcircuit *n, const char *matrices, int row,
     return epi_network_signal(n, sum, "output");
 }
 
-/* A run that goes on from release 0.1 has no such class. */
-static bool is_large(const epi_subcircuit *n, int states) {
-    return states > SMALL_ORDER && epi_loader_has_class(n->loader, "epicycle.MatrixProduct");
-}
-
-/* The same for all rows at once; NULL for a small system. */
+/* The same for all rows at once. */
 static epi_node *add_product(const epi_subcircuit *n, const char *matrices, epi_nodes x,
                              epi_nodes u) {
-    if (!is_large(n, x.count)) return NULL;
     epi_node *product =
         epi_tree_add(n->loader, n->node, EPI_ENTITY, matrices, "epicycle.MatrixProduct", NULL);
     epi_tree_add(n->loader, product, EPI_PROPERTY, "ofStates", NULL,
@@ -203,8 +197,15 @@ static void expand_state_space(epi_elab *e, epi_node *node) {
         EPI_APPEND(n.cx, x, epi_network_signal(&n, integrators.items[i], "state"));
         offer(&n, x.items[i], "stateOutput");
     }
-    for (int i = 0; is_large(&n, states) && i < inputs; i++) single(&n, u.items[i]);
-    epi_node *ab = add_product(&n, "AB", x, u), *cd = add_product(&n, "CD", x, u);
+    /* A run that goes on from release 0.1 has no such class. */
+    const bool has_products = epi_loader_has_class(n.loader, "epicycle.MatrixProduct");
+    const bool is_large = has_products && states > SMALL_ORDER;
+    /* Only a product lets its output be fed back. */
+    const bool is_strictly_proper = has_products && node->dialect != EPI_DIALECT_PTOLEMY &&
+                                    epi_is_zero_matrix(n.cx, epi_network_param(&n, "D"));
+    for (int i = 0; (is_large || is_strictly_proper) && i < inputs; i++) single(&n, u.items[i]);
+    epi_node *ab = is_large ? add_product(&n, "AB", x, u) : NULL;
+    epi_node *cd = is_large || is_strictly_proper ? add_product(&n, "CD", x, u) : NULL;
     for (int i = 0; i < states; i++)
         epi_network_attach(&n,
                            ab ? epi_network_signal(&n, ab, "output") : add_row(&n, "AB", i, x, u),
@@ -216,7 +217,7 @@ static void expand_state_space(epi_elab *e, epi_node *node) {
 const epi_class epi_linear_state_space_class = {
     .name = "ptolemy.domains.continuous.lib.LinearStateSpace",
     .doc = "The linear system x' = Ax + Bu, y = Cx + Du, with a channel for each element of u, y "
-           "and x.",
+           "and x. If D is zero, the output may be fed back to the input.",
     .traits = EPI_COMPOSITE,
     EPI_PORTS(state_space_ports),
     EPI_PARAMS(state_space_params),

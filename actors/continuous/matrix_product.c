@@ -1,4 +1,5 @@
-/* The arithmetic of a large LinearStateSpace, in one actor for each pair of its matrices. */
+/* The arithmetic of a LinearStateSpace, in one actor for each pair of its matrices. */
+#include "actors/continuous/network.h"
 #include "kernel/lower.h"
 #include "kernel/support/actor_parts.h"
 #include "kernel/tape/sums.h"
@@ -34,7 +35,21 @@ static double add_up(const epi_actor *a, const double *x, int count) {
     return add_up(a, x, first) + add_up(a, x + first, count - first);
 }
 
+/* While the matrix of the inputs is zero for good, they may depend on the output. */
+static void prepare(epi_elab *e, epi_unit *unit) {
+    const epi_param *param = &epi_elab_model(e)->params.items[unit->first_param + INPUTS];
+    if (param->varies || !epi_is_zero_matrix(epi_elab_ctx(e), param->value)) return;
+    unit->traits |= EPI_NON_STRICT;
+    unit->ports[INPUTS].flags |= EPI_LATE;
+}
+
+static void causality(epi_ctx *cx, const epi_unit *unit, const epi_actor *live, epi_causality *c) {
+    if (unit->ports[INPUTS].flags & EPI_LATE) c->depends[OUTPUT * c->ports + INPUTS] = false;
+}
+
 static void fire(epi_actor *a, void *state) {
+    for (int i = 0; i < epi_width(a, STATES); i++)
+        if (epi_in_at(a, STATES, i).kind == EPI_UNKNOWN) return;
     if (!fits(a, STATES) || !fits(a, INPUTS)) epi_fail(a, "the size of a matrix must not change");
     const int states = epi_width(a, STATES);
     double *products = EPI_NEW(a->cx, double, states + epi_width(a, INPUTS));
@@ -116,10 +131,12 @@ const epi_class epi_matrix_product_class = {
     .name = "epicycle.MatrixProduct",
     .short_name = "",
     .doc = "Sends ofStates times x plus ofInputs times u, a channel for each row. Epicycle adds it "
-           "inside a large LinearStateSpace.",
+           "inside a LinearStateSpace that is large, or whose D is zero.",
     .traits = EPI_EXTENSION,
     EPI_PORTS(ports),
     EPI_PARAMS(params),
+    .prepare = prepare,
+    .causality = causality,
     .fire = fire,
     .lower = lower,
 };

@@ -19,6 +19,12 @@ epi_value epi_network_param(const epi_subcircuit *n, const char *name) {
     return v;
 }
 
+bool epi_is_zero_matrix(epi_ctx *cx, epi_value matrix) {
+    for (int i = 0; i < epi_length(cx, matrix); i++)
+        if (epi_real(cx, epi_items(cx, matrix)[i]) != 0) return false;
+    return true;
+}
+
 epi_node *epi_network_actor(const epi_subcircuit *n, const char *class_name, const char *name,
                             const char *parameter, const char *text) {
     epi_node *actor = epi_tree_add(n->loader, n->node, EPI_ENTITY, name,

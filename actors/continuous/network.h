@@ -14,6 +14,7 @@ typedef struct {
 /* Discards whatever entities and relations a file has saved in the composite. */
 epi_subcircuit epi_network_begin(epi_elab *e, epi_node *node);
 epi_value epi_network_param(const epi_subcircuit *n, const char *name);
+bool epi_is_zero_matrix(epi_ctx *cx, epi_value matrix);
 /* Adds an actor of a class such as "actor.lib.Scale", setting one parameter unless that is NULL. */
 epi_node *epi_network_actor(const epi_subcircuit *n, const char *class_name, const char *name,
                             const char *parameter, const char *text);

@@ -62,3 +62,19 @@ TEST(actions_read_local_names_and_their_own_outputs) {
                "2 8 22");
     CHECK_CONTAINS(simulate(MACHINE("output='yy = u'"), NULL).error, "did you mean 'y'");
 }
+
+#define PLANT(rest)                                                                                \
+    AMONG(                                                                                         \
+        "1",                                                                                       \
+        PARAMETER("d",                                                                             \
+                  "0.0") "<entity name='P' class='LinearStateSpace' A='[-1]' D='[d]'/>"            \
+                         "<connect from='u' to='P.input'/><connect from='P.output' to='y'/>" rest)
+#define SETS_D                                                                                     \
+    "<entity name='At' class='SingleEvent' time='0.5' value='2.0'/>"                               \
+    "<entity name='Set' class='SetVariable' variableName='d'/><connect from='At' to='Set.input'/>"
+
+TEST(a_state_space_is_fed_back_if_it_can_never_feed_through) {
+    CHECK_END(PLANT(TEXT("u = 1 - y \n z = y")), "z", (1 - exp(-2)) / 2, 1e-7);
+    CHECK_END(PLANT(TEXT("u = 1 \n z = y") SETS_D), "z", 3 - exp(-1), 1e-7);
+    CHECK_CONTAINS(solved(PLANT(TEXT("u = 1 - y") SETS_D), "auto").error, "loop");
+}
