@@ -96,8 +96,8 @@ static inline uint64_t epi_bits_of(double x) {
 /* By opcode, the C library's function for each of one operand that is not done in line. */
 extern double (*const epi_op_functions[EPI_OP_COUNT])(double);
 static inline bool epi_is_small_power(double n) { return n == 2 || n == 3 || n == 4; }
-/* Unlike C's pow, a small power is a product from the left, and 1 to a power that is not finite is
- * NaN. */
+/* Unlike C's pow, a small power is a product from the left, one of ±1.5 is made of a square root,
+ * and 1 to a power that is not finite is NaN. */
 double epi_op_pow(double a, double b);
 
 /* With a constant `op` this compiles to that one operation. */

@@ -22,6 +22,7 @@ double (*const epi_op_functions[EPI_OP_COUNT])(double) = {
 
 double epi_op_pow(double a, double b) {
     if (epi_is_small_power(b)) return b == 2 ? a * a : b == 3 ? a * a * a : a * a * a * a;
+    if (fabs(b) == 1.5) return b > 0 ? a * sqrt(a) : 1 / (a * sqrt(a));
     return fabs(a) == 1 && !isfinite(b) ? NAN : pow(a, b);
 }
 

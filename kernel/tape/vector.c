@@ -45,6 +45,21 @@ EPI_INLINE void arithmetic(epi_opcode op, vectors v, const epi_vector_instructio
         apply(op, v, 1, 1);
 }
 
+/* As epi_op_pow does it. */
+EPI_INLINE void to_power(vectors v, const epi_vector_instruction *i) {
+    const double power = *v.b;
+    const bool has_root = !i->a.is_single && i->b.is_single && fabs(power) == 1.5;
+    for (; has_root && v.lanes >= EPI_LANES; v.lanes -= EPI_LANES) {
+        const epi_lanes a = EPI_LANES_AT(v.a);
+        const epi_lanes product = a * (epi_lanes){sqrt(a[0]), sqrt(a[1]), sqrt(a[2]), sqrt(a[3])};
+        EPI_LANES_AT(v.to) = product;
+        if (power < 0) EPI_LANES_AT(v.to) = 1 / product;
+        v.a += EPI_LANES;
+        v.to += EPI_LANES;
+    }
+    apply_in_turn(EPI_OP_POW, v, i);
+}
+
 EPI_INLINE void join(vectors v, const int *pieces) {
     for (double *to = v.to; to < v.to + v.lanes; to += pieces[2], pieces += 3) {
         const double *from = v.a + pieces[0];
@@ -116,6 +131,9 @@ EPI_WIDE static void run(const epi_vector_code *code, double *registers) {
         case EPI_OP_SQRT: arithmetic(EPI_OP_SQRT, v, i); break;
         case EPI_OP_SUM: *v.to = add_up(code->temporaries + i->a.at, v.lanes); break;
         case EPI_OP_LESS: apply_in_turn(EPI_OP_LESS, v, i); break;
+        case EPI_OP_MIN: apply_in_turn(EPI_OP_MIN, v, i); break;
+        case EPI_OP_MAX: apply_in_turn(EPI_OP_MAX, v, i); break;
+        case EPI_OP_POW: to_power(v, i); break;
         case EPI_OP_SELECT: choose(v, i); break;
         default: apply_in_turn((epi_opcode)i->op, v, i);
         }
