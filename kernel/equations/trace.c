@@ -3,7 +3,8 @@
 #include "kernel/equations/equations.h"
 #include "kernel/equations/machine.h"
 
-enum { MOST_NODES = 2048 };
+/* Each clause would make an instant of its own that looks at all the others. */
+enum { MOST_NODES = 2048, MOST_CLAUSES = 32 };
 
 typedef struct {
     epi_lowering *l;
@@ -194,7 +195,7 @@ static bool is_traceable(const epi_eq_plan *plan) {
 
 static bool react(epi_lowering *l, epi_actor *a) {
     epi_eq_machine *m = a->cache;
-    if (m->plan->node_count > MOST_NODES) return false;
+    if (m->plan->node_count > MOST_NODES || m->plan->clauses.count > MOST_CLAUSES) return false;
     if (!is_traceable(m->plan)) return epi_trace_as_lowered(l, a);
     tracing g = {l, m, ++m->clock};
     epi_eq_lower_outputs(l, m, g.visit);
