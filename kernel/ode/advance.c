@@ -9,7 +9,7 @@ enum { LEAST_PATIENCE = 5, MOST_PATIENCE = 9, MOST_PATIENCE_AFTER_FAILURE = 16 }
 enum { PROOFS_TO_CHANGE = 2, PROOFS_TO_WARN = 6, STIFF_PATIENCE = 7 };
 /* A step of the stiff method costs about as much as so many explicit ones. */
 enum { STIFF_COST = 3, LEAST_GAIN = 10 };
-enum { POLE_BISECTIONS = 16 };
+enum { POLE_BISECTIONS = 16, FEW_TO_REST = 32 };
 
 /* The edge of the rates' domain */
 
@@ -31,26 +31,56 @@ static double find_edge(epi_ode_step *step, double t, int state, double inside, 
     }
 }
 
+static double beyond(const epi_ode_step *step, int i, const double *x, const double *f) {
+    return f[i] == 0 ? x[i] : x[i] + copysign(epi_tolerance_at(step, i, x[i]), f[i]);
+}
+
+static bool rest_state(epi_ode_step *step, double t, double *x, double *f, int i) {
+    const double outside = beyond(step, i, x, f);
+    bool rests = f[i] != 0 && !is_defined(step, t, i, outside);
+    if (rests) {
+        const double edge = find_edge(step, t, i, x[i], outside);
+        rests = is_defined(step, t, i, edge) && fabs(step->spare[i]) < fabs(f[i]) / 16;
+        if (rests) {
+            x[i] = edge;
+            epi_ode_copy(step->ode, f, step->spare);
+        }
+    }
+    step->ode->x[i] = x[i];
+    return rests;
+}
+
+/* Many states are cleared at once: the even ones and then the odd, since what lies between two
+ * neighbours may not change if both move. */
+static bool are_clear_of_edge(epi_ode_step *step, double t, const double *x, const double *f,
+                              int first, int end) {
+    bool are_clear = true;
+    for (int from = first; are_clear && from < first + 2; from++) {
+        for (int i = from; i < end; i += 2) step->ode->x[i] = beyond(step, i, x, f);
+        are_clear = is_defined(step, t, from, step->ode->x[from]);
+        for (int i = from; i < end; i += 2) step->ode->x[i] = x[i];
+    }
+    return are_clear;
+}
+
+static bool rest_states(epi_ode_step *step, double t, double *x, double *f, int first, int end) {
+    bool has_moved = false;
+    if (end - first <= FEW_TO_REST) {
+        for (int i = first; i < end; i++) has_moved |= rest_state(step, t, x, f, i);
+    } else if (!are_clear_of_edge(step, t, x, f, first, end)) {
+        has_moved = rest_states(step, t, x, f, first, first + (end - first) / 2);
+        has_moved |= rest_states(step, t, x, f, first + (end - first) / 2, end);
+    }
+    return has_moved;
+}
+
 /* A tank that drains as sqrt(h) is empty in a finite time, and any step would take it further. So a
  * state that is within its tolerance of such an edge, and would rest there, is put on it. */
 static bool rest_on_edge(epi_ode_step *step, double t, double *x, double *f) {
     epi_ode *ode = step->ode;
-    bool has_moved = false;
     if (epi_ode_irregular(ode, x) >= 0 || epi_ode_irregular(ode, f) >= 0) return false;
     epi_ode_copy(ode, ode->x, x);
-    for (int i = 0; i < ode->n; i++) {
-        const double beyond = x[i] + copysign(epi_tolerance_at(step, i, x[i]), f[i]);
-        if (f[i] != 0 && !is_defined(step, t, i, beyond)) {
-            const double edge = find_edge(step, t, i, x[i], beyond);
-            if (is_defined(step, t, i, edge) && fabs(step->spare[i]) < fabs(f[i]) / 16) {
-                x[i] = edge;
-                epi_ode_copy(ode, f, step->spare);
-                has_moved = true;
-            }
-        }
-        ode->x[i] = x[i];
-    }
-    return has_moved;
+    return rest_states(step, t, x, f, 0, ode->n);
 }
 
 /* Poles */
@@ -100,6 +130,8 @@ EPI_INLINE epi_ode_step_result take(epi_integrator *it, epi_time limit) {
     const epi_solver *solver = it->solver;
     const bool is_stiff = solver->stiff_method && it->step.memory->stiffness.is_stiff;
     it->method = is_stiff ? solver->stiff_method : solver->method;
+    if (it->kinked.terms.count && it->watch.passes_kinks != (is_stiff || solver->is_implicit))
+        epi_kinks_toggle(it);
     it->step.end = limit;
     return epi_ode_step_take(&it->step, it->method, limit, solver->stiff_method);
 }

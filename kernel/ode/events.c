@@ -353,6 +353,9 @@ static void follow(search *s) {
             (guard->jumps ? first_jump : first_change)(s, quiet_sides(guard, side), since);
         if (t == EPI_NEVER) return;
         const unsigned next = side_at(s, t);
+        if (guard->may_be_passed && s->watch->passes_kinks &&
+            first_change(s, quiet_sides(guard, next), t) == EPI_NEVER)
+            return;
         if (guard->from && (!(side & guard->from) || next == EPI_NOWHERE)) {
             since = t;
             side = next;

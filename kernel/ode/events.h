@@ -17,6 +17,7 @@ typedef struct {
     epi_term origin;         /* of a switch, on the system's tape */
     epi_program *cone;       /* made when first needed */
     const double *is_needed; /* the register of `needed`, or NULL */
+    bool may_be_passed;      /* it is a kink that matters only to the rates */
 } epi_guard;
 
 typedef struct {
@@ -32,6 +33,7 @@ typedef struct {
     epi_ints held; /* the registers of its leaves that events change */
     epi_interval *ranges;
     epi_enclosure *enclosures;
+    bool passes_kinks; /* in the latest step: see kinks.c */
 } epi_watch_list;
 
 /* Completes a watch whose first four members are set, once the tape is sealed. */

@@ -221,6 +221,7 @@ void epi_integrator_init(epi_integrator *it, epi_ctx *cx, const epi_system *syst
     copy_tape(&b);
     study_rates(&b);
     if (solver->method->order) find_pulses(&b);
+    if (solver->is_implicit || solver->stiff_method) epi_kinks_find(it, &b.copy);
     seal_tape(&b);
     make_programs(&b);
     epi_pulses_prepare(it);

@@ -48,6 +48,12 @@ typedef struct epi_integrator {
     epi_program *rates, *live_rates; /* the second ignores the switches, and is NULL if none */
     int *rate_places, *live_rate_places;
     epi_program *switch_values;
+    struct {
+        epi_ints terms; /* the rates with their kinks left in; none if those are few */
+        /* Of those or of `rate_terms`, whichever are not in use. */
+        epi_program *other_rates;
+        int *other_places;
+    } kinked;
     /* The terms that do not vary are kept by one of these: the second, if the tape is short. */
     epi_updater *updater;
     epi_program *steady;
@@ -120,9 +126,17 @@ double epi_integrator_lean(epi_integrator *it, epi_time t, const epi_guard *know
 /* If the system is small, its steps will become machine code once they have proved to be many. */
 void epi_integrator_unroll(epi_integrator *it);
 
+/* kinks.c */
+
+/* Once the pulses have been found, and the switches are the last of the guards. */
+void epi_kinks_find(epi_integrator *it, const epi_smoothed *copy);
+/* Changes between passing the kinks and stopping at them. */
+void epi_kinks_toggle(epi_integrator *it);
+
 /* pulses.c */
 
 void epi_pulses_find(epi_integrator *it, const epi_ints *roots);
+epi_ints epi_pulses_terms(const epi_integrator *it);
 /* Once the tape is sealed. */
 void epi_pulses_prepare(epi_integrator *it);
 /* Whether the latest step is known to have none, with no new bound. */

@@ -150,15 +150,19 @@ void epi_pulses_find(epi_integrator *it, const epi_ints *roots) {
     }
 }
 
+epi_ints epi_pulses_terms(const epi_integrator *it) {
+    epi_ints terms = {0};
+    for (int i = 0; i < it->pulses.terms.count; i++)
+        EPI_APPEND(it->ode.cx, terms, it->pulses.terms.items[i].term);
+    return terms;
+}
+
 void epi_pulses_prepare(epi_integrator *it) {
     epi_ctx *cx = it->ode.cx;
     epi_tape *tape = it->watch.tape;
-    epi_ints terms = {0};
-    for (int i = 0; i < it->pulses.terms.count; i++) {
-        pulse *p = &it->pulses.terms.items[i];
-        p->place = epi_tape_register(tape, p->term);
-        EPI_APPEND(cx, terms, p->term);
-    }
+    const epi_ints terms = epi_pulses_terms(it);
+    for (int i = 0; i < terms.count; i++)
+        it->pulses.terms.items[i].place = epi_tape_register(tape, terms.items[i]);
     if (!terms.count) return;
     it->pulses.all = epi_tape_moving_program(tape, terms.items, terms.count);
     epi_watch_reserve(cx, &it->watch);

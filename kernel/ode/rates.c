@@ -50,7 +50,8 @@ static void make_jacobian(epi_integrator *it) {
     epi_ints states = {0};
     for (epi_term term = 1; states.count < it->ode.n; term++)
         if (epi_tape_at(tape, term)->op == EPI_OP_STATE) EPI_APPEND(cx, states, term);
-    it->jacobian = epi_jacobian_bordered(cx, tape, &it->rate_terms, &states);
+    const epi_ints *rates = it->kinked.terms.count ? &it->kinked.terms : &it->rate_terms;
+    it->jacobian = epi_jacobian_bordered(cx, tape, rates, &states);
     epi_use_arena(cx, heap);
 }
 

@@ -122,3 +122,29 @@ TEST(ptolemys_solvers_run_equations) {
                            "x"),
                exp(-1), 1e-4);
 }
+
+/* Until it reaches 1 at time 1/k, x is k t. From then on it is 1 + k (1 - exp(1/k - t)). */
+TEST(the_stiff_method_steps_over_the_kinks_of_many_cells) {
+    const char *model = UNTIL("1.5", "x(i)' = 1 + i/1000 - max(x(i) - 1, 0) for i = 0..999 \n"
+                                     "initial mean = 0 \n every 1.5: mean := sum(x)/1000");
+    double mean = 0;
+    for (int i = 0; i < 1000; i++)
+        mean += (1 + (1 + i / 1000.0) * (1 - exp(1 / (1 + i / 1000.0) - 1.5))) / 1000;
+    simulation way = {.model.solver = "bdf", .run = {.rtol = 1e-6, .atol = 1e-6}};
+    const outcome o = simulate(model, &way);
+    CHECK_NEAR(final_value(o, "mean"), mean, 2e-5);
+    CU_ASSERT(o.counters.steps < 1000);
+    way.clone_every = 50;
+    CHECK_NEAR(final_value(simulate(model, &way), "mean"), final_value(o, "mean"), 0);
+}
+
+#define PULSES(rate)                                                                               \
+    UNTIL("30", "t(i) = time - i - 1.5 for i = 0..19 \n x(i)' = " rate " for i = 0..19")
+
+TEST(no_pulse_among_many_kinks_is_stepped_over) {
+    const char *const models[] = {PULSES("max(0, 0.001 - abs(t(i)))*1e6"),
+                                  PULSES("max(0, t(i))*max(0, 0.001 - t(i))*6e9"),
+                                  PULSES("max(0, 1e-6 - t(i)^2)*0.75e9")};
+    for (int i = 0; i < EPI_COUNT(models); i++)
+        CHECK_NEAR(final_value(solved(models[i], "bdf"), "x(17)"), 1, 1e-5);
+}
