@@ -189,6 +189,8 @@ void epi_withdraw_grid(epi_actor *self, epi_time from);
 
 /* stalls.c */
 
+/* A step ends at one of a system's guards, or with -1 at the switch `origin`. */
+void epi_note_guard(epi_actor *root, const epi_system *system, int guard, epi_term origin);
 /* An actor's guard has caused an event, at a time of the root's. */
 void epi_note_event(epi_actor *root, const epi_actor *actor, epi_time t);
 /* Whether a child's request for the present time is such an event. */

@@ -1,6 +1,7 @@
 /* Telling the user when time stops advancing: what this director knows of Zeno points, chattering
  * and endless microsteps. */
 #include "directors/continuous/engine/engine.h"
+#include "kernel/equations/equations.h"
 
 enum { MAX_NAMES = 12, SLIDING_BAND = 1000 /* tolerances */ };
 /* Quantized states take a million quick events over a transient, and then slow down. */
@@ -18,6 +19,14 @@ static epi_actor *root_of(epi_actor *self) {
 static double tolerance_of(const epi_actor *root) {
     const epi_continuous *s = root->state;
     return s->step.locates ? s->accuracy : s->step.tolerance;
+}
+
+/* Equations are one actor, however many things they describe. */
+void epi_note_guard(epi_actor *root, const epi_system *system, int guard, epi_term origin) {
+    const epi_actor *owner = guard < 0 ? system->owners[origin] : system->guards.items[guard].owner;
+    if (owner && owner->def == &epi_equations_class && system->guards.count > 1)
+        epi_zeno_tell_apart(&((epi_continuous *)root->state)->zeno, root, owner,
+                            guard < 0 ? system->guards.count + origin : guard);
 }
 
 void epi_note_event(epi_actor *root, const epi_actor *actor, epi_time t) {

@@ -183,6 +183,9 @@ static inline void epi_ode_step_end_at(epi_ode_step *step, epi_time end) {
 epi_ode_step_result epi_ode_step_take(epi_ode_step *step, const epi_ode_method *method,
                                       epi_time limit, bool may_give_up);
 
+/* How many steps the states would have taken over the latest attempt, each on its own. */
+double epi_ode_step_demand(const epi_ode_step *step, int order);
+
 /* The spectral radius of the Jacobian at the end of the step, and the state that has most of the
  * fastest mode. It overwrites the error. */
 double epi_ode_fastest_rate(epi_ode_step *step, int *state);

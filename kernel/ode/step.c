@@ -112,6 +112,15 @@ EPI_INLINE double growth_after(epi_ode_memory *memory, int order, double error) 
     return factor < 10 ? factor : 10;
 }
 
+double epi_ode_step_demand(const epi_ode_step *step, int order) {
+    double sum = 0;
+    for (int i = 0; i < step->ode->n; i++) {
+        const double excess = rough_log2(relative_error(step, i)) - LOG_AIM;
+        sum += excess < 0 ? rough_exp2(excess / order) : 1;
+    }
+    return sum;
+}
+
 static int irregular_state(const epi_ode_step *step) {
     const int state = epi_ode_irregular(step->ode, step->x1);
     return state >= 0 ? state : epi_ode_irregular(step->ode, step->f1);

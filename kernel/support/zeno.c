@@ -44,11 +44,15 @@ typedef struct {
 
 static source *source_at(const epi_zeno *zeno, int i) { return epi_list_at(&zeno->sources, i); }
 
-static inline source *source_of(epi_zeno *zeno, epi_actor *director, const epi_actor *actor) {
-    const int offset = actor->unit->index - director->unit->index;
-    if (offset >= epi_list_count(&zeno->places))
-        epi_list_resize(director->cx, &zeno->places, (epi_shape)EPI_SHAPE(int, 0, 0), offset + 1);
-    int *place = epi_list_at(&zeno->places, offset);
+static inline int *place_at(epi_zeno *zeno, epi_actor *director, int index) {
+    if (index >= epi_list_count(&zeno->places))
+        epi_list_resize(director->cx, &zeno->places, (epi_shape)EPI_SHAPE(int, 0, 0), index + 1);
+    return epi_list_at(&zeno->places, index);
+}
+
+static inline source *source_in(epi_zeno *zeno, epi_actor *director, int index,
+                                const epi_actor *actor) {
+    int *place = place_at(zeno, director, index);
     if (!*place) {
         *place = epi_list_count(&zeno->sources) + 1;
         epi_list_resize(director->cx, &zeno->sources, (epi_shape)EPI_SHAPE(source, 0, 0), *place);
@@ -57,15 +61,44 @@ static inline source *source_of(epi_zeno *zeno, epi_actor *director, const epi_a
     return source_at(zeno, *place - 1);
 }
 
+static inline source *source_of(epi_zeno *zeno, epi_actor *director, const epi_actor *actor,
+                                bool is_scheduled) {
+    const int offset = actor->unit->index - director->unit->index;
+    const int latest = director->run->model->units.count + offset;
+    if (!is_scheduled && latest < epi_list_count(&zeno->places)) {
+        const int place = *place_at(zeno, director, latest);
+        if (place && source_at(zeno, place - 1)->unit == actor->unit->index)
+            return source_at(zeno, place - 1);
+    }
+    return source_in(zeno, director, offset, actor);
+}
+
+void epi_zeno_tell_apart(epi_zeno *zeno, epi_actor *director, const epi_actor *actor, int guard) {
+    const int units = director->run->model->units.count, unit = actor->unit->index;
+    source *s = source_in(zeno, director, 2 * units + guard, actor);
+    /* The guards have been numbered anew. */
+    if (s->unit != unit) *s = (source){.unit = unit};
+    *place_at(zeno, director, units + unit - director->unit->index) =
+        *place_at(zeno, director, 2 * units + guard);
+}
+
+/* Adds an actor to a list of names, unless it is there. Returns how many it then has. */
+static int add_name(epi_text *names, const epi_actor *actor, int count) {
+    if (count > MAX_NAMES) return count + 1;
+    const char *name = epi_format(names->cx, "'%s'", epi_site_path(names->cx, actor->site));
+    if (strstr(epi_text_chars(names), name)) return count;
+    if (count < MAX_NAMES) epi_text_printf(names, "%s%s", count ? ", " : "", name);
+    return count + 1;
+}
+
 /* "'a', 'b'": the actors that have had an event since a time. */
 static const char *names_since(const epi_zeno *zeno, const epi_actor *director, epi_time since) {
     epi_text names = {.cx = director->cx};
     int count = 0;
     for (int i = 0; i < epi_list_count(&zeno->sources); i++) {
         const source *s = source_at(zeno, i);
-        if (s->times[0] < since || s->seen < 2 || s->is_scheduled || ++count > MAX_NAMES) continue;
-        epi_text_printf(&names, "%s'%s'", count > 1 ? ", " : "",
-                        epi_site_path(director->cx, director->run->actors[s->unit].site));
+        if (s->times[0] >= since && s->seen >= 2 && !s->is_scheduled)
+            count = add_name(&names, &director->run->actors[s->unit], count);
     }
     if (count > MAX_NAMES) epi_text_printf(&names, " and %d more", count - MAX_NAMES);
     return epi_text_chars(&names);
@@ -92,9 +125,7 @@ static void report(epi_zeno *zeno, epi_actor *director, source *s) {
         if (other->times[0] != s->times[1] && other->times[1] != s->times[1]) continue;
         if (other->approach.events < 2) continue;
         other->approach.is_reported = true;
-        if (count++ < MAX_NAMES)
-            epi_text_printf(&names, "%s'%s'", count > 1 ? ", " : "",
-                            epi_site_path(director->cx, run->actors[other->unit].site));
+        count = add_name(&names, &run->actors[other->unit], count);
     }
     if (run->settings.stop_at_zeno) run->actors->inside->stop = epi_global_now(director);
     if (!run->settings.stop_at_zeno && epi_zeno_ends_run(director, s->is_located))
@@ -283,7 +314,7 @@ static void check_pace(epi_zeno *zeno, epi_actor *director, source *s, epi_zeno_
 }
 
 void epi_zeno_note(epi_zeno *zeno, epi_actor *director, epi_zeno_event event) {
-    source *s = source_of(zeno, director, event.actor);
+    source *s = source_of(zeno, director, event.actor, event.is_scheduled);
     if (s->seen && event.time <= s->times[0]) return;
     const mark now = {event.time, event.time - s->times[1]};
     s->times[1] = s->times[0];
@@ -300,7 +331,7 @@ void epi_zeno_note(epi_zeno *zeno, epi_actor *director, epi_zeno_event event) {
 
 void epi_zeno_note_scheduled(epi_zeno *zeno, epi_actor *director, const epi_actor *actor,
                              epi_time t) {
-    source *s = source_of(zeno, director, actor);
+    source *s = source_of(zeno, director, actor, true);
     approach *a = &s->approach;
     const epi_time gain = t - s->times[1] - a->marks[0].gap;
     if (!s->is_scheduled || a->mark_count != 1 || a->agreements || t <= s->times[0] || gain < -1 ||

@@ -7,8 +7,10 @@
 
 /* Part of a director's state, with two lists. It starts zeroed. Times are the director's. */
 typedef struct {
-    epi_list places; /* by unit, counted from the director's: one more than an index in `sources` */
-    epi_list sources; /* the history of each actor that has caused an event */
+    /* One more than an index in `sources`. By unit, counted from the director's: its own; by unit
+     * again: that of its latest guard; and then by guard. */
+    epi_list places;
+    epi_list sources; /* the history of each actor, or guard, that has caused an event */
     epi_time due;     /* the earliest limit that is awaited, if `is_due` */
     epi_time latest;  /* of the latest event that was not scheduled */
     epi_time burst_start;
@@ -33,6 +35,10 @@ void epi_zeno_note(epi_zeno *zeno, epi_actor *director, epi_zeno_event event);
 /* The same for a time that an actor has asked for, and quicker if it keeps its pace. */
 void epi_zeno_note_scheduled(epi_zeno *zeno, epi_actor *director, const epi_actor *actor,
                              epi_time t);
+
+/* The actor's next events are those of a guard, by a small number that no other has. Events of
+ * unrelated guards would, taken together, now and then seem to accumulate. */
+void epi_zeno_tell_apart(epi_zeno *zeno, epi_actor *director, const epi_actor *actor, int guard);
 
 /* False where a Zeno point is only warned of: in a file that Ptolemy II saved, under its solvers.
  */

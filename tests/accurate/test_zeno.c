@@ -219,3 +219,24 @@ TEST(times_on_a_grid_do_not_accumulate_by_chance) {
                  "</entity>" SINK("Y", "F.o"));
     CHECK_NEAR(final_value(solve(model, "auto"), "Y.input[0]"), 31, 0);
 }
+
+/* Each sawtooth is reset at the multiples of 1/k, so the count is the sum of floor(3 k). */
+TEST(unrelated_clauses_do_not_accumulate_by_chance) {
+    const char *model = MODEL(
+        3, "<equations>x(i)' = sqrt(40.5 + 9*i) for i = 0..299\n initial n = 0\n"
+           "when x(i) >= 1: x(i) := 0, n := n + 1 for i = 0..299</equations>" ACTOR(
+               "S", "PeriodicSampler", "samplePeriod='3'") LINK("n", "S") SINK("Y", "S.output"));
+    double count = 0;
+    for (int i = 0; i < 300; i++) count += floor(3 * sqrt(40.5 + 9 * i));
+    FOR_EACH_OF(solver, "auto", "qss2")
+    CHECK_NEAR(final_value(solve(model, solver), "Y.input[0]"), count, 0);
+}
+
+TEST(a_limit_of_one_clause_is_found_among_others) {
+    const char *model =
+        MODEL(3, "<equations>x(i)' = sqrt(40.5 + i) for i = 0..29\n"
+                 "when x(i) >= 1: x(i) := 0 for i = 0..29\n"
+                 "y' = k\n initial k = 1\n when y >= 1: y := 0, k := 2*k</equations>");
+    CHECK_NEAR(zeno_limit(solve_with(model, "auto", (epi_settings){.stop_at_zeno = true})), 2,
+               1e-6);
+}

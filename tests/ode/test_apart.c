@@ -198,3 +198,13 @@ TEST(parts_play_their_reactions) {
     CU_ASSERT(check_sum(model, sum).reactions > 2000);
     free(model);
 }
+
+/* v is tan(k t) until that is 1000, and then goes on from -1000. */
+static double spikes(double k) { return floor((20 * k + atan(1000)) / (2 * atan(1000))); }
+
+TEST(cells_go_apart_if_their_spikes_take_short_steps) {
+    const outcome o = check_sum(MANY(20, WRITTEN("v' = k*(1 + v^2) \n initial y = 0 \n"
+                                                 "when v >= 1000: v := -1000, y := y + 1")),
+                                sum_of(spikes));
+    CU_ASSERT(o.counters.steps > 10 * o.counters.iterations);
+}

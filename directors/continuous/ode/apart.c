@@ -1,8 +1,9 @@
 /* Stepping the independent parts of a model apart, so that an event costs only what it touches.
  *
  * A run starts with all states in one vector, which is faster as long as they can share their
- * steps. It goes apart when nearly every step ends at an event, and comes back if that does not
- * pay, or if a part needs anything but plain steps. */
+ * steps. It goes apart when nearly every step ends at an event, or is short for the sake of a few
+ * states, as among spiking cells. It comes back if that does not pay, or if a part needs anything
+ * but plain steps. */
 #include "directors/continuous/ode/stepper.h"
 #include "kernel/ode/ensemble.h"
 #include "kernel/tape/graph.h"
@@ -12,17 +13,26 @@ enum { PART_COST = 24, LEAST_STATES = 64 };
 /* A run is judged after 2 to this power of steps, and after more each time that it has come back.
  */
 enum { LEAST_PATIENCE = 7, MOST_PATIENCE = 40, STEPS_PER_PART = 16 };
-enum { EXACT_STRETCH = 32 };
+enum { EXACT_STRETCH = 32, DEMAND_PERIOD = 16, UNEVEN = 6 };
 
 /* The one item of the director's `apart`. */
 typedef struct {
     epi_list parts;
     uint64_t fingerprint;
     double longest; /* the least step that a child has allowed */
-    int64_t steps,
-        stopped; /* the director's since it was last judged, and those that an event ended */
-    int64_t part_steps;
-    double natural_steps; /* that all would have taken with no events */
+    int64_t steps;  /* the director's, since it was last judged */
+    union {
+        struct {
+            int64_t stopped;      /* those of them that an event ended */
+            int64_t demand;       /* the steps that the states would have taken, each on its own */
+            double natural_steps; /* that all would have taken with no events */
+        };
+        struct { /* while apart */
+            epi_time since;
+            int64_t part_steps;
+            double pace; /* steps a second as it left off together, unless events set that */
+        };
+    };
     int64_t patience;
 } memory;
 
@@ -47,8 +57,13 @@ void epi_apart_note_step(const epi_ode_solver *solver, bool is_stopped) {
     m->steps++;
     m->stopped += is_stopped;
     const epi_continuous *s = self->state;
+    const epi_integrator *it = &solver->integrator;
     m->natural_steps +=
-        s->size / fmin(solver->integrator.step.memory->size, epi_longest_step(self, s->start.time));
+        s->size / fmin(it->step.memory->size, epi_longest_step(self, s->start.time));
+    if (m->steps % DEMAND_PERIOD) return;
+    const bool is_known = it->method->attempt && it->method->order && it->watch.all;
+    const double demand = is_known ? epi_ode_step_demand(&it->step, it->method->order) : it->ode.n;
+    m->demand += (int64_t)(DEMAND_PERIOD * demand);
 }
 
 static void judged(memory *m, int more_patience) {
@@ -65,18 +80,27 @@ bool epi_apart_begins(epi_actor *self) {
     if (!m || m->steps < INT64_C(1) << (LEAST_PATIENCE + m->patience) || s->size == 0) return false;
     const epi_ode_solver *solver = epi_ode_solver_of(e);
     const epi_solver *named = epi_solver_of(self);
-    const bool may_pay = 8 * m->stopped >= 7 * m->steps && named->method->order &&
-                         !named->is_implicit && !self->run->settings.old_defaults &&
-                         !e->constrained && !s->zeno.is_due && !solver->sampler.shown &&
-                         is_plain(&solver->survey);
+    const double states = e->states.count, cost = states * (double)m->steps;
+    const bool is_stopped = 8 * m->stopped >= 7 * m->steps;
+    const bool may_pay = (is_stopped || UNEVEN * (double)m->demand < cost) &&
+                         named->method->order && !named->is_implicit &&
+                         !self->run->settings.old_defaults && !e->constrained && !s->zeno.is_due &&
+                         !solver->sampler.shown && is_plain(&solver->survey);
     if (may_pay) {
-        const double states = e->states.count,
-                     parts = states / epi_largest_part(self->cx, &solver->survey.system);
+        const double size = epi_largest_part(self->cx, &solver->survey.system);
+        /* The states of a part are fast at about the same times. */
+        const double by_demand = (double)m->demand * 2 / (1 + size);
+        const double part_steps =
+            fmin(is_stopped ? states / size * m->natural_steps : INFINITY, by_demand);
         s->is_apart =
-            parts > PART_COST && (parts * m->natural_steps + 2 * (double)m->steps) * PART_COST <
-                                     states * (double)m->steps;
+            states / size > PART_COST && (part_steps + 2 * (double)m->stopped) * PART_COST < cost;
     }
+    const double pace = is_stopped ? 0 : 1 / ((const epi_ode_memory *)s->memory.items)->size;
     judged(m, may_pay && !s->is_apart ? 2 : 0);
+    if (s->is_apart) {
+        m->since = self->inside->now.time;
+        m->pace = pace;
+    }
     m->fingerprint = 0;
     m->longest = INFINITY;
     return s->is_apart;
@@ -300,8 +324,11 @@ static bool review(epi_actor *self) {
         if (outcome == EPI_PART_CHATTERS) EPI_APPEND(self->cx, resting, part);
     }
     if (m->part_steps >= (int64_t)STEPS_PER_PART * s->ensemble.partition.parts.count) {
-        goes_on &= m->part_steps * PART_COST < m->steps * e->states.count;
-        judged(m, 0);
+        const epi_time now = self->inside->now.time;
+        const double together = fmax((double)m->steps, m->pace * epi_seconds(self, now - m->since));
+        goes_on &= (double)m->part_steps * PART_COST < together * e->states.count;
+        m->steps = m->part_steps = 0;
+        m->since = now;
     }
     if (goes_on) return false;
     if (resting.count) hand_over(s, &resting);
@@ -322,9 +349,12 @@ static void pass(solver *s, int part, epi_time t) {
     epi_agenda_set(&s->ensemble.agenda, part, EPI_NEVER);
     s->end = t;
     if (status == EPI_PART_NEARS_JUMP) e->state->notable = t;
-    if (status != EPI_PART_HAS_EVENT || epi_part_guard(&s->ensemble, part)->from) return;
+    if (status != EPI_PART_HAS_EVENT) return;
+    const epi_crossing crossing = crossing_of(s, part);
+    epi_note_guard(e->self, &s->survey.system, crossing.guard, crossing.origin);
+    if (crossing.guard >= 0) return;
     e->state->notable = t;
-    epi_note_event(e->self, s->survey.system.owners[crossing_of(s, part).origin], t);
+    epi_note_event(e->self, s->survey.system.owners[crossing.origin], t);
 }
 
 /* Moves the parts and the engine to t, unless the step ends first. Returns whether it goes on. */

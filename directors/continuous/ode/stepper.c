@@ -192,6 +192,7 @@ static void step(epi_actor *self) {
     int events = 0;
     epi_ode_solver_visit(solver, found.time, lean_of(solver, found, &events));
     if (events) epi_phases_note(solver, events);
+    if (found.guard) epi_note_guard(self, it->system, found.guard->index, found.guard->origin);
     epi_engine_end_step(e);
     if (switches && !found.is_early) epi_note_event(self, found.guard->owner, found.time);
 }

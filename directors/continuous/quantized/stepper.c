@@ -97,6 +97,26 @@ static void load_awake(epi_quantized_solver *solver) {
     }
 }
 
+static void settle(const epi_quantized_solver *solver) {
+    const epi_qss_bulletin *news = epi_qss_settle(solver->system);
+    for (int i = 0; i < news->count; i++)
+        if (news->items[i].what == EPI_QSS_CROSSED)
+            epi_bitset_add(&solver->engine->lazy->suspects, news->items[i].which);
+}
+
+static void take_some_changes(epi_actor *self, const epi_changes *changes) {
+    epi_engine *e = self->cache;
+    const epi_quantized_solver *solver = e->workspace;
+    epi_engine_compute(e, EPI_EVALUATE_ALL);
+    reload(solver, &changes->holds);
+    for (int k = 0; k < changes->states.count; k++) {
+        const int i = changes->states.items[k];
+        epi_qss_set_state(solver->system, i, e->states.committed[i]);
+    }
+    settle(solver);
+    epi_engine_moved(e);
+}
+
 static void take_changes(epi_actor *self) {
     epi_engine *e = self->cache;
     epi_qss_memory *memories = memories_of(self), *memory = &memories[PRESENT];
@@ -110,10 +130,7 @@ static void take_changes(epi_actor *self) {
     }
     epi_qss_resume(solver->system, memory);
     load_awake(solver);
-    const epi_qss_bulletin *news = epi_qss_settle(solver->system);
-    for (int i = 0; i < news->count; i++)
-        if (news->items[i].what == EPI_QSS_CROSSED)
-            epi_bitset_add(&e->lazy->suspects, news->items[i].which);
+    settle(solver);
     if (!is_undone) return;
     epi_engine_compute(e, EPI_EVALUATE_ALL);
     for (int i = 0; i < e->watches.count; i++)
@@ -133,15 +150,17 @@ typedef struct {
 /* A detector that ignores a crossing is not woken for it, but must know where it now stands. */
 static bool hear_of_crossing(epi_engine *e, const epi_qss_news *news) {
     const int i = news->which;
+    const epi_quantized_solver *solver = e->workspace;
     bool matters = true;
     if (i < e->watches.count) {
-        const epi_quantized_solver *solver = e->workspace;
         matters =
             news->to != EPI_NOWHERE && news->from & solver->survey.system.guards.items[i].from;
         epi_lazy_place_watch(e, i, matters ? news->from : news->to);
     }
-    if (matters) epi_bitset_add(&e->lazy->suspects, i);
-    return matters;
+    if (!matters) return false;
+    epi_bitset_add(&e->lazy->suspects, i);
+    if (i < e->watches.count) epi_note_guard(e->self, &solver->survey.system, i, 0);
+    return true;
 }
 
 /* Returns whether the step ends. Those who watch a signal jump get to see it on both sides. */
@@ -150,7 +169,10 @@ static bool hear(journey *j, const epi_qss_news *news) {
     epi_engine *e = j->solver->engine;
     if (news->what == EPI_QSS_CROSSED) return hear_of_crossing(e, news);
     if (news->what == EPI_QSS_IMPENDING && !survey->system.jumps[news->which]) return false;
-    if (news->what == EPI_QSS_SWITCHED) j->switcher = survey->system.owners[news->which];
+    if (news->what == EPI_QSS_SWITCHED) {
+        j->switcher = survey->system.owners[news->which];
+        epi_note_guard(e->self, &survey->system, -1, news->which);
+    }
     e->state->notable = j->memory->now;
     return true;
 }
@@ -239,4 +261,5 @@ static double next_size(epi_actor *self, double taken) {
     return epi_longest_step(self, self->inside->now.time);
 }
 
-const epi_stepper epi_quantized_stepper = {true, step, next_size, take_changes};
+const epi_stepper epi_quantized_stepper = {
+    true, step, next_size, take_changes, .has_reflexes = true, take_some_changes};
