@@ -41,8 +41,7 @@ void epi_finish_step_on_grid(epi_actor *self) {
     /* A reaction that goes on to further microsteps stops the sampling. */
     const bool has_event = run->sampler != self;
     run->sampler = outer;
-    if (s->size != 0 && !has_event && now != s->notable &&
-        next_point(self, t - 1) != t)
+    if (s->size != 0 && !has_event && now != s->notable && next_point(self, t - 1) != t)
         epi_forecast_withdraw(run, self->unit->index, t);
 }
 

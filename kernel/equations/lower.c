@@ -302,7 +302,7 @@ bool epi_eq_lower(epi_lowering *l, epi_actor *a) {
     if (!plan->is_continuous) return false;
     if (!m->visits) m->visits = EPI_EQ_NEW(m, uint64_t, plan->node_count);
     if (!m->terms) m->terms = EPI_EQ_NEW(m, epi_term, plan->node_count);
-    epi_eq_follow_tracks(m);
+    if (!l->tracer) epi_eq_follow_tracks(m);
     copier c = {l, epi_lower_tape(l), m, ++m->clock};
     if (!epi_lower_is_second_pass(l)) epi_tape_reserve(c.tape, plan->node_count);
     lower_outputs(&c);

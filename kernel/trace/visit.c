@@ -81,7 +81,7 @@ bool epi_can_trace_events(const epi_actor *a, const epi_actor *director) {
 
 bool epi_trace_as_lowered(epi_lowering *l, epi_actor *a) {
     const epi_tracer *t = l->tracer;
-    if (a->parent == l->director && epi_trace_is_due(l)) return false;
+    if ((a->parent == l->director || a == t->honorary_child) && epi_trace_is_due(l)) return false;
     const bool only_passes_on = epi_domain_of_director(a) == EPI_DOMAIN_CONTINUOUS;
     for (int i = 0; !only_passes_on && !needs_no_hooks(a) && i < a->input_count; i++)
         if (has_event(t, &a->inputs[i])) return false;

@@ -183,6 +183,13 @@ static const char *const pieces[] = {
     "<port name='input' direction='input'/><port name='output' direction='output'/>" ACTOR(
         "H", "ZeroOrderHold", "defaultValue='0.0'") LINK("input", "H")
         DETECTOR("D", "H", "value='0.2'") LINK("D", "output") "</entity>" LINK("@", "$.input"),
+    MODAL(WRITTEN(
+        "v' = h - v \n every 0.1: h := u - h/2 \n keep v >= -9: v := -9") "<state name='a'/><state "
+                                                                          "name='b'/><transition "
+                                                                          "from='a' to='b' "
+                                                                          "guard='timeout(0.17)'/>"
+                                                                          "<transition from='b' "
+                                                                          "to='a' guard='u > 0'/>"),
     PROGRAM("every 0.1: h := e - h/2 \n when v > 0.1: h := -0.5 \n assert v < 100"),
     PROGRAM("when e_isPresent: h := e \n when u == 0.02: v := v/2"),
 };
