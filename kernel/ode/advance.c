@@ -224,7 +224,8 @@ int epi_integrator_review(epi_integrator *it, double room) {
     }
     if (it->method->stability == 0 || memory->stiffness.proofs == PROOFS_TO_WARN) return -1;
     /* Steps that are nearly as long as they may be leave little to gain. */
-    if (it->step.is_fresh || memory->size * LEAST_GAIN > room) {
+    const bool would_restart = it->step.is_fresh && !it->kinked.terms.count;
+    if (would_restart || memory->size * LEAST_GAIN > room) {
         memory->stiffness.steps = 0;
         return -1;
     }
