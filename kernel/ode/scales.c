@@ -9,6 +9,7 @@
 #include <float.h>
 
 #define NEGLIGIBLE 1e-30 /* of a scale */
+#define SLIGHT 1e-6
 #define GROWN_UP (-1.0)
 enum { FIRST_STEPS = 32, SCALE_PERIOD = 8, NOISE_PERIOD = 128, NOISE_MARGIN = 4 };
 
@@ -69,6 +70,15 @@ static const double *foresee(epi_ode_step *step, const double *x, double t) {
     return step->spare;
 }
 
+/* The far cells of a chain leave zero as high powers of time, which no step follows to a relative
+ * tolerance. So a new state has at least this scale, from the state that moves most in a tick. */
+static double first_scale(const epi_ode *ode, const double *foreseen) {
+    double fastest = 0;
+    for (int i = 0; foreseen && i < ode->n; i++)
+        if (isfinite(foreseen[i])) fastest = larger(fabs(foreseen[i]), fastest);
+    return SLIGHT * smaller(ode->resolution * fastest, 1);
+}
+
 /* `foreseen` may be NULL. */
 static void update(epi_ode_step *step, const double *x, double t, double h, bool is_fresh,
                    const double *foreseen) {
@@ -79,6 +89,7 @@ static void update(epi_ode_step *step, const double *x, double t, double h, bool
     for (int i = 0; i < ode->n; i++) largest = larger(larger(s.peak[i], fabs(x[i])), largest);
     const double borrowed = smaller(largest, 1), most_noise = given.share * larger(largest, 1);
     const double elapsed = t - s.tally->time, least = NEGLIGIBLE * borrowed;
+    const double first = larger(first_scale(ode, foreseen), least);
     int young = 0;
     for (int i = 0; i < ode->n; i++) {
         const double size = fabs(x[i]), peak = larger(size, s.peak[i]);
@@ -90,7 +101,7 @@ static void update(epi_ode_step *step, const double *x, double t, double h, bool
         s.peak[i] = peak;
         young += s.age[i] != GROWN_UP;
         /* A short first step shows whether one that starts to move needs to borrow at all. */
-        double scale = is_new ? least : larger(peak, borrowed);
+        double scale = is_new ? first : larger(peak, borrowed);
         if (is_new && foreseen && isfinite(foreseen[i]))
             scale = larger(scale, ode->resolution * fabs(foreseen[i]));
         if (s.age[i] == GROWN_UP)

@@ -148,3 +148,14 @@ TEST(no_pulse_among_many_kinks_is_stepped_over) {
     for (int i = 0; i < EPI_COUNT(models); i++)
         CHECK_NEAR(final_value(solved(models[i], "bdf"), "x(17)"), 1, 1e-5);
 }
+
+/* The impulse response of n equal lags is a Poisson term, and their step response a sum of those.
+ */
+TEST(a_chain_that_starts_at_zero_takes_an_ordinary_first_step) {
+    const outcome o = simulate(UNTIL("1", "x(i)' = 20*((i > 0 ? x(i-1) : 1) - x(i)) for i = 0..19"),
+                               &(simulation){0});
+    double rest = 0;
+    for (int k = 0; k < 20; k++) rest += exp(k * log(20) - 20 - lgamma(k + 1));
+    CHECK_NEAR(final_value(o, "x(19)"), 1 - rest, 1e-9);
+    CU_ASSERT(o.counters.rejected_steps < 15);
+}
