@@ -126,6 +126,8 @@ typedef struct epi_effect {
     int32_t place; /* the tracer's */
 } epi_effect;
 void epi_trace_effect(epi_lowering *l, epi_effect effect, epi_term value);
+/* A copy that lasts as long as the reaction, for the target of an effect. */
+void *epi_trace_keep(epi_lowering *l, const void *bytes, size_t size);
 
 /* For a `react` hook: the actor takes part as if it had no hooks. */
 bool epi_trace_as_lowered(epi_lowering *l, epi_actor *a);

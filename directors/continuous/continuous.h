@@ -193,6 +193,8 @@ void epi_withdraw_grid(epi_actor *self, epi_time from);
 void epi_note_guard(epi_actor *root, const epi_system *system, int guard, epi_term origin);
 /* An actor's guard has caused an event, at a time of the root's. */
 void epi_note_event(epi_actor *root, const epi_actor *actor, epi_time t);
+/* The same for one that a Continuous director fires. */
+void epi_note_child_event(epi_actor *root, const epi_actor *actor, epi_time t);
 /* Whether a child's request for the present time is such an event. */
 static inline bool epi_makes_events(const epi_actor *child) {
     if (epi_domain_of_director(child) == EPI_DOMAIN_CONTINUOUS || child->unit->traits & EPI_EAGER)

@@ -29,10 +29,14 @@ void epi_note_guard(epi_actor *root, const epi_system *system, int guard, epi_te
                             guard < 0 ? system->guards.count + origin : guard);
 }
 
+/* A modal model speaks for its controller. */
 void epi_note_event(epi_actor *root, const epi_actor *actor, epi_time t) {
+    const bool is_spoken_for = !actor->inside && epi_domain_of(actor) == EPI_DOMAIN_MODAL;
+    epi_note_child_event(root, is_spoken_for ? actor->parent : actor, t);
+}
+
+void epi_note_child_event(epi_actor *root, const epi_actor *actor, epi_time t) {
     epi_continuous *s = root->state;
-    /* A modal model speaks for its controller. */
-    if (!actor->inside && epi_domain_of(actor) == EPI_DOMAIN_MODAL) actor = actor->parent;
     /* After an event a compatible solver steps over whatever is shorter than its first step. */
     const double blind = s->step.locates ? 0 : epi_param_real(root, EPI_INITIAL_STEP);
     epi_zeno_note(&s->zeno, root,

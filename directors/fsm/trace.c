@@ -188,18 +188,15 @@ static void suspend(epi_lowering *l, epi_actor *a) {
         epi_trace_set_state(l, &variables[i], epi_lower_state(l, &variables[i]).term);
 }
 
-/* Its refinements hold no machines to speak for. */
+typedef struct {
+    const epi_observer *observer;
+    epi_mode_change change;
+} news;
+
 static void tell(const epi_effect *effect, double value, epi_time now) {
-    epi_actor *self = effect->target;
-    const epi_observer *observer = &self->run->observer;
-    const epi_machine *p = machine_of(self)->plan;
-    const epi_transition *t = &p->transitions.items[effect->numbers[0]];
-    if (observer->mode)
-        observer->mode(observer->user, &(epi_mode_change){self->unit->node,
-                                                          p->modes.items[t->to].node,
-                                                          t->node,
-                                                          {now, effect->numbers[1]},
-                                                          .follows = true});
+    news *n = effect->target;
+    n->change.tag.time = now;
+    if (n->observer->mode) n->observer->mode(n->observer->user, &n->change);
 }
 
 static void enter(epi_lowering *l, epi_actor *m, const epi_transition *t) {
@@ -214,8 +211,14 @@ static void enter(epi_lowering *l, epi_actor *m, const epi_transition *t) {
         epi_trace_hold(l, &memory->entered, epi_lower_time(l));
         hold_truth(l, &memory->timed_out, false);
     }
-    epi_trace_effect(
-        l, (epi_effect){tell, l->actor, {epi_transition_index(m, t), epi_trace_microstep(l)}}, 0);
+    /* Its refinements hold no machines to speak for. */
+    const news n = {&m->run->observer,
+                    {l->actor->unit->node,
+                     epi_machine_of(m)->modes.items[t->to].node,
+                     t->node,
+                     {0, epi_trace_microstep(l)},
+                     .follows = true}};
+    epi_trace_effect(l, (epi_effect){tell, epi_trace_keep(l, &n, sizeof n)}, 0);
     epi_trace_request_now(l);
 }
 

@@ -63,11 +63,11 @@ static inline source *source_in(epi_zeno *zeno, epi_actor *director, int index,
 
 static inline source *source_of(epi_zeno *zeno, epi_actor *director, const epi_actor *actor,
                                 bool is_scheduled) {
-    const int offset = actor->unit->index - director->unit->index;
+    const int offset = (int)(actor - director);
     const int latest = director->run->model->units.count + offset;
     if (!is_scheduled && latest < epi_list_count(&zeno->places)) {
         const int place = *place_at(zeno, director, latest);
-        if (place && source_at(zeno, place - 1)->unit == actor->unit->index)
+        if (place && source_at(zeno, place - 1)->unit == actor - director->run->actors)
             return source_at(zeno, place - 1);
     }
     return source_in(zeno, director, offset, actor);

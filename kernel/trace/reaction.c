@@ -47,8 +47,19 @@ bool epi_load_value(const epi_scene *scene, const epi_load *load, double *value)
     return read_value(scene, load, value);
 }
 
+/* One that shares its code is one of many, whose state is seldom in the cache. */
+static void move_in(const epi_reaction *r) {
+    epi_reaction_code *code = r->code;
+    for (int i = 0; i < r->loads.count; i++) __builtin_prefetch(r->loads.items[i].address);
+    for (int i = 0; i < r->effects.count; i++) __builtin_prefetch(r->effects.items[i].target);
+    for (int i = 0; i < code->constants.count; i++)
+        code->values[code->constants.items[i]] = r->constants[i];
+    code->tenant = r->constants;
+}
+
 bool epi_reaction_holds(const epi_reaction *r, const epi_scene *scene) {
-    double *values = r->values;
+    if (r->code->tenant != r->constants) move_in(r);
+    double *values = r->code->values;
     const epi_load *load = r->loads.items;
     for (int left = r->doubles; left; left--, load++)
         values[load->place] = *(const double *)load->address;
@@ -58,12 +69,12 @@ bool epi_reaction_holds(const epi_reaction *r, const epi_scene *scene) {
         const epi_assumption *a = &r->assumptions.items[i];
         if (memcmp(a->bytes, a->copy, a->size) != 0) return false;
     }
-    epi_program_call(r->program, values);
+    epi_program_call(r->code->program, values);
     return values[r->verdict] != 0;
 }
 
 void epi_reaction_apply(const epi_reaction *r, epi_time now) {
-    const double *values = r->values;
+    const double *values = r->code->values;
     const epi_effect *e = r->effects.items;
     for (int left = r->effects.count; left; left--, e++) e->apply(e, values[e->place], now);
 }

@@ -15,13 +15,30 @@ typedef struct {
     epi_peek *peek;     /* its actor is the address */
 } epi_load;
 
+/* A term of a program, whose operands are the numbers of earlier ones. */
 typedef struct {
-    EPI_VECTOR(epi_load) loads; /* the plain doubles come first */
-    int doubles;
-    EPI_VECTOR(epi_assumption) assumptions;
-    EPI_VECTOR(epi_effect) effects;
+    int32_t op, operands[3], is_result;
+} epi_reaction_step;
+
+/* A program, and its registers. */
+typedef struct {
     epi_program *program;
     double *values;
+    epi_ints constants;   /* their registers */
+    const double *tenant; /* the constants that are there now */
+    /* For finding it again: */
+    const epi_reaction_step *steps;
+    size_t size;
+    int *places; /* by number */
+} epi_reaction_code;
+
+typedef struct {
+    epi_reaction_code *code;
+    double *constants;
+    EPI_VECTOR(epi_load) loads; /* the plain doubles come first */
+    EPI_VECTOR(epi_assumption) assumptions;
+    EPI_VECTOR(epi_effect) effects;
+    int doubles;
     int verdict; /* the register that says whether it holds */
 } epi_reaction;
 
@@ -36,6 +53,7 @@ typedef struct {
 bool epi_load_value(const epi_scene *scene, const epi_load *load, double *value);
 /* Runs the program, which changes nothing else, and returns whether the reaction holds. */
 bool epi_reaction_holds(const epi_reaction *r, const epi_scene *scene);
+/* Only right after it has been found to hold. */
 void epi_reaction_apply(const epi_reaction *r, epi_time now);
 
 /* The effect that writes a value back to where it would be loaded from. */

@@ -74,68 +74,7 @@ void epi_trace_effect(epi_lowering *l, epi_effect effect, epi_term value) {
     EPI_APPEND(l->cx, l->tracer->reaction.effects, effect);
 }
 
-/* The reaction */
-
-static bool checks_kind(const epi_load *load) {
-    return load->type == EPI_FIELD_TOKEN || load->type == EPI_FIELD_ITEM;
-}
-
-static bool is_double(const epi_tracer *t, const epi_load *load) {
-    return load->type == EPI_FIELD_DOUBLE ||
-           (load->type == EPI_FIELD_REGISTER && !t->scene.registers->on_demand);
-}
-
-/* Most terms of a trace lead to nothing that is kept. Returns the images of those that do. */
-static epi_term *copy_cone(epi_tracer *t, const epi_ints *results, epi_tape *to, epi_term *images) {
-    const epi_term *cone;
-    const int size = epi_tape_cone(t->l.tape, results->items, results->count, &cone);
-    for (int i = 0; i < size; i++) {
-        const epi_tape_node *node = epi_tape_at(t->l.tape, cone[i]);
-        const epi_term *x = node->operands;
-        images[cone[i]] = node->op == EPI_OP_CONSTANT ? epi_tape_constant(to, node->value)
-                          : epi_op_is_leaf(node->op)
-                              ? epi_tape_leaf(to, EPI_OP_HELD)
-                              : epi_tape_op(to, node->op, images[x[0]], images[x[1]], images[x[2]]);
-    }
-    return images;
-}
-
-epi_reaction epi_tracer_finish(epi_tracer *t) {
-    epi_ctx *cx = t->l.cx;
-    const epi_reaction *traced = &t->reaction;
-    const int count = traced->effects.count + 1;
-    epi_ints results = {epi_tape_alloc(t->l.tape, (size_t)count, sizeof(int)), 0, count};
-    for (int i = 0; i < traced->effects.count; i++)
-        if (traced->effects.items[i].place) EPI_APPEND(cx, results, traced->effects.items[i].place);
-    EPI_APPEND(cx, results, t->verdict);
-    epi_tape *tape = epi_tape_new(cx);
-    const epi_term *images =
-        copy_cone(t, &results, tape,
-                  epi_tape_alloc(t->l.tape, (size_t)epi_tape_size(t->l.tape), sizeof(epi_term)));
-    for (int i = 0; i < results.count; i++) results.items[i] = images[results.items[i]];
-
-    epi_reaction r = {.values = epi_tape_seal(tape)};
-    r.program = epi_tape_program(tape, results.items, results.count);
-    r.verdict = epi_tape_register(tape, images[t->verdict]);
-    for (int are_doubles = true; are_doubles >= false; are_doubles--) {
-        r.doubles = r.loads.count;
-        for (int i = 0; i < traced->loads.count; i++) {
-            epi_load load = traced->loads.items[i];
-            load.place = epi_tape_register(tape, images[load.place]);
-            if ((load.place || checks_kind(&load)) && is_double(t, &load) == are_doubles)
-                EPI_APPEND(cx, r.loads, load);
-        }
-    }
-    for (int i = 0; i < traced->assumptions.count; i++) {
-        epi_assumption a = traced->assumptions.items[i];
-        a.copy = memcpy(epi_alloc(cx, a.size), a.copy, a.size);
-        EPI_APPEND(cx, r.assumptions, a);
-    }
-    r.effects.items = EPI_NEW(cx, epi_effect, traced->effects.count);
-    for (; r.effects.count < traced->effects.count; r.effects.count++) {
-        epi_effect *effect = &r.effects.items[r.effects.count];
-        *effect = traced->effects.items[r.effects.count];
-        effect->place = epi_tape_register(tape, images[effect->place]);
-    }
-    return r;
+void *epi_trace_keep(epi_lowering *l, const void *bytes, size_t size) {
+    if (!size) return NULL;
+    return memcpy(epi_tape_alloc(l->tracer->base->tape, 1, size), bytes, size);
 }

@@ -53,8 +53,8 @@ void epi_tracer_visit(epi_tracer *t, epi_actor *child, bool is_second_pass);
 epi_symbolic epi_tracer_import(epi_tracer *t, epi_symbolic w);
 /* Whether a cell is one whose value the base has assumed, and is no longer that. */
 bool epi_tracer_breaks_assumption(const epi_tracer *t, const epi_cell *cell, int rank);
-/* Copies what the reaction needs to cx->arena. */
-epi_reaction epi_tracer_finish(epi_tracer *t);
+/* Copies what the reaction needs to cx->arena, where the table of their codes is too. */
+void epi_tracer_finish(epi_tracer *t, epi_table *codes, epi_reaction *r);
 
 static inline bool epi_symbolic_is_same(epi_symbolic a, epi_symbolic b) {
     return a.kind == b.kind && a.term == b.term && a.array == b.array;

@@ -197,6 +197,7 @@ void epi_engine_lower(epi_engine *e) {
     e->lazy = NULL;
     e->reactions = NULL;
     e->chosen = NULL;
+    e->reaction_codes = (epi_table){0};
     e->traced_symbolics = NULL;
     e->workspace = NULL;
     epi_engine_moved(e);

@@ -123,8 +123,9 @@ struct epi_engine {
     epi_lazy *lazy;                  /* NULL until a stepper asks for it */
     struct epi_reactions *reactions; /* NULL until a step ends */
     struct epi_instant *chosen;      /* the reaction to play in place of the commit, or NULL */
-    epi_symbolic *traced_symbolics;  /* a workspace */
-    void *workspace;                 /* the stepper's; NULL until it makes one */
+    epi_table reaction_codes;
+    epi_symbolic *traced_symbolics; /* a workspace */
+    void *workspace;                /* the stepper's; NULL until it makes one */
 };
 
 /* The engine of a root, made if need be. */

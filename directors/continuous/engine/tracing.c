@@ -14,7 +14,7 @@ typedef struct {
     int visited;
     int news;           /* a count that grows whenever a child is visited or skipped */
     epi_bitset skipped; /* by rank: see epi_lazy */
-    epi_instant instant;
+    int reviews;
     epi_arena scratch;
     const epi_causes *causes;
     epi_instant *result;
@@ -42,8 +42,8 @@ static void review(const epi_effect *effect, double value, epi_time now) {
 }
 
 static void note_event(const epi_effect *effect, double value, epi_time now) {
-    const epi_actor *a = effect->target;
-    epi_note_event(a->run->actors, a, now);
+    epi_actor *root = effect->target;
+    epi_note_child_event(root, root + effect->numbers[0], now);
 }
 
 static void set_leaf(const epi_effect *effect, double value, epi_time now) {
@@ -139,7 +139,7 @@ static void note(const tracing *g, const epi_actor *a) {
     epi_symbolic *is_noted = epi_trace_note(&g->t->l, a);
     if (is_noted->kind || epi_domain_of(a) != EPI_DOMAIN_CONTINUOUS || !epi_makes_events(a)) return;
     is_noted->kind = EPI_BOOL;
-    epi_trace_effect(&g->t->l, (epi_effect){note_event, (void *)a}, 0);
+    epi_trace_effect(&g->t->l, (epi_effect){note_event, g->e->self, {(int)(a - g->e->self)}}, 0);
 }
 
 static bool is_watchful(const epi_causes *causes, int rank) {
@@ -200,7 +200,7 @@ static void store(const tracing *g, epi_cell *cell) {
 
 static void hand_over(const tracing *g, int rank) {
     epi_ctx *cx = g->e->self->cx;
-    epi_arena *scratch = epi_use_arena(cx, &g->e->arena);
+    epi_lowering *l = &g->t->l;
     epi_changes changes = {rank};
     for (int i = 0; i < g->t->cells.count; i++) {
         const epi_cell *cell = g->t->cells.items[i];
@@ -208,12 +208,13 @@ static void hand_over(const tracing *g, int rank) {
         if (cell->state) EPI_APPEND(cx, changes.states, cell->state - 1);
         if (cell->leaf) EPI_APPEND(cx, changes.holds, (epi_hold){cell->leaf});
     }
-    child_changes *kept =
-        changes.states.count || changes.holds.count ? EPI_NEW(cx, child_changes, 1) : NULL;
-    epi_use_arena(cx, scratch);
-    if (!kept) return;
-    *kept = (child_changes){g->e, changes};
-    epi_trace_effect(&g->t->l, (epi_effect){take_changes, kept}, 0);
+    if (!changes.states.count && !changes.holds.count) return;
+    changes.states.items =
+        epi_trace_keep(l, changes.states.items, (size_t)changes.states.count * sizeof(int));
+    changes.holds.items =
+        epi_trace_keep(l, changes.holds.items, (size_t)changes.holds.count * sizeof(epi_hold));
+    const child_changes all = {g->e, changes};
+    epi_trace_effect(l, (epi_effect){take_changes, epi_trace_keep(l, &all, sizeof all)}, 0);
 }
 
 /* Taking changes may move the watches of sleepers, so those come last. */
@@ -255,7 +256,7 @@ static bool move_on(tracing *g) {
     *count -= *count && t->reaction.effects.items[*count - 1].apply == begin_microstep;
     epi_trace_effect(&t->l, (epi_effect){begin_microstep, g->e, {t->microstep}}, 0);
     if (jumps) epi_trace_effect(&t->l, (epi_effect){review, g->e}, 0);
-    g->instant.reviews += jumps;
+    g->reviews += jumps;
     return true;
 }
 
@@ -281,10 +282,9 @@ static void trace(void *arg) {
     if (e->lazy) suspect_visited(g);
     if (!goes_on(g)) return;
     epi_use_arena(cx, &e->arena);
-    g->instant.reaction = epi_tracer_finish(g->t);
-    g->instant.microsteps = g->t->microstep;
     epi_instant *made = EPI_NEW(cx, epi_instant, 1);
-    *made = g->instant;
+    *made = (epi_instant){.microsteps = g->t->microstep, .reviews = g->reviews};
+    epi_tracer_finish(g->t, &e->reaction_codes, &made->reaction);
     g->result = made;
 }
 
