@@ -9,14 +9,12 @@
 
 /* The type of a port or a parameter. */
 typedef struct epi_typevar {
-    const epi_type *type;
-    bool declared;
-    /* Inference's own: */
-    bool constrained, has_conflict;
-    uint8_t raises;
-    int readers;
     const epi_node *node;
-    const struct epi_typevar *cause;
+    const epi_type *type;
+    bool declared : 1;
+    /* Inference's own: */
+    bool constrained : 1, has_conflict : 1;
+    unsigned readers : 29, raises : 7, cause : 25;
 } epi_typevar;
 
 /* A run keeps the values in an array with the same indices. */
@@ -60,18 +58,19 @@ typedef struct {
  * receives, and an output only sends. An input of an opaque composite receives outside and sends
  * inside; its output receives inside and sends outside. */
 typedef struct {
-    unsigned flags;
+    unsigned flags : 30;
+    bool fed : 1;         /* some channel has a sender, other than an unfed input of the parent */
+    bool is_discrete : 1; /* an input under Continuous that is known to get only events */
     int first_receiver, receivers;
     int first_sender, senders;
-    int param;          /* of an EPI_PARAMETER port, else -1 */
-    int first_signal;   /* of an EPI_RECORDED port, else -1 */
-    int source_channel; /* if one link feeds such a port: its first channel of the output */
-    bool fed;           /* some channel has a sender, other than an unfed input of the parent */
-    bool is_discrete;   /* an input under Continuous that is known to get only events */
+    int param;        /* of an EPI_PARAMETER port, else -1 */
+    int first_signal; /* of an EPI_RECORDED port, else -1 */
     /* Parameters of the port, or -1: its defaultValue (if not blank), and its dataflow rates. */
     int default_param, rate_param, initial_param;
-    epi_typevar type;
-    const epi_node *node;
+    union {
+        epi_typevar type;
+        const epi_node *node; /* which is that of the type */
+    };
 } epi_port;
 
 /* An atomic actor or an opaque composite. Transparent composites leave no unit. */
@@ -85,21 +84,21 @@ struct epi_unit {
     /* Hidden sinks that record probed ports here. Where receivers are cells they are children too;
      * elsewhere the runtime serves them, so that they disturb no schedule. */
     EPI_VECTOR(epi_unit *) probes;
-    unsigned traits;     /* its class's, which `declare` may amend */
-    epi_dialect dialect; /* of its director if it has one, and else its own */
-    epi_port *ports;     /* those of the descriptor, then those that the model adds */
+    unsigned traits : 30;    /* its class's, which `declare` may amend */
+    epi_dialect dialect : 2; /* of its director if it has one, and else its own */
     int port_count;
+    epi_port *ports; /* those of the descriptor, then those that the model adds */
     int first_param; /* the parameters of def's table are consecutive from here */
     /* Of a composite: the receivers that its director governs, which are consecutive, and the
      * director's startTime, stopTime and clock rate parameters. */
     int first_receiver, receivers;
     int start_param, stop_param, rate_param;
-    epi_causality causality;
-    const void *plan; /* whatever its class prepared */
+    const epi_causality *causality; /* NULL until it is known */
+    const void *plan;               /* whatever its class prepared */
 };
 
 /* For a pass over units or their ports in order: about how far apart they are. */
-enum { EPI_UNIT_BYTES = 448 };
+enum { EPI_UNIT_BYTES = 320 };
 
 /* A column of the result. */
 typedef struct {

@@ -149,7 +149,7 @@ static bool trace(epi_lowering *l, epi_actor *a) {
 static const epi_tracing tracing = {trace};
 
 static void translate(epi_loader *loader, epi_node *source, const epi_value *values) {
-    source->class_name = "ptolemy.domains.continuous.lib.PWM";
+    epi_tree_set_class(loader, source, "ptolemy.domains.continuous.lib.PWM");
     if (epi_node_member(source, EPI_PORT, "dutyCycle")->outside.count)
         epi_warn(
             epi_loader_ctx(loader), &source->site,

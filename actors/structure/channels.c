@@ -120,7 +120,7 @@ static void declare_relay(epi_elab *e, epi_unit *unit) {
         epi_raise(cx, "initialTokens must be an array, such as {0}");
     plan->initial_count = epi_length(cx, plan->initial);
     epi_typevar *element = EPI_NEW(cx, epi_typevar, 1);
-    *element = (epi_typevar){epi_type_of(cx, plan->initial)->element, true, .node = initial};
+    *element = (epi_typevar){initial, epi_type_of(cx, plan->initial)->element, true};
     epi_type_at_least(e, output, element);
 }
 

@@ -18,7 +18,7 @@ static void lower_children(epi_dynamics *d, epi_actor *top) {
     /* What a child has declared counts even if it declines for the sake of something else. */
     l->second_pass = true;
     for (int i = 0; i < top->child_count; i++) {
-        l->child = &l->children[i];
+        epi_lowering_turn_to(l, i);
         l->child->is_described = true;
         epi_lower_child(l, top->children[i], absent);
     }
@@ -149,7 +149,7 @@ static epi_symbolic port_symbolic(const epi_dynamics *d, const char *name) {
     const epi_actor *top = d->l->director;
     for (int i = 0; i < top->child_count; i++) {
         const char *port = epi_held_port(top->children[i]->unit);
-        const epi_holds_list *holds = &d->l->children[i].holds;
+        const epi_holds_list *holds = &d->l->children[i]->holds;
         if (port && epi_same(port, name) && holds->count)
             return holds->items->array ? (epi_symbolic){holds->items->kind, 0, holds->items->array}
                                        : (epi_symbolic){holds->items->kind, holds->items->term};
@@ -203,8 +203,9 @@ static void add_outputs(epi_dynamics *d, const epi_named_terms *outputs) {
 
 static void tie_delays(const epi_dynamics *d) {
     epi_lowering *l = d->l;
-    for (l->child = l->children; l->child < l->children + l->director->child_count; l->child++)
-        for (int i = 0; i < l->child->pasts.count; i++) {
+    for (int rank = 0; rank < l->director->child_count; rank++)
+        for (int i = 0; i < l->children[rank]->pasts.count; i++) {
+            epi_lowering_turn_to(l, rank);
             const epi_lowered_past *p = &l->child->pasts.items[i];
             /* At rest the polynomial is its constant term. */
             for (int k = 0; k < EPI_WINDOW_TERMS; k++)
@@ -226,7 +227,7 @@ static void load_leaves(const epi_dynamics *d) {
     const epi_lowering *l = d->l;
     const epi_actor *top = l->director;
     load_holds(d, &l->params);
-    for (int i = 0; i < top->child_count; i++) load_holds(d, &l->children[i].holds);
+    for (int i = 0; i < top->child_count; i++) load_holds(d, &l->children[i]->holds);
     for (int i = 0; i < l->variables.count; i++)
         *epi_dynamics_at(d, l->variables.items[i].state) =
             l->variables.items[i].variable->committed;

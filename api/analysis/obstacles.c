@@ -181,6 +181,6 @@ void epi_find_movement(epi_dynamics *d) {
         is_news = spread(d);
         is_news |= mark_holds(&s, &l->params, true);
         for (int i = 0; i < l->director->child_count; i++)
-            is_news |= mark_holds(&s, &l->children[i].holds, false);
+            is_news |= mark_holds(&s, &l->children[i]->holds, false);
     }
 }

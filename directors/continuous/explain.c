@@ -127,8 +127,9 @@ static void explain_events(const explanation *x, const epi_actor *root) {
 static void summarise(const explanation *x, const epi_actor *root) {
     const epi_lowering *l = x->l;
     int actors = 0, states = 0;
-    for (const epi_lowered_child *c = l->children; c < l->children + root->child_count; c++) {
-        actors += !c->is_described && !records(root->children[c - l->children]);
+    for (int rank = 0; rank < root->child_count; rank++) {
+        const epi_lowered_child *c = l->children[rank];
+        actors += !c->is_described && !records(root->children[rank]);
         states += c->is_described ? 0 : c->variable_count;
     }
     if (x->obstacles > MOST_NAMED)

@@ -65,7 +65,7 @@ void epi_engine_visit(epi_engine *e, epi_time t) {
     epi_engine_moved(e);
     if (!e->awake.shapers) return;
     EPI_FOR_EACH_BIT (position, &e->awake.firing) {
-        const epi_lowered_child *child = &e->lowering->children[epi_engine_rank_at(e, position)];
+        const epi_lowered_child *child = e->lowering->children[epi_engine_rank_at(e, position)];
         for (int i = child->first_variable; i < child->first_variable + child->variable_count;
              i++) {
             epi_variable *v = e->lowering->variables.items[i].variable;

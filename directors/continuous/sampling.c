@@ -23,7 +23,7 @@ static epi_channel *channel_of(const epi_actor *self, int signal) {
 /* The outputs of a child that is not lowered are only a guess. */
 static bool is_tape_sure(const epi_engine *e) {
     for (int rank = 0; rank < e->self->child_count; rank++)
-        if (epi_is_unlowered_itself(&e->lowering->children[rank]) &&
+        if (epi_is_unlowered_itself(e->lowering->children[rank]) &&
             e->plan->schedule.slots[rank].outputs.count)
             return false;
     return true;

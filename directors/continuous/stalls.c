@@ -135,7 +135,7 @@ static bool has_escaped(const epi_actor *root, const epi_actor *a) {
     const epi_engine *e = root->cache;
     const epi_actor *child = a;
     while (child->parent != root) child = child->parent;
-    const epi_lowered_child *lowered = &e->lowering->children[child->rank];
+    const epi_lowered_child *lowered = e->lowering->children[child->rank];
     bool escaped = !lowered->is_described;
     for (int i = 0, w = e->watches.first[child->rank]; i < lowered->watchers.count; i++, w++) {
         const epi_direction direction = lowered->watchers.items[i].direction;

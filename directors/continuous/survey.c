@@ -34,7 +34,7 @@ static void add_parameters(epi_survey *s, const epi_holds_list *holds, int rank)
 
 static void survey_child(epi_survey *s, epi_actor *actor) {
     epi_ctx *cx = s->l->cx;
-    const epi_lowered_child *child = &s->l->children[actor->rank];
+    const epi_lowered_child *child = s->l->children[actor->rank];
     for (int i = 0; i < child->alarms.count; i++)
         claim(s, child->alarms.items[i].condition, child->alarms.items[i].actor);
     for (int i = 0; i < child->watchers.count; i++) {
@@ -74,7 +74,7 @@ static void survey_child(epi_survey *s, epi_actor *actor) {
 
 static void add_alarms(epi_survey *s, const bool *shapes_steps, bool of_shapers) {
     for (int rank = 0; rank < s->l->director->child_count; rank++) {
-        const epi_lowered_child *child = &s->l->children[rank];
+        const epi_lowered_child *child = s->l->children[rank];
         for (int i = 0; shapes_steps[rank] == of_shapers && i < child->alarms.count; i++) {
             const epi_alarm alarm = child->alarms.items[i];
             EPI_APPEND(s->l->cx, s->system.guards,
@@ -85,7 +85,7 @@ static void add_alarms(epi_survey *s, const bool *shapes_steps, bool of_shapers)
 
 static bool is_unlowered(const epi_survey *s, const epi_actor *a) {
     while (a != s->l->director && a->parent && a->parent != s->l->director) a = a->parent;
-    return a == s->l->director || (a->parent && epi_is_unlowered_itself(&s->l->children[a->rank]));
+    return a == s->l->director || (a->parent && epi_is_unlowered_itself(s->l->children[a->rank]));
 }
 
 /* A signal's term belongs to the actor that computed it, and not to one that passed it on. */

@@ -39,7 +39,7 @@ static int priority_param(const epi_unit *unit) {
     const epi_nodes *properties = &unit->node->members[EPI_PROPERTY];
     for (int i = 0; i < properties->count; i++) {
         const epi_node *p = properties->items[i];
-        if (p->class_name && epi_same(p->class_name, "ptolemy.actor.parameters.Priority"))
+        if (epi_class_name(p) && epi_same(epi_class_name(p), "ptolemy.actor.parameters.Priority"))
             return p->slot;
     }
     return -1;

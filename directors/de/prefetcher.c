@@ -47,10 +47,10 @@ static inline void fetch_held(const epi_actor *a, bool is_fed) {
 /* Returns the channel that the actor most likely sends to, counted from 1, or 0. */
 static inline int64_t fetch_output(const epi_actor *self, const epi_actor *a) {
     for (int i = 0; i < a->port_count; i++) {
-        const epi_channel *c = a->ports[i].sole;
-        if (!c) continue;
-        epi_prefetch(c, sizeof *c);
-        return c - self->run->channels + 1;
+        const int sole = a->ports[i].sole;
+        if (!sole) continue;
+        epi_prefetch(&self->run->channels[sole - 1], sizeof(epi_channel));
+        return sole;
     }
     return 0;
 }

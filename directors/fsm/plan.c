@@ -118,7 +118,7 @@ static unsigned transition_flags(epi_machine *p, const epi_node *node) {
 
 static bool is_action_list(const epi_node *property, const char *name, const char *class_name) {
     return epi_same(property->site.name, name) ||
-           (property->class_name && strstr(property->class_name, class_name));
+           (epi_class_name(property) && strstr(epi_class_name(property), class_name));
 }
 
 static void read_guard(epi_machine *p, epi_transition *t) {

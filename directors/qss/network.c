@@ -113,7 +113,7 @@ static bool lower_arithmetic(epi_network *n, epi_actor *a) {
         if (receiver_of(&a->inputs[i])->senders.count) symbolic_at(n, &a->inputs[i]);
     epi_lowering_outputs(l, a);
     epi_lowering_declarations(l, a);
-    const epi_lowered_child *child = &l->children[a->rank];
+    const epi_lowered_child *child = l->children[a->rank];
     n->members[a->rank].end = epi_tape_size(l->tape);
     return !child->unlowered && !child->alarms.count && !feeds(n, a, has_no_symbolic);
 }

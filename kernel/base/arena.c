@@ -6,7 +6,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { FIRST_CHUNK = 8 << 10, LARGEST_CHUNK = 8 << 20, HUGE_PAGE = 2 << 20 };
+enum { FIRST_CHUNK = 8 << 10, LARGEST_CHUNK = 8 << 20 };
+enum { LARGEST_PAGE = 64 << 10, HUGE_PAGE = 2 << 20 };
 /* An arena of this size is not a small model's, and goes on in whole huge pages. */
 enum { LARGE_ARENA = 4 << 20 };
 static const size_t LARGEST_BLOCK = (size_t)1 << 34;
@@ -32,7 +33,6 @@ static void ask_for_huge_pages(void *block, size_t size) {
 
 /* Zeroed. Unlike malloc's, the memory goes back to the system when one stage of loading is over. */
 static struct epi_chunk *map(size_t size) {
-    enum { LARGEST_PAGE = 64 << 10 };
     size = (size + LARGEST_PAGE - 1) / LARGEST_PAGE * LARGEST_PAGE;
     char *room =
         mmap(NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -94,6 +94,12 @@ void *epi_grow(epi_ctx *cx, void *items, int count, int *capacity, size_t item_s
     if (count) memcpy(moved, items, (size_t)count * item_size);
     *capacity = larger;
     return moved;
+}
+
+void epi_discard(void *block, size_t size) {
+    if (size < HUGE_PAGE / 4) return;
+    const size_t before = -(uintptr_t)block % LARGEST_PAGE;
+    madvise((char *)block + before, (size - before) / LARGEST_PAGE * LARGEST_PAGE, MADV_DONTNEED);
 }
 
 void epi_defer(epi_ctx *cx, void (*release)(void *resource), void *resource) {

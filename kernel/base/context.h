@@ -117,6 +117,9 @@ static inline void *epi_alloc_lines(epi_ctx *cx, size_t size) {
 void *epi_alloc_zeroed(epi_ctx *cx, size_t count, size_t size);
 #define EPI_NEW(cx, type, count) ((type *)epi_alloc_zeroed(cx, (size_t)(count), sizeof(type)))
 
+/* Nobody will read or write this block again. If it is large, its pages go back to the system. */
+void epi_discard(void *block, size_t size);
+
 /* Calls release(resource) when the current arena is freed, latest first. */
 void epi_defer(epi_ctx *cx, void (*release)(void *resource), void *resource);
 /* Frees everything and leaves the arena empty. A zeroed arena is empty. */
@@ -143,6 +146,10 @@ void *epi_grow(epi_ctx *cx, void *items, int count, int *capacity, size_t item_s
         (vector).items[(vector).count] = (__VA_ARGS__);                                            \
         (vector).count++;                                                                          \
     } while (0)
+/* For an empty vector that will hold at most so many. Pages that stay unused cost nothing. */
+#define EPI_RESERVE(cx, vector, most)                                                              \
+    ((vector).capacity = (most),                                                                   \
+     (vector).items = epi_alloc(cx, (size_t)(vector).capacity * sizeof *(vector).items))
 typedef EPI_VECTOR(int) epi_ints;
 
 #endif

@@ -146,7 +146,7 @@ void epi_causality_by_paths(epi_ctx *cx, const epi_model *model, const epi_unit 
 epi_causality epi_causality_of(epi_ctx *cx, const epi_model *model, const epi_unit *unit,
                                const epi_actor *live) {
     const bool may_change = live && (unit->director_node || unit->def->causality);
-    if (unit->causality.group && !may_change) return unit->causality;
+    if (unit->causality && !may_change) return *unit->causality;
     epi_causality c;
     if (unit->director_node)
         epi_causality_by_paths(cx, model, unit, live, &c);

@@ -23,12 +23,12 @@ static end_kind kind_of(const epi_node *node) {
         {"ptolemy.actor.SubscriptionAggregatorPort", AGGREGATOR},
     };
     for (int i = 0; i < EPI_COUNT(classes); i++)
-        if (epi_same(node->class_name, classes[i].class_name)) return classes[i].kind;
+        if (epi_same(epi_class_name(node), classes[i].class_name)) return classes[i].kind;
     return NO_END;
 }
 
 bool epi_is_channel_end(const epi_node *node) {
-    return node->kind != EPI_RELATION && node->class_name && kind_of(node) != NO_END;
+    return node->kind != EPI_RELATION && epi_class_name(node) && kind_of(node) != NO_END;
 }
 
 /* An actor or a port that publishes or subscribes. */
@@ -94,7 +94,8 @@ static epi_node *port_of(const epi_node *actor, const char *name) {
 
 /* The actor that supplies a port's initial or constant tokens; NULL if it has none. */
 static epi_node *new_relay(network *n, const end *at) {
-    const bool constant = at->port->class_name && epi_same(at->port->class_name, CONSTANT_CLASS);
+    const bool constant =
+        epi_class_name(at->port) && epi_same(epi_class_name(at->port), CONSTANT_CLASS);
     if (!constant && !epi_is_present(setting(n, at->port, "initialTokens"))) return NULL;
     epi_node *relay = make(n, at->home, EPI_ENTITY, "epicycle.ChannelRelay");
     epi_tree_add(n->e->loader, relay, EPI_PROPERTY, "port", NULL,

@@ -19,7 +19,7 @@ static void flow(epi_elab *e, epi_typevar *target, epi_typevar *source) {
 
 static epi_typevar *constant(epi_elab *e, const epi_type *type, const epi_node *node) {
     epi_typevar *variable = EPI_SCRATCH(e, epi_typevar, 1);
-    *variable = (epi_typevar){type, .declared = true, .node = node};
+    *variable = (epi_typevar){node, type, .declared = true};
     return variable;
 }
 
@@ -233,6 +233,7 @@ void epi_constrain_types(epi_elab *e) {
     for (int i = 0; i < e->model->units.count; i++) {
         epi_unit *unit = e->model->units.items[i];
         epi_read_ahead(unit, EPI_UNIT_BYTES);
+        epi_inference_take_up(e, i);
         if (epi_unit_is_probe(unit)) continue;
         backward[i] =
             unit->director_node ? epi_elab_backward(e, unit) : backward[unit->parent->index];

@@ -180,9 +180,10 @@ static void find_causality(epi_elab *e, void *arg) {
         ways[p] = (char)('0' + (flags & (EPI_IN | EPI_OUT)) + (flags & EPI_PARAMETER ? 4 : 0));
     }
     const epi_causality *shared = plain ? epi_table_get(&e->cache, &def->causality, ways) : NULL;
-    unit->causality = shared ? *shared : epi_causality_of(e->cx, e->model, unit, NULL);
-    if (plain && !shared)
-        epi_table_put(e->cx, &e->cache, &def->causality, epi_trim(e->cx, ways), &unit->causality);
+    epi_causality *own = shared ? NULL : epi_alloc(e->cx, sizeof *own);
+    if (own) *own = epi_causality_of(e->cx, e->model, unit, NULL);
+    if (own && plain) epi_table_put(e->cx, &e->cache, &def->causality, epi_trim(e->cx, ways), own);
+    unit->causality = own ? own : shared;
 }
 
 /* All children are prepared before any is asked for its causality, since that of a state machine
@@ -247,8 +248,10 @@ static void declare_all(epi_elab *e) {
     const epi_model *model = e->model;
     e->phase = EPI_TYPING;
     epi_inference_init(e);
-    for (int i = 0; i < model->units.count; i++)
+    for (int i = 0; i < model->units.count; i++) {
         epi_attempt(e, &model->units.items[i]->node->site, call_declare, model->units.items[i]);
+        epi_inference_set_aside(e, i);
+    }
 }
 
 static void find_types(epi_elab *e) {

@@ -4,6 +4,8 @@
 #include "kernel/base/bitset.h"
 
 enum { MOST_RAISES = 100, LONGEST_TRAIL = 8 };
+/* As many as a variable has bits for. */
+enum { MOST_CONSTRAINTS = (1 << 25) - 1, MOST_READERS = (1 << 29) - 1 };
 
 /* target ≥ what `rule` gives, or else the type of `source`. With no target, `user` is a port whose
  * type that is, and the targets are those that it sends to. */
@@ -14,6 +16,7 @@ typedef struct {
     const epi_site *site;
     const epi_type *offered;
     bool has_failed;
+    int number; /* from 1; while it is set aside, that of its unit */
 } constraint;
 
 typedef struct {
@@ -23,7 +26,8 @@ typedef struct {
 
 /* The vectors are in the scratch arena. */
 struct epi_inference {
-    EPI_VECTOR(constraint *) constraints;
+    EPI_VECTOR(constraint *) constraints, aside;
+    int taken_up;
     EPI_VECTOR(reader) readers;
     epi_bitset queued;
     int running; /* from 1 */
@@ -32,11 +36,16 @@ struct epi_inference {
 
 void epi_inference_init(epi_elab *e) { e->inference = EPI_SCRATCH(e, struct epi_inference, 1); }
 
+static void check_count(epi_elab *e, int count, int most) {
+    if (count >= most) epi_raise(e->cx, "the model has too many ports to infer their types");
+}
+
 static void add_reader(epi_elab *e, epi_typevar *variable, int index) {
     struct epi_inference *in = e->inference;
     if (variable->declared ||
         (variable->readers && in->readers.items[variable->readers - 1].constraint == index))
         return;
+    check_count(e, in->readers.count, MOST_READERS);
     epi_arena *arena = epi_use_arena(e->cx, &e->scratch);
     EPI_APPEND(e->cx, in->readers, (reader){index, variable->readers});
     epi_use_arena(e->cx, arena);
@@ -54,11 +63,30 @@ void epi_type_derive(epi_elab *e, epi_typevar *target, epi_typevar *source, epi_
                      void *user) {
     struct epi_inference *in = e->inference;
     if (target) target->type = epi_elab_type(e, target);
-    if (source) add_reader(e, source, in->constraints.count);
     epi_arena *arena = epi_use_arena(e->cx, &e->scratch);
     constraint *c = epi_alloc(e->cx, sizeof *c);
     *c = (constraint){target, source, rule, user, e->cx->site};
     EPI_APPEND(e->cx, in->constraints, c);
+    epi_use_arena(e->cx, arena);
+}
+
+void epi_inference_set_aside(epi_elab *e, int unit) {
+    struct epi_inference *in = e->inference;
+    epi_arena *arena = epi_use_arena(e->cx, &e->scratch);
+    for (int i = 0; i < in->constraints.count; i++) {
+        in->constraints.items[i]->number = unit;
+        EPI_APPEND(e->cx, in->aside, in->constraints.items[i]);
+    }
+    in->constraints.count = 0;
+    epi_use_arena(e->cx, arena);
+}
+
+void epi_inference_take_up(epi_elab *e, int unit) {
+    struct epi_inference *in = e->inference;
+    epi_arena *arena = epi_use_arena(e->cx, &e->scratch);
+    for (; in->taken_up < in->aside.count && in->aside.items[in->taken_up]->number == unit;
+         in->taken_up++)
+        EPI_APPEND(e->cx, in->constraints, in->aside.items[in->taken_up]);
     epi_use_arena(e->cx, arena);
 }
 
@@ -92,6 +120,11 @@ static const epi_site *site_of(const constraint *c) {
     return c->target->node ? &c->target->node->site : c->site;
 }
 
+/* The variable that last raised this one, or NULL. */
+static const epi_typevar *cause_of(const epi_elab *e, const epi_typevar *variable) {
+    return variable->cause ? e->inference->constraints.items[variable->cause - 1]->source : NULL;
+}
+
 static void run_rule(epi_elab *e, void *arg) {
     constraint *c = arg;
     c->offered = c->rule(e, c->user);
@@ -123,7 +156,7 @@ static void raise_target(epi_elab *e, const constraint *c) {
         return;
     }
     target->type = epi_type_lub(e->cx, target->type, c->offered);
-    target->cause = c->source;
+    target->cause = c->number;
     for (int r = target->readers; r; r = in->readers.items[r - 1].next)
         epi_bitset_add(&in->queued, in->readers.items[r - 1].constraint);
 }
@@ -134,11 +167,11 @@ static void raise_destination(epi_elab *e, epi_port *destination, void *user) {
     raise_target(e, &c);
 }
 
-static void add_trail(epi_text *text, const constraint *c) {
+static void add_trail(const epi_elab *e, epi_text *text, const constraint *c) {
     epi_ctx *cx = text->cx;
     const epi_node *last = c->target->node;
     int shown = 0;
-    for (const epi_typevar *source = c->source; source; source = source->cause) {
+    for (const epi_typevar *source = c->source; source; source = cause_of(e, source)) {
         if (shown++ == LONGEST_TRAIL) return;
         if (!source->node || source->node == last) continue;
         epi_text_printf(text, "\n  %s %s %s", epi_type_print(cx, source->type),
@@ -158,7 +191,8 @@ static bool may_be_whole(epi_elab *e, const constraint *c) {
          (!target || target->dialect != EPI_DIALECT_PLAIN)) ||
         !epi_type_may_fit(e->cx, c->offered, c->target->type))
         return false;
-    const epi_node *given = c->source && c->source->cause ? c->source->cause->node : NULL;
+    const epi_typevar *cause = c->source ? cause_of(e, c->source) : NULL;
+    const epi_node *given = cause ? cause->node : NULL;
     if (!given || given->kind != EPI_PROPERTY || given->slot < 0) return true;
     return !epi_node_member(epi_node_parent(given), EPI_PORT, "trigger") ||
            !has_fraction(e->model->params.items[given->slot].value);
@@ -169,9 +203,9 @@ static void check(epi_elab *e, const constraint *c) {
     if (target->has_conflict || epi_type_fits(c->offered, target->type) || may_be_whole(e, c))
         return;
     target->has_conflict = true;
-    target->cause = c->source;
+    target->cause = c->number;
     epi_text trail = {.cx = e->cx};
-    add_trail(&trail, c);
+    add_trail(e, &trail, c);
     epi_complain(e, EPI_FAULT_MODEL, site_of(c),
                  "type conflict: this takes %s, but gets %s, which does not convert to it%s",
                  epi_type_print(e->cx, target->type), epi_type_print(e->cx, c->offered),
@@ -181,7 +215,10 @@ static void check(epi_elab *e, const constraint *c) {
 static void apply(epi_elab *e, int index) {
     constraint *c = e->inference->constraints.items[index];
     epi_read_ahead(c, 2 * sizeof *c);
-    epi_read_ahead(c->target ? c->target : c->source, 2 * (size_t)EPI_UNIT_BYTES);
+    epi_read_ahead(c->target ? c->target : c->source, EPI_UNIT_BYTES);
+    /* Until its first turn it is queued anyway. */
+    if (!c->offered && c->source) add_reader(e, c->source, index);
+    c->number = index + 1;
     if (!find_offer(e, index)) return;
     if (c->target)
         raise_target(e, c);
@@ -193,6 +230,7 @@ static void apply(epi_elab *e, int index) {
 void epi_solve_types(epi_elab *e) {
     struct epi_inference *in = e->inference;
     epi_arena *arena = epi_use_arena(e->cx, &e->scratch);
+    check_count(e, in->constraints.count, MOST_CONSTRAINTS);
     in->queued = epi_bitset_new(e->cx, in->constraints.count);
     epi_use_arena(e->cx, arena);
     for (int i = 0; i < in->constraints.count; i++) epi_bitset_add(&in->queued, i);

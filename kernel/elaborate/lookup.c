@@ -6,7 +6,7 @@ enum { LONGEST_NAME = 1023 };
 void epi_node_walk(epi_node *node, void (*visit)(void *user, epi_node *node), void *user) {
     epi_read_ahead(node, 2 * (size_t)EPI_NODE_BYTES);
     visit(user, node);
-    if (node->members == epi_no_contents.members) return;
+    if (!node->has_contents) return;
     for (int kind = 0; kind < EPI_NODE_KINDS; kind++)
         for (int i = 0; i < node->members[kind].count; i++) {
             epi_node *member = node->members[kind].items[i];

@@ -1,16 +1,26 @@
 /* Groups relations into buses, and links terminals to them. */
 #include "kernel/elaborate/netlist.h"
 
+#include <assert.h>
+
 enum { WIDEST_RELATION = 1 << 20 };
 
-/* While linking, the slot of a relation's node is its index here. Those of a bus are adjacent. */
-typedef struct {
+/* Those of a bus are adjacent. */
+typedef struct epi_relation {
     epi_node *node;
     epi_bus *bus;
     epi_links links;
+    bool has_properties;
     bool is_shuffled; /* the order of the terminals is not that in which it was linked */
 } relation;
-typedef EPI_VECTOR(relation) relations;
+
+void epi_netlist_init(epi_elab *e) {
+    struct epi_netlist *net = e->netlist = EPI_NEW(e->cx, struct epi_netlist, 1);
+    EPI_RESERVE(e->cx, net->terminals, epi_loader_count(e->loader, EPI_PORT));
+    EPI_RESERVE(e->cx, net->buses, epi_loader_count(e->loader, EPI_RELATION));
+    EPI_RESERVE(e->cx, net->relations, net->buses.capacity);
+    EPI_RESERVE(e->cx, net->first_terminals, epi_loader_count(e->loader, EPI_ENTITY));
+}
 
 static void read_width(epi_elab *e, void *arg) {
     const relation *r = arg;
@@ -27,39 +37,38 @@ static void read_width(epi_elab *e, void *arg) {
     r->bus->given = true;
 }
 
-static void enlist(epi_elab *e, relations *all, epi_node *node, epi_bus *bus) {
-    if (!node || node->slot >= 0) return;
-    node->slot = all->count;
-    const int ends = node->outside.count;
-    EPI_APPEND(
-        e->cx, *all,
-        (relation){node, bus, {epi_alloc(e->cx, (size_t)ends * sizeof(epi_link *)), 0, ends}});
+static bool is_enlisted(const struct epi_netlist *net, const epi_node *node) {
+    return node->mark < net->relations.count && net->relations.items[node->mark].node == node;
 }
 
-static void add_bus(epi_elab *e, relations *all, epi_node *first) {
-    epi_bus *bus = epi_alloc(e->cx, sizeof *bus);
+static void enlist(epi_elab *e, epi_node *node, epi_bus *bus) {
+    struct epi_netlist *net = e->netlist;
+    if (!node || is_enlisted(net, node)) return;
+    assert(net->relations.count < net->relations.capacity);
+    relation *r = &net->relations.items[node->mark = net->relations.count++];
+    *r = (relation){node, bus, .has_properties = node->members[EPI_PROPERTY].count};
+    EPI_RESERVE(e->cx, r->links, node->outside.count);
+}
+
+static void add_bus(epi_elab *e, epi_node *first) {
+    struct epi_netlist *net = e->netlist;
+    epi_bus *bus = &net->buses.items[net->buses.count++];
+    enlist(e, first, bus);
     *bus = (epi_bus){first, EPI_WIDTH_UNKNOWN};
-    EPI_APPEND(e->cx, e->netlist->buses, bus);
-    enlist(e, all, first, bus);
-    for (int r = first->slot; r < all->count; r++) {
-        const epi_node *node = all->items[r].node;
-        if (node->members[EPI_PROPERTY].count)
-            epi_attempt(e, &node->site, read_width, &all->items[r]);
-        for (int i = 0; i < epi_inside(node)->count; i++)
-            enlist(e, all, epi_inside(node)->items[i], bus);
+    for (int r = first->mark; r < net->relations.count; r++) {
+        const epi_nodes *joined = epi_inside(net->relations.items[r].node);
+        for (int i = 0; i < joined->count; i++) enlist(e, joined->items[i], bus);
     }
 }
 
-static void link_side(epi_elab *e, relations *all, epi_terminal *terminal, int side) {
-    const epi_nodes *nodes =
-        side == EPI_INSIDE ? epi_inside(terminal->node) : &terminal->node->outside;
-    epi_side *s = &terminal->sides[side];
-    if (nodes->count) s->links = epi_alloc(e->cx, (size_t)nodes->count * sizeof(epi_link));
+static void link_side(epi_elab *e, epi_terminal *terminal, int side, const epi_nodes *nodes) {
+    epi_side *s = epi_side_at(terminal, side);
+    s->links = epi_alloc(e->cx, (size_t)nodes->count * sizeof(epi_link));
     for (int i = 0; i < nodes->count; i++) {
         epi_node *node = nodes->items[i];
         if (!node) continue;
-        if (node->slot < 0) add_bus(e, all, node);
-        relation *r = &all->items[node->slot];
+        if (!is_enlisted(e->netlist, node)) add_bus(e, node);
+        relation *r = &e->netlist->relations.items[node->mark];
         r->is_shuffled =
             r->is_shuffled || r->links.count == node->outside.count ||
             node->outside.items[r->links.count] != terminal->node ||
@@ -69,6 +78,23 @@ static void link_side(epi_elab *e, relations *all, epi_terminal *terminal, int s
         r->bus->has_single_port |= !(terminal->flags & EPI_MULTI);
     }
     s->unknown = s->count;
+    e->netlist->may_be_too_wide |= s->count > 1 && !(terminal->flags & EPI_MULTI);
+}
+
+epi_terminal *epi_add_terminal(epi_elab *e, epi_node *node, epi_unit *unit, int port,
+                               unsigned flags) {
+    struct epi_netlist *net = e->netlist;
+    assert(net->terminals.count < net->terminals.capacity);
+    epi_terminal *t = &net->terminals.items[node->mark = net->terminals.count++];
+    *t = (epi_terminal){node,           unit,
+                        .flags = flags, .is_opaque = unit && unit->director_node,
+                        .port = port,   .inside = &net->no_side};
+    link_side(e, t, EPI_OUTSIDE, &node->outside);
+    if (unit && !t->is_opaque && !epi_inside(node)->count) return t;
+    t->inside = EPI_NEW(e->cx, epi_side, 1);
+    link_side(e, t, EPI_INSIDE, epi_inside(node));
+    if (flags & EPI_MULTI && (!unit || t->is_opaque)) EPI_APPEND(e->cx, net->bridges, t);
+    return t;
 }
 
 /* Puts a relation's links in the order in which they were made, each port's together. They are in
@@ -82,7 +108,7 @@ static void sort_links(epi_elab *e, relation *r, epi_links *spare) {
     int place = r->links.count;
     for (int i = r->node->outside.count - 1; i >= 0; i--) {
         const epi_node *port = r->node->outside.items[i];
-        epi_terminal *terminal = port && port->slot >= 0 ? epi_terminal_of(e, port) : NULL;
+        epi_terminal *terminal = port ? epi_terminal_of(e, port) : NULL;
         if (!terminal || !terminal->unsorted) continue;
         const int end = terminal->unsorted;
         int first = end - 1;
@@ -92,21 +118,15 @@ static void sort_links(epi_elab *e, relation *r, epi_links *spare) {
     }
 }
 
-void epi_link_terminals(epi_elab *e) {
-    relations all = {0};
-    for (int i = 0; i < e->netlist->terminals.count; i++) {
-        epi_terminal *terminal = epi_terminal_at(e, i);
-        epi_read_ahead(terminal->node, EPI_ENTITY_BYTES);
-        link_side(e, &all, terminal, EPI_OUTSIDE);
-        link_side(e, &all, terminal, EPI_INSIDE);
-    }
+void epi_finish_buses(epi_elab *e) {
+    enum { AHEAD = 8 };
     epi_links spare = {0};
-    for (relation *r = all.items; r < all.items + all.count; r++) {
-        epi_read_ahead(r->node, EPI_ENTITY_BYTES);
-        epi_read_ahead(r->bus, 4 * (size_t)EPI_CACHE_LINE);
-        if (r->links.count) epi_read_ahead(r->links.items[0]->terminal, 3 * sizeof(epi_terminal));
+    relation *const end = e->netlist->relations.items + e->netlist->relations.count;
+    for (relation *r = e->netlist->relations.items; r < end; r++) {
+        if (r->has_properties) epi_attempt(e, &r->node->site, read_width, r);
+        if (end - r > AHEAD && r[AHEAD].is_shuffled)
+            epi_prefetch(r[AHEAD].node, 2 * (size_t)EPI_CACHE_LINE);
         if (r->is_shuffled) sort_links(e, r, &spare);
-        r->node->slot = -1;
         if (r->node == r->bus->relation) r->bus->links = r->links;
         for (int i = 0; r->node != r->bus->relation && i < r->links.count; i++)
             EPI_APPEND(e->cx, r->bus->links, r->links.items[i]);

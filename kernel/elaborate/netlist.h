@@ -21,6 +21,7 @@ typedef struct {
     bool is_laid_out;
     epi_links links;   /* in link order; once it is laid out, only those by which tokens leave */
     int *visits;       /* by channel: the last search that came here */
+    int visit;         /* room for those of one channel */
     int source_offset; /* of the last output on it */
 } epi_bus;
 
@@ -48,23 +49,36 @@ struct epi_terminal {
     int port;
     int first_receiver;
     int unsorted;
-    epi_side sides[2];
+    epi_side outside;
+    epi_side *inside; /* that of an atomic actor is shared, and empty */
 };
 
-/* While it exists, the slot of a port's node is its index in `terminals`. */
+/* Each vector of structs has room for all from the start, so its items stay in place. */
 struct epi_netlist {
-    EPI_VECTOR(epi_terminal *) terminals;
-    EPI_VECTOR(epi_bus *) buses;
-    int *first_senders; /* by receiver: room for one, as few have more */
+    EPI_VECTOR(epi_terminal) terminals;
+    EPI_VECTOR(epi_bus) buses;
+    EPI_VECTOR(struct epi_relation) relations;
+    EPI_VECTOR(epi_terminal *) first_terminals; /* by unit; of a probe, that which it records */
+    EPI_VECTOR(epi_terminal *) bridges;         /* the multiports of composites */
+    epi_side no_side;
+    bool may_be_too_wide; /* some single port may have more than one channel */
+    int *first_senders;   /* by receiver: room for one, as few have more */
 };
 
+static inline epi_side *epi_side_at(const epi_terminal *t, int side) {
+    return side == EPI_OUTSIDE ? (epi_side *)&t->outside : t->inside;
+}
+
+/* NULL if the port has none. */
 static inline epi_terminal *epi_terminal_of(const epi_elab *e, const epi_node *port) {
-    return e->netlist->terminals.items[port->slot];
+    const struct epi_netlist *net = e->netlist;
+    epi_terminal *t = port->mark < net->terminals.count ? &net->terminals.items[port->mark] : NULL;
+    return t && t->node == port ? t : NULL;
 }
 
 /* For a pass over them all. */
 static inline epi_terminal *epi_terminal_at(const epi_elab *e, int index) {
-    epi_terminal *terminal = e->netlist->terminals.items[index];
+    epi_terminal *terminal = &e->netlist->terminals.items[index];
     epi_read_ahead(terminal, sizeof *terminal);
     return terminal;
 }
@@ -74,7 +88,12 @@ static inline int epi_link_width(const epi_link *link) {
     return link->bus->width > 1 && !(link->terminal->flags & EPI_MULTI) ? 1 : link->bus->width;
 }
 
-/* Makes the buses and links of the terminals, in the current arena. */
-void epi_link_terminals(epi_elab *e);
+/* These three work in the current arena. */
+void epi_netlist_init(epi_elab *e);
+/* With its links, and the buses that they are the first to reach. */
+epi_terminal *epi_add_terminal(epi_elab *e, epi_node *node, epi_unit *unit, int port,
+                               unsigned flags);
+/* Reads the widths of the buses, and puts their links in order. */
+void epi_finish_buses(epi_elab *e);
 
 #endif

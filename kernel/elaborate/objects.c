@@ -114,7 +114,7 @@ static epi_value list_method(epi_ctx *cx, const epi_node *node, const char *name
 static const char *print(const epi_object_ops *ops, epi_ctx *cx, epi_value object) {
     const epi_node *node = node_of(ops, cx, object);
     if (!node) return "object(null)";
-    return epi_format(cx, "object(%s {%s})", node->class_name ? node->class_name : "",
+    return epi_format(cx, "object(%s {%s})", epi_class_name(node) ? epi_class_name(node) : "",
                       epi_site_full_name(cx, &node->site));
 }
 

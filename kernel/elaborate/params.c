@@ -59,16 +59,13 @@ int epi_param_slot(const epi_node *node, const char *name) {
     return property ? property->slot : -1;
 }
 
-static void count_params(void *user, epi_node *node) {
-    node->slot = -1;
-    *(int *)user += epi_node_is_parameter(node);
-}
-
 static void number_params(void *user, epi_node *node) {
     const epi_nodes *properties = &node->members[EPI_PROPERTY];
     node->flags |= EPI_NODE_PLAIN_SCOPE;
+    if (node->kind != EPI_PROPERTY) node->slot = -1;
     for (int i = 0; i < properties->count; i++) {
-        const epi_node *property = properties->items[i];
+        epi_node *property = properties->items[i];
+        property->slot = -1;
         if (epi_node_is_parameter(property) || (node->def && i < node->def->param_count))
             add_slot(user, property, i);
         if (property->role == EPI_ROLE_SCOPE) node->flags &= ~(unsigned)EPI_NODE_PLAIN_SCOPE;
@@ -137,7 +134,7 @@ epi_typevar epi_declared_type(epi_elab *e, const epi_node *node, const char *tex
     const epi_type *type = example.kind != EPI_ABSENT ? epi_type_of(e->cx, example)
                            : text                     ? type_named(e, text)
                                                       : epi_type_basic(EPI_UNKNOWN);
-    return (epi_typevar){type, .declared = type->kind != EPI_UNKNOWN, .node = node};
+    return (epi_typevar){node, type, .declared = type->kind != EPI_UNKNOWN};
 }
 
 /* Overrides */
@@ -329,10 +326,7 @@ void epi_evaluate_params(epi_elab *e) {
     model->params.count = v->progress.count = e->uses.count = 0;
     e->phase = EPI_EVALUATING;
 
-    int count = 0;
-    epi_node_walk(e->tree, count_params, &count);
-    model->params.items = epi_alloc(e->cx, (size_t)count * sizeof(epi_param));
-    model->params.capacity = count;
+    EPI_RESERVE(e->cx, model->params, epi_loader_count(e->loader, EPI_PROPERTY));
     epi_node_walk(e->tree, number_params, e);
     for (int i = 0; i < v->consumed.count; i++)
         if (v->consumed.items[i]->slot >= 0)

@@ -45,7 +45,8 @@ static void add_signals(epi_elab *e, const epi_unit *unit, int index) {
     port->first_signal = e->model->signals.count;
     const char *const *variables = epi_equations_recorded(e, port->node);
     /* A legend that is meant for all the channels of the source is read by those. */
-    int first = port->source_channel;
+    const int *source_channel = epi_table_get(&e->source_channels, port, "");
+    int first = source_channel ? *source_channel : 0;
     if (legends && !strstr(legends, NUMBER) && count_labels(legends) < first + port->receivers)
         first = 0;
     for (int c = 0; c < first; c++) next_label(cx, &legends, c);

@@ -38,6 +38,9 @@ struct epi_elab {
     bool has_contacts;      /* some entity reads its bodies */
     epi_table probed;       /* port nodes: each maps to itself, or to `e` if hidden */
 
+    /* By recorded port, if one link feeds it: its first channel of the output. */
+    epi_table source_channels;
+
     struct epi_evaluation *evaluation;
     EPI_VECTOR(epi_use) uses; /* a parameter's own uses come before any use of it */
     struct epi_netlist *netlist;
@@ -122,6 +125,10 @@ void epi_wire(epi_elab *e);
 void epi_read_bodies(epi_elab *e);
 void epi_name_signals(epi_elab *e);
 void epi_inference_init(epi_elab *e);
+/* What a unit has declared waits for its other constraints, so that one sweep takes them together.
+ */
+void epi_inference_set_aside(epi_elab *e, int unit);
+void epi_inference_take_up(epi_elab *e, int unit);
 void epi_constrain_types(epi_elab *e);
 void epi_solve_types(epi_elab *e);
 void epi_check_types_known(epi_elab *e);

@@ -37,7 +37,7 @@ static epi_port new_port(const epi_node *node, unsigned flags) {
 }
 
 static epi_unit *new_unit(epi_elab *e, const epi_node *node, const epi_class *def, epi_unit *parent,
-                          int ports) {
+                          int ports, epi_terminal *first) {
     epi_unit *unit = epi_alloc(e->cx, sizeof *unit + (size_t)ports * sizeof(epi_port));
     *unit = (epi_unit){.node = node,
                        .def = def,
@@ -52,6 +52,9 @@ static epi_unit *new_unit(epi_elab *e, const epi_node *node, const epi_class *de
                        .stop_param = -1,
                        .rate_param = -1};
     EPI_APPEND(e->cx, e->model->units, unit);
+    epi_arena *arena = epi_use_arena(e->cx, &e->wiring);
+    EPI_APPEND(e->cx, e->netlist->first_terminals, first);
+    epi_use_arena(e->cx, arena);
     return unit;
 }
 
@@ -61,9 +64,10 @@ static void adopt(epi_elab *e, epi_unit *child) {
 }
 
 static void add_probe(epi_elab *e, epi_unit *parent, epi_terminal *terminal) {
-    epi_unit *probe = new_unit(e, terminal->node, &epi_probe_class, parent, 1);
+    epi_unit *probe = new_unit(e, terminal->node, &epi_probe_class, parent, 1, terminal);
     probe->ports[0] = new_port(terminal->node, probe_ports[0].flags);
-    probe->ports[0].type = (epi_typevar){epi_type_basic(EPI_GENERAL), .declared = true};
+    probe->ports[0].type =
+        (epi_typevar){terminal->node, epi_type_basic(EPI_GENERAL), .declared = true};
     terminal->probe = probe;
     EPI_APPEND(e->cx, parent->probes, probe);
     if (parent->def->directing->receivers == EPI_CELL) adopt(e, probe);
@@ -123,11 +127,8 @@ static void add_ports(epi_elab *e, const epi_node *entity, epi_unit *unit, level
         if (!unit && !(flags & (EPI_IN | EPI_OUT))) flags |= EPI_IN | EPI_OUT;
 
         epi_arena *arena = epi_use_arena(e->cx, &e->wiring);
-        epi_terminal *terminal = epi_alloc(e->cx, sizeof *terminal);
-        *terminal = (epi_terminal){node, unit, .flags = flags,
-                                   .is_opaque = unit && unit->director_node, .port = unit ? i : -1};
-        node->slot = e->netlist->terminals.count;
-        EPI_APPEND(e->cx, e->netlist->terminals, terminal);
+        node->slot = unit ? i : -1;
+        epi_terminal *terminal = epi_add_terminal(e, node, unit, node->slot, flags);
         if (!(flags & EPI_RECORDED) && epi_table_get(&e->probed, node, ""))
             EPI_APPEND(e->cx, around->probed, terminal);
         epi_use_arena(e->cx, arena);
@@ -187,7 +188,8 @@ static void read_clock(epi_elab *e, epi_unit *unit) {
 static epi_unit *add_unit(epi_elab *e, epi_node *entity, const epi_node *director,
                           epi_unit *parent) {
     const epi_node *described = director ? director : entity;
-    epi_unit *unit = new_unit(e, entity, described->def, parent, entity->members[EPI_PORT].count);
+    epi_unit *unit = new_unit(e, entity, described->def, parent, entity->members[EPI_PORT].count,
+                              e->netlist->terminals.items + e->netlist->terminals.count);
     entity->slot = unit->index;
     unit->director_node = director;
     unit->dialect = described->dialect;
@@ -223,6 +225,9 @@ static void add_entity(epi_elab *e, epi_node *entity, level *around) {
 
 void epi_build_units(epi_elab *e) {
     e->model->resolution = DEFAULT_RESOLUTION;
-    e->netlist = EPI_SCRATCH(e, struct epi_netlist, 1);
+    EPI_RESERVE(e->cx, e->model->units, epi_loader_count(e->loader, EPI_ENTITY));
+    epi_arena *arena = epi_use_arena(e->cx, &e->wiring);
+    epi_netlist_init(e);
+    epi_use_arena(e->cx, arena);
     add_entity(e, e->tree, NULL);
 }

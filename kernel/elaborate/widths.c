@@ -29,9 +29,10 @@ typedef struct {
 static void fix(inference *w, epi_bus *bus, int width) {
     bus->width = width;
     w->unknown--;
+    w->e->netlist->may_be_too_wide |= width > 1;
     for (int k = 0; k < bus->links.count; k++) {
         const epi_link *link = bus->links.items[k];
-        epi_side *side = &link->terminal->sides[link->side];
+        epi_side *side = epi_side_at(link->terminal, link->side);
         side->width += epi_link_width(link);
         side->unknown--;
         if (side->width > WIDEST_PORT)
@@ -108,21 +109,20 @@ static void add_class_ties(inference *w, const epi_unit *unit) {
         const epi_clause *clause = &all->items[i];
         epi_terminal *left = terminal_named(w->e, unit, clause->left);
         if (epi_same(clause->relation, "~")) {
-            EPI_APPEND(w->e->cx, w->one_at_last, &left->sides[EPI_OUTSIDE]);
+            EPI_APPEND(w->e->cx, w->one_at_last, &left->outside);
             continue;
         }
         epi_terminal *right = terminal_named(w->e, unit, clause->right);
-        const tie t = {right, left, &right->sides[EPI_OUTSIDE], &left->sides[EPI_OUTSIDE]};
+        const tie t = {right, left, &right->outside, &left->outside};
         (epi_same(clause->relation, "=") ? tie_both_ways : add_tie)(w, t);
     }
 }
 
 static void add_ties(inference *w) {
     const epi_elab *e = w->e;
-    for (int i = 0; i < e->netlist->terminals.count; i++) {
-        epi_terminal *t = epi_terminal_at(e, i);
-        if (t->flags & EPI_MULTI && (!t->unit || t->is_opaque))
-            tie_both_ways(w, (tie){t, t, &t->sides[EPI_OUTSIDE], &t->sides[EPI_INSIDE]});
+    for (int i = 0; i < e->netlist->bridges.count; i++) {
+        epi_terminal *t = e->netlist->bridges.items[i];
+        tie_both_ways(w, (tie){t, t, &t->outside, t->inside});
     }
     for (int i = 0; i < e->model->units.count; i++)
         if (e->model->units.items[i]->def->widths) add_class_ties(w, e->model->units.items[i]);
@@ -138,12 +138,11 @@ static bool joins_actors(inference *w, epi_bus *first) {
     EPI_APPEND(w->e->cx, reached, (epi_link){.bus = first});
     while (reached.count) {
         epi_bus *bus = reached.items[--reached.count].bus;
-        if (!bus->visits) bus->visits = EPI_NEW(w->e->cx, int, 1);
-        if (*bus->visits == w->search) continue;
-        *bus->visits = w->search;
+        if (bus->visit == w->search) continue;
+        bus->visit = w->search;
         for (int k = 0; k < bus->links.count; k++) {
             const epi_link *link = bus->links.items[k];
-            const epi_side *far = &link->terminal->sides[!link->side];
+            const epi_side *far = epi_side_at(link->terminal, !link->side);
             if (link->terminal->unit && ++actor_ports > 1) return true;
             for (int i = 0; !link->terminal->unit && i < far->count; i++)
                 EPI_APPEND(w->e->cx, reached, far->links[i]);
@@ -156,12 +155,12 @@ static void settle_the_rest(inference *w) {
     epi_elab *e = w->e;
     const bool ones = epi_elab_flag(e, e->tree, "_defaultInferredWidthTo1", false);
     for (int i = 0; w->unknown && i < e->netlist->buses.count; i++) {
-        epi_bus *bus = e->netlist->buses.items[i];
+        epi_bus *bus = &e->netlist->buses.items[i];
         if (bus->width == EPI_WIDTH_UNKNOWN && (ones || !joins_actors(w, bus))) fix(w, bus, ones);
     }
     propagate(w);
     for (int i = 0; w->unknown && i < e->netlist->buses.count; i++) {
-        epi_bus *bus = e->netlist->buses.items[i];
+        epi_bus *bus = &e->netlist->buses.items[i];
         if (bus->width != EPI_WIDTH_UNKNOWN) continue;
         epi_complain(e, EPI_FAULT_MODEL, &bus->relation->site,
                      "the width of this connection to %s cannot be inferred, as it joins only "
@@ -185,7 +184,7 @@ static void check_tie(epi_elab *e, const tie *t) {
     if (!from || !to || from == to || !is_inferred(t->to)) return;
     if (t->mirrors && is_inferred(t->from)) return;
     /* Ptolemy II lets the second of the channels inside lead nowhere. */
-    if (t->source == t->target && t->target->sides[EPI_OUTSIDE].width == 1 &&
+    if (t->source == t->target && t->target->outside.width == 1 &&
         t->target->node->dialect == EPI_DIALECT_PTOLEMY)
         return;
     if (t->source != t->target && epi_elab_flag(e, e->tree, "_checkWidthConstraints", true))
@@ -197,7 +196,7 @@ static void check_tie(epi_elab *e, const tie *t) {
         epi_complain(e, EPI_FAULT_MODEL, &t->target->node->site,
                      "this port has width %d outside but %d inside; connect as many channels on "
                      "each side, or give the relations their widths",
-                     t->target->sides[EPI_OUTSIDE].width, t->target->sides[EPI_INSIDE].width);
+                     t->target->outside.width, t->target->inside->width);
 }
 
 static void check_single(epi_elab *e, const epi_terminal *t, const epi_side *side) {
@@ -216,12 +215,12 @@ void epi_infer_widths(epi_elab *e) {
     epi_arena *arena = epi_use_arena(e->cx, &e->wiring);
     const struct epi_netlist *net = e->netlist;
     inference w = {e};
-    epi_link_terminals(e);
+    epi_finish_buses(e);
     w.unknown = net->buses.count;
     add_ties(&w);
     for (int i = 0; i < net->buses.count; i++) {
-        epi_bus *bus = net->buses.items[i];
-        epi_read_ahead(bus, 4 * (size_t)EPI_CACHE_LINE);
+        epi_bus *bus = &net->buses.items[i];
+        epi_read_ahead(bus->links.items, 2 * (size_t)EPI_CACHE_LINE);
         epi_read_ahead(bus->links.items[0]->terminal, 3 * sizeof(epi_terminal));
         if (bus->given || bus->has_single_port) fix(&w, bus, bus->given ? bus->width : 1);
     }
@@ -240,10 +239,10 @@ void epi_infer_widths(epi_elab *e) {
     epi_use_arena(e->cx, arena);
 
     for (int i = 0; i < w.ties.count; i++) check_tie(e, w.ties.items[i]);
-    for (int i = 0; i < net->terminals.count; i++) {
+    for (int i = 0; net->may_be_too_wide && i < net->terminals.count; i++) {
         const epi_terminal *t = epi_terminal_at(e, i);
-        epi_read_ahead(t->sides->links, 2 * (size_t)EPI_CACHE_LINE);
+        epi_read_ahead(t->outside.links, 2 * (size_t)EPI_CACHE_LINE);
         for (int side = EPI_OUTSIDE; side <= EPI_INSIDE; side++)
-            check_single(e, t, &t->sides[side]);
+            check_single(e, t, epi_side_at(t, side));
     }
 }

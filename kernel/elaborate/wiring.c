@@ -10,8 +10,8 @@ static bool receives_on(const epi_terminal *t, int side) {
 }
 
 static const epi_side *sending_side(const epi_terminal *t) {
-    if (t->flags & EPI_OUT) return &t->sides[EPI_OUTSIDE];
-    return t->flags & EPI_IN && t->is_opaque ? &t->sides[EPI_INSIDE] : NULL;
+    if (t->flags & EPI_OUT) return &t->outside;
+    return t->flags & EPI_IN && t->is_opaque ? t->inside : NULL;
 }
 
 /* A probe hears an actor's output directly, and any other port where its tokens enter. */
@@ -29,24 +29,22 @@ static int sender_count(const epi_terminal *t) {
 }
 
 static int probe_width(const epi_terminal *t) {
-    return probed_at_sender(t) ? sender_count(t) : t->sides[probed_side(t)].width;
+    return probed_at_sender(t) ? sender_count(t) : epi_side_at(t, probed_side(t))->width;
 }
 
 /* Numbering */
 
 static void number_receivers(epi_elab *e, epi_unit *unit, int side, const epi_unit *director) {
     epi_read_ahead(unit, EPI_UNIT_BYTES);
-    if (!unit->port_count) return;
-    const int first = unit->ports->node->slot;
-    epi_read_ahead(unit->ports->node, EPI_ENTITY_BYTES);
     for (int p = 0; p < unit->port_count; p++) {
         epi_port *port = &unit->ports[p];
-        epi_terminal *t = epi_terminal_at(e, first + p);
+        epi_terminal *t = e->netlist->first_terminals.items[unit->index] + p;
+        epi_read_ahead(t, sizeof *t);
         const bool is_probe = epi_unit_is_probe(unit), receives = is_probe || receives_on(t, side);
         if (!receives && side == EPI_INSIDE) continue;
         port->first_receiver = e->model->receivers.count;
         if (!is_probe) t->first_receiver = port->first_receiver;
-        port->receivers = is_probe ? probe_width(t) : receives ? t->sides[side].width : 0;
+        port->receivers = is_probe ? probe_width(t) : receives ? epi_side_at(t, side)->width : 0;
         for (int c = 0; c < port->receivers; c++) {
             const epi_ints senders = {e->netlist->first_senders + e->model->receivers.count, 0, 1};
             EPI_APPEND(e->cx, e->model->receivers,
@@ -76,10 +74,10 @@ static void reserve_channels(epi_elab *e) {
     int64_t receivers = 0, senders = 0;
     for (int i = 0; i < e->netlist->terminals.count; i++) {
         const epi_terminal *t = epi_terminal_at(e, i);
-        place_links(&t->sides[EPI_OUTSIDE]);
-        place_links(&t->sides[EPI_INSIDE]);
+        place_links(&t->outside);
+        place_links(t->inside);
         for (int side = EPI_OUTSIDE; t->unit && side <= EPI_INSIDE; side++)
-            receivers += receives_on(t, side) ? t->sides[side].width : 0;
+            receivers += receives_on(t, side) ? epi_side_at(t, side)->width : 0;
         receivers += t->probe ? probe_width(t) : 0;
         senders += sender_count(t);
     }
@@ -97,7 +95,8 @@ static void reserve_channels(epi_elab *e) {
 
 /* From now on only the links by which tokens leave the bus matter. */
 static void lay_out(epi_elab *e, epi_bus *bus) {
-    bus->visits = EPI_SCRATCH(e, int, bus->width);
+    bus->visit = 0;
+    bus->visits = bus->width > 1 ? EPI_SCRATCH(e, int, bus->width) : &bus->visit;
     int outlets = 0;
     for (int i = 0; i < bus->links.count; i++) {
         epi_link *link = bus->links.items[i];
@@ -166,7 +165,7 @@ static void follow(search *s, const epi_terminal *from, int sent_on) {
         if (to->unit)
             join(s, to->first_receiver, channel);
         else
-            enter(s, &to->sides[!link->side], channel);
+            enter(s, epi_side_at(to, !link->side), channel);
         if (to->probe && !probed_at_sender(to) && link->side == probed_side(to))
             join(s, to->probe->ports->first_receiver, channel);
     }
@@ -216,9 +215,11 @@ static void mark_fed(epi_elab *e, epi_unit *unit) {
 
 /* Each link of a multiport takes its next channels. */
 static void note_source_channel(epi_elab *e, const epi_terminal *t) {
-    const epi_side *side = &t->sides[EPI_OUTSIDE];
-    if (t->flags & EPI_RECORDED && side->count == 1)
-        t->unit->ports[t->port].source_channel = bus_of(e, side->links)->source_offset;
+    const epi_side *side = &t->outside;
+    if (!(t->flags & EPI_RECORDED) || side->count != 1) return;
+    int *channel = EPI_SCRATCH(e, int, 1);
+    *channel = bus_of(e, side->links)->source_offset;
+    epi_table_put(e->cx, &e->source_channels, &t->unit->ports[t->port], "", channel);
 }
 
 void epi_wire(epi_elab *e) {
@@ -230,11 +231,9 @@ void epi_wire(epi_elab *e) {
     search s = {e};
     for (int i = 0; i < net->terminals.count; i++) {
         const epi_terminal *t = epi_terminal_at(e, i);
-        epi_read_ahead(t->node, EPI_ENTITY_BYTES);
-        t->node->slot = t->port;
         if (!t->unit) continue;
         epi_read_ahead(&t->unit->ports[t->port], 2 * sizeof(epi_port));
-        epi_read_ahead(t->sides->links, 2 * (size_t)EPI_CACHE_LINE);
+        epi_read_ahead(t->outside.links, 2 * (size_t)EPI_CACHE_LINE);
         note_source_channel(e, t);
         add_senders(&s, t);
     }

@@ -60,7 +60,7 @@ void epi_equations_adopt_delay(epi_elab *e, epi_node *actor) {
     epi_node *text = epi_tree_add(loader, equations, EPI_PROPERTY, "equations",
                                   "ptolemy.kernel.util.StringAttribute",
                                   epi_format(cx, "output = (%s)", expression->text));
-    text->class_name = EPI_EQUATIONS_TEXT;
+    epi_tree_set_class(loader, text, EPI_EQUATIONS_TEXT);
     text->site.file = expression->site.file;
     text->site.line = expression->site.line;
     expression->text = "delayed";

@@ -27,7 +27,7 @@ epi_node *epi_equations_in(const epi_node *container);
 epi_node *epi_outermost_modal(const epi_node *modal);
 
 static inline bool epi_stands_for_variable(const epi_node *node) {
-    return node->class_name && epi_same(node->class_name, EPI_INITIAL_VALUE);
+    return epi_class_name(node) && epi_same(epi_class_name(node), EPI_INITIAL_VALUE);
 }
 static inline const char *epi_name_in_guards(const epi_node *port) {
     const size_t length = strlen(EPI_GUARD_PORT);

@@ -260,7 +260,7 @@ static void add_plot(converter *c) {
 }
 
 static void parse_texts(converter *c, const epi_node *node) {
-    if (node->class_name && epi_same(node->class_name, EPI_EQUATIONS_TEXT))
+    if (epi_class_name(node) && epi_same(epi_class_name(node), EPI_EQUATIONS_TEXT))
         epi_eq_parse(c->cx, NULL, node, &c->container->site, 0, &c->statements);
     for (int kind = EPI_PROPERTY; kind < EPI_NODE_KINDS; kind++)
         for (int i = 0; i < node->members[kind].count; i++)

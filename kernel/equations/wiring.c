@@ -24,7 +24,7 @@ bool epi_equations_own(const epi_node *node) {
     if (node->kind == EPI_PORT && epi_equations_plumbing(node)) return true;
     for (; node; node = epi_node_parent(node))
         if (node->def == &epi_equations_class ||
-            (node->class_name && epi_same(node->class_name, EPI_EQUATIONS_TEXT)))
+            (epi_class_name(node) && epi_same(epi_class_name(node), EPI_EQUATIONS_TEXT)))
             return true;
     return false;
 }
@@ -39,7 +39,7 @@ static void parse_texts(wiring *w, const epi_node *holder, int mode) {
     const epi_nodes *properties = &holder->members[EPI_PROPERTY];
     for (int i = 0; i < properties->count; i++) {
         const epi_node *text = properties->items[i];
-        if (text->class_name && epi_same(text->class_name, EPI_EQUATIONS_TEXT))
+        if (epi_class_name(text) && epi_same(epi_class_name(text), EPI_EQUATIONS_TEXT))
             w->is_parsed &= epi_eq_parse(w->s->cx, w->s->e, text, &w->s->container->site, mode,
                                          &w->s->statements);
     }
@@ -299,9 +299,9 @@ static void take_parameters(epi_eq_system *s) {
 
 static void add_stand_in(const wiring *w, const char *name) {
     if (epi_node_member(w->s->container, EPI_PROPERTY, name)) return;
-    epi_tree_add(w->loader, w->s->container, EPI_PROPERTY, name,
-                 "ptolemy.kernel.util.StringAttribute", NULL)
-        ->class_name = EPI_INITIAL_VALUE;
+    epi_node *stand_in = epi_tree_add(w->loader, w->s->container, EPI_PROPERTY, name,
+                                      "ptolemy.kernel.util.StringAttribute", NULL);
+    epi_tree_set_class(w->loader, stand_in, EPI_INITIAL_VALUE);
 }
 
 static void add_named_elements(const wiring *w, const epi_eq_variable *v,

@@ -35,14 +35,13 @@ typedef struct {
 /* Both passes must get the same leaf. */
 static epi_term leaf_for(epi_lowering *l, epi_holds_list *holds, const void *address,
                          epi_hold hold) {
-    const int rank = (int)(l->child - l->children);
     leaf *known = epi_table_get(&l->leaves, address, "");
-    if (known && known->rank != rank) known->rank = -1;
+    if (known && known->rank != l->rank) known->rank = -1;
     if (known) return known->term;
     known = EPI_NEW(l->cx, leaf, 1);
     hold.actor = l->actor;
     hold.term = epi_tape_leaf(l->tape, EPI_OP_HELD);
-    *known = (leaf){hold.term, rank};
+    *known = (leaf){hold.term, l->rank};
     epi_table_put(l->cx, &l->leaves, address, "", known);
     EPI_APPEND(l->cx, *holds, hold);
     return hold.term;

@@ -1,6 +1,7 @@
 /* Running `lower` hooks, and carrying symbolic values from actor to actor. */
 #include "kernel/lower/lowering.h"
 
+#include "kernel/tape/graph.h"
 #include "kernel/trace/tracer.h"
 
 static const epi_symbolic absent = {EPI_ABSENT, 0}, unknown = {EPI_UNKNOWN, 0};
@@ -48,19 +49,31 @@ static void start_symbolics(epi_lowering *l) {
     epi_lowering_forget(l, l->first_receiver, l->receivers);
 }
 
+void epi_lowering_turn_to(epi_lowering *l, int rank) {
+    epi_lowered_child **child = &l->children[rank];
+    if (*child == &l->undescribed || *child == &l->plain)
+        *child = memcpy(epi_alloc(l->cx, sizeof **child), *child, sizeof **child);
+    l->child = *child;
+    l->rank = rank;
+}
+
 epi_lowering *epi_lowering_new(epi_actor *director, epi_lowering_manner manner) {
     epi_ctx *cx = director->cx;
     epi_lowering *l = EPI_NEW(cx, epi_lowering, 1);
     *l = (epi_lowering){.cx = cx, .director = director, .manner = manner, .tape = epi_tape_new(cx)};
-    l->children = EPI_NEW(cx, epi_lowered_child, director->child_count);
+    l->undescribed.unlowered = l->plain.is_described = true;
+    l->children = EPI_NEW(cx, epi_lowered_child *, director->child_count);
     for (int i = 0; i < director->child_count; i++) {
-        epi_lowered_child *child = &l->children[i];
-        child->unlowered = true;
-        child->first_variable = l->variables.count;
+        const int first = l->variables.count;
+        l->children[i] = &l->undescribed;
         gather_variables(l, director->children[i]);
-        child->variable_count = l->variables.count - child->first_variable;
+        if (l->variables.count == first) continue;
+        epi_lowering_turn_to(l, i);
+        l->child->first_variable = first;
+        l->child->variable_count = l->variables.count - first;
     }
     start_symbolics(l);
+    epi_tape_reserve(l->tape, l->receivers);
     return l;
 }
 
@@ -70,7 +83,7 @@ epi_tape *epi_lower_tape(epi_lowering *l) { return l->tape; }
 bool epi_lower_is_second_pass(const epi_lowering *l) { return l->second_pass; }
 
 epi_symbolic epi_lower_channel(epi_lowering *l, const epi_channel *channel) {
-    return l->symbolics[channel->index - l->first_receiver];
+    return l->symbolics[channel - l->director->run->channels - l->first_receiver];
 }
 
 void epi_lower_put(epi_lowering *l, const epi_channel *channel, epi_symbolic w) {
@@ -233,14 +246,13 @@ bool epi_lower_child(epi_lowering *l, epi_actor *child, epi_symbolic active) {
     return lowered;
 }
 
-void epi_lowering_outputs(epi_lowering *l, epi_actor *child) {
-    l->child = &l->children[child->rank];
+static void lower_outputs(epi_lowering *l, epi_actor *child) {
     l->second_pass = false;
     epi_lower_child(l, child, absent);
 }
 
-void epi_lowering_declarations(epi_lowering *l, epi_actor *child) {
-    epi_lowered_child *lowered = l->child = &l->children[child->rank];
+static void lower_declarations(epi_lowering *l, epi_actor *child) {
+    epi_lowered_child *lowered = l->child;
     l->second_pass = true;
     lowered->had_ended = child->status.ended;
     lowered->is_described = epi_lower_child(l, child, absent);
@@ -254,6 +266,30 @@ void epi_lowering_declarations(epi_lowering *l, epi_actor *child) {
         epi_lowered_variable *v = &l->variables.items[lowered->first_variable + i];
         v->rate = v->active = epi_tape_constant(l->tape, 0);
     }
+}
+
+static bool has_same_bytes(const void *a, const void *b) {
+    return memcmp(a, b, sizeof(epi_lowered_child)) == 0;
+}
+
+static void run_pass(epi_lowering *l, epi_actor *child,
+                     void (*pass)(epi_lowering *l, epi_actor *child)) {
+    epi_lowered_child **kept = &l->children[child->rank], draft;
+    const bool is_shared = *kept == &l->undescribed || *kept == &l->plain;
+    l->child = is_shared ? memcpy(&draft, *kept, sizeof draft) : *kept;
+    l->rank = child->rank;
+    pass(l, child);
+    l->child = NULL;
+    if (!is_shared || has_same_bytes(&draft, *kept)) return;
+    *kept = has_same_bytes(&draft, &l->plain)
+                ? &l->plain
+                : memcpy(epi_alloc(l->cx, sizeof draft), &draft, sizeof draft);
+}
+
+void epi_lowering_outputs(epi_lowering *l, epi_actor *child) { run_pass(l, child, lower_outputs); }
+
+void epi_lowering_declarations(epi_lowering *l, epi_actor *child) {
+    run_pass(l, child, lower_declarations);
 }
 
 bool epi_lower_timed(epi_lowering *l, epi_actor *a) { return true; }

@@ -161,8 +161,10 @@ struct epi_lowering {
     EPI_VECTOR(epi_tie) ties;
     epi_verdict *verdicts; /* by unit; NULL unless they are wanted */
     epi_tape *tape;
-    epi_term time;               /* 0 if nothing reads it */
-    epi_lowered_child *children; /* by rank */
+    epi_term time; /* 0 if nothing reads it */
+    /* By rank. Most declare nothing, and share `undescribed` or `plain`. */
+    epi_lowered_child **children;
+    epi_lowered_child undescribed, plain;
     /* All states that the director integrates, nested ones too; their leaves are consecutive. */
     EPI_VECTOR(epi_lowered_variable) variables;
     epi_holds_list params;
@@ -172,6 +174,7 @@ struct epi_lowering {
     bool second_pass, declined;
     epi_actor *actor;
     epi_lowered_child *child;
+    int rank;
     epi_term active;
     int reflex;
     epi_table leaves;          /* by the address that they stand for */
@@ -194,6 +197,8 @@ static inline bool epi_shares_steps(const epi_actor *a) {
 epi_lowering *epi_lowering_new(epi_actor *director, epi_lowering_manner manner);
 /* Makes the symbolic values of a range of receivers what they are at first. */
 void epi_lowering_forget(epi_lowering *l, int first, int count);
+/* Makes a child that which declares, with a record of its own. */
+void epi_lowering_turn_to(epi_lowering *l, int rank);
 /* The first pass of one child, which may be repeated as more of its inputs become known. */
 void epi_lowering_outputs(epi_lowering *l, epi_actor *child);
 /* The second pass of one child, which decides whether it is unlowered. */

@@ -53,8 +53,8 @@ static bool is_dropped_class(const char *name) {
 static bool is_stale_rate(const epi_node *actor, const char *name) {
     return epi_is_among(name, "tokenConsumptionRate tokenProductionRate tokenInitProduction "
                               "tokenInitConsumption") &&
-           epi_starts_with(in_ptolemy(actor->class_name), "domains.sdf.lib.") &&
-           epi_is_among(epi_last_part(actor->class_name),
+           epi_starts_with(in_ptolemy(epi_class_name(actor)), "domains.sdf.lib.") &&
+           epi_is_among(epi_last_part(epi_class_name(actor)),
                         "ArrayToSequence Chop CountTrues DoubleToMatrix DownSample FFT FIR IFFT "
                         "MatrixToDouble MatrixToSequence Repeat SampleDelay SequenceToArray "
                         "SequenceToMatrix UpSample");
@@ -91,7 +91,7 @@ const char *epi_renamed_member(const epi_node *parent, epi_node_kind kind, const
     if (kind == EPI_PROPERTY && is_dropped_property(parent, name, class_name, text)) return NULL;
     for (int i = 0; i < EPI_COUNT(renamed) && parent->def; i++)
         if (epi_same(name, renamed[i].old) &&
-            epi_is_among(epi_last_part(parent->class_name), renamed[i].owners))
+            epi_is_among(epi_last_part(epi_class_name(parent)), renamed[i].owners))
             return renamed[i].current;
     return name;
 }

@@ -116,7 +116,7 @@ static void fill(epi_loader *loader, epi_node *node, const epi_xml *element) {
     else if (node->role == EPI_ROLE_DIRECTOR)
         epi_read_attributes(loader, node, element, "name class");
     else if (epi_same(element->tag, "director"))
-        epi_raise(loader->cx, "%s is not a director", node->class_name);
+        epi_raise(loader->cx, "%s is not a director", epi_class_name(node));
     else
         epi_allow_attributes(loader, element, "name class value");
     if (node->kind == EPI_ENTITY && epi_is_hand_written(loader)) epi_give_mirrors(loader, node);

@@ -56,7 +56,7 @@ void epi_read_equations(epi_loader *loader, epi_node *container, const epi_xml *
     epi_node *text =
         epi_add_property(loader, holder, epi_unique_name(loader, holder, EPI_PROPERTY, "equations"),
                          EPI_TEXT_CLASS, element->text);
-    text->class_name = EPI_EQUATIONS_TEXT;
+    epi_tree_set_class(loader, text, EPI_EQUATIONS_TEXT);
     if (source->text) epi_add_property(loader, text, "_source", EPI_TEXT_CLASS, source->text);
 }
 

@@ -65,6 +65,7 @@ static void text_element(writer *w, const char *tag, const char *text) {
 /* What Ptolemy II calls things */
 
 static const char *compatible_solver(writer *w, const epi_node *node) {
+    if (node->kind != EPI_PROPERTY) return NULL;
     const bool is_quantized = epi_is_among(node->site.name, "QSSSolver solver");
     if (!(node->flags & EPI_NODE_BUILT_IN) ||
         !(is_quantized || epi_same(node->site.name, "ODESolver")))
@@ -96,12 +97,12 @@ static const char *port_class(const epi_node *port) {
     if (port->flags & EPI_NODE_BUILT_IN) return NULL;
     for (int i = 0; i < EPI_COUNT(mirrored) && epi_is_a(port, "ptolemy.actor.TypedIOPort"); i++)
         if (epi_is_a(epi_node_parent(port), mirrored[i][0])) return mirrored[i][1];
-    return port->class_name;
+    return epi_class_name(port);
 }
 
 /* Of a built-in property, name only a class that is sure to fit the one Ptolemy II gives it. */
 static const char *property_class(const epi_node *node) {
-    if (!(node->flags & EPI_NODE_BUILT_IN) || node->def) return node->class_name;
+    if (!(node->flags & EPI_NODE_BUILT_IN) || node->def) return epi_class_name(node);
     return node->role == EPI_ROLE_EXPRESSION ? EPI_PARAMETER_CLASS : NULL;
 }
 
@@ -191,7 +192,7 @@ static const char *start_node(writer *w, const epi_node *node) {
     const char *tag = node->flags & EPI_NODE_CLASS ? "class" : epi_kind_names[node->kind];
     const char *class_name = node->kind == EPI_PORT       ? port_class(node)
                              : node->kind == EPI_PROPERTY ? property_class(node)
-                                                          : node->class_name;
+                                                          : epi_class_name(node);
     if (epi_is_a(node, "ptolemy.moml.Vertex")) {
         tag = "vertex";
         class_name = NULL;
@@ -236,7 +237,7 @@ static void find_extensions(extensions *found, const epi_node *node) {
     if (epi_has_trait(node, EPI_EXTENSION) && !epi_table_get(&found->seen, node->def, "")) {
         epi_table_put(cx, &found->seen, node->def, "", found);
         epi_text_printf(&found->list, "%s%s (%s)", found->first ? ", " : "",
-                        epi_last_part(node->class_name), epi_site_path(cx, &node->site));
+                        epi_last_part(epi_class_name(node)), epi_site_path(cx, &node->site));
         if (!found->first) found->first = node;
     }
     for (int kind = 0; kind < EPI_NODE_KINDS; kind++)

@@ -108,10 +108,11 @@ void epi_index_member(epi_loader *loader, epi_node *parent, epi_node_kind kind, 
         return;
     }
     if (2 * index->count >= index->capacity) {
-        const struct epi_member_index *full = index;
+        struct epi_member_index *full = index;
         index = epi_extra_of(parent)->index[kind] = new_index(loader->cx, full->count);
         for (uint32_t i = 0; i < full->capacity; i++)
             if (full->entries[i].place) insert(index, full->entries[i]);
+        epi_discard(full->entries, full->capacity * sizeof(entry));
     }
     insert(index, entry_for(&parent->members[kind], position));
 }

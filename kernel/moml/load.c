@@ -15,6 +15,8 @@ epi_loader *epi_loader_new(epi_ctx *cx, const epi_catalog *catalog) {
 
 epi_ctx *epi_loader_ctx(epi_loader *loader) { return loader->cx; }
 
+int epi_loader_count(const epi_loader *loader, epi_node_kind kind) { return loader->made.of[kind]; }
+
 /* Problems */
 
 bool epi_loader_has_stopped(const epi_loader *loader) { return loader->stopped; }
@@ -188,7 +190,8 @@ epi_node *epi_load_tree(epi_loader *loader, const char *path, const char *text) 
     epi_ctx *cx = loader->cx;
     const epi_fault fault = cx->fault;
     request r = {loader, path ? path : "model.xml", text};
-    *loader = (epi_loader){.cx = cx, .catalog = loader->catalog, .scratch = loader->scratch};
+    *loader = (epi_loader){
+        .cx = cx, .catalog = loader->catalog, .scratch = loader->scratch, .made = loader->made};
     cx->fault = EPI_FAULT_MODEL;
     if (!epi_try(cx, load, &r)) note_problem(loader);
     if (loader->missing.count && !epi_try(cx, raise_missing, loader)) {

@@ -39,6 +39,8 @@ void epi_lend_director(epi_loader *loader, epi_node *tree);
 epi_node *epi_loader_remains(const epi_loader *loader);
 /* Whether the tree has passed a limit, so that no more can be added to it. */
 bool epi_loader_has_stopped(const epi_loader *loader);
+/* How many nodes of a kind it has made, including any that have gone again. */
+int epi_loader_count(const epi_loader *loader, epi_node_kind kind);
 bool epi_loader_has_class(epi_loader *loader, const char *full_name);
 const char *const *epi_loader_class_path(const epi_loader *loader);
 /* What the short form calls a built-in or library class, or NULL if it must be named in full. */

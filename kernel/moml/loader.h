@@ -10,6 +10,7 @@ enum {
     EPI_MAX_TREE_BYTES = 1280 << 20, /* with the XML that it is read from */
     EPI_MAX_NAME = 1000,
     EPI_RECENT_TEXTS = 256,
+    EPI_SHARED_CLASSES = 64,
     EPI_FORMAT = 1, /* the latest version of the short form */
 };
 
@@ -91,6 +92,10 @@ struct epi_loader {
     EPI_VECTOR(epi_twins) twins;
     bool has_local_classes;
     int nodes, elements;
+    struct {
+        int of[EPI_NODE_KINDS];
+    } made; /* for all its trees */
+    const epi_node_contents *shared[EPI_SHARED_CLASSES];
     const char *recent[EPI_RECENT_TEXTS]; /* that epi_keep has made, by their hashes */
 
     bool stopped;     /* by a failure that must not be reported and passed over */
@@ -111,7 +116,7 @@ static inline const char *epi_last_part(const char *name) {
     return dot ? dot + 1 : name;
 }
 static inline bool epi_is_a(const epi_node *node, const char *class_name) {
-    return node->class_name && epi_same(node->class_name, class_name);
+    return epi_class_name(node) && epi_same(epi_class_name(node), class_name);
 }
 static inline bool epi_has_trait(const epi_node *node, unsigned trait) {
     return node->def && node->def->traits & trait;

@@ -19,7 +19,7 @@ static bool is_controller(const epi_node *node) {
 
 static bool holds_mirrors(const epi_node *node) {
     return !(node->flags & (EPI_NODE_CLASS | EPI_NODE_LEFT_OUT)) &&
-           (is_controller(node) || strstr(epi_last_part(node->class_name), "Refinement"));
+           (is_controller(node) || strstr(epi_last_part(epi_class_name(node)), "Refinement"));
 }
 
 /* What a copy says of the original: a controller reads outputs, and so has them as inputs too. */
@@ -211,7 +211,7 @@ void epi_imply_director(epi_loader *loader, epi_node *node) {
         if (domain == EPI_DOMAIN_CONTINUOUS || domain == EPI_DOMAIN_DE || domain == EPI_DOMAIN_SR ||
             domain == EPI_DOMAIN_SDF) {
             const char *name = epi_unique_name(loader, node, EPI_PROPERTY, "director");
-            epi_add_property(loader, node, name, director->class_name, NULL);
+            epi_add_property(loader, node, name, epi_class_name(director), NULL);
             return;
         }
     }

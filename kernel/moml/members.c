@@ -5,16 +5,16 @@
 
 static void build_port(epi_loader *loader, epi_node *node, const epi_port_def *def) {
     epi_node *port = epi_new_node(loader, node, EPI_PORT, def->name);
-    port->class_name = "ptolemy.actor.TypedIOPort";
+    epi_tree_set_class(loader, port, "ptolemy.actor.TypedIOPort");
     if (def->flags & (EPI_IN | EPI_PARAMETER)) port->flags |= EPI_NODE_INPUT;
     if (def->flags & EPI_OUT) port->flags |= EPI_NODE_OUTPUT;
     if (def->flags & EPI_MULTI) port->flags |= EPI_NODE_MULTIPORT;
     epi_node *parameter =
         def->flags & EPI_PARAMETER ? epi_node_member(node, EPI_PROPERTY, def->name) : NULL;
     if (!parameter) return;
-    parameter->class_name = "ptolemy.actor.parameters.PortParameter";
+    epi_tree_set_class(loader, parameter, "ptolemy.actor.parameters.PortParameter");
     parameter->flags |= EPI_NODE_PORT_PARAMETER;
-    port->class_name = "ptolemy.actor.parameters.ParameterPort";
+    epi_tree_set_class(loader, port, "ptolemy.actor.parameters.ParameterPort");
     port->flags |= EPI_NODE_PORT_PARAMETER;
 }
 
@@ -28,7 +28,7 @@ static void build_director(epi_loader *loader, epi_node *director) {
         if (!epi_node_member(director, EPI_PROPERTY, common[i].name))
             epi_add_built_in_parameter(loader, director, &common[i]);
     epi_node *clock = epi_new_node(loader, director, EPI_PROPERTY, "localClock");
-    clock->class_name = "ptolemy.actor.LocalClock";
+    epi_tree_set_class(loader, clock, "ptolemy.actor.LocalClock");
     for (int i = 0; i < EPI_COUNT(of_clock); i++)
         epi_add_built_in_parameter(loader, clock, &of_clock[i]);
 }
@@ -37,7 +37,7 @@ void epi_build(epi_loader *loader, epi_node *node, const epi_class *def) {
     const bool was_built_in = loader->now.built_in;
     loader->now.built_in = true;
     node->def = def;
-    node->class_name = def->name;
+    epi_tree_set_class(loader, node, def->name);
     for (int i = 0; i < def->param_count; i++)
         epi_add_built_in_parameter(loader, node, &def->params[i]);
     if (node->kind == EPI_PROPERTY) build_director(loader, node);
@@ -194,7 +194,7 @@ epi_node *epi_add_port(epi_loader *loader, epi_node *parent, const char *name,
     if (port) return port;
     const struct port_class *def = class_name ? port_class_of(loader, class_name) : port_classes;
     port = new_in_entity(loader, parent, EPI_PORT, name);
-    port->class_name = def ? def->name : epi_keep(loader, class_name);
+    epi_tree_set_class(loader, port, def ? def->name : epi_keep(loader, class_name));
     if (def && def->direction) build_channel_port(loader, port, def);
     return port;
 }
@@ -203,7 +203,7 @@ epi_node *epi_add_port(epi_loader *loader, epi_node *parent, const char *name,
 
 epi_node *epi_new_relation(epi_loader *loader, epi_node *parent, const char *name) {
     epi_node *relation = new_in_entity(loader, parent, EPI_RELATION, name);
-    relation->class_name = "ptolemy.actor.TypedIORelation";
+    epi_tree_set_class(loader, relation, "ptolemy.actor.TypedIORelation");
     return relation;
 }
 

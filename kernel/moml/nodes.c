@@ -1,13 +1,26 @@
 /* Making, copying, linking and removing nodes. */
 #include "kernel/moml/loader.h"
 
+static epi_node_contents *new_contents(epi_loader *loader, const char *class_name) {
+    epi_node_contents *contents = epi_alloc(loader->cx, sizeof *contents);
+    *contents = (epi_node_contents){.class_name = class_name};
+    return contents;
+}
+
 epi_node_contents *epi_contents(epi_loader *loader, epi_node *node) {
-    if (node->members == epi_no_contents.members) {
-        epi_node_contents *contents = epi_alloc(loader->cx, sizeof *contents);
-        *contents = (epi_node_contents){0};
-        node->members = contents->members;
-    }
+    if (!node->has_contents) node->members = new_contents(loader, epi_class_name(node))->members;
+    node->has_contents = true;
     return (epi_node_contents *)epi_contents_of(node);
+}
+
+void epi_tree_set_class(epi_loader *loader, epi_node *node, const char *class_name) {
+    for (int i = 0; !node->has_contents && i < EPI_COUNT(loader->shared); i++) {
+        if (!loader->shared[i]) loader->shared[i] = new_contents(loader, class_name);
+        if (loader->shared[i]->class_name != class_name) continue;
+        node->members = loader->shared[i]->members;
+        return;
+    }
+    epi_contents(loader, node)->class_name = class_name;
 }
 
 struct epi_node_extra *epi_extra(epi_loader *loader, epi_node *node) {
@@ -37,6 +50,7 @@ static void adopt(epi_loader *loader, epi_node *parent, epi_node *member) {
 
 epi_node *epi_new_node(epi_loader *loader, epi_node *parent, epi_node_kind kind, const char *name) {
     loader->nodes++;
+    loader->made.of[kind]++;
     epi_check_size(loader);
     const epi_reading *now = &loader->now;
     epi_node *node = epi_alloc(loader->cx, sizeof *node);
@@ -133,12 +147,12 @@ static epi_node *copy_members(epi_loader *loader, epi_node *original, epi_node *
     copy->role = original->role;
     copy->flags = original->flags;
     copy->dialect = original->dialect;
-    copy->class_name = original->class_name;
+    epi_tree_set_class(loader, copy, epi_class_name(original));
     copy->def = original->def;
-    copy->text = original->text;
+    if (copy->kind == EPI_PROPERTY) copy->text = original->text;
     copy->generation = original->generation;
     if (epi_extra_of(original)) copy_extra(loader, epi_extra_of(original), copy);
-    original->twin = loader->twins.count;
+    original->mark = loader->twins.count;
     EPI_APPEND(loader->cx, loader->twins, (epi_twins){original, copy});
     for (int kind = 0; kind < EPI_NODE_KINDS; kind++) {
         const epi_nodes *members = &original->members[kind];
@@ -150,8 +164,8 @@ static epi_node *copy_members(epi_loader *loader, epi_node *original, epi_node *
 
 /* The copy just made of a node, or NULL if it lies outside what was copied. */
 static epi_node *twin_of(const epi_loader *loader, const epi_node *node) {
-    if (!node || node->twin >= loader->twins.count) return NULL;
-    const epi_twins *twins = &loader->twins.items[node->twin];
+    if (!node || node->mark >= loader->twins.count) return NULL;
+    const epi_twins *twins = &loader->twins.items[node->mark];
     return twins->original == node ? twins->copy : NULL;
 }
 

@@ -93,13 +93,13 @@ epi_node *epi_add_built_in_parameter(epi_loader *loader, epi_node *parent,
     epi_node *parameter = epi_new_node(loader, parent, EPI_PROPERTY, def->name);
     parameter->text = def->value;
     parameter->role = EPI_ROLE_EXPRESSION;
-    parameter->class_name = EPI_PARAMETER_CLASS;
+    epi_tree_set_class(loader, parameter, EPI_PARAMETER_CLASS);
     if (def->flags & EPI_LITERAL) {
         parameter->role = EPI_ROLE_LITERAL;
-        parameter->class_name = EPI_TEXT_CLASS;
+        epi_tree_set_class(loader, parameter, EPI_TEXT_CLASS);
     } else if (def->flags & EPI_STRING_MODE) {
         parameter->role = EPI_ROLE_STRING;
-        parameter->class_name = "ptolemy.data.expr.StringParameter";
+        epi_tree_set_class(loader, parameter, "ptolemy.data.expr.StringParameter");
     }
     if (def->family) join_family(loader, parameter, def->family);
     return parameter;
@@ -151,7 +151,7 @@ static void pair_with_port(epi_loader *loader, epi_node *parameter) {
 
 static void classify(epi_loader *loader, epi_node *property, const property_class *def) {
     const epi_node *parent = epi_node_parent(property);
-    property->class_name = def->name;
+    epi_tree_set_class(loader, property, def->name);
     property->role = def->role;
     property->text = def->value;
     if (parent->role == EPI_ROLE_DRAWING ||
@@ -159,7 +159,7 @@ static void classify(epi_loader *loader, epi_node *property, const property_clas
          epi_is_among(property->site.name, "exitAngle gamma annotation priority")))
         property->role = EPI_ROLE_DRAWING;
     if (def->nature == WITH_PORT) pair_with_port(loader, property);
-    if (def->nature == SHARED) join_family(loader, property, parent->class_name);
+    if (def->nature == SHARED) join_family(loader, property, epi_class_name(parent));
 }
 
 static const property_class *implied_class(const char *name, const char *text) {

@@ -61,7 +61,8 @@ void epi_doubt_parameter(epi_loader *loader, const epi_node *node, const char *n
     if (is_open && (!*hint || strlen(name) < 4)) return;
     epi_warn(
         loader->cx, NULL, "%s has no parameter '%s'%s",
-        node->kind == EPI_PORT ? "a port" : epi_last_part(origin ? origin : node->class_name), name,
+        node->kind == EPI_PORT ? "a port" : epi_last_part(origin ? origin : epi_class_name(node)),
+        name,
         *hint ? hint : "; to add one of your own, write a <property> with class=\"Parameter\"");
 }
 

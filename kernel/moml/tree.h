@@ -38,9 +38,10 @@ enum {
 
 typedef EPI_VECTOR(epi_node *) epi_nodes;
 
-/* What only some nodes have. The others share one that is empty. */
+/* Nodes that have only a class share this with the others of that class. */
 typedef struct {
     epi_nodes members[EPI_NODE_KINDS];
+    const char *class_name;
     epi_nodes inside;
     struct epi_node_extra *extra;
 } epi_node_contents;
@@ -55,25 +56,31 @@ struct epi_node {
     /* That of the file which made it, or which last gave it its text. What no file made has that of
      * its container. */
     epi_dialect dialect : 2;
-    unsigned generation : 24; /* how many steps of inheritance it, or its text, has come through */
+    bool has_contents : 1;    /* of its own */
+    unsigned generation : 23; /* how many steps of inheritance it, or its text, has come through */
     int slot; /* set by elaboration, else -1: index of the parameter, the unit, or the unit's port
                */
-    int twin; /* while it is being copied: where its copy is listed */
-    const char *class_name; /* of the built-in class at the root of its ancestry, in full */
-    const epi_class *def;   /* of an entity, a director or a transition; else NULL */
-    const char *text;       /* a property's value, or NULL */
+    int mark; /* where a pass, such as copying, has listed it; it must check that the list agrees */
+    const epi_class *def; /* of an entity, a director or a transition; else NULL */
     /* By kind, and then in creation order: those of the descriptor first, in its order. It points
      * into the node's contents, which move when anything but an entity first gets some. */
     const epi_nodes *members;
-    /* A port's relations in link order (NULL for an empty position), or a relation's ports. */
-    epi_nodes outside;
+    union {
+        const char *text; /* only of a property: its value, or NULL */
+        /* A port's relations in link order (NULL for an empty position), or a relation's ports. */
+        epi_nodes outside;
+    };
 };
 
 /* About how far apart a pass finds the actors of a large model, and the ports that wires add. */
-enum { EPI_ENTITY_BYTES = 448, EPI_NODE_BYTES = 128 };
+enum { EPI_ENTITY_BYTES = 384, EPI_NODE_BYTES = 96 };
 
 static inline const epi_node_contents *epi_contents_of(const epi_node *node) {
     return (const epi_node_contents *)node->members;
+}
+/* Of the built-in class at the root of its ancestry, in full; or NULL. */
+static inline const char *epi_class_name(const epi_node *node) {
+    return epi_contents_of(node)->class_name;
 }
 /* As `outside`: a port's relations within its entity, or the relations joined to a relation. */
 static inline const epi_nodes *epi_inside(const epi_node *node) {
@@ -117,6 +124,8 @@ epi_node *epi_tree_add(epi_loader *loader, epi_node *parent, epi_node_kind kind,
                        const char *class_name, const char *text);
 epi_node *epi_tree_copy(epi_loader *loader, const epi_node *original, epi_node *parent,
                         const char *name);
+/* Changes only what epi_class_name gives. The name is borrowed. */
+void epi_tree_set_class(epi_loader *loader, epi_node *node, const char *class_name);
 void epi_tree_remove(epi_loader *loader, epi_node *node);
 /* Appends a link: inside the port if the relation lies within the port's entity. */
 void epi_tree_link(epi_loader *loader, epi_node *port, epi_node *relation);

@@ -255,11 +255,21 @@ typedef struct {
     size_t size;
 } parsing;
 
+/* libxml2 would copy a whole block of memory. */
+static int read_piece(void *arg, char *buffer, int wanted) {
+    parsing *p = arg;
+    const size_t size = p->size < (size_t)wanted ? p->size : (size_t)wanted;
+    memcpy(buffer, p->bytes, size);
+    p->bytes += size;
+    p->size -= size;
+    return (int)size;
+}
+
 /* The limits above replace libxml2's own. The document that it gives has only the entities. */
 static void run_parser(void *arg) {
-    const parsing *p = arg;
-    xmlDoc *document = xmlCtxtReadMemory(p->b->parser, p->bytes, (int)p->size, NULL, NULL,
-                                         XML_PARSE_NONET | XML_PARSE_NOENT | XML_PARSE_HUGE);
+    parsing *p = arg;
+    xmlDoc *document = xmlCtxtReadIO(p->b->parser, read_piece, NULL, p, NULL, NULL,
+                                     XML_PARSE_NONET | XML_PARSE_NOENT | XML_PARSE_HUGE);
     if (!p->b->error && (!document || !p->b->root || p->b->depth))
         p->b->error = "this is not well-formed XML, or has an encoding that cannot be read; save "
                       "it as UTF-8";

@@ -197,6 +197,7 @@ static void study_rates(builder *b) {
         it->ode.is_external |= states[i].is_external;
     }
     it->ode.hints = hints;
+    if (known) epi_discard(known, (size_t)epi_tape_size(tape) * sizeof *known);
 }
 
 static void find_pulses(builder *b) {

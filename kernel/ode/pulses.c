@@ -136,7 +136,8 @@ void epi_pulses_find(epi_integrator *it, const epi_ints *roots) {
         has_any = epi_tape_at(tape, pulse_of(tape, cone[i]).term)->varies;
     if (!has_any) return;
 
-    support *supports = EPI_NEW(cx, support, epi_tape_size(tape));
+    const int terms = epi_tape_size(tape);
+    support *supports = EPI_NEW(cx, support, terms);
     for (int i = 0; i < size; i++) {
         const epi_tape_node *node = epi_tape_at(tape, cone[i]);
         support *own = &supports[cone[i]];
@@ -148,6 +149,7 @@ void epi_pulses_find(epi_integrator *it, const epi_ints *roots) {
         else if (is_narrow(p, supports[p.term]))
             add_pulse(it, p);
     }
+    epi_discard(supports, (size_t)terms * sizeof *supports);
 }
 
 epi_ints epi_pulses_terms(const epi_integrator *it) {

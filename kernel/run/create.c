@@ -119,7 +119,7 @@ static void find_sole_receivers(epi_actor *a) {
         epi_channel *c = &a->run->channels[p->out->receivers.items[0]];
         if (c->kind == EPI_QUEUE && !(c->habits & EPI_HABIT_PROBE) &&
             c->token_kind == p->token_kind)
-            p->sole = c;
+            p->sole = c->index + 1;
     }
 }
 

@@ -95,11 +95,11 @@ typedef struct {
 typedef struct {
     epi_channel *in;
     const epi_sender *out;
-    epi_channel
-        *sole; /* the one receiver of channel 0, if a queue that takes its tokens as they are */
+    /* The one receiver of channel 0, from 1, if a queue that takes its tokens as they are. */
+    int sole;
     int receivers, senders;
-    unsigned flags;
-    uint8_t token_kind; /* an epi_kind that is sure to fit the port's type */
+    unsigned flags : 24;
+    unsigned token_kind : 8; /* an epi_kind that is sure to fit the port's type */
 } epi_live_port;
 
 /* The state that the runtime keeps for every actor. */

@@ -126,7 +126,8 @@ __attribute__((noinline)) static void send_to_all(epi_actor *a, int port, int ch
 }
 
 void epi_send_at(epi_actor *a, int port, int channel, epi_value v) {
-    epi_channel *sole = channel == 0 ? a->ports[port].sole : NULL;
+    const int place = channel == 0 ? a->ports[port].sole : 0;
+    epi_channel *sole = place ? &a->run->channels[place - 1] : NULL;
     if (sole && needs_no_check(v, sole->token_kind) && !epi_is_present(sole->token)) {
         sole->token = v;
         announce(sole);

@@ -1,7 +1,7 @@
 /* The two ways to keep registers current: by programs, and on demand. */
 #include "kernel/tape/registers.h"
 
-#include "kernel/tape/graph.h"
+#include "kernel/tape/internal.h"
 
 /* How a register gets its value. */
 typedef struct {
@@ -33,10 +33,33 @@ epi_registers epi_registers_of(epi_tape *tape, epi_term time) {
 }
 
 epi_program *epi_registers_program(epi_registers *r, epi_extent extent) {
-    if (!r->programs[extent])
-        r->programs[extent] =
-            epi_tape_moving_program(r->tape, r->for_rates.items, r->for_rates.count);
-    return r->programs[extent];
+    if (r->programs[extent]) return r->programs[extent];
+    const epi_term *terms = r->results[extent].items;
+    int count = r->results[extent].count;
+    /* The updater starts from every term on the way, so each must reach its register. */
+    if (extent == EPI_EVALUATE_ALL) {
+        count = epi_tape_any_cone(r->tape, terms, count, &terms);
+        terms =
+            memcpy(EPI_TAPE_NEW(r->tape, epi_term, count), terms, (size_t)count * sizeof *terms);
+    }
+    return r->programs[extent] = epi_tape_moving_program(r->tape, terms, count);
+}
+
+/* Computes every term in turn, unless it is time for a program. A solver has a tape of its own, so
+ * a long one may be needed only for a few samples. */
+static bool sweep(epi_registers *r) {
+    enum { COST_OF_PROGRAM = 16 };
+    if (r->sweeps++ >= COST_OF_PROGRAM) return false;
+    const int size = epi_tape_size(r->tape), *place = r->tape->registers;
+    double *v = r->values;
+    for (epi_term term = 1; term < size; term++) {
+        const epi_tape_node *node = epi_tape_at(r->tape, term);
+        const epi_term *x = node->operands;
+        if (node->is_rolled) return false;
+        if (node->varies && !epi_op_is_leaf(node->op))
+            v[place[term]] = epi_op_apply(node->op, v[place[x[0]]], v[place[x[1]]], v[place[x[2]]]);
+    }
+    return true;
 }
 
 void epi_registers_on_demand(epi_ctx *cx, epi_registers *r, const epi_tape *tape,
@@ -69,8 +92,10 @@ bool epi_registers_compute(epi_registers *r, epi_extent extent, double time) {
         r->computed = EPI_EVALUATE_ALL;
         return false;
     }
-    epi_program_run(r->programs[extent] ? r->programs[extent] : epi_registers_program(r, extent),
-                    r->values);
+    if (r->programs[extent])
+        epi_program_run(r->programs[extent], r->values);
+    else if (extent != EPI_EVALUATE_ALL || !sweep(r))
+        epi_program_run(epi_registers_program(r, extent), r->values);
     r->computed = extent;
     return true;
 }

@@ -17,7 +17,8 @@ typedef struct {
     double *values;
     epi_program *programs[EPI_EVALUATE_NOTHING];
     epi_tape *tape;
-    epi_ints for_rates; /* the results of the first program, which is made when it is needed */
+    epi_ints results[EPI_EVALUATE_NOTHING]; /* of the programs, which are made when they pay */
+    int sweeps;                             /* how often it has done without the last */
     epi_updater *updater;
     epi_extent computed; /* how much agrees with the states and the time */
     bool has_updates;    /* a leaf has been set since then */
@@ -25,7 +26,7 @@ typedef struct {
     struct epi_on_demand *on_demand;
 } epi_registers;
 
-/* Seals the tape. The caller then sees to the programs. `time` is 0 if nothing reads the time. */
+/* Seals the tape. The caller then lists the results. `time` is 0 if nothing reads the time. */
 epi_registers epi_registers_of(epi_tape *tape, epi_term time);
 epi_program *epi_registers_program(epi_registers *r, epi_extent extent);
 /* From now on `state` is asked for the value of a state, counted from 0, whenever one is read.

@@ -198,7 +198,7 @@ void epi_trace_set_state(epi_lowering *l, epi_variable *variable, epi_term x) {
 /* Unless registers are computed on demand, the commit of the step puts the input there. */
 epi_term epi_trace_watch(epi_lowering *l, const epi_watch *watch, epi_term input) {
     epi_tracer *t = l->tracer;
-    const epi_lowered_child *child = &t->base->children[t->rank];
+    const epi_lowered_child *child = t->base->children[t->rank];
     for (int i = 0; i < child->watchers.count; i++) {
         if (child->watchers.items[i].watch != watch) continue;
         epi_cell *cell = cell_at(t, (epi_load){&t->previous[i], EPI_FIELD_DOUBLE});
@@ -281,7 +281,7 @@ void epi_trace_update(epi_lowering *l, const epi_actor *a, int port) {
 /* Assumptions */
 
 bool epi_tracer_breaks_assumption(const epi_tracer *t, const epi_cell *cell, int rank) {
-    const epi_lowered_child *child = &t->base->children[rank];
+    const epi_lowered_child *child = t->base->children[rank];
     const bool is_token = cell->load.type == EPI_FIELD_TOKEN;
     const size_t kept =
         is_token && cell->value.kind == cell->stored.kind ? offsetof(epi_value, integer) : 0;

@@ -178,7 +178,7 @@ static void check_declarations(epi_tracer *t) {
     for (int i = 0; i < declared->watchers.count; i++)
         t->is_spoilt |= is_reached(&t->l, &declared->watchers.items[i]);
     for (int i = 0; i < declared->assumptions.count; i++)
-        if (!is_assumed(&t->base->children[t->rank], &declared->assumptions.items[i]))
+        if (!is_assumed(t->base->children[t->rank], &declared->assumptions.items[i]))
             EPI_APPEND(t->l.cx, t->reaction.assumptions, declared->assumptions.items[i]);
 }
 
@@ -188,7 +188,7 @@ static void forget_inside(epi_lowering *l, const epi_actor *a) {
 }
 
 void epi_tracer_visit(epi_tracer *t, epi_actor *child, bool is_second_pass) {
-    const epi_lowered_child *base = &t->base->children[child->rank];
+    const epi_lowered_child *base = t->base->children[child->rank];
     t->rank = child->rank;
     t->declared = (epi_lowered_child){.first_variable = base->first_variable,
                                       .variable_count = base->variable_count};

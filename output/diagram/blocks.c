@@ -96,7 +96,7 @@ static void add_entity(wiring *w, const epi_node *entity, int copies) {
         if (epi_equations_plumbing(port)) continue;
         const char *name = epi_text_fit(w->cx, epi_shown_name(port), EPI_PIN_FONT, WIDEST_LABEL);
         const bool is_obvious = epi_same(name, "input") || epi_same(name, "output") ||
-                                (strstr(entity->class_name, ".Integrator") &&
+                                (strstr(epi_class_name(entity), ".Integrator") &&
                                  (epi_same(name, "derivative") || epi_same(name, "state")));
         add_pins(w, box, port, &port->outside, is_obvious ? NULL : name,
                  port->flags & EPI_NODE_OUTPUT);

@@ -12,12 +12,12 @@ const char *epi_shown_name(const epi_node *node) {
 }
 
 const char *epi_class_label(const epi_node *node) {
-    const char *name = epi_node_origin(node) ? epi_node_origin(node) : node->class_name;
+    const char *name = epi_node_origin(node) ? epi_node_origin(node) : epi_class_name(node);
     return !name ? "" : strrchr(name, '.') ? strrchr(name, '.') + 1 : name;
 }
 
 static bool has_class(const epi_node *node, const char *ending) {
-    const char *last = node->class_name ? strrchr(node->class_name, '.') : NULL;
+    const char *last = epi_class_name(node) ? strrchr(epi_class_name(node), '.') : NULL;
     return last && epi_same(last + 1, ending);
 }
 
@@ -58,7 +58,7 @@ void epi_box_add_equations(epi_ctx *cx, epi_sheet_box *box) {
     const epi_nodes *texts = &box->node->members[EPI_PROPERTY];
     for (int i = 0; i < texts->count; i++) {
         const epi_node *text = texts->items[i];
-        if (!text->class_name || !epi_same(text->class_name, EPI_EQUATIONS_TEXT)) continue;
+        if (!epi_class_name(text) || !epi_same(epi_class_name(text), EPI_EQUATIONS_TEXT)) continue;
         for (char *rest = epi_trim(cx, text->text); rest;)
             epi_box_add_line(cx, box, "", epi_trim(cx, strsep(&rest, "\n")));
     }

@@ -185,7 +185,7 @@ TEST(classes_and_inputs_come_from_files) {
     CHECK_TEXT(model.problems, "");
     CHECK_TEXT(text_at(model.tree, "g.factor"), "4");
     CHECK_TEXT(text_at(model.tree, "g.scaleOnLeft"), "false");
-    CHECK_TEXT(entity_at(model.tree, "included")->class_name, "ptolemy.actor.lib.Const");
+    CHECK_TEXT(epi_class_name(entity_at(model.tree, "included")), "ptolemy.actor.lib.Const");
     CU_ASSERT_EQUAL(load_file("no such file.xml").fault, EPI_FAULT_USAGE);
 }
 

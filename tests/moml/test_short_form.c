@@ -43,7 +43,7 @@ TEST(short_names_find_library_classes_and_prefer_general_ones) {
                                    "<entity name='a' class='Sinewave'/>"
                                    "<entity name='b' class='Sampler'/></model>");
     CU_ASSERT(entity_at(tree, "a")->members[EPI_ENTITY].count > 0);
-    CHECK_TEXT(entity_at(tree, "b")->class_name, "ptolemy.actor.lib.Sampler");
+    CHECK_TEXT(epi_class_name(entity_at(tree, "b")), "ptolemy.actor.lib.Sampler");
     CHECK_TEXT(text_at(tree, "director.localClock.clockRate"), "2");
 }
 
@@ -64,7 +64,7 @@ TEST(states_are_spelt_out_as_in_a_saved_file) {
     CHECK_TEXT(links_of(tree, "M._Controller.b.incomingPort"), "a to b");
     CHECK_TEXT(links_of(tree, "M.b.deep.y"), "yRelation");
     CU_ASSERT(epi_node_find(tree, EPI_PORT, "M._Controller.y")->flags & EPI_NODE_INPUT);
-    CHECK_CONTAINS(epi_node_director(entity_at(tree, "M.b.deep"))->class_name, "Continuous");
+    CHECK_CONTAINS(epi_class_name(epi_node_director(entity_at(tree, "M.b.deep"))), "Continuous");
 }
 
 TEST(the_entities_of_a_case_are_its_refinements) {

@@ -57,9 +57,9 @@ static void lay_out_variables(epi_engine *e, terms *results) {
 
 static void lay_out_watches(epi_engine *e, terms *results) {
     epi_ctx *cx = e->self->cx;
-    const epi_lowered_child *children = e->lowering->children;
+    epi_lowered_child *const *children = e->lowering->children;
     int count = 0;
-    for (int i = 0; i < e->self->child_count; i++) count += children[i].watchers.count;
+    for (int i = 0; i < e->self->child_count; i++) count += children[i]->watchers.count;
     epi_watches *w = &e->watches;
     *w = (epi_watches){.input = EPI_NEW(cx, int, count),
                        .level = EPI_NEW(cx, int, count),
@@ -71,8 +71,8 @@ static void lay_out_watches(epi_engine *e, terms *results) {
                        .overshot = epi_bitset_new(cx, count)};
     for (int rank = 0; rank < e->self->child_count; rank++) {
         w->first[rank] = w->count;
-        for (int i = 0; i < children[rank].watchers.count; i++, w->count++) {
-            const epi_watcher *watcher = &children[rank].watchers.items[i];
+        for (int i = 0; i < children[rank]->watchers.count; i++, w->count++) {
+            const epi_watcher *watcher = &children[rank]->watchers.items[i];
             route(e, results, watcher->input, &w->input[w->count]);
             w->level[w->count] = need(e, results, watcher->level);
             w->levels_change |=
@@ -86,7 +86,7 @@ static void lay_out_watches(epi_engine *e, terms *results) {
 static void add_alarms(epi_engine *e, terms *results, bool of_shapers) {
     epi_alarms *alarms = &e->alarms;
     for (int rank = 0; rank < e->self->child_count; rank++) {
-        const epi_lowered_child *child = &e->lowering->children[rank];
+        const epi_lowered_child *child = e->lowering->children[rank];
         for (int i = 0; e->shapes_steps[rank] == of_shapers && i < child->alarms.count; i++) {
             alarms->condition[alarms->count] = need(e, results, child->alarms.items[i].condition);
             alarms->reflex[alarms->count] = child->alarms.items[i].reflex;
@@ -105,8 +105,8 @@ static void lay_out_signals(epi_engine *e, terms *results) {
         for (int k = 0; w.array && k < w.array->count; k++) need(e, results, w.array->terms[k]);
     }
     for (int i = 0; i < e->states.count; i++) need(e, results, l->variables.items[i].active);
-    for (const epi_lowered_child *child = l->children; child < l->children + self->child_count;
-         child++) {
+    for (int rank = 0; rank < self->child_count; rank++) {
+        const epi_lowered_child *child = l->children[rank];
         for (int i = 0; i < child->clocks.count; i++)
             need(e, results, child->clocks.items[i].active);
         for (int i = 0; i < child->pasts.count; i++) {
@@ -119,7 +119,7 @@ static void lay_out_signals(epi_engine *e, terms *results) {
 static void lay_out_limits(epi_engine *e, terms *results) {
     e->limits = (epi_step_limits){0};
     for (int rank = 0; rank < e->self->child_count; rank++) {
-        const epi_term longest = e->lowering->children[rank].longest_step;
+        const epi_term longest = e->lowering->children[rank]->longest_step;
         if (!longest) continue;
         const epi_step_limit limit = {e->self->children[rank], need(e, results, longest)};
         EPI_APPEND(e->self->cx, e->limits, limit);
@@ -129,20 +129,12 @@ static void lay_out_limits(epi_engine *e, terms *results) {
 static void lay_out_constraints(const epi_engine *e, terms *results) {
     const epi_lowering *l = e->lowering;
     for (int rank = 0; rank < e->self->child_count; rank++)
-        for (int i = 0; i < l->children[rank].impacts.count; i++)
-            need(e, results, l->children[rank].impacts.items[i].gap);
+        for (int i = 0; i < l->children[rank]->impacts.count; i++)
+            need(e, results, l->children[rank]->impacts.items[i].gap);
     for (int i = 0; e->constrained && i < e->constrained->limit_count; i++)
         need(e, results, e->constrained->limits[i].input);
     for (int i = 0; e->constrained && i < l->receivers; i++)
         if (e->constrained->plain[i]) need(e, results, e->constrained->plain[i]);
-}
-
-/* The updater starts from every term on the way, so each must reach its register. */
-static epi_program *whole_program(const epi_engine *e, terms results) {
-    const epi_term *cone;
-    const int size = epi_tape_any_cone(e->lowering->tape, results.items, results.count, &cone);
-    epi_term *all = memcpy(EPI_NEW(e->self->cx, epi_term, size), cone, (size_t)size * sizeof *cone);
-    return epi_tape_moving_program(e->lowering->tape, all, size);
 }
 
 static void make_programs(epi_engine *e) {
@@ -151,22 +143,23 @@ static void make_programs(epi_engine *e) {
     e->registers = epi_registers_of(l->tape, l->time);
 
     int alarms = 0;
-    for (int i = 0; i < e->self->child_count; i++) alarms += l->children[i].alarms.count;
+    for (int i = 0; i < e->self->child_count; i++) alarms += l->children[i]->alarms.count;
     e->alarms = (epi_alarms){0, 0, EPI_NEW(cx, int, alarms), EPI_NEW(cx, int, alarms),
                              EPI_NEW(cx, int, alarms)};
 
     terms results = {0};
+    EPI_RESERVE(cx, results, 2 * l->variables.count + e->self->unit->receivers);
     lay_out_variables(e, &results);
     lay_out_watches(e, &results);
     add_alarms(e, &results, true);
     e->alarms.shaping = e->alarms.count;
-    e->registers.for_rates = results;
+    e->registers.results[EPI_EVALUATE_RATES] = results;
     if (!e->stepper->locates) epi_registers_program(&e->registers, EPI_EVALUATE_RATES);
     add_alarms(e, &results, false);
     lay_out_signals(e, &results);
     lay_out_limits(e, &results);
     lay_out_constraints(e, &results);
-    e->registers.programs[EPI_EVALUATE_ALL] = whole_program(e, results);
+    e->registers.results[EPI_EVALUATE_ALL] = results;
 }
 
 void epi_engine_lower(epi_engine *e) {

@@ -200,7 +200,7 @@ void epi_engine_wake_alarmed(epi_engine *e, epi_extent extent);
 
 static inline const epi_watcher *epi_watcher_at(const epi_engine *e, int i) {
     const int rank = e->watches.rank[i];
-    return &e->lowering->children[rank].watchers.items[i - e->watches.first[rank]];
+    return &e->lowering->children[rank]->watchers.items[i - e->watches.first[rank]];
 }
 
 /* The step that Ptolemy II's solvers try after one that has overshot a watch. */
@@ -243,8 +243,8 @@ static inline double epi_engine_rate(const epi_engine *e, int i) {
     const epi_lowered_variable *v = &e->lowering->variables.items[i];
     const epi_actor *child = v->actor;
     while (child->parent != e->self) child = child->parent;
-    return e->lowering->children[child->rank].unlowered ? v->variable->rate
-                                                        : e->registers.values[e->states.rates[i]];
+    return e->lowering->children[child->rank]->unlowered ? v->variable->rate
+                                                         : e->registers.values[e->states.rates[i]];
 }
 
 static inline int epi_engine_rank_at(const epi_engine *e, int position) {

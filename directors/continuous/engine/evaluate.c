@@ -242,7 +242,7 @@ static void begin_generation(epi_engine *e, int lead) {
 
 /* One that another's commit has just woken has no commit of its own to count the microstep. */
 static void skip_commit(const epi_engine *e, int rank) {
-    const epi_lowered_child *child = &e->lowering->children[rank];
+    const epi_lowered_child *child = e->lowering->children[rank];
     for (int i = 0; i < child->clocks.count; i++) {
         const epi_inner_clock *clock = &child->clocks.items[i];
         if (epi_engine_read(e, epi_tape_register(e->lowering->tape, clock->active)) == 0) continue;
@@ -271,7 +271,7 @@ void epi_engine_commit(epi_engine *e) {
     const int64_t assignments = e->self->run->assignments;
     EPI_FOR_EACH_BIT (position, &e->awake.firing) {
         const int rank = epi_engine_rank_at(e, position);
-        for (int i = 0; i < e->lowering->children[rank].watchers.count; i++)
+        for (int i = 0; i < e->lowering->children[rank]->watchers.count; i++)
             w->previous[w->first[rank] + i] = NAN;
     }
     EPI_FOR_EACH_BIT (position, &e->awake.committing) {

@@ -19,7 +19,7 @@ bool epi_lazy_moves(const epi_engine *e, const epi_channel *c) {
 }
 
 static bool only_computes(const epi_engine *e, int rank) {
-    const epi_lowered_child *child = &e->lowering->children[rank];
+    const epi_lowered_child *child = e->lowering->children[rank];
     const epi_slot *slot = &e->plan->schedule.slots[rank];
     return !child->unlowered && !child->variable_count && !child->watchers.count &&
            !child->alarms.count && !child->pasts.count && !child->clocks.count && !slot->cyclic;
@@ -115,7 +115,7 @@ void epi_lazy_arm_watch(epi_engine *e, int watch, unsigned side) {
 void epi_lazy_arm_child(epi_engine *e, int rank) {
     const epi_watches *w = &e->watches;
     epi_engine_compute(e, EPI_EVALUATE_ALL);
-    for (int i = w->first[rank]; i < w->first[rank] + e->lowering->children[rank].watchers.count;
+    for (int i = w->first[rank]; i < w->first[rank] + e->lowering->children[rank]->watchers.count;
          i++)
         epi_lazy_arm_watch(
             e, i, epi_side_of(epi_engine_read(e, w->input[i]) - epi_engine_read(e, w->level[i])));
@@ -123,7 +123,7 @@ void epi_lazy_arm_child(epi_engine *e, int rank) {
 
 void epi_lazy_suspect_child(epi_engine *e, int rank) {
     epi_lazy *lazy = e->lazy;
-    for (int i = 0; i < e->lowering->children[rank].watchers.count; i++)
+    for (int i = 0; i < e->lowering->children[rank]->watchers.count; i++)
         epi_bitset_add(&lazy->suspects, e->watches.first[rank] + i);
     for (int i = 0; i < lazy->alarms[rank].count; i++)
         epi_bitset_add(&lazy->suspects, e->watches.count + lazy->alarms[rank].items[i]);

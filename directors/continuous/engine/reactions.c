@@ -29,7 +29,7 @@ typedef struct epi_reactions {
 static int count_recorders(const epi_engine *e) {
     int count = 0;
     for (int rank = 0; rank < e->self->child_count; rank++) {
-        if (!e->lowering->children[rank].unlowered) continue;
+        if (!e->lowering->children[rank]->unlowered) continue;
         if (e->self->children[rank]->def->tracing != &epi_traces_as_recorder) return -1;
         count++;
     }

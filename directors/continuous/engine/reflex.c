@@ -50,7 +50,7 @@ static void call_requester(void *user, int rank) {
     epi_engine *e = call->e;
     epi_actor *child = e->self->children[rank];
     if (!child->asleep) return;
-    epi_due_reflex *due = e->lowering->children[rank].due_reflex;
+    epi_due_reflex *due = e->lowering->children[rank]->due_reflex;
     const int index = due && has_reflexes(e) ? due(child) : EPI_MUST_WAKE;
     if (index == EPI_MUST_WAKE) epi_engine_wake(e, rank);
     if (index >= 0) add_alert(e, (epi_alert){rank, -1, index}, call->extent);
@@ -115,7 +115,7 @@ static void answer(epi_engine *e, const epi_alert *alert) {
     epi_actor *self = e->self, *actor = self->children[alert->rank];
     service s = {{latch, fetch, store, hold, follow_up},
                  e,
-                 &e->lowering->children[alert->rank],
+                 e->lowering->children[alert->rank],
                  {alert->rank, {(int[FEW]){0}, 0, FEW}, {(epi_hold[FEW]){0}, 0, FEW}}};
     self->cx->site = actor->site;
     s.child->reflex(actor, alert->reflex, alert->watch, &s.keeper);

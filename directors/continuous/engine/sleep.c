@@ -33,7 +33,7 @@ void epi_engine_wake(epi_engine *e, int rank) {
     e->awake.count++;
     e->awake.shapers += e->shapes_steps[rank];
 
-    const epi_lowered_child *child = &e->lowering->children[rank];
+    const epi_lowered_child *child = e->lowering->children[rank];
     return_variables(e, child);
     double *previous = e->watches.previous + e->watches.first[rank];
     for (int i = 0; i < child->watchers.count; i++) {
@@ -76,7 +76,7 @@ bool epi_engine_load_params(epi_engine *e) {
 }
 
 static void load_child(epi_engine *e, int rank) {
-    const epi_lowered_child *child = &e->lowering->children[rank];
+    const epi_lowered_child *child = e->lowering->children[rank];
     for (int i = child->first_variable; i < child->first_variable + child->variable_count; i++) {
         e->states.committed[i] = e->lowering->variables.items[i].variable->committed;
         epi_registers_set(&e->registers, e->lowering->variables.items[i].state,
@@ -130,7 +130,7 @@ static void put_to_sleep(epi_engine *e, epi_actor *actor) {
     e->awake.count--;
     e->awake.shapers -= e->shapes_steps[rank];
 
-    const epi_lowered_child *child = &e->lowering->children[rank];
+    const epi_lowered_child *child = e->lowering->children[rank];
     for (int i = child->first_variable; i < child->first_variable + child->variable_count; i++) {
         const epi_actor *director = e->lowering->variables.items[i].actor->parent;
         while (epi_domain_of_director(director) != EPI_DOMAIN_CONTINUOUS)
@@ -162,7 +162,7 @@ static void settle(epi_engine *e) {
     const bool may_sleep = e->state->has_committed && !e->state->pending;
     EPI_FOR_EACH_BIT (position, &e->awake.firing) {
         epi_actor *actor = e->self->children[epi_engine_rank_at(e, position)];
-        if (may_sleep && !e->lowering->children[actor->rank].unlowered && can_sleep(actor))
+        if (may_sleep && !e->lowering->children[actor->rank]->unlowered && can_sleep(actor))
             put_to_sleep(e, actor);
     }
 }

@@ -235,7 +235,7 @@ static void store_changes(const tracing *g) {
 static void suspect_visited(const tracing *g) {
     EPI_FOR_EACH_BIT (position, &g->firing) {
         const int rank = epi_engine_rank_at(g->e, position);
-        const epi_lowered_child *child = &g->e->lowering->children[rank];
+        const epi_lowered_child *child = g->e->lowering->children[rank];
         if (child->watchers.count || child->alarms.count)
             epi_trace_effect(&g->t->l, (epi_effect){suspect, g->e, {rank}}, 0);
     }

@@ -238,7 +238,7 @@ static void take_some_changes(epi_actor *self, const epi_changes *changes) {
     epi_engine_compute(e, EPI_EVALUATE_ALL);
     for (int k = 0; k < changes->states.count; k++)
         load_state(e->workspace, changes->states.items[k]);
-    load_child(e->workspace, &e->lowering->children[changes->rank], &changes->holds);
+    load_child(e->workspace, e->lowering->children[changes->rank], &changes->holds);
 }
 
 static void take_changes(epi_actor *self) {
@@ -258,7 +258,7 @@ static void take_changes(epi_actor *self) {
     if (s->assignments != e->assignments) load_holds(s, &e->lowering->params);
     s->assignments = e->assignments;
     EPI_FOR_EACH_BIT (position, &e->awake.firing) {
-        const epi_lowered_child *child = &e->lowering->children[epi_engine_rank_at(e, position)];
+        const epi_lowered_child *child = e->lowering->children[epi_engine_rank_at(e, position)];
         for (int i = 0; i < child->variable_count; i++) load_state(s, child->first_variable + i);
         load_child(s, child, &child->holds);
     }

@@ -36,15 +36,15 @@ epi_nonsmooth_memory *epi_phases_memory(const epi_actor *self) {
 
 static void take_guards(const epi_engine *e, const epi_system *system) {
     const epi_system_guard *guard = system->guards.items;
-    epi_lowered_child *children = e->lowering->children;
+    epi_lowered_child *const *children = e->lowering->children;
     for (int rank = 0; rank < e->self->child_count; rank++)
-        for (int i = 0; i < children[rank].watchers.count; i++)
-            children[rank].watchers.items[i].input = guard++->input;
+        for (int i = 0; i < children[rank]->watchers.count; i++)
+            children[rank]->watchers.items[i].input = guard++->input;
     for (int of_shapers = true; of_shapers >= false; of_shapers--)
         for (int rank = 0; rank < e->self->child_count; rank++)
-            for (int i = 0; e->shapes_steps[rank] == of_shapers && i < children[rank].alarms.count;
+            for (int i = 0; e->shapes_steps[rank] == of_shapers && i < children[rank]->alarms.count;
                  i++)
-                children[rank].alarms.items[i].condition = guard++->input;
+                children[rank]->alarms.items[i].condition = guard++->input;
 }
 
 void epi_phases_constrain(epi_actor *self) {

@@ -34,7 +34,7 @@ typedef void variable_visitor(epi_engine *e, workspace *w, int i, epi_variable *
 
 static void visit_awake_variables(epi_engine *e, workspace *w, variable_visitor *visit) {
     EPI_FOR_EACH_BIT (position, &e->awake.firing) {
-        const epi_lowered_child *child = &e->lowering->children[epi_engine_rank_at(e, position)];
+        const epi_lowered_child *child = e->lowering->children[epi_engine_rank_at(e, position)];
         for (int i = child->first_variable; i < child->first_variable + child->variable_count; i++)
             visit(e, w, i, e->lowering->variables.items[i].variable);
     }

@@ -62,7 +62,8 @@ static void pose_problem(epi_quantized_solver *solver) {
 /* Actors that never sleep, as plotters, sample once for as many events as there are states. */
 static int64_t budget_of(const epi_engine *e) {
     for (int rank = 0; rank < e->self->child_count; rank++)
-        if (e->lowering->children[rank].unlowered) return e->states.count > 1 ? e->states.count : 1;
+        if (e->lowering->children[rank]->unlowered)
+            return e->states.count > 1 ? e->states.count : 1;
     return MOST_EVENTS_PER_STEP;
 }
 
@@ -90,7 +91,7 @@ static void load_awake(epi_quantized_solver *solver) {
     if (solver->assignments != e->assignments) reload(solver, &e->lowering->params);
     solver->assignments = e->assignments;
     EPI_FOR_EACH_BIT (position, &e->awake.firing) {
-        const epi_lowered_child *child = &e->lowering->children[epi_engine_rank_at(e, position)];
+        const epi_lowered_child *child = e->lowering->children[epi_engine_rank_at(e, position)];
         reload(solver, &child->holds);
         for (int i = child->first_variable; i < child->first_variable + child->variable_count; i++)
             epi_qss_set_state(solver->system, i, e->states.committed[i]);
