@@ -54,8 +54,7 @@ typedef struct {
 /* What has changed in a child while it sleeps. */
 typedef struct {
     int rank;
-    epi_ints states;
-    epi_holds_list holds;
+    epi_ints states, leaves;
 } epi_changes;
 
 /* How the solvers of one family take steps. */

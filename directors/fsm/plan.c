@@ -45,7 +45,8 @@ static epi_ints refinement_units(epi_machine *p, const epi_node *owner) {
     for (int i = 0; i < nodes.count; i++) {
         if (nodes.items[i]->slot >= 0)
             EPI_APPEND(p->cx, units, nodes.items[i]->slot);
-        else if (nodes.items[i]->members[EPI_ENTITY].count || nodes.items[i]->members[EPI_RELATION].count)
+        else if (nodes.items[i]->members[EPI_ENTITY].count ||
+                 nodes.items[i]->members[EPI_RELATION].count)
             epi_raise_at(p->cx, EPI_FAULT_MODEL, &nodes.items[i]->site,
                          "a refinement needs a director of its own");
     }

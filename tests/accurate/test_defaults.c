@@ -184,3 +184,12 @@ TEST(a_state_may_leave_zero_as_a_root_of_time) {
         CHECK_NEAR(final_value(late, "X.input[0]"), 1 / 1.1, 1e-6);
     }
 }
+
+/* The wire would carry a signal only while the modal model happened to be awake. */
+TEST(a_saved_refinement_with_only_a_wire_needs_a_director_too) {
+    const char *model = MODEL(
+        1, BY_PTOLEMY
+        "<entity name='M' class='ModalModel'><port name='u' direction='input'/>"
+        "<port name='v' direction='output'/><state name='a'>" LINK("u", "v") "</state></entity>");
+    CHECK_CONTAINS(simulate(model, NULL).error, "M.a: a refinement needs a director of its own");
+}

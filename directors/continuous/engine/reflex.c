@@ -101,7 +101,7 @@ static void hold(epi_keeper *keeper, const epi_value *token) {
     service *s = (service *)keeper;
     const epi_term leaf = epi_lowered_leaf(s->e->lowering, token);
     if (leaf && epi_registers_set(&s->e->registers, leaf, token->real))
-        EPI_APPEND(s->e->self->cx, s->changes.holds, (epi_hold){leaf});
+        EPI_APPEND(s->e->self->cx, s->changes.leaves, leaf);
 }
 
 static void follow_up(epi_keeper *keeper, epi_actor *a) {
@@ -116,7 +116,7 @@ static void answer(epi_engine *e, const epi_alert *alert) {
     service s = {{latch, fetch, store, hold, follow_up},
                  e,
                  e->lowering->children[alert->rank],
-                 {alert->rank, {(int[FEW]){0}, 0, FEW}, {(epi_hold[FEW]){0}, 0, FEW}}};
+                 {alert->rank, {(int[FEW]){0}, 0, FEW}, {(int[FEW]){0}, 0, FEW}}};
     self->cx->site = actor->site;
     s.child->reflex(actor, alert->reflex, alert->watch, &s.keeper);
     if (e->stepper->take_some_changes) e->stepper->take_some_changes(self, &s.changes);

@@ -206,13 +206,13 @@ static void hand_over(const tracing *g, int rank) {
         const epi_cell *cell = g->t->cells.items[i];
         if (!has_changed(cell) || cell->writer != rank) continue;
         if (cell->state) EPI_APPEND(cx, changes.states, cell->state - 1);
-        if (cell->leaf) EPI_APPEND(cx, changes.holds, (epi_hold){cell->leaf});
+        if (cell->leaf) EPI_APPEND(cx, changes.leaves, cell->leaf);
     }
-    if (!changes.states.count && !changes.holds.count) return;
+    if (!changes.states.count && !changes.leaves.count) return;
     changes.states.items =
         epi_trace_keep(l, changes.states.items, (size_t)changes.states.count * sizeof(int));
-    changes.holds.items =
-        epi_trace_keep(l, changes.holds.items, (size_t)changes.holds.count * sizeof(epi_hold));
+    changes.leaves.items =
+        epi_trace_keep(l, changes.leaves.items, (size_t)changes.leaves.count * sizeof(int));
     const child_changes all = {g->e, changes};
     epi_trace_effect(l, (epi_effect){take_changes, epi_trace_keep(l, &all, sizeof all)}, 0);
 }

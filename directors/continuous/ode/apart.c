@@ -201,16 +201,17 @@ static void load_inputs(solver *s, int part) {
     }
 }
 
+static void load_leaf(solver *s, epi_term leaf) {
+    const epi_ints *readers = &s->ensemble.partition.readers[leaf];
+    const double value =
+        s->engine->registers.values[epi_tape_register(s->survey.system.tape, leaf)];
+    if (s->seen[leaf] == ~epi_bits_of(value)) return;
+    s->seen[leaf] = ~epi_bits_of(value);
+    for (int k = 0; k < readers->count; k++) load_inputs(s, readers->items[k]);
+}
+
 static void load_holds(solver *s, const epi_holds_list *holds) {
-    for (int i = 0; i < holds->count; i++) {
-        const epi_term term = holds->items[i].term;
-        const double value =
-            s->engine->registers.values[epi_tape_register(s->survey.system.tape, term)];
-        if (s->seen[term] == ~epi_bits_of(value)) continue;
-        s->seen[term] = ~epi_bits_of(value);
-        const epi_ints *readers = &s->ensemble.partition.readers[term];
-        for (int k = 0; k < readers->count; k++) load_inputs(s, readers->items[k]);
-    }
+    for (int i = 0; i < holds->count; i++) load_leaf(s, holds->items[i].term);
 }
 
 static void load_state(solver *s, int i) {
@@ -222,10 +223,7 @@ static void load_state(solver *s, int i) {
     epi_engine_moved(s->engine);
 }
 
-static void load_child(solver *s, const epi_lowered_child *child, const epi_holds_list *holds) {
-    epi_engine *e = s->engine;
-    epi_engine_compute(e, EPI_EVALUATE_ALL);
-    load_holds(s, holds);
+static void load_limit(const epi_engine *e, const epi_lowered_child *child) {
     if (!child->longest_step) return;
     memory *m = memory_of(e->self);
     const double longest =
@@ -238,7 +236,10 @@ static void take_some_changes(epi_actor *self, const epi_changes *changes) {
     epi_engine_compute(e, EPI_EVALUATE_ALL);
     for (int k = 0; k < changes->states.count; k++)
         load_state(e->workspace, changes->states.items[k]);
-    load_child(e->workspace, e->lowering->children[changes->rank], &changes->holds);
+    epi_engine_compute(e, EPI_EVALUATE_ALL);
+    for (int k = 0; k < changes->leaves.count; k++)
+        load_leaf(e->workspace, changes->leaves.items[k]);
+    if (e->limits.count) load_limit(e, e->lowering->children[changes->rank]);
 }
 
 static void take_changes(epi_actor *self) {
@@ -260,7 +261,9 @@ static void take_changes(epi_actor *self) {
     EPI_FOR_EACH_BIT (position, &e->awake.firing) {
         const epi_lowered_child *child = e->lowering->children[epi_engine_rank_at(e, position)];
         for (int i = 0; i < child->variable_count; i++) load_state(s, child->first_variable + i);
-        load_child(s, child, &child->holds);
+        epi_engine_compute(e, EPI_EVALUATE_ALL);
+        load_holds(s, &child->holds);
+        load_limit(e, child);
     }
 }
 

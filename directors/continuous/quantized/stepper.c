@@ -109,7 +109,8 @@ static void take_some_changes(epi_actor *self, const epi_changes *changes) {
     epi_engine *e = self->cache;
     const epi_quantized_solver *solver = e->workspace;
     epi_engine_compute(e, EPI_EVALUATE_ALL);
-    reload(solver, &changes->holds);
+    for (int k = 0; k < changes->leaves.count; k++)
+        epi_qss_reload(solver->system, changes->leaves.items[k]);
     for (int k = 0; k < changes->states.count; k++) {
         const int i = changes->states.items[k];
         epi_qss_set_state(solver->system, i, e->states.committed[i]);
