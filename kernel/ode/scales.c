@@ -11,7 +11,7 @@
 #define NEGLIGIBLE 1e-30 /* of a scale */
 #define SLIGHT 1e-6
 #define GROWN_UP (-1.0)
-enum { FIRST_STEPS = 32, SCALE_PERIOD = 8, NOISE_PERIOD = 128, NOISE_MARGIN = 4 };
+enum { FIRST_STEPS = 32, SCALE_PERIOD = 8, NOISE_PERIOD = 128, NOISE_MARGIN = 4, LONG_TAIL = 16 };
 
 /* The layout of memory->scales: four vectors, and then three numbers. */
 typedef struct {
@@ -29,6 +29,26 @@ static scales scales_of(const epi_ode_step *step) {
                     (struct tally *)(all + 4 * stride)};
 }
 
+static double larger(double a, double b) { return a > b ? a : b; }
+static double smaller(double a, double b) { return a < b ? a : b; }
+
+/* Many states may start ever smaller, as on a Gaussian, down to what is negligible and beyond. The
+ * size below which they count as zero; or 0 if the small ones stand apart, as other units do. */
+static double tail_of(const epi_ode *ode, const double *x) {
+    double largest = 0;
+    for (int i = 0; i < ode->n; i++) largest = larger(fabs(x[i]), largest);
+    const double least = NEGLIGIBLE * smaller(largest, 1);
+    int count = 0;
+    for (int i = 0; i < ode->n; i++) count += x[i] != 0 && fabs(x[i]) < least;
+    if (count < LONG_TAIL) return 0;
+    for (double size = least; size < SLIGHT * smaller(largest, 1); size /= SLIGHT) {
+        int i = 0;
+        while (i < ode->n && !(fabs(x[i]) >= size && fabs(x[i]) * SLIGHT < size)) i++;
+        if (i == ode->n) return 0;
+    }
+    return least;
+}
+
 static void create(epi_ode_step *step, const double *x, double t) {
     const epi_ode *ode = step->ode;
     const bool is_fixed = ode->tolerances.share == 0;
@@ -41,17 +61,16 @@ static void create(epi_ode_step *step, const double *x, double t) {
     if (is_fixed) return;
     const scales s = scales_of(step);
     s.tally->time = t;
+    const double tail = tail_of(ode, x);
     for (int i = 0; i < ode->n; i++) {
         const epi_scale_hint hint = ode->hints[i];
         s.peak[i] = hint.nominal > 0 ? hint.nominal : fabs(x[i]);
         /* Nothing bounds the rounding of such a rate, so its state could be all noise. */
         if (hint.is_external && s.peak[i] == 0) s.peak[i] = 1;
-        if (s.peak[i] > 0) s.age[i] = GROWN_UP;
+        const bool is_in_tail = s.peak[i] < tail && hint.nominal == 0 && !hint.is_proportional;
+        if (s.peak[i] > 0 && !is_in_tail) s.age[i] = GROWN_UP;
     }
 }
-
-static double larger(double a, double b) { return a > b ? a : b; }
-static double smaller(double a, double b) { return a < b ? a : b; }
 
 /* It has grown up once it grows more slowly than the fourth power of its age. */
 static double next_age(double age, double elapsed, double peak, double size, double least) {

@@ -159,3 +159,18 @@ TEST(a_chain_that_starts_at_zero_takes_an_ordinary_first_step) {
     CHECK_NEAR(final_value(o, "x(19)"), 1 - rest, 1e-9);
     CU_ASSERT(o.counters.rejected_steps < 15);
 }
+
+/* Heat on a ring keeps its sum, and its variance grows by twice the time. */
+TEST(the_tails_of_a_gaussian_are_not_followed_but_small_units_are) {
+    const outcome o =
+        simulate(UNTIL("20", "u(i)' = u((i + 1)%201) - 2*u(i) + u((i + 200)%201) for i = 0..200 \n"
+                             "initial u(i) = exp(-(i - 100)^2/18) for i = 0..200 \n"
+                             "variance = sum((i - 100)^2*u(i) for i = 0..200)/sum(u)"),
+                 &(simulation){0});
+    CHECK_NEAR(final_value(o, "variance"), 9 + 40, 1e-7);
+    CU_ASSERT(o.counters.steps < 2500);
+    const char *tiny =
+        UNTIL("20", "a' = 0 \n initial a = 1 \n x(i)' = 1e-40*cos(time) for i = 0..19"
+                    "\n initial x(i) = 1e-40 for i = 0..19");
+    CHECK_NEAR(final_value(simulate(tiny, &(simulation){0}), "x(7)") * 1e40, 1 + sin(20), 1e-7);
+}
