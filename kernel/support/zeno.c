@@ -203,6 +203,14 @@ static bool guess_from_marks(approach *a) {
     return true;
 }
 
+/* Gaps that fall geometrically keep in proportion to the time that is left. Only the last ones of a
+ * true approach, which the solver blurs, may fail to. */
+static bool is_belied(const approach *a, mark now) {
+    return a->mark_count == 1 && a->agreements &&
+           (double)(now.gap - FINEST_GAP) * (double)(a->limit - a->marks[0].time) >
+               2 * (double)a->marks[0].gap * (double)(a->limit - now.time);
+}
+
 /* A solver that may go on is given until a little after the limit to begin to. */
 static epi_time due_of(const source *s, const epi_actor *director) {
     const epi_time limit = s->approach.limit > s->times[0] ? s->approach.limit : s->times[0];
@@ -213,6 +221,18 @@ static epi_time due_of(const source *s, const epi_actor *director) {
 static void await(epi_zeno *zeno, epi_time due) {
     if (!zeno->is_due || due < zeno->due) zeno->due = due;
     zeno->is_due = true;
+}
+
+/* Whether the next bounce may be below the tolerance. Its height goes with the square of its
+ * length. Events that are located are lost only near the tolerance, and are trusted to be bounces
+ * only while the latest gaps point at the limit too. */
+static bool may_go_unseen(const source *s, epi_zeno_event event, mark now) {
+    const approach *a = &s->approach;
+    const double length = (double)(a->limit - a->began), left = (double)(a->limit - now.time);
+    const double least = sqrt(event.tolerance) * length;
+    if (!s->is_located) return fmin((double)now.gap, left) < 30 * least;
+    const bool is_on_course = a->events == 1 || fabs(a->guess - length) < left / 2;
+    return (double)now.gap < 3 * least || (left < 3 * least && is_on_course);
 }
 
 static void follow(epi_zeno *zeno, epi_actor *director, source *s, epi_zeno_event event, mark now) {
@@ -231,6 +251,10 @@ static void follow(epi_zeno *zeno, epi_actor *director, source *s, epi_zeno_even
         a->marks[0] = now;
         a->mark_count++;
     }
+    if (is_belied(a, now)) {
+        a->agreements = 0;
+        a->is_unresolved = false;
+    }
     const bool is_geometric = a->agreements >= 2 && a->agreements >= a->events / 4;
     a->is_unresolved &= s->may_go_on && now.gap <= FINEST_GAP;
     if (a->is_reported || !(is_geometric || guess_from_marks(a))) return;
@@ -248,10 +272,8 @@ static void follow(epi_zeno *zeno, epi_actor *director, source *s, epi_zeno_even
     } else if (is_there) {
         report(zeno, director, s);
     } else if (is_geometric && !event.is_scheduled && a->limit <= stop_time_of(director)) {
-        /* The height of a bounce goes with the square of its length. */
-        const double next = fmin((double)now.gap, (double)(a->limit - now.time));
-        a->is_unresolved = next < 30 * sqrt(event.tolerance) * length ||
-                           epi_seconds(director, now.gap) < 10 * event.blind_time;
+        a->is_unresolved =
+            may_go_unseen(s, event, now) || epi_seconds(director, now.gap) < 10 * event.blind_time;
         await(zeno, due_of(s, director));
     }
 }

@@ -240,3 +240,27 @@ TEST(a_limit_of_one_clause_is_found_among_others) {
     CHECK_NEAR(zeno_limit(solve_with(model, "auto", (epi_settings){.stop_at_zeno = true})), 2,
                1e-6);
 }
+
+/* The resets are at the whole values of k t + 1 - cos(t), and draw closer for a while. */
+TEST(gaps_that_fall_and_then_rise_have_no_limit) {
+    const char *model =
+        MODEL(20, "<equations>x(i)' = 1.2 + i/100 + sin(time) for i = 0..99\n initial n = 0\n"
+                  "when x(i) >= 1: x(i) := 0, n := n + 1 for i = 0..99</equations>" SINK("Y", "n"));
+    double count = 0;
+    for (int i = 0; i < 100; i++) count += floor(20 * (1.2 + i / 100.0) + 1 - cos(20));
+    FOR_EACH_OF(solver, "auto", "qss3") {
+        const outcome o = solve_with(model, solver, (epi_settings){.rtol = 1e-4, .atol = 1e-4});
+        CHECK_TEXT(o.error, "");
+        CHECK_NEAR(final_value(o, "Y.input[0]"), count, 0);
+    }
+}
+
+TEST(irregular_crossings_have_no_limit) {
+    const char *model = MODEL(
+        40,
+        "<equations>x(i)' = cos((3 + i/100)*time) + cos(7*time + i) + cos(11.3*time) - x(i) "
+        "for i = 0..99\n initial n = 0\n when x(i) >= 0: n := n + 1 for i = 0..99</equations>" SINK(
+            "Y", "n"));
+    FOR_EACH_OF(solver, "auto", "qss3")
+    CHECK_TEXT(solve_with(model, solver, (epi_settings){.rtol = 1e-4, .atol = 1e-4}).error, "");
+}
