@@ -197,7 +197,8 @@ const epi_class epi_held_inlet_class = {
 /* Opening ports, and feeding them */
 
 static bool is_inlet(const epi_node *node) {
-    return node && (node->def == &epi_inlet_class || node->def == &epi_held_inlet_class);
+    return node &&
+           (epi_def_of(node) == &epi_inlet_class || epi_def_of(node) == &epi_held_inlet_class);
 }
 
 static const epi_node *inlet_named(epi_ctx *cx, const epi_node *top, const char *name) {

@@ -19,11 +19,13 @@ typedef struct epi_typevar {
 
 /* A run keeps the values in an array with the same indices. */
 typedef struct {
-    const epi_node *node;
+    union {
+        epi_typevar type;
+        const epi_node *node; /* which is that of the type */
+    };
     const epi_param_def *def; /* NULL unless a descriptor defines it */
     epi_value value;          /* at the start; absent if blank */
-    epi_typevar type;
-    bool assigned;   /* something in the model may assign it during a run */
+    bool assigned;            /* something in the model may assign it during a run */
     bool varies;     /* it is assigned or tunable, or follows one that is; else it is a constant */
     bool structural; /* elaboration consumed its value, so another value needs another model */
     int owner;       /* the unit in whose table it is, or -1 */

@@ -287,7 +287,7 @@ static void fire(epi_actor *a, void *commits) { epi_send(a, OUTPUT, evaluate(a, 
 typedef struct {
     epi_symbolic_source source;
     epi_lowering *l;
-    const epi_unit *unit;
+    const epi_actor *a;
 } names;
 
 static epi_symbolic find_symbolic(const epi_symbolic_source *source, const epi_binding *binding,
@@ -297,8 +297,8 @@ static epi_symbolic find_symbolic(const epi_symbolic_source *source, const epi_b
     if (binding->index == TIME) return epi_lower_time(n->l);
     if (binding->index == ITERATION) return epi_symbolic_unknown();
     const int index = binding->index - FIRST_PORT;
-    const epi_port *port = &n->unit->ports[index];
-    if (!port->receivers) return epi_lower_variable(n->l, port->default_param);
+    if (!epi_width(n->a, index))
+        return epi_lower_variable(n->l, n->a->unit->ports[index].default_param);
     return epi_lower_in(n->l, index, 0);
 }
 
@@ -319,7 +319,7 @@ static const char *obstacle_in(const formula *f, const names *n) {
 
 static epi_symbolic result_symbolic(epi_lowering *l, epi_actor *a) {
     const formula *f = a->plan;
-    const names n = {{find_symbolic}, l, a->unit};
+    const names n = {{find_symbolic}, l, a};
     const epi_symbolic result =
         f->reads_iteration
             ? (epi_symbolic){.kind = EPI_UNKNOWN}

@@ -75,7 +75,7 @@ static void commit(epi_actor *a, void *data) {
 /* The walls are drawn unless the model says otherwise. */
 static void draw_walls(epi_elab *e, epi_node *node) {
     epi_text figure = {.cx = epi_elab_ctx(e)};
-    for (int i = EPI_WALLS; i < node->def->param_count; i++) {
+    for (int i = EPI_WALLS; i < epi_def_of(node)->param_count; i++) {
         const epi_node *wall = node->members[EPI_PROPERTY].items[i];
         if (!wall->text || !*wall->text) continue;
         epi_text_printf(&figure, epi_same(wall->site.name, "walls") ? "segments %s;" : "wall x=%s;",

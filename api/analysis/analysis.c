@@ -138,7 +138,7 @@ const char *epi_analysis_probe(epicycle_analysis *a, const char *name) {
         return epi_copy_text(&a->cx, s->name, strcspn(s->name, "["));
     }
     const epi_node *entity = epi_node_find(model->tree, EPI_ENTITY, name);
-    if (entity && entity->def && epi_node_member(entity, EPI_PORT, "state"))
+    if (entity && epi_def_of(entity) && epi_node_member(entity, EPI_PORT, "state"))
         return epi_format(&a->cx, "%s.state", name);
     return epi_copy_text(&a->cx, name, strcspn(name, "["));
 }

@@ -57,25 +57,29 @@ static bool sees_stages(const epi_unit *unit) {
 }
 
 /* An inner stage matters only to actors that see stages, and to all that their inputs wait for. */
-static bool *find_step_shapers(epi_ctx *cx, const epi_model *model, const epi_unit *unit,
-                               const epi_schedule *schedule) {
+static bool *find_step_shapers(epi_elab *e, const epi_unit *unit, const epi_schedule *schedule) {
+    epi_ctx *cx = epi_elab_ctx(e);
     bool *shapes = EPI_NEW(cx, bool, schedule->count);
-    epi_ints open = {0};
+    epi_arena *lasting = epi_use_arena(cx, epi_elab_scratch(e));
+    int *found = EPI_NEW(cx, int, schedule->count), count = 0;
+    epi_use_arena(cx, lasting);
     for (int i = 0; i < schedule->count; i++) {
+        epi_read_ahead(unit->children.items[i], EPI_UNIT_BYTES);
         shapes[i] = sees_stages(unit->children.items[i]);
-        if (shapes[i]) EPI_APPEND(cx, open, i);
+        if (shapes[i]) found[count++] = i;
     }
-    while (open.count) {
-        const epi_unit *child = unit->children.items[open.items[--open.count]];
-        for (const epi_port *p = child->ports; p < child->ports + child->port_count; p++)
-            for (int i = 0; p->flags & EPI_IN && i < p->receivers; i++) {
-                const int receiver = p->first_receiver + i;
-                const int source = schedule->sources[receiver - unit->first_receiver];
-                if (source < 0 || shapes[source]) continue;
-                if (epi_is_late(model, receiver) && !sees_stages(child)) continue;
-                shapes[source] = true;
-                EPI_APPEND(cx, open, source);
+    for (int k = 0; k < count; k++) {
+        const epi_unit *child = unit->children.items[found[k]];
+        if (k + EPI_AHEAD < count)
+            epi_prefetch(unit->children.items[found[k + EPI_AHEAD]], EPI_UNIT_BYTES);
+        const bool ignores_late = child->traits & EPI_NON_STRICT && !sees_stages(child);
+        for (const epi_port *p = child->ports; p < child->ports + child->port_count; p++) {
+            if (!(p->flags & EPI_IN) || (ignores_late && p->flags & EPI_LATE)) continue;
+            for (int i = 0; i < p->receivers; i++) {
+                const int source = schedule->sources[p->first_receiver + i - unit->first_receiver];
+                if (source >= 0 && !shapes[source]) shapes[found[count++] = source] = true;
             }
+        }
     }
     return shapes;
 }
@@ -90,8 +94,8 @@ void epi_continuous_prepare(epi_elab *e, epi_unit *unit) {
     plan->schedule = epi_schedule_of(e, unit);
     plan->placement = root != unit ? EPI_NESTED : unit->parent ? EPI_EMBEDDED : EPI_TOP_LEVEL;
     choose_solvers(e, root, plan);
-    plan->shapes_steps = find_step_shapers(cx, model, unit, &plan->schedule);
-    for (int i = 0; i < unit->children.count; i++) {
+    plan->shapes_steps = find_step_shapers(e, unit, &plan->schedule);
+    for (int i = 0; i < unit->children.count && !plan->integrates; i++) {
         const epi_stepping *stepping = unit->children.items[i]->def->stepping;
         plan->integrates |= stepping && stepping->variables;
     }

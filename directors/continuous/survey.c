@@ -3,7 +3,7 @@
 #include "kernel/tape/graph.h"
 
 static void claim(epi_survey *s, epi_term term, const epi_actor *owner) {
-    if (!s->system.owners[term]) s->system.owners[term] = owner;
+    if (s->system.owners && !s->system.owners[term]) s->system.owners[term] = owner;
 }
 
 static void find_unlowered(epi_survey *s, epi_actor *a) {
@@ -99,20 +99,40 @@ static void survey_signal(epi_survey *s, int receiver) {
         EPI_APPEND(s->l->cx, s->system.outputs, w.array->terms[i]);
     const epi_ints *senders = &run->model->receivers.items[receiver].senders;
     if (!term || !senders->count) return;
+    if (is_unlowered(s, reader)) EPI_APPEND(s->l->cx, s->system.outputs, term);
+    if (!s->system.owners || s->system.owners[term]) return;
     epi_actor *sender = &run->actors[run->model->senders.items[senders->items[0]].at.unit];
-    bool passes_on = s->system.owners[term] || sender->inside;
+    bool passes_on = sender->inside;
     for (int i = 0; !passes_on && i < sender->input_count; i++)
         passes_on = epi_lower_channel(s->l, &sender->inputs[i]).term == term;
     if (!passes_on) claim(s, term, sender);
-    if (!is_unlowered(s, reader)) return;
-    EPI_APPEND(s->l->cx, s->system.outputs, term);
+}
+
+/* Only those are put down to the owners of terms. */
+static bool may_have_events(const epi_lowering *l) {
+    for (int i = 0; i < l->director->child_count; i++) {
+        const epi_lowered_child *child = l->children[i];
+        if (child->watchers.count || child->alarms.count || child->impacts.count) return true;
+    }
+    return !epi_tape_is_smooth(l->tape);
+}
+
+/* An actor makes its inner terms just before those that it declares. */
+static void claim_inner_terms(epi_survey *s, const struct epi_constrained *constrained) {
+    const epi_actor **owners = s->system.owners;
+    const int size = epi_tape_size(s->l->tape);
+    owners[size] = s->l->director;
+    for (int term = size - 1; term > 0; term--) claim(s, term, owners[term + 1]);
+    for (int term = 1; constrained && constrained->free.owners && term < constrained->free_terms;
+         term++)
+        owners[term] = constrained->free.owners[term];
 }
 
 epi_survey epi_survey_of(const epi_engine *e) {
     epi_lowering *l = e->lowering;
-    const int size = epi_tape_size(l->tape);
-    const epi_actor **owners = EPI_NEW(l->cx, const epi_actor *, size + 1);
-    epi_survey s = {l, {l->tape, e->registers.values, .owners = owners}};
+    epi_survey s = {l, {l->tape, e->registers.values}};
+    if (e->constrained || may_have_events(l))
+        s.system.owners = EPI_NEW(l->cx, const epi_actor *, epi_tape_size(l->tape) + 1);
     for (int i = 0; i < l->receivers; i++) survey_signal(&s, l->first_receiver + i);
     for (int i = 0; i < l->director->child_count; i++) survey_child(&s, l->director->children[i]);
     add_alarms(&s, e->shapes_steps, true);
@@ -120,11 +140,7 @@ epi_survey epi_survey_of(const epi_engine *e) {
     add_parameters(&s, &l->params, -1);
     for (int i = 0; e->constrained && i < e->constrained->limit_count; i++)
         EPI_APPEND(l->cx, s.system.guards, e->constrained->limits[i]);
-    /* An actor makes its inner terms just before those that it declares. */
-    owners[size] = l->director;
-    for (int term = size - 1; term > 0; term--) claim(&s, term, owners[term + 1]);
-    for (int term = 1; e->constrained && term < e->constrained->free_terms; term++)
-        owners[term] = e->constrained->free.owners[term];
+    if (s.system.owners) claim_inner_terms(&s, e->constrained);
     epi_system_find_jumps(l->cx, &s.system);
     return s;
 }

@@ -18,7 +18,7 @@ void epi_prefetch_children(const epi_actor *self, const epi_schedule *schedule, 
 
     const epi_actor *a = self->children[order[position + MIDWAY]];
     epi_prefetch(a->state, 3 * (size_t)EPI_CACHE_LINE); /* its ports follow */
-    epi_prefetch(a->unit, 2 * (size_t)EPI_CACHE_LINE);
+    if (a->inside) epi_prefetch(a->unit, 2 * (size_t)EPI_CACHE_LINE);
     epi_prefetch(schedule->slots[a->rank].outputs.items, 1);
     for (int i = 0; i < a->input_count && i < MOST_CHANNELS; i++) epi_prefetch(&a->inputs[i], 1);
 

@@ -6,7 +6,8 @@ const epi_param_def epi_modal_params[] = {{"controllerName", "_Controller", NULL
 
 static const epi_unit *controller_unit(epi_elab *e, const epi_unit *unit) {
     const epi_node *node = epi_controller_of(unit->node);
-    if (!node || !node->def || node->def->declare != epi_machine_declare || node->slot < 0)
+    if (!node || !epi_def_of(node) || epi_def_of(node)->declare != epi_machine_declare ||
+        node->slot < 0)
         epi_raise_at(epi_elab_ctx(e), EPI_FAULT_MODEL, &unit->director_node->site,
                      "controllerName must name an FSMActor beside this director");
     return epi_elab_model(e)->units.items[node->slot];

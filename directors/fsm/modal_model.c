@@ -19,8 +19,8 @@ static void share_default(epi_loader *loader, const epi_node *port, const epi_no
 static const epi_node *director_around(const epi_node *node) {
     for (; node; node = epi_node_parent(node)) {
         const epi_node *director = epi_node_director(node);
-        if (!director || !director->def) continue;
-        const epi_domain domain = director->def->directing->domain;
+        if (!director || !epi_def_of(director)) continue;
+        const epi_domain domain = epi_def_of(director)->directing->domain;
         if (domain != EPI_DOMAIN_MODAL && domain != EPI_DOMAIN_CASE &&
             domain != EPI_DOMAIN_ALGEBRAIC)
             return director;
@@ -29,7 +29,7 @@ static const epi_node *director_around(const epi_node *node) {
 }
 
 static bool is_continuous(const epi_node *director) {
-    return director && director->def->directing->domain == EPI_DOMAIN_CONTINUOUS;
+    return director && epi_def_of(director)->directing->domain == EPI_DOMAIN_CONTINUOUS;
 }
 
 /* The director that suits the nearest one above, or NULL if there is none yet. */
@@ -92,7 +92,7 @@ static void expand(epi_elab *e, epi_node *node) {
     epi_loader *loader = epi_elab_loader(e);
     epi_ctx *cx = epi_elab_ctx(e);
     const epi_node *given = epi_node_director(node);
-    if (given && given->def->directing->domain != EPI_DOMAIN_MODAL)
+    if (given && epi_def_of(given)->directing->domain != EPI_DOMAIN_MODAL)
         epi_raise_at(cx, EPI_FAULT_MODEL, &given->site,
                      "a modal model has its own director; put this one inside a state");
     if (!given) epi_tree_add(loader, node, EPI_PROPERTY, "_Director", director_of(e, node), NULL);

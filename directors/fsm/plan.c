@@ -205,7 +205,7 @@ void epi_machine_declare(epi_elab *e, epi_unit *unit) {
     for (int i = 0; i < members[EPI_ENTITY].count; i++) {
         const epi_node *node = members[EPI_ENTITY].items[i];
         if (node->flags & EPI_NODE_CLASS) continue;
-        if (node->def != &epi_state_class)
+        if (epi_def_of(node) != &epi_state_class)
             epi_raise_at(p->cx, EPI_FAULT_MODEL, &node->site,
                          "a state machine holds only states; put actors in a state's refinement");
         add_mode(p, node);
@@ -218,7 +218,7 @@ void epi_machine_declare(epi_elab *e, epi_unit *unit) {
         if (unit->ports[i].flags & EPI_OUT) unit->ports[i].flags |= EPI_EVENTS;
     epi_machine_bind_names(p);
     for (int i = 0; i < members[EPI_RELATION].count; i++)
-        if (members[EPI_RELATION].items[i]->def == &epi_transition_class)
+        if (epi_def_of(members[EPI_RELATION].items[i]) == &epi_transition_class)
             add_transition(p, members[EPI_RELATION].items[i]);
     for (int i = 0; i < p->modes.count; i++) list_outgoing(p, &p->modes.items[i]);
 }

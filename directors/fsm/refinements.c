@@ -69,7 +69,7 @@ static const epi_transition *select_handler(epi_actor *m, const char *message,
     epi_value *errors = epi_error_locals(m);
     errors[EPI_ERROR_MESSAGE] = epi_string(
         m->cx, epi_format(m->cx, "%s\n  in %s", message, epi_site_full_name(m->cx, &cause->site)));
-    errors[EPI_ERROR_CLASS] = epi_string(m->cx, cause->def == &epi_throw_model_error_class
+    errors[EPI_ERROR_CLASS] = epi_string(m->cx, epi_def_of(cause) == &epi_throw_model_error_class
                                                     ? "ptolemy.actor.InvariantViolationException"
                                                     : "ptolemy.kernel.util.IllegalActionException");
     errors[EPI_ERROR_CAUSE] = epi_node_object(cause);

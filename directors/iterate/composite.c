@@ -24,7 +24,8 @@ static epi_node *body_of(epi_ctx *cx, const epi_node *node) {
                   "an IterateOverArray can hold only one actor, but this holds %d; several "
                   "can share a composite with a director of its own",
                   count);
-    if (body && body->def && body->def->traits & EPI_COMPOSITE && !epi_node_director(body))
+    if (body && epi_def_of(body) && epi_def_of(body)->traits & EPI_COMPOSITE &&
+        !epi_node_director(body))
         epi_raise_at(cx, EPI_FAULT_MODEL, &body->site,
                      "the composite in an IterateOverArray needs a director, such as SDF");
     return body;

@@ -4,6 +4,9 @@
 
 #include "kernel/base/context.h"
 
+/* How many items of a list to look ahead, for each step on the way from an item to its data. */
+enum { EPI_AHEAD = 8 };
+
 /* The size should be a small constant. The bytes need not exist. */
 static inline void epi_prefetch(const void *bytes, size_t size) {
     const uintptr_t first = (uintptr_t)bytes;

@@ -109,8 +109,8 @@ static epi_typevar *variable_of(epi_elab *e, epi_unit *unit, const epi_node *des
 }
 
 static void apply_descriptor(epi_elab *e, epi_unit *unit, const epi_node *described) {
-    if (!described || !described->def->types) return;
-    const inequalities *all = inequalities_of(e, described->def);
+    if (!described || !epi_def_of(described)->types) return;
+    const inequalities *all = inequalities_of(e, epi_def_of(described));
     for (int i = 0; i < all->count; i++) {
         const inequality *q = &all->items[i];
         epi_typevar *above = variable_of(e, unit, described, q->above);
@@ -165,6 +165,15 @@ static void apply_default_rule(epi_elab *e, epi_unit *unit, bool backward) {
 
 /* Connections */
 
+/* A signal that goes far and wide. Each stage reads only what the one before it has sent for. */
+static void look_ahead(const epi_model *model, const int *receivers) {
+    epi_prefetch(&model->receivers.items[receivers[2 * EPI_AHEAD]], 1);
+    const epi_endpoint at = model->receivers.items[receivers[EPI_AHEAD]].at;
+    const epi_unit *unit = model->units.items[at.unit];
+    epi_prefetch(unit, sizeof *unit);
+    epi_prefetch((const epi_port *)(unit + 1) + at.port, sizeof(epi_port));
+}
+
 void epi_each_destination(epi_elab *e, const epi_port *source,
                           void (*visit)(epi_elab *e, epi_port *destination, void *user),
                           void *user) {
@@ -173,6 +182,7 @@ void epi_each_destination(epi_elab *e, const epi_port *source,
     for (int c = 0; c < source->senders; c++) {
         const epi_ints *receivers = &model->senders.items[source->first_sender + c].receivers;
         for (int i = 0; i < receivers->count; i++) {
+            if (i + 2 * EPI_AHEAD < receivers->count) look_ahead(model, receivers->items + i);
             const epi_endpoint at = model->receivers.items[receivers->items[i]].at;
             epi_port *destination = epi_port_at(model, at);
             if (destination != previous && !epi_unit_is_probe(model->units.items[at.unit]))

@@ -96,8 +96,8 @@ static void end_stage(epi_elab *e) {
 
 /* A descriptor's rate becomes a parameter of the port, unless the file has given one. */
 static void add_rates(epi_elab *e, epi_node *node) {
-    for (int i = 0; i < node->def->port_count && node->kind == EPI_ENTITY; i++) {
-        const epi_port_def *def = &node->def->ports[i];
+    for (int i = 0; i < epi_def_of(node)->port_count && node->kind == EPI_ENTITY; i++) {
+        const epi_port_def *def = &epi_def_of(node)->ports[i];
         epi_node *port = node->members[EPI_PORT].items[i];
         const char *name = def->flags & EPI_OUT ? "tokenProductionRate" : "tokenConsumptionRate";
         if (def->rate && !epi_node_member(port, EPI_PROPERTY, name))
@@ -109,15 +109,15 @@ static void add_rates(epi_elab *e, epi_node *node) {
 static void call_expand(epi_elab *e, void *arg) {
     epi_node *node = arg;
     add_rates(e, node);
-    if (node->def->expand) node->def->expand(e, node);
+    if (epi_def_of(node)->expand) epi_def_of(node)->expand(e, node);
 }
 
 static void expand(epi_elab *e, epi_node *node);
 
 /* Its hook would only complain of what the loader could not make. */
 static bool cannot_expand(const epi_node *node) {
-    return node->flags & (EPI_NODE_INCOMPLETE | EPI_NODE_MISWIRED) && node->def &&
-           node->def->expand && !(node->flags & EPI_NODE_CLASS);
+    return node->flags & (EPI_NODE_INCOMPLETE | EPI_NODE_MISWIRED) && epi_def_of(node) &&
+           epi_def_of(node)->expand && !(node->flags & EPI_NODE_CLASS);
 }
 
 /* A hook may remove its own node, or append others. */
@@ -134,12 +134,12 @@ static void expand_each(epi_elab *e, const epi_nodes *nodes) {
 
 static void expand(epi_elab *e, epi_node *node) {
     epi_read_ahead(node, EPI_ENTITY_BYTES);
-    if (node->def && !epi_attempt(e, &node->site, call_expand, node)) return;
+    if (epi_def_of(node) && !epi_attempt(e, &node->site, call_expand, node)) return;
     if (epi_is_channel_end(node)) EPI_APPEND(e->cx, e->channel_ends, node);
     if (node->kind != EPI_ENTITY) return;
-    if (node->def == &epi_equations_class) EPI_APPEND(e->cx, e->equations, node);
-    for (int i = 0; node->def && i < node->def->port_count; i++)
-        e->has_sinks |= (node->def->ports[i].flags & EPI_RECORDED) != 0;
+    if (epi_def_of(node) == &epi_equations_class) EPI_APPEND(e->cx, e->equations, node);
+    for (int i = 0; epi_def_of(node) && i < epi_def_of(node)->port_count; i++)
+        e->has_sinks |= (epi_def_of(node)->ports[i].flags & EPI_RECORDED) != 0;
     if (epi_node_has_trait(node, EPI_COMPOSITE)) {
         e->has_contacts |= epi_node_text(node, "_reads") != NULL;
         epi_node *director = epi_node_director(node);

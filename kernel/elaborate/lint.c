@@ -37,7 +37,7 @@ void epi_lint_inputs(epi_elab *e, const epi_unit *unit) {
 }
 
 static void lint_links(void *e, epi_node *node) {
-    if (node->kind != EPI_ENTITY || !node->def || !epi_node_parent(node) ||
+    if (node->kind != EPI_ENTITY || !epi_def_of(node) || !epi_node_parent(node) ||
         epi_node_has_trait(node, EPI_COMPOSITE | EPI_PASSIVE) ||
         epi_node_parent(node)->flags & EPI_NODE_MISWIRED)
         return;

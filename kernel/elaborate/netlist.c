@@ -61,6 +61,29 @@ static void add_bus(epi_elab *e, epi_node *first) {
     }
 }
 
+/* Puts a relation's links in the order in which they were made, each port's together. They are in
+ * the order of the terminals. */
+static void sort_links(epi_elab *e, relation *r) {
+    epi_links *spare = &e->netlist->spare;
+    r->is_shuffled = false;
+    spare->count = 0;
+    for (int i = 0; i < r->links.count; i++) {
+        EPI_APPEND(e->cx, *spare, r->links.items[i]);
+        r->links.items[i]->terminal->unsorted = i + 1;
+    }
+    int place = r->links.count;
+    for (int i = r->node->outside.count - 1; i >= 0; i--) {
+        const epi_node *port = r->node->outside.items[i];
+        epi_terminal *terminal = port ? epi_terminal_of(e, port) : NULL;
+        if (!terminal || !terminal->unsorted) continue;
+        const int end = terminal->unsorted;
+        int first = end - 1;
+        while (first && spare->items[first - 1]->terminal == terminal) first--;
+        for (int k = first; k < end; k++) r->links.items[--place] = spare->items[k];
+        terminal->unsorted = 0;
+    }
+}
+
 static void link_side(epi_elab *e, epi_terminal *terminal, int side, const epi_nodes *nodes) {
     epi_side *s = epi_side_at(terminal, side);
     s->links = epi_alloc(e->cx, (size_t)nodes->count * sizeof(epi_link));
@@ -75,6 +98,8 @@ static void link_side(epi_elab *e, epi_terminal *terminal, int side, const epi_n
             (r->links.count && node->outside.items[r->links.count - 1] == terminal->node);
         s->links[s->count] = (epi_link){terminal, r->bus, side};
         EPI_APPEND(e->cx, r->links, &s->links[s->count++]);
+        /* At once, while what it reads is in the cache. */
+        if (r->is_shuffled && r->links.count == node->outside.count) sort_links(e, r);
         r->bus->has_single_port |= !(terminal->flags & EPI_MULTI);
     }
     s->unknown = s->count;
@@ -97,36 +122,11 @@ epi_terminal *epi_add_terminal(epi_elab *e, epi_node *node, epi_unit *unit, int 
     return t;
 }
 
-/* Puts a relation's links in the order in which they were made, each port's together. They are in
- * the order of the terminals, and `spare` is a workspace. */
-static void sort_links(epi_elab *e, relation *r, epi_links *spare) {
-    spare->count = 0;
-    for (int i = 0; i < r->links.count; i++) {
-        EPI_APPEND(e->cx, *spare, r->links.items[i]);
-        r->links.items[i]->terminal->unsorted = i + 1;
-    }
-    int place = r->links.count;
-    for (int i = r->node->outside.count - 1; i >= 0; i--) {
-        const epi_node *port = r->node->outside.items[i];
-        epi_terminal *terminal = port ? epi_terminal_of(e, port) : NULL;
-        if (!terminal || !terminal->unsorted) continue;
-        const int end = terminal->unsorted;
-        int first = end - 1;
-        while (first && spare->items[first - 1]->terminal == terminal) first--;
-        for (int k = first; k < end; k++) r->links.items[--place] = spare->items[k];
-        terminal->unsorted = 0;
-    }
-}
-
 void epi_finish_buses(epi_elab *e) {
-    enum { AHEAD = 8 };
-    epi_links spare = {0};
     relation *const end = e->netlist->relations.items + e->netlist->relations.count;
     for (relation *r = e->netlist->relations.items; r < end; r++) {
         if (r->has_properties) epi_attempt(e, &r->node->site, read_width, r);
-        if (end - r > AHEAD && r[AHEAD].is_shuffled)
-            epi_prefetch(r[AHEAD].node, 2 * (size_t)EPI_CACHE_LINE);
-        if (r->is_shuffled) sort_links(e, r, &spare);
+        if (r->is_shuffled) sort_links(e, r);
         if (r->node == r->bus->relation) r->bus->links = r->links;
         for (int i = 0; r->node != r->bus->relation && i < r->links.count; i++)
             EPI_APPEND(e->cx, r->bus->links, r->links.items[i]);

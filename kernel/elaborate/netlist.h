@@ -61,6 +61,7 @@ struct epi_netlist {
     EPI_VECTOR(epi_terminal *) first_terminals; /* by unit; of a probe, that which it records */
     EPI_VECTOR(epi_terminal *) bridges;         /* the multiports of composites */
     epi_side no_side;
+    epi_links spare;      /* a workspace */
     bool may_be_too_wide; /* some single port may have more than one channel */
     int *first_senders;   /* by receiver: room for one, as few have more */
 };
@@ -81,6 +82,15 @@ static inline epi_terminal *epi_terminal_at(const epi_elab *e, int index) {
     epi_terminal *terminal = &e->netlist->terminals.items[index];
     epi_read_ahead(terminal, sizeof *terminal);
     return terminal;
+}
+
+static inline epi_link *epi_link_at(const epi_bus *bus, int index) {
+    epi_link *const *link = &bus->links.items[index];
+    if (index + 2 * EPI_AHEAD < bus->links.count) {
+        epi_prefetch(link[2 * EPI_AHEAD], sizeof **link);
+        epi_prefetch(link[EPI_AHEAD]->terminal, sizeof(epi_terminal));
+    }
+    return *link;
 }
 
 /* A single port uses only the first channel of a wider bus. */

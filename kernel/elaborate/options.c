@@ -123,7 +123,7 @@ const epi_node *epi_states_holder(const epi_node *entity) {
     const char *controller = director ? epi_node_text(director, "controllerName") : NULL;
     if (controller) return epi_node_member(entity, EPI_ENTITY, controller);
     const epi_node *parent = epi_node_parent(entity);
-    const bool is_machine = entity->def && strstr(entity->def->name, ".FSMActor");
+    const bool is_machine = epi_def_of(entity) && strstr(epi_def_of(entity)->name, ".FSMActor");
     return is_machine && !(parent && epi_states_holder(parent) == entity) ? entity : NULL;
 }
 

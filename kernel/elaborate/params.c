@@ -35,11 +35,13 @@ void epi_evaluation_init(epi_elab *e) {
 /* Slots */
 
 static int add_slot(epi_elab *e, const epi_node *node, int index_in_table) {
-    const epi_class *def = epi_node_parent(node)->def;
+    const epi_class *def = epi_def_of(epi_node_parent(node));
     const bool in_table = def && index_in_table >= 0 && index_in_table < def->param_count;
     ((epi_node *)node)->slot = e->model->params.count;
     EPI_APPEND(e->cx, e->model->params,
-               (epi_param){node, in_table ? &def->params[index_in_table] : NULL, .owner = -1});
+               (epi_param){.type = {node},
+                           .def = in_table ? &def->params[index_in_table] : NULL,
+                           .owner = -1});
     EPI_APPEND(e->cx, e->evaluation->progress, UNTOUCHED);
     return node->slot;
 }
@@ -50,7 +52,7 @@ static int slot_of(epi_elab *e, const epi_node *node) {
     if (slot >= 0 && slot < e->model->params.count && param_at(e, slot)->node == node) return slot;
     if (e->phase >= EPI_TYPING)
         epi_raise(e->cx, "%s is not a parameter of the running model", epi_node_label(e->cx, node));
-    const epi_class *def = epi_node_parent(node)->def;
+    const epi_class *def = epi_def_of(epi_node_parent(node));
     return add_slot(e, node, def ? epi_class_param(def, node->site.name) : -1);
 }
 
@@ -66,7 +68,8 @@ static void number_params(void *user, epi_node *node) {
     for (int i = 0; i < properties->count; i++) {
         epi_node *property = properties->items[i];
         property->slot = -1;
-        if (epi_node_is_parameter(property) || (node->def && i < node->def->param_count))
+        if (epi_node_is_parameter(property) ||
+            (epi_def_of(node) && i < epi_def_of(node)->param_count))
             add_slot(user, property, i);
         if (property->role == EPI_ROLE_SCOPE) node->flags &= ~(unsigned)EPI_NODE_PLAIN_SCOPE;
     }

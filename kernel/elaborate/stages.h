@@ -60,7 +60,7 @@ const char *epi_node_label(epi_ctx *cx, const epi_node *node);
 /* The tree */
 
 static inline bool epi_node_has_trait(const epi_node *node, unsigned trait) {
-    return node->def && node->def->traits & trait;
+    return epi_def_of(node) && epi_def_of(node)->traits & trait;
 }
 /* Spares lookups the search for scope-extending attributes on a node known to have none. */
 enum { EPI_NODE_PLAIN_SCOPE = 1 << 30 };
@@ -160,7 +160,7 @@ static inline epi_port *epi_port_at(const epi_model *model, epi_endpoint at) {
 }
 /* The class of a composite's entity, as opposed to its director's; NULL for any other unit. */
 static inline const epi_class *epi_entity_class(const epi_unit *unit) {
-    return unit->director_node ? unit->node->def : NULL;
+    return unit->director_node ? epi_def_of(unit->node) : NULL;
 }
 
 #endif

@@ -100,14 +100,14 @@ static void translate(place p) {
     epi_write_what_was_read(p.loader, p.node, p.model, twin);
     if (!twin || twin->dialect != EPI_DIALECT_PLAIN) return;
     if (unit && unit->traits & EPI_DIVIDES) make_ports_real(p.loader, p.node, unit);
-    if (!twin->def || !twin->def->translate) return;
-    epi_value *values = EPI_NEW(epi_loader_ctx(p.loader), epi_value, twin->def->param_count);
-    for (int i = 0; i < twin->def->param_count; i++) {
+    if (!epi_def_of(twin) || !epi_def_of(twin)->translate) return;
+    epi_value *values = EPI_NEW(epi_loader_ctx(p.loader), epi_value, epi_def_of(twin)->param_count);
+    for (int i = 0; i < epi_def_of(twin)->param_count; i++) {
         const epi_param *param = param_of(p.model, twin->members[EPI_PROPERTY].items[i]);
         if (!param) return; /* it is in a class definition */
         values[i] = param->value;
     }
-    twin->def->translate(p.loader, p.node, values);
+    epi_def_of(twin)->translate(p.loader, p.node, values);
 }
 
 void epi_translate_tree(epi_loader *loader, epi_node *tree, const epi_model *model) {

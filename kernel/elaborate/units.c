@@ -77,11 +77,11 @@ static void add_probe(epi_elab *e, epi_unit *parent, epi_terminal *terminal) {
 
 unsigned epi_port_flags(const epi_node *entity, int index) {
     const epi_node *port = entity->members[EPI_PORT].items[index];
-    if (index < entity->def->port_count) return entity->def->ports[index].flags;
+    if (index < epi_def_of(entity)->port_count) return epi_def_of(entity)->ports[index].flags;
     if (port->flags & EPI_NODE_PORT_PARAMETER) return EPI_IN | EPI_PARAMETER;
     unsigned flags = port->flags & EPI_NODE_MULTIPORT ? EPI_MULTI : 0;
     if (port->flags & EPI_NODE_OUTPUT) flags |= EPI_OUT;
-    if (port->flags & EPI_NODE_INPUT) flags |= EPI_IN | entity->def->added_ports;
+    if (port->flags & EPI_NODE_INPUT) flags |= EPI_IN | epi_def_of(entity)->added_ports;
     return flags;
 }
 
@@ -95,7 +95,7 @@ static int given_param(epi_elab *e, const epi_node *port, const char *underscore
 }
 
 static void fill_port(epi_elab *e, epi_unit *unit, int index, unsigned flags) {
-    const epi_class *entity = unit->node->def;
+    const epi_class *entity = epi_def_of(unit->node);
     const epi_node *node = unit->node->members[EPI_PORT].items[index];
     epi_port *port = &unit->ports[index];
     *port = new_port(node, flags);
@@ -188,8 +188,9 @@ static void read_clock(epi_elab *e, epi_unit *unit) {
 static epi_unit *add_unit(epi_elab *e, epi_node *entity, const epi_node *director,
                           epi_unit *parent) {
     const epi_node *described = director ? director : entity;
-    epi_unit *unit = new_unit(e, entity, described->def, parent, entity->members[EPI_PORT].count,
-                              e->netlist->terminals.items + e->netlist->terminals.count);
+    epi_unit *unit =
+        new_unit(e, entity, epi_def_of(described), parent, entity->members[EPI_PORT].count,
+                 e->netlist->terminals.items + e->netlist->terminals.count);
     entity->slot = unit->index;
     unit->director_node = director;
     unit->dialect = described->dialect;
@@ -216,7 +217,7 @@ static void add_entity(epi_elab *e, epi_node *entity, level *around) {
 
     for (int i = 0; composite && i < entity->members[EPI_ENTITY].count; i++) {
         epi_node *member = entity->members[EPI_ENTITY].items[i];
-        if (member->def && !(member->flags & EPI_NODE_CLASS) &&
+        if (epi_def_of(member) && !(member->flags & EPI_NODE_CLASS) &&
             !epi_node_has_trait(member, EPI_PASSIVE))
             add_entity(e, member, director ? &inside : around);
     }

@@ -31,7 +31,7 @@ static void fix(inference *w, epi_bus *bus, int width) {
     w->unknown--;
     w->e->netlist->may_be_too_wide |= width > 1;
     for (int k = 0; k < bus->links.count; k++) {
-        const epi_link *link = bus->links.items[k];
+        const epi_link *link = epi_link_at(bus, k);
         epi_side *side = epi_side_at(link->terminal, link->side);
         side->width += epi_link_width(link);
         side->unknown--;

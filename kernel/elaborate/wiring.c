@@ -99,7 +99,7 @@ static void lay_out(epi_elab *e, epi_bus *bus) {
     bus->visits = bus->width > 1 ? EPI_SCRATCH(e, int, bus->width) : &bus->visit;
     int outlets = 0;
     for (int i = 0; i < bus->links.count; i++) {
-        epi_link *link = bus->links.items[i];
+        epi_link *link = epi_link_at(bus, i);
         if (link->side == EPI_OUTSIDE && link->terminal->flags & EPI_OUT)
             bus->source_offset = link->offset;
         if (receives_on(link->terminal, link->side)) bus->links.items[outlets++] = link;
@@ -147,6 +147,8 @@ static void enter(search *s, const epi_side *side, int channel) {
 }
 
 static void join(search *s, int first_receiver, int channel) {
+    epi_prefetch(&s->e->model->receivers.items[first_receiver + channel], sizeof(epi_receiver));
+    epi_prefetch(&s->e->netlist->first_senders[first_receiver + channel], 1);
     EPI_APPEND(s->e->cx, s->reached, first_receiver + channel);
 }
 

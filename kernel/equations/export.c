@@ -292,7 +292,7 @@ bool epi_equations_to_blocks(epi_loader *loader, epi_node *node) {
     epi_node *actor = epi_equations_in(node);
     for (int i = 0; i < node->members[EPI_ENTITY].count; i++)
         has_any |= epi_equations_to_blocks(loader, node->members[EPI_ENTITY].items[i]);
-    if (!actor || actor->def != &epi_equations_class) return has_any;
+    if (!actor || epi_def_of(actor) != &epi_equations_class) return has_any;
     convert(&(converter){epi_loader_ctx(loader), loader, node, actor});
     return true;
 }

@@ -23,7 +23,7 @@ bool epi_equations_plumbing(const epi_node *port) {
 bool epi_equations_own(const epi_node *node) {
     if (node->kind == EPI_PORT && epi_equations_plumbing(node)) return true;
     for (; node; node = epi_node_parent(node))
-        if (node->def == &epi_equations_class ||
+        if (epi_def_of(node) == &epi_equations_class ||
             (epi_class_name(node) && epi_same(epi_class_name(node), EPI_EQUATIONS_TEXT)))
             return true;
     return false;

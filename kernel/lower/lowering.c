@@ -112,15 +112,19 @@ void epi_lower_out(epi_lowering *l, int port, int channel, epi_symbolic w) {
     if (channel >= p->senders) return;
     if (w.kind == EPI_UNKNOWN && l->second_pass) l->declined = true;
     const epi_ints *receivers = &p->out[channel].receivers;
-    for (int i = 0; !l->second_pass && i < receivers->count; i++)
-        epi_lower_put(l, &l->actor->run->channels[receivers->items[i]], w);
+    const epi_channel *channels = l->actor->run->channels;
+    for (int i = 0; !l->second_pass && i < receivers->count; i++) {
+        if (i + EPI_AHEAD < receivers->count)
+            epi_prefetch(&channels[receivers->items[i + EPI_AHEAD]], 1);
+        epi_lower_put(l, &channels[receivers->items[i]], w);
+    }
 }
 
 bool epi_lower_has_sent(epi_lowering *l, int port) {
     const epi_live_port *p = &l->actor->ports[port];
     if (!l->second_pass || l->tracer || !p->senders || !p->out->receivers.count) return false;
     const epi_channel *c = &l->actor->run->channels[p->out->receivers.items[0]];
-    return c->kind == EPI_CELL && epi_lower_channel(l, c).term;
+    return l->actor->parent->def->directing->receivers == EPI_CELL && epi_lower_channel(l, c).term;
 }
 
 void epi_lower_pass(epi_lowering *l, unsigned direction) {
@@ -144,7 +148,7 @@ static bool outputs_are_known(epi_lowering *l) {
         for (int i = 0; p->flags & EPI_OUT && i < p->senders; i++)
             for (int j = 0; j < p->out[i].receivers.count; j++) {
                 const epi_channel *c = &a->run->channels[p->out[i].receivers.items[j]];
-                if (c->kind == EPI_CELL && epi_lower_channel(l, c).kind == EPI_UNKNOWN)
+                if (epi_lower_channel(l, c).kind == EPI_UNKNOWN && c->kind == EPI_CELL)
                     return false;
             }
     return true;

@@ -89,7 +89,7 @@ const char *epi_renamed_member(const epi_node *parent, epi_node_kind kind, const
     if (kind == EPI_ENTITY || kind == EPI_RELATION) return name;
     if (class_name && is_dropped_class(in_ptolemy(class_name))) return NULL;
     if (kind == EPI_PROPERTY && is_dropped_property(parent, name, class_name, text)) return NULL;
-    for (int i = 0; i < EPI_COUNT(renamed) && parent->def; i++)
+    for (int i = 0; i < EPI_COUNT(renamed) && epi_def_of(parent); i++)
         if (epi_same(name, renamed[i].old) &&
             epi_is_among(epi_last_part(epi_class_name(parent)), renamed[i].owners))
             return renamed[i].current;
@@ -109,11 +109,11 @@ static void imply_width(epi_loader *loader, epi_node *relation, const epi_xml *e
 }
 
 void epi_imply_defaults(epi_loader *loader, epi_node *node, const epi_xml *element) {
-    if (node->kind == EPI_RELATION && !node->def) imply_width(loader, node, element);
+    if (node->kind == EPI_RELATION && !epi_def_of(node)) imply_width(loader, node, element);
     if (node->kind != EPI_PROPERTY) return;
     if (node->text && epi_same(node->site.name, "_createdBy"))
         loader->now.document->version = node->text;
-    const char *class_name = node->def ? epi_xml_get(element, "class") : NULL;
+    const char *class_name = epi_def_of(node) ? epi_xml_get(element, "class") : NULL;
     if (class_name && epi_same(class_name, EPI_SDF_CLASS) && !epi_xml_get(element, "iterations") &&
         !epi_xml_child(element, "property", "iterations"))
         epi_add_property(loader, node, "iterations", NULL, "0");

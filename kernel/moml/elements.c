@@ -148,10 +148,11 @@ static void spread(epi_loader *loader, epi_node *node, declaration d) {
 
 static epi_node *open_entity(epi_loader *loader, epi_node *container, const char *name,
                              const epi_xml *element) {
-    const bool is_new = !container || !epi_node_member(container, EPI_ENTITY, name);
+    const bool is_new_class = epi_same(element->tag, "class") &&
+                              (!container || !epi_node_member(container, EPI_ENTITY, name));
     epi_node *node =
         epi_add_entity(loader, container, name, class_of(element), epi_xml_get(element, "source"));
-    if (is_new && epi_same(element->tag, "class")) {
+    if (is_new_class) {
         node->flags |= EPI_NODE_CLASS;
         loader->has_local_classes |= container != NULL;
     }

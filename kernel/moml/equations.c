@@ -4,10 +4,10 @@
 
 epi_node *epi_equations_in(const epi_node *container) {
     epi_node *usual = epi_node_member(container, EPI_ENTITY, "equations");
-    if (!usual || usual->def == &epi_equations_class) return usual;
+    if (!usual || epi_def_of(usual) == &epi_equations_class) return usual;
     const epi_nodes *entities = &container->members[EPI_ENTITY];
     for (int i = 0; i < entities->count; i++)
-        if (entities->items[i]->def == &epi_equations_class) return entities->items[i];
+        if (epi_def_of(entities->items[i]) == &epi_equations_class) return entities->items[i];
     return NULL;
 }
 

@@ -102,7 +102,7 @@ static const char *port_class(const epi_node *port) {
 
 /* Of a built-in property, name only a class that is sure to fit the one Ptolemy II gives it. */
 static const char *property_class(const epi_node *node) {
-    if (!(node->flags & EPI_NODE_BUILT_IN) || node->def) return epi_class_name(node);
+    if (!(node->flags & EPI_NODE_BUILT_IN) || epi_def_of(node)) return epi_class_name(node);
     return node->role == EPI_ROLE_EXPRESSION ? EPI_PARAMETER_CLASS : NULL;
 }
 
@@ -234,8 +234,8 @@ typedef struct {
 
 static void find_extensions(extensions *found, const epi_node *node) {
     epi_ctx *cx = found->list.cx;
-    if (epi_has_trait(node, EPI_EXTENSION) && !epi_table_get(&found->seen, node->def, "")) {
-        epi_table_put(cx, &found->seen, node->def, "", found);
+    if (epi_has_trait(node, EPI_EXTENSION) && !epi_table_get(&found->seen, epi_def_of(node), "")) {
+        epi_table_put(cx, &found->seen, epi_def_of(node), "", found);
         epi_text_printf(&found->list, "%s%s (%s)", found->first ? ", " : "",
                         epi_last_part(epi_class_name(node)), epi_site_path(cx, &node->site));
         if (!found->first) found->first = node;

@@ -24,10 +24,11 @@ static uint32_t hash_of(const char *name, size_t length) {
     for (size_t i = 0; i < length; i++) {
         const uint64_t c = (unsigned char)name[i];
         const bool is_digit = c - '0' < 10;
-        hash = (hash + (is_digit ? digit + 1 : c)) * odd;
+        hash = hash * 129 + (is_digit ? digit + 1 : c);
         if (is_digit) digit = c - '0';
     }
-    return (uint32_t)(digit << (32 - DIGIT_BITS) | (hash ^ hash >> 29) * odd >> (32 + DIGIT_BITS));
+    return (uint32_t)(digit << (32 - DIGIT_BITS) |
+                      ((hash * odd) ^ hash * odd >> 29) * odd >> (32 + DIGIT_BITS));
 }
 
 /* Each further try takes such neighbours the same distance on. */

@@ -53,7 +53,8 @@ static void join_relations(epi_loader *loader, epi_node *container, const epi_xm
     epi_node *a = named_by(loader, container, element, "relation1", EPI_RELATION);
     epi_node *b = named_by(loader, container, element, "relation2", EPI_RELATION);
     if (!a || !b || a == b || epi_position_of(epi_inside(a), b) >= 0) return;
-    if (a->def || b->def) epi_raise(loader->cx, "a transition can be linked only to states");
+    if (epi_def_of(a) || epi_def_of(b))
+        epi_raise(loader->cx, "a transition can be linked only to states");
     epi_node_contents *of_a = epi_contents(loader, a), *of_b = epi_contents(loader, b);
     EPI_APPEND(loader->cx, of_a->inside, b);
     EPI_APPEND(loader->cx, of_b->inside, a);
@@ -97,7 +98,7 @@ void epi_read_link(epi_loader *loader, epi_node *container, const epi_xml *eleme
     epi_node *relation = named_by(loader, container, element, "relation", EPI_RELATION);
     if (!port || !relation) return;
     check_linkable(loader->cx, container, port);
-    if (joins_states(port) != (relation->def != NULL))
+    if (joins_states(port) != (epi_def_of(relation) != NULL))
         epi_raise(loader->cx, "states are joined by transitions, and other ports by relations");
     const epi_node *other = joins_states(port) ? NULL : occupant(port, epi_side_of(port, relation));
     if (other == relation) return;
@@ -152,9 +153,9 @@ static epi_node *usual_port(epi_loader *loader, const epi_node *entity, wire_end
 static bool may_create(epi_ctx *cx, const epi_node *entity, const char *name, wire_end end) {
     if (!epi_has_trait(entity, EPI_OPEN) || strchr(name, '.')) return false;
     epi_near near = {.wanted = name};
-    for (int i = 0; i < entity->def->port_count && end == FROM; i++)
-        if (entity->def->ports[i].flags & EPI_OUT)
-            epi_near_offer(&near, entity->def->ports[i].name);
+    for (int i = 0; i < epi_def_of(entity)->port_count && end == FROM; i++)
+        if (epi_def_of(entity)->ports[i].flags & EPI_OUT)
+            epi_near_offer(&near, epi_def_of(entity)->ports[i].name);
     return !near.best;
 }
 
@@ -173,7 +174,7 @@ static epi_node *port_of_child(epi_loader *loader, epi_node *entity, const char 
         return epi_follow_path(loader, entity, EPI_PORT, name);
     port = epi_add_port(loader, entity, name, NULL);
     port->flags |= end;
-    if (end == TO && entity->def->added_ports & EPI_MULTI) port->flags |= EPI_NODE_MULTIPORT;
+    if (end == TO && epi_def_of(entity)->added_ports & EPI_MULTI) port->flags |= EPI_NODE_MULTIPORT;
     epi_mirror_ports(loader, entity);
     return port;
 }
@@ -214,7 +215,7 @@ static const epi_nodes *side_facing(const epi_node *port, const epi_node *compos
 
 /* Whether the port has as many channels as its actor decides, not as many as are connected. */
 static bool has_tied_width(const epi_node *port) {
-    const epi_class *def = epi_node_parent(port)->def;
+    const epi_class *def = epi_def_of(epi_node_parent(port));
     return def && def->widths && strstr(def->widths, port->site.name);
 }
 

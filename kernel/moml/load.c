@@ -135,7 +135,8 @@ epi_node *epi_read_document(epi_loader *loader, epi_document *document, epi_node
 
 /* A composite with no director only passes wires through, so its ports hold no tokens. */
 static void doubt_defaults(epi_loader *loader, const epi_node *node) {
-    if (!epi_has_trait(node, EPI_COMPOSITE) || node->def->expand || epi_node_director(node)) return;
+    if (!epi_has_trait(node, EPI_COMPOSITE) || epi_def_of(node)->expand || epi_node_director(node))
+        return;
     for (int i = 0; i < node->members[EPI_PORT].count; i++) {
         const epi_node *port = node->members[EPI_PORT].items[i];
         const epi_node *value = epi_node_member(port, EPI_PROPERTY, "defaultValue");

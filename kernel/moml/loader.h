@@ -119,7 +119,7 @@ static inline bool epi_is_a(const epi_node *node, const char *class_name) {
     return epi_class_name(node) && epi_same(epi_class_name(node), class_name);
 }
 static inline bool epi_has_trait(const epi_node *node, unsigned trait) {
-    return node->def && node->def->traits & trait;
+    return epi_def_of(node) && epi_def_of(node)->traits & trait;
 }
 static inline bool epi_is_hand_written(const epi_loader *loader) {
     return loader->now.document && loader->now.document->hand_written && !loader->now.built_in;

@@ -207,7 +207,8 @@ void epi_imply_director(epi_loader *loader, epi_node *node) {
         return;
     for (const epi_node *outer = parent; outer; outer = epi_node_parent(outer)) {
         const epi_node *director = epi_node_director(outer);
-        const epi_domain domain = director ? director->def->directing->domain : EPI_DOMAIN_OTHER;
+        const epi_domain domain =
+            director ? epi_def_of(director)->directing->domain : EPI_DOMAIN_OTHER;
         if (domain == EPI_DOMAIN_CONTINUOUS || domain == EPI_DOMAIN_DE || domain == EPI_DOMAIN_SR ||
             domain == EPI_DOMAIN_SDF) {
             const char *name = epi_unique_name(loader, node, EPI_PROPERTY, "director");

@@ -36,7 +36,7 @@ static void build_director(epi_loader *loader, epi_node *director) {
 void epi_build(epi_loader *loader, epi_node *node, const epi_class *def) {
     const bool was_built_in = loader->now.built_in;
     loader->now.built_in = true;
-    node->def = def;
+    epi_contents(loader, node)->def = def;
     epi_tree_set_class(loader, node, def->name);
     for (int i = 0; i < def->param_count; i++)
         epi_add_built_in_parameter(loader, node, &def->params[i]);
@@ -88,7 +88,7 @@ static void check_reopening(epi_loader *loader, epi_node *node, const char *clas
     const bool is_own = !node->generation && !loader->now.generation;
     const epi_class *def =
         epi_find_class(loader, epi_node_parent(node), class_name, NULL, EPI_WANT_ACTOR).def;
-    const bool differs = def && def != node->def &&
+    const bool differs = def && def != epi_def_of(node) &&
                          !(def->traits & EPI_COMPOSITE && epi_has_trait(node, EPI_COMPOSITE));
     if (differs || (is_own && epi_is_hand_written(loader)))
         epi_raise(loader->cx,

@@ -38,7 +38,7 @@ static void append(epi_loader *loader, epi_nodes *list, int usual, epi_node *nod
 
 static void adopt(epi_loader *loader, epi_node *parent, epi_node *member) {
     enum { ADDED_PORTS = 2 };
-    const epi_class *def = parent->def;
+    const epi_class *def = epi_def_of(parent);
     int usual = 0;
     if (def && member->kind == EPI_PROPERTY) usual = def->param_count;
     if (def && member->kind == EPI_PORT)
@@ -148,7 +148,7 @@ static epi_node *copy_members(epi_loader *loader, epi_node *original, epi_node *
     copy->flags = original->flags;
     copy->dialect = original->dialect;
     epi_tree_set_class(loader, copy, epi_class_name(original));
-    copy->def = original->def;
+    if (epi_def_of(original)) epi_contents(loader, copy)->def = epi_def_of(original);
     if (copy->kind == EPI_PROPERTY) copy->text = original->text;
     copy->generation = original->generation;
     if (epi_extra_of(original)) copy_extra(loader, epi_extra_of(original), copy);

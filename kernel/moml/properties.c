@@ -155,7 +155,7 @@ static void classify(epi_loader *loader, epi_node *property, const property_clas
     property->role = def->role;
     property->text = def->value;
     if (parent->role == EPI_ROLE_DRAWING ||
-        (parent->kind == EPI_RELATION && parent->def &&
+        (parent->kind == EPI_RELATION && epi_def_of(parent) &&
          epi_is_among(property->site.name, "exitAngle gamma annotation priority")))
         property->role = EPI_ROLE_DRAWING;
     if (def->nature == WITH_PORT) pair_with_port(loader, property);
@@ -177,7 +177,7 @@ static epi_node *add_director(epi_loader *loader, epi_node *parent, const char *
         epi_raise(loader->cx, "'%s' is not a composite, so it cannot have a director",
                   parent->site.name);
     epi_node *director = epi_node_member(parent, EPI_PROPERTY, name);
-    if (director && director->def == def) return director;
+    if (director && epi_def_of(director) == def) return director;
     if (director && director->role != EPI_ROLE_DIRECTOR)
         epi_raise(loader->cx, "the name '%s' is already taken by a parameter", name);
     if (director) epi_tree_remove(loader, director);

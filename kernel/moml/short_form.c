@@ -14,7 +14,7 @@ static const struct alias {
 
 static const char *unaliased(const epi_node *node, const char *name) {
     if (epi_node_member(node, EPI_PROPERTY, name)) return name;
-    for (int i = 0; i < EPI_COUNT(aliases) && node->def; i++)
+    for (int i = 0; i < EPI_COUNT(aliases) && epi_def_of(node); i++)
         if (epi_same(name, aliases[i].attribute) &&
             epi_node_find(node, EPI_PROPERTY, aliases[i].property))
             return aliases[i].property;
@@ -25,7 +25,8 @@ static const char *unaliased(const epi_node *node, const char *name) {
 static const char *optional_parameters(const epi_node *node) {
     if (node->role == EPI_ROLE_DIRECTOR) return "timeResolution";
     if (node->kind == EPI_RELATION) return "width exitAngle gamma annotation";
-    if (node->def && (strstr(node->def->name, ".gui.") || strstr(node->def->name, ".Recorder")))
+    if (epi_def_of(node) &&
+        (strstr(epi_def_of(node)->name, ".gui.") || strstr(epi_def_of(node)->name, ".Recorder")))
         return "xRange yRange xLog yLog xInit xUnit binWidth binOffset";
     if (node->kind != EPI_PORT) return "";
     return "defaultValue tokenConsumptionRate tokenProductionRate tokenInitProduction "

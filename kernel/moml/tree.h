@@ -42,6 +42,7 @@ typedef EPI_VECTOR(epi_node *) epi_nodes;
 typedef struct {
     epi_nodes members[EPI_NODE_KINDS];
     const char *class_name;
+    const epi_class *def;
     epi_nodes inside;
     struct epi_node_extra *extra;
 } epi_node_contents;
@@ -61,7 +62,6 @@ struct epi_node {
     int slot; /* set by elaboration, else -1: index of the parameter, the unit, or the unit's port
                */
     int mark; /* where a pass, such as copying, has listed it; it must check that the list agrees */
-    const epi_class *def; /* of an entity, a director or a transition; else NULL */
     /* By kind, and then in creation order: those of the descriptor first, in its order. It points
      * into the node's contents, which move when anything but an entity first gets some. */
     const epi_nodes *members;
@@ -81,6 +81,10 @@ static inline const epi_node_contents *epi_contents_of(const epi_node *node) {
 /* Of the built-in class at the root of its ancestry, in full; or NULL. */
 static inline const char *epi_class_name(const epi_node *node) {
     return epi_contents_of(node)->class_name;
+}
+/* Of an entity, a director or a transition; else NULL. */
+static inline const epi_class *epi_def_of(const epi_node *node) {
+    return epi_contents_of(node)->def;
 }
 /* As `outside`: a port's relations within its entity, or the relations joined to a relation. */
 static inline const epi_nodes *epi_inside(const epi_node *node) {

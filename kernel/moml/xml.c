@@ -8,6 +8,13 @@
 
 enum { RECENT_NAMES = 251 };
 
+/* Of a tag or an attribute. libxml2 gives equal names one address, for as long as it parses. */
+typedef struct {
+    const xmlChar *address;
+    const char *copy;
+    bool is_verbatim;
+} known_name;
+
 typedef struct {
     epi_ctx *cx;
     epi_site site;
@@ -25,7 +32,7 @@ typedef struct {
     const char *cursor, *end; /* in the file's bytes, at the start of a line */
     int cursor_line;
     const char *error;
-    const char *names[RECENT_NAMES]; /* of tags and attributes */
+    known_name names[RECENT_NAMES];
 } builder;
 
 static builder *builder_of(void *parser) { return ((xmlParserCtxt *)parser)->_private; }
@@ -105,22 +112,25 @@ static void spell_start_tag(builder *b, const xmlChar *tag, int count, const xml
     epi_text_add(&b->content, ">", 1);
 }
 
-/* libxml2 gives equal names one address. */
-static const char *kept(builder *b, const xmlChar *name) {
-    const char *text = (const char *)name, **copy = &b->names[(uintptr_t)name % RECENT_NAMES];
-    if (!*copy || !epi_same(*copy, text)) *copy = epi_copy_text(b->cx, text, strlen(text));
-    return *copy;
+static known_name kept(builder *b, const xmlChar *name) {
+    const char *text = (const char *)name;
+    known_name *known = &b->names[(uintptr_t)name % RECENT_NAMES];
+    if (known->address != name)
+        *known = (known_name){name, epi_copy_text(b->cx, text, strlen(text)),
+                              epi_same(text, "equations") || epi_same(text, "doc") ||
+                                  epi_same(text, "configure")};
+    return *known;
 }
 
 static epi_xml *new_element(builder *b, const xmlChar *tag, int count, const xmlChar **fields) {
     epi_xml *element =
         epi_alloc(b->cx, sizeof *element + (size_t)count * sizeof(epi_xml_attribute));
-    *element = (epi_xml){.tag = kept(b, tag), .line = b->root ? b->line : line_now(b)};
+    *element = (epi_xml){.tag = kept(b, tag).copy, .line = b->root ? b->line : line_now(b)};
     for (; count--; fields += FIELDS) {
         if (fields[PREFIX]) continue;
         element->attributes[element->attribute_count++] = (epi_xml_attribute){
-            kept(b, fields[NAME]), epi_copy_text(b->cx, (const char *)fields[VALUE],
-                                                 (size_t)(fields[VALUE_END] - fields[VALUE]))};
+            kept(b, fields[NAME]).copy, epi_copy_text(b->cx, (const char *)fields[VALUE],
+                                                      (size_t)(fields[VALUE_END] - fields[VALUE]))};
     }
     return element;
 }
@@ -146,15 +156,14 @@ static void on_start(void *parser, const xmlChar *tag, const xmlChar *prefix, co
     epi_xml *element = b->open[b->depth] = *b->tail = new_element(b, tag, count, fields);
     b->tail = &element->children;
     b->line = line_now(b);
+    if (!kept(b, tag).is_verbatim) return;
     if (epi_same(element->tag, "equations")) {
         element->children = EPI_NEW(b->cx, epi_xml, 1);
         *element->children = (epi_xml){"source", .line = b->line};
     }
-    if (element->children || epi_same(element->tag, "doc") || epi_same(element->tag, "configure")) {
-        b->verbatim = element;
-        b->verbatim_depth = b->depth;
-        b->content.length = 0;
-    }
+    b->verbatim = element;
+    b->verbatim_depth = b->depth;
+    b->content.length = 0;
 }
 
 static const char *start_of_line(builder *b, int line) {

@@ -69,7 +69,8 @@ static epi_program *rate_program(builder *b, const epi_term *version, int **plac
         else
             EPI_APPEND(b->cx, results, rate);
     }
-    return epi_tape_moving_program(b->copy.tape, results.items, results.count);
+    return (version == b->copy.frozen ? epi_tape_busy_program : epi_tape_moving_program)(
+        b->copy.tape, results.items, results.count);
 }
 
 static void make_programs(builder *b) {

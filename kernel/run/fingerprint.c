@@ -29,14 +29,15 @@ static uint64_t hash_property(uint64_t hash, const epi_node *node) {
 
 static uint64_t hash_node(uint64_t hash, const epi_model *model, const epi_node *node) {
     if (node->flags & EPI_NODE_CLASS || node->role == EPI_ROLE_DRAWING) return hash;
-    if (node->def) hash = epi_hash_text(hash_path(hash, &node->site), node->def->name);
+    if (epi_def_of(node))
+        hash = epi_hash_text(hash_path(hash, &node->site), epi_def_of(node)->name);
     if (node->kind == EPI_PROPERTY) hash = hash_property(hash, node);
     /* The first checkpoints of an FMU alone were made with its solver spelt out. */
     if (model->is_lone_fmu && epi_same(node->site.name, "ODESolver") &&
         !(node->flags & EPI_NODE_GIVEN))
         hash = epi_hash_text(hash_path(hash, &node->site), "dopri5");
     /* The ends of a transition. */
-    for (int i = 0; node->kind == EPI_RELATION && node->def && i < node->outside.count; i++)
+    for (int i = 0; node->kind == EPI_RELATION && epi_def_of(node) && i < node->outside.count; i++)
         hash = hash_path(hash, &node->outside.items[i]->site);
     for (int kind = 0; kind < EPI_NODE_KINDS; kind++)
         for (int i = 0; i < node->members[kind].count; i++)

@@ -46,7 +46,7 @@ static int channels_with(const epi_live_port *p, int tokens) {
 static bool port_is_ready(epi_actor *a, int port) {
     const epi_live_port *p = &a->ports[port];
     if (p->flags & EPI_NEEDED) {
-        const bool rated = a->def->rates || a->unit->ports[port].rate_param >= 0;
+        const bool rated = a->input_flags & EPI_HAS_RATES;
         return channels_with(p, rated ? epi_port_rates(a, port).rate : 1) == p->receivers;
     }
     if (p->flags & EPI_TRIGGER) return !epi_is_fed(a, port) || channels_with(p, 1) > 0;

@@ -30,6 +30,10 @@ static inline const epi_tape_node *epi_tape_at(const epi_tape *tape, epi_term te
 static inline int epi_tape_size(const epi_tape *tape) {
     return ((const epi_tape_nodes *)tape)->count;
 }
+/* As epi_tape_fork, but it borrows the terms, and may repeat them. */
+epi_tape *epi_tape_continue(epi_ctx *cx, epi_tape *tape);
+/* Whether nothing that varies has a jump or a kink, and nothing is rolled. */
+bool epi_tape_is_smooth(const epi_tape *tape);
 /* Makes room for that many more terms, which saves moving them. */
 void epi_tape_reserve(epi_tape *tape, int count);
 /* All that some terms need, leaves included and operands first, in time proportional to its size.
@@ -60,7 +64,7 @@ struct epi_program {
     void (*native)(double *registers); /* NULL until it has been translated */
     struct epi_vector_code *vector;    /* NULL unless it has been found to be faster */
     int64_t runs;                      /* by the interpreter */
-    epi_instruction *code;
+    epi_instruction *code;             /* NULL in a busy program, until epi_program_spell_out */
     epi_batch *batches;
     epi_term *results, *leaves;
     int length, batch_count, result_count, leaf_count;
@@ -72,6 +76,10 @@ struct epi_program {
         struct epi_vector_code *sums;
     } * stages;
 };
+
+/* As epi_tape_moving_program, for one that will run often. A long one may have only vector code. */
+epi_program *epi_tape_busy_program(epi_tape *tape, const epi_term *results, int count);
+void epi_program_spell_out(epi_program *program);
 
 /* epi_program_run, in line. */
 static inline void epi_program_call(epi_program *program, double *registers) {

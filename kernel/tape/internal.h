@@ -36,7 +36,7 @@ struct epi_tape {
 epi_term epi_tape_roll(epi_tape *tape, epi_tape_node *node);
 
 /* Where a walk ends, beside at leaves. */
-enum { EPI_AT_FIXED_TERMS = 1, EPI_AT_SUMS = 2 };
+enum { EPI_AT_FIXED_TERMS = 1, EPI_AT_SUMS = 2, EPI_IS_BUSY = 4 /* of no concern to it */ };
 static inline bool epi_ends_walk(const epi_tape_node *node, unsigned ends) {
     return epi_op_is_leaf(node->op) || (ends & EPI_AT_FIXED_TERMS && !node->varies) ||
            (ends & EPI_AT_SUMS && node->op == EPI_OP_SUM);

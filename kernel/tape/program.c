@@ -8,6 +8,8 @@
 /* Making vector code or machine code costs about as much as so many runs, and mapping the latter
  * so many instructions. A short program gains nothing by vectors. */
 enum { VECTOR_RUNS = 16, TRANSLATION_RUNS = 100, MAPPING_INSTRUCTIONS = 20000, SHORT = 200 };
+/* The instructions of a program this long no longer fit in the cache. */
+enum { LONG = 30000 };
 
 static double nearest(double x) { return floor(x + 0.5); }
 
@@ -73,21 +75,40 @@ static void fill_code(epi_program *program) {
     }
 }
 
+/* Leaves the operations in walk.order, and the leaves in walk.stack. */
+static void find_terms(epi_program *program) {
+    epi_tape *tape = program->tape;
+    const int size = epi_tape_sweep(tape, program->results, program->result_count, program->ends);
+    epi_term *cone = tape->walk.order, *leaves = tape->walk.stack;
+    program->leaf_count = program->length = 0;
+    for (int i = 0; i < size; i++)
+        if (epi_ends_walk(&tape->nodes.items[cone[i]], program->ends))
+            leaves[program->leaf_count++] = cone[i];
+        else
+            cone[program->length++] = cone[i];
+}
+
 static epi_program *plain_program(epi_tape *tape, const epi_term *results, int count,
                                   unsigned ends) {
     epi_program *program = EPI_TAPE_NEW(tape, epi_program, 1);
     *program = (epi_program){.ends = ends, .tape = tape};
-    const int size = epi_tape_sweep(tape, results, count, ends);
-    epi_term *cone = tape->walk.order, *leaves = tape->walk.stack;
-    for (int i = 0; i < size; i++)
-        if (epi_ends_walk(&tape->nodes.items[cone[i]], ends))
-            leaves[program->leaf_count++] = cone[i];
-        else
-            cone[program->length++] = cone[i];
     program->results = copy_terms(tape, results, program->result_count = count);
-    program->leaves = copy_terms(tape, leaves, program->leaf_count);
+    find_terms(program);
+    program->leaves = copy_terms(tape, tape->walk.stack, program->leaf_count);
+    if (ends & EPI_IS_BUSY && program->length > LONG) {
+        epi_discard(tape->walk.order, (size_t)program->length * sizeof(epi_term));
+        program->runs = VECTOR_RUNS;
+        if (epi_program_vectorize(program)) return program;
+        find_terms(program);
+    }
     fill_code(program);
     return program;
+}
+
+void epi_program_spell_out(epi_program *program) {
+    if (program->code) return;
+    find_terms(program);
+    fill_code(program);
 }
 
 /* Sums */
@@ -153,6 +174,10 @@ epi_program *epi_tape_program(epi_tape *tape, const epi_term *results, int count
 
 epi_program *epi_tape_moving_program(epi_tape *tape, const epi_term *results, int count) {
     return make_program(tape, results, count, EPI_AT_SUMS | EPI_AT_FIXED_TERMS);
+}
+
+epi_program *epi_tape_busy_program(epi_tape *tape, const epi_term *results, int count) {
+    return make_program(tape, results, count, EPI_AT_SUMS | EPI_AT_FIXED_TERMS | EPI_IS_BUSY);
 }
 
 #define BATCH(opcode)                                                                              \

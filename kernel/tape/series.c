@@ -216,12 +216,13 @@ static void round_sums(epi_tape *tape, epi_vector_code *code, double *r, double 
     }
 }
 
-void epi_program_rounding(const epi_program *program, double *r, double *errors) {
+void epi_program_rounding(epi_program *program, double *r, double *errors) {
     for (const struct epi_stage *stage = program->stages; stage; stage++) {
         epi_program_rounding(stage->program, r, errors);
         if (!stage->sums) return;
         round_sums(program->tape, stage->sums, r, errors);
     }
+    epi_program_spell_out(program);
     epi_program_interpret(program, r);
     const epi_instruction *i = program->code;
     for (int k = 0; k < program->batch_count; k++) {

@@ -21,6 +21,6 @@ void epi_program_series(const epi_program *program, epi_series *series, int orde
 
 /* Runs a program, and bounds the rounding error of each result in units of DBL_EPSILON. `errors` is
  * indexed by register, and the caller sets those of the leaves. */
-void epi_program_rounding(const epi_program *program, double *registers, double *errors);
+void epi_program_rounding(epi_program *program, double *registers, double *errors);
 
 #endif

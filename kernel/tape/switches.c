@@ -141,20 +141,39 @@ static void find_needs(copier *c, const epi_tape *original, const epi_term *root
         c->out.switches.items[i].needed = needed[c->out.switches.items[i].origin];
 }
 
+/* Terms that nothing needs would lie among the registers of those that do the work. */
+static bool can_borrow(const epi_tape *original, const bool *wanted) {
+    enum { LONG_TAPE = 4096, TERMS_PER_IDLE_ONE = 64 };
+    const int size = epi_tape_size(original);
+    int idle = 0;
+    for (epi_term term = 1; term < size; term++) idle += !wanted[term];
+    return size > LONG_TAPE && idle < size / TERMS_PER_IDLE_ONE && epi_tape_is_smooth(original);
+}
+
+static bool is_kept(const epi_tape *original, const bool *wanted, epi_term term) {
+    const epi_opcode op = epi_tape_at(original, term)->op;
+    return wanted[term] || op == EPI_OP_STATE || op == EPI_OP_TIME;
+}
+
 epi_smoothed epi_tape_smooth(epi_ctx *cx, epi_tape *original, const epi_term *roots, int count) {
     const int size = epi_tape_size(original);
-    copier c = {cx, {epi_tape_new(cx), EPI_NEW(cx, epi_term, size), EPI_NEW(cx, epi_term, size)}};
+    epi_term *frozen = EPI_NEW(cx, epi_term, size);
     bool *wanted = EPI_NEW(cx, bool, size);
     for (int i = 0; i < count; i++) wanted[roots[i]] = true;
     for (epi_term term = size - 1; term > 0; term--)
         for (int k = 0; k < 3; k++)
             wanted[epi_tape_at(original, term)->operands[k]] |= wanted[term];
+    if (can_borrow(original, wanted)) {
+        for (epi_term term = 1; term < size; term++)
+            if (is_kept(original, wanted, term)) frozen[term] = term;
+        return (epi_smoothed){epi_tape_continue(cx, original), frozen, frozen};
+    }
+    copier c = {cx, {epi_tape_new(cx), frozen, EPI_NEW(cx, epi_term, size)}};
     epi_tape_reserve(c.out.tape, size);
     epi_tape_keep_sums(c.out.tape, EPI_KEEP_SMOOTH_SUMS);
     for (c.origin = 1; c.origin < size; c.origin++) {
-        const epi_tape_node *node = epi_tape_at(original, c.origin);
-        if (!wanted[c.origin] && node->op != EPI_OP_STATE && node->op != EPI_OP_TIME) continue;
-        const pair copy = copy_term(&c, node);
+        if (!is_kept(original, wanted, c.origin)) continue;
+        const pair copy = copy_term(&c, epi_tape_at(original, c.origin));
         c.out.frozen[c.origin] = copy.frozen;
         c.out.live[c.origin] = copy.live;
     }

@@ -119,12 +119,32 @@ epi_tape *epi_tape_fork(epi_ctx *cx, const epi_tape *tape) {
     fork->time = tape->time;
     for (epi_term term = 1; term < tape->nodes.count; term++) {
         const epi_tape_node *node = epi_tape_at(tape, term);
-        if (node->op != EPI_OP_CONSTANT && epi_op_is_leaf(node->op))
+        if ((node->op != EPI_OP_CONSTANT && epi_op_is_leaf(node->op)) || share(fork, node) != term)
             append(fork, node);
-        else
-            share(fork, node);
     }
     return fork;
+}
+
+/* The room that is left passes to the new tape, so the old one moves if it grows after all. */
+epi_tape *epi_tape_continue(epi_ctx *cx, epi_tape *tape) {
+    epi_tape *next = epi_tape_new(cx);
+    next->nodes = tape->nodes;
+    next->time = tape->time;
+    tape->nodes.capacity = tape->nodes.count;
+    epi_arena *previous = epi_use_arena(cx, &next->index);
+    next->users = EPI_NEW(cx, epi_first_users, next->nodes.capacity);
+    epi_use_arena(cx, previous);
+    return next;
+}
+
+bool epi_tape_is_smooth(const epi_tape *tape) {
+    for (epi_term term = 1; term < tape->nodes.count; term++) {
+        const epi_tape_node *node = epi_tape_at(tape, term);
+        if (node->is_rolled ||
+            (node->varies && (epi_op_switches(node->op) || node->op == EPI_OP_TICKS)))
+            return false;
+    }
+    return true;
 }
 
 epi_term epi_tape_constant(epi_tape *tape, double value) {

@@ -12,9 +12,10 @@ typedef struct route {
 } route;
 
 struct epi_updater {
-    const epi_tape *tape;
+    epi_tape *tape;
     double *registers;
-    int *first_user; /* by term, and one more */
+    bool everywhere;
+    int *first_user; /* by term, and one more; NULL until something changes */
     epi_term *users;
     route **routes; /* by term; NULL if there are none */
     epi_bitset outdated;
@@ -25,16 +26,17 @@ static int operands_to_follow(const epi_tape_node *node, bool everywhere) {
     return everywhere || !node->varies ? 3 : node->op == EPI_OP_SELECT;
 }
 
-static void index_users(epi_updater *r, bool everywhere) {
+__attribute__((noinline)) static void index_users(epi_updater *r) {
+    const bool everywhere = r->everywhere;
     const epi_tape_node *nodes = r->tape->nodes.items;
     const int size = r->tape->nodes.count;
-    int *first = r->first_user = EPI_NEW(r->tape->cx, int, size + 1);
+    int *first = r->first_user = EPI_TAPE_NEW(r->tape, int, size + 1);
     for (epi_term term = 1; term < size; term++)
         for (int k = 0; k < operands_to_follow(&nodes[term], everywhere) && nodes[term].operands[k];
              k++)
             first[nodes[term].operands[k]]++;
     for (epi_term term = 1; term <= size; term++) first[term] += first[term - 1];
-    r->users = EPI_NEW(r->tape->cx, epi_term, first[size]);
+    r->users = EPI_TAPE_NEW(r->tape, epi_term, first[size]);
     for (epi_term term = 1; term < size; term++)
         for (int k = 0; k < operands_to_follow(&nodes[term], everywhere) && nodes[term].operands[k];
              k++)
@@ -44,8 +46,7 @@ static void index_users(epi_updater *r, bool everywhere) {
 static epi_updater *make(epi_tape *tape, double *registers, bool everywhere) {
     const int size = tape->nodes.count;
     epi_updater *r = EPI_NEW(tape->cx, epi_updater, 1);
-    *r = (epi_updater){tape, registers, .outdated = epi_bitset_new(tape->cx, size)};
-    index_users(r, everywhere);
+    *r = (epi_updater){tape, registers, everywhere, .outdated = epi_bitset_new(tape->cx, size)};
     for (epi_term term = 1; term < size; term++) {
         const epi_tape_node *node = &tape->nodes.items[term];
         if (!node->varies && !epi_op_is_leaf(node->op)) epi_bitset_add(&r->outdated, term);
@@ -65,6 +66,7 @@ bool epi_updater_set(epi_updater *r, epi_term term, double value) {
     double *place = &r->registers[r->tape->registers[term]];
     if (epi_bits_of(*place) == epi_bits_of(value)) return false;
     *place = value;
+    if (!r->first_user) index_users(r);
     for (int i = r->first_user[term]; i < r->first_user[term + 1]; i++)
         epi_bitset_add(&r->outdated, r->users[i]);
     return true;

@@ -12,6 +12,9 @@
 
 /* A long sum is cut into pieces of this weight. The second bounds a recursion. */
 enum { HEAVIEST = 48, DEEPEST = 100 };
+/* Sums of bare inputs differ in where they add and where they subtract, and each mixture is a loop
+ * of its own. Shorter pieces have fewer. */
+enum { SHORT_CHAIN = 12, WEIGHT_OF_LINK = 9 };
 enum { SHORTEST_PIECES = 16 }; /* on average, of a vector that is joined from them */
 
 /* Twentieths of a nanosecond, roughly. */
@@ -105,8 +108,11 @@ static void cut_heavy_terms(planner *p) {
     for (epi_term term = p->first; term <= p->last; term++) {
         fact *f = &p->facts[term];
         if (f->formula != READ_ONCE) continue;
-        f->weight = 1;
-        for (int k = 0; k < 3; k++) f->weight += p->facts[p->nodes[term].operands[k]].weight;
+        const epi_tape_node *node = &p->nodes[term];
+        const int a = p->facts[node->operands[0]].weight, b = p->facts[node->operands[1]].weight;
+        const bool adds = node->op == EPI_OP_ADD || node->op == EPI_OP_SUBTRACT;
+        const int own = adds && !(a && b) && a + b >= SHORT_CHAIN ? WEIGHT_OF_LINK : 1;
+        f->weight = own + a + b + p->facts[node->operands[2]].weight;
         if (f->weight > HEAVIEST) *f = (fact){term};
     }
 }
@@ -394,8 +400,10 @@ static void plan(void *arg) {
             p->draft.relays += (l->lanes.count + EPI_LANES - 1) / EPI_LANES * EPI_LANES;
     }
     qsort((void *)order, (size_t)p->loops.count, sizeof(loop *), by_rank);
+    EPI_RESERVE(p->cx, p->draft.lists, program->length);
     /* Readers first, so that each loop gives its lanes in the order in which they are read. */
     for (int i = p->loops.count - 1; i >= 0 && p->budget > 0; i--) emit_loop(p, order[i]);
+    epi_discard(p->facts, (size_t)p->last * sizeof *p->facts);
     if (p->budget > 0) keep_code(p, order);
 }
 

@@ -26,8 +26,8 @@ static bool is_machine(const epi_node *node) {
 }
 
 bool epi_is_drawn_composite(const epi_node *node) {
-    return node->def && !(node->flags & EPI_NODE_CLASS) &&
-           (node->def->traits & EPI_COMPOSITE || is_machine(node));
+    return epi_def_of(node) && !(node->flags & EPI_NODE_CLASS) &&
+           (epi_def_of(node)->traits & EPI_COMPOSITE || is_machine(node));
 }
 
 epi_nodes epi_drawn_entities(const epi_node *composite) {

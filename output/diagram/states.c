@@ -81,7 +81,7 @@ void epi_sheet_add_states(epi_ctx *cx, epi_sheet *sheet) {
     const epi_nodes *states = &sheet->node->members[EPI_ENTITY];
     const epi_nodes *transitions = &sheet->node->members[EPI_RELATION];
     for (int i = 0; i < states->count; i++)
-        if (states->items[i]->def && states->items[i]->def->traits & EPI_PASSIVE)
+        if (epi_def_of(states->items[i]) && epi_def_of(states->items[i])->traits & EPI_PASSIVE)
             add_state(cx, sheet, states->items[i]);
     bool has_initial = false;
     for (int i = 0; i < sheet->boxes.count; i++) has_initial |= sheet->boxes.items[i].initial;

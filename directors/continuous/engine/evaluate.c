@@ -60,6 +60,7 @@ static void wake_at(epi_engine *e, int rank, int position) {
 }
 
 static void wake_surprised(epi_engine *e, const epi_ints *receivers, int position) {
+    if (e->awake.count == e->self->child_count) return;
     for (int i = 0; i < receivers->count; i++) {
         const epi_channel *c = &e->self->run->channels[receivers->items[i]];
         if (!c->reader->asleep || c->reader == e->self) continue;

@@ -96,13 +96,17 @@ static void load_child(epi_engine *e, int rank) {
         e->banned[rank] = true;
 }
 
+/* If all are, they are taken in the order of memory. */
+static inline void for_each_awake(epi_engine *e, void (*visit)(epi_engine *e, int rank)) {
+    if (e->awake.count == e->self->child_count)
+        for (int rank = 0; rank < e->self->child_count; rank++) visit(e, rank);
+    else
+        EPI_FOR_EACH_BIT (position, &e->awake.firing) visit(e, epi_engine_rank_at(e, position));
+}
+
 static void load_awake(epi_engine *e) {
     epi_engine_load_params(e);
-    if (e->awake.count == e->self->child_count)
-        for (int rank = 0; rank < e->awake.count; rank++) load_child(e, rank);
-    else
-        EPI_FOR_EACH_BIT (position, &e->awake.firing)
-            load_child(e, epi_engine_rank_at(e, position));
+    for_each_awake(e, load_child);
 }
 
 /* Falling asleep */
@@ -147,6 +151,11 @@ static void put_to_sleep(epi_engine *e, epi_actor *actor) {
     if (e->lazy) epi_lazy_suspect_child(e, rank);
 }
 
+static void offer_sleep(epi_engine *e, int rank) {
+    epi_actor *actor = e->self->children[rank];
+    if (!e->lowering->children[rank]->unlowered && can_sleep(actor)) put_to_sleep(e, actor);
+}
+
 static void settle(epi_engine *e) {
     e->is_quiet = false;
     epi_engine_forget(e);
@@ -159,12 +168,8 @@ static void settle(epi_engine *e) {
     if (e->stepper->take_changes) e->stepper->take_changes(e->self);
     epi_engine_compute(e, EPI_EVALUATE_ALL);
     /* Every actor sees its first iteration, and the one after a step that woke it in vain. */
-    const bool may_sleep = e->state->has_committed && !e->state->pending;
-    EPI_FOR_EACH_BIT (position, &e->awake.firing) {
-        epi_actor *actor = e->self->children[epi_engine_rank_at(e, position)];
-        if (may_sleep && !e->lowering->children[actor->rank]->unlowered && can_sleep(actor))
-            put_to_sleep(e, actor);
-    }
+    if (!e->state->has_committed || e->state->pending) return;
+    for_each_awake(e, offer_sleep);
 }
 
 void epi_engine_begin(epi_engine *e) {
