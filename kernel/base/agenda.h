@@ -35,6 +35,18 @@ static inline epi_agenda epi_agenda_new(epi_ctx *cx, int count) {
 static inline int epi_agenda_first(const epi_agenda *a) { return a->winners[1]; }
 static inline epi_time epi_agenda_next(const epi_agenda *a) { return a->due[a->winners[1]]; }
 
+/* The one that is first if the first is put off. */
+static inline int epi_agenda_second(const epi_agenda *a) {
+    unsigned at = (unsigned)(a->leaves + epi_agenda_first(a));
+    int second = epi_agenda_first(a);
+    for (epi_time due = EPI_NEVER; at > 1; at >>= 1) {
+        const int rival = a->winners[at ^ 1];
+        second = a->due[rival] < due ? rival : second;
+        due = a->due[rival] < due ? a->due[rival] : due;
+    }
+    return second;
+}
+
 static inline void epi_agenda_set(const epi_agenda *a, int item, epi_time due) {
     a->due[item] = due;
     int winner = item;

@@ -8,13 +8,15 @@
 
 enum { FIRST_CHUNK = 8 << 10, LARGEST_CHUNK = 8 << 20 };
 enum { LARGEST_PAGE = 64 << 10, HUGE_PAGE = 2 << 20 };
+enum { LEAST_MAPPED = 1536 << 10, LEAST_DISCARDED = 256 << 10 };
 /* An arena of this size is not a small model's, and goes on in whole huge pages. */
 enum { LARGE_ARENA = 4 << 20 };
 static const size_t LARGEST_BLOCK = (size_t)1 << 34;
 
 struct epi_chunk {
     struct epi_chunk *previous;
-    size_t mapped; /* its size, or 0 if it comes from malloc */
+    size_t size;
+    size_t is_mapped; /* else it comes from malloc; as wide as it is to align what follows */
     char bytes[];
 };
 
@@ -42,17 +44,21 @@ static struct epi_chunk *map(size_t size) {
     munmap(room + before + size, HUGE_PAGE - before);
     ask_for_huge_pages(room + before, size);
     struct epi_chunk *chunk = (struct epi_chunk *)(room + before);
-    chunk->mapped = size;
+    *chunk = (struct epi_chunk){.size = size, .is_mapped = true};
     return chunk;
+}
+
+static bool is_large(const epi_arena *arena) {
+    return arena->size >= LARGE_ARENA && !arena->movable;
 }
 
 /* A run's heap is freed at each collection, and is better kept by malloc. */
 static struct epi_chunk *reserve(const epi_arena *arena, size_t size) {
-    if (size >= HUGE_PAGE && !arena->movable) return map(size);
+    if (size >= LEAST_MAPPED && !arena->movable) return map(size);
     void *block = size < HUGE_PAGE ? malloc(size) : NULL;
     if (size >= HUGE_PAGE && posix_memalign(&block, HUGE_PAGE, size) == 0)
         ask_for_huge_pages(block, size);
-    if (block) ((struct epi_chunk *)block)->mapped = 0;
+    if (block) *(struct epi_chunk *)block = (struct epi_chunk){.size = size};
     return block;
 }
 
@@ -72,7 +78,7 @@ void *epi_alloc_slowly(epi_ctx *cx, size_t size) {
     size = (size + 7) & ~(size_t)7;
     size_t chunk_size = arena->size < FIRST_CHUNK ? FIRST_CHUNK : arena->size / 16 * 8;
     if (chunk_size > LARGEST_CHUNK) chunk_size = LARGEST_CHUNK;
-    if (arena->size >= LARGE_ARENA && !arena->movable)
+    if (is_large(arena))
         chunk_size = ((chunk_size - 1) / HUGE_PAGE + 1) * HUGE_PAGE - sizeof(struct epi_chunk);
     if (size > chunk_size / 4) return add_chunk(cx, size);
     char *block = add_chunk(cx, chunk_size);
@@ -83,7 +89,7 @@ void *epi_alloc_slowly(epi_ctx *cx, size_t size) {
 
 void *epi_alloc_zeroed(epi_ctx *cx, size_t count, size_t size) {
     if (size && count > LARGEST_BLOCK / size) epi_raise(cx, "out of memory");
-    if (count * size >= HUGE_PAGE && !cx->arena->movable) return add_chunk(cx, count * size);
+    if (count * size >= LEAST_MAPPED && !cx->arena->movable) return add_chunk(cx, count * size);
     return memset(epi_alloc(cx, count * size), 0, count * size);
 }
 
@@ -97,7 +103,7 @@ void *epi_grow(epi_ctx *cx, void *items, int count, int *capacity, size_t item_s
 }
 
 void epi_discard(void *block, size_t size) {
-    if (size < HUGE_PAGE / 4) return;
+    if (size < LEAST_DISCARDED) return;
     const size_t before = -(uintptr_t)block % LARGEST_PAGE;
     madvise((char *)block + before, (size - before) / LARGEST_PAGE * LARGEST_PAGE, MADV_DONTNEED);
 }
@@ -113,10 +119,12 @@ void epi_arena_free(epi_arena *arena) {
         entry->release(entry->resource);
     for (struct epi_chunk *chunk = arena->chunks, *previous; chunk; chunk = previous) {
         previous = chunk->previous;
-        if (chunk->mapped)
-            munmap(chunk, chunk->mapped);
-        else
-            free(chunk);
+        if (chunk->is_mapped) {
+            munmap(chunk, chunk->size);
+            continue;
+        }
+        if (is_large(arena)) epi_discard(chunk->bytes, chunk->size - sizeof *chunk);
+        free(chunk);
     }
     *arena = (epi_arena){.movable = arena->movable};
 }

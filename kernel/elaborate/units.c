@@ -201,6 +201,7 @@ static epi_unit *add_unit(epi_elab *e, epi_node *entity, const epi_node *directo
         if (unit->def->params[i].flags & (EPI_DURATION | EPI_MEAN_DURATION))
             EPI_APPEND(e->cx, e->model->durations, unit->first_param + i);
     }
+    if (director) EPI_RESERVE(e->cx, unit->children, entity->members[EPI_ENTITY].count);
     if (director) read_clock(e, unit);
     return unit;
 }

@@ -17,10 +17,24 @@ static const char *hint_among(epi_ctx *cx, const char *word, const char *list) {
     return near.best ? epi_near_hint(cx, &near) : NULL;
 }
 
+static int recall(epi_loader *loader, const char *name, const void *question,
+                  int (*answer)(const char *name, const void *question)) {
+    epi_memo *memo = &loader->memos[((uintptr_t)name ^ (uintptr_t)question) % EPI_MEMOS];
+    if (memo->name != name || memo->question != question)
+        *memo = (epi_memo){name, question, answer(name, question)};
+    return memo->answer;
+}
+
+static int is_among(const char *name, const void *list) { return epi_is_among(name, list); }
+
+bool epi_is_listed(epi_loader *loader, const epi_xml_attribute *attribute, const char *list) {
+    return recall(loader, attribute->name, list, is_among);
+}
+
 void epi_allow_attributes(epi_loader *loader, const epi_xml *element, const char *list) {
     for (int i = 0; i < element->attribute_count && epi_is_hand_written(loader); i++) {
         const char *name = element->attributes[i].name;
-        if (epi_is_among(name, list)) continue;
+        if (epi_is_listed(loader, &element->attributes[i], list)) continue;
         const char *hint = hint_among(loader->cx, name, list);
         epi_raise(loader->cx, "<%s> has no attribute '%s'%s", element->tag, name,
                   hint ? hint : epi_format(loader->cx, "; it takes: %s", list));
@@ -334,10 +348,14 @@ static void read_unknown(epi_loader *loader, epi_node *container, const epi_xml 
     epi_read_contents(loader, container, element);
 }
 
-static const struct element_def *def_of(const epi_xml *element) {
-    const struct element_def *def = element_defs;
-    while (def->tag && (*def->tag != *element->tag || !epi_same(def->tag, element->tag))) def++;
-    return def;
+static int place_of_tag(const char *tag, const void *unused) {
+    int i = 0;
+    while (element_defs[i].tag && !epi_same(element_defs[i].tag, tag)) i++;
+    return i;
+}
+
+static const struct element_def *def_of(epi_loader *loader, const epi_xml *element) {
+    return &element_defs[recall(loader, element->tag, NULL, place_of_tag)];
 }
 
 typedef struct {
@@ -387,24 +405,22 @@ static void read_element(step s) {
 }
 
 void epi_read_alone(epi_loader *loader, epi_node *container, const epi_xml *element) {
-    read_element((step){loader, container, element, def_of(element)});
+    read_element((step){loader, container, element, def_of(loader, element)});
 }
 
 void epi_read_contents(epi_loader *loader, epi_node *container, const epi_xml *element) {
-    const epi_xml *first[PASSES] = {0};
-    const char *tag = NULL; /* like elements mostly share it */
-    const struct element_def *def = NULL;
+    const epi_xml *first[PASSES] = {0}, *last[PASSES] = {0};
     for (const epi_xml *child = element->children; child; child = epi_xml_next(child)) {
-        if (child->tag != tag) def = def_of(child);
-        tag = child->tag;
-        if (!first[def->pass]) first[def->pass] = child;
+        const int pass = def_of(loader, child)->pass;
+        if (!first[pass]) first[pass] = child;
+        last[pass] = child;
     }
     for (int pass = 0; pass < PASSES; pass++)
         for (const epi_xml *child = first[pass]; child; child = epi_xml_next(child)) {
-            if (child->tag != tag) def = def_of(child);
-            tag = child->tag;
+            const struct element_def *def = def_of(loader, child);
             if (container->flags & EPI_NODE_LEFT_OUT) return;
             if (def->pass == pass) read_element((step){loader, container, child, def});
+            if (child == last[pass]) break;
         }
     if (container->kind == EPI_ENTITY) epi_mirror_ports(loader, container);
 }
@@ -419,7 +435,7 @@ static void read_top_level(void *arg) {
     top_level *top = arg;
     epi_loader *loader = top->loader;
     const epi_xml *element = top->element;
-    if (def_of(element)->read != read_entity)
+    if (def_of(loader, element)->read != read_entity)
         epi_raise(loader->cx,
                   "this is not a model: its root is <%s>, and must be <model>, <entity> or <class>",
                   element->tag);

@@ -20,15 +20,15 @@ enum { DIGIT_BITS = 4 };
  * by side, which spares most trips to memory in a large model. */
 static uint32_t hash_of(const char *name, size_t length) {
     const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
-    uint64_t hash = length, digit = 0;
-    for (size_t i = 0; i < length; i++) {
-        const uint64_t c = (unsigned char)name[i];
-        const bool is_digit = c - '0' < 10;
-        hash = hash * 129 + (is_digit ? digit + 1 : c);
-        if (is_digit) digit = c - '0';
-    }
-    return (uint32_t)(digit << (32 - DIGIT_BITS) |
-                      ((hash * odd) ^ hash * odd >> 29) * odd >> (32 + DIGIT_BITS));
+    const unsigned char *c = (const unsigned char *)name;
+    size_t last = length;
+    while (last && c[last - 1] - (unsigned)'0' > 9) last--;
+    const uint64_t digit = last ? c[last - 1] - (unsigned)'0' : 0;
+    uint64_t hash = length;
+    for (size_t i = 0; i + 1 < last; i++) hash = hash * 129 + c[i];
+    for (size_t i = last; i < length; i++) hash = hash * 131 + c[i];
+    hash = (hash ^ (uint64_t)last << 56) * odd;
+    return (uint32_t)(digit << (32 - DIGIT_BITS) | (hash ^ hash >> 29) * odd >> (32 + DIGIT_BITS));
 }
 
 /* Each further try takes such neighbours the same distance on. */

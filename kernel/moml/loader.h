@@ -11,6 +11,7 @@ enum {
     EPI_MAX_NAME = 1000,
     EPI_RECENT_TEXTS = 256,
     EPI_SHARED_CLASSES = 64,
+    EPI_MEMOS = 61,
     EPI_FORMAT = 1, /* the latest version of the short form */
 };
 
@@ -82,6 +83,13 @@ typedef struct {
     epi_node *copy;
 } epi_twins;
 
+/* An answer about the name of a tag or an attribute, as like ones mostly have one address. */
+typedef struct {
+    const char *name;
+    const void *question;
+    int answer;
+} epi_memo;
+
 struct epi_loader {
     epi_ctx *cx;
     epi_catalog catalog;
@@ -90,6 +98,7 @@ struct epi_loader {
     epi_table classes, class_files, families;
     EPI_VECTOR(epi_family *) family_list;
     EPI_VECTOR(epi_twins) twins;
+    epi_memo memos[EPI_MEMOS];
     bool has_local_classes;
     int nodes, elements;
     struct {
@@ -242,6 +251,8 @@ epi_element_reader epi_read_contents;
 /* Reads an element as if it were the only child. */
 epi_element_reader epi_read_alone;
 const char *epi_required(epi_loader *loader, const epi_xml *element, const char *attribute);
+/* epi_is_among, for a list that is a literal. */
+bool epi_is_listed(epi_loader *loader, const epi_xml_attribute *attribute, const char *list);
 /* Fails if a hand-written element has an attribute that is not in the list. */
 void epi_allow_attributes(epi_loader *loader, const epi_xml *element, const char *list);
 /* The name or path as the enclosing <group> has it. */

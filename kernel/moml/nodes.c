@@ -14,10 +14,12 @@ epi_node_contents *epi_contents(epi_loader *loader, epi_node *node) {
 }
 
 void epi_tree_set_class(epi_loader *loader, epi_node *node, const char *class_name) {
-    for (int i = 0; !node->has_contents && i < EPI_COUNT(loader->shared); i++) {
-        if (!loader->shared[i]) loader->shared[i] = new_contents(loader, class_name);
-        if (loader->shared[i]->class_name != class_name) continue;
-        node->members = loader->shared[i]->members;
+    for (uintptr_t i = 0; !node->has_contents && i < EPI_SHARED_CLASSES; i++) {
+        const epi_node_contents **shared =
+            &loader->shared[((uintptr_t)class_name / 8 + i) % EPI_SHARED_CLASSES];
+        if (!*shared) *shared = new_contents(loader, class_name);
+        if ((*shared)->class_name != class_name) continue;
+        node->members = (*shared)->members;
         return;
     }
     epi_contents(loader, node)->class_name = class_name;

@@ -103,7 +103,7 @@ void epi_read_attributes(epi_loader *loader, epi_node *node, const epi_xml *elem
                          const char *own) {
     for (int i = 0; i < element->attribute_count; i++) {
         const epi_xml_attribute *attribute = &element->attributes[i];
-        if (!epi_is_among(attribute->name, own))
+        if (!epi_is_listed(loader, attribute, own))
             read_attribute(loader, node, attribute->name, attribute->value);
     }
 }

@@ -8,6 +8,7 @@
 
 #include "kernel/base/agenda.h"
 #include "kernel/base/bitset.h"
+#include "kernel/base/prefetch.h"
 #include "kernel/ode/integrator.h"
 #include "kernel/system/partition.h"
 
@@ -65,15 +66,18 @@ static inline double *epi_part_states(const epi_ensemble *e, int part) {
 static inline const double *epi_part_states_before(const epi_ensemble *e, int part) {
     return epi_part_states(e, part) + 2 * (ptrdiff_t)e->partition.parts.items[part].states.count;
 }
-/* Many parts do not fit the processor's cache. This lets all the waits for one overlap. */
+/* Many parts do not fit the processor's cache. These send for a part's structs, and for what those
+ * point to. */
+static inline void epi_part_prefetch_structs(const epi_ensemble *e, int part) {
+    epi_prefetch(&e->memories[part], sizeof(epi_part_memory));
+    epi_prefetch(&e->partition.parts.items[part], sizeof(epi_part));
+}
 static inline void epi_part_prefetch(const epi_ensemble *e, int part) {
     const epi_part_memory *m = &e->memories[part];
-#pragma GCC unroll 8
-    for (size_t at = 0; at < sizeof *m; at += 64) __builtin_prefetch((const char *)m + at);
-    __builtin_prefetch(&e->partition.parts.items[part]);
-    __builtin_prefetch(m->ode.scales.items);
-    __builtin_prefetch(m->numbers.items);
-    __builtin_prefetch((const char *)m->numbers.items + 64);
+    epi_part_prefetch_structs(e, part);
+    epi_prefetch(m->ode.scales.items, 3 * (size_t)EPI_CACHE_LINE);
+    epi_prefetch(m->numbers.items, 3 * (size_t)EPI_CACHE_LINE);
+    epi_prefetch(e->partition.parts.items[part].guards.items, 1);
 }
 /* One of the system's states, at a time that no part is due before. */
 double epi_ensemble_state(const epi_ensemble *e, int state, epi_time t);

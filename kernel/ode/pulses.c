@@ -8,7 +8,7 @@
 #include "kernel/tape/sums.h"
 
 /* Natural logarithms, of a large factor and of what is negligible beside 1. */
-enum { LARGE = 6, NEGLIGIBLE = 50, HIGH_POWER = 8, MANY_LEAVES = 3 };
+enum { LARGE = 6, NEGLIGIBLE = 50, HIGH_POWER = 8 };
 enum { FARTHEST = 64, REST = 16 }; /* steps */
 
 typedef struct epi_pulse {
@@ -18,19 +18,20 @@ typedef struct epi_pulse {
     epi_program *cone; /* made when first needed */
 } pulse;
 
-/* The leaves that vary and that a term depends on, unless there are many. */
+/* The leaves that vary and that a term depends on, if there are at most two; 0 for none. */
 typedef struct {
-    epi_term leaves[MANY_LEAVES];
-    int count;
+    epi_term first, second;
 } support;
+enum { MANY = -1 };
+static const support many_leaves = {MANY, MANY};
 
-static support join(support a, support b) {
-    if (b.count == MANY_LEAVES) return b;
-    for (int k = 0; k < b.count && a.count < MANY_LEAVES; k++)
-        if (b.leaves[k] != a.leaves[0] && b.leaves[k] != a.leaves[1])
-            a.leaves[a.count++] = b.leaves[k];
-    return a;
+static support with_leaf(support s, epi_term leaf) {
+    if (!leaf || leaf == s.first || leaf == s.second) return s;
+    if (leaf == MANY || s.second) return many_leaves;
+    return s.first ? (support){s.first, leaf} : (support){leaf};
 }
+
+static support join(support a, support b) { return with_leaf(with_leaf(a, b.first), b.second); }
 
 /* Whether a term is a product of nothing but `base`. */
 static bool is_power_of(const epi_tape *tape, epi_term term, epi_term base, int depth) {
@@ -77,7 +78,7 @@ static pulse pulse_of(const epi_tape *tape, epi_term term) {
 }
 
 static bool is_narrow(pulse p, support s) {
-    return s.count && s.count <= (p.kind == DENOMINATOR ? 1 : 2);
+    return s.first > 0 && !(s.second && p.kind == DENOMINATOR);
 }
 
 /* Lanes that are left out of a sum have NaN in their rows. */
@@ -92,7 +93,7 @@ static support support_of_lane(const epi_tape *tape, const epi_body *body, int l
         if (node->op == EPI_OP_ROW) {
             const epi_term item = epi_row_item(tape, part->term, lane);
             mask[i] = epi_tape_at(tape, item)->value;
-            last = isnan(mask[i]) ? (support){.count = MANY_LEAVES} : supports[item];
+            last = isnan(mask[i]) ? many_leaves : supports[item];
         }
         for (int k = 0; k < 3 && node->op != EPI_OP_ROW; k++)
             if (node->op != EPI_OP_SELECT || k == (mask[part->operands[0]] != 0 ? 1 : 2))
@@ -120,7 +121,7 @@ static void add_lanes(epi_integrator *it, pulse p, const support *supports) {
         for (int k = 0; k < 3 && node->op < EPI_OP_SELECT; k++)
             if (body.parts[i].operands[k] < 0) common = join(common, supports[node->operands[k]]);
     }
-    if (common.count && !is_narrow(p, common)) return;
+    if (common.first && !is_narrow(p, common)) return;
     for (int lane = 0; lane < (int)epi_tape_at(tape, p.term)->value; lane++)
         if (is_narrow(p, support_of_lane(tape, &body, lane, supports)))
             add_pulse(it, (pulse){p.kind, epi_body_lane(tape, &body, lane)});
@@ -141,7 +142,7 @@ void epi_pulses_find(epi_integrator *it, const epi_ints *roots) {
     for (int i = 0; i < size; i++) {
         const epi_tape_node *node = epi_tape_at(tape, cone[i]);
         support *own = &supports[cone[i]];
-        if (node->varies && epi_op_is_leaf(node->op)) *own = (support){{cone[i]}, 1};
+        if (node->varies && epi_op_is_leaf(node->op)) *own = (support){cone[i]};
         for (int k = 0; k < 3; k++) *own = join(*own, supports[node->operands[k]]);
         const pulse p = pulse_of(tape, cone[i]);
         if (epi_is_wide(epi_tape_at(tape, p.term)))

@@ -69,6 +69,7 @@ typedef struct {
     const epi_tape_node *nodes;
     epi_term first, last;
     fact *facts; /* by term */
+    epi_arena of_facts;
     int64_t budget;
     /* The formula that was last spelled out. */
     EPI_VECTOR(step) steps;
@@ -386,7 +387,9 @@ static void plan(void *arg) {
     const epi_program *program = p->program;
     for (int i = 0; i < program->result_count; i++)
         if (program->results[i] > p->last) p->last = program->results[i];
+    epi_arena *scratch = epi_use_arena(p->cx, &p->of_facts);
     p->facts = EPI_NEW(p->cx, fact, p->last + 1);
+    epi_use_arena(p->cx, scratch);
     p->budget = cost_of_machine_code(program->length);
     count_readers(p);
     cut_heavy_terms(p);
@@ -403,7 +406,7 @@ static void plan(void *arg) {
     EPI_RESERVE(p->cx, p->draft.lists, program->length);
     /* Readers first, so that each loop gives its lanes in the order in which they are read. */
     for (int i = p->loops.count - 1; i >= 0 && p->budget > 0; i--) emit_loop(p, order[i]);
-    epi_discard(p->facts, (size_t)p->last * sizeof *p->facts);
+    epi_arena_free(&p->of_facts);
     if (p->budget > 0) keep_code(p, order);
 }
 
@@ -414,6 +417,7 @@ bool epi_program_vectorize(epi_program *program) {
     const bool is_done = !program->length || epi_try(cx, plan, &p);
     epi_use_arena(cx, previous);
     epi_arena_free(&scratch);
+    epi_arena_free(&p.of_facts);
     if (!is_done) epi_reraise(cx);
     return program->vector != NULL;
 }

@@ -1,19 +1,24 @@
 /* Growing and editing lists. */
 #include "kernel/value/list.h"
 
-void epi_list_grow(epi_ctx *cx, epi_list *list, epi_shape shape) {
+static void make_room(epi_ctx *cx, epi_list *list, epi_shape shape, uint32_t count) {
     /* Growing and collecting each hold a second copy, and all must fit in 2 GB. */
     const uint32_t longest = EPI_MAX_ELEMENTS / (shape.size > sizeof(epi_value) ? 2 : 1);
-    if (list->capacity >= longest)
+    if (count > longest)
         epi_raise(cx,
                   "more than %d tokens or events are waiting in one queue; look for a loop that "
                   "multiplies them, or for rates that are far apart",
                   (int)longest);
-    const uint32_t capacity = list->capacity ? 2 * list->capacity : 4;
+    uint32_t capacity = 4;
+    while (capacity < count) capacity *= 2;
     char *items = epi_alloc_lines(cx, (size_t)capacity * shape.size);
     for (uint32_t i = 0; i < list->count; i++)
         memcpy(items + (size_t)i * shape.size, epi_list_at(list, (int)i), shape.size);
     *list = (epi_list){items, 0, list->count, capacity, shape};
+}
+
+void epi_list_grow(epi_ctx *cx, epi_list *list, epi_shape shape) {
+    make_room(cx, list, shape, list->capacity + 1);
 }
 
 void *epi_list_insert(epi_ctx *cx, epi_list *list, epi_shape shape, int index) {
@@ -30,6 +35,7 @@ void epi_list_remove(epi_list *list, int index) {
 }
 
 void epi_list_resize(epi_ctx *cx, epi_list *list, epi_shape shape, int count) {
+    if ((uint32_t)count > list->capacity) make_room(cx, list, shape, (uint32_t)count);
     while (epi_list_count(list) < count) memset(epi_list_push(cx, list, shape), 0, shape.size);
     list->count = (uint32_t)count;
 }

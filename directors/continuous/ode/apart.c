@@ -13,6 +13,7 @@ enum { PART_COST = 24, LEAST_STATES = 64 };
 /* A run is judged after 2 to this power of steps, and after more each time that it has come back.
  */
 enum { LEAST_PATIENCE = 7, MOST_PATIENCE = 40, STEPS_PER_PART = 16 };
+enum { MANY_PARTS = 256 }; /* for the cache */
 enum { EXACT_STRETCH = 32, DEMAND_PERIOD = 16, UNEVEN = 6 };
 
 /* The one item of the director's `apart`. */
@@ -343,7 +344,6 @@ static bool review(epi_actor *self) {
 
 static void pass(solver *s, int part, epi_time t) {
     epi_engine *e = s->engine;
-    epi_part_prefetch(&s->ensemble, part);
     const epi_part_status status = s->ensemble.memories[part].status;
     if (status != EPI_PART_GOES_ON) suspect(s, part);
     epi_part_halt(&s->ensemble, part, t);
@@ -367,7 +367,10 @@ static bool travel(void *user, epi_time t) {
     for (epi_time due; (due = epi_agenda_next(agenda)) <= t && due <= s->end;) {
         epi_engine_visit(s->engine, due);
         epi_engine_compute(s->engine, EPI_EVALUATE_ALL);
+        const int next = agenda->leaves > MANY_PARTS ? epi_agenda_second(agenda) : -1;
+        if (next >= 0) epi_part_prefetch_structs(&s->ensemble, next);
         pass(s, epi_agenda_first(agenda), due);
+        if (next >= 0) epi_part_prefetch(&s->ensemble, next);
     }
     epi_engine_visit(s->engine, t < s->end ? t : s->end);
     return t < s->end;
