@@ -42,12 +42,12 @@ typedef enum {
 
 /* One channel of one port of one unit. */
 typedef struct {
-    int unit, port, channel;
+    int64_t unit : 24, port : 15, channel : 25;
 } epi_endpoint;
+enum { EPI_MOST_PORTS = 1 << 14, EPI_MOST_CHANNELS = 1 << 24 };
 
 typedef struct {
     epi_endpoint at;
-    int director;     /* the composite unit whose director governs it */
     epi_ints senders; /* indices in model->senders */
 } epi_receiver;
 
@@ -160,6 +160,13 @@ typedef struct epi_model {
 
 static inline int epi_all_signals(const epi_model *model) {
     return model->signals.count + model->hidden_signals;
+}
+
+/* The composite whose director governs a receiver. */
+static inline const epi_unit *epi_governor_of(const epi_model *model, int receiver) {
+    const epi_unit *unit = model->units.items[model->receivers.items[receiver].at.unit];
+    const int place = receiver - unit->first_receiver;
+    return (place >= 0 && place < unit->receivers) || !unit->parent ? unit : unit->parent;
 }
 
 /* The entity that holds the states of a modal model or a bare machine; NULL for any other. */

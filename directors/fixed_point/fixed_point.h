@@ -7,11 +7,11 @@
 
 /* A child's place in the schedule. */
 typedef struct {
-    int position;        /* in the firing order */
-    int first, last;     /* the positions that its strongly connected component spans */
-    bool cyclic;         /* that component must be iterated */
-    bool has_late_input; /* it may fire once for its outputs, and again for its other inputs */
-    int commit_position;
+    int position;            /* in the firing order */
+    int first, last;         /* the positions that its strongly connected component spans */
+    bool cyclic : 1;         /* that component must be iterated */
+    bool has_late_input : 1; /* it may fire once for its outputs, and again for its other inputs */
+    int commit_position : 30;
     epi_ints outputs; /* the receivers that it feeds */
 } epi_slot;
 

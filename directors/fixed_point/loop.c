@@ -15,7 +15,7 @@ static epi_endpoint sender_of(const epi_model *model, int receiver) {
 static int blocked_upstream(const epi_model *model, int receiver,
                             bool (*is_blocked)(const void *, int), const void *user) {
     const epi_unit *unit = model->units.items[sender_of(model, receiver).unit];
-    if (unit->index == model->receivers.items[receiver].director) return -1;
+    if (unit == epi_governor_of(model, receiver)) return -1;
     for (const epi_port *port = unit->ports; port < unit->ports + unit->port_count; port++)
         for (int i = 0; port->flags & EPI_IN && i < port->receivers; i++)
             if (is_blocked(user, port->first_receiver + i)) return port->first_receiver + i;
@@ -30,7 +30,7 @@ static bool is_arithmetic(const epi_model *model, int receiver) {
 }
 
 static const char *advice(const epi_model *model, const int *loop, int length) {
-    const epi_unit *composite = model->units.items[model->receivers.items[*loop].director];
+    const epi_unit *composite = epi_governor_of(model, *loop);
     if (composite->def->directing->domain != EPI_DOMAIN_CONTINUOUS)
         return "break it with a NonStrictDelay";
     for (int i = 0; i < length; i++)

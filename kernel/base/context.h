@@ -117,7 +117,7 @@ static inline void *epi_alloc_lines(epi_ctx *cx, size_t size) {
 void *epi_alloc_zeroed(epi_ctx *cx, size_t count, size_t size);
 #define EPI_NEW(cx, type, count) ((type *)epi_alloc_zeroed(cx, (size_t)(count), sizeof(type)))
 
-/* Nobody will read or write this block again. If it is large, its pages go back to the system. */
+/* Forgets what a block holds. If it is large, its pages go back to the system. */
 void epi_discard(void *block, size_t size);
 
 /* Calls release(resource) when the current arena is freed, latest first. */

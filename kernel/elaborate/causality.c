@@ -1,8 +1,6 @@
 /* Which outputs of a unit depend at once on which of its inputs. */
 #include "kernel/elaborate/causality.h"
 
-enum { MOST_PORTS = 1 << 14 };
-
 static bool has_flag(const epi_unit *unit, int port, unsigned flag) {
     return unit->ports[port].flags & flag;
 }
@@ -20,8 +18,6 @@ static void unite(int *group, int a, int b) {
 
 static void clear(epi_ctx *cx, const epi_unit *unit, epi_causality *c) {
     const int ports = unit->port_count;
-    if (ports > MOST_PORTS)
-        epi_raise(cx, "an actor may have at most %d ports; use multiports", MOST_PORTS);
     *c = (epi_causality){ports, EPI_NEW(cx, uint8_t, ports * ports), EPI_NEW(cx, int, ports)};
     for (int p = 0; p < ports; p++) c->group[p] = p;
 }

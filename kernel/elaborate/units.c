@@ -38,6 +38,9 @@ static epi_port new_port(const epi_node *node, unsigned flags) {
 
 static epi_unit *new_unit(epi_elab *e, const epi_node *node, const epi_class *def, epi_unit *parent,
                           int ports, epi_terminal *first) {
+    if (ports > EPI_MOST_PORTS)
+        epi_complain(e, EPI_FAULT_MODEL, &node->site,
+                     "an actor may have at most %d ports; use multiports", EPI_MOST_PORTS);
     epi_unit *unit = epi_alloc(e->cx, sizeof *unit + (size_t)ports * sizeof(epi_port));
     *unit = (epi_unit){.node = node,
                        .def = def,

@@ -34,7 +34,7 @@ static int probe_width(const epi_terminal *t) {
 
 /* Numbering */
 
-static void number_receivers(epi_elab *e, epi_unit *unit, int side, const epi_unit *director) {
+static void number_receivers(epi_elab *e, epi_unit *unit, int side) {
     epi_read_ahead(unit, EPI_UNIT_BYTES);
     for (int p = 0; p < unit->port_count; p++) {
         epi_port *port = &unit->ports[p];
@@ -47,8 +47,7 @@ static void number_receivers(epi_elab *e, epi_unit *unit, int side, const epi_un
         port->receivers = is_probe ? probe_width(t) : receives ? epi_side_at(t, side)->width : 0;
         for (int c = 0; c < port->receivers; c++) {
             const epi_ints senders = {e->netlist->first_senders + e->model->receivers.count, 0, 1};
-            EPI_APPEND(e->cx, e->model->receivers,
-                       (epi_receiver){{unit->index, p, c}, director->index, senders});
+            EPI_APPEND(e->cx, e->model->receivers, (epi_receiver){{unit->index, p, c}, senders});
         }
     }
 }
@@ -56,11 +55,11 @@ static void number_receivers(epi_elab *e, epi_unit *unit, int side, const epi_un
 static void number_governed(epi_elab *e, epi_unit *composite) {
     composite->first_receiver = e->model->receivers.count;
     for (int i = 0; i < composite->children.count; i++)
-        number_receivers(e, composite->children.items[i], EPI_OUTSIDE, composite);
+        number_receivers(e, composite->children.items[i], EPI_OUTSIDE);
     for (int i = 0; i < composite->probes.count; i++)
         if (composite->probes.items[i]->rank < 0)
-            number_receivers(e, composite->probes.items[i], EPI_OUTSIDE, composite);
-    number_receivers(e, composite, EPI_INSIDE, composite);
+            number_receivers(e, composite->probes.items[i], EPI_OUTSIDE);
+    number_receivers(e, composite, EPI_INSIDE);
     composite->receivers = e->model->receivers.count - composite->first_receiver;
 }
 
@@ -81,11 +80,10 @@ static void reserve_channels(epi_elab *e) {
         receivers += t->probe ? probe_width(t) : 0;
         senders += sender_count(t);
     }
-    enum { MOST_CHANNELS = 1 << 24 };
-    if (receivers + senders > MOST_CHANNELS)
+    if (receivers + senders > EPI_MOST_CHANNELS)
         epi_raise_at(e->cx, EPI_FAULT_MODEL, &e->tree->site,
                      "the model has more than %d channels; make its relations narrower",
-                     MOST_CHANNELS);
+                     EPI_MOST_CHANNELS);
     model->receivers.items = epi_alloc(e->cx, (size_t)receivers * sizeof(epi_receiver));
     e->netlist->first_senders = epi_alloc(e->cx, (size_t)receivers * sizeof(int));
     model->receivers.capacity = (int)receivers;

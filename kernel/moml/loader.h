@@ -6,7 +6,8 @@
 #include "kernel/moml/xml.h"
 
 enum {
-    EPI_MAX_NODES = 5000000,
+    EPI_MAX_NODES =
+        5000000, /* each unit has one of its own, and an epi_endpoint has room for that */
     EPI_MAX_TREE_BYTES = 1280 << 20, /* with the XML that it is read from */
     EPI_MAX_NAME = 1000,
     EPI_RECENT_TEXTS = 256,

@@ -46,7 +46,11 @@ static void adopt(epi_loader *loader, epi_node *parent, epi_node *member) {
     if (def && member->kind == EPI_PORT)
         usual = def->port_count + (def->traits & EPI_OPEN ? ADDED_PORTS : 0);
     epi_nodes *members = &epi_contents(loader, parent)->members[member->kind];
+    const epi_nodes before = *members;
     append(loader, members, usual ? usual : 1, member);
+    /* Later, a hook may be going through the old list. */
+    if (members->items != before.items && loader->now.document)
+        epi_discard((void *)before.items, (size_t)before.count * sizeof member);
     epi_index_member(loader, parent, member->kind, members->count - 1);
 }
 

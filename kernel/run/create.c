@@ -32,9 +32,10 @@ static void make_channel(epi_run *run, int index) {
     epi_channel *c = &run->channels[index];
     c->index = index;
     c->reader = &run->actors[receiver->at.unit];
-    c->is_inside = receiver->at.unit == receiver->director;
+    const epi_unit *director = epi_governor_of(run->model, index);
+    c->is_inside = receiver->at.unit == director->index;
     c->has_many_senders = receiver->senders.count > 1;
-    c->kind = (uint8_t)run->actors[receiver->director].def->directing->receivers;
+    c->kind = (uint8_t)director->def->directing->receivers;
     if (c->kind == EPI_QUEUE && !run->behind)
         run->behind = EPI_NEW(&run->cx, epi_list, run->model->receivers.count);
     epi_read_ahead(c->reader->unit, EPI_UNIT_BYTES / 2);

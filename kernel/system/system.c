@@ -39,6 +39,7 @@ void epi_system_find_jumps(epi_ctx *cx, epi_system *system) {
     for (int i = 0; i < system->guards.count; i++)
         if (system->guards.items[i].from) EPI_APPEND(cx, seen, system->guards.items[i].input);
     system->jumps = EPI_NEW(cx, bool, epi_tape_size(system->tape));
+    if (!seen.count) return;
     const epi_term *cone;
     for (int i = epi_tape_cone(system->tape, seen.items, seen.count, &cone); i-- > 0;) {
         const epi_opcode op = epi_tape_at(system->tape, cone[i])->op;

@@ -41,6 +41,8 @@ static inline bool epi_ends_walk(const epi_tape_node *node, unsigned ends) {
     return epi_op_is_leaf(node->op) || (ends & EPI_AT_FIXED_TERMS && !node->varies) ||
            (ends & EPI_AT_SUMS && node->op == EPI_OP_SUM);
 }
+/* Forgets the latest walk, and gives its memory back. */
+void epi_tape_rest(epi_tape *tape);
 /* Leaves a cone in walk.order, and returns its size. */
 int epi_tape_walk(epi_tape *tape, const epi_term *results, int count, unsigned ends);
 /* The same, if any order will do that has operands first. It is faster for a large cone. */

@@ -96,7 +96,7 @@ static epi_program *plain_program(epi_tape *tape, const epi_term *results, int c
     find_terms(program);
     program->leaves = copy_terms(tape, tape->walk.stack, program->leaf_count);
     if (ends & EPI_IS_BUSY && program->length > LONG) {
-        epi_discard(tape->walk.order, (size_t)program->length * sizeof(epi_term));
+        epi_tape_rest(tape);
         program->runs = VECTOR_RUNS;
         if (epi_program_vectorize(program)) return program;
         find_terms(program);

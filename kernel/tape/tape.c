@@ -260,6 +260,11 @@ static void begin_walk(epi_tape *tape) {
     tape->walk.reached[0] = true;
 }
 
+void epi_tape_rest(epi_tape *tape) {
+    epi_discard(tape->walk.stack, (size_t)tape->walk.capacity * sizeof(epi_term));
+    epi_discard(tape->walk.order, (size_t)tape->walk.capacity * sizeof(epi_term));
+}
+
 int epi_tape_walk(epi_tape *tape, const epi_term *results, int count, unsigned ends) {
     begin_walk(tape);
     const epi_tape_node *nodes = tape->nodes.items;

@@ -5,6 +5,7 @@
  * moved past another that it depends on, so even a sum keeps its bits: its lanes are other sums. */
 #include "kernel/tape/vector.h"
 
+#include "kernel/base/prefetch.h"
 #include "kernel/base/simd.h"
 #include "kernel/tape/internal.h"
 
@@ -174,7 +175,18 @@ static void spell_out(planner *p, epi_term formula) {
 
 /* Loops */
 
+static void grow_table(planner *p) {
+    p->table_size = p->table_size ? 4 * p->table_size : 64;
+    p->table = EPI_NEW(p->cx, int, p->table_size);
+    for (int k = 0; k < p->loops.count; k++) {
+        size_t i = p->loops.items[k].hash >> 32;
+        while (p->table[i & ((size_t)p->table_size - 1)]) i++;
+        p->table[i & ((size_t)p->table_size - 1)] = k + 1;
+    }
+}
+
 static loop *loop_for_formula(planner *p, bool is_result) {
+    if (2 * p->loops.count >= p->table_size) grow_table(p);
     const size_t size = (size_t)p->steps.count * sizeof(step);
     uint64_t hash = (uint64_t)p->rank;
     for (const step *s = p->steps.items; s < p->steps.items + p->steps.count; s++)
@@ -198,8 +210,6 @@ static loop *loop_for_formula(planner *p, bool is_result) {
 /* Gives up as soon as there are too many to pay. */
 static bool find_loops(planner *p) {
     int64_t left = p->budget / COST_OF_INSTRUCTION;
-    for (p->table_size = 2; p->table_size < 2 * left + 4;) p->table_size *= 2;
-    p->table = EPI_NEW(p->cx, int, p->table_size);
     for (epi_term term = p->first; term <= p->last && left >= 0; term++) {
         if (p->facts[term].formula != term) continue;
         spell_out(p, term);
@@ -344,6 +354,14 @@ static void emit_stretch(planner *p, const loop *l, stretch *s) {
     }
 }
 
+/* Lanes are in the order of their readers, but the terms of one mostly lie together. */
+static void look_ahead(const planner *p, epi_term last) {
+    enum { TERMS = 4 };
+    if (last < TERMS) return;
+    epi_prefetch(&p->nodes[last + 1 - TERMS], TERMS * sizeof *p->nodes);
+    epi_prefetch(&p->facts[last + 1 - TERMS], TERMS * sizeof *p->facts);
+}
+
 static void emit_loop(planner *p, loop *l) {
     const int count = l->lanes.count, stretches = (count - 1) / EPI_MOST_LANES + 1;
     const int width = ((count - 1) / stretches / EPI_LANES + 1) * EPI_LANES;
@@ -357,6 +375,7 @@ static void emit_loop(planner *p, loop *l) {
     for (int first = 0; first < count && p->budget > 0; first += width) {
         s.lanes = count - first < width ? count - first : width;
         for (int lane = 0; lane < s.lanes; lane++) {
+            if (lane + EPI_AHEAD < s.lanes) look_ahead(p, l->lanes.items[first + lane + EPI_AHEAD]);
             spell_out(p, l->lanes.items[first + lane]);
             for (ptrdiff_t i = 0; i < l->length; i++)
                 s.terms[i * s.lanes + lane] = p->terms.items[i];
