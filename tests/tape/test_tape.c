@@ -435,3 +435,63 @@ TEST(an_updater_says_when_a_change_has_reached_a_sum) {
     CU_ASSERT_FALSE(epi_updater_run(updater, true));
     epi_arena_free(&arena);
 }
+
+/* Springs between all pairs of so many points, with a force that is smooth. */
+static epi_ints forces_between_pairs(epi_tape *t, int points) {
+    epi_ints sums = {0};
+    for (int i = 0; i < points; i++) epi_tape_leaf(t, EPI_OP_STATE);
+    for (int i = 0; i < points; i++) EPI_APPEND(&cx, sums, epi_tape_constant(t, 0.5));
+    for (int i = 0; i < points; i++)
+        for (int j = 0; j < i; j++) {
+            const epi_term d = epi_tape_op(t, EPI_OP_SUBTRACT, j + 1, i + 1, 0);
+            const epi_term f =
+                epi_tape_op(t, EPI_OP_MULTIPLY, epi_tape_op(t, EPI_OP_MULTIPLY, d, d, 0), d, 0);
+            sums.items[i] = epi_tape_op(t, EPI_OP_ADD, sums.items[i], f, 0);
+            sums.items[j] = epi_tape_op(t, EPI_OP_SUBTRACT, sums.items[j], f, 0);
+        }
+    return sums;
+}
+
+TEST(a_long_smooth_tape_is_borrowed_and_runs_as_vector_code_from_the_start) {
+    enum { POINTS = 130 };
+    epi_tape *t = epi_tape_new(&cx);
+    const epi_ints sums = forces_between_pairs(t, POINTS);
+    const epi_smoothed s = epi_tape_smooth(&cx, t, sums.items, POINTS);
+    CU_ASSERT_PTR_EQUAL(epi_tape_at(s.tape, 1), epi_tape_at(t, 1));
+
+    /* Each goes on by itself, and a fork keeps the numbers of terms that are repeated. */
+    const epi_term repeat = epi_tape_op(s.tape, EPI_OP_SUBTRACT, 1, 2, 0);
+    const epi_term sine = epi_tape_op(s.tape, EPI_OP_SIN, repeat, 0, 0);
+    const epi_term cosine = epi_tape_op(t, EPI_OP_COS, 1, 0, 0);
+    CU_ASSERT_EQUAL(epi_tape_at(s.tape, repeat)->op, EPI_OP_SUBTRACT);
+    CU_ASSERT_EQUAL(epi_tape_at(t, cosine)->op, EPI_OP_COS);
+    const epi_tape *fork = epi_tape_fork(&cx, s.tape);
+    CU_ASSERT_EQUAL_FATAL(epi_tape_size(fork), epi_tape_size(s.tape));
+    CU_ASSERT_EQUAL(epi_tape_at(fork, sine)->op, EPI_OP_SIN);
+
+    double *values = epi_tape_seal(s.tape), *errors = EPI_NEW(&cx, double, epi_tape_size(s.tape));
+    for (int i = 0; i < POINTS; i++) values[i + 1] = uniform(-1, 1);
+    epi_program *program = epi_tape_busy_program(s.tape, sums.items, POINTS);
+    CU_ASSERT(program->vector && !program->code);
+    epi_program_run(program, values);
+    for (int i = 0; i < POINTS; i++) {
+        double sum = 0.5;
+        for (int j = 0; j < POINTS; j++) {
+            const double d = values[j + 1] - values[i + 1];
+            sum += d * d * d;
+        }
+        CHECK_NEAR(values[epi_tape_register(s.tape, s.frozen[sums.items[i]])], sum, 0);
+    }
+    epi_program_rounding(program, values, errors);
+    CU_ASSERT(errors[epi_tape_register(s.tape, sums.items[0])] > 0);
+    epi_arena_free(&arena);
+}
+
+TEST(a_long_tape_with_one_kink_is_copied) {
+    enum { POINTS = 60 };
+    epi_tape *t = epi_tape_new(&cx);
+    const epi_ints sums = forces_between_pairs(t, POINTS);
+    sums.items[0] = epi_tape_op(t, EPI_OP_ABS, sums.items[0], 0, 0);
+    CU_ASSERT_EQUAL(epi_tape_smooth(&cx, t, sums.items, POINTS).switches.count, 1);
+    epi_arena_free(&arena);
+}
