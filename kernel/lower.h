@@ -100,6 +100,7 @@ epi_value epi_symbolic_token(epi_ctx *cx, epi_symbolic w, epi_term_reader *read,
 typedef struct epi_symbolic_source {
     epi_symbolic (*find)(const struct epi_symbolic_source *source, const epi_binding *binding,
                          const epi_symbolic *arguments, int count);
+    const struct epi_model *model; /* whose parameters they are, if any */
 } epi_symbolic_source;
 epi_symbolic epi_symbolic_of_expr(epi_ctx *cx, epi_tape *tape, const epi_expr *expr,
                                   const epi_scope *scope, const epi_symbolic_source *source);

@@ -26,6 +26,7 @@ typedef struct {
     const epi_param_def *def; /* NULL unless a descriptor defines it */
     epi_value value;          /* at the start; absent if blank */
     bool assigned;            /* something in the model may assign it during a run */
+    bool tunable;             /* the host may */
     bool varies;     /* it is assigned or tunable, or follows one that is; else it is a constant */
     bool structural; /* elaboration consumed its value, so another value needs another model */
     int owner;       /* the unit in whose table it is, or -1 */

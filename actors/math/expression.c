@@ -311,7 +311,7 @@ static const char *obstacle_in(const formula *f, const names *n) {
     const int length = (int)(part->to - part->from);
     return epi_format(cx,
                       "`%.*s%s` is not arithmetic that the tape has; write the formula as "
-                      "<equations>, which take in your own functions and any index, or give the "
+                      "<equations>, which take any index, or give the "
                       "actor only events and hold its output",
                       length < LONGEST_QUOTE ? length : LONGEST_QUOTE, part->from,
                       length > LONGEST_QUOTE ? "..." : "");
@@ -319,7 +319,7 @@ static const char *obstacle_in(const formula *f, const names *n) {
 
 static epi_symbolic result_symbolic(epi_lowering *l, epi_actor *a) {
     const formula *f = a->plan;
-    const names n = {{find_symbolic}, l, a};
+    const names n = {{find_symbolic, a->run->model}, l, a};
     const epi_symbolic result =
         f->reads_iteration
             ? (epi_symbolic){.kind = EPI_UNKNOWN}

@@ -130,9 +130,10 @@ static void tie_follower(epi_dynamics *d, int slot) {
     const epi_node *node = param->node;
     if (node->role != EPI_ROLE_EXPRESSION) return;
     const epi_symbolic leaves = epi_lower_variable(l, slot);
-    const epi_symbolic values = epi_symbolic_of_expr(
-        d->cx, l->tape, epi_expr_parse(d->cx, node->text, node->dialect),
-        &(follower_scope){{bind}, node, run->model}.scope, &(follower_source){{find}, l}.source);
+    const epi_symbolic values =
+        epi_symbolic_of_expr(d->cx, l->tape, epi_expr_parse(d->cx, node->text, node->dialect),
+                             &(follower_scope){{bind}, node, run->model}.scope,
+                             &(follower_source){{find, run->model}, l}.source);
     for (int i = 0; i < element_count(leaves) && element_of(leaves, i); i++) {
         const epi_term leaf = element_of(leaves, i);
         const epi_term value =

@@ -202,8 +202,8 @@ bool epi_machine_lower(epi_lowering *l, epi_actor *m) {
     const epi_machine *p = m->plan;
     if (!p->stepped || p->uses[EPI_PROBABILITY]) return false;
     if (!epi_lower_is_second_pass(l)) return true;
-    lowering g = {
-        {find}, l, epi_lower_tape(l), m, .accurate = epi_is_accurate(m), .has_timers = true};
+    lowering g = {{find, m->run->model}, l, epi_lower_tape(l), m, .accurate = epi_is_accurate(m),
+                  .has_timers = true};
     bool sleeps = true;
     for (int i = 0; i < p->modes.count; i++) {
         const epi_mode *mode = &p->modes.items[i];
@@ -218,15 +218,15 @@ bool epi_machine_lower(epi_lowering *l, epi_actor *m) {
 
 epi_outcomes epi_lower_part(epi_lowering *l, epi_actor *m, const epi_guard_part *part) {
     epi_actor *outer = epi_lower_as(l, m);
-    const epi_outcomes may_be =
-        outcomes_of(&(lowering){{find}, l, epi_lower_tape(l), m, .accurate = true}, part);
+    const epi_outcomes may_be = outcomes_of(
+        &(lowering){{find, m->run->model}, l, epi_lower_tape(l), m, .accurate = true}, part);
     epi_lower_as(l, outer);
     return may_be;
 }
 
 epi_symbolic epi_lower_in_machine(epi_lowering *l, epi_actor *m, const epi_expr *expr,
                                   const epi_scope *scope) {
-    const lowering g = {{find}, l, epi_lower_tape(l), m};
+    const lowering g = {{find, m->run->model}, l, epi_lower_tape(l), m};
     epi_actor *outer = epi_lower_as(l, m);
     const epi_symbolic w = epi_symbolic_of_expr(
         m->cx, g.tape, expr, scope ? scope : &epi_machine_of(m)->scope, &g.source);

@@ -86,7 +86,8 @@ void epi_mark_tunables(epi_elab *e) {
             epi_complain(e, EPI_FAULT_USAGE, NULL,
                          "'%s' is in a class definition; vary it in an instance", *path);
         } else {
-            e->model->params.items[node->slot].varies = true;
+            epi_param *param = &e->model->params.items[node->slot];
+            param->tunable = param->varies = true;
         }
     }
 }

@@ -68,9 +68,22 @@ epi_symbolic epi_symbolic_select_fields(epi_tape *tape, epi_symbolic condition, 
 /* Of an expression that is not on the tape: the terms of the largest parts that are, and move. */
 epi_ints epi_symbolic_pieces(epi_ctx *cx, epi_tape *tape, const epi_expr *expr,
                              const epi_scope *scope, const epi_symbolic_source *source);
+/* Appends the terms that move. */
+void epi_add_pieces(epi_ctx *cx, const epi_tape *tape, epi_ints *pieces, epi_symbolic w);
+/* The pieces from `first` on, if any are wanted, are zero unless the condition has this truth. */
+void epi_mask_pieces(epi_tape *tape, epi_ints *pieces, int first, epi_symbolic condition,
+                     bool truth);
+/* A branch of a conditional, raised to the static type of the other. */
+epi_symbolic epi_symbolic_widen(epi_symbolic w, const epi_type *type);
 /* Of an expression that is not on the tape: the smallest part that is not. */
 const epi_expr *epi_symbolic_obstacle(epi_ctx *cx, epi_tape *tape, const epi_expr *expr,
                                       const epi_scope *scope, const epi_symbolic_source *source);
+
+/* symbolic_code.c */
+
+/* If the result is unknown, it has added to `pieces`, unless that is NULL. */
+epi_symbolic epi_symbolic_of_code(epi_ctx *cx, epi_tape *tape, const epi_code *code,
+                                  const epi_symbolic_source *source, epi_ints *pieces);
 
 /* lookup.c */
 

@@ -22,6 +22,7 @@ typedef struct {
     bool is_variable;
     epi_value value;
     const epi_type *type;
+    const epi_code *code;
 } query;
 
 static epi_symbolic lower(lowering *l, const epi_expr *expr);
@@ -75,13 +76,32 @@ static void infer(void *user) {
     q->type = epi_expr_type(q->l->cx, q->expr, q->l->scope);
 }
 
-/* A branch's value is converted to the static type of the whole conditional. */
+epi_symbolic epi_symbolic_widen(epi_symbolic w, const epi_type *type) {
+    if (w.kind == EPI_DOUBLE && epi_type_fits(type, epi_type_basic(EPI_DOUBLE))) return w;
+    return epi_symbolic_convert(w, type);
+}
+
+void epi_add_pieces(epi_ctx *cx, const epi_tape *tape, epi_ints *pieces, epi_symbolic w) {
+    for (int i = 0; i < (w.array ? w.array->count : w.term != 0); i++) {
+        const epi_term term = w.array ? w.array->terms[i] : w.term;
+        if (epi_tape_at(tape, term)->varies) EPI_APPEND(cx, *pieces, term);
+    }
+}
+
+void epi_mask_pieces(epi_tape *tape, epi_ints *pieces, int first, epi_symbolic condition,
+                     bool truth) {
+    for (int i = first; pieces && i < pieces->count; i++) {
+        epi_term *term = &pieces->items[i], zero = epi_tape_constant(tape, 0);
+        *term = epi_tape_op(tape, EPI_OP_SELECT, condition.term, truth ? *term : zero,
+                            truth ? zero : *term);
+    }
+}
+
 static epi_symbolic lower_branch(lowering *l, const epi_expr *expr, int branch) {
     const epi_symbolic w = lower(l, expr->operands[branch]);
     query q = {l, expr->operands[3 - branch]};
     if (!is_known(w) || !epi_try(l->cx, infer, &q)) return epi_symbolic_unknown();
-    if (w.kind == EPI_DOUBLE && epi_type_fits(q.type, epi_type_basic(EPI_DOUBLE))) return w;
-    return epi_symbolic_convert(w, q.type);
+    return epi_symbolic_widen(w, q.type);
 }
 
 static epi_symbolic lower_if(lowering *l, const epi_expr *expr) {
@@ -92,13 +112,9 @@ static epi_symbolic lower_if(lowering *l, const epi_expr *expr) {
         return lower_branch(l, expr, truth != 0 ? 1 : 2);
     epi_symbolic branches[2];
     for (int k = 0; k < 2; k++) {
-        int piece = l->pieces ? l->pieces->count : 0;
+        const int piece = l->pieces ? l->pieces->count : 0;
         branches[k] = lower_branch(l, expr, 1 + k);
-        for (; l->pieces && piece < l->pieces->count; piece++) {
-            epi_term *term = &l->pieces->items[piece], zero = epi_tape_constant(l->tape, 0);
-            *term = epi_tape_op(l->tape, EPI_OP_SELECT, condition.term, k ? zero : *term,
-                                k ? *term : zero);
-        }
+        epi_mask_pieces(l->tape, l->pieces, piece, condition, k == 0);
     }
     return epi_symbolic_select(l->tape, condition, branches[0], branches[1]);
 }
@@ -169,6 +185,18 @@ static epi_symbolic lower_call(lowering *l, const epi_expr *expr) {
                      : epi_symbolic_unknown();
 }
 
+static void compile(void *user) {
+    query *q = user;
+    q->code = epi_expr_compile(q->l->cx, q->expr, q->l->scope);
+}
+
+/* A function token has no tree, only code. */
+static epi_symbolic inline_functions(const lowering *l, const epi_expr *call) {
+    query q = {l, call};
+    if (!epi_try(l->cx, compile, &q)) return epi_symbolic_unknown();
+    return epi_symbolic_of_code(l->cx, l->tape, q.code, l->source, l->pieces);
+}
+
 static epi_symbolic lower_list(lowering *l, const epi_expr *expr) {
     epi_symbolic *items = EPI_NEW(l->cx, epi_symbolic, expr->count);
     for (int i = 0; i < expr->count; i++) items[i] = lower(l, expr->operands[i]);
@@ -187,15 +215,19 @@ static epi_symbolic lower_record(lowering *l, const epi_expr *expr) {
 static epi_symbolic lower_form(lowering *l, const epi_expr *expr) {
     switch (expr->form) {
     case EPI_EXPR_LITERAL: return epi_symbolic_constant(l->tape, expr->value);
-    case EPI_EXPR_NAME:
-    case EPI_EXPR_MEMBER: return lower_name(l, expr);
+    case EPI_EXPR_NAME: return lower_name(l, expr);
+    case EPI_EXPR_MEMBER: {
+        const epi_symbolic w = lower_name(l, expr);
+        return is_known(w) || expr->count == 1 ? w : inline_functions(l, expr);
+    }
     case EPI_EXPR_UNARY:
         return epi_symbolic_unary_in(l->tape, expr->dialect, expr->op, lower(l, expr->operands[0]));
     case EPI_EXPR_BINARY: return lower_binary(l, expr);
     case EPI_EXPR_IF: return lower_if(l, expr);
     case EPI_EXPR_CALL: {
-        const epi_symbolic w = lower_call(l, expr);
-        return is_known(w) ? w : fold(l, expr);
+        epi_symbolic w = lower_call(l, expr);
+        if (!is_known(w)) w = fold(l, expr);
+        return is_known(w) ? w : inline_functions(l, expr);
     }
     case EPI_EXPR_ARRAY:
     case EPI_EXPR_MATRIX: return lower_list(l, expr);
@@ -214,11 +246,9 @@ static epi_symbolic lower(lowering *l, const epi_expr *expr) {
     const epi_symbolic w = lower_form(l, expr);
     l->depth--;
     if (!is_known(w)) return epi_symbolic_unknown();
-    if (l->pieces) l->pieces->count = pieces;
-    for (int i = 0; l->pieces && i < (w.array ? w.array->count : 1); i++) {
-        const epi_term term = w.array ? w.array->terms[i] : w.term;
-        if (epi_tape_at(l->tape, term)->varies) EPI_APPEND(l->cx, *l->pieces, term);
-    }
+    if (!l->pieces) return w;
+    l->pieces->count = pieces;
+    epi_add_pieces(l->cx, l->tape, l->pieces, w);
     return w;
 }
 

@@ -317,3 +317,20 @@ TEST(a_pulse_is_found_in_a_record_and_beside_what_the_tape_lacks) {
         CHECK_NEAR(final_value(solve(model, solver), "Y.input[0]"), 0.001, 1e-7);
     }
 }
+
+#define PARAMETER(name, value) "<property name='" name "' value='" value "'/>"
+#define CALLS(function, rest) GAINS("f(x)", PARAMETER("f", function) USE("dy", "x") rest)
+
+TEST(a_pulse_is_found_inside_a_function) {
+    FOR_EACH_OF(
+        model, CALLS("function(t) " WINDOW("t") " ? 1.0 : 0.0", ""),
+        CALLS("function(t: double) " WINDOW("t") " ? t/t : 0", ""),
+        CALLS("function(t) g(t - 1)", PARAMETER("g", "function(t) " WINDOW("t + 1") " ? 1 : 0")),
+        CALLS("function(t) {0.0, 1.0}(" WINDOW("t") " ? 1 : 0)", ""),
+        CALLS("function(t) " WINDOW("t - k") " ? 1 : 0",
+              PARAMETER("k", "-100.0") ACTOR("Once", "SingleEvent", "time='1' value='2.0'") ACTOR(
+                  "Set", "SetVariable", "variableName='k'") LINK("Once.output", "Set.input"))) {
+        FOR_EACH_OF(solver, "auto", "rk8pd", "bdf")
+        CHECK_NEAR(final_value(solve(model, solver), "Y.input[0]"), 0.001, 1e-7);
+    }
+}

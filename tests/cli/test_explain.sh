@@ -19,9 +19,13 @@ is out 'm.xml:1: 1 of 1 state is on the fast path'
 expect 0 epicycle check m.xml --explain --solver ExplicitRK23Solver
 has out '--solver auto is faster'
 
-decay '1 + sin(f(2*x))'
+decay 'f(x)'
+expect 0 epicycle check m.xml --explain --quiet
+is out 'm.xml:1: 1 of 1 state is on the fast path'
+
+decay '1 + sin(sum(map(f, {x})))'
 expect 0 epicycle check m.xml --explain
-has out "m.xml:4: rate: \`f(2*x)\` is not arithmetic"
+has out "m.xml:4: rate: \`f\` is not arithmetic"
 has out '0 of 1 state is on the fast path; 3 actors are fired in every stage'
 lacks out 'gain:'
 

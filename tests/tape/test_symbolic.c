@@ -151,11 +151,34 @@ TEST(conditionals_and_constants_match) {
     check_all("%s", "p?x:y p?m:x p?1:0 true?m:x x*pi table(1)*x sum(table)+x false&&(m/n>0)");
 }
 
+TEST(calls_of_functions_match) {
+    check_all("(function(a:double, b)%s)(x, y)",
+              "a*b-m sin(a)/b a<b?a:b a>0&&b>0||p !(a>0)||b>0&&p?a:(n>0?b:1.0) max(a,b)*table(1) "
+              "{a,b}(1) [a,b;b,1.0](1,0) {v=a,u=b}.v {a,b}.length()*a atan2(b,-a) true&&p");
+    check("(function(k) (function(a) k*a))(y)(x)");
+    check("(function(f, a) f(f(a)))(function(b) b*y + 1, x)");
+    check("{f = function(a) a*a}.f(x)");
+    check("(function(name, a) name == \"up\" ? a : -a)(\"down\", x)");
+    check("(function(f, a) f(f, a, 5))(function(f, a, k) k == 0 ? 1.0 : a*f(f, a, k - 1), x)");
+}
+
 TEST(what_the_tape_cannot_promise_is_unknown) {
     dialect = EPI_DIALECT_PTOLEMY;
-    const char *const texts[] = {"m / n",      "m * n",         "x + random()", "table(m)",
-                                 "x + 1L",     "p ? 1 : \"a\"", "div(m, n)",    "true ? m : \"a\"",
-                                 "x + nobody", "x && p"};
+    const char *const texts[] = {
+        "m / n",
+        "m * n",
+        "x + random()",
+        "table(m)",
+        "x + 1L",
+        "p ? 1 : \"a\"",
+        "div(m, n)",
+        "true ? m : \"a\"",
+        "x + nobody",
+        "x && p",
+        "(function(a) a > 0 ? a : 0)(x)",
+        "(function(a) a + random())(x)",
+        "(function(a, b) a)(x)",
+        "(function(f) f(f, x))(function(f, a) a < 1 ? a : f(f, a - 1) + f(f, a - 2))"};
     for (int i = 0; i < EPI_COUNT(texts); i++)
         CHECK_TEXT(lower(epi_tape_new(&cx), texts[i]).kind == EPI_UNKNOWN ? "" : texts[i], "");
     epi_arena_free(&arena);
