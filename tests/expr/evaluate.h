@@ -13,6 +13,8 @@ static epi_ctx context = {.arena = &arena, .fault = EPI_FAULT_MODEL};
 static int host_calls;
 static epi_dialect dialect = EPI_DIALECT_PTOLEMY;
 
+__attribute__((destructor)) static void free_arena(void) { epi_arena_free(&arena); }
+
 static bool find_name(const epi_scope *scope, const char *name, epi_binding *binding) {
     if (*name >= 'p' && *name <= 's' && !name[1])
         *binding = (epi_binding){EPI_BOUND_LOCAL, *name - 'p',
