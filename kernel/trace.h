@@ -26,8 +26,11 @@ typedef struct epi_tracing {
     bool (*start)(epi_lowering *l, epi_actor *a);
     bool (*changed)(epi_lowering *l, epi_actor *a, int param);
     /* `react` uses no time, and of microsteps only their order and which one ends the step. It then
-     * holds inside a nested Continuous or SDF director too, which has a clock of its own. */
+     * holds inside a nested Continuous, SDF or DE director too, which has a clock of its own. */
     bool is_timeless;
+    /* The same but for EPI_FIELD_TIME, which holds inside a DE director that keeps the same time.
+     */
+    bool only_reads_time;
 } epi_tracing;
 
 /* For an actor whose state matters only where `lower` declines; and for one that only records. */

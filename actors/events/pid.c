@@ -100,7 +100,7 @@ static bool react(epi_lowering *l, epi_actor *a) {
     return true;
 }
 
-static const epi_tracing tracing = {react};
+static const epi_tracing tracing = {react, .only_reads_time = true};
 
 const epi_class epi_pid_class = {
     .name = "ptolemy.domains.de.lib.PID",

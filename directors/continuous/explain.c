@@ -104,9 +104,15 @@ static void find_fired(const explanation *x, const epi_actor *composite, epi_tex
                        int *count) {
     for (int i = 0; i < composite->child_count; i++) {
         const epi_actor *a = composite->children[i];
-        if (epi_domain_of_director(a) == EPI_DOMAIN_CONTINUOUS)
+        const epi_domain own = epi_domain_of_director(a);
+        const bool is_discrete = own == EPI_DOMAIN_DE || own == EPI_DOMAIN_SDF;
+        if (own != EPI_DOMAIN_CONTINUOUS && epi_domain_of(a) == EPI_DOMAIN_CONTINUOUS &&
+            !has_events(x, a))
+            continue;
+        const bool is_traced = epi_can_trace_events(a, x->l->director);
+        if (own == EPI_DOMAIN_CONTINUOUS || (is_discrete && is_traced))
             find_fired(x, a, names, count);
-        else if (has_events(x, a) && !epi_can_trace_events(a, x->l->director) && (*count)++ < FEW)
+        else if (!is_traced && (*count)++ < FEW)
             epi_text_printf(names, "%s%s", *count > 1 ? ", " : "", epi_site_path(a->cx, a->site));
     }
 }

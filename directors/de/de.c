@@ -287,4 +287,5 @@ const epi_class epi_de_director_class = {
     .start = epi_de_start,
     .fire = epi_de_fire,
     .directing = &directing,
+    .tracing = &epi_de_tracing,
 };

@@ -71,6 +71,8 @@ static inline int epi_de_channel_slot(const epi_actor *self, const epi_channel *
 /* Makes the slots if there are none, and gives them new depths if the order is stale. */
 void epi_de_order(epi_actor *self, epi_de_queue *q);
 
+extern const struct epi_tracing epi_de_tracing;
+
 /* Each fails, explaining why time cannot advance. */
 _Noreturn void epi_de_fail_endless(epi_actor *self, const char *what);
 _Noreturn void epi_de_fail_unread(const epi_actor *child);

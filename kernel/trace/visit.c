@@ -34,6 +34,8 @@ void epi_trace_request(epi_lowering *l, epi_term ticks, int microstep) {
     epi_tracer *t = l->tracer;
     epi_actor *child = l->director->children[t->rank];
     if (!l->second_pass) return;
+    const epi_domain domain = epi_domain_of(l->actor);
+    t->is_spoilt |= domain == EPI_DOMAIN_DE || domain == EPI_DOMAIN_SDF; /* it is theirs to meet */
     if (epi_trace_holds(l, ticks, EPI_OP_LESS_EQUAL, 0)) {
         const epi_summons summons = {
             t->rank, microstep > t->microstep ? microstep : t->microstep + 1, l->actor};
@@ -73,10 +75,17 @@ static bool needs_no_hooks(const epi_actor *a) {
     return !def->state.size && !def->commit && !def->ready && !(a->unit->traits & EPI_EAGER);
 }
 
+static bool holds_nested(const epi_actor *a) {
+    const epi_tracing *tracing = a->def->tracing;
+    const epi_domain domain = epi_domain_of(a);
+    if (domain == EPI_DOMAIN_DE) return tracing->is_timeless || tracing->only_reads_time;
+    return (domain == EPI_DOMAIN_CONTINUOUS || domain == EPI_DOMAIN_SDF) && tracing->is_timeless;
+}
+
 bool epi_can_trace_events(const epi_actor *a, const epi_actor *director) {
     const epi_tracing *tracing = a->def->tracing;
     if (!tracing || !tracing->react) return a->def->lower && needs_no_hooks(a);
-    return a->parent == director || tracing->is_timeless;
+    return a->parent == director || holds_nested(a);
 }
 
 bool epi_trace_as_lowered(epi_lowering *l, epi_actor *a) {
@@ -92,11 +101,7 @@ bool epi_tracer_react(epi_tracer *t, epi_actor *a) {
     const epi_tracing *tracing = a->def->tracing;
     if (remembers_event(t, a) || records_probes(a)) return false;
     if (!tracing || !tracing->react) return epi_trace_as_lowered(&t->l, a);
-    const epi_domain domain = epi_domain_of(a);
-    const bool is_nested =
-        (domain == EPI_DOMAIN_CONTINUOUS || domain == EPI_DOMAIN_SDF) && !t->l.active;
-    return a->parent == t->l.director || a == t->honorary_child ||
-                   (is_nested && tracing->is_timeless)
+    return a->parent == t->l.director || a == t->honorary_child || (!t->l.active && holds_nested(a))
                ? tracing->react(&t->l, a)
                : epi_trace_as_lowered(&t->l, a);
 }

@@ -75,5 +75,17 @@ END
 expect 0 epicycle check m.xml --explain
 has out 'Events that reach queue cannot be compiled'
 
+# Of a DE controller, only what keeps time of its own is in the way.
+model <<'END'
+<entity name="tick" class="DiscreteClock" values="{1.0}"/>
+<entity name="control" class="CompositeActor"><director class="DE"/><port name="u" direction="input"/>
+  <entity name="gain" class="PID"/><entity name="late" class="TimeDelay"/>
+  <connect from="u" to="gain.input"/><connect from="gain" to="late.input"/>
+</entity>
+<connect from="tick" to="control.u"/>
+END
+expect 0 epicycle check m.xml --explain
+has out 'Events that reach control.late cannot be compiled'
+
 expect 0 epicycle check "$SOURCE_DIR/models/queue_mmck.xml" --explain
 has out 'No Continuous director'

@@ -145,6 +145,11 @@ static const char *const pieces[] = {
         "z", "SampleDelay", "initialOutputs='{0.0}'") FORMULA("f", "u/2 + p/3 + sin(time)/9")
         ACTOR("g", "Differential", "") LINK("input", "f.u") LINK("f", "z, g") LINK("z", "f.p")
             LINK("g", "output") "</entity>" LINK("@", "$.input"),
+    "<entity name='$' class='CompositeActor'><director class='DE'/>"
+    "<port name='input' direction='input'/><port name='output' direction='output'/>" ACTOR(
+        "c", "PID", "Kp='0.5' Ki='0.1'") FORMULA("f", "u/2 + sin(p + time)/9")
+        LINK("input", "c.input, f.p") LINK("c", "f.u")
+            LINK("f", "output") "</entity>" LINK("@", "$.input"),
     ACTOR("$a", "Accumulator", "init='0.0' lowerBound='-1.0' upperBound='1.0'")
         LINK("@", "$a.input") PICK("$a"),
     PASS("Register", "initialValue='0.0'") LINK("@", "$.trigger"),
