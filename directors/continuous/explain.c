@@ -154,6 +154,10 @@ static void summarise(const explanation *x, const epi_actor *root) {
                                 "PeriodicSampler before the recorder saves that.\n");
     if (epi_solver_of(root)->family == EPI_SOLVES_ODE && !root->parent && !actors)
         explain_events(x, root);
+    if (root->parent)
+        epi_text_printf(x->out,
+                        "  Events are compiled only under a Continuous director at the top; "
+                        "if they are many, put this one there.\n");
     if (epi_solver_of(root)->family == EPI_SOLVES_AS_PTOLEMY)
         epi_text_printf(x->out, "  %s rejects most of its steps; --solver auto is faster.\n",
                         epi_solver_of(root)->name);

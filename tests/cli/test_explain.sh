@@ -87,5 +87,13 @@ END
 expect 0 epicycle check m.xml --explain
 has out 'Events that reach control.late cannot be compiled'
 
+cat >m.xml <<'END'
+<model name="m"><director class="DE" stopTime="1"/>
+<entity name="plant" class="CompositeActor"><director class="Continuous"/><equations>x' = 1 - x</equations></entity>
+</model>
+END
+expect 0 epicycle check m.xml --explain
+has out 'Events are compiled only under a Continuous director at the top'
+
 expect 0 epicycle check "$SOURCE_DIR/models/queue_mmck.xml" --explain
 has out 'No Continuous director'
