@@ -112,7 +112,7 @@ static void number_root(int *term, void *numbers) { *term = ((int *)numbers)[*te
 static epi_eq_node node_of(const epi_eq_compiler *c, epi_term term, const int *numbers,
                            const epi_eq_node *nodes) {
     const epi_tape_node *from = epi_tape_at(c->tape, term);
-    epi_eq_node node = {(int8_t)from->op, epi_is_wide(from), .value = from->value};
+    epi_eq_node node = {(uint8_t)from->op, epi_is_wide(from), .value = from->value};
     for (int k = 0; k < operand_count(from); k++) {
         node.operands[k] = numbers[from->operands[k]];
         node.moves |= nodes[node.operands[k]].moves;

@@ -35,7 +35,7 @@ enum { EPI_EQ_IS_SET = -2 };
 
 /* Operands come before their users. Node 0 is the constant 0, and the end of a list. */
 typedef struct {
-    int8_t op;
+    uint8_t op;
     bool is_wide;  /* only a sum reads it, and its value means nothing */
     bool is_inner; /* it depends on an iterate */
     bool moves;    /* it may change between events */
